@@ -1,0 +1,31 @@
+"""The error for input that cannot be used."""
+
+import os
+from collections.abc import Collection
+
+
+class RasterizerError(ValueError):
+    """Bad input. Reads `path:line: cause`, with as much of the place as is known."""
+
+    def __init__(
+        self, cause: str, path: str | os.PathLike[str] | None = None, line: int | None = None
+    ) -> None:
+        super().__init__(cause, path, line)
+        self.cause, self.path, self.line = cause, path, line
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.path, self.line) if part is not None)
+        return f"{place}: {self.cause}" if place else self.cause
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    """Refuse a value that is not one of `choices`, and list them."""
+    if not isinstance(value, str) or value not in choices:
+        raise RasterizerError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+
+
+def missing_extra(job: str, extra: str) -> RasterizerError:
+    """The error for a job whose optional libraries are not installed."""
+    return RasterizerError(
+        f'{job} needs the "{extra}" extra: in a clone of the project, run pip install ".[{extra}]"'
+    )

@@ -1,0 +1,1 @@
+"""Many pictures at once: sequences and batches."""

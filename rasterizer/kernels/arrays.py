@@ -1,0 +1,41 @@
+"""The array types that kernels take. Each is C-contiguous; a trailing 2 means two dimensions.
+
+`...Out` arrays are written by the kernel. The others may be read-only, and as fields of a
+named tuple they must be, because numba converts no types inside one.
+"""
+
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Layout(NamedTuple):
+    dtype: str
+    dimensions: int
+    writable: bool = False
+
+
+F64 = Annotated[NDArray[np.float64], Layout("float64", 1)]
+F64Out = Annotated[NDArray[np.float64], Layout("float64", 1, True)]
+F64x2 = Annotated[NDArray[np.float64], Layout("float64", 2)]
+F64x2Out = Annotated[NDArray[np.float64], Layout("float64", 2, True)]
+I64 = Annotated[NDArray[np.int64], Layout("int64", 1)]
+I64Out = Annotated[NDArray[np.int64], Layout("int64", 1, True)]
+I32 = Annotated[NDArray[np.int32], Layout("int32", 1)]
+I32Out = Annotated[NDArray[np.int32], Layout("int32", 1, True)]
+I32x2 = Annotated[NDArray[np.int32], Layout("int32", 2)]
+I32x2Out = Annotated[NDArray[np.int32], Layout("int32", 2, True)]
+I16Out = Annotated[NDArray[np.int16], Layout("int16", 1, True)]
+U32 = Annotated[NDArray[np.uint32], Layout("uint32", 1)]
+U32Out = Annotated[NDArray[np.uint32], Layout("uint32", 1, True)]
+U8 = Annotated[NDArray[np.uint8], Layout("uint8", 1)]
+U8Out = Annotated[NDArray[np.uint8], Layout("uint8", 1, True)]
+
+A = TypeVar("A", bound=NDArray[Any])
+
+
+def frozen(array: A) -> A:
+    """Make an array read-only, and return it."""
+    array.setflags(write=False)
+    return array

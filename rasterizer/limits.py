@@ -1,0 +1,36 @@
+"""How large a job may be. Past these, input is refused before anything large is allocated."""
+
+import operator
+
+from rasterizer.errors import RasterizerError
+
+IMAGE_SIDE = 32_768
+IMAGE_PIXELS = 16_384 * 16_384
+LINE_WIDTH = 1_000
+COORDINATE = 1e100
+FILE_BYTES = 4 << 30
+VERTICES = 100_000_000
+CORNERS = 400_000_000
+FRAMES = 1_000_000
+THREADS = 1_024
+
+Size = tuple[int, int]
+DEFAULT_SIZE: Size = (1920, 1080)
+
+
+def check_size(size: Size) -> Size:
+    """Return an image's (width, height) as plain integers, if it is one we can draw."""
+    try:
+        width, height = map(operator.index, size)
+    except (TypeError, ValueError):
+        raise RasterizerError(
+            f"size must be (width, height) in whole pixels, not {size!r}"
+        ) from None
+    if min(width, height) < 1:
+        raise RasterizerError(f"size {width}x{height} is empty: each side needs at least 1 pixel")
+    if max(width, height) > IMAGE_SIDE or width * height > IMAGE_PIXELS:
+        raise RasterizerError(
+            f"size {width}x{height} is past the limit of {IMAGE_SIDE:,} pixels a side "
+            f"and {IMAGE_PIXELS:,} in all"
+        )
+    return width, height

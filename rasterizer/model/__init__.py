@@ -1,0 +1,1 @@
+"""What is drawn and how it is seen: meshes, scenes, cameras and styles."""
