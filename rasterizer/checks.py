@@ -1,0 +1,69 @@
+"""Turning what a caller passed into plain numbers, or into a message that says what is wrong."""
+
+import math
+import reprlib
+from typing import Any
+
+from rasterizer import limits
+from rasterizer.errors import RasterizerError
+
+AXES = {
+    sign + name: tuple(value * (name == axis) + 0.0 for axis in "xyz")
+    for sign, value in (("", 1.0), ("+", 1.0), ("-", -1.0))
+    for name in "xyz"
+}
+
+
+def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
+    """A finite number from `low` to `high`."""
+    try:
+        result = float(value) if not isinstance(value, str | bytes) else math.nan
+    except (TypeError, ValueError, OverflowError):
+        result = math.nan
+    if not math.isfinite(result):
+        raise RasterizerError(f"{name} must be a finite number, not {reprlib.repr(value)}")
+    low, high = max(low, -limits.COORDINATE), min(high, limits.COORDINATE)
+    if not low <= result <= high:
+        raise RasterizerError(f"{name} must be from {low:g} to {high:g}, not {result:g}")
+    return result
+
+
+def positive(name: str, value: Any, high: float = math.inf) -> float:
+    """A finite number above zero, and no more than `high`."""
+    if (result := number(name, value)) <= 0:
+        raise RasterizerError(f"{name} must be above 0, not {result:g}")
+    return number(name, result, 1 / limits.COORDINATE if high == math.inf else 0, high)
+
+
+def numbers(name: str, values: Any, count: int) -> tuple[float, ...]:
+    """Exactly `count` finite numbers."""
+    try:
+        result = tuple(map(float, values)) if not isinstance(values, str | bytes) else ()
+    except (TypeError, ValueError, OverflowError):
+        result = ()
+    if len(result) != count:
+        raise RasterizerError(f"{name} must be {count} numbers, not {reprlib.repr(values)}")
+    for value in result:
+        if not abs(value) <= limits.COORDINATE:
+            number(f"each part of {name}", value)
+    return result
+
+
+def vector(name: str, values: Any) -> tuple[float, float, float]:
+    x, y, z = numbers(name, values, 3)
+    return x, y, z
+
+
+def axis(name: str, value: Any) -> tuple[float, float, float]:
+    """A direction given as three numbers, or by a name such as "y" or "-z"."""
+    if isinstance(value, str) and value.lower() not in AXES:
+        raise RasterizerError(f"{name} must be x, y, z or three numbers, not {value!r}")
+    result = vector(name, AXES[value.lower()] if isinstance(value, str) else value)
+    if not any(result):
+        raise RasterizerError(f"{name} must be a direction, not (0, 0, 0)")
+    return result
+
+
+def settle(instance: object, **fields: object) -> None:
+    """Store checked values in a frozen dataclass, from its `__post_init__`."""
+    vars(instance).update(fields)

@@ -1,0 +1,37 @@
+"""Colours, as CSS writes them."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from numbers import Integral
+
+from rasterizer.errors import RasterizerError
+
+Color = str | Sequence[int]
+RGBA = tuple[int, int, int, int]
+
+
+def rgba(color: Color, name: str = "color") -> RGBA:
+    """A CSS colour, or three or four integers from 0 to 255, as bytes with straight alpha."""
+    if isinstance(color, str):
+        channels = _css(color)
+    else:
+        channels = list(color) if hasattr(color, "__iter__") else []
+    if len(channels) not in (3, 4) or not all(
+        isinstance(channel, Integral) and 0 <= channel <= 255 for channel in channels
+    ):
+        raise RasterizerError(
+            f"{name} must be a CSS colour such as 'teal', '#0af' or 'rgb(0 128 255 / 50%)', "
+            f"or three or four integers from 0 to 255, not {color!r}"
+        )
+    red, green, blue, alpha = map(int, [*channels, 255][:4])
+    return red, green, blue, alpha
+
+
+@lru_cache(maxsize=4096)
+def _css(text: str) -> list[int]:
+    from tinycss2.color4 import parse_color
+
+    parsed = parse_color(text)
+    if getattr(parsed, "space", None) not in ("srgb", "hsl", "hwb"):
+        return []
+    return [int(min(max(0.0, channel or 0.0), 1.0) * 255 + 0.5) for channel in parsed.to("srgb")]
