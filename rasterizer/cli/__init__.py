@@ -1,1 +1,35 @@
-"""The command line: one module for each command."""
+"""The command line. Each command lives in its own file and only makes public Python calls.
+
+Command files import numba and the library inside their bodies, so help and usage errors are quick.
+"""
+
+from importlib import import_module
+
+import click
+
+from rasterizer import __version__
+from rasterizer.cli.process import run
+
+# Each is the function `command` in the module of that name.
+COMMANDS: tuple[str, ...] = ()
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+
+@click.group("rasterizer", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="rasterizer %(version)s")
+def group() -> None:
+    """Turn 3D models into line pictures, with no GPU, OpenGL or screen."""
+
+
+def main() -> None:
+    run(lambda: group.main(prog_name="rasterizer"))

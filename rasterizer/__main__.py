@@ -1,0 +1,3 @@
+from rasterizer.cli import main
+
+main()
