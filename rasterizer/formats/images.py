@@ -1,0 +1,105 @@
+"""Still images: reading any that Pillow knows, and writing PNG, JPEG and WebP."""
+
+import io
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rasterizer import limits
+from rasterizer.errors import RasterizerError, check_choice
+from rasterizer.files import PathLike
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+Pixels = NDArray[np.uint8]
+
+EXTENSIONS = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
+# Chroma subsampling would smear thin coloured lines.
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "jpeg": {"quality": 92, "subsampling": 0},
+    "webp": {"lossless": True, "exact": True, "method": 1, "quality": 20},
+}
+
+
+def format_of(path: PathLike) -> str:
+    """The still format that a file name's extension asks for."""
+    extension = Path(path).suffix.lower()
+    if extension == ".svg":
+        raise RasterizerError("a frame holds pixels; for SVG, use rz.trace(...).save(path)", path)
+    if extension not in EXTENSIONS:
+        raise RasterizerError(f"a frame's name must end in one of {', '.join(EXTENSIONS)}", path)
+    return EXTENSIONS[extension]
+
+
+def encode(pixels: Pixels, format: str) -> bytes:
+    """RGBA pixels as the bytes of a "png", "jpeg" or "webp" file."""
+    format = EXTENSIONS.get(f".{format}".lower(), format)
+    check_choice("format", format, ("png", *_OPTIONS))
+    if format == "png":
+        from rasterizer.formats import png
+
+        return png.encode(pixels)
+    image = to_image(pixels)
+    if format == "webp" and max(image.size) > limits.WEBP_SIDE:
+        raise RasterizerError(f"WebP holds at most {limits.WEBP_SIDE:,} pixels a side: use PNG")
+    if format == "jpeg":
+        if pixels[..., 3].min() < 255:
+            raise RasterizerError("JPEG cannot be transparent: use PNG, WebP or a solid background")
+        image = image.convert("RGB")
+    stream = io.BytesIO()
+    image.save(stream, format, **_OPTIONS[format])
+    return stream.getvalue()
+
+
+def to_image(pixels: Pixels) -> "Image.Image":
+    from PIL import Image
+
+    return Image.fromarray(pixels)
+
+
+def read(path: PathLike) -> Pixels:
+    """An image file as (height, width, 4) pixels, turned upright as its camera noted."""
+    from PIL import Image, ImageOps
+
+    try:
+        with Image.open(path) as image:
+            ImageOps.exif_transpose(image, in_place=True)
+            return _from_image(image)
+    except Image.UnidentifiedImageError:
+        raise RasterizerError("not an image", path) from None
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise RasterizerError(f"cannot read: {cause}", path) from error
+
+
+def _from_image(image: "Image.Image") -> Pixels:
+    if image.mode.startswith("I;16"):  # Pillow's own conversion would clip it at 255.
+        return pixels_of((np.asarray(image) >> 8).astype(np.uint8))
+    return np.asarray(image if image.mode == "RGBA" else image.convert("RGBA"))
+
+
+def pixels_of(picture: Any) -> Pixels:
+    """RGBA pixels from a file, a Frame, a Pillow image, or a grey, RGB or RGBA array of bytes."""
+    if isinstance(picture, str | os.PathLike):
+        return read(picture)
+    if hasattr(picture, "getbands"):
+        return _from_image(picture)
+    array = getattr(picture, "pixels", picture)
+    if not isinstance(array, np.ndarray):
+        raise RasterizerError(
+            f"a picture must be a Frame, an array, a Pillow image or a path, "
+            f"not {type(picture).__name__}"
+        )
+    if array.dtype != np.uint8 or array.ndim < 2 or array.shape[2:] not in ((), (3,), (4,)):
+        raise RasterizerError(
+            "pixels must be uint8, shaped (height, width), (height, width, 3) or "
+            f"(height, width, 4), not {array.dtype} {array.shape}"
+        )
+    limits.check_size((array.shape[1], array.shape[0]))
+    if array.shape[2:] == (4,):
+        return np.ascontiguousarray(array)
+    return _from_image(to_image(array))
