@@ -1,7 +1,8 @@
-"""Still images: reading any that Pillow knows, and writing PNG, JPEG and WebP."""
+"""Still images: reading them to RGBA pixels, and writing PNG, JPEG and WebP."""
 
 import io
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,16 @@ if TYPE_CHECKING:
 Pixels = NDArray[np.uint8]
 
 EXTENSIONS = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp"}
+READABLE = {
+    **EXTENSIONS,
+    ".apng": "png",
+    ".gif": "gif",
+    ".bmp": "bmp",
+    ".tif": "tiff",
+    ".tiff": "tiff",
+    ".ppm": "ppm",
+    ".pgm": "ppm",
+}
 # Chroma subsampling would smear thin coloured lines.
 _OPTIONS: dict[str, dict[str, Any]] = {
     "jpeg": {"quality": 92, "subsampling": 0},
@@ -61,31 +72,37 @@ def to_image(pixels: Pixels) -> "Image.Image":
     return Image.fromarray(pixels)
 
 
-def read(path: PathLike) -> Pixels:
-    """An image file as (height, width, 4) pixels, turned upright as its camera noted."""
-    from PIL import Image, ImageOps
+def read_frames(path: PathLike) -> Iterator[Pixels]:
+    """Each frame of an image file, turned upright as its camera noted. A still has one."""
+    from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
+    kinds = list(dict.fromkeys(READABLE.values()))
     try:
-        with Image.open(path) as image:
-            ImageOps.exif_transpose(image, in_place=True)
-            return _from_image(image)
-    except Image.UnidentifiedImageError:
-        raise RasterizerError("not an image", path) from None
+        with Image.open(path, formats=kinds) as image:
+            for frame in ImageSequence.Iterator(image):
+                ImageOps.exif_transpose(frame, in_place=True)
+                yield _from_image(frame)
+    except UnidentifiedImageError:
+        raise RasterizerError(f"not an image: expected one of {', '.join(kinds)}", path) from None
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
         cause = getattr(error, "strerror", None) or error
         raise RasterizerError(f"cannot read: {cause}", path) from error
 
 
 def _from_image(image: "Image.Image") -> Pixels:
-    if image.mode.startswith("I;16"):  # Pillow's own conversion would clip it at 255.
-        return pixels_of((np.asarray(image) >> 8).astype(np.uint8))
-    return np.asarray(image if image.mode == "RGBA" else image.convert("RGBA"))
+    if image.mode[0] not in "IF":
+        return np.asarray(image if image.mode == "RGBA" else image.convert("RGBA"))
+    grey = np.asarray(image)  # Pillow's own conversion would clip it at 255.
+    if image.mode == "F" or grey.min() < 0 or grey.max() > 0xFFFF:
+        raise RasterizerError("the image's channels must be whole numbers of 8 or 16 bits")
+    alpha = np.where(grey == image.info.get("transparency", -1), 0, 255)
+    return np.dstack([grey >> 8] * 3 + [alpha]).astype(np.uint8)
 
 
 def pixels_of(picture: Any) -> Pixels:
     """RGBA pixels from a file, a Frame, a Pillow image, or a grey, RGB or RGBA array of bytes."""
     if isinstance(picture, str | os.PathLike):
-        return read(picture)
+        return next(read_frames(picture))
     if hasattr(picture, "getbands"):
         return _from_image(picture)
     array = getattr(picture, "pixels", picture)

@@ -1,0 +1,82 @@
+"""The one comparison behind the command, the mesh diff and the pytest fixture."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rasterizer import checks
+from rasterizer.formats.images import Pixels
+from rasterizer.pipeline.frame import Frame
+from rasterizer.testing.diff import draw_diff
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """How two pictures differ. It is true if they match, and prints as one line.
+
+    count: how many pixels differ by more than the tolerance, where the pictures overlap.
+    box: the (left, top, right, bottom) round them, with right and bottom just outside.
+    largest: the largest change in one channel of one of them.
+    """
+
+    expected: Frame
+    actual: Frame
+    max_pixels: int = 0
+    count: int = 0
+    box: tuple[int, int, int, int] | None = None
+    largest: int = 0
+    mask: NDArray[np.bool_] | None = None
+
+    def __bool__(self) -> bool:
+        return self.expected.size == self.actual.size and self.count <= self.max_pixels
+
+    def __str__(self) -> str:
+        if self.expected.size != self.actual.size:
+            sizes = *self.expected.size, *self.actual.size
+            return "the size differs: expected {}x{}, got {}x{}".format(*sizes)
+        if self.box is None:
+            return "no pixels differ"
+        left, top, right, bottom = self.box
+        return (
+            f"{self.count} {'pixel differs' if self.count == 1 else 'pixels differ'} "
+            f"by up to {self.largest} of 255, from ({left}, {top}) to ({right - 1}, {bottom - 1})"
+        )
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {self}>"
+
+    def diff(self) -> Frame:
+        """A picture with removed lines red, added lines green and the rest grey."""
+        return Frame(draw_diff(self.expected.pixels, self.actual.pixels, self.mask))
+
+
+def compare(expected: Any, actual: Any, *, tolerance: int = 0, max_pixels: int = 0) -> Comparison:
+    """Compare two pictures: Frames, arrays, Pillow images or image files.
+
+    A pixel differs if any of its four channels is off by more than `tolerance` (of 255).
+    The pictures match if they have one size and at most `max_pixels` pixels differ.
+    """
+    checks.number("tolerance", tolerance, 0, 255)
+    checks.number("max_pixels", max_pixels, 0)
+    old, new = Frame(expected), Frame(actual)
+    width, height = map(min, old.size, new.size)
+    a, b = old.pixels[:height, :width], new.pixels[:height, :width]
+    mask = _words(a) != _words(b)
+    if not mask.any():
+        return Comparison(old, new, max_pixels)
+    a, b = (_words(pixels)[mask].view(np.uint8).reshape(-1, 4) for pixels in (a, b))
+    change = np.maximum.reduce(list((np.maximum(a, b) - np.minimum(a, b)).T))
+    mask[mask] = past = change > tolerance
+    if not past.any():
+        return Comparison(old, new, max_pixels)
+    (left, right), (top, bottom) = (
+        np.flatnonzero(mask.any(axis))[[0, -1]].tolist() for axis in (0, 1)
+    )
+    box = left, top, right + 1, bottom + 1
+    return Comparison(old, new, max_pixels, int(past.sum()), box, int(change.max()), mask)
+
+
+def _words(pixels: Pixels) -> NDArray[np.uint32]:
+    return pixels.view(np.uint32)[..., 0]

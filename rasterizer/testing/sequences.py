@@ -1,0 +1,122 @@
+"""Comparing files and folders: stills, animations and SVG drawings."""
+
+import os
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from rasterizer import threads
+from rasterizer.errors import RasterizerError
+from rasterizer.files import PathLike
+from rasterizer.formats import images
+from rasterizer.testing.comparison import Comparison, compare
+
+
+class Verdict(NamedTuple):
+    """The outcome for one file. `name` is its path within the folders compared."""
+
+    name: str
+    matches: bool
+    message: str
+
+
+def compare_files(
+    expected: PathLike,
+    actual: PathLike,
+    *,
+    diff: PathLike | None = None,
+    tolerance: int = 0,
+    max_pixels: int = 0,
+) -> Iterator[Verdict]:
+    """Compare two image files, or the images in two folders and their subfolders, by name.
+
+    Animations are compared frame by frame, and SVG files as text. `diff` is the picture to
+    write, or for folders the folder that gets a picture for each file that differs.
+    """
+    old, new = Path(expected), Path(actual)
+    allowed = {"tolerance": tolerance, "max_pixels": max_pixels}
+    check_paths(old, new, diff)
+    if not old.is_dir():
+        message, shown = _compare_pair(old, new, allowed, 2)
+        if diff is not None and shown is not None:
+            shown.diff().save(diff)
+        yield Verdict(new.name, not message, message or str(shown or "the text is equal"))
+        return
+
+    before, after = _pictures_in(old), _pictures_in(new)
+    if not (names := sorted(before | after)):
+        raise RasterizerError(f"there are no images here or in {new}", old)
+
+    def judge(name: str) -> Verdict:
+        if name not in before or name not in after:
+            return Verdict(name, False, f"missing from {new}" if name in before else f"extra in {new}")
+        message, shown = _compare_pair(old / name, new / name, allowed, 1)
+        if diff is not None and shown is not None:
+            clean = name.endswith(".png") and not Path(name).with_suffix("").suffix
+            target = Path(diff, name if clean else f"{name}.png")
+            if message or target.exists():  # An earlier run's picture must not outlive its cause.
+                check_paths(old, new, target)
+                shown.diff().save(target)
+        return Verdict(name, not message, message or "matches")
+
+    cores = threads.count(None)
+    for start in range(0, len(names), 8 * cores):
+        yield from threads.spread(judge, names[start : start + 8 * cores], cores)
+
+
+def check_paths(expected: Path, actual: Path, diff: PathLike | None) -> None:
+    """Refuse inputs that cannot be compared, and a `diff` that could replace one of them."""
+    for path in (expected, actual):
+        if not os.path.exists(path):  # noqa: PTH110
+            raise RasterizerError("no such file or folder", path)
+        if diff is not None and any(
+            os.path.exists(place) and place.samefile(path)  # noqa: PTH110
+            for place in (target := Path(os.path.realpath(diff)), *target.parents)
+        ):
+            raise RasterizerError(f"the diff must not replace or lie inside the input {path}", diff)
+    if expected.is_dir() != actual.is_dir():
+        raise RasterizerError(f"cannot compare a file with a folder: {expected} and {actual}")
+    if diff is not None and not expected.is_dir():
+        images.format_of(diff)
+
+
+def _compare_pair(
+    old: Path, new: Path, allowed: dict[str, int], cores: int
+) -> tuple[str, Comparison | None]:
+    """What is wrong, if anything, and the frame to show: the first that differs, or the last."""
+    if old.suffix.lower() == new.suffix.lower() == ".svg":
+        return _compare_text(old, new), None
+    readers, shown = (images.read_frames(old), images.read_frames(new)), None
+    for index in count():
+        a, b = threads.spread(lambda reader: next(reader, None), readers, cores)
+        if a is None or b is None:
+            break
+        if not (shown := compare(a, b, **allowed)):
+            moving = index or any(next(reader, None) is not None for reader in readers)
+            return f"frame {index}: " * bool(moving) + str(shown), shown
+    if a is None and b is None:
+        return "", shown
+    return f"frame {index} is {'extra' if a is None else 'missing'}", shown
+
+
+def _compare_text(old: Path, new: Path) -> str:
+    try:
+        a, b = (path.read_bytes().splitlines() for path in (old, new))
+    except OSError as error:
+        raise RasterizerError(f"cannot read: {error.strerror}", error.filename) from error
+    first = len(os.path.commonprefix([a, b]))
+    return "" if a == b else f"the text differs from line {first + 1}"
+
+
+def _pictures_in(folder: Path) -> set[str]:
+    def refuse(error: OSError) -> None:
+        raise RasterizerError(f"cannot read: {error.strerror}", error.filename)
+
+    found = set()
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        for path in (Path(parent, name) for name in names if not name.startswith(".")):
+            if path.suffix.lower() in (*images.READABLE, ".svg"):
+                found.add(path.relative_to(folder).as_posix())
+    return found
