@@ -59,7 +59,9 @@ class Golden:
         }
         self.records.append({"outcome": "failed", "golden": str(path), "problem": problem, **saved})
         lines = [f"{path}: {problem}", *(f"{role}: {file}" for role, file in saved.items())]
-        raise AssertionError("\n".join([*lines, "To accept the picture, run pytest --golden-update"]))
+        raise AssertionError(
+            "\n".join([*lines, "To accept the picture, run pytest --golden-update"])
+        )
 
     def _next_file(self, name: str | None) -> str:
         if name is not None and str(name) in self._names:

@@ -51,7 +51,9 @@ def golden(request: pytest.FixtureRequest) -> "Golden":
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
     outcome = yield
     if records := item.stash.get(_RECORDS, None):
-        outcome.get_result().golden_records = records.copy()  # xdist carries it to the main process.
+        outcome.get_result().golden_records = (
+            records.copy()
+        )  # xdist carries it to the main process.
         records.clear()
 
 

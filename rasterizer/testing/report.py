@@ -75,9 +75,9 @@ def _figure(role: str, path: Path) -> str:
     if not path.exists():  # The test cleared it away, or ran on another machine.
         return ""
     data = path.read_bytes()
-    width = int.from_bytes(data[16:20])
     # Sharp pixels suit a picture that is shown enlarged, but drop thin lines from a shrunk one.
+    kind = "small" if int.from_bytes(data[16:20]) < 400 else "large"  # A PNG's width.
     return (
-        f'<figure><figcaption>{role}</figcaption><img alt="{role}" class="{"small" * (width < 400)}"'
+        f'<figure><figcaption>{role}</figcaption><img alt="{role}" class="{kind}"'
         f' src="data:image/png;base64,{base64.b64encode(data).decode()}"></figure>'
     )

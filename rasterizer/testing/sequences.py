@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, zip_longest
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from rasterizer import threads
 from rasterizer.errors import RasterizerError
@@ -50,10 +50,12 @@ def compare_files(
 
     def judge(name: str) -> Verdict:
         if name not in before or name not in after:
-            return Verdict(name, False, f"missing from {new}" if name in before else f"extra in {new}")
+            return Verdict(
+                name, False, f"missing from {new}" if name in before else f"extra in {new}"
+            )
         message, shown = _compare_pair(old / name, new / name, allowed, 1)
         if diff is not None and shown is not None:
-            clean = name.endswith(".png") and not Path(name).with_suffix("").suffix
+            clean = name.endswith(".png") and name.removesuffix(".png") not in before
             target = Path(diff, name if clean else f"{name}.png")
             if message or target.exists():  # An earlier run's picture must not outlive its cause.
                 check_paths(old, new, target)
@@ -67,14 +69,15 @@ def compare_files(
 
 def check_paths(expected: Path, actual: Path, diff: PathLike | None) -> None:
     """Refuse inputs that cannot be compared, and a `diff` that could replace one of them."""
-    for path in (expected, actual):
-        if not os.path.exists(path):  # noqa: PTH110
-            raise RasterizerError("no such file or folder", path)
-        if diff is not None and any(
-            os.path.exists(place) and place.samefile(path)  # noqa: PTH110
-            for place in (target := Path(os.path.realpath(diff)), *target.parents)
-        ):
-            raise RasterizerError(f"the diff must not replace or lie inside the input {path}", diff)
+    target = None if diff is None else Path(os.path.realpath(diff))
+    try:
+        places = [place for place in (target, *target.parents) if place.exists()] if target else []
+        for path in (expected, actual):
+            path.stat()
+            if any(place.samefile(path) for place in places):
+                raise RasterizerError(f"the diff must not replace or lie inside {path}", diff)
+    except OSError as error:
+        _unreadable(error)
     if expected.is_dir() != actual.is_dir():
         raise RasterizerError(f"cannot compare a file with a folder: {expected} and {actual}")
     if diff is not None and not expected.is_dir():
@@ -104,17 +107,20 @@ def _compare_text(old: Path, new: Path) -> str:
     try:
         a, b = (path.read_bytes().splitlines() for path in (old, new))
     except OSError as error:
-        raise RasterizerError(f"cannot read: {error.strerror}", error.filename) from error
-    first = len(os.path.commonprefix([a, b]))
-    return "" if a == b else f"the text differs from line {first + 1}"
+        _unreadable(error)
+    for line, (first, second) in enumerate(zip_longest(a, b), 1):
+        if first != second:
+            return f"the text differs from line {line}"
+    return ""
+
+
+def _unreadable(error: OSError) -> NoReturn:
+    raise RasterizerError(f"cannot read: {error.strerror}", error.filename) from error
 
 
 def _pictures_in(folder: Path) -> set[str]:
-    def refuse(error: OSError) -> None:
-        raise RasterizerError(f"cannot read: {error.strerror}", error.filename)
-
     found = set()
-    for parent, folders, names in os.walk(folder, onerror=refuse):
+    for parent, folders, names in os.walk(folder, onerror=_unreadable):
         folders[:] = [name for name in folders if not name.startswith(".")]
         for path in (Path(parent, name) for name in names if not name.startswith(".")):
             if path.suffix.lower() in (*images.READABLE, ".svg"):

@@ -1,0 +1,48 @@
+"""What all tests share. The `golden` fixture comes from the project's own plugin."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).parent.parent
+
+# A first example may compile a kernel, so no example has a deadline.
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _checkout_on_path():
+    """Processes that tests start import this checkout, whether or not it is installed."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
+        yield
+
+
+@pytest.fixture
+def python(tmp_path):
+    """Run Python with these arguments in `tmp_path`. Keywords are environment variables."""
+
+    def run(*arguments, **environment):
+        return subprocess.run(
+            [sys.executable, *map(str, arguments)],
+            cwd=tmp_path,
+            env=os.environ | {name: str(value) for name, value in environment.items()},
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The folder of real mesh files that RASTERIZER_CORPUS names."""
+    if not (folder := os.environ.get("RASTERIZER_CORPUS")):
+        pytest.skip("RASTERIZER_CORPUS is not set")
+    return Path(folder)
