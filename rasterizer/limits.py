@@ -10,6 +10,7 @@ WEBP_SIDE = 16_383
 LINE_WIDTH = 1_000
 COORDINATE = 1e100
 FILE_BYTES = 4 << 30
+LINE_BYTES = 64 << 20
 VERTICES = 100_000_000
 CORNERS = 400_000_000
 FRAMES = 1_000_000
@@ -35,3 +36,15 @@ def check_size(size: Size) -> Size:
             f"and {IMAGE_PIXELS:,} in all"
         )
     return width, height
+
+
+def check_counts(vertices: int = 0, corners: int = 0) -> None:
+    """Refuse a model with too many vertices, or corners of faces and lines."""
+    for name, count, limit in ("vertices", vertices, VERTICES), ("corners", corners, CORNERS):
+        if count > limit:
+            raise RasterizerError(f"{count:,} {name} is past the limit of {limit:,}")
+
+
+def check_file_size(size: int) -> None:
+    if size > FILE_BYTES:
+        raise RasterizerError(f"{size:,} bytes is past the limit of {FILE_BYTES:,} for a model")

@@ -1,0 +1,55 @@
+"""From the faces, polylines and points that a reader found to a Mesh."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rasterizer.kernels.arrays import I32
+from rasterizer.kernels.obj_text import FACE, POINTS
+from rasterizer.model.mesh import Mesh, Section, assemble
+from rasterizer.model.topology import ranges, starts_of
+
+
+class Label(NamedTuple):
+    """The names and material of the elements from `first` on."""
+
+    first: int
+    names: tuple[str, ...]
+    material: str | None = None
+    color: tuple[int, int, int] | None = None
+
+
+def build(
+    vertices: NDArray[Any],
+    indices: I32,
+    sizes: I32,
+    kinds: NDArray[Any] | int = FACE,
+    *,
+    labels: Sequence[Label] = (),
+    up: str | None = None,
+) -> Mesh:
+    """A mesh of elements, each of a kind and with `size` of the indices, which are in range.
+
+    A face of two corners is a line, and a face or line of one is a point.
+    """
+    starts = starts_of(sizes)
+    firsts = [*(label.first for label in labels), len(sizes)]
+    is_face = (kinds == FACE) & (sizes >= 3)
+    if is_face.all():
+        lines, points = np.empty((0, 2), np.int32), np.empty(0, np.int32)
+        marks = [firsts, [0] * len(firsts), [0] * len(firsts)]
+    else:
+        dots = sizes * ((kinds == POINTS) | (sizes == 1))
+        segments = np.maximum(sizes - 1, 0) * (~is_face & (dots == 0))
+        points, tails = indices[ranges(starts[:-1], dots)], ranges(starts[:-1], segments)
+        lines = np.stack([indices[tails], indices[tails + 1]], axis=1)
+        indices, starts = indices[np.repeat(is_face, sizes)], starts_of(sizes[is_face])
+        marks = [starts_of(counts)[firsts].tolist() for counts in (is_face, segments, dots)]
+    sections = tuple(
+        Section(*label[1:], *(range(mark[i], mark[i + 1]) for mark in marks))
+        for i, label in enumerate(labels)
+        if firsts[i] < firsts[i + 1]
+    )
+    return assemble(vertices, indices, starts, lines, points, up=up, sections=sections)

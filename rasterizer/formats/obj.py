@@ -1,0 +1,158 @@
+"""Wavefront OBJ: vertices, polygons, polylines and points, with their names and materials."""
+
+import logging
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+
+from rasterizer import limits
+from rasterizer.errors import RasterizerError
+from rasterizer.formats import mtl, text
+from rasterizer.formats.elements import Label, build
+from rasterizer.kernels import obj_text
+from rasterizer.kernels.arrays import F64, I32, I32x2
+from rasterizer.kernels.decimals import powers_of_ten
+from rasterizer.model.mesh import Mesh
+
+_STATEMENT = re.compile(
+    rb"(o|g|usemtl|mtllib|curv2?|surf)(?![^\s#\\])((?:[^\r\n#]*\\[ \t]*(?:\r\n?|\n))*[^\r\n]*)",
+    re.IGNORECASE,
+)
+_CONTINUATION = re.compile(rb"\\[ \t]*[\r\n]+")
+
+
+class _Piece(NamedTuple):
+    text: bytes
+    coordinates: F64
+    indices: I32
+    elements: I32x2  # Rows of kinds, sizes and lines.
+    notes: I32x2
+    lines: int
+
+
+@dataclass
+class _Names:
+    """The naming statements so far."""
+
+    object: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+    material: str | None = None
+    libraries: list[str] = field(default_factory=list)
+    labels: dict[int, Label] = field(default_factory=dict)
+    free_form_line: int | None = None
+
+    def add(self, keyword: bytes, rest: bytes, element: int, line: int) -> None:
+        name = mtl.name_in(_CONTINUATION.sub(b" ", rest))
+        if keyword == b"mtllib":
+            self.libraries.append(name)
+            return
+        if keyword == b"o":
+            self.object, self.groups = (name,) if name else (), ()
+        elif keyword == b"g":
+            self.groups = tuple(name.split())
+        elif keyword == b"usemtl":
+            self.material = name or None
+        else:
+            self.free_form_line = self.free_form_line or line
+            return
+        self.labels.setdefault(0, Label(0, ()))
+        self.labels[element] = Label(element, self.object + self.groups, self.material)
+
+
+def read(file: BinaryIO, path: Path) -> Mesh:
+    names, pieces = _Names(), []
+    vertices = corners = elements = 0
+    line = 1
+    for piece in text.scanned(file, _scan):
+        piece.elements[2] += line
+        piece.notes[:, 2] += line
+        _read_notes(piece, names, elements)
+        _count_back(piece, vertices)
+        vertices += len(piece.coordinates) // 3
+        corners += len(piece.indices)
+        elements += piece.elements.shape[1]
+        line += piece.lines
+        limits.check_counts(vertices, corners)
+        pieces.append(piece._replace(text=b"", notes=piece.notes[:0].copy()))
+    if names.free_form_line:
+        cause = "free-form curves and surfaces are not supported: export them as polygons"
+        error = RasterizerError(cause, path, names.free_form_line)
+        if not elements:
+            raise error
+        logging.getLogger("rasterizer").warning("%s (drawing the rest)", error)
+    if not vertices:
+        raise RasterizerError("not an OBJ model: it has no vertices (lines such as 'v 1 2 3')")
+    for piece in pieces:
+        if piece.indices.max(initial=0) >= vertices:
+            corner = int(np.argmax(piece.indices >= vertices))
+            cause = f"index {piece.indices[corner] + 1} is out of range: the file has"
+            raise RasterizerError(f"{cause} {vertices:,} vertices", line=_line_of(piece, corner))
+
+    coordinates = np.concatenate([piece.coordinates for piece in pieces])
+    indices = np.concatenate([piece.indices for piece in pieces])
+    kinds, sizes = np.concatenate([piece.elements[:2] for piece in pieces], axis=1)
+    pieces.clear()
+    colors = mtl.read_colors(path, names.libraries) if names.labels else {}
+    labels = [
+        each._replace(color=colors.get(each.material or "")) for each in names.labels.values()
+    ]
+    return build(coordinates.reshape(-1, 3), indices, sizes, kinds, labels=labels)
+
+
+def _scan(piece: bytes) -> _Piece:
+    # A number or an index takes two bytes at least, an element four, and a note one.
+    coordinates, indices = np.empty(len(piece) // 2), np.empty(len(piece) // 2, np.int32)
+    elements = np.empty((3, len(piece) // 4 + 1), np.int32)
+    notes = np.empty((len(piece), 4), np.int32)
+    numbers, corners, count, noted, lines = obj_text.scan(
+        np.frombuffer(piece, np.uint8), powers_of_ten(), coordinates, indices, elements, notes
+    )
+    used = coordinates[:numbers], indices[:corners], elements[:, :count], notes[:noted]
+    return _Piece(piece, *(array.copy() for array in used), lines)  # type: ignore[arg-type, call-arg]
+
+
+def _read_notes(piece: _Piece, names: _Names, elements: int) -> None:
+    """Do what the kernel left undone, and refuse the first thing that is wrong."""
+    what, places, lines, _ = piece.notes.T
+    faults = piece.notes[what >= obj_text.BAD_INDEX]
+    hard = what == obj_text.HARD_NUMBER
+    try:
+        if hard.any():
+            text.settle(piece.coordinates, piece.text, places[hard], lines[hard])
+    except RasterizerError as error:
+        if not len(faults) or error.line <= faults[0, 2]:
+            raise
+    for fault, place, line, _ in faults[:1].tolist():
+        if fault == obj_text.SHORT_VERTEX:
+            raise RasterizerError("a vertex needs three coordinates", line=line)
+        raise RasterizerError(_index_fault(text.word_at(piece.text, place)), line=line)
+    for _, place, line, element in piece.notes[what == obj_text.KEYWORD].tolist():
+        if match := _STATEMENT.match(piece.text, place):
+            names.add(match[1].lower(), match[2], elements + element, line)
+
+
+def _index_fault(word: str) -> str:
+    index = word.partition("/")[0]
+    if not re.fullmatch(r"[-+]?[0-9]+", index):
+        return f"{text.quoted(word)} is not a vertex index"
+    if not index.strip("+-0"):
+        return "index 0 is out of range: OBJ counts vertices from 1"
+    return f"index {text.quoted(index)[1:-1]} is out of range: it is too large for any model"
+
+
+def _count_back(piece: _Piece, vertices: int) -> None:
+    """Resolve negative indices, now that the number of vertices before the piece is known."""
+    indices = piece.indices
+    if indices.min(initial=0) < 0:
+        indices += (indices < 0) * np.int32(obj_text.RELATIVE + vertices)
+        if indices.min() < 0:
+            cause = "a negative index is out of range: it counts back past the first vertex"
+            raise RasterizerError(cause, line=_line_of(piece, int(np.argmax(indices < 0))))
+
+
+def _line_of(piece: _Piece, corner: int) -> int:
+    _, sizes, lines = piece.elements
+    return int(lines[np.searchsorted(np.cumsum(sizes), corner, side="right")])

@@ -1,0 +1,83 @@
+"""What the readers of text formats share: decoding, cutting into pieces, and hard numbers."""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+from typing import BinaryIO, TypeVar
+
+import numpy as np
+import webencodings
+
+from rasterizer import limits, threads
+from rasterizer.errors import RasterizerError
+from rasterizer.kernels.arrays import F64, I32
+
+R = TypeVar("R")
+
+PIECE_BYTES = 1 << 19
+_WORD = re.compile(rb"[^\s#\\]{0,4000}")
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
+
+
+def pieces(file: BinaryIO) -> Iterator[bytes]:
+    """The rest of a file as UTF-8, in pieces that each end with a line end and a statement."""
+    decoded, _ = webencodings.iter_decode(iter(partial(file.read, PIECE_BYTES), b""), "utf-8")
+    held: list[bytes | memoryview] = []
+    size = 0
+    for text in decoded:
+        # Joined files have byte-order marks inside, and pasted text has no-break spaces.
+        block = text.replace("\ufeff", "").replace("\xa0", " ").encode()
+        if cut := _last_break(block):
+            yield b"".join([*held, memoryview(block)[:cut]])
+            held, size = [], 0
+        held.append(block[cut:])
+        if (size := size + len(block) - cut) > limits.LINE_BYTES:
+            raise RasterizerError(f"a line is past the limit of {limits.LINE_BYTES:,} bytes")
+    # Some exporters end a file with NUL or Ctrl-Z.
+    if rest := b"".join(held).rstrip(b"\0\x1a"):
+        yield rest + b"\n\n"  # The second ends a statement that a backslash left open.
+
+
+def _last_break(block: bytes) -> int:
+    """Where the last line that no backslash continues ends, or 0."""
+    end = b"\n" if b"\n" in block else b"\r"
+    stop = block.rfind(end, 0, len(block) - (end == b"\r"))  # A last CR may be half of a CRLF.
+    while stop > 0:
+        start = block.rfind(end, 0, stop)
+        line = block[start + 1 : stop].rstrip()
+        if (line or start >= 0) and not line.endswith(b"\\"):
+            return stop + 1
+        stop = start
+    return 0
+
+
+def scanned(file: BinaryIO, scan: Callable[[bytes], R]) -> Iterator[R]:
+    """`scan` of each piece of a file in turn, worked out on all cores."""
+    source, cores = pieces(file), threads.count(None)
+    while batch := list(islice(source, 8 * cores)):
+        yield from threads.spread(scan, batch, cores)
+
+
+def word_at(text: bytes, place: int) -> str:
+    match = _WORD.match(text, place)
+    return match[0].decode(errors="replace") if match else ""
+
+
+def quoted(word: str) -> str:
+    """A word from a file, made short and safe to print."""
+    return repr(word if len(word) <= 40 else word[:37] + "...")
+
+
+def settle(values: F64, text: bytes, places: I32, lines: I32) -> None:
+    """Fill in the NaNs that a kernel left in `values`, from the words at `places`."""
+    for slot, place, line in zip(np.flatnonzero(np.isnan(values)), places, lines, strict=True):
+        word = word_at(text, place)
+        value = float(word.replace(",", ".")) if _NUMBER.fullmatch(word) else math.nan
+        if not math.isfinite(value):
+            raise RasterizerError(f"{quoted(word)} is not a finite number", line=int(line))
+        if abs(value) > limits.COORDINATE:
+            cause = f"{quoted(word)} is past the limit of {limits.COORDINATE:g} for a coordinate"
+            raise RasterizerError(cause, line=int(line))
+        values[slot] = value
