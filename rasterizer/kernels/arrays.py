@@ -4,7 +4,7 @@
 named tuple they must be, because numba converts no types inside one.
 """
 
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,3 +40,9 @@ def frozen(array: A) -> A:
     """Make an array read-only, and return it."""
     array.setflags(write=False)
     return array
+
+
+def joined(parts: list[A]) -> A:
+    """Arrays end to end. One alone is not copied."""
+    filled = [part for part in parts if len(part)] or parts[:1]
+    return filled[0] if len(filled) == 1 else cast(A, np.concatenate(filled))

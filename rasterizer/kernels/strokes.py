@@ -146,3 +146,9 @@ def draw_runs(
                 right, bottom = max(right, touched[2]), max(bottom, touched[3])
         for row in range(top - box[5], bottom - box[5]):
             _blend(plane, pixels, row * stride + left, row * stride + right, int(colors[run]))
+
+
+@kernel
+def fill(pixels: U32Out, color: int) -> None:
+    for at in range(len(pixels)):
+        pixels[at] = color

@@ -12,7 +12,7 @@ from rasterizer import checks, limits
 from rasterizer import transform as tf
 from rasterizer.errors import RasterizerError
 from rasterizer.limits import Size
-from rasterizer.model.lenses import Lens, Perspective, Pinhole, Row
+from rasterizer.model.lenses import Extent, Lens, Perspective, Pinhole, Row, Rows
 from rasterizer.model.projection import Projection, as_rows, meet
 from rasterizer.transform import Vector
 
@@ -140,13 +140,7 @@ class Camera:
         """The camera's matrix for a frame, with clip planes that take in `bounds` unless given."""
         frame_width, frame_height = limits.check_size(size)
         left, top, width, height = self.viewport or (0, 0, frame_width, frame_height)
-        right, up, ahead = self.axes
-        world_up = tf.unit(self.up)
-        upright = tf.dot(world_up, right), tf.dot(world_up, up), tf.dot(world_up, ahead)
-        x, y, w = (
-            (*tf.add(tf.add(tf.scaled(right, a), up, b), ahead, c), d)
-            for a, b, c, d in self.lens.rows((width, height), self.distance, upright)
-        )
+        x, y, w = self.rows(self.lens, (width, height))
         x = _sum(x, w, left + self.stage[0] * width)
         y = _sum(y, w, top + self.stage[1] * height)
         window = (
@@ -156,6 +150,17 @@ class Camera:
             min(max(top + height, 0), frame_height),
         )
         return Projection(self.eye, (x, y, self._nearness(w, bounds), w), window)
+
+    def rows(self, lens: Lens, extent: Extent) -> Rows:
+        """A lens's x, y and w rows, turned to act on a point's offset from this eye."""
+        right, up, ahead = self.axes
+        world_up = tf.unit(self.up)
+        upright = tf.dot(world_up, right), tf.dot(world_up, up), tf.dot(world_up, ahead)
+        x, y, w = (
+            (*tf.add(tf.add(tf.scaled(right, a), up, b), ahead, c), d)
+            for a, b, c, d in lens.rows(extent, self.distance, upright)
+        )
+        return x, y, w
 
     def project(self, points: ArrayLike, size: Size) -> NDArray[np.float64]:
         """(n, 3) world points to (n, 2) pixels. A point behind a perspective eye gives NaN."""

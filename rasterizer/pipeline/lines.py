@@ -1,0 +1,99 @@
+"""Which of a scene's lines a style asks for, and with which pens."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from rasterizer.color import rgba
+from rasterizer.kernels.arrays import I64, F64x2, I32x2, joined
+from rasterizer.model.mesh import Mesh
+from rasterizer.model.packing import Look
+from rasterizer.model.projection import Projection
+from rasterizer.model.scene import Scene
+from rasterizer.model.style import Pen, Style
+from rasterizer.model.surface import surface_of
+
+
+class Lines(NamedTuple):
+    """Pairs of point numbers in runs, as in `Spans`: inner lines, then outlines, then dots."""
+
+    pairs: I32x2
+    starts: I64
+    pens: tuple[Pen, ...]
+    hidden_pens: tuple[Pen, ...]
+    widest: float
+
+
+def chosen_lines(scene: Scene, projection: Projection, style: Style) -> Lines:
+    packing, kinds = scene.packing, style.edge_kinds
+    if "all" in kinds and style.outline_width is None:
+        layers = {"inner": packing.gathered(_edges)}
+    elif kinds:
+        layers = _features(scene, projection, style)
+    else:
+        layers = {}
+    dots = packing.gathered(_vertex_dots if style.dots else _point_dots)
+    if len(dots) or not layers:
+        layers["dots"] = dots
+
+    starts = [0]
+    for pairs in layers.values():  # Pairs are in the order of their objects.
+        first = starts[-1]
+        if len(packing.looks) > 1:
+            starts += (np.searchsorted(pairs[:, 0], packing.run_points[1:]) + first).tolist()
+        starts.append(first + len(pairs))
+    pens = _pens(packing.looks, tuple(layers), style)
+    return Lines(joined(list(layers.values())), np.array(starts, np.int64), *pens)
+
+
+def _edges(mesh: Mesh) -> I32x2:
+    return mesh.edges
+
+
+def _point_dots(mesh: Mesh) -> I32x2:
+    return np.repeat(mesh.points, 2).reshape(-1, 2)
+
+
+def _vertex_dots(mesh: Mesh) -> I32x2:
+    return np.repeat(np.arange(len(mesh.vertices), dtype=np.int32), 2).reshape(-1, 2)
+
+
+def _features(scene: Scene, projection: Projection, style: Style) -> dict[str, I32x2]:
+    eyes, kinds = _local_eyes(scene.poses, projection), style.edge_kinds
+    inner, outline = [], []
+    for mesh, rows, first in scene.packing.groups:
+        found = surface_of(mesh).feature_edges(eyes[rows], kinds, style.crease_angle)
+        inner.append(found[0] + np.int32(first) if first else found[0])
+        outline.append(found[1] + np.int32(first) if first else found[1])
+    return {"inner": joined(inner), "outline": joined(outline)}
+
+
+def _local_eyes(poses: F64x2, projection: Projection) -> F64x2:
+    """The homogeneous eye in each object's own coordinates."""
+    *eye, w = projection.eye
+    axes = poses[:, :9].reshape(-1, 3, 3)
+    along, squared = axes * (eye - w * poses[:, 12:])[:, None], axes * axes
+    along, squared = (part[..., 0] + part[..., 1] + part[..., 2] for part in (along, squared))
+    eyes = np.full((len(poses), 4), w)
+    eyes[:, :3] = along / squared + w * poses[:, 9:12]
+    return eyes
+
+
+@lru_cache(maxsize=32)
+def _pens(
+    looks: tuple[Look, ...], layers: tuple[str, ...], style: Style
+) -> tuple[tuple[Pen, ...], tuple[Pen, ...], float]:
+    """Each run's pen, its pen for hidden lines, and the greatest width of them all."""
+    pens, hidden_pens = [], []
+    for layer in layers:
+        for own_color, own_width in looks:
+            color, plain = own_color or rgba(style.color), own_width or style.width
+            width = plain
+            if layer == "outline" and style.outline_width:
+                width = style.outline_width * (plain / style.width)
+            elif layer == "dots":
+                width = plain = style.dots or plain + 2
+            pens.append(Pen(color, width))
+            hidden_pens.append(style.hidden_pen(Pen(color, plain)))
+    return tuple(pens), tuple(hidden_pens), max(pen.width for pen in pens + hidden_pens)

@@ -1,0 +1,52 @@
+"""The whole pipeline: scene, screen, visibility, drawing, frame."""
+
+import numpy as np
+
+from rasterizer import limits
+from rasterizer import threads as threading
+from rasterizer.errors import RasterizerError
+from rasterizer.limits import DEFAULT_SIZE, Size
+from rasterizer.model.scene import Scene, Subject
+from rasterizer.model.spans import Spans
+from rasterizer.model.style import Style
+from rasterizer.model.view import AnyCamera, camera_for
+from rasterizer.pipeline.drawing import Drawing
+from rasterizer.pipeline.frame import Frame
+from rasterizer.pipeline.lines import chosen_lines
+from rasterizer.pipeline.paint import draw
+from rasterizer.pipeline.screen import Screen
+
+_PLAIN = Style()
+
+
+def trace(
+    subject: Subject,
+    camera: AnyCamera = None,
+    style: Style | None = None,
+    *,
+    size: Size = DEFAULT_SIZE,
+    threads: int | None = None,
+) -> Drawing:
+    """Work out which lines a mesh, object or scene shows. With no camera, it is framed whole."""
+    scene, size, threads = Scene.of(subject), limits.check_size(size), threading.count(threads)
+    if not isinstance(style := _PLAIN if style is None else style, Style):
+        raise RasterizerError(f"style must be a Style or None, not {style!r}")
+    projection = camera_for(camera, scene, size).projection(size, scene.hull)
+    lines = chosen_lines(scene, projection, style)
+    screen = Screen(scene, projection, lines.widest / 2 + 1, threads)
+    seen = screen.clipped_edges(lines.pairs, lines.starts)
+    unseen = lines.pairs[:0], np.zeros_like(lines.starts)
+    spans = Spans(screen.points, *seen, lines.pens), Spans(screen.points, *unseen, lines.hidden_pens)
+    return Drawing(size, style, projection, scene.hull, *spans)
+
+
+def render(
+    subject: Subject,
+    camera: AnyCamera = None,
+    style: Style | None = None,
+    *,
+    size: Size = DEFAULT_SIZE,
+    threads: int | None = None,
+) -> Frame:
+    """Draw a mesh, object or scene into pixels. With no camera, it is framed whole."""
+    return draw(trace(subject, camera, style, size=size, threads=threads), threads=threads)
