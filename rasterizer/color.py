@@ -15,7 +15,8 @@ def rgba(color: Color, name: str = "color") -> RGBA:
     if isinstance(color, str):
         channels = _css(color)
     else:
-        channels = list(color) if hasattr(color, "__iter__") else []
+        is_list = isinstance(color, list | tuple) or getattr(color, "ndim", 0) == 1
+        channels = list(color) if is_list else []
     if len(channels) not in (3, 4) or not all(
         isinstance(channel, Integral) and 0 <= channel <= 255 for channel in channels
     ):

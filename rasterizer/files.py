@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from rasterizer.errors import RasterizerError
@@ -28,6 +28,8 @@ def replacing(path: PathLike) -> Iterator[Path]:
         _unfinished.add(temporary)
         try:
             yield temporary
+            with suppress(OSError):  # There may be no old file, or no modes on this disk.
+                temporary.chmod(target.stat().st_mode & 0o777)
             temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)

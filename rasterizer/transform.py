@@ -16,6 +16,7 @@ Angle = TypeVar("Angle", float, NDArray[np.float64])
 
 def sin_cos(degrees: Angle) -> tuple[Angle, Angle]:
     """Sine and cosine of a number or an array; exact at multiples of 90°."""
+    degrees = abs(degrees) % 360.0 * (1.0 - 2.0 * (degrees < 0))  # Exact, however large.
     quarters = (degrees + 45.0) // 90.0
     x = (degrees - 90.0 * quarters) * (math.pi / 180.0)
     sine = cosine = x * 0.0 + 1.0

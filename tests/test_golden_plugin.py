@@ -3,11 +3,14 @@
 import base64
 import tomllib
 from html.parser import HTMLParser
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
+
+import rasterizer as rz
 
 PLUGIN = "rasterizer.testing.plugin"
 PRELUDE = """
@@ -26,6 +29,14 @@ def test_odd(golden, row):
 """
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _imported():
+    """pytester forgets the modules that a test imports, and numba cannot be imported twice."""
+    import_module("rasterizer.testing.golden")
+    rz.Frame(np.zeros((1, 1), np.uint8)).encode()
+    Image.init()
+
+
 @pytest.fixture
 def run(pytester, monkeypatch):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
@@ -35,12 +46,6 @@ def run(pytester, monkeypatch):
         start = pytester.runpytest_subprocess if "-n2" in arguments else pytester.runpytest
         return start("-p", PLUGIN, *arguments)
 
-    # pytester forgets the modules that a session imports, and numba cannot be imported twice.
-    from rasterizer import Frame
-    from rasterizer.testing import golden  # noqa: F401
-
-    Frame(np.zeros((1, 1), np.uint8)).encode()
-    Image.init()
     return session
 
 
@@ -156,7 +161,8 @@ def test_kinds(golden):
 
 
 def test_loading_the_plugin_imports_nothing_heavy(python):
-    code = f"import sys, pytest; old = set(sys.modules); import {PLUGIN}; print(*set(sys.modules) - old)"
+    code = "import sys, pytest; old = {*sys.modules}; "
+    code += f"import {PLUGIN}; print(*{{*sys.modules}} - old)"
     assert set(python("-c", code).stdout.split()) == {"rasterizer", "rasterizer.testing", PLUGIN}
 
 

@@ -126,7 +126,7 @@ class Camera:
     def orbited(self, degrees: float, about: Vector | None = None) -> "Camera":
         """This camera carried round the up axis through `about`, by default its target."""
         centre, axis = self.target if about is None else about, tf.unit(self.up)
-        if degrees % 360 == 0:
+        if (degrees := checks.number("degrees", degrees)) % 360 == 0:
             return self
 
         def carried(point: Vector) -> Vector:
@@ -172,7 +172,11 @@ class Camera:
         """(n, 2) pixels to the (n, 3) points `depth` ahead of the eye, by default the target's."""
         across, down = np.moveaxis(as_rows("pixels", pixels, 2), -1, 0)
         x, y, _, w = self.projection(size).clip_from_offset
-        ahead: Any = self.distance if depth is None else np.asarray(depth, np.float64)
+        try:
+            given = np.asarray(self.distance if depth is None else depth, np.float64)
+            ahead: Any = np.broadcast_to(given, across.shape)
+        except (TypeError, ValueError):
+            raise RasterizerError("depth must be one number, or one for each pixel") from None
         offset = meet(_sum(x, w, -across), _sum(y, w, -down), (*self.axes[2], -ahead))
         return np.stack(tf.add(self.eye, offset), -1)
 
