@@ -6,6 +6,7 @@ There is no fastmath, so results are the same on every CPU.
 """
 
 import functools
+import inspect
 import logging
 import threading
 import typing
@@ -61,6 +62,11 @@ def kernel(function: F) -> F:
         return dispatcher(*arguments)
 
     return cast(F, call)
+
+
+def for_size(function: F, size: int) -> F:
+    """A kernel that calls no helper, as plain Python if its job is too small to compile for."""
+    return function if size > 200 else cast(F, np.errstate(all="ignore")(inspect.unwrap(function)))
 
 
 def _type(hint: Any) -> Any:
