@@ -2,12 +2,36 @@
 
 from rasterizer.errors import RasterizerError
 from rasterizer.formats.load import load
+from rasterizer.model.camera import Camera
+from rasterizer.model.camera2d import Camera2D
+from rasterizer.model.lenses import Oblique, Orthographic, Perspective, Pinhole
 from rasterizer.model.mesh import Mesh
+from rasterizer.model.object import Object
+from rasterizer.model.scene import Scene
+from rasterizer.model.style import Style
+from rasterizer.model.view import View
+from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.frame import Frame
+from rasterizer.pipeline.paint import draw
+from rasterizer.pipeline.render import render, trace
 
 __all__ = [
+    "Camera",
+    "Camera2D",
+    "Drawing",
     "Frame",
     "Mesh",
+    "Object",
+    "Oblique",
+    "Orthographic",
+    "Perspective",
+    "Pinhole",
     "RasterizerError",
+    "Scene",
+    "Style",
+    "View",
+    "draw",
     "load",
+    "render",
+    "trace",
 ]

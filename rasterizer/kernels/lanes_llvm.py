@@ -99,13 +99,15 @@ def _define(function: Any, result: Rule, code: Rule, *patterns: tuple[Any, ...])
         return None if typed is None else signature(typed, *arguments)
 
     members = {"generic": generic, "prefer_literal": True, "key": function}
-    infer_global(function)(type("Template", (AbstractTemplate,), members))
+    infer_global(function, types.Function(type("Template", (AbstractTemplate,), members)))
     for pattern in patterns:
         lower_builtin(function, *pattern)(lambda *parts: code(_Call(*parts)))
 
 
 def _operator(function: Any, result: Rule, code: Rule) -> None:
-    _define(function, result, code, (Vector, Vector), (Vector, types.Number), (types.Number, Vector))
+    _define(
+        function, result, code, (Vector, Vector), (Vector, types.Number), (types.Number, Vector)
+    )
 
 
 def _arithmetic(**names: str) -> Rule:

@@ -39,7 +39,9 @@ def framed(
     extent = size if aim.viewport is None else aim.viewport[2:]
     if not all(0 < share < 1 for share in aim.stage):
         raise RasterizerError(f"stage must be between 0 and 1 to frame a model, not {aim.stage}")
-    halves = [FILL * side * min(share, 1 - share) for side, share in zip(extent, aim.stage, strict=True)]
+    halves = [
+        FILL * side * min(share, 1 - share) for side, share in zip(extent, aim.stage, strict=True)
+    ]
     unit_lens = replace(lens, height=1, width=None) if isinstance(lens, Orthographic) else lens
     x, y, w = (row[:3] for row in aim.rows(unit_lens, extent))
     sides = [(x, halves[0], 1), (x, halves[0], -1), (y, halves[1], 1), (y, halves[1], -1)]

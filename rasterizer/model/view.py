@@ -75,7 +75,9 @@ class View:
         scene, size = Scene.of(subject), limits.check_size(size)
         moments = tuple(times) if scene.moves else ()
         boxes = np.array([scene.at(time).bounds for time in moments] or [scene.bounds])
-        low, high = (checks.vector("bounds", end) for end in (boxes[:, 0].min(0), boxes.max((0, 1))))
+        low, high = (
+            checks.vector("bounds", end) for end in (boxes[:, 0].min(0), boxes.max((0, 1)))
+        )
         span = tf.subtract(high, low)
         target = tf.add(low, span, 0.5) if self.target is None else checks.vector("", self.target)
         up = checks.axis("up", (scene.up or "y") if self.up is None else self.up)

@@ -36,7 +36,10 @@ def trace(
     screen = Screen(scene, projection, lines.widest / 2 + 1, threads)
     seen = screen.clipped_edges(lines.pairs, lines.starts)
     unseen = lines.pairs[:0], np.zeros_like(lines.starts)
-    spans = Spans(screen.points, *seen, lines.pens), Spans(screen.points, *unseen, lines.hidden_pens)
+    spans = (
+        Spans(screen.points, *seen, lines.pens),
+        Spans(screen.points, *unseen, lines.hidden_pens),
+    )
     return Drawing(size, style, projection, scene.hull, *spans)
 
 

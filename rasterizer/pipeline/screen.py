@@ -61,7 +61,9 @@ class Screen:
         kept, kept_starts = np.empty_like(pairs), np.zeros_like(starts)
         while True:
             known = self.points, self.used, self.codes, self.camera
-            if self.make_room(used := clipping.clip_edges(*known, pairs, starts, kept, kept_starts)):
+            if self.make_room(
+                used := clipping.clip_edges(*known, pairs, starts, kept, kept_starts)
+            ):
                 self.used = used
                 return kept[: kept_starts[-1]], kept_starts
 
