@@ -10,6 +10,9 @@ from rasterizer.model.object import Object
 from rasterizer.model.scene import Scene
 from rasterizer.model.style import Style
 from rasterizer.model.view import View
+from rasterizer.motion.camera_path import CameraPath, Keyframe
+from rasterizer.motion.motion import Motion
+from rasterizer.motion.turntable import Turntable
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.paint import draw
@@ -18,9 +21,12 @@ from rasterizer.pipeline.render import render, trace
 __all__ = [
     "Camera",
     "Camera2D",
+    "CameraPath",
     "Drawing",
     "Frame",
+    "Keyframe",
     "Mesh",
+    "Motion",
     "Object",
     "Oblique",
     "Orthographic",
@@ -29,6 +35,7 @@ __all__ = [
     "RasterizerError",
     "Scene",
     "Style",
+    "Turntable",
     "View",
     "draw",
     "load",
