@@ -1,11 +1,14 @@
 """From the faces, polylines and points that a reader found to a Mesh."""
 
+import logging
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rasterizer.errors import RasterizerError
 from rasterizer.kernels.arrays import I32
 from rasterizer.kernels.obj_text import FACE, POINTS
 from rasterizer.model.mesh import Mesh, Section, assemble
@@ -53,3 +56,15 @@ def build(
         if firsts[i] < firsts[i + 1]
     )
     return assemble(vertices, indices, starts, lines, points, up=up, sections=sections)
+
+
+def truncated(claim: str) -> RasterizerError:
+    return RasterizerError(f"the file is truncated: its header claims {claim}, more than it holds")
+
+
+def unsupported(what: str, path: Path, line: int | None = None, *, drawing_the_rest: bool) -> None:
+    """Name geometry that we cannot draw: in a warning, or as the error if there is no other."""
+    error = RasterizerError(f"{what} are not supported: export them as polygons", path, line)
+    if not drawing_the_rest:
+        raise error
+    logging.getLogger("rasterizer").warning("%s (drawing the rest)", error)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from rasterizer.model.mesh import Mesh
 
 # The module of this package whose `read(file, path)` takes each extension.
-_READERS = {".obj": "obj"}
+_READERS = {".obj": "obj", ".stl": "stl", ".ply": "ply", ".off": "off"}
 EXTENSIONS = tuple(_READERS)
 
 _PACKAGE = Path(__file__).parent.parent

@@ -1,6 +1,6 @@
 """Wavefront OBJ: vertices, polygons, polylines and points, with their names and materials."""
 
-import logging
+import math
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +11,7 @@ import numpy as np
 from rasterizer import limits
 from rasterizer.errors import RasterizerError
 from rasterizer.formats import mtl, text
-from rasterizer.formats.elements import Label, build
+from rasterizer.formats.elements import Label, build, unsupported
 from rasterizer.kernels import obj_text
 from rasterizer.kernels.arrays import F64, I32, I32x2
 from rasterizer.kernels.decimals import powers_of_ten
@@ -78,11 +78,8 @@ def read(file: BinaryIO, path: Path) -> Mesh:
         limits.check_counts(vertices, corners)
         pieces.append(piece._replace(text=b"", notes=piece.notes[:0].copy()))
     if names.free_form_line:
-        cause = "free-form curves and surfaces are not supported: export them as polygons"
-        error = RasterizerError(cause, path, names.free_form_line)
-        if not elements:
-            raise error
-        logging.getLogger("rasterizer").warning("%s (drawing the rest)", error)
+        what = "free-form curves and surfaces"
+        unsupported(what, path, names.free_form_line, drawing_the_rest=elements > 0)
     if not vertices:
         raise RasterizerError("not an OBJ model: it has no vertices (lines such as 'v 1 2 3')")
     for piece in pieces:
@@ -116,22 +113,25 @@ def _scan(piece: bytes) -> _Piece:
 
 def _read_notes(piece: _Piece, names: _Names, elements: int) -> None:
     """Do what the kernel left undone, and refuse the first thing that is wrong."""
-    what, places, lines, _ = piece.notes.T
-    faults = piece.notes[what >= obj_text.BAD_INDEX]
-    hard = what == obj_text.HARD_NUMBER
-    try:
-        if hard.any():
-            text.settle(piece.coordinates, piece.text, places[hard], lines[hard])
-    except RasterizerError as error:
-        if not len(faults) or error.line <= faults[0, 2]:
-            raise
-    for fault, place, line, _ in faults[:1].tolist():
-        if fault == obj_text.SHORT_VERTEX:
+    hard = iter(np.flatnonzero(~np.isfinite(piece.coordinates)))
+    for what, place, line, element in piece.notes.tolist():
+        if what == obj_text.KEYWORD:
+            if match := _STATEMENT.match(piece.text, place):
+                names.add(match[1].lower(), match[2], elements + element, line)
+        elif what == obj_text.HARD_NUMBER:
+            piece.coordinates[next(hard)] = _coordinate(piece.text, place, line)
+        elif what == obj_text.SHORT_VERTEX:
             raise RasterizerError("a vertex needs three coordinates", line=line)
-        raise RasterizerError(_index_fault(text.word_at(piece.text, place)), line=line)
-    for _, place, line, element in piece.notes[what == obj_text.KEYWORD].tolist():
-        if match := _STATEMENT.match(piece.text, place):
-            names.add(match[1].lower(), match[2], elements + element, line)
+        else:
+            raise RasterizerError(_index_fault(text.word_at(piece.text, place)), line=line)
+
+
+def _coordinate(piece: bytes, place: int, line: int) -> float:
+    if abs(value := text.number_at(piece, place)) <= limits.COORDINATE:
+        return value
+    limit = f"past the limit of {limits.COORDINATE:g}"
+    cause = limit if math.isfinite(value) else "not a finite number"
+    raise RasterizerError(f"{text.quoted(text.word_at(piece, place))} is {cause}", line=line)
 
 
 def _index_fault(word: str) -> str:

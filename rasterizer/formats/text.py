@@ -7,18 +7,16 @@ from functools import partial
 from itertools import islice
 from typing import BinaryIO, TypeVar
 
-import numpy as np
 import webencodings
 
 from rasterizer import limits, threads
 from rasterizer.errors import RasterizerError
-from rasterizer.kernels.arrays import F64, I32
 
 R = TypeVar("R")
 
 PIECE_BYTES = 1 << 19
-_WORD = re.compile(rb"[^\s#\\]{0,4000}")
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
+_WORD = re.compile(rb"[^\s#\\]*")
+_NUMBER = re.compile(r"[-+]?(\d++[.,]?\d*+|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 
 
 def pieces(file: BinaryIO) -> Iterator[bytes]:
@@ -27,8 +25,7 @@ def pieces(file: BinaryIO) -> Iterator[bytes]:
     held: list[bytes | memoryview] = []
     size = 0
     for text in decoded:
-        # Joined files have byte-order marks inside, and pasted text has no-break spaces.
-        block = text.replace("\ufeff", "").replace("\xa0", " ").encode()
+        block = _plain(text).encode()
         if cut := _last_break(block):
             yield b"".join([*held, memoryview(block)[:cut]])
             held, size = [], 0
@@ -36,8 +33,20 @@ def pieces(file: BinaryIO) -> Iterator[bytes]:
         if (size := size + len(block) - cut) > limits.LINE_BYTES:
             raise RasterizerError(f"a line is past the limit of {limits.LINE_BYTES:,} bytes")
     # Some exporters end a file with NUL or Ctrl-Z.
-    if rest := b"".join(held).rstrip(b"\0\x1a"):
-        yield rest + b"\n\n"  # The second ends a statement that a backslash left open.
+    rest = b"".join(held).rstrip(b"\0\x1a")
+    yield rest + b"\n\n"  # The second ends a statement that a backslash left open.
+
+
+def _plain(text: str) -> str:
+    # Joined files have byte-order marks inside, and pasted text has no-break spaces.
+    return text.replace("\ufeff", "").replace("\xa0", " ")
+
+
+def head(file: BinaryIO, size: int = limits.HEADER_BYTES) -> str:
+    """The start of a file as text, with every line ending in LF."""
+    file.seek(0)
+    text, _ = webencodings.decode(file.read(size), "utf-8")
+    return _plain(text).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _last_break(block: bytes) -> int:
@@ -70,14 +79,7 @@ def quoted(word: str) -> str:
     return repr(word if len(word) <= 40 else word[:37] + "...")
 
 
-def settle(values: F64, text: bytes, places: I32, lines: I32) -> None:
-    """Fill in the NaNs that a kernel left in `values`, from the words at `places`."""
-    for slot, place, line in zip(np.flatnonzero(np.isnan(values)), places, lines, strict=True):
-        word = word_at(text, place)
-        value = float(word.replace(",", ".")) if _NUMBER.fullmatch(word) else math.nan
-        if not math.isfinite(value):
-            raise RasterizerError(f"{quoted(word)} is not a finite number", line=int(line))
-        if abs(value) > limits.COORDINATE:
-            cause = f"{quoted(word)} is past the limit of {limits.COORDINATE:g} for a coordinate"
-            raise RasterizerError(cause, line=int(line))
-        values[slot] = value
+def number_at(text: bytes, place: int) -> float:
+    """A number that the kernels left to Python; infinite if the word there is not a number."""
+    word = word_at(text, place)
+    return float(word.replace(",", ".")) if _NUMBER.fullmatch(word) else math.inf

@@ -1,6 +1,5 @@
 """Reading words and decimal numbers from text, which must end with a line end."""
 
-from fractions import Fraction
 from functools import cache
 
 import numpy as np
@@ -18,8 +17,12 @@ _ROOM = 10**17
 @cache
 def powers_of_ten() -> F64x2:
     """Each power from _LOWEST to _HIGHEST, as the nearest float and what that leaves over."""
-    exact = [Fraction(10) ** exponent for exponent in range(_LOWEST, _HIGHEST + 1)]
-    return frozen(np.array([(float(x), float(x - Fraction(float(x)))) for x in exact]))
+    rows = []
+    for exponent in range(_LOWEST, _HIGHEST + 1):
+        top, bottom = 10 ** max(exponent, 0), 10 ** max(-exponent, 0)
+        a, b = (top / bottom).as_integer_ratio()  # Python divides integers with one rounding.
+        rows.append((a / b, (top * b - a * bottom) / (bottom * b)))
+    return frozen(np.array(rows))
 
 
 @helper
@@ -31,6 +34,13 @@ def at(text: U8, i: int) -> int:
 def ends_word(byte: int) -> bool:
     """Whether this is white space, or starts a comment or a continuation."""
     return (byte == SPACE) | ((byte >= 9) & (byte <= CR)) | (byte == HASH) | (byte == BACKSLASH)
+
+
+@helper
+def line_end(text: U8, i: int) -> int:
+    while (at(text, i) != LF) & (at(text, i) != CR):
+        i += 1
+    return i
 
 
 @routine
@@ -56,8 +66,8 @@ def _product(digits: int, doubt: float, high: float, low: float) -> float:
 def decimal(text: U8, start: int, powers: F64x2) -> tuple[float, int]:
     """The number at `start` as Python's float() gives it, and where it ends.
 
-    The point may be a comma. NaN stands for a word that is no plain number, and for the rare
-    number that is too close to a tie or too extreme: `formats.text.settle` decides those.
+    The point may be a comma. A word that is no plain number gives infinity. The rare number that
+    is too close to a tie, or too extreme, gives NaN and is left to Python.
     """
     sign = at(text, start)
     i = first = start + ((sign == MINUS) | (sign == PLUS))
@@ -84,7 +94,9 @@ def decimal(text: U8, start: int, powers: F64x2) -> tuple[float, int]:
         power, i = whole(text, first)
         exponent += -power if byte == MINUS else power
         valid &= i > first
-    if not (valid & ends_word(at(text, i)) & (exponent >= _LOWEST) & (exponent <= _HIGHEST)):
+    if not valid & ends_word(at(text, i)):
+        value = np.inf
+    elif (exponent < _LOWEST) | (exponent > _HIGHEST):
         value = np.nan
     elif (digits < 1 << 53) & (exponent <= 0) & (exponent >= -22):
         value = digits / powers[-exponent - _LOWEST, 0]  # Both are exact, so this rounds once.

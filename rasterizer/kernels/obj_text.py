@@ -14,6 +14,7 @@ from rasterizer.kernels.decimals import (
     at,
     decimal,
     ends_word,
+    line_end,
     whole,
 )
 from rasterizer.kernels.jit import kernel
@@ -65,8 +66,7 @@ def scan(
             continued = False
             line += 1
         elif byte == HASH:
-            while (at(text, i) != LF) & (at(text, i) != CR):
-                i += 1
+            i = line_end(text, i)
         elif ends_word(byte):
             continued |= byte == BACKSLASH
         else:
@@ -77,16 +77,12 @@ def scan(
                 numbers += 1
                 if numbers % 3 == 0:
                     kind = _IGNORED  # A weight or a colour may follow.
-                if value != value:
+                if value - value != 0:
                     note = HARD_NUMBER
             elif kind > _IGNORED:
                 index, i = whole(text, start + ((byte == MINUS) | (byte == PLUS)))
-                after = at(text, i)
-                if (
-                    (index == 0)
-                    | (index > LARGEST_INDEX)
-                    | (not ends_word(after) | (after == SLASH))
-                ):
+                ended = ends_word(at(text, i)) | (at(text, i) == SLASH)
+                if (index == 0) | (index > LARGEST_INDEX) | (not ended):
                     note, index = BAD_INDEX, 1
                 indices[corners] = numbers // 3 - index - RELATIVE if byte == MINUS else index - 1
                 corners += 1

@@ -129,7 +129,7 @@ def assemble(
         points = np.arange(len(vertices), dtype=np.int32)
     long = lines[:, 0] != lines[:, 1]
     if not long.all():
-        kept = topology.starts_of(long.astype(np.int32))
+        kept = topology.starts_of(long)
         lines = lines[long]
         sections = tuple(
             s._replace(lines=range(kept[s.lines.start], kept[s.lines.stop])) for s in sections
@@ -226,25 +226,21 @@ def _polygons(faces: Any) -> tuple[NDArray[Any], I32]:
     return _array("the corners of faces", corners, "(n,)", ()), topology.starts_of(sizes)
 
 
-def check_indices(name: str, indices: NDArray[Any], count: int) -> None:
-    """Refuse indices that are not whole numbers from 0 to below `count`."""
+def _indices(name: str, indices: NDArray[Any], count: int) -> I32:
+    """A copy of whole numbers from 0 to below `count`."""
     if indices.dtype.kind == "f" and len(broken := indices[indices != np.floor(indices)]):
         raise RasterizerError(f"{name} must hold whole numbers, not {broken[0]}")
-    if indices.size and count and not 0 <= indices.min() <= indices.max() < count:
+    if indices.size and not 0 <= indices.min() <= indices.max() < count:
         raise RasterizerError(
             f"index {indices[(indices < 0) | (indices >= count)][0]:.0f} in {name} is out of "
-            f"range: the vertices are numbered 0 to {count - 1}"
+            f"range: there are {count:,} vertices, numbered from 0"
         )
-
-
-def _indices(name: str, indices: NDArray[Any], count: int) -> I32:
-    check_indices(name, indices, count)
-    return np.array(indices if count else indices[:0], np.int32, order="C")
+    return np.array(indices, np.int32, order="C")
 
 
 def _coordinates(vertices: NDArray[Any]) -> F64x2:
     with np.errstate(invalid="ignore", over="ignore"):
-        vertices = np.require(vertices, np.float64, "CAE")
+        vertices = np.require(vertices, np.float64, ["C", "A", "E"])
     if not -limits.COORDINATE <= vertices.min() <= vertices.max() <= limits.COORDINATE:
         row, axis = np.argwhere(~(abs(vertices) <= limits.COORDINATE))[0]
         checks.number(f"{'xyz'[axis]} of vertex {row}", float(vertices[row, axis]))

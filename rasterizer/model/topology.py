@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rasterizer.kernels import welding
 from rasterizer.kernels.arrays import I32, F64x2, I32x2
@@ -10,21 +11,22 @@ from rasterizer.kernels.arrays import I32, F64x2, I32x2
 _STEP = 1 << 20  # Items for one call of a kernel, which Ctrl-C cannot stop.
 
 
-def _steps(total: int, step: int = _STEP) -> Iterator[tuple[int, int]]:
+def steps(total: int, step: int = _STEP) -> Iterator[tuple[int, int]]:
+    """Cut range(total) into (start, stop) pieces."""
     return ((start, min(start + step, total)) for start in range(0, total, step))
 
 
 def weld(vertices: F64x2, indices: list[I32]) -> F64x2:
     """The distinct vertices that `indices` use, in their order. Renumbers `indices` in place."""
     # Blocks this small stay in the cache when numpy widens them to index with.
-    blocks = [array[a:b] for array in indices for a, b in _steps(len(array), 1 << 15)]
+    blocks = [array[a:b] for array in indices for a, b in steps(len(array), 1 << 15)]
     numbers = np.zeros(len(vertices), np.int32)
     for block in blocks:
         numbers[block.astype(np.intp)] = 1
     table = np.zeros(1 << (len(vertices) * 3 // 2).bit_length(), np.int32)
     welded, count = np.empty_like(vertices), 0
     bits = vertices.view(np.int64)
-    for start, stop in _steps(len(vertices)):
+    for start, stop in steps(len(vertices)):
         count = welding.weld(vertices, bits, start, stop, table, numbers, welded, count)
     if count < len(vertices):
         for block in blocks:
@@ -36,12 +38,15 @@ def weld(vertices: F64x2, indices: list[I32]) -> F64x2:
 def unique_edges(vertex_count: int, corners: I32, face_starts: I32, lines: I32x2) -> I32x2:
     """Each side and line once, as (lower, higher) and in order of the lower vertex."""
     # A line is a polygon with two corners.
-    polygons = (corners, face_starts), (lines.ravel(), np.arange(0, lines.size + 1, 2, np.int32))
+    polygons = (
+        (corners, face_starts),
+        (lines.ravel(), np.arange(0, lines.size + 1, 2, dtype=np.int32)),
+    )
     ends = np.zeros(vertex_count + 2, np.int32)
 
     def sort(cursors: I32, highs: I32) -> None:
         for indices, starts in polygons:
-            for start, stop in _steps(len(starts) - 1):
+            for start, stop in steps(len(starts) - 1):
                 welding.sort_sides(indices, starts[start : stop + 1], cursors, highs)
 
     sort(ends[2:], np.empty(0, np.int32))
@@ -50,13 +55,13 @@ def unique_edges(vertex_count: int, corners: I32, face_starts: I32, lines: I32x2
     sort(ends[1:], highs)  # Moves each cursor from the start of its vertex's sides to their end.
     edges, count = np.empty((len(highs), 2), np.int32), 0
     seen = np.zeros(vertex_count, np.int32)
-    for start, stop in _steps(vertex_count):
+    for start, stop in steps(vertex_count):
         count = welding.distinct_sides(ends, highs, start, stop, seen, edges, count)
     edges.resize((count, 2), refcheck=False)
     return edges
 
 
-def starts_of(sizes: I32) -> I32:
+def starts_of(sizes: NDArray[np.int32 | np.bool_]) -> I32:
     """Where each of a row of polygons starts, and where the last one ends."""
     starts = np.zeros(len(sizes) + 1, np.int32)
     np.cumsum(sizes, dtype=np.int32, out=starts[1:])

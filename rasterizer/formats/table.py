@@ -1,0 +1,108 @@
+"""A text file as rows of numbers, which is how STL, PLY and OFF are read."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rasterizer import limits
+from rasterizer.errors import RasterizerError
+from rasterizer.formats import text
+from rasterizer.kernels.arrays import F64, I32, F64x2
+from rasterizer.kernels.decimals import powers_of_ten
+from rasterizer.kernels.rows import text_rows
+from rasterizer.model.topology import ranges, starts_of
+
+
+@dataclass(frozen=True)
+class Table:
+    """Row i is `values[starts[i] : stops[i]]`. A word that is not a number counts as infinite."""
+
+    values: F64
+    starts: I32
+    stops: I32
+    lines: I32
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, rows: slice | NDArray[np.bool_]) -> "Table":
+        return Table(self.values, self.starts[rows], self.stops[rows], self.lines[rows])
+
+    def require(self, good: NDArray[np.bool_], cause: str) -> None:
+        """Refuse the first row that is not good."""
+        if not good.all():
+            raise RasterizerError(cause, line=int(self.lines[np.argmin(good)]))
+
+    def skip(self, counts: I32 | int) -> "Table":
+        """The rows without their first numbers, which must be there."""
+        self.require(self.stops - self.starts >= counts, "the line has too few numbers")
+        return Table(self.values, self.starts + counts, self.stops, self.lines)
+
+    def counts(self) -> I32:
+        """The first number of each row, which says how many follow it."""
+        rest, counts = self.skip(1), self.values[self.starts]
+        self.require((counts >= 0) & (counts == np.floor(counts)), "a count is not a whole number")
+        self.require(counts <= rest.stops - rest.starts, "the line has too few numbers")
+        return counts.astype(np.int32)
+
+    def coordinates(self, count: int = 3) -> F64x2:
+        """The first numbers of each row."""
+        self.skip(count)
+        if not len(self):
+            return np.empty((0, count))
+        values = np.lib.stride_tricks.sliding_window_view(self.values, count)[self.starts]
+        if not -limits.COORDINATE <= values.min() <= values.max() <= limits.COORDINATE:
+            self.require(np.isfinite(values).all(1), "a coordinate is not a finite number")
+            cause = f"a coordinate is past the limit of {limits.COORDINATE:g}"
+            self.require((abs(values) <= limits.COORDINATE).all(1), cause)
+        return values
+
+    def indices(self, sizes: I32, vertices: int, lowest: int = 0) -> I32:
+        """The first `sizes` numbers of the rows, which must each number a vertex."""
+        values = self.values[ranges(self.starts, sizes)]
+        with np.errstate(invalid="ignore"):
+            indices = values.astype(np.int32)
+        good = (indices == values) & (indices >= lowest) & (indices < vertices)
+        if not good.all():
+            bad = int(np.argmin(good))
+            line = self.lines[np.searchsorted(np.cumsum(sizes), bad, side="right")]
+            raise RasterizerError(index_fault(values[bad], vertices), line=int(line))
+        return indices
+
+
+def index_fault(index: Any, vertices: int) -> str:
+    if not float(index).is_integer():
+        return "an index is not a whole number"
+    return f"index {index:.15g} is out of range: the file has {vertices:,} vertices, from 0"
+
+
+def read_table(file: BinaryIO, *, header_lines: int = 0, stl: bool = False) -> Table:
+    """The lines of a file that hold anything, after those of its header."""
+    file.seek(0)
+    columns: tuple[list[F64], list[I32], list[I32]] = [np.empty(0)], [], []
+    line, total = 1, 0
+    for values, sizes, lines, line_count in text.scanned(file, partial(_scan, stl=stl)):
+        for column, piece in zip(columns, (values, sizes, lines + line), strict=True):
+            column.append(piece)  # type: ignore[attr-defined]
+        line += line_count
+        if (total := total + len(values)) > limits.TEXT_NUMBERS:
+            raise RasterizerError(f"it is past the limit of {limits.TEXT_NUMBERS:,} numbers")
+    starts, lines = starts_of(np.concatenate(columns[1])), np.concatenate(columns[2])
+    table = Table(np.concatenate(columns[0]), starts[:-1], starts[1:], lines)
+    return table[np.searchsorted(lines, header_lines, side="right") :]
+
+
+def _scan(piece: bytes, stl: bool) -> tuple[F64, I32, I32, int]:
+    room = len(piece) // 2 + 1  # A number takes two bytes at least.
+    values = np.empty(room)
+    sizes, lines, hard = np.empty((3, room), np.int32)
+    count, rows, hards, line_count = text_rows(
+        np.frombuffer(piece, np.uint8), powers_of_ten(), stl, values, sizes, lines, hard
+    )
+    values = values[:count].copy()
+    if hards:
+        values[np.isnan(values)] = [text.number_at(piece, at) for at in hard[:hards].tolist()]
+    return values, sizes[:rows].copy(), lines[:rows].copy(), line_count
