@@ -11,7 +11,7 @@ from rasterizer import __version__
 from rasterizer.cli.process import run
 
 # Each is the function `command` in the module of that name.
-COMMANDS: tuple[str, ...] = ()
+COMMANDS: tuple[str, ...] = ("info",)
 
 
 class _Commands(click.Group):

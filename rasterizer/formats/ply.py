@@ -21,7 +21,7 @@ from rasterizer.model.topology import ranges, starts_of, steps
 
 _CORNERS = ("vertex_indices", "vertex_index")
 # The properties that we read from each element, each with the names that it goes by.
-_WANTED = {
+_WANTED: dict[str, list[tuple[str, ...]]] = {
     "vertex": [("x",), ("y",), ("z",)],
     "face": [_CORNERS],
     "tristrips": [_CORNERS],

@@ -27,7 +27,7 @@ def read(file: BinaryIO, path: Path) -> Mesh:
     count = int.from_bytes(file.read(_HEADER_BYTES)[80:], "little")
     spare = size - _HEADER_BYTES - count * _FACET.itemsize
     # Many binary files begin with "solid" too, but any count within the limits has a control byte.
-    if spare == 0 or re.search("[\0-\x08]", head := text.head(file, 1024)):
+    if spare == 0 or re.search("[\0-\x08]", head := text.head(file, 1024).rstrip("\0")):
         xyz, sizes = _binary(file, count, spare)
     elif _BEGINNING.search(head):
         xyz, sizes = _text(file, size)

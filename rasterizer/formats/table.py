@@ -31,7 +31,7 @@ class Table:
     def __getitem__(self, rows: slice | NDArray[np.bool_]) -> "Table":
         return Table(self.values, self.starts[rows], self.stops[rows], self.lines[rows])
 
-    def require(self, good: NDArray[np.bool_], cause: str) -> None:
+    def require(self, good: NDArray[np.bool_] | np.bool_, cause: str) -> None:
         """Refuse the first row that is not good."""
         if not good.all():
             raise RasterizerError(cause, line=int(self.lines[np.argmin(good)]))
