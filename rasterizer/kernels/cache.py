@@ -34,19 +34,51 @@ def _read(path: Path) -> tuple[str, list[Path]]:
     return source, [path for path in imported if path.is_file()]
 
 
-def _build_name(path: Path) -> str:
-    """A digest of all that a kernel in the module at `path` is built from."""
-    paths = [path]
+@cache
+def sources(file: str) -> list[str]:
+    """The text of a module and of all that it imports from this package, as first seen.
+
+    The decorators ask as the module is imported. Asked only at a kernel's first call, an edit or
+    upgrade in between would file the old code under the new text's name.
+    """
+    paths = [Path(file)]
     for known in paths:
         paths += [new for new in dict.fromkeys(_read(known)[1]) if new not in paths]
+    return [_read(known)[0] for known in paths]
+
+
+def _build_name(file: str) -> str:
+    """A digest of all that a kernel in this module is built from."""
     target = numba.core.registry.cpu_target.target_context.codegen().magic_tuple()
-    build = ([_read(known)[0] for known in paths], target, numba.config.BOUNDSCHECK)
+    build = (sources(file), target, numba.config.BOUNDSCHECK)
     return hashlib.sha256(repr((build, numba.__version__)).encode()).hexdigest()[:16]
 
 
+class _InHome(caching.UserWideCacheLocator):  # type: ignore[misc]
+    def ensure_cache_path(self) -> None:
+        # With no home, numba would make a folder named "~" wherever the user happens to be.
+        if not Path(self.get_cache_path()).is_absolute():
+            raise FileNotFoundError
+        super().ensure_cache_path()
+
+
+class _ReadOnly(caching.InTreeCacheLocator):  # type: ignore[misc]
+    """The last resort: what was compiled before the install became read-only, if anything."""
+
+    def ensure_cache_path(self) -> None:
+        pass
+
+
 class _Naming(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    _locator_classes = (
+        caching.UserProvidedCacheLocator,
+        caching.InTreeCacheLocator,
+        _InHome,
+        _ReadOnly,
+    )
+
     def __init__(self, function: Any) -> None:
-        self._build = _build_name(Path(function.__code__.co_filename))
+        self._build = _build_name(function.__code__.co_filename)
         super().__init__(function)
 
     def get_filename_base(self, fullname: str, abiflags: str) -> str:
@@ -67,16 +99,13 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        with suppress(OSError):  # A full disk only costs the next run a compilation.
+        with suppress(OSError):  # A full or read-only disk only costs the next run a compilation.
             self.flush()
             super().save_overload(signature, result)
 
 
 def attach_cache(dispatcher: Any, on_miss: Callable[[], None]) -> None:
-    """Cache a kernel, if any folder can be written; call `on_miss` when it must be compiled."""
-    try:
+    """Cache a kernel, and call `on_miss` when it must be compiled."""
+    with suppress(RuntimeError):  # An upgrade has taken its file away since it was imported.
         dispatcher._cache = _Cache(dispatcher.py_func)
-    except RuntimeError:
-        on_miss()
-    else:
         dispatcher._cache.on_miss = on_miss

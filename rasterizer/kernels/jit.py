@@ -16,7 +16,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
-from rasterizer.kernels.cache import attach_cache
+from rasterizer.kernels.cache import attach_cache, sources
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -29,12 +29,18 @@ _log = logging.getLogger("rasterizer")
 
 def helper(function: F) -> F:
     """Compile a function that only other compiled code calls. It is inlined there."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return _inner(function, forceinline=True)
 
 
 def routine(function: F) -> F:
     """Like `helper`, for a large or seldom used function that should stay a call."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return _inner(function, forceinline=False)
+
+
+def _inner(function: F, *, forceinline: bool) -> F:
+    sources(function.__code__.co_filename)
+    decorate = numba.njit(no_cpython_wrapper=True, forceinline=forceinline, **_OPTIONS)
+    return cast(F, decorate(function))
 
 
 def kernel(function: F) -> F:
@@ -45,6 +51,8 @@ def kernel(function: F) -> F:
     """
     if not ENABLED:
         return np.errstate(all="ignore")(function)
+    sources(function.__code__.co_filename)
+    ready = None
 
     @functools.cache
     def compiled() -> Any:
@@ -57,9 +65,11 @@ def kernel(function: F) -> F:
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
-        with _compiling:
-            dispatcher = compiled()
-        return dispatcher(*arguments)
+        nonlocal ready
+        if ready is None:
+            with _compiling:
+                ready = compiled()
+        return ready(*arguments)
 
     return cast(F, call)
 
