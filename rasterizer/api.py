@@ -11,7 +11,10 @@ from rasterizer.model.scene import Scene
 from rasterizer.model.style import Style
 from rasterizer.model.view import View
 from rasterizer.motion.camera_path import CameraPath, Keyframe
+from rasterizer.motion.first_person import FirstPerson, Input
 from rasterizer.motion.motion import Motion
+from rasterizer.motion.pilot import Pilot
+from rasterizer.motion.scripted import ScriptedFlight
 from rasterizer.motion.turntable import Turntable
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.frame import Frame
@@ -23,7 +26,9 @@ __all__ = [
     "Camera2D",
     "CameraPath",
     "Drawing",
+    "FirstPerson",
     "Frame",
+    "Input",
     "Keyframe",
     "Mesh",
     "Motion",
@@ -31,9 +36,11 @@ __all__ = [
     "Oblique",
     "Orthographic",
     "Perspective",
+    "Pilot",
     "Pinhole",
     "RasterizerError",
     "Scene",
+    "ScriptedFlight",
     "Style",
     "Turntable",
     "View",
