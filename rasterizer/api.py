@@ -4,6 +4,7 @@ from rasterizer.errors import RasterizerError
 from rasterizer.formats.load import load
 from rasterizer.model.camera import Camera
 from rasterizer.model.camera2d import Camera2D
+from rasterizer.model.coloring import colored
 from rasterizer.model.lenses import Oblique, Orthographic, Perspective, Pinhole
 from rasterizer.model.mesh import Mesh
 from rasterizer.model.object import Object
@@ -44,6 +45,7 @@ __all__ = [
     "Style",
     "Turntable",
     "View",
+    "colored",
     "draw",
     "load",
     "render",

@@ -15,6 +15,7 @@ LINE_BYTES = 64 << 20
 TEXT_NUMBERS = 1_000_000_000
 VERTICES = 100_000_000
 CORNERS = 400_000_000
+INSTANCES = 1_000_000
 FRAMES = 1_000_000
 THREADS = 1_024
 
@@ -45,6 +46,11 @@ def check_counts(vertices: int = 0, corners: int = 0) -> None:
     for name, count, limit in ("vertices", vertices, VERTICES), ("corners", corners, CORNERS):
         if count > limit:
             raise RasterizerError(f"{count:,} {name} is past the limit of {limit:,}")
+
+
+def check_instances(count: int) -> None:
+    if count > INSTANCES:
+        raise RasterizerError(f"it is past the limit of {INSTANCES:,} placed copies of meshes")
 
 
 def check_file_size(size: int) -> None:

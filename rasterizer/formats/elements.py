@@ -1,13 +1,14 @@
 """From the faces, polylines and points that a reader found to a Mesh."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rasterizer import limits
 from rasterizer.errors import RasterizerError
 from rasterizer.kernels.arrays import I32
 from rasterizer.kernels.obj_text import FACE, POINTS
@@ -56,6 +57,33 @@ def build(
         if firsts[i] < firsts[i + 1]
     )
     return assemble(vertices, indices, starts, lines, points, up=up, sections=sections)
+
+
+def checked_indices(
+    values: NDArray[Any],
+    vertices: int,
+    *,
+    lowest: int = 0,
+    line_of: Callable[[int], int | None] = lambda place: None,
+) -> I32:
+    """A file's numbers as indices, if each is whole and numbers a vertex from 0."""
+    limits.check_counts(corners=len(values))
+    with np.errstate(invalid="ignore"):
+        indices = values.astype(np.int32)
+        whole = indices == values
+    if whole.all() and lowest <= indices.min(initial=0) and indices.max(initial=-1) < vertices:
+        return indices
+    place = int(np.argmin(whole & (indices >= lowest) & (indices < vertices)))
+    if (value := float(values[place])).is_integer():
+        cause = f"index {value:.15g} is out of range: there are {vertices:,} vertices, from 0"
+    else:
+        cause = "an index is not a whole number"
+    raise RasterizerError(cause, line=line_of(place))
+
+
+def line_holding(place: int, sizes: I32, lines: I32) -> int:
+    """The line of the element that holds this one of all the indices."""
+    return int(lines[np.searchsorted(np.cumsum(sizes), place, side="right")])
 
 
 def truncated(claim: str) -> RasterizerError:

@@ -13,7 +13,15 @@ if TYPE_CHECKING:
     from rasterizer.model.mesh import Mesh
 
 # The module of this package whose `read(file, path)` takes each extension.
-_READERS = {".obj": "obj", ".stl": "stl", ".ply": "ply", ".off": "off"}
+_READERS = {
+    ".obj": "obj",
+    ".stl": "stl",
+    ".ply": "ply",
+    ".off": "off",
+    ".gltf": "gltf",
+    ".glb": "gltf",
+    ".3mf": "threemf",
+}
 EXTENSIONS = tuple(_READERS)
 
 _PACKAGE = Path(__file__).parent.parent

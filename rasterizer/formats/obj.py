@@ -11,7 +11,7 @@ import numpy as np
 from rasterizer import limits
 from rasterizer.errors import RasterizerError
 from rasterizer.formats import mtl, text
-from rasterizer.formats.elements import Label, build, unsupported
+from rasterizer.formats.elements import Label, build, line_holding, unsupported
 from rasterizer.kernels import obj_text
 from rasterizer.kernels.arrays import F64, I32, I32x2
 from rasterizer.kernels.decimals import powers_of_ten
@@ -154,5 +154,4 @@ def _count_back(piece: _Piece, vertices: int) -> None:
 
 
 def _line_of(piece: _Piece, corner: int) -> int:
-    _, sizes, lines = piece.elements
-    return int(lines[np.searchsorted(np.cumsum(sizes), corner, side="right")])
+    return line_holding(corner, sizes=piece.elements[1], lines=piece.elements[2])

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from rasterizer import limits
 from rasterizer.errors import RasterizerError
 from rasterizer.formats import text
-from rasterizer.formats.elements import build, truncated
+from rasterizer.formats.elements import build, checked_indices, truncated
 from rasterizer.formats.ply_header import Element, Header, Property, parse_header
-from rasterizer.formats.table import index_fault, read_table
+from rasterizer.formats.table import read_table
 from rasterizer.kernels.arrays import I32, U8
 from rasterizer.kernels.rows import binary_rows
 from rasterizer.model.mesh import Mesh
@@ -66,7 +66,7 @@ def _wanted(element: Element) -> list[int]:
     if element.name not in _WANTED or not element.rows:
         return []
     # Some programs write an edge as a list, like a face.
-    options = [_WANTED[element.name], *[[_CORNERS]] * (element.name == "edge")]
+    options = [_WANTED[element.name]] + ([_WANTED["face"]] if element.name == "edge" else [])
     places = {(p.name, p.count_bytes > 0): i for i, p in enumerate(element.properties)}
     for option in options:
         found = [
@@ -120,7 +120,7 @@ def _binary(file: BinaryIO, header: Header, vertices: int) -> Iterator[tuple[str
         for place in _wanted(element) or [-1]:
             (items, sizes), stop = _column(data, start, element, place, header.byte_order)
             if place >= 0 and element.name != "vertex":
-                items = _indices(items, vertices, _lowest(element))
+                items = checked_indices(items, vertices, lowest=_lowest(element))
             columns += [(items, sizes)] * (place >= 0)
         start = stop
         yield element.name, columns
@@ -144,16 +144,6 @@ def _column(data: U8, start: int, element: Element, place: int, order: str) -> t
         if start < 0:
             raise _truncated(element)
     return (items[:used].view(kind), sizes), start
-
-
-def _indices(items: NDArray[Any], vertices: int, lowest: int) -> I32:
-    limits.check_counts(corners=len(items))
-    with np.errstate(invalid="ignore"):
-        indices = items.astype(np.int32)
-        good = (indices == items) & (indices >= lowest) & (indices < vertices)
-    if not good.all():
-        raise RasterizerError(index_fault(items[np.argmin(good)], vertices))
-    return indices
 
 
 def _lowest(element: Element) -> int:

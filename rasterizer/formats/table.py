@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from rasterizer import limits
 from rasterizer.errors import RasterizerError
 from rasterizer.formats import text
+from rasterizer.formats.elements import checked_indices, line_holding
 from rasterizer.kernels.arrays import F64, I32, F64x2
 from rasterizer.kernels.decimals import powers_of_ten
 from rasterizer.kernels.rows import text_rows
@@ -63,20 +64,8 @@ class Table:
     def indices(self, sizes: I32, vertices: int, lowest: int = 0) -> I32:
         """The first `sizes` numbers of the rows, which must each number a vertex."""
         values = self.values[ranges(self.starts, sizes)]
-        with np.errstate(invalid="ignore"):
-            indices = values.astype(np.int32)
-        good = (indices == values) & (indices >= lowest) & (indices < vertices)
-        if not good.all():
-            bad = int(np.argmin(good))
-            line = self.lines[np.searchsorted(np.cumsum(sizes), bad, side="right")]
-            raise RasterizerError(index_fault(values[bad], vertices), line=int(line))
-        return indices
-
-
-def index_fault(index: Any, vertices: int) -> str:
-    if not float(index).is_integer():
-        return "an index is not a whole number"
-    return f"index {index:.15g} is out of range: the file has {vertices:,} vertices, from 0"
+        line_of = partial(line_holding, sizes=sizes, lines=self.lines)
+        return checked_indices(values, vertices, lowest=lowest, line_of=line_of)
 
 
 def read_table(file: BinaryIO, *, header_lines: int = 0, stl: bool = False) -> Table:

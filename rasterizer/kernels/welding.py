@@ -6,6 +6,7 @@ from rasterizer.kernels.arrays import I32, F64x2, F64x2Out, I32Out, I32x2Out, I6
 from rasterizer.kernels.jit import kernel
 
 _MIX = 0x2545F4914F6CDD1D  # Odd, with its bits well spread.
+_BATCH = 256
 _MAGNITUDE = (1 << 63) - 1
 
 
@@ -19,36 +20,48 @@ def weld(
     numbers: I32Out,
     welded: F64x2Out,
     count: int,
-) -> int:
-    """Add the new ones among these vertices to the `count` in `welded`; return the new count.
+) -> tuple[int, int]:
+    """Add the new ones among these vertices to the `count` in `welded`; return the new count first.
 
     `bits` is `vertices` seen as integers. `numbers` is 0 for a vertex to leave out, and gets each
-    other's place in `welded`. `table` is an open hash table of places + 1, a power of two long.
+    other's place in `welded`. `table` is an open hash table, a power of two long. An entry is a
+    place + 1 in its low bits and more of the hash above them, which settles most comparisons.
     """
     mask = len(table) - 1
-    for i in range(start, stop):
-        if numbers[i] == 0:
-            continue
-        key = 0
-        for axis in range(3):
-            part = bits[i, axis]
-            key = (key ^ (part if part & _MAGNITUDE else 0)) * _MIX
-            key ^= key >> 32
-        slot = (key * _MIX >> 32) & mask
-        x, y, z = vertices[i, 0], vertices[i, 1], vertices[i, 2]
-        while True:
-            place = table[slot] - 1
-            if place < 0:
-                place = count
-                count += 1
-                table[slot] = count
-                # Adding zero turns -0.0 into 0.0.
-                welded[place, 0], welded[place, 1], welded[place, 2] = x + 0.0, y + 0.0, z + 0.0
-            if (welded[place, 0] == x) & (welded[place, 1] == y) & (welded[place, 2] == z):
-                break
-            slot = (slot + 1) & mask
-        numbers[i] = place
-    return count
+    fetched = 0
+    for first in range(start, stop, _BATCH):
+        last = first + _BATCH if first + _BATCH < stop else stop
+        # Reading a batch's slots in a loop that waits on none of them overlaps the cache misses.
+        for i in range(first, last):
+            key = 0
+            for axis in range(3):
+                part = bits[i, axis]
+                key = (key ^ (part if part & _MAGNITUDE else 0)) * _MIX
+                key ^= key >> 32
+            key = (key * _MIX >> 33) & 0x7FFFFFFF
+            numbers[i] = key if numbers[i] else -1
+            fetched |= table[key & mask]
+        for i in range(first, last):
+            if numbers[i] < 0:
+                continue
+            slot, tag = numbers[i] & mask, numbers[i] & ~mask
+            x, y, z = vertices[i, 0], vertices[i, 1], vertices[i, 2]
+            while True:
+                place = (table[slot] ^ tag) - 1
+                if table[slot] == 0:
+                    place = count
+                    count += 1
+                    table[slot] = tag | count
+                    # Adding zero turns -0.0 into 0.0.
+                    welded[place, 0], welded[place, 1], welded[place, 2] = x + 0.0, y + 0.0, z + 0.0
+                    break
+                if place < mask and (
+                    (welded[place, 0] == x) & (welded[place, 1] == y) & (welded[place, 2] == z)
+                ):
+                    break
+                slot = (slot + 1) & mask
+            numbers[i] = place
+    return count, fetched  # Returning `fetched` keeps its loads from being optimised away.
 
 
 @kernel

@@ -27,7 +27,7 @@ def weld(vertices: F64x2, indices: list[I32]) -> F64x2:
     welded, count = np.empty_like(vertices), 0
     bits = vertices.view(np.int64)
     for start, stop in steps(len(vertices)):
-        count = welding.weld(vertices, bits, start, stop, table, numbers, welded, count)
+        count, _ = welding.weld(vertices, bits, start, stop, table, numbers, welded, count)
     if count < len(vertices):
         for block in blocks:
             block[:] = numbers.take(block)
