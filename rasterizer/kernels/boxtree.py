@@ -49,4 +49,4 @@ def curve_places(cells: I64x2) -> I64:
 
 def grid_scale(extent: F64) -> F64:
     """The power of two that brings an extent just within the grid."""
-    return np.ldexp(1.0, np.minimum(GRID_BITS - np.frexp(extent)[1], 1000))
+    return np.asarray(np.ldexp(1.0, np.minimum(GRID_BITS - np.frexp(extent)[1], 1000)))

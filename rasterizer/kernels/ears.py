@@ -67,7 +67,8 @@ def _judge(cells: I64x2, before: I64Out, behind: I64Out, tree: I64x2Out, tip: in
     low, high = min(a[1], min(b[1], c[1])), max(a[1], max(b[1], c[1]))
     # Rounding can put a corner that touches a side just across it.
     slack = 2 + ((right - left + high - low) >> 17)
-    verdict, doubled, row = _CLEAR, 0, 2
+    fresh = tree[count + tip, _RANK] >> _CLASS_SHIFT == _CLEAR
+    doubled, row = 0, 2
     while row > 1:
         if not (
             tree[row, 0] > right + slack
@@ -89,10 +90,10 @@ def _judge(cells: I64x2, before: I64Out, behind: I64Out, tree: I64x2Out, tip: in
                 back = a if end else c
                 if _dot(b, p, p) == 0 and _turn(b, back, q) == 0 and _dot(b, back, q) > 0:
                     doubled |= 1 << end
-            if _turn(a, c, p) == 0 and _dot(p, a, c) < 0:
-                verdict = _GRAZING
+            if fresh and _turn(a, c, p) == 0 and _dot(p, a, c) < 0:
+                return _GRAZING  # Or worse, as will show if its turn ever comes.
         row = after(row)
-    return _DOUBLED if doubled == 3 else verdict
+    return _DOUBLED if doubled == 3 else _CLEAR
 
 
 @routine

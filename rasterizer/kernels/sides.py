@@ -15,9 +15,9 @@ def sides_of(triangles: I32x2) -> tuple[I32, I32]:
 
 
 def link_sides(tails: I32, heads: I32, vertices: int, *, only_pairs: bool = False) -> I32:
-    """For each side, the next in a ring of all the sides that join the same two vertices.
+    """For each side, the next higher one that joins the same two vertices, or else the lowest.
 
-    With `only_pairs`, -1 in every ring that is not of exactly two.
+    With `only_pairs`, -1 unless there are exactly two.
     """
     ring = np.empty_like(tails)
     latest, seen = np.full((2, vertices), -1, np.int32)

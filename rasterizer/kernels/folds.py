@@ -1,0 +1,197 @@
+"""How faces meet along each edge, and which edges are silhouettes.
+
+A *wing* is a triangle as seen from one of its edges. Wing 2t has triangle t's plane, and wing
+2t + 1 its negative; the one to use is that whose winding runs from the edge's lower vertex to its
+higher. That normal is the way into the triangle, turned a quarter about the edge, so it is the
+same however the mesh is wound: equal for doubled faces, and opposite where the surface is flat.
+
+Lengths are in units of the mesh's size.
+"""
+
+import math
+
+from rasterizer.kernels.arrays import I32, I64, F64Out, F64x2, F64x2Out, I32x2, I32x2Out, I64Out
+from rasterizer.kernels.jit import helper, kernel, routine
+
+# Files hold about six digits. A triangle that is lower than this, and than this share of its own
+# length, may be three points of one line, and its normal is noise.
+ROUNDING, ROUNDING_SHARE = 1e-6, 2.5e-4
+BORDER = -1.0  # The bend of an edge with one wing.
+BLOCK = 32
+_SAME = 1e-8  # The gap of normals that belong to doubled faces.
+_FLAT = 1e-12  # The gap of normals too near for a silhouette to pass between them.
+
+Vector = tuple[float, float, float]
+
+
+@helper
+def _step(points: F64x2, a: int, b: int) -> Vector:
+    return points[b, 0] - points[a, 0], points[b, 1] - points[a, 1], points[b, 2] - points[a, 2]
+
+
+@helper
+def _square(v: Vector) -> float:
+    return v[0] * v[0] + v[1] * v[1] + v[2] * v[2]
+
+
+@helper
+def _has_area(area: float, shortest: float, longest: float) -> bool:
+    """Whether a shape is more than rounding, from the squares of twice its area and its sides.
+
+    A needle is trusted further than a triangle with a straight corner: thin rods are made of them.
+    """
+    height = area / longest if area > 0 else 0.0
+    if height > min(ROUNDING * ROUNDING, ROUNDING_SHARE * ROUNDING_SHARE * longest):
+        return True
+    return height > max(1e-4 * shortest, 1e-2 * ROUNDING * ROUNDING)
+
+
+@kernel
+def face_planes(
+    points: F64x2, triangles: I32x2, starts: I32, planes: F64x2Out, normals: F64x2Out
+) -> None:
+    """For each triangle, its own plane and its whole face's normal; zeros if it counts for nothing.
+
+    Both arrays start as zeros.
+    """
+    for face in range(len(starts) - 1):
+        first, stop = starts[face] - 2 * face, starts[face + 1] - 2 * face - 2
+        total = largest = (0.0, 0.0, 0.0)
+        shortest, longest = math.inf, 0.0
+        for t in range(first, stop):
+            a, b, c = triangles[t, 0], triangles[t, 1], triangles[t, 2]
+            u, v = _step(points, a, b), _step(points, a, c)
+            n = u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]
+            ab, ac, bc = _square(u), _square(v), _square(_step(points, b, c))
+            low, high = min(ab, min(ac, bc)), max(ab, max(ac, bc))
+            shortest, longest = min(shortest, low), max(longest, high)
+            total = total[0] + n[0], total[1] + n[1], total[2] + n[2]
+            if _square(n) > _square(largest):
+                largest = n
+            if _has_area(_square(n), low, high):
+                planes[t, 0], planes[t, 1], planes[t, 2] = n
+        if 4 * _square(total) < _square(largest):  # The two halves of a bow tie cancel.
+            total = largest
+        if not _has_area(_square(total), shortest, longest):
+            continue
+        scale = 1.0 / math.sqrt(_square(total))
+        for t in range(first, stop):
+            a, b, c = triangles[t, 0], triangles[t, 1], triangles[t, 2]
+            if a != b and b != c and c != a:
+                own = math.sqrt(_square((planes[t, 0], planes[t, 1], planes[t, 2])))
+                for k in range(3):
+                    normals[t, k] = total[k] * scale
+                    planes[t, k] = planes[t, k] / own if own > 0 else normals[t, k]
+                    planes[t, 3] -= planes[t, k] * points[a, k]
+
+
+@routine
+def _gap(normals: F64x2, r: int, s: int) -> float:
+    """The squared distance between two wings' normals: (2·sin(angle / 2))²."""
+    sign, t, u = -1.0 if (r ^ s) & 1 else 1.0, r >> 1, s >> 1
+    x, y = normals[t, 0] - sign * normals[u, 0], normals[t, 1] - sign * normals[u, 1]
+    return _square((x, y, normals[t, 2] - sign * normals[u, 2]))
+
+
+@routine
+def _widest(normals: F64x2, wings: I32, ring: I32, last: int) -> tuple[int, int, float, float]:
+    """The outermost two of a ring's wings, and how the others stray from them.
+
+    If all are within half a turn, the farthest from any is at one end, and the farthest from that
+    at the other. A wing is between the two if its gaps to them add up to no more than theirs.
+    The last results are the most by which that fails, and the greatest gap to the nearer end.
+    """
+    r = s = wings[last]
+    widest = outside = apart = 0.0
+    for sweep in range(3):
+        if sweep < 2:
+            r, widest = s, 0.0
+        side = last
+        while True:
+            gap = _gap(normals, r, wings[side])
+            if sweep == 2:
+                other = _gap(normals, s, wings[side])
+                outside, apart = max(outside, gap + other - widest), max(apart, min(gap, other))
+            elif gap > widest:
+                s, widest = wings[side], gap
+            side = ring[side]
+            if side == last:
+                break
+    return r, s, outside, apart
+
+
+@kernel
+def measure_folds(
+    planes: F64x2, normals: F64x2, wings: I32, ring: I32, rows: I32x2Out, bends: F64Out
+) -> int:
+    """Describe each ring of sides, and count them.
+
+    A row has one of the sides, a wing, and the opposite of a second wing: the edge is a silhouette
+    if the eye is on different sides of these two. The last is -1 if it never is. The bend is the
+    gap between the faces, as if consistently wound, and the greatest possible where three meet.
+    """
+    count = 0
+    for side in range(len(ring)):
+        mate = ring[side]
+        if mate > side:
+            continue
+        r, s, outside, apart = wings[side], wings[mate], 0.0, 0.0
+        if ring[mate] != side:
+            r, s, _, apart = _widest(normals, wings, ring, side)
+        bend = 4.0 if apart > _SAME else _gap(normals, r, s ^ 1)
+        if _gap(normals, r, s) <= _SAME:
+            bend = BORDER
+        elif ring[mate] != side:
+            r, s, outside, _ = _widest(planes, wings, ring, side)
+        folded = bend != BORDER and outside <= _SAME and _gap(planes, r, s ^ 1) > _FLAT
+        if folded or bend > _FLAT or bend == BORDER:
+            rows[count, 0], rows[count, 1], rows[count, 2] = side, r, s ^ 1 if folded else -1
+            bends[count] = bend
+            count += 1
+    return count
+
+
+@kernel
+def bound_blocks(planes: F64x2, wings: I32x2, boxes: F64x2Out) -> None:
+    """For each block of edges, the middle and the half size of the box round its wings' planes."""
+    for block in range(len(boxes)):
+        for k in range(4):
+            low, high = math.inf, -math.inf
+            for edge in range(block * BLOCK, min(block * BLOCK + BLOCK, len(wings))):
+                for wing in (wings[edge, 0], wings[edge, 1]):
+                    value = planes[wing >> 1, k] * (1 - 2 * (wing & 1))
+                    low, high = min(low, value), max(high, value)
+            boxes[block, k], boxes[block, 4 + k] = (low + high) / 2, (high - low) / 2
+
+
+@helper
+def _apply(rows: F64x2, row: int, at: int, eye: tuple[float, float, float, float]) -> float:
+    x, y = rows[row, at] * eye[0], rows[row, at + 1] * eye[1]
+    return float(x + y + rows[row, at + 2] * eye[2] + rows[row, at + 3] * eye[3])
+
+
+@kernel
+def find_silhouettes(
+    planes: F64x2, wings: I32x2, boxes: F64x2, edges: I64, eyes: F64x2, shifts: I64, found: I64Out
+) -> int:
+    """List each eye's silhouette edges, plus its shift, and count them.
+
+    A triangle faces the eye, faces away or is edge-on. Where any two of these meet is a silhouette,
+    so a step that is seen exactly edge-on keeps its line.
+    """
+    count = 0
+    for i in range(len(eyes)):
+        eye = eyes[i, 0], eyes[i, 1], eyes[i, 2], eyes[i, 3]
+        sizes = abs(eye[0]), abs(eye[1]), abs(eye[2]), abs(eye[3])
+        # An angle for a parallel lens; else a distance, beside which the eye may be very near.
+        level = ROUNDING if eye[3] == 0 else 1e-11
+        for block in range(len(boxes)):
+            if abs(_apply(boxes, block, 0, eye)) > _apply(boxes, block, 4, sizes) + 2 * level:
+                continue
+            for edge in range(block * BLOCK, min(block * BLOCK + BLOCK, len(wings))):
+                r, s = wings[edge, 0], wings[edge, 1]
+                p = _apply(planes, r >> 1, 0, eye) * (1 - 2 * (r & 1))
+                q = _apply(planes, s >> 1, 0, eye) * (1 - 2 * (s & 1))
+                found[count] = edges[edge] + shifts[i]
+                count += 1 if ((p > level) != (q > level)) | ((p < -level) != (q < -level)) else 0
+    return count
