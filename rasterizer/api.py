@@ -2,6 +2,7 @@
 
 from rasterizer.errors import RasterizerError
 from rasterizer.formats.load import load
+from rasterizer.jobs.animation import Animation
 from rasterizer.model.camera import Camera
 from rasterizer.model.camera2d import Camera2D
 from rasterizer.model.coloring import colored
@@ -23,6 +24,7 @@ from rasterizer.pipeline.paint import draw
 from rasterizer.pipeline.render import render, trace
 
 __all__ = [
+    "Animation",
     "Camera",
     "Camera2D",
     "CameraPath",

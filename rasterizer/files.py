@@ -1,7 +1,10 @@
 """Writing files so that a reader sees the old file or the new one, and never half of either."""
 
 import os
-from collections.abc import Iterator
+import re
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -10,7 +13,14 @@ from rasterizer.errors import RasterizerError
 PathLike = str | os.PathLike[str]
 
 TEMPORARY_PREFIX = ".rasterizer-"
+_TEMPORARY = re.compile(re.escape(TEMPORARY_PREFIX) + r"[0-9a-f]{16}-(.*)\.tmp", re.DOTALL)
 _unfinished: set[Path] = set()
+
+# While this is held, no thread starts another file.
+gate = threading.Lock()
+
+# Each stops a child process that is writing one of the unfinished files.
+writers: set[Callable[[], object]] = set()
 
 
 @contextmanager
@@ -24,8 +34,10 @@ def replacing(path: PathLike) -> Iterator[Path]:
             yield Path(path)  # A device or pipe holds nothing to lose, and must stay what it is.
             return
         target.parent.mkdir(parents=True, exist_ok=True)
-        temporary = target.with_name(f"{TEMPORARY_PREFIX}{os.urandom(8).hex()}.tmp")
-        _unfinished.add(temporary)
+        name = target.name if len(os.fsencode(target.name)) <= 220 else ""  # 255 is the most.
+        temporary = target.with_name(f"{TEMPORARY_PREFIX}{os.urandom(8).hex()}-{name}.tmp")
+        with gate:
+            _unfinished.add(temporary)
         try:
             yield temporary
             with suppress(OSError):  # There may be no old file, or no modes on this disk.
@@ -44,7 +56,37 @@ def write_bytes(path: PathLike, data: bytes) -> None:
         temporary.write_bytes(data)
 
 
+def protect(inputs: Iterable[PathLike], outputs: Iterable[PathLike]) -> None:
+    """Refuse an output that is one of the inputs, under whatever name or link."""
+    known = {found: path for path in inputs if (found := identity(path))}
+    for output in outputs if known else ():
+        if (found := identity(output)) in known:
+            raise RasterizerError(f"writing it would replace the input {known[found]}", output)
+
+
+def identity(path: PathLike) -> tuple[int, int] | None:
+    """What two names for one file or folder have in common, or None if there is no such file."""
+    try:
+        status = Path(path).stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino
+
+
+def discard_abandoned(folder: Path, ours: Callable[[str], bool]) -> None:
+    """Remove what a killed process left of the files whose names are `ours` to write."""
+    with suppress(OSError):
+        for name in os.listdir(folder):  # noqa: PTH208 (a Path for each would be slow)
+            if (found := _TEMPORARY.fullmatch(name)) and ours(found[1]):
+                (folder / name).unlink(missing_ok=True)
+
+
 def discard_unfinished() -> None:
     """Remove what other threads are still writing, just before the process is ended."""
+    if _unfinished:
+        time.sleep(0.1)  # A writer that has its name but no file yet would outlast the removal.
+    for stop in list(writers):
+        stop()
     for temporary in list(_unfinished):
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            temporary.unlink()

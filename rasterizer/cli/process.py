@@ -1,14 +1,120 @@
-"""How a command's process behaves: its messages, its exit status and Ctrl-C."""
+"""How a command's process behaves: its start, its messages, its exit status and Ctrl-C."""
 
+import gc
+import logging
+import os
+import signal
+import socket
 import sys
+import threading
 from collections.abc import Callable
+from contextlib import suppress
+from typing import NoReturn
 
+from rasterizer import files
 from rasterizer.errors import RasterizerError
 
+_COMPILING = "Compiling for this machine; later runs start at once."
+# Imports make many objects and no garbage, so the collector rests for this many seconds.
+_IMPORTS_TAKE = 1.0
 
-def run(command: Callable[[], object]) -> None:
+
+def run(command: Callable[[], object]) -> NoReturn:
+    """Run a command on this, the main thread, and end the process."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Nothing here uses BLAS.
+    gc.disable()
+    _watch_signals()
+    log = logging.getLogger("rasterizer")
+    log.addHandler(_Messages())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    _end(_status_of(command))
+
+
+def _status_of(command: Callable[[], object]) -> int:
     try:
-        command()
-    except RasterizerError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
+        try:
+            command()
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
+    except SystemExit as end:
+        if isinstance(end.__context__, BrokenPipeError):  # click would end in silence.
+            return _failure(end.__context__)
+        return end.code or 0 if isinstance(end.code, int | None) else _failure(end)
+    except (RasterizerError, MemoryError, OSError) as error:
+        return _failure(error)
+    except Exception:  # A fault of ours. Python's status 1 would read as "the pictures differ".
+        sys.excepthook(*sys.exc_info())
+        return 2
+    return 0
+
+
+def _failure(error: BaseException) -> int:
+    if isinstance(error, MemoryError):
+        _say("there is not enough memory: try a smaller --size or fewer --threads")
+    elif isinstance(error, OSError):
+        _say(f"{error.filename or 'cannot write the output'}: {error.strerror or error}")
+    else:
+        _say(str(error))
+    return 2
+
+
+def _say(message: str) -> None:
+    with suppress(OSError):
+        if "tqdm" in sys.modules:  # A message must not land in the middle of a progress bar.
+            sys.modules["tqdm"].tqdm.write(message, file=sys.stderr)
+        elif sys.stderr:
+            print(message, file=sys.stderr, flush=True)
+
+
+class _Messages(logging.Handler):
+    """Shows warnings as plain lines, and one line however many kernels are compiled."""
+
+    compiled = False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno >= logging.WARNING:
+            _say(record.getMessage())
+        elif str(record.msg).startswith("compiling") and not self.compiled:
+            self.compiled = True
+            _say(_COMPILING)
+
+
+def _watch_signals() -> None:
+    """End the process on Ctrl-C and the like, unless a command sets a handler of its own.
+
+    Python runs handlers only between the main thread's bytecodes, so never during a kernel or in
+    the compiler. It does write the signal's number to a socket at once, and a thread waits there.
+    """
+    reader, writer = socket.socketpair()
+    writer.setblocking(False)
+    signal.set_wakeup_fd(writer.detach())
+
+    def watched(*_: object) -> None:
+        """Marks a signal as the watcher's to act on."""
+
+    def watch() -> None:
+        reader.settimeout(_IMPORTS_TAKE)
+        while True:
+            try:
+                number = reader.recv(1)[0]
+            except TimeoutError:
+                reader.settimeout(None)
+                gc.freeze()
+                gc.enable()
+            else:
+                if signal.getsignal(number) is watched:
+                    _end(128 + number)
+
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, watched)
+    threading.Thread(target=watch, name="signals", daemon=True).start()
+
+
+def _end(status: int) -> NoReturn:
+    """Leave no half-written file, and skip the interpreter's teardown, which is slow with numba."""
+    with files.gate:
+        files.discard_unfinished()
+        os._exit(status)

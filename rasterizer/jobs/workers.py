@@ -1,0 +1,114 @@
+"""Running a job's pieces on threads or on any executor, with their results in order.
+
+Pieces return bytes and write nothing. So one may run twice or die half-way, and only the caller
+needs to reach the output.
+"""
+
+import pickle
+import sys
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from itertools import islice
+from typing import Any, TypeVar
+
+from rasterizer import __version__
+from rasterizer import threads as threading
+from rasterizer.errors import RasterizerError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# Every remote task carries the whole job, so that losing a worker loses nothing. A heavy job
+# gets longer tasks and fewer in flight, to bound the bytes sent and the bytes queued.
+_BYTES_AN_ITEM = 100_000
+_BYTES_IN_FLIGHT = 1 << 30
+_ITEMS_IN_FLIGHT = 1_024
+
+
+@dataclass(frozen=True)
+class Workers:
+    threads: int | None = None
+    executor: Executor | None = None
+    progress: bool = False
+
+    def __post_init__(self) -> None:
+        threading.count(self.threads)
+        if self.executor is not None and not isinstance(self.executor, Executor):
+            raise RasterizerError(
+                "executor must be a concurrent.futures.Executor (for Dask, "
+                f"client.get_executor()), not {self.executor!r}"
+            )
+
+    @contextmanager
+    def results(
+        self, work: Callable[[T, int], R], items: Iterable[T], total: int, unit: str
+    ) -> Iterator[Iterator[R]]:
+        """Yield each `work(item, threads)` in order. Leaving the block cancels the rest."""
+        run = self._local if self.executor is None else partial(_elsewhere, self.executor)
+        with ExitStack() as stack:
+            results: Iterator[R] = stack.enter_context(closing(run(work, iter(items), total)))
+            if self.progress and total > 1 and sys.stderr and sys.stderr.isatty():
+                from tqdm import tqdm
+
+                results = iter(stack.enter_context(tqdm(results, total=total, unit=unit)))
+            yield results
+
+    def _local(
+        self, work: Callable[[T, int], R], items: Iterator[T], total: int
+    ) -> Generator[R, None, None]:
+        threads = threading.count(self.threads)
+        # The first item goes alone, so that what it caches for a mesh is worked out only once.
+        for item in islice(items, 1 if threads > 1 and total > 2 else None):
+            yield work(item, threads)
+        pool, each = ThreadPoolExecutor(threads), max(threads // max(total - 1, 1), 1)
+        try:
+            yield from _in_order((pool.submit(work, item, each) for item in items), 8 * threads)
+        finally:
+            pool.shutdown(wait=False)
+
+
+def _elsewhere(
+    executor: Executor, work: Callable[[T, int], R], items: Iterator[T], total: int
+) -> Generator[R, None, None]:
+    if isinstance(executor, ThreadPoolExecutor):
+        yield from _in_order((executor.submit(work, item, 1) for item in items), _ITEMS_IN_FLIGHT)
+        return
+    job = pickle.dumps(work)
+    length = min(max(len(job) // _BYTES_AN_ITEM, 4), 64, total // 32 + 1)
+    window = max(min(_ITEMS_IN_FLIGHT // length, _BYTES_IN_FLIGHT // len(job)), 2)
+    runs = iter(lambda: list(islice(items, length)), [])
+    tasks = (executor.submit(_run_task, __version__, job, run) for run in runs)
+    try:
+        with closing(_in_order(tasks, window)) as finished:
+            for results in finished:
+                yield from results
+    except (BrokenExecutor, CancelledError) as error:
+        raise RasterizerError(f"the workers were lost: {error or 'cancelled'}") from error
+
+
+def _in_order(futures: Iterator[Future[R]], window: int) -> Generator[R, None, None]:
+    """Results, with no more than `window` futures made ahead of the one awaited."""
+    waiting: deque[Future[R]] = deque()
+    try:
+        waiting.extend(islice(futures, window))
+        while waiting:
+            yield waiting[0].result()
+            waiting.popleft()
+            waiting.extend(islice(futures, 1))
+    finally:
+        for future in waiting:
+            future.cancel()
+
+
+_unpickled = lru_cache(maxsize=1)(pickle.loads)
+
+
+def _run_task(release: str, job: bytes, items: list[Any]) -> list[Any]:
+    if release != __version__:
+        raise RasterizerError(f"a worker has release {__version__}, and this is {release}")
+    work = _unpickled(job)
+    return [work(item, 1) for item in items]
