@@ -1,12 +1,23 @@
-"""Writing PNG: true colour, RGB when every pixel is opaque and RGBA otherwise."""
+"""Writing PNG: true colour, RGB when every pixel is opaque and RGBA otherwise.
+
+Two compressors share the work. isal is three times as fast as zlib-ng on a busy picture, but on
+a sparse one it gains little time and its file can be four times the size. A sample decides.
+"""
 
 import struct
 
 import numpy as np
 from isal import isal_zlib
 from numpy.typing import NDArray
+from zlib_ng import zlib_ng
+
+from rasterizer.kernels.png_rows import BLOCK, filter_rows
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
+
+# A strip of this many bytes is still in the CPU's cache when it is compressed.
+_STRIP = 1 << 19
+_ISAL_LEVEL, _ZLIB_LEVEL = 2, 3
 
 
 def chunk(kind: bytes, data: bytes) -> bytes:
@@ -15,12 +26,44 @@ def chunk(kind: bytes, data: bytes) -> bytes:
 
 
 def encode(pixels: NDArray[np.uint8]) -> bytes:
-    """(height, width, 4) pixels as a PNG file."""
+    """C-contiguous (height, width, 4) pixels as a PNG file."""
     height, width, _ = pixels.shape
-    channels = 3 if pixels[..., 3].min() == 255 else 4
-    rows = np.zeros((height, 1 + width * channels), np.uint8)
-    for channel in range(channels):
-        rows[:, 1 + channel :: channels] = pixels[..., channel]
+    channels = 3 if is_opaque(pixels) else 4
     header = struct.pack(">IIBBBBB", width, height, 8, 2 if channels == 3 else 6, 0, 0, 0)
-    parts = [(b"IHDR", header), (b"IDAT", isal_zlib.compress(rows.data, 1)), (b"IEND", b"")]
-    return SIGNATURE + b"".join(chunk(*part) for part in parts)
+    parts = (b"IHDR", header), (b"IDAT", compressed(pixels, channels)), (b"IEND", b"")
+    return b"".join([SIGNATURE, *(chunk(*part) for part in parts)])
+
+
+def is_opaque(pixels: NDArray[np.uint8]) -> bool:
+    return bool(pixels.view("<u4").min() >> 24 == 255)
+
+
+def compressed(pixels: NDArray[np.uint8], channels: int) -> bytes:
+    """The image data of a PNG with 3 or 4 channels."""
+    height, width, _ = pixels.shape
+    flat, size = pixels.reshape(-1), 1 + width * channels
+    step = max(_STRIP // size, 4)
+    strip, costs = (
+        np.empty(min(step, height) * size + BLOCK, np.uint8),
+        np.zeros(4 * BLOCK, np.uint32),
+    )
+
+    def rows(first: int, count: int) -> memoryview:
+        last, lines = min(first + count, height), np.zeros(2 * (size + 2 * BLOCK), np.uint8)
+        filter_rows(flat, width, channels, first, last, lines, costs, strip)
+        return strip.data[: (last - first) * size]
+
+    sample = b"".join(bytes(rows(height * part // 16, 4)) for part in range(1, 16, 2))
+    packer = (
+        isal_zlib.compressobj(_ISAL_LEVEL)
+        if _suits_isal(sample)
+        else zlib_ng.compressobj(_ZLIB_LEVEL)
+    )
+    pieces = [packer.compress(rows(first, step)) for first in range(0, height, step)]
+    return b"".join([*pieces, packer.flush()])
+
+
+def _suits_isal(sample: bytes) -> bool:
+    """Whether these rows are busy, and isal leaves them at most a tenth larger."""
+    quick = len(isal_zlib.compress(sample, _ISAL_LEVEL))
+    return quick * 50 > len(sample) and quick < len(zlib_ng.compress(sample, _ZLIB_LEVEL)) * 1.1
