@@ -11,7 +11,10 @@ from rasterizer import __version__
 from rasterizer.cli.process import run
 
 # Each is the function `command` in the module of that name.
-COMMANDS: tuple[str, ...] = ("info",)
+COMMANDS: tuple[str, ...] = (
+    "info",
+    "compare",
+)
 
 
 class _Commands(click.Group):

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from rasterizer.testing.comparison import Comparison as Comparison
     from rasterizer.testing.comparison import compare as compare
     from rasterizer.testing.golden import Golden as Golden
+    from rasterizer.testing.meshes import compare_meshes as compare_meshes
     from rasterizer.testing.sequences import compare_files as compare_files
 
 _MODULES = {
@@ -17,6 +18,7 @@ _MODULES = {
     "Golden": "golden",
     "compare": "comparison",
     "compare_files": "sequences",
+    "compare_meshes": "meshes",
 }
 __all__ = list(_MODULES)
 

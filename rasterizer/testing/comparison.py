@@ -19,6 +19,7 @@ class Comparison:
     count: how many pixels differ by more than the tolerance, where the pictures overlap.
     box: the (left, top, right, bottom) round them, with right and bottom just outside.
     largest: the largest change in one channel of one of them.
+    unseen: whether two meshes differ in a way that their pictures do not show.
     """
 
     expected: Frame
@@ -28,16 +29,18 @@ class Comparison:
     box: tuple[int, int, int, int] | None = None
     largest: int = 0
     mask: NDArray[np.bool_] | None = None
+    unseen: bool = False
 
     def __bool__(self) -> bool:
-        return self.expected.size == self.actual.size and self.count <= self.max_pixels
+        same_size = self.expected.size == self.actual.size
+        return same_size and self.count <= self.max_pixels and not self.unseen
 
     def __str__(self) -> str:
         if self.expected.size != self.actual.size:
             sizes = *self.expected.size, *self.actual.size
             return "the size differs: expected {}x{}, got {}x{}".format(*sizes)
         if self.box is None:
-            return "no pixels differ"
+            return "no pixels differ" + ", but the models do: try another view" * self.unseen
         left, top, right, bottom = self.box
         return (
             f"{self.count} {'pixel differs' if self.count == 1 else 'pixels differ'} "

@@ -6,7 +6,7 @@ from itertools import count, zip_longest
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from rasterizer import threads
+from rasterizer import files, threads
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
 from rasterizer.formats import images
@@ -36,10 +36,18 @@ def compare_files(
     """
     old, new = Path(expected), Path(actual)
     allowed = {"tolerance": tolerance, "max_pixels": max_pixels}
-    check_paths(old, new, diff)
+    for path in (old, new):
+        if files.identity(path) is None:
+            raise RasterizerError("no such file or folder", path)
+    if old.is_dir() != new.is_dir():
+        raise RasterizerError(f"cannot compare a file with a folder: {old} and {new}")
+    if diff is not None:
+        _keep_apart(diff, old, new)
     if not old.is_dir():
         message, shown = _compare_pair(old, new, allowed, 2)
-        if diff is not None and shown is not None:
+        if diff is not None:
+            if shown is None:
+                raise RasterizerError("SVG is compared as text, so there is no diff to draw", new)
             shown.diff().save(diff)
         yield Verdict(new.name, not message, message or str(shown or "the text is equal"))
         return
@@ -58,7 +66,7 @@ def compare_files(
             clean = name.endswith(".png") and name.removesuffix(".png") not in before
             target = Path(diff, name if clean else f"{name}.png")
             if message or target.exists():  # An earlier run's picture must not outlive its cause.
-                check_paths(old, new, target)
+                _keep_apart(target, old, new, old / name, new / name)
                 shown.diff().save(target)
         return Verdict(name, not message, message or "matches")
 
@@ -67,21 +75,13 @@ def compare_files(
         yield from threads.spread(judge, names[start : start + 8 * cores], cores)
 
 
-def check_paths(expected: Path, actual: Path, diff: PathLike | None) -> None:
-    """Refuse inputs that cannot be compared, and a `diff` that could replace one of them."""
-    target = None if diff is None else Path(os.path.realpath(diff))
-    try:
-        places = [place for place in (target, *target.parents) if place.exists()] if target else []
-        for path in (expected, actual):
-            path.stat()
-            if any(place.samefile(path) for place in places):
-                raise RasterizerError(f"the diff must not replace or lie inside {path}", diff)
-    except OSError as error:
-        _unreadable(error)
-    if expected.is_dir() != actual.is_dir():
-        raise RasterizerError(f"cannot compare a file with a folder: {expected} and {actual}")
-    if diff is not None and not expected.is_dir():
-        images.format_of(diff)
+def _keep_apart(diff: PathLike, *inputs: Path) -> None:
+    """Refuse a diff that could replace an input, or be taken for one by the next comparison."""
+    target = Path(os.path.realpath(diff))
+    places = {files.identity(place) for place in (target, *target.parents)}
+    for path in inputs:
+        if files.identity(path) in places:
+            raise RasterizerError(f"the diff must not replace or lie inside the input {path}", diff)
 
 
 def _compare_pair(

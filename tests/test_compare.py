@@ -1,0 +1,239 @@
+"""Comparing pictures, files, folders and models, from Python and the command line."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+import rasterizer as rz
+from rasterizer.cli.compare import command
+from rasterizer.testing import compare, compare_files, compare_meshes
+
+SQUARE = "v 0 0 0\nv 4 0 0\nv 4 4 0\nv 0 4 0\nl 1 2 3 4 1\n"
+FRONT = rz.View("front", lens=rz.Orthographic())
+
+
+def rows(*inked, ink=(255, 255, 255, 255), paper=(0, 0, 0, 255), size=(12, 8)):
+    picture = np.full((size[1], size[0], 4), paper, np.uint8)
+    picture[list(inked), 2:-2] = ink
+    return picture
+
+
+def marks(diff):
+    """A diff as text: red is -, green is +, yellow is ~, grey is # and black is a dot."""
+    names = {(1, 0, 0): "-", (0, 1, 0): "+", (1, 1, 0): "~", (1, 1, 1): "#", (0, 0, 0): "."}
+    return ["".join(names[tuple(pixel[:3] > 0)] for pixel in row) for row in diff.pixels]
+
+
+def column(diff, x=5):
+    return "".join(row[x] for row in marks(diff))
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def run(*arguments):
+    result = CliRunner().invoke(command, arguments, catch_exceptions=False)
+    return result.exit_code, result.output.splitlines()
+
+
+@given(st.integers(0, 999), st.integers(0, 255))
+def test_counts_agree_with_a_plain_loop(seed, tolerance):
+    random = np.random.default_rng(seed)
+    a, noise = random.integers(0, 256, (2, 5, 7, 4), np.uint8)
+    b = np.where(random.random(a.shape) < 0.03, noise, a)
+    changes = {(x, y): max(abs(a[y, x].astype(int) - b[y, x])) for y, x in np.ndindex(5, 7)}
+    past = [place for place, change in changes.items() if change > tolerance]
+    found = compare(a, b, tolerance=tolerance)
+    assert (found.count, bool(found)) == (len(past), not past)
+    if past:
+        assert found.box == (*np.min(past, 0), *np.max(past, 0) + 1)
+        assert found.largest == max(changes.values())
+
+
+def test_one_level_in_one_pixel_of_a_large_frame_is_found_and_shown():
+    a = rows(size=(1920, 1080))
+    b = a.copy()
+    b[700, 1500, 2] = 1
+    found = compare(a, b)
+    assert str(found) == "1 pixel differs by up to 1 of 255, from (1500, 700) to (1500, 700)"
+    assert found.diff().pixels[700, 1500].tolist() == [0, 160, 0, 255]
+    assert [bool(compare(a, b, **o)) for o in ({}, {"tolerance": 1}, {"max_pixels": 1})] == [
+        0,
+        1,
+        1,
+    ]
+
+
+@pytest.mark.parametrize(
+    "colors",
+    [
+        {},
+        {"ink": (20, 20, 20, 255), "paper": (250, 250, 240, 255)},
+        {"ink": (255, 0, 0, 255), "paper": (0, 0, 255, 255)},
+        {"ink": (0, 0, 0, 255), "paper": (0, 0, 0, 0)},
+    ],
+)
+def test_removed_is_red_and_added_is_green_on_any_background(colors):
+    assert column(compare(rows(1, 3, **colors), rows(3, 6, **colors)).diff()) == ".-.#..+."
+
+
+def test_lines_over_a_photograph():
+    y, x = np.mgrid[:60, :60]
+    photo = np.dstack([x * 4, y * 4, x + y]).astype(np.uint8)
+    old, new = photo.copy(), photo.copy()
+    old[20], new[40] = (0, 0, 0), (0, 0, 0)
+    diff = marks(compare(old, new).diff())
+    assert (diff[20][10:50], diff[40][10:50]) == ("-" * 40, "+" * 40)
+
+
+def test_a_recoloured_line_is_yellow():
+    assert column(compare(rows(2), rows(2, ink=(255, 0, 0, 255))).diff()) == "..~....."
+
+
+def test_another_size_never_matches():
+    found = compare(rows(1), rows(1, 9, size=(12, 11)), tolerance=255, max_pixels=999)
+    assert (bool(found), str(found)) == (False, "the size differs: expected 12x8, got 12x11")
+    assert column(found.diff()) == ".#.......+."
+
+
+def test_two_files_are_compared_by_their_pixels(here):
+    rz.Frame(rows(1)).save("a.png")
+    Image.open("a.png").convert("P").save("same.GIF")
+    rz.Frame(rows(2)).save("b.webp")
+    assert run("a.png", "same.GIF") == (0, ["no pixels differ"])
+    said = "16 pixels differ by up to 255 of 255, from (2, 1) to (9, 2)"
+    assert run("a.png", "b.webp", "--diff", "d.png") == (1, [said])
+    assert column(rz.Frame("d.png")) == ".-+....."
+    assert run("a.png", "b.webp", "--max-pixels", "16") == (0, [said])
+
+
+@pytest.mark.parametrize(
+    ("frames", "said"),
+    [
+        ((1, 2, 3), "no pixels differ"),
+        ((1, 2, 4), "frame 2: 16 pixels differ"),
+        ((1, 2), "frame 2 is missing"),
+        ((1, 2, 3, 4), "frame 3 is extra"),
+    ],
+)
+def test_every_frame_of_an_animation_counts(here, frames, said):
+    for name, inked in (("a.gif", (1, 2, 3)), ("b.png", frames)):
+        first, *rest = (Image.fromarray(rows(row)) for row in inked)
+        first.save(name, save_all=True, append_images=rest)
+    status, (line,) = run("a.gif", "b.png")
+    assert (status, line[: len(said)]) == (frames != (1, 2, 3), said)
+
+
+def test_folders(here):
+    for name in ("a/0.png", "b/0.png", "a/sub/1.png", "a/2.png", "b/3.png", "b/.hidden.png"):
+        rz.Frame(rows(1)).save(name)
+    rz.Frame(rows(2)).save("b/sub/1.png")
+    (here / "a/4.svg").write_bytes(b"<svg>\r\n<g/>\r\n</svg>")
+    (here / "b/4.svg").write_bytes(b"<svg>\n</svg>")
+    (here / "b/notes.txt").touch()
+    assert run("a", "b", "--diff", "d") == (
+        1,
+        [
+            "2.png: missing from b",
+            "3.png: extra in b",
+            "4.svg: the text differs from line 2",
+            "sub/1.png: 16 pixels differ by up to 255 of 255, from (2, 1) to (9, 2)",
+            "files that differ: 4 of 5",
+        ],
+    )
+    assert list(here.glob("d/**/*.*")) == [here / "d/sub/1.png"]
+    assert run("a", "a", "--diff", "d") == (0, ["files that differ: 0 of 4"])
+    assert column(rz.Frame("d/sub/1.png")) == ".#......"
+
+
+@pytest.mark.parametrize(
+    ("expected", "actual", "diff", "message"),
+    [
+        ("a/x.png", "gone.png", None, "gone.png: no such file"),
+        ("a/x.png", "a", None, "a file with a folder"),
+        ("text.png", "text.png", None, "text.png: not an image"),
+        ("empty", "empty", None, "no images"),
+        ("a/x.png", "a/a/x.png", "empty/../a/x.png", "must not replace"),
+        ("a", "a/a", "a/diffs", "lie inside"),
+        ("a/a", "b", "a", "lie inside"),
+    ],
+)
+def test_errors_lose_nothing(here, expected, actual, diff, message):
+    for name, row in (("a/x.png", 1), ("a/a/x.png", 2), ("a/a/a/x.png", 3), ("b/a/x.png", 4)):
+        rz.Frame(rows(row)).save(name)
+    (here / "text.png").write_text("hello")
+    (here / "empty").mkdir()
+    before = {path: path.read_bytes() for path in here.rglob("*.png")}
+    with pytest.raises(rz.RasterizerError, match=message):
+        list(compare_files(expected, actual, diff=diff))
+    assert {path: path.read_bytes() for path in here.rglob("*.png")} == before
+
+
+def test_exit_statuses_and_no_numba(here, python):
+    rz.Frame(rows(1)).save("a.png")
+    rz.Frame(rows(2)).save("b.png")
+    for other, status in (("a.png", 0), ("b.png", 1), ("c.png", 2)):
+        done = python("-X", "importtime", "-m", "rasterizer", "compare", "a.png", other)
+        assert done.returncode == status
+        assert "numba" not in done.stderr and "Traceback" not in done.stderr
+
+
+def test_meshes_share_a_camera_that_holds_both():
+    def bars(*heights):
+        return rz.Mesh.from_segments([(0, y, 0, 4, y, 0) for y in heights])
+
+    found = compare_meshes(bars(0, 1), bars(-3, 0), FRONT, size=(40, 40))
+    assert list(dict.fromkeys(column(found.diff(), 20).replace(".", ""))) == ["-", "#", "+"]
+
+
+def test_the_order_of_a_mesh_does_not_count_but_an_unseen_change_does():
+    ends = np.random.default_rng(2).normal(size=(30, 2, 3))
+    mesh, turned, deeper = map(rz.Mesh.from_segments, (ends, ends[::-1, ::-1], ends * (1, 1, 0.5)))
+    assert compare_meshes(mesh, turned, size=(64, 64))
+    found = compare_meshes(mesh, deeper, FRONT, size=(64, 64))
+    assert (bool(found), found.count, found.unseen) == (False, 0, True)
+
+
+def colors_in(path):
+    red, green = (rz.Frame(path).pixels[..., channel] for channel in (0, 1))
+    return {name for name, mask in (("red", red > green), ("green", green > red)) if mask.any()}
+
+
+def test_models_on_the_command_line(here):
+    (here / "a.obj").write_text(SQUARE + "l 1 3\n")
+    (here / "b.OBJ").write_text(SQUARE + "l 2 4\n")
+    assert run("a.obj", "b.OBJ")[0] == 1
+    assert colors_in("output/b-diff.png") == {"red", "green"}
+    assert run("ship", "ship", "--diff", "d.png") == (0, ["no pixels differ", "wrote d.png"])
+    assert run("a.obj", os.devnull, "--diff", "d.png")[0] == 1
+    assert colors_in("d.png") == {"red"}
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_as_a_git_difftool(here):
+    def git(*arguments):
+        alone = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
+        alone |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_SYSTEM": os.devnull}
+        subprocess.run(["git", *arguments], check=True, capture_output=True, env=alone)
+
+    tool = (
+        f'"{sys.executable}" -m rasterizer compare "$LOCAL" "$REMOTE" --diff "output/$MERGED.png"'
+    )
+    git("init")
+    git("config", "difftool.rasterizer.cmd", tool)
+    (here / "my part.obj").write_text(SQUARE)
+    git("add", ".")
+    (here / "my part.obj").write_text(SQUARE + "l 1 3\n")
+    git("difftool", "-y", "-t", "rasterizer")
+    assert colors_in("output/my part.obj.png") == {"green"}
