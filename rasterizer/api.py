@@ -10,6 +10,7 @@ from rasterizer.model.lenses import Oblique, Orthographic, Perspective, Pinhole
 from rasterizer.model.mesh import Mesh
 from rasterizer.model.object import Object
 from rasterizer.model.scene import Scene
+from rasterizer.model.shapes import axes, box, grid
 from rasterizer.model.style import Style
 from rasterizer.model.view import View
 from rasterizer.motion.camera_path import CameraPath, Keyframe
@@ -47,8 +48,11 @@ __all__ = [
     "Style",
     "Turntable",
     "View",
+    "axes",
+    "box",
     "colored",
     "draw",
+    "grid",
     "load",
     "render",
     "trace",

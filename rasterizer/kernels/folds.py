@@ -122,13 +122,21 @@ def _widest(normals: F64x2, wings: I32, ring: I32, last: int) -> tuple[int, int,
 
 @kernel
 def measure_folds(
-    planes: F64x2, normals: F64x2, wings: I32, ring: I32, rows: I32x2Out, bends: F64Out
+    planes: F64x2,
+    normals: F64x2,
+    tails: I32,
+    heads: I32,
+    wings: I32,
+    ring: I32,
+    edges: I32x2Out,
+    outer: I32x2Out,
+    bends: F64Out,
 ) -> int:
-    """Describe each ring of sides, and count them.
+    """Describe each ring of sides where the surface is not flat, and count them.
 
-    A row has one of the sides, a wing, and the opposite of a second wing: the edge is a silhouette
-    if the eye is on different sides of these two. The last is -1 if it never is. The bend is the
-    gap between the faces, as if consistently wound, and the greatest possible where three meet.
+    `outer` gets a wing and the opposite of another: the edge is a silhouette if the eye is on
+    different sides of these two. The second is -1 if it never is. The bend is the gap between the
+    faces, as if consistently wound, and the greatest possible where three meet.
     """
     count = 0
     for side in range(len(ring)):
@@ -145,7 +153,9 @@ def measure_folds(
             r, s, outside, _ = _widest(planes, wings, ring, side)
         folded = bend != BORDER and outside <= _SAME and _gap(planes, r, s ^ 1) > _FLAT
         if folded or bend > _FLAT or bend == BORDER:
-            rows[count, 0], rows[count, 1], rows[count, 2] = side, r, s ^ 1 if folded else -1
+            edges[count, 0] = min(tails[side], heads[side])
+            edges[count, 1] = max(tails[side], heads[side])
+            outer[count, 0], outer[count, 1] = r, s ^ 1 if folded else -1
             bends[count] = bend
             count += 1
     return count

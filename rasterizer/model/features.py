@@ -74,35 +74,43 @@ def find_folds(vertices: F64x2, bounds: F64x2, triangles: I32x2, starts: I32) ->
     """`triangles` are the n - 2 of each face that `starts` gives."""
     centre = (bounds[0] + bounds[1]) / 2
     scale = float(grid_scale((bounds[1] - bounds[0]).max())) / 2**GRID_BITS
-    points = (vertices - centre) * scale
-    planes, normals = np.zeros((len(triangles), 4)), np.zeros((len(triangles), 3))
+    planes = np.zeros((len(triangles), 4))
+    edges, wings, bends = _measure((vertices - centre) * scale, triangles, starts, planes)
+    order = np.argsort(_headings(planes, wings, bends), kind="stable")
+    wings = unpacked(packed(wings)[order[: np.count_nonzero(wings[:, 1] >= 0)]])
+    edges = edges[order]
+    bends = bends[order]
+    boxes = np.empty((-(-len(wings) // kernels.BLOCK), 8))
+    kernels.bound_blocks(planes, wings, boxes)
+    return Folds(centre, scale, planes, edges[bends == kernels.BORDER], edges, bends, wings, boxes)
+
+
+def _measure(points: F64x2, triangles: I32x2, starts: I32, planes: F64x2) -> tuple[I64, I32x2, F64]:
+    """Fill in `planes`, and give the edges that are not flat, with their wings and bends."""
+    normals = np.zeros((len(triangles), 3))
     kernels.face_planes(points, triangles, starts, planes, normals)
 
     def measure(tails: I32, heads: I32, wings: I32) -> tuple[I64, I32x2, F64]:
-        """Edges, wings and bends, from sides whose `wings` are wound from tail to head."""
+        """`wings` come wound from tail to head."""
+        wings ^= tails > heads
         ring = link_sides(tails, heads, len(points))
-        rows, bends = np.empty((len(ring), 3), np.int32), np.empty(len(ring))
-        count = kernels.measure_folds(planes, normals, wings ^ (tails > heads), ring, rows, bends)
-        a, b = tails[rows[:count, 0]], heads[rows[:count, 0]]
-        edges = packed(np.stack([np.minimum(a, b), np.maximum(a, b)], axis=1))
-        return edges, np.ascontiguousarray(rows[:count, 1:]), bends[:count]
+        edges, outer = np.empty((len(ring), 2), np.int32), np.empty((len(ring), 2), np.int32)
+        bends = np.empty(len(ring))
+        n = kernels.measure_folds(planes, normals, tails, heads, wings, ring, edges, outer, bends)
+        return packed(edges[:n]), outer[:n], bends[:n]
 
-    solid = np.flatnonzero((normals[:, 0] != 0) | (normals[:, 1] != 0) | (normals[:, 2] != 0))
-    sides = sides_of(triangles if len(solid) == len(triangles) else triangles[solid])
-    edges, wings, bends = measure(*sides, (2 * solid).astype(np.int32).repeat(3))
+    solid = (normals[:, 0] != 0) | (normals[:, 1] != 0) | (normals[:, 2] != 0)
+    edges, wings, bends = measure(
+        *sides_of(triangles if solid.all() else triangles[solid]),
+        np.arange(0, 2 * len(solid), 2, dtype=np.int32)[solid].repeat(3),
+    )
     if (gaping := bends == kernels.BORDER).any():
         tails, heads, source = _close_seams(points, unpacked(edges[gaping]))
         mended = measure(tails, heads, wings[gaping, 0][source])
         edges = np.concatenate([edges[~gaping], mended[0]])
         wings = np.concatenate([wings[~gaping], mended[1]])
         bends = np.concatenate([bends[~gaping], mended[2]])
-
-    order = np.argsort(_headings(planes, wings, bends), kind="stable")
-    wings = unpacked(packed(wings)[order[: np.count_nonzero(wings[:, 1] >= 0)]])
-    boxes = np.empty((-(-len(wings) // kernels.BLOCK), 8))
-    kernels.bound_blocks(planes, wings, boxes)
-    borders = edges[bends == kernels.BORDER]
-    return Folds(centre, scale, planes, borders, edges[order], bends[order], wings, boxes)
+    return edges, wings, bends
 
 
 def _headings(planes: F64x2, wings: I32x2, bends: F64) -> NDArray[np.uint16]:
