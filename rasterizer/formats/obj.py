@@ -39,6 +39,7 @@ class _Names:
 
     object: tuple[str, ...] = ()
     groups: tuple[str, ...] = ()
+    grouped_from: int = 0
     material: str | None = None
     libraries: list[str] = field(default_factory=list)
     labels: dict[int, Label] = field(default_factory=dict)
@@ -50,9 +51,11 @@ class _Names:
             self.libraries.append(name)
             return
         if keyword == b"o":
-            self.object, self.groups = (name,) if name else (), ()
+            self.object = (name,) if name else ()
+            if element > self.grouped_from:  # Groups end with their object, unless just begun.
+                self.groups = ()
         elif keyword == b"g":
-            self.groups = tuple(name.split())
+            self.groups, self.grouped_from = tuple(name.split()), element
         elif keyword == b"usemtl":
             self.material = name or None
         else:
@@ -63,6 +66,16 @@ class _Names:
 
 
 def read(file: BinaryIO, path: Path) -> Mesh:
+    try:
+        return _read(file, path)
+    except RasterizerError:
+        if "\0" in re.sub("#.*", "", text.head(file, 4096).rstrip("\0")):
+            cause = "not an OBJ model: it is binary, or UTF-16 with no byte-order mark"
+            raise RasterizerError(cause) from None
+        raise
+
+
+def _read(file: BinaryIO, path: Path) -> Mesh:
     names, pieces = _Names(), []
     vertices = corners = elements = 0
     line = 1
@@ -100,9 +113,9 @@ def read(file: BinaryIO, path: Path) -> Mesh:
 
 
 def _scan(piece: bytes) -> _Piece:
-    # A number or an index takes two bytes at least, an element four, and a note one.
+    # A number or an index takes two bytes at least, an element three, and a note one.
     coordinates, indices = np.empty(len(piece) // 2), np.empty(len(piece) // 2, np.int32)
-    elements = np.empty((3, len(piece) // 4 + 1), np.int32)
+    elements = np.empty((3, len(piece) // 3), np.int32)
     notes = np.empty((len(piece), 4), np.int32)
     numbers, corners, count, noted, lines = obj_text.scan(
         np.frombuffer(piece, np.uint8), powers_of_ten(), coordinates, indices, elements, notes

@@ -1,10 +1,11 @@
 """What the readers of text formats share: decoding, cutting into pieces, and hard numbers."""
 
 import math
+import os
 import re
+import threading
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice
 from typing import BinaryIO, TypeVar
 
 import webencodings
@@ -15,7 +16,7 @@ from rasterizer.errors import RasterizerError
 R = TypeVar("R")
 
 PIECE_BYTES = 1 << 19
-_WORD = re.compile(rb"[^\s#\\]*")
+_WORD = re.compile(rb"(?:[^\s#\\]|(?<=[.,])#)*+")
 _NUMBER = re.compile(r"[-+]?(\d++[.,]?\d*+|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 
 
@@ -50,13 +51,13 @@ def head(file: BinaryIO, size: int = limits.HEADER_BYTES) -> str:
 
 
 def _last_break(block: bytes) -> int:
-    """Where the last line that no backslash continues ends, or 0."""
+    """Where the last line that surely ends a statement ends, or 0."""
     end = b"\n" if b"\n" in block else b"\r"
     stop = block.rfind(end, 0, len(block) - (end == b"\r"))  # A last CR may be half of a CRLF.
     while stop > 0:
         start = block.rfind(end, 0, stop)
         line = block[start + 1 : stop].rstrip()
-        if (line or start >= 0) and not line.endswith(b"\\"):
+        if (line or start >= 0) and b"\\" not in line:
             return stop + 1
         stop = start
     return 0
@@ -64,9 +65,16 @@ def _last_break(block: bytes) -> int:
 
 def scanned(file: BinaryIO, scan: Callable[[bytes], R]) -> Iterator[R]:
     """`scan` of each piece of a file in turn, worked out on all cores."""
-    source, cores = pieces(file), threads.count(None)
-    while batch := list(islice(source, 8 * cores)):
-        yield from threads.spread(scan, batch, cores)
+    source, lock = enumerate(pieces(file)), threading.Lock()
+
+    def scan_next(_: int) -> tuple[int, R] | None:
+        with lock:  # One thread reads and decodes while the others scan.
+            number, piece = next(source, (0, None))
+        return None if piece is None else (number, scan(piece))
+
+    cores = min(threads.count(None), os.fstat(file.fileno()).st_size // PIECE_BYTES + 1)
+    while found := dict(filter(None, threads.spread(scan_next, range(8 * cores), cores))):
+        yield from (found[number] for number in sorted(found))
 
 
 def word_at(text: bytes, place: int) -> str:

@@ -94,7 +94,8 @@ def decimal(text: U8, start: int, powers: F64x2) -> tuple[float, int]:
         power, i = whole(text, first)
         exponent += -power if byte == MINUS else power
         valid &= i > first
-    if not valid & ends_word(at(text, i)):
+    # Old Windows programs print 1.#INF, which is not 1 and a comment.
+    if not valid & ends_word(at(text, i)) or (i == fraction) & (at(text, i) == HASH):
         value = np.inf
     elif (exponent < _LOWEST) | (exponent > _HIGHEST):
         value = np.nan

@@ -19,7 +19,7 @@ from rasterizer.kernels.decimals import (
 )
 from rasterizer.kernels.jit import kernel
 
-FACE, LINE, POINTS, VERTEX, _SMOOTHING = b"flpvs"
+FACE, LINE, POINTS, VERTEX, _SMOOTHING, _A, _Z = b"flpvsaz"
 _NOTHING, _IGNORED = 0, 1
 
 # An index that counts back is stored as its place in the piece, less RELATIVE.
@@ -88,10 +88,12 @@ def scan(
                 corners += 1
             elif kind == _NOTHING:
                 byte |= LOWER
-                known = (byte == VERTEX) | (byte == FACE) | (byte == LINE) | (byte == POINTS)
-                kind = byte if known & ends_word(at(text, i)) else _IGNORED
-                common = (byte == VERTEX) | (byte == _SMOOTHING) & ends_word(at(text, i))
-                if (kind == _IGNORED) & (not common):  # `vt`, `vn` and `s` are of no use.
+                alone = (at(text, i) | LOWER < _A) | (at(text, i) | LOWER > _Z)
+                kind = _IGNORED
+                if alone & ((byte == VERTEX) | (byte == FACE) | (byte == LINE) | (byte == POINTS)):
+                    kind = byte
+                    continue
+                if not (byte == VERTEX) | (byte == _SMOOTHING) & alone:  # Common, and of no use.
                     note = KEYWORD
             while not ends_word(at(text, i)):
                 i += 1

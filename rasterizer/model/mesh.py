@@ -123,8 +123,7 @@ def assemble(
     vertices = _coordinates(vertices)
     if not corners.size + lines.size + points.size:
         points = np.arange(len(vertices), dtype=np.int32)
-    vertices = topology.weld(vertices, [corners, lines.reshape(-1), points])
-    edges = topology.unique_edges(len(vertices), corners, face_starts, lines)
+    vertices, edges = topology.connect(vertices, corners, face_starts, lines, points)
     if not len(edges) and not len(points):  # Everything has shrunk to dots.
         points = np.arange(len(vertices), dtype=np.int32)
     long = lines[:, 0] != lines[:, 1]

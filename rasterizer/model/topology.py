@@ -1,10 +1,13 @@
 """From vertices and polygons as they were given to welded vertices and unique edges."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rasterizer import threads
 from rasterizer.kernels import welding
 from rasterizer.kernels.arrays import I32, F64x2, I32x2
 
@@ -16,26 +19,41 @@ def steps(total: int, step: int = _STEP) -> Iterator[tuple[int, int]]:
     return ((start, min(start + step, total)) for start in range(0, total, step))
 
 
-def weld(vertices: F64x2, indices: list[I32]) -> F64x2:
-    """The distinct vertices that `indices` use, in their order. Renumbers `indices` in place."""
+def connect(
+    vertices: F64x2, corners: I32, face_starts: I32, lines: I32x2, points: I32
+) -> tuple[F64x2, I32x2]:
+    """The distinct vertices in use and the unique edges. Renumbers the indices in place."""
     # Blocks this small stay in the cache when numpy widens them to index with.
-    blocks = [array[a:b] for array in indices for a, b in steps(len(array), 1 << 15)]
+    arrays = corners, lines.reshape(-1), points
+    blocks = [array[a:b] for array in arrays for a, b in steps(len(array), 1 << 15)]
+    jobs: list[Callable[[], Any]] = [partial(_weld, vertices, blocks)]
+    # Where polygons already share their vertices, welding seldom changes a number. So another
+    # core looks for the edges meanwhile.
+    if len(corners) > max(3 * len(vertices), _STEP // 8) and threads.count(None) > 1:
+        jobs.append(partial(_unique_edges, len(vertices), corners, face_starts, lines))
+    (welded, numbers), *early = threads.spread(lambda job: job(), jobs, len(jobs))
+    if len(welded) < len(vertices):
+        early.clear()
+        for block in blocks:
+            block[:] = numbers.take(block)
+    return welded, early[0] if early else _unique_edges(len(welded), corners, face_starts, lines)
+
+
+def _weld(vertices: F64x2, indices: list[I32]) -> tuple[F64x2, I32]:
+    """The distinct vertices that `indices` use, in their order, and each old one's new number."""
     numbers = np.zeros(len(vertices), np.int32)
-    for block in blocks:
+    for block in indices:
         numbers[block.astype(np.intp)] = 1
     table = np.zeros(1 << (len(vertices) * 3 // 2).bit_length(), np.int32)
     welded, count = np.empty_like(vertices), 0
     bits = vertices.view(np.int64)
     for start, stop in steps(len(vertices)):
         count, _ = welding.weld(vertices, bits, start, stop, table, numbers, welded, count)
-    if count < len(vertices):
-        for block in blocks:
-            block[:] = numbers.take(block)
-        welded.resize((count, 3), refcheck=False)
-    return welded
+    welded.resize((count, 3), refcheck=False)
+    return welded, numbers
 
 
-def unique_edges(vertex_count: int, corners: I32, face_starts: I32, lines: I32x2) -> I32x2:
+def _unique_edges(vertex_count: int, corners: I32, face_starts: I32, lines: I32x2) -> I32x2:
     """Each side and line once, as (lower, higher) and in order of the lower vertex."""
     # A line is a polygon with two corners.
     polygons = (

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import rasterizer as rz
-from rasterizer.formats.load import EXTENSIONS
 
 CORPUS = os.environ.get("RASTERIZER_CORPUS")
 
@@ -17,8 +16,7 @@ def expected():
     if not CORPUS:
         return []
     lines = Path(CORPUS, "expected.tsv").read_text(encoding="utf-8").splitlines()
-    rows = csv.DictReader(lines, delimiter="\t")
-    return [row for row in rows if row["path"].lower().endswith(EXTENSIONS)]
+    return list(csv.DictReader(lines, delimiter="\t"))
 
 
 @pytest.mark.parametrize("row", expected(), ids=lambda row: row["path"])

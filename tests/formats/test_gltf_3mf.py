@@ -1,0 +1,119 @@
+"""glTF and 3MF: transforms, and what a file may not make us do."""
+
+import json
+import sys
+
+import numpy as np
+import pytest
+from model_files import GLTF_DATA, VERTICES, edges_of, expected_edges, gltf, load, segments, threemf
+
+import rasterizer as rz
+
+POSITIONS, INDICES = json.loads(gltf())["accessors"]
+
+
+def primitives(*modes):
+    each = {"attributes": {"POSITION": 0}, "indices": 1}
+    return [{"primitives": [each | {"mode": mode} for mode in modes]}]
+
+
+def assembly(number, of, copies):
+    components = f'<component objectid="{of}" transform="1 0 0 0 1 0 0 0 1 0 0 5"/>' * copies
+    return f'<object id="{number}"><components>{components}</components></object>'
+
+
+def test_nodes_scale_then_turn_then_move(tmp_path):
+    quarter_about_z = [0, 0, 0.5**0.5, 0.5**0.5]
+    nodes = [
+        {"children": [1, 2], "matrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 7, 1]},
+        {"name": "a", "mesh": 0, "scale": [2, 1, 1], "rotation": quarter_about_z},
+        {"name": "b", "mesh": 0, "translation": [5, 0, 0], "camera": 0},
+        {"name": "not in the scene", "mesh": 0},
+    ]
+    nodes[1]["translation"] = [10, 0, 0]
+    mesh = load(tmp_path, "a.gltf", gltf(nodes=nodes))
+    assert mesh.parts == ("a", "b")
+    turned = [(10 - y, 2 * x, z + 7) for x, y, z in VERTICES]
+    np.testing.assert_allclose(mesh.select("a").vertices, turned, atol=1e-12)
+    assert mesh.select("b").vertices.tolist() == [[x + 5, y, z + 7] for x, y, z in VERTICES]
+
+
+def test_lines_points_and_unsupported_modes(tmp_path, caplog):
+    pairs = np.frombuffer(GLTF_DATA[60:], "<u2").reshape(-1, 2)
+    mesh = load(tmp_path, "a.gltf", gltf(meshes=primitives(1, 0, 6)))
+    assert (edges_of(mesh), len(mesh.points)) == (segments(VERTICES, pairs), 5)
+    assert "triangle fans are not supported" in caplog.text
+
+
+def test_normalized_positions(tmp_path):
+    positions = INDICES | {"type": "VEC3", "count": 6, "normalized": True}
+    mesh = load(tmp_path, "a.gltf", gltf(accessors=[positions, INDICES]))
+    assert mesh.vertices[0].tolist() == [0, 1 / 65535, 2 / 65535]
+
+
+def test_a_buffer_beside_the_file(tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/a b.bin").write_bytes(GLTF_DATA)
+    content = gltf("data/a%20b.bin", images=[{"uri": "../never read.png"}]).encode("utf-8-sig")
+    assert edges_of(load(tmp_path, "a.gltf", content)) == expected_edges("a.gltf")
+
+
+@pytest.mark.parametrize(
+    "uri", ["../b.bin", "%2e%2e/b.bin", "..\\b.bin", "link.bin", "{}/b.bin", "file://{}/b.bin"]
+)
+def test_a_buffer_outside_the_folder_is_refused(tmp_path, uri):
+    (tmp_path / "b.bin").write_bytes(GLTF_DATA)
+    (folder := tmp_path / "model").mkdir()
+    (folder / "link.bin").symlink_to(tmp_path / "b.bin")
+    with pytest.raises(rz.RasterizerError, match="outside its folder"):
+        load(folder, "a.gltf", gltf(uri.format(tmp_path)))
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"uri": "gone.bin"}, "'gone.bin', which is missing"),
+        ({"nodes": [{"mesh": 0, "children": [0]}]}, "not a tree"),
+        ({"nodes": [{}]}, "no geometry"),
+        ({"nodes": [{"mesh": 0, "scale": [1e300] * 3}]}, "must be from"),
+        ({"meshes": primitives(3)}, "line strips .* not supported"),
+        ({"asset": {"version": "1.0"}}, "only version 2"),
+        ({"extensionsRequired": ["KHR_draco_mesh_compression"]}, "draco.* not supported"),
+        ({"accessors": [{"count": 10**11}, INDICES]}, "sparse or compressed"),
+        ({"accessors": [POSITIONS | {"count": 10**8}, INDICES]}, "truncated"),
+        ({"accessors": [POSITIONS | {"count": 4}, INDICES]}, "index 4 is out of range"),
+    ],
+)
+def test_gltf_messages(tmp_path, changes, message):
+    with pytest.raises(rz.RasterizerError, match=message):
+        load(tmp_path, "a.gltf", gltf(**changes))
+
+
+def test_3mf_components(tmp_path):
+    build = '<item objectid="1"/><item objectid="2" transform="0 1 0 -1 0 0 0 0 1 9 0 0"/>'
+    mesh = load(
+        tmp_path, "a.3mf", threemf(assembly(2, 1, 1), build + '<!-- <item objectid="1"/> -->')
+    )
+    moved = [(9 - y, x, z + 5) for x, y, z in VERTICES]
+    assert set(map(tuple, mesh.vertices)) == {*VERTICES, *moved}
+
+
+@pytest.mark.parametrize(
+    ("objects", "message"),
+    [
+        (assembly(2, 2, 1), "contains itself"),
+        (assembly(2, 3, 1), "only 0 of its 1 parts"),
+        (assembly(2, 3, 12) + assembly(3, 1, 12), "of its 144 parts"),
+        ("".join(assembly(i, i + 1, 10) for i in range(2, 20)), "past the limit"),
+    ],
+    ids=["cycle", "missing", "nested", "multiplying"],
+)
+def test_3mf_parts_are_never_dropped_in_silence(tmp_path, objects, message):
+    with pytest.raises(rz.RasterizerError, match=message):
+        load(tmp_path, "a.3mf", threemf(objects, '<item objectid="2"/>'))
+
+
+def test_without_the_extra(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "trimesh", None)
+    with pytest.raises(rz.RasterizerError, match='needs the "gltf" extra'):
+        load(tmp_path, "a.gltf", gltf())
