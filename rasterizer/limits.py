@@ -7,6 +7,7 @@ from rasterizer.errors import RasterizerError
 IMAGE_SIDE = 32_768
 IMAGE_PIXELS = 16_384 * 16_384
 WEBP_SIDE = 16_383
+MP4_SIDE = 16_384
 LINE_WIDTH = 1_000
 COORDINATE = 1e100
 FILE_BYTES = 4 << 30

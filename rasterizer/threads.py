@@ -69,3 +69,9 @@ def spread(work: Callable[[T], R], items: Iterable[T], threads: int) -> list[R]:
 def shares(total: int, parts: int) -> list[tuple[int, int]]:
     """Cut range(total) into `parts` nearly equal (start, stop) pieces."""
     return [(total * part // parts, total * (part + 1) // parts) for part in range(parts)]
+
+
+def spaced(total: int, most: int) -> list[int]:
+    """Up to `most` numbers spread evenly through range(total), from its first to its last."""
+    count = min(total, most)
+    return [(total - 1) * step // max(count - 1, 1) for step in range(count)]

@@ -29,9 +29,13 @@ def encode(pixels: NDArray[np.uint8]) -> bytes:
     """C-contiguous (height, width, 4) pixels as a PNG file."""
     height, width, _ = pixels.shape
     channels = 3 if is_opaque(pixels) else 4
-    header = struct.pack(">IIBBBBB", width, height, 8, 2 if channels == 3 else 6, 0, 0, 0)
-    parts = (b"IHDR", header), (b"IDAT", compressed(pixels, channels)), (b"IEND", b"")
-    return b"".join([SIGNATURE, *(chunk(*part) for part in parts)])
+    data = chunk(b"IDAT", compressed(pixels, channels))
+    return b"".join([header((width, height), channels), data, chunk(b"IEND", b"")])
+
+
+def header(size: tuple[int, int], channels: int) -> bytes:
+    """How a PNG with 3 or 4 channels starts."""
+    return SIGNATURE + chunk(b"IHDR", struct.pack(">IIBB3x", *size, 8, 2 if channels == 3 else 6))
 
 
 def is_opaque(pixels: NDArray[np.uint8]) -> bool:

@@ -25,6 +25,7 @@ from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.paint import draw
 from rasterizer.pipeline.render import trace
+from rasterizer.threads import spaced
 
 # Moving objects are framed at this many moments at most, the first and last among them.
 _MOST_MOMENTS = 1_000
@@ -76,7 +77,7 @@ class Animation:
             raise RasterizerError(f"frames must be from 1 to {limits.FRAMES:,}, not {frames!r}")
         frames = operator.index(frames)
         if camera is None or isinstance(camera, View):
-            times = (n / fps for n in _spaced(frames, _MOST_MOMENTS))
+            times = (n / fps for n in spaced(frames, _MOST_MOMENTS))
             turning = isinstance(motion, Turntable)
             camera = (camera or View()).fit(scene, size, turning=turning, times=times)
         checks.settle(self, scene=scene, camera=camera_for(camera, scene, size), motion=motion)
@@ -144,9 +145,3 @@ class Animation:
         for array in arrays:
             digest.update(array)
         return digest.hexdigest()[:32]
-
-
-def _spaced(total: int, most: int) -> list[int]:
-    """Up to `most` numbers spread evenly through range(total), from its first to its last."""
-    count = min(total, most)
-    return [(total - 1) * step // max(count - 1, 1) for step in range(count)]

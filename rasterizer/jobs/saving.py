@@ -51,6 +51,11 @@ def save(
             raise RasterizerError(f"{extension} holds all the frames: leave out the number", path)
         return _save_numbered(animation, numbering, STILLS[extension], workers, resume, inputs, svg)
     files.protect(inputs, [path])
+    if extension not in STILLS or (count > 1 and extension in ANIMATED):
+        from rasterizer.jobs.movies import save_movie
+
+        save_movie(animation, path, workers)
+        return Saved(count)
     if count > 1:
         raise RasterizerError(
             f"{count:,} frames cannot go in one still: number them, as in "

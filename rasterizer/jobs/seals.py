@@ -12,7 +12,7 @@ from pathlib import Path
 
 from isal.isal_zlib import crc32
 
-from rasterizer.formats import png
+from rasterizer.formats import png, webp
 
 _NOTE = re.compile(rb"rasterizer ([0-9a-f]{32}) [0-9a-f]{8}")
 # How many bytes end a file of each format, and stay after the note.
@@ -48,5 +48,5 @@ def _wrapped(text: bytes, format: str) -> bytes:
     if format == "jpeg":
         return b"\xff\xfe" + struct.pack(">H", len(text) + 2) + text
     if format == "webp":
-        return b"seal" + struct.pack("<I", len(text)) + text
+        return webp.chunk(b"seal", text)
     return b"<!-- %s -->\n" % text
