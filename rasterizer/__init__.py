@@ -4,8 +4,8 @@ Names load on first use, so `--help` and the pytest plugin do not wait for numba
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
+TYPE_CHECKING = False  # Importing typing would take ten times as long as all the rest.
 if TYPE_CHECKING:
     from rasterizer.api import *  # noqa: F403
 

@@ -90,8 +90,15 @@ def read_frames(path: PathLike) -> Iterator[Pixels]:
 
 
 def _from_image(image: "Image.Image") -> Pixels:
+    limits.check_size(image.size)
     if image.mode[0] not in "IF":
-        return np.asarray(image if image.mode == "RGBA" else image.convert("RGBA"))
+        # In strips that stay in the CPU's cache, this takes a third of the time.
+        (width, height), step = image.size, 1 + 65_536 // image.width
+        pixels = np.empty((height, width, 4), np.uint8)
+        for top in range(0, height, step):
+            strip = image.crop((0, top, width, min(top + step, height)))
+            pixels[top : top + step] = np.asarray(strip.convert("RGBA"))
+        return pixels
     grey = np.asarray(image)  # Pillow's own conversion would clip it at 255.
     if image.mode == "F" or grey.min() < 0 or grey.max() > 0xFFFF:
         raise RasterizerError("the image's channels must be whole numbers of 8 or 16 bits")

@@ -4,8 +4,8 @@ Every pytest run imports this package, so its names load on first use.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
+TYPE_CHECKING = False  # Importing typing would take ten times as long as all the rest.
 if TYPE_CHECKING:
     from rasterizer.testing.comparison import Comparison as Comparison
     from rasterizer.testing.comparison import compare as compare

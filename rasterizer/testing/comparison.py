@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer import checks
+from rasterizer.color import RGBA
 from rasterizer.formats.images import Pixels
 from rasterizer.pipeline.frame import Frame
 from rasterizer.testing.diff import draw_diff
@@ -30,6 +31,7 @@ class Comparison:
     largest: int = 0
     mask: NDArray[np.bool_] | None = None
     unseen: bool = False
+    background: RGBA | None = None  # If it is known, the diff need not guess it.
 
     def __bool__(self) -> bool:
         same_size = self.expected.size == self.actual.size
@@ -52,7 +54,9 @@ class Comparison:
 
     def diff(self) -> Frame:
         """A picture with removed lines red, added lines green and the rest grey."""
-        return Frame(draw_diff(self.expected.pixels, self.actual.pixels, self.mask))
+        return Frame(
+            draw_diff(self.expected.pixels, self.actual.pixels, self.mask, self.background)
+        )
 
 
 def compare(expected: Any, actual: Any, *, tolerance: int = 0, max_pixels: int = 0) -> Comparison:

@@ -16,7 +16,7 @@ _PLAIN_TEST = re.compile(r"\w{1,70}(\[[\w.-]{1,70}\])?", re.ASCII)
 _PLAIN_LABEL = re.compile(r"[\w.-]{1,40}", re.ASCII)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Golden:
     """What the `golden` fixture gives. Call it with each picture to check."""
 

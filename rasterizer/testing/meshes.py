@@ -34,17 +34,18 @@ def compare_meshes(
     differ never match, even if this view hides the change.
     """
     style = style or SEE_THROUGH
+    background = rgba(style.background)
     shared = camera_for(camera, Scene([m for m in (expected, actual) if m is not None]), size)
     pictures = [
-        np.full((size[1], size[0], 4), rgba(style.background), np.uint8)
+        np.full((size[1], size[0], 4), background, np.uint8)
         if mesh is None
         else render(mesh, shared, style, size=size)
         for mesh in (expected, actual)
     ]
     found = compare(*pictures, tolerance=tolerance, max_pixels=max_pixels)
-    if found and not (tolerance or max_pixels or np.array_equal(_lines(expected), _lines(actual))):
-        return replace(found, unseen=True)
-    return found
+    strict = bool(found) and not (tolerance or max_pixels)
+    unseen = strict and not np.array_equal(_lines(expected), _lines(actual))
+    return replace(found, unseen=unseen, background=background)
 
 
 def _lines(mesh: Mesh | None) -> NDArray[np.float64]:
