@@ -23,6 +23,8 @@ from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.paint import draw
 from rasterizer.pipeline.render import render, trace
+from rasterizer.scenes.load import load_scene
+from rasterizer.scenes.setup import Setup
 
 __all__ = [
     "Animation",
@@ -45,6 +47,7 @@ __all__ = [
     "RasterizerError",
     "Scene",
     "ScriptedFlight",
+    "Setup",
     "Style",
     "Turntable",
     "View",
@@ -54,6 +57,7 @@ __all__ = [
     "draw",
     "grid",
     "load",
+    "load_scene",
     "render",
     "trace",
 ]

@@ -12,6 +12,7 @@ from rasterizer.cli.process import run
 
 # Each is the function `command` in the module of that name.
 COMMANDS: tuple[str, ...] = (
+    "render",
     "info",
     "compare",
 )

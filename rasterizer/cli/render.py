@@ -1,0 +1,106 @@
+"""`rasterizer render`: a picture or an animation of models or a scene file."""
+
+import os
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+import rasterizer as rz
+from rasterizer.cli import options
+from rasterizer.cli.values import Value
+
+_FORMATS = ("png", "jpg", "jpeg", "webp", "svg", "gif", "apng", "mp4")
+_ONE_FILE = ("webp", "gif", "apng", "mp4")
+
+
+@click.command(
+    "render",
+    cls=options.Command,
+    epilog="""\b
+Examples:
+  rasterizer render ship
+  rasterizer render ship --turntable 72 --size 480x360 -o ship.gif
+  rasterizer render ship --turntable 72 -o frames/%04d.png
+  rasterizer render hull.obj wings.obj --eye -4,2,6 --theme blueprint
+  rasterizer render part.stl --sheet --edges feature --hidden dashed
+  rasterizer render part.stl --view top --ortho --units-per-mm 1 -o top.svg
+  rasterizer render scene.toml --time 2.5 -o - > still.png
+""",
+)
+@click.argument("inputs", metavar="MODEL_OR_SCENE...", nargs=-1, required=True)
+@options.group(
+    "Output",
+    (
+        "-o --output",
+        Value("OUT", str),
+        "A file, a folder, or - for standard output. The extension picks the format, and "
+        "{frame:04} or %04d numbers frames from 0. Default: output/.",
+    ),
+    ("--format", _FORMATS, "For a folder or standard output. Default: png."),
+)
+@options.size_option
+@options.picture_options
+@options.model_options
+@options.camera_options
+@options.style_options
+@options.motion_options
+@options.job_options
+def command(
+    inputs: tuple[str, ...],
+    output: str | None,
+    format: str | None,
+    threads: int | None,
+    resume: bool | None,
+    **flags: Any,
+) -> None:
+    """Draw models or a scene file (.toml). Several models make one scene, and flags override a
+    scene file. A name such as `ship` is a bundled model if there is no such file."""
+    output = output or "output/"
+    to_folder = output.endswith(("/", os.sep)) or os.path.isdir(output)  # noqa: PTH112
+    named = output != "-" and not to_folder
+    extension = Path(output).suffix[1:].lower() if named else format or "png"
+    if extension not in _FORMATS:
+        endings = ", ".join(f".{name}" for name in _FORMATS)
+        raise click.UsageError(
+            f"{output}: the name must end in one of {endings}, or in / for a folder"
+        )
+    if format and format.replace("jpeg", "jpg") != extension.replace("jpeg", "jpg"):
+        raise click.UsageError(f"--format {format} does not agree with the name {output}")
+    if flags["units_per_mm"] is not None and extension != "svg":
+        raise click.UsageError("--units-per-mm is only for SVG: add -o NAME.svg")
+    if output == "-" and extension != "svg" and sys.stdout.isatty():
+        raise click.UsageError("-o - would write a picture to the terminal: redirect or pipe it")
+
+    setup = options.setup(inputs, flags)
+    numbered = len(setup) > 1 and extension not in _ONE_FILE
+    work: dict[str, Any] = {"threads": threads, "resume": bool(resume), "progress": True}
+    if output == "-":
+        if numbered:
+            raise rz.RasterizerError(
+                f"{len(setup):,} frames cannot go to standard output as one still: "
+                f"pick one with --frame, or give --format {' or '.join(_ONE_FILE)}"
+            )
+        _to_stdout(setup, extension, work)
+        return
+    path = Path(output)
+    if to_folder:
+        stem = re.sub(r"[%{}]", "_", Path(inputs[0]).stem)  # These would read as a frame's number.
+        digits = max(len(str(len(setup) - 1)), 4)
+        path /= f"{stem}_%0{digits}d.{extension}" if numbered else f"{stem}.{extension}"
+    saved = setup.save(path, **work)
+    frames = f" ({len(setup):,} frames" + f", {saved.kept:,} kept from before" * bool(saved.kept)
+    click.echo(f"Wrote {click.format_filename(path)}" + f"{frames})" * (len(setup) > 1))
+
+
+def _to_stdout(setup: "rz.Setup", extension: str, work: dict[str, Any]) -> None:
+    """By way of a file, since a video's header is written last."""
+    import shutil
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as folder:
+        setup.save(path := Path(folder, f"picture.{extension}"), **work)
+        with path.open("rb") as file:
+            shutil.copyfileobj(file, sys.stdout.buffer)

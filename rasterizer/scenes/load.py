@@ -1,0 +1,137 @@
+"""From models, a scene file and settings to a `Setup`. Flags and files both come this way."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from rasterizer import checks, limits
+from rasterizer.errors import RasterizerError, check_choice
+from rasterizer.files import PathLike
+from rasterizer.formats.load import bundled_models, locate
+from rasterizer.model.object import Object
+from rasterizer.model.scene import Scene
+from rasterizer.model.style import Style
+from rasterizer.model.view_names import VIEWS
+from rasterizer.pipeline.frame import Frame
+from rasterizer.scenes import file, schema
+from rasterizer.scenes.cameras import camera_from
+from rasterizer.scenes.motions import controller_from, timing_from
+from rasterizer.scenes.objects import Builder
+from rasterizer.scenes.settings import (
+    Settings,
+    check_conflicts,
+    inside,
+    overridden,
+    picked,
+    suggestion,
+)
+from rasterizer.scenes.setup import Setup
+
+_FOR_MODELS = "parts color_by"
+_NAMES = [name for table in schema.TABLES.values() for name in table.__struct_fields__]
+_NAMES += _FOR_MODELS.split()
+
+
+def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
+    """Read a scene file (.toml), models, or both, into one scene with its camera, style and motion.
+
+    `settings` have the names of the file's keys and of the flags, and override the file:
+    `load_scene("scene.toml", fov=40, hidden="dashed").save("scene.png")`.
+    """
+    given = {name: value for name, value in settings.items() if value is not None}
+    for name in given:
+        if name not in _NAMES:
+            raise RasterizerError(f"{name} is not a setting: {suggestion(name, _NAMES)}")
+    check_conflicts(given)
+    if isinstance(given.get("parts"), str):
+        given["parts"] = [given["parts"]]
+    scene_files = [Path(path) for path in inputs if locate(path).suffix.lower() == ".toml"]
+    if len(scene_files) > 1:
+        raise RasterizerError(f"give one scene file, not {len(scene_files)}")
+
+    builder, for_models = Builder(), picked(given, _FOR_MODELS)
+    stored, objects = _scene_file(scene_files[0], builder, for_models) if scene_files else ({}, [])
+    merged = overridden(stored, given)
+    style, timing, picture = style_from(merged), timing_from(merged), _picture_from(merged)
+    camera_from(merged)  # Refuse a bad setting before waiting for a large model.
+    for path in inputs:
+        if Path(path) not in scene_files:
+            objects += builder.objects({"model": path, "name": Path(path).stem} | for_models)
+    scene = Scene(objects)
+    others = map(Path, picked(merged, "over flight").values())
+    return Setup(
+        scene=scene,
+        camera=camera_from(merged, scene),
+        style=style,
+        over=Frame(merged["over"]) if "over" in merged else None,
+        controller=controller_from(merged),
+        inputs=(*scene_files, *builder.files.values(), *others),
+        **timing,
+        **picture,
+    )
+
+
+def style_from(settings: Settings) -> Style:
+    options = picked(settings, " ".join(schema.StyleTable.__struct_fields__))
+    return Style.theme(options.pop("theme"), **options) if "theme" in options else Style(**options)
+
+
+def _picture_from(settings: Settings) -> dict[str, Any]:
+    """The `size`, `views` and `units_per_mm` of a `Setup`."""
+    size, scale = settings.get("size"), settings.get("units_per_mm")
+    views = tuple(settings.get("views", ("front", "top", "right", "iso")))
+    for name in views or (None,):
+        check_choice("each of views", name, VIEWS)
+    return {
+        "size": None if size is None else limits.check_size(size),
+        "views": views if settings.get("sheet", "views" in settings) else (),
+        "units_per_mm": None if scale is None else checks.positive("units_per_mm", scale),
+    }
+
+
+def _scene_file(
+    path: Path, builder: Builder, for_models: Settings
+) -> tuple[dict[str, Any], list[Object]]:
+    """A file's settings and objects, each tried alone so that an error can name its table."""
+    trials: dict[str, Callable[[Settings], object]] = {
+        "camera": camera_from,
+        "style": style_from,
+        "controller": controller_from,
+        "motion": timing_from,
+        "picture": _picture_from,
+    }
+    stored: dict[str, Any] = {}
+    objects: list[Object] = []
+    try:
+        tables = file.read(path)
+        for name, trial in trials.items():
+            table = tables.get(name, {})
+            with inside(name, table):
+                table |= {k: _beside(path, v) for k, v in picked(table, "over flight").items()}
+                check_conflicts(table | stored)
+                trial(table)
+            stored |= table
+        for index, table in enumerate(tables["objects"]):
+            with inside(f"objects[{index}]", table):
+                if "model" in table:
+                    table |= {"model": _model(path, table["model"]), **for_models}
+                objects += builder.objects(table)
+        if not objects:
+            raise RasterizerError("objects is empty, so there is nothing to draw")
+    except RasterizerError as error:
+        raise RasterizerError(error.cause, path, error.line) from None
+    return stored, objects
+
+
+def _beside(scene_file: Path, name: str) -> Path:
+    """The file that a scene file names, with either kind of slash."""
+    if not name or not name.isprintable():
+        raise RasterizerError(f"{name!r} is not a file's name: write paths with / in place of \\")
+    return scene_file.parent / name.replace("\\", "/")
+
+
+def _model(scene_file: Path, name: str) -> Path:
+    """The model beside a scene file, or else the bundled one: never one in the working folder."""
+    path = _beside(scene_file, name)
+    return path if os.path.isfile(path) else bundled_models().get(name, path)  # noqa: PTH113

@@ -1,0 +1,118 @@
+"""Which settings exclude one another, and what one set does to another that it overrides.
+
+Nothing heavy is imported here, so the command line can refuse conflicting flags at once.
+"""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from difflib import get_close_matches
+from itertools import combinations
+from typing import Any
+
+from rasterizer.errors import RasterizerError
+from rasterizer.model.style import THEMES
+
+Settings = Mapping[str, Any]
+
+_FLAT = ("center extent zoom", "bounds zoom")
+_OPENCV = "camera_matrix rvec tvec near far"
+_PARALLEL = "ortho ortho_height ortho_width oblique oblique_angle"
+
+# For each choice, the ways to make it. Two of its settings go together if one way holds both.
+_WAYS = {
+    "place the camera": (
+        "view azimuth elevation target up zoom stage near far",
+        "eye target up zoom stage near far",
+        "eye yaw pitch distance up zoom stage near far",
+        "sheet views up",
+        *_FLAT,
+        _OPENCV,
+    ),
+    "choose the lens": (
+        "fov keystone zoom near far",
+        "focal keystone zoom near far",
+        f"{_PARALLEL} zoom near far",
+        *_FLAT,
+        _OPENCV,
+    ),
+    "move the camera": ("turntable", "keyframes loop", "steps", "flight", "sheet views"),
+    "set the length": ("frames", "duration"),
+    "pick one moment": ("time", "frame"),
+    "fill the picture": ("sheet views", "over viewport"),
+}
+_CHOICES = {choice: [set(way.split()) for way in ways] for choice, ways in _WAYS.items()}
+_PLACING = {"view", "azimuth", "elevation", "eye", "yaw", "pitch", "center", "bounds", "tvec"}
+
+
+def _rivalry(first: str, second: str) -> str | None:
+    """The choice that these two settings would each make, if there is one."""
+    for choice, ways in _CHOICES.items():
+        pair = {first, second}
+        if pair <= set().union(*ways) and not any(pair <= way for way in ways):
+            return choice
+    return None
+
+
+def _chosen(settings: Settings) -> list[str]:
+    return [name for name, value in settings.items() if value is not False]
+
+
+def check_conflicts(settings: Settings, spell: Callable[[str], str] = str) -> None:
+    for first, second in combinations(_chosen(settings), 2):
+        if choice := _rivalry(first, second):
+            raise RasterizerError(
+                f"{spell(first)} and {spell(second)} cannot be used together: "
+                f"they belong to different ways to {choice}"
+            )
+
+
+def overridden(stored: Settings, given: Settings) -> dict[str, Any]:
+    """`given`, and what is left of `stored` without the settings that would work against it."""
+    dropped = {old for old in stored for new in _chosen(given) if _rivalry(old, new)}
+    if "view" in given:
+        dropped |= {"azimuth", "elevation"}
+    if "eye" in dropped:
+        dropped |= {"near", "far"}  # They were measured from that eye.
+    if not _PLACING.isdisjoint(given):
+        dropped |= {"keyframes", "loop", "flight"}
+    if "turntable" in given:
+        dropped |= {"frames", "duration"}
+    if "theme" in given:
+        dropped |= set(THEMES.get(given["theme"], ())) | {"hidden_color"}
+    if "over" in given:
+        dropped |= {"size"}
+    kept = {name: value for name, value in stored.items() if name not in dropped}
+    if "keyframes" in kept and any(new == "fov" or _rivalry("fov", new) for new in _chosen(given)):
+        kept["keyframes"] = [key | {"fov": None} for key in kept["keyframes"]]
+    return kept | dict(given)
+
+
+def picked(settings: Settings, names: str) -> dict[str, Any]:
+    """Those of the space-separated `names` that are set."""
+    return {name: settings[name] for name in names.split() if name in settings}
+
+
+def needs(settings: Settings, names: str, required: str) -> bool:
+    """Whether any of `names` is set. If so, all of `required` must be."""
+    for name in picked(settings, names):
+        if missing := [other for other in required.split() if other not in settings]:
+            raise RasterizerError(f"{name} needs {' and '.join(missing)} too")
+        return True
+    return False
+
+
+@contextmanager
+def inside(key: str, keys: Collection[str] = ()) -> Iterator[None]:
+    """Put `key` before the cause of an error: with a dot, if the cause opens with one of `keys`."""
+    try:
+        yield
+    except RasterizerError as error:
+        joint = "." if error.path is None and re.split(r"[ \[]", error.cause)[0] in keys else ": "
+        raise RasterizerError(f"{key}{joint}{error}") from None
+
+
+def suggestion(name: str, known: Collection[str]) -> str:
+    """What to tell someone who typed `name` in place of one of `known`."""
+    close = get_close_matches(name.lower(), known, 1, 0.66)
+    return f"did you mean {close[0]}?" if close else f"use one of {', '.join(known)}"

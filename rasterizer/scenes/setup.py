@@ -1,0 +1,74 @@
+"""All that a picture or an animation is made from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from rasterizer.files import PathLike
+from rasterizer.jobs.animation import Animation
+from rasterizer.jobs.saving import Saved
+from rasterizer.limits import Size
+from rasterizer.model.camera import Camera
+from rasterizer.model.camera2d import Camera2D
+from rasterizer.model.scene import Scene
+from rasterizer.model.style import Style
+from rasterizer.model.view import View
+from rasterizer.motion.first_person import FirstPerson
+from rasterizer.motion.motion import Motion
+from rasterizer.pipeline.frame import Frame
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """What `load_scene` returns: a scene, and how to draw it.
+
+    size: None for the default, or for the size of the photograph `over`.
+    time: the one moment to draw, if only one is wanted.
+    views: the views of a sheet, if one is wanted.
+    controller: how to fly in it, if the scene says.
+    inputs: the files it was read from, which `save` never replaces.
+    """
+
+    scene: Scene
+    camera: View | Camera | Camera2D
+    style: Style
+    size: Size | None
+    over: Frame | None
+    motion: Motion | None
+    fps: float
+    frames: int | None
+    time: float | None
+    views: tuple[str, ...]
+    units_per_mm: float | None
+    controller: FirstPerson | None
+    inputs: tuple[Path, ...]
+
+    @cached_property
+    def animation(self) -> Animation:
+        """The frames to draw. A moment is seen through the camera that frames all of them."""
+        picture: dict[str, Any] = {"style": self.style, "size": self.size, "over": self.over}
+        if self.motion is None and self.frames is None:
+            return Animation(self.scene.at(self.time or 0.0), self.camera, **picture)
+        timing: dict[str, Any] = {"motion": self.motion, "fps": self.fps, "frames": self.frames}
+        whole = Animation(self.scene, self.camera, **picture, **timing)
+        if self.time is None:
+            return whole
+        moment = self.scene.at(self.time), whole.camera
+        if self.motion is not None:
+            moment = self.motion.pose(*moment, self.time)
+        return Animation(*moment, **picture)
+
+    def __len__(self) -> int:
+        return len(self.animation)
+
+    def render(self, n: int = 0, *, threads: int | None = None) -> Frame:
+        """The pixels of frame `n`."""
+        return self.animation.render(n, threads=threads)
+
+    def save(self, path: PathLike, *, inputs: Iterable[PathLike] = (), **options: Any) -> Saved:
+        """Write the picture or animation. The path and options are those of `Animation.save`."""
+        if self.units_per_mm is not None and Path(path).suffix.lower() == ".svg":
+            options = {"units_per_mm": self.units_per_mm} | options
+        return self.animation.save(path, inputs=(*self.inputs, *inputs), **options)
