@@ -1,7 +1,5 @@
 """The whole pipeline: scene, screen, visibility, drawing, frame."""
 
-import numpy as np
-
 from rasterizer import limits
 from rasterizer import threads as threading
 from rasterizer.errors import RasterizerError
@@ -15,6 +13,7 @@ from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.lines import chosen_lines
 from rasterizer.pipeline.paint import draw
 from rasterizer.pipeline.screen import Screen
+from rasterizer.pipeline.visibility import all_seen, split_by_faces
 
 _PLAIN = Style()
 
@@ -34,8 +33,11 @@ def trace(
     projection = camera_for(camera, scene, size).projection(size, scene.hull)
     lines = chosen_lines(scene, projection, style)
     screen = Screen(scene, projection, lines.widest / 2 + 1, threads)
-    seen = screen.clipped_edges(lines.pairs, lines.starts)
-    unseen = lines.pairs[:0], np.zeros_like(lines.starts)
+    edges = screen.clipped_edges(lines.pairs, lines.starts)
+    if style.hidden == "show":
+        seen, unseen = all_seen(edges)
+    else:
+        seen, unseen = split_by_faces(scene, projection, screen, edges, threads)
     spans = (
         Spans(screen.points, *seen, lines.pens),
         Spans(screen.points, *unseen, lines.hidden_pens),

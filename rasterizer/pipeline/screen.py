@@ -45,6 +45,15 @@ class Screen:
             self.extent[:4] = map(min, self.extent[:4], extent[:4])
             self.extent[4:] = map(max, self.extent[4:], extent[4:])
 
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        """The left, top, right and bottom of a box that holds every clipped edge, with room."""
+        (left, top), (right, bottom) = (self.extent[:2], self.extent[4:6])
+        if self.code:
+            (left, top), (right, bottom) = self.camera[5:, :2].tolist()
+        room = 1e-3 * max(right - left, bottom - top, 1e-3)
+        return left - room, top - room, right + room, bottom + room
+
     def make_room(self, total: int) -> bool:
         """See that `total` points fit, and say whether they did already."""
         if total <= len(self.points):

@@ -1,0 +1,71 @@
+"""Cutting edges into the spans that are seen and the spans that faces hide."""
+
+import numpy as np
+
+from rasterizer import transform as tf
+from rasterizer.kernels import splitting, tiles
+from rasterizer.kernels.arrays import I64, F64x2, I32x2, joined
+from rasterizer.kernels.occlusion import Tolerance
+from rasterizer.model.mesh import Mesh
+from rasterizer.model.projection import Projection
+from rasterizer.model.scene import Scene
+from rasterizer.model.surface import surface_of
+from rasterizer.pipeline.screen import Screen
+from rasterizer.pipeline.tiling import Problem, hidden_stretches
+
+Runs = tuple[I32x2, I64]
+
+# Files hold six or seven digits, so points this share of the scene's size apart may be one point.
+_ROUNDING = 2e-6
+# In a close-up, the tolerance and the gap stay within these shares of the picture's longer side.
+_MOST_TOLERANCE, _MOST_GAP = 2e-5, 5e-5
+
+
+def all_seen(runs: Runs) -> tuple[Runs, Runs]:
+    pairs, starts = runs
+    return runs, (pairs[:0], np.zeros_like(starts))
+
+
+def split_by_faces(
+    scene: Scene, projection: Projection, screen: Screen, runs: Runs, threads: int
+) -> tuple[Runs, Runs]:
+    """The visible and the hidden parts of runs of edges. Cuts add points to the screen."""
+    pairs, starts = runs
+    triangles = screen.clipped_triangles(scene.packing.gathered(_triangles))
+    if not len(triangles) or not len(pairs):
+        return all_seen(runs)
+    tolerance = _tolerance(scene.hull, projection)
+    problem = Problem(screen.points, triangles, pairs, tolerance)
+    marks = np.zeros(4 * len(pairs), np.uint8)
+    faces, edges = (np.arange(len(rows), dtype=np.int32) for rows in (triangles, pairs))
+    cuts = joined(hidden_stretches(problem, screen.box, faces, edges, marks, threads))
+
+    at = 4 * cuts[:, 0].astype(np.intp)
+    cuts = cuts[marks[at + tiles.PART_SEEN] > marks[at + tiles.ALL_HIDDEN]]
+    cuts = cuts[np.lexsort((cuts[:, 1], cuts[:, 0]))]
+    screen.make_room(screen.used + 2 * len(cuts))
+    seen, unseen = (
+        splitting.Runs(np.empty((len(pairs) + len(cuts), 2), np.int32), np.zeros_like(starts))
+        for _ in range(2)
+    )
+    known = screen.points, screen.used, pairs, starts, tolerance, marks, cuts
+    screen.used = splitting.split_edges(*known, seen, unseen)
+    return (seen.pairs[: seen.starts[-1]], seen.starts), (
+        unseen.pairs[: unseen.starts[-1]],
+        unseen.starts,
+    )
+
+
+def _triangles(mesh: Mesh) -> I32x2:
+    return surface_of(mesh).triangles
+
+
+def _tolerance(hull: F64x2, projection: Projection) -> Tolerance:
+    _, y, z, w = (row[:3] for row in projection.clip_from_offset)
+    scale = tf.length(tf.cross(y, tf.unit(w)) if any(w) else y)  # Pixels to a unit, where w = 1.
+    low, high = hull.tolist()
+    rounding = max(_ROUNDING * tf.length(tf.subtract(high, low)), 1e-15 * max(map(abs, low + high)))
+    left, top, right, bottom = projection.window
+    side = max(right - left, bottom - top)
+    limits = _MOST_TOLERANCE * side, _MOST_GAP * side
+    return Tolerance(rounding * scale, *limits, tf.length(z) / scale, tf.length(w) / scale)
