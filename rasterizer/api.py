@@ -23,6 +23,7 @@ from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.paint import draw
 from rasterizer.pipeline.render import render, trace
+from rasterizer.pipeline.sheet import sheet
 from rasterizer.scenes.load import load_scene
 from rasterizer.scenes.setup import Setup
 
@@ -59,5 +60,6 @@ __all__ = [
     "load",
     "load_scene",
     "render",
+    "sheet",
     "trace",
 ]

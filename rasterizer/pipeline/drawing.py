@@ -2,15 +2,20 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rasterizer import files
+from rasterizer.errors import RasterizerError
+from rasterizer.formats.images import EXTENSIONS
 from rasterizer.kernels.arrays import F64x2
 from rasterizer.limits import Size
 from rasterizer.model.projection import Projection
 from rasterizer.model.spans import Spans
 from rasterizer.model.style import Style
+from rasterizer.pipeline.cutting import within
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,16 +43,37 @@ class Drawing:
         """The (n, 2, 2) ends of the spans that lie behind a face, whether drawn or not."""
         return self._ends(self.unseen)
 
+    def svg(self, *, units_per_mm: float | None = None) -> str:
+        """The text of an SVG file, measured in pixels.
+
+        With `units_per_mm` an orthographic drawing is at true scale: that many of the model's
+        units take one millimetre of the page.
+        """
+        from rasterizer.pipeline.svg import svg
+
+        return svg(self, units_per_mm)
+
+    def save(self, path: files.PathLike, *, units_per_mm: float | None = None) -> Path:
+        """Write SVG, PNG, JPEG or WebP, as the extension says, and return the path."""
+        from rasterizer.pipeline.paint import draw
+
+        extension = Path(path).suffix.lower()
+        if extension == ".svg":
+            files.write_bytes(path, self.svg(units_per_mm=units_per_mm).encode())
+            return Path(path)
+        if extension not in EXTENSIONS:
+            names = ", ".join([".svg", *EXTENSIONS])
+            raise RasterizerError(f"a drawing's name must end in one of {names}", path)
+        if units_per_mm is not None:
+            raise RasterizerError("units_per_mm is only for SVG", path)
+        return draw(self).save(path)
+
+    def _repr_png_(self) -> bytes:
+        from rasterizer.pipeline.paint import draw
+
+        return draw(self).encode()
+
     def _ends(self, spans: Spans) -> NDArray[np.float64]:
         """The ends of the spans that are not dots, cut to the window."""
-        pairs = spans.pairs[spans.pairs[:, 0] != spans.pairs[:, 1]]
-        ends = spans.points[:, :2][pairs]
-        for side, bound in enumerate(self.projection.window):
-            beyond = (ends[..., side % 2] - bound) * (-1.0 if side < 2 else 1.0)
-            span, end = np.nonzero(beyond > 0)
-            outer, inner = beyond[span, end], beyond[span, 1 - end]
-            share = outer / (outer - np.minimum(inner, 0.0))
-            ends[span, end] += (ends[span, 1 - end] - ends[span, end]) * share[:, None]
-            ends[span, end, side % 2] = bound
-            ends = np.delete(ends, span[inner >= 0], axis=0)
-        return ends
+        points, pairs, _, _ = within(spans, self.projection.window)
+        return np.asarray(points[:, :2][pairs[pairs[:, 0] != pairs[:, 1]]])

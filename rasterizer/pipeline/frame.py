@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Union
 
 from rasterizer import checks, files
 from rasterizer.formats import images
@@ -49,3 +49,6 @@ class Frame:
 
     def __repr__(self) -> str:
         return "<Frame {}x{}>".format(*self.size)
+
+
+Picture = Union[files.PathLike, Frame, images.Pixels, "Image.Image"]

@@ -1,5 +1,6 @@
 """From a drawing to pixels, in bands of rows that threads can share."""
 
+import os
 from functools import lru_cache
 from itertools import pairwise
 
@@ -7,43 +8,75 @@ import numpy as np
 
 from rasterizer import threads as threading
 from rasterizer.color import RGBA, rgba
+from rasterizer.errors import RasterizerError
+from rasterizer.formats.images import Pixels, pixels_of
 from rasterizer.kernels import strokes
-from rasterizer.kernels.arrays import F64, U32
+from rasterizer.kernels.arrays import F64, U8, U32
 from rasterizer.kernels.strokes import GROUP
+from rasterizer.limits import Size
 from rasterizer.model.spans import Spans
 from rasterizer.model.style import Pen
+from rasterizer.pipeline.chains import dashed
 from rasterizer.pipeline.drawing import Drawing
-from rasterizer.pipeline.frame import Frame
+from rasterizer.pipeline.fading import faded
+from rasterizer.pipeline.frame import Frame, Picture
+from rasterizer.pipeline.overlaps import without_overlaps
 
 _UNSHADED = np.empty(0, np.uint8)
 # Each band looks at every span, so more bands than this would gain nothing.
 _MOST_BANDS = 8
 
 
-def draw(drawing: Drawing, *, threads: int | None = None) -> Frame:
-    """Turn a drawing into pixels."""
+def draw(drawing: Drawing, *, over: Picture | None = None, threads: int | None = None) -> Frame:
+    """Turn a drawing into pixels, on the style's background or `over` a copy of a picture."""
+    if not isinstance(drawing, Drawing):
+        raise RasterizerError(
+            f"draw takes the Drawing that trace gives, not {type(drawing).__name__}"
+        )
     (width, height), style = drawing.size, drawing.style
     left, top, right, bottom = drawing.projection.window
-    layers = [drawing.seen]
-    if style.hidden in ("dashed", "dim"):
-        layers.insert(0, drawing.unseen)
     pixels = np.empty(width * height + GROUP, np.uint32)
-    background = _packed(rgba(style.background))
+    frame = pixels[: width * height].view(np.uint8).reshape(height, width, 4)
+    if over is not None:
+        frame[:] = _backdrop(over, drawing.size)
+    layers, background = _layers(drawing), _packed(rgba(style.background))
 
     def paint(rows: tuple[int, int]) -> None:
         first, last = rows
         band = pixels[first * width :]
-        strokes.fill(band[: (last - first) * width], background)
+        if over is None:
+            strokes.fill(band[: (last - first) * width], background)
         box = np.array([left, max(top, first), right, min(bottom, last), width, first], np.int64)
         if box[1] < box[3]:
             plane = np.zeros((last - first) * width + GROUP, np.uint8)
-            for points, pairs, starts, pens in layers:
+            for (points, pairs, starts, pens), shades in layers:
                 runs = starts, *_pen_arrays(pens), style.antialias
-                strokes.draw_runs(points, pairs, _UNSHADED, *runs, box, plane, band)
+                strokes.draw_runs(points, pairs, shades, *runs, box, plane, band)
 
     bands = _bands(drawing.seen, width, height, threading.count(threads))
     threading.spread(paint, bands, len(bands))
-    return Frame(pixels[: width * height].view(np.uint8).reshape(height, width, 4))
+    return Frame(frame)
+
+
+def _backdrop(picture: Picture, size: Size) -> Pixels:
+    pixels = pixels_of(picture)
+    if (found := pixels.shape[1::-1]) != size:
+        raise RasterizerError(
+            "the picture to draw over is {}x{}, but the drawing is {}x{}".format(*found, *size),
+            picture if isinstance(picture, str | os.PathLike) else None,
+        )
+    return pixels
+
+
+def _layers(drawing: Drawing) -> list[tuple[Spans, U8]]:
+    """The spans to paint, the lowest first, and their shades."""
+    style, layers = drawing.style, [drawing.seen]
+    if style.hidden in ("dashed", "dim") and len(drawing.unseen.pairs):
+        unseen = without_overlaps(drawing.seen, drawing.unseen, nearest=style.depth_cue > 0)[1]
+        layers.insert(0, dashed(unseen, style) if style.hidden == "dashed" else unseen)
+    if style.depth_cue:
+        return [faded(spans, drawing.projection, drawing.hull, style.depth_cue) for spans in layers]
+    return [(spans, _UNSHADED) for spans in layers]
 
 
 def _bands(spans: Spans, width: int, height: int, threads: int) -> list[tuple[int, int]]:

@@ -3,13 +3,14 @@
 from rasterizer import limits
 from rasterizer import threads as threading
 from rasterizer.errors import RasterizerError
+from rasterizer.formats.images import pixels_of
 from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.model.scene import Scene, Subject
 from rasterizer.model.spans import Spans
 from rasterizer.model.style import Style
 from rasterizer.model.view import AnyCamera, camera_for
 from rasterizer.pipeline.drawing import Drawing
-from rasterizer.pipeline.frame import Frame
+from rasterizer.pipeline.frame import Frame, Picture
 from rasterizer.pipeline.lines import chosen_lines
 from rasterizer.pipeline.paint import draw
 from rasterizer.pipeline.screen import Screen
@@ -50,8 +51,16 @@ def render(
     camera: AnyCamera = None,
     style: Style | None = None,
     *,
-    size: Size = DEFAULT_SIZE,
+    size: Size | None = None,
+    over: Picture | None = None,
     threads: int | None = None,
 ) -> Frame:
-    """Draw a mesh, object or scene into pixels. With no camera, it is framed whole."""
-    return draw(trace(subject, camera, style, size=size, threads=threads), threads=threads)
+    """Draw a mesh, object or scene into pixels. With no camera, it is framed whole.
+
+    `over` is a picture to draw on a copy of. The size defaults to its size, or to 1920 x 1080.
+    """
+    backdrop = None if over is None else Frame(pixels_of(over))
+    if size is None:
+        size = DEFAULT_SIZE if backdrop is None else backdrop.size
+    drawing = trace(subject, camera, style, size=size, threads=threads)
+    return draw(drawing, over=backdrop, threads=threads)
