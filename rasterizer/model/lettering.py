@@ -70,7 +70,7 @@ def lettered(text: str) -> F64x2:
     letters = [
         c for c in unicodedata.normalize("NFKD", text.upper()) if not unicodedata.combining(c)
     ]
-    strokes = []
+    strokes: list[object] = []
     for place, letter in enumerate(letters):
         left = (place - len(letters) / 2) * _ADVANCE + 1
         for line in _GLYPHS.get(letter, _GLYPHS["?"]).split():

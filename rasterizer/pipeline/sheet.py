@@ -61,7 +61,7 @@ def sheet(
     # Whole pixels to a step of the letters' grid keep them sharp. A label takes two heights.
     letter = 6 * max(round(min(size) / 360), 1)
     needs = [_needs(cells, extents, axis) for axis in (0, 1)]
-    rooms = [size[axis] - len(needs[axis]) * letter * (2 + 2 * axis) for axis in (0, 1)]
+    rooms = [size[axis] - len(needs[axis]) * letter * (3 + 2 * axis) for axis in (0, 1)]
     if min(rooms) < 1:
         raise RasterizerError(
             f"size {size[0]}x{size[1]} is too small for a sheet of {len(cells)} views"
