@@ -76,7 +76,8 @@ def store_planes(planes: F64Out, at: int, p: Lanes, q: Lanes, r: Lanes) -> Lanes
     per_y = per_y + lanes(0.0, 0.0, 0.0, (v[2] * u[0] - u[2] * v[0]) * per_area)
     steepness = most(per_x, 0.0 - per_x) + most(per_y, 0.0 - per_y)
     box = least(least(mirrored(p), mirrored(q)), mirrored(r))
-    if not steepness[3] < 1e200:  # Seen edge-on, it hides nothing.
+    longest = max(steepness[0], steepness[1])
+    if not abs(area) > 1e-9 * longest * longest:  # It has no width, so its plane is only noise.
         per_x, per_y, steepness = xs * 0.0, xs * 0.0, xs * 0.0 + 1e200
         box = steepness
     store(planes, at, per_x)
