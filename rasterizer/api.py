@@ -3,6 +3,7 @@
 from rasterizer.errors import RasterizerError
 from rasterizer.formats.load import load
 from rasterizer.jobs.animation import Animation
+from rasterizer.jobs.batches import batch
 from rasterizer.model.camera import Camera
 from rasterizer.model.camera2d import Camera2D
 from rasterizer.model.coloring import colored
@@ -53,6 +54,7 @@ __all__ = [
     "Turntable",
     "View",
     "axes",
+    "batch",
     "box",
     "colored",
     "draw",

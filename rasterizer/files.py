@@ -19,8 +19,8 @@ _unfinished: set[Path] = set()
 # While this is held, no thread starts another file.
 gate = threading.Lock()
 
-# Each stops a child process that is writing one of the unfinished files.
-writers: set[Callable[[], object]] = set()
+# What else to undo if the process is ended, such as a child that is writing a file.
+cleanups: set[Callable[[], object]] = set()
 
 
 @contextmanager
@@ -85,8 +85,8 @@ def discard_unfinished() -> None:
     """Remove what other threads are still writing, just before the process is ended."""
     if _unfinished:
         time.sleep(0.1)  # A writer that has its name but no file yet would outlast the removal.
-    for stop in list(writers):
-        stop()
+    for cleanup in list(cleanups):
+        cleanup()
     for temporary in list(_unfinished):
         with suppress(OSError):
             temporary.unlink()

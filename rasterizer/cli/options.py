@@ -174,6 +174,7 @@ job_options = group(
     "Work",
     ("--threads", count("N", 1, limits.THREADS), "How many threads. Default: one a core."),
     ("--resume", bool, "Keep what an earlier run finished from the same input."),
+    ("--scheduler", Value("ADDRESS", str), "Draw on the Dask cluster at this address."),
 )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 import rasterizer as rz
+from rasterizer import files
 from rasterizer.cli import options
 from rasterizer.cli.values import Value
 
@@ -54,6 +55,7 @@ def command(
     format: str | None,
     threads: int | None,
     resume: bool | None,
+    scheduler: str | None,
     **flags: Any,
 ) -> None:
     """Draw models or a scene file (.toml). Several models make one scene, and flags override a
@@ -76,7 +78,7 @@ def command(
 
     setup = options.setup(inputs, flags)
     numbered = len(setup) > 1 and extension not in _ONE_FILE
-    work: dict[str, Any] = {"threads": threads, "resume": bool(resume), "progress": True}
+    work: dict[str, Any] = {"threads": threads, "scheduler": scheduler, "progress": True}
     if output == "-":
         if numbered:
             raise rz.RasterizerError(
@@ -90,7 +92,7 @@ def command(
         stem = re.sub(r"[%{}]", "_", Path(inputs[0]).stem)  # These would read as a frame's number.
         digits = max(len(str(len(setup) - 1)), 4)
         path /= f"{stem}_%0{digits}d.{extension}" if numbered else f"{stem}.{extension}"
-    saved = setup.save(path, **work)
+    saved = setup.save(path, resume=bool(resume), **work)
     frames = f" ({len(setup):,} frames" + f", {saved.kept:,} kept from before" * bool(saved.kept)
     click.echo(f"Wrote {click.format_filename(path)}" + f"{frames})" * (len(setup) > 1))
 
@@ -101,6 +103,7 @@ def _to_stdout(setup: "rz.Setup", extension: str, work: dict[str, Any]) -> None:
     import tempfile
 
     with tempfile.TemporaryDirectory() as folder:
+        files.cleanups.add(lambda: shutil.rmtree(folder, ignore_errors=True))
         setup.save(path := Path(folder, f"picture.{extension}"), **work)
         with path.open("rb") as file:
             shutil.copyfileobj(file, sys.stdout.buffer)

@@ -64,7 +64,7 @@ def _feed(child: "subprocess.Popen[bytes]", packed: Iterator[bytes]) -> None:
         child.wait()
 
     assert child.stdin is not None
-    files.writers.add(stop)
+    files.cleanups.add(stop)
     try:
         with suppress(BrokenPipeError):  # The child's own message says why.
             child.stdin.writelines(packed)
@@ -72,7 +72,7 @@ def _feed(child: "subprocess.Popen[bytes]", packed: Iterator[bytes]) -> None:
         child.wait()
     finally:
         stop()
-        files.writers.discard(stop)
+        files.cleanups.discard(stop)
         with suppress(OSError):
             child.stdin.close()
 

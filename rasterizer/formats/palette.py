@@ -70,4 +70,4 @@ def _solid(colors: Pixels) -> NDArray[np.int32]:
 def _mixed(
     top: NDArray[np.int32], under: NDArray[np.int32], share: NDArray[np.int32]
 ) -> NDArray[np.int32]:
-    return ((top * share + under * (255 - share) + 127) // 255).astype(np.int32)
+    return np.asarray((top * share + under * (255 - share) + 127) // 255)

@@ -111,6 +111,7 @@ class Animation:
         threads: int | None = None,
         resume: bool = False,
         executor: Executor | None = None,
+        scheduler: str | None = None,
         progress: bool = False,
         inputs: Iterable[PathLike] = (),
         **svg: Any,
@@ -122,11 +123,12 @@ class Animation:
 
         resume: keep the numbered frames that an earlier run made from the same input.
         executor: where to draw, in place of `threads` local threads.
+        scheduler: the address of a Dask scheduler, whose workers then draw.
         progress: show a bar, if standard error is a terminal.
         inputs: files that must not be replaced.
         Other keywords go to `Drawing.svg`.
         """
-        workers = Workers(threads, executor, progress)
+        workers = Workers(threads, executor, scheduler, progress)
         return saving.save(self, path, workers, resume, (*inputs, *self._inputs), svg)
 
     def digest(self, *extra: object) -> str:

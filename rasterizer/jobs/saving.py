@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -110,14 +109,10 @@ def _numbers_present(numbering: Numbering) -> list[int]:
 
 def _clear_beyond(paths: list[Path], format: str) -> None:
     """A video made from the folder would run on into these, so remove them or else say so."""
-    removed, others = [], []
+    removed: list[Path] = []
+    others: list[Path] = []
     for path in paths:
-        if seals.digest_in(path, format):
-            with suppress(OSError):
-                path.unlink()
-                removed.append(path)
-                continue
-        others.append(path)
+        (removed if seals.remove_if_sealed(path, format) else others).append(path)
     if removed:
         _log.warning("%s: removed, as left from an earlier, longer run", _span(removed))
     if others:

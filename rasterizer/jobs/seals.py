@@ -8,6 +8,7 @@ no seal, and so is neither kept by a resumed run nor ever deleted.
 import os
 import re
 import struct
+from contextlib import suppress
 from pathlib import Path
 
 from isal.isal_zlib import crc32
@@ -40,6 +41,15 @@ def digest_in(path: Path, format: str) -> str | None:
     cut, digest = len(data) - _ENDS[format], found[1].decode()
     plain = data[: cut - len(_wrapped(found[0], format))] + data[cut:]
     return digest if sealed(plain, format, digest, path) == data else None
+
+
+def remove_if_sealed(path: Path, format: str) -> bool:
+    """Delete a picture if it is provably one of ours, and say whether it is gone."""
+    with suppress(OSError):
+        if digest_in(path, format):
+            path.unlink()
+            return True
+    return False
 
 
 def _wrapped(text: bytes, format: str) -> bytes:

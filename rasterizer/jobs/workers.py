@@ -18,6 +18,7 @@ from typing import Any, TypeVar
 from rasterizer import __version__
 from rasterizer import threads as threading
 from rasterizer.errors import RasterizerError
+from rasterizer.jobs.cluster import connected
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -33,10 +34,13 @@ _ITEMS_IN_FLIGHT = 1_024
 class Workers:
     threads: int | None = None
     executor: Executor | None = None
+    scheduler: str | None = None
     progress: bool = False
 
     def __post_init__(self) -> None:
         threading.count(self.threads)
+        if self.executor is not None and self.scheduler is not None:
+            raise RasterizerError("give an executor or a scheduler, not both")
         if self.executor is not None and not isinstance(self.executor, Executor):
             raise RasterizerError(
                 "executor must be a concurrent.futures.Executor (for Dask, "
@@ -48,8 +52,11 @@ class Workers:
         self, work: Callable[[T, int], R], items: Iterable[T], total: int, unit: str
     ) -> Iterator[Iterator[R]]:
         """Yield each `work(item, threads)` in order. Leaving the block cancels the rest."""
-        run = self._local if self.executor is None else partial(_elsewhere, self.executor)
         with ExitStack() as stack:
+            executor = self.executor
+            if self.scheduler is not None:
+                executor = stack.enter_context(connected(self.scheduler))
+            run = self._local if executor is None else partial(_elsewhere, executor)
             results: Iterator[R] = stack.enter_context(closing(run(work, iter(items), total)))
             if self.progress and total > 1 and sys.stderr and sys.stderr.isatty():
                 from tqdm import tqdm

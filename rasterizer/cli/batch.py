@@ -1,0 +1,55 @@
+"""`rasterizer batch`: pictures of many models."""
+
+import sys
+from typing import Any
+
+import click
+
+import rasterizer as rz
+from rasterizer.cli import options
+from rasterizer.cli.values import Value, names
+from rasterizer.model.view_names import VIEWS
+
+_OWN = "size views format parts color_by manifest contact_sheet resume threads scheduler"
+
+
+@click.command(
+    "batch",
+    cls=options.Command,
+    epilog="""\b
+Examples:
+  rasterizer batch models -o thumbnails --size 512x512
+  rasterizer batch parts -o drawings --views front,top,iso --edges feature
+  rasterizer batch scans -o out --manifest out/list.jsonl --contact-sheet out/all.png
+  rasterizer batch /data/models -o out --resume --scheduler tcp://head:8786
+""",
+)
+@click.argument("inputs", metavar="FILE_OR_FOLDER...", nargs=-1, required=True)
+@options.group(
+    "Output",
+    ("-o --output", Value("FOLDER", str), "Gets the same tree as the input. Default: output/."),
+    ("--format", ("png", "jpg", "jpeg", "webp", "svg"), "Default: png."),
+    ("--views", names("VIEW,...", VIEWS), "Draw a picture of each of these views."),
+    ("--manifest", Value("FILE", str), "Write JSON Lines: input, output, view, camera and error."),
+    ("--contact-sheet", Value("IMAGE", str), "Write one image with a thumbnail of each picture."),
+)
+@options.size_option
+@options.model_options
+@options.camera_options
+@options.style_options
+@options.job_options
+def command(inputs: tuple[str, ...], output: str | None, **flags: Any) -> None:
+    """Draw each model on its own. A bad file is reported, the rest go on, and the exit status
+    is then 1."""
+    folder, given = output or "output", options.given(flags)
+    own = {name: given.pop(name) for name in _OWN.split() if name in given}
+    camera, style = options.camera(given), options.style(given)
+    drawn, kept, failed = rz.batch(inputs, folder, camera, style, progress=True, **own)
+    summary = f"Wrote {_count(drawn, 'picture')} to {click.format_filename(folder)}"
+    click.echo(summary + f", kept {kept:,} from before" * bool(kept), nl=False)
+    click.echo(f"; {_count(len(failed), 'model')} failed" * bool(failed))
+    sys.exit(1 if failed else 0)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,175 @@
+"""Pictures of many models. A bad model is reported, and the rest go on."""
+
+import errno
+import json
+import logging
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from rasterizer import files, limits
+from rasterizer.errors import RasterizerError
+from rasterizer.files import PathLike
+from rasterizer.formats.load import EXTENSIONS, locate
+from rasterizer.jobs import seals
+from rasterizer.jobs.finding import Found, find_models, name_pictures
+from rasterizer.jobs.recipe import Order, Picture, Recipe
+from rasterizer.jobs.workers import Workers
+from rasterizer.limits import DEFAULT_SIZE, Size
+from rasterizer.model.style import Style
+from rasterizer.model.view import AnyCamera
+
+# After one of these, no other picture could be written either.
+_FATAL = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
+_log = logging.getLogger("rasterizer")
+
+
+class Batch(NamedTuple):
+    """How many pictures were drawn and kept from an earlier run, and why each bad model failed."""
+
+    drawn: int
+    kept: int
+    failed: dict[Path, str]
+
+
+def batch(
+    inputs: PathLike | Iterable[PathLike],
+    output: PathLike,
+    camera: AnyCamera = None,
+    style: Style | None = None,
+    *,
+    size: Size = DEFAULT_SIZE,
+    views: Sequence[str] = (),
+    format: str = "png",
+    parts: Sequence[str] = (),
+    color_by: str | None = None,
+    manifest: PathLike | None = None,
+    contact_sheet: PathLike | None = None,
+    resume: bool = False,
+    threads: int | None = None,
+    executor: Executor | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> Batch:
+    """Draw each model among the files and folders into the folder `output`, mirroring their tree.
+
+    views: names such as "front", for a picture of each in place of one.
+    format: "png", "jpg", "webp" or "svg".
+    parts, color_by: as for `Mesh.select` and `colored`.
+    manifest: a JSON Lines file to write, with a line for each picture or bad model.
+    contact_sheet: an image to write, with a labelled thumbnail of each picture.
+    The rest are as for `Animation.save`. Failures are also logged, as they happen.
+    """
+    workers, folder = Workers(threads, executor, scheduler, progress), Path(output)
+    recipe = Recipe.checked(camera, style, size, views, format, parts, color_by)
+    models = find_models([inputs] if isinstance(inputs, str | os.PathLike) else inputs)
+    if not models:
+        raise RasterizerError(f"found no models: their names end in {', '.join(EXTENSIONS)}")
+    if len(models) > limits.BATCH:
+        raise RasterizerError(f"{len(models):,} models is past the limit of {limits.BATCH:,}")
+    reports = [Path(path) for path in (manifest, contact_sheet) if path is not None]
+    plan, sheet = _prepare(models, folder, recipe, reports), None
+    if contact_sheet is not None:
+        from rasterizer.jobs.contact_sheet import ContactSheet
+
+        labels = [path.stem for outputs in plan for path in outputs]
+        sheet = ContactSheet(Path(contact_sheet), labels, recipe.size, recipe.style)
+        recipe = replace(recipe, thumbnail=sheet.thumbnail)
+
+    def order(model: Found, outputs: list[Path]) -> Order:
+        digests = [seals.digest_in(path, recipe.format) if resume else None for path in outputs]
+        return Order(model.path, locate(model.path).absolute(), digests)
+
+    drawn, kept, failed = 0, 0, {}
+    with (
+        _manifest(manifest) as note,
+        workers.results(recipe.follow, map(order, models, plan), len(models), "model") as results,
+    ):
+        for (pictures, error), model, outputs in zip(results, models, plan, strict=True):
+            error = error or _write(pictures, outputs, recipe.format)
+            if error:
+                _log.warning("%s", error)
+                failed[model.path] = error
+                note(model.path, None, None, error)
+                for path in outputs if resume else ():  # They show another version of the model.
+                    seals.remove_if_sealed(path, recipe.format)
+            else:
+                for picture, path in zip(pictures, outputs, strict=True):
+                    drawn, kept = drawn + bool(picture.data), kept + (not picture.data)
+                    note(model.path, path, picture, None)
+            if sheet is not None:
+                for index in range(len(outputs)):
+                    sheet.add(None if error else pictures[index].thumbnail)
+    if sheet is not None:
+        sheet.save()
+    return Batch(drawn, kept, failed)
+
+
+def _prepare(
+    models: list[Found], folder: Path, recipe: Recipe, reports: list[Path]
+) -> list[list[Path]]:
+    """Each model's outputs, with the way cleared for them."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise RasterizerError(f"cannot make the folder: {error.strerror}", folder) from error
+    claimed = {os.path.relpath(path.resolve(), folder.resolve()).casefold() for path in reports}
+    if len(claimed) < len(reports):
+        raise RasterizerError("the manifest and the contact sheet need a name each", reports[0])
+
+    def reserved(model: Found, place: Path) -> bool:
+        if str(place).casefold() in claimed:
+            return True
+        # A picture beside the model that no batch made is the user's: its texture, perhaps.
+        path = folder / place
+        beside = files.identity(path) and files.identity(path.parent)
+        ours = beside != files.identity(model.path.parent) or seals.digest_in(path, recipe.format)
+        return bool(beside and not ours)
+
+    places = name_pictures(models, recipe.endings, reserved)
+    plan = [[folder / place for place in some] for some in places]
+    outputs = [*reports, *(path for some in plan for path in some)]
+    files.protect((locate(model.path) for model in models), outputs)
+    names = defaultdict(set)
+    for path in outputs:
+        names[path.parent].add(path.name)
+    for parent, ours in names.items():
+        files.discard_abandoned(parent, ours.__contains__)
+    return plan
+
+
+def _write(pictures: list[Picture], outputs: list[Path], format: str) -> str | None:
+    """Write what was drawn, or say why that failed."""
+    try:
+        for picture, path in zip(pictures, outputs, strict=True):
+            if picture.data is not None:
+                files.write_bytes(path, seals.sealed(picture.data, format, picture.digest, path))
+    except RasterizerError as error:
+        if getattr(error.__cause__, "errno", None) in _FATAL:
+            raise
+        return str(error)
+    return None
+
+
+@contextmanager
+def _manifest(path: PathLike | None) -> Iterator[Callable[..., object]]:
+    """Yield a function that adds a `_line` to the manifest, if there is one."""
+    if path is None:
+        yield lambda *_: None
+        return
+    with files.replacing(path) as temporary, temporary.open("wb") as file:
+        yield lambda *fields: file.write(_line(*fields))
+
+
+def _line(model: Path, output: Path | None, picture: Picture | None, error: str | None) -> bytes:
+    camera = None
+    if picture is not None:
+        camera = asdict(picture.camera)
+        camera["lens"] = {"type": type(picture.camera.lens).__name__, **camera["lens"]}
+    names = {"input": model, "output": output, "view": picture and picture.view}
+    return json.dumps(names | {"camera": camera, "error": error}, default=str).encode() + b"\n"

@@ -1,0 +1,127 @@
+"""What a batch does with each model. This is the part that runs on the workers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rasterizer.color import rgba
+from rasterizer.errors import RasterizerError, check_choice
+from rasterizer.formats import images
+from rasterizer.formats.load import load
+from rasterizer.jobs.animation import Animation
+from rasterizer.jobs.saving import STILLS, still
+from rasterizer.limits import Size
+from rasterizer.model.camera import Camera
+from rasterizer.model.coloring import colored
+from rasterizer.model.lenses import Perspective, Pinhole
+from rasterizer.model.mesh import Mesh
+from rasterizer.model.style import Style
+from rasterizer.model.view import AnyCamera, View
+from rasterizer.pipeline.frame import Frame
+from rasterizer.pipeline.render import render
+
+
+class Order(NamedTuple):
+    """A model as the user named it, where to read it, and the digests of the pictures at hand."""
+
+    name: Path
+    source: Path
+    digests: list[str | None]
+
+
+class Picture(NamedTuple):
+    view: str | None
+    camera: Camera
+    digest: str
+    data: bytes | None  # None if the picture at hand is right.
+    thumbnail: Frame | None
+
+
+@dataclass(frozen=True)
+class Recipe:
+    cameras: dict[str | None, AnyCamera]  # By the view's name.
+    style: Style
+    size: Size
+    extension: str
+    parts: tuple[str, ...]
+    color_by: str | None
+    thumbnail: Size | None = None
+
+    @staticmethod
+    def checked(
+        camera: AnyCamera,
+        style: Style | None,
+        size: Size,
+        views: Sequence[str],
+        format: str,
+        parts: Sequence[str],
+        color_by: str | None,
+    ) -> "Recipe":
+        """Settings that would fail for every model are refused here, once."""
+        name = str(format).lower().removeprefix(".")
+        check_choice("format", name, [extension[1:] for extension in STILLS])
+        cameras: dict[str | None, AnyCamera] = {None: camera}
+        if views := [views] if isinstance(views, str) else list(views):
+            if not isinstance(base := camera or View(), View) or base.eye is not None:
+                raise RasterizerError("several views need a camera that has no eye of its own")
+            cameras = {v: replace(base, name=v, azimuth=None, elevation=None) for v in views}
+        dot = Mesh([(0, 0, 0)])
+        trial = Animation(colored(dot, by=color_by) if color_by else dot, camera, style, size=size)
+        if name != "svg":
+            images.encode(np.array([[rgba(trial.style.background)]], np.uint8), name)
+        chosen = (parts,) if isinstance(parts, str) else tuple(parts)
+        return Recipe(cameras, trial.style, trial.size, f".{name}", chosen, color_by)
+
+    @property
+    def format(self) -> str:
+        return STILLS[self.extension]
+
+    @property
+    def endings(self) -> list[str]:
+        return [f"_{view}" * (view is not None) + self.extension for view in self.cameras]
+
+    def follow(self, order: Order, threads: int) -> tuple[list[Picture], str | None]:
+        """A model's pictures, or none and the message that says why."""
+        try:
+            return self._pictures(order, threads), None
+        except RasterizerError as error:
+            return [], str(RasterizerError(error.cause, order.name, error.line))
+        except MemoryError:
+            return [], f"{order.name}: there is not enough memory to draw it"
+        except Exception as error:  # Even a fault of ours must not stop the other models.
+            return [], f"{order.name}: failed unexpectedly: {error!r}"
+
+    def _pictures(self, order: Order, threads: int) -> list[Picture]:
+        if order.source.is_dir():
+            raise RasterizerError("cannot read the folder")
+        mesh = load(order.source)
+        mesh = mesh.select(*self.parts) if self.parts else mesh
+        subject = colored(mesh, by=self.color_by) if self.color_by else mesh
+        pictures = []
+        for (view, camera), at_hand in zip(self.cameras.items(), order.digests, strict=True):
+            shot = Animation(subject, camera, self.style, size=self.size)
+            digest = shot.digest()
+            data = None if digest == at_hand else still(shot, self.format, {}, 0, threads)
+            small = self.thumbnail and _thumbnail(shot, self.thumbnail, threads)
+            pictures.append(Picture(view, shot.camera, digest, data, small))
+        return pictures
+
+
+def _thumbnail(shot: Animation, size: Size, threads: int) -> Frame:
+    """The picture drawn again, small. Shrinking its pixels would fade its lines away."""
+    scale, camera, lens = size[1] / shot.size[1], shot.camera, shot.camera.lens
+    if isinstance(lens, Pinhole):
+        lens = replace(lens.zoomed(scale), cx=lens.cx * scale, cy=lens.cy * scale)
+    elif isinstance(lens, Perspective) and lens.focal:
+        lens = lens.zoomed(scale)
+    viewport = camera.viewport and [max(round(v * scale), min(v, 1)) for v in camera.viewport]
+    widths: dict[str, Any] = {
+        name: max(width * scale, min(width, 1.0))
+        for name in ("width", "outline_width", "hidden_width", "dots")
+        if (width := getattr(shot.style, name))
+    }
+    camera = replace(camera, lens=lens, viewport=viewport)  # type: ignore[arg-type]
+    return render(shot.scene, camera, replace(shot.style, **widths), size=size, threads=threads)
