@@ -1,6 +1,6 @@
 """Ear clipping, for polygons that may be concave, have keyholes or touch themselves.
 
-Corners lie on a grid of whole numbers, so every test is exact. The ear with the shortest diagonal
+Corners lie on a grid of whole numbers, so all sums are exact. The ear with the shortest diagonal
 goes first, which keeps triangles small. One box tree finds both that ear and the corners near it.
 """
 
@@ -27,6 +27,14 @@ def _turn(a: Point, b: Point, c: Point) -> int:
     return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
 
 
+@routine
+def _side(a: Point, b: Point, c: Point) -> int:
+    """The turn, or 0 if rounding to the grid may be all there is to it."""
+    turn = _turn(a, b, c)
+    doubt = abs(b[0] - a[0]) + abs(b[1] - a[1]) + abs(c[0] - a[0]) + abs(c[1] - a[1])
+    return turn if abs(turn) > doubt else 0
+
+
 @helper
 def _dot(origin: Point, a: Point, b: Point) -> int:
     return (a[0] - origin[0]) * (b[0] - origin[0]) + (a[1] - origin[1]) * (b[1] - origin[1])
@@ -50,9 +58,9 @@ def _enters(p: Point, q: Point, a: Point, b: Point, c: Point) -> bool:
     """Whether the segment pq meets the inside of the triangle abc: no line separates them."""
     below = above = False
     for _ in range(3):
-        if max(_turn(a, b, p), _turn(a, b, q)) <= 0:
+        if max(_side(a, b, p), _side(a, b, q)) <= 0:
             return False
-        side = _turn(p, q, a)
+        side = _side(p, q, a)
         below, above = below or side < 0, above or side > 0
         a, b, c = b, c, a
     return below and above
@@ -88,9 +96,9 @@ def _judge(cells: I64x2, before: I64Out, behind: I64Out, tree: I64x2Out, tip: in
                 if _enters(p, q, a, b, c):
                     return _BLOCKED
                 back = a if end else c
-                if _dot(b, p, p) == 0 and _turn(b, back, q) == 0 and _dot(b, back, q) > 0:
+                if _dot(b, p, p) == 0 and _side(b, back, q) == 0 and _dot(b, back, q) > 0:
                     doubled |= 1 << end
-            if fresh and _turn(a, c, p) == 0 and _dot(p, a, c) < 0:
+            if fresh and _side(a, c, p) == 0 and _dot(p, a, c) < 0:
                 return _GRAZING  # Or worse, as will show if its turn ever comes.
         row = after(row)
     return _DOUBLED if doubled == 3 else _CLEAR
@@ -102,10 +110,12 @@ def _queue(cells: I64x2, before: I64Out, behind: I64Out, tree: I64x2Out, tip: in
     a, b, c = _point(cells, before[tip]), _point(cells, tip), _point(cells, behind[tip])
     turn, sharpness = _turn(a, b, c), _dot(b, a, c)
     best = _REFLEX
-    if turn > 0:
+    if sharpness >= 0 and _side(b, a, c) == 0:
+        best = _SPIKE
+    elif turn > 0:
         best = _CLEAR
     elif -turn <= sharpness >> 17:
-        best = _GRAZING if turn else _SPIKE
+        best = _GRAZING
     row = len(cells) + tip
     tree[row, 0], tree[row, 1], tree[row, 2], tree[row, 3] = b[0], b[1], -b[0], -b[1]
     tree[row, _RANK] = best << _CLASS_SHIFT | _dot(a, c, c)
@@ -144,7 +154,7 @@ def clip_ears(
                 row = 2 * row if tree[2 * row, _RANK] == rank else 2 * row + 1
             tip = row - count
             a, c = back[tip], on[tip]
-            if _turn(_point(own, a), _point(own, tip), _point(own, c)) > 0:
+            if _side(_point(own, tip), _point(own, c), _point(own, a)) > 0:
                 demotion = _judge(own, back, on, tree, tip) - (rank >> _CLASS_SHIFT)
                 if demotion > 0:
                     tree[row, _RANK] += demotion << _CLASS_SHIFT

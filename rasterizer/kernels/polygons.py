@@ -44,7 +44,8 @@ def split_convex(
             p, ux, uy, uz = q, vx, vy, vz
 
         concave[face] = count > 4 and min(even, odd) <= 0
-        shift = 1 if count == 4 and even > _SLIVER * odd else 0
+        pinched = count == 4 and corners[first + 1] == corners[first + 3]
+        shift = 1 if pinched or (count == 4 and even > _SLIVER * odd) else 0
         # Every other corner is clipped, round and round: a fan's triangles would all be long.
         step = 1
         while 2 * step < count:
