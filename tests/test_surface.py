@@ -8,7 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from PIL import Image, ImageDraw
 
+import rasterizer as rz
 from rasterizer.model.mesh import Mesh
 from rasterizer.model.style import Style
 from rasterizer.model.surface import surface_of
@@ -260,3 +262,25 @@ def test_a_keyhole_s_bridge_is_not_drawn():
 def test_a_thin_rod_in_a_large_scene_is_drawn():
     points = np.vstack([CORNERS * (2e-4, 2e-4, 10), (1000, 0, 0)])
     assert drawn(Mesh(points, HALVES, points=[8])) == CUBE_EDGES
+
+
+def test_hiding_lines_leaves_the_outline_of_bent_quads_unbroken():
+    """Each pixel between the model and the background is next to ink."""
+    mesh, size = Mesh(*torus(40, 20, np.random.default_rng(0))), (400, 300)
+    camera = rz.View(azimuth=20, elevation=40).fit(mesh, size)
+    ink = rz.render(mesh, camera, Style(edges="silhouette", width=5), size=size).pixels[..., 0] > 0
+    body = Image.new("1", size)
+    for corners in camera.project(mesh.vertices, size)[surface_of(mesh).triangles]:
+        ImageDraw.Draw(body).polygon(corners.ravel().tolist(), fill=1)
+    inside = np.array(body)
+    rim = (inside != np.roll(inside, 1, axis=0)) | (inside != np.roll(inside, 1, axis=1))
+    assert rim.sum() > 500
+    assert ink[rim].all()
+    assert ink.sum() < inside.sum() / 4
+
+
+@pytest.mark.parametrize("name", ["spot", "spot_control_mesh", "spot_quadrangulated"])
+def test_outlines_of_real_models_match_brute_force(corpus, name):
+    mesh = rz.load(corpus / "models" / f"{name}.obj")
+    assert (surface_of(mesh).neighbors >= 0).all()
+    assert features(mesh)[1] == brute_outline(mesh, EYE)
