@@ -1,6 +1,7 @@
 """Every public name, as `import rasterizer as rz` offers it."""
 
 from rasterizer.errors import RasterizerError
+from rasterizer.formats.flight import load_flight, save_flight
 from rasterizer.formats.load import load
 from rasterizer.jobs.animation import Animation
 from rasterizer.jobs.batches import batch
@@ -16,6 +17,7 @@ from rasterizer.model.style import Style
 from rasterizer.model.view import View
 from rasterizer.motion.camera_path import CameraPath, Keyframe
 from rasterizer.motion.first_person import FirstPerson, Input
+from rasterizer.motion.flight import Flight, Moment
 from rasterizer.motion.motion import Motion
 from rasterizer.motion.pilot import Pilot
 from rasterizer.motion.scripted import ScriptedFlight
@@ -27,6 +29,7 @@ from rasterizer.pipeline.render import render, trace
 from rasterizer.pipeline.sheet import sheet
 from rasterizer.scenes.load import load_scene
 from rasterizer.scenes.setup import Setup
+from rasterizer.viewer.view import view
 
 __all__ = [
     "Animation",
@@ -35,10 +38,12 @@ __all__ = [
     "CameraPath",
     "Drawing",
     "FirstPerson",
+    "Flight",
     "Frame",
     "Input",
     "Keyframe",
     "Mesh",
+    "Moment",
     "Motion",
     "Object",
     "Oblique",
@@ -60,8 +65,11 @@ __all__ = [
     "draw",
     "grid",
     "load",
+    "load_flight",
     "load_scene",
     "render",
+    "save_flight",
     "sheet",
     "trace",
+    "view",
 ]

@@ -22,12 +22,14 @@ DASHES = 20_000_000
 FRAMES = 1_000_000
 BATCH = 1_000_000
 CONTACT_SHEET = 10_000
+FLIGHT_BYTES = 256 << 20
 THREADS = 1_024
 SCENE_FILE_BYTES = 16 << 20
 SCENE_FILE_DEPTH = 32
 
 Size = tuple[int, int]
 DEFAULT_SIZE: Size = (1920, 1080)
+WINDOW_SIZE: Size = (1280, 720)
 
 
 def check_size(size: Size) -> Size:

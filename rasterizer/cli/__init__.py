@@ -13,6 +13,7 @@ from rasterizer.cli.process import run
 # Each is the function `command` in the module of that name.
 COMMANDS: tuple[str, ...] = (
     "render",
+    "view",
     "batch",
     "info",
     "compare",

@@ -158,6 +158,7 @@ motion_options = group(
     "Motion",
     ("--turntable", count("FRAMES", 1, limits.FRAMES), "Turn the scene once in this many frames."),
     ("--flight", Value("FILE", str), "Follow a flight that `view` recorded."),
+    ("--still", bool, "Hold the camera still, though the scene file moves it."),
     ("--fps", number("N"), "Frames a second. Default: 30."),
     ("--frames", count("N", 1, limits.FRAMES), "How many frames. Default: all of the motion."),
     (
@@ -170,9 +171,11 @@ motion_options = group(
 )
 
 
+THREADS = "--threads", count("N", 1, limits.THREADS), "How many threads. Default: one a core."
+
 job_options = group(
     "Work",
-    ("--threads", count("N", 1, limits.THREADS), "How many threads. Default: one a core."),
+    THREADS,
     ("--resume", bool, "Keep what an earlier run finished from the same input."),
     ("--scheduler", Value("ADDRESS", str), "Draw on the Dask cluster at this address."),
 )

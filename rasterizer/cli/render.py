@@ -58,7 +58,9 @@ def command(
     scheduler: str | None,
     **flags: Any,
 ) -> None:
-    """Draw models or a scene file (.toml). Several models make one scene, and flags override a
+    """Draw models, a scene file (.toml) or a recorded flight (.json).
+
+    Several models make one scene, and flags override a
     scene file. A name such as `ship` is a bundled model if there is no such file."""
     output = output or "output/"
     to_folder = output.endswith(("/", os.sep)) or os.path.isdir(output)  # noqa: PTH112

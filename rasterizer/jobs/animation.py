@@ -19,6 +19,7 @@ from rasterizer.model.mesh import Mesh
 from rasterizer.model.scene import Scene, Subject
 from rasterizer.model.style import Style
 from rasterizer.model.view import AnyCamera, View, camera_for
+from rasterizer.motion.flight import Flight
 from rasterizer.motion.motion import Motion
 from rasterizer.motion.turntable import Turntable
 from rasterizer.pipeline.drawing import Drawing
@@ -98,7 +99,10 @@ class Animation:
         scene, camera = self.scene.at(seconds), self.camera
         if self.motion is not None:
             scene, camera = self.motion.pose(scene, camera, seconds)
-        return trace(scene, camera, self.style, size=self.size, threads=threads)
+        style = self.style
+        if isinstance(self.motion, Flight):
+            style = self.motion.style_at(style, seconds)
+        return trace(scene, camera, style, size=self.size, threads=threads)
 
     def render(self, n: int, *, threads: int | None = None) -> Frame:
         """The pixels of frame `n`."""

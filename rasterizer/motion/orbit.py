@@ -38,18 +38,30 @@ def orbit(camera: Camera, gesture: Gesture, size: Size, up: Vector) -> Camera:
         target = checks.vector("target", grabbed)
         shift = tf.subtract(target, camera.target)
         camera = replace(camera, eye=tf.add(camera.eye, shift), target=target)
-    return _zoomed(camera, gesture.zoom) if gesture.zoom else camera
+    return _zoomed(camera, share_left(gesture.zoom)) if gesture.zoom else camera
 
 
-def _zoomed(camera: Camera, notches: float) -> Camera:
-    share = 1.0
+def share_left(notches: float) -> float:
+    """NOTCH to this power, as nearly as can be had without `pow`."""
+    share = 1 - abs(notches) % 1 * (1 - NOTCH)  # A touchpad gives parts of a notch.
     for _ in range(int(abs(notches))):
         share *= NOTCH
-    share *= 1 - abs(notches) % 1 * (1 - NOTCH)  # A touchpad gives parts of a notch.
-    share = share if notches > 0 else 1 / share
+    return share if notches > 0 else 1 / share
+
+
+def height_at_target(camera: Camera) -> float:
+    """How many world units the picture spans from top to bottom, at the target."""
+    if isinstance(camera.lens, Orthographic) and camera.lens.height is not None:
+        return camera.lens.height
+    fov: float = getattr(camera.lens, "fov", None) or DEFAULT_FOV
+    return 2 * camera.distance * tf.tan(fov / 2)
+
+
+def _zoomed(camera: Camera, share: float) -> Camera:
     if isinstance(lens := camera.lens, Orthographic):
-        height = lens.height or 2 * camera.distance * tf.tan(DEFAULT_FOV / 2)
-        return replace(camera, lens=replace(lens, height=height).zoomed(1 / share))
+        return replace(
+            camera, lens=replace(lens, height=height_at_target(camera)).zoomed(1 / share)
+        )
     if share < 1 and camera.distance < 1e-9 * tf.length(camera.target):
         return camera  # Any closer, and rounding would decide the direction of view.
     return replace(camera, eye=tf.add(camera.target, tf.subtract(camera.eye, camera.target), share))

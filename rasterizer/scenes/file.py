@@ -1,6 +1,7 @@
 """Reading a scene file into plain, type-checked tables. Nothing in it is executed."""
 
 import io
+import os
 import re
 import tomllib
 from pathlib import Path
@@ -11,6 +12,7 @@ import webencodings
 
 from rasterizer import limits
 from rasterizer.errors import RasterizerError
+from rasterizer.formats.load import bundled_models
 from rasterizer.scenes import schema
 from rasterizer.scenes.settings import suggestion
 
@@ -117,3 +119,16 @@ def _reworded(message: str) -> str:
 def _in_toml_words(found: re.Match[str]) -> str:
     kinds = (kind for kind in found[1].split(" | ") if kind != "null")
     return " or ".join(_TOML_WORDS.get(kind, f"a {kind}") for kind in kinds)
+
+
+def beside(scene_file: Path, name: str) -> Path:
+    """The file that a scene file names, with either kind of slash."""
+    if not name or not name.isprintable():
+        raise RasterizerError(f"{name!r} is not a file's name: write paths with / in place of \\")
+    return scene_file.parent / name.replace("\\", "/")
+
+
+def model_beside(scene_file: Path, name: str) -> Path:
+    """The model beside a scene file, or else the bundled one: never one in the working folder."""
+    path = beside(scene_file, name)
+    return path if os.path.isfile(path) else bundled_models().get(name, path)  # noqa: PTH113

@@ -1,6 +1,5 @@
 """From models, a scene file and settings to a `Setup`. Flags and files both come this way."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,8 @@ from typing import Any
 from rasterizer import checks, limits
 from rasterizer.errors import RasterizerError, check_choice
 from rasterizer.files import PathLike
-from rasterizer.formats.load import bundled_models, locate
+from rasterizer.formats.flight import Source
+from rasterizer.formats.load import locate
 from rasterizer.model.object import Object
 from rasterizer.model.scene import Scene
 from rasterizer.model.style import Style
@@ -16,6 +16,7 @@ from rasterizer.model.view_names import VIEWS
 from rasterizer.pipeline.frame import Frame
 from rasterizer.scenes import file, schema
 from rasterizer.scenes.cameras import camera_from
+from rasterizer.scenes.flights import flight_from, unpacked
 from rasterizer.scenes.motions import controller_from, timing_from
 from rasterizer.scenes.objects import Builder
 from rasterizer.scenes.settings import (
@@ -46,16 +47,20 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
     check_conflicts(given)
     if isinstance(given.get("parts"), str):
         given["parts"] = [given["parts"]]
-    scene_files = [Path(path) for path in inputs if locate(path).suffix.lower() == ".toml"]
+    paths, recorded = unpacked(inputs)
+    chosen = overridden(recorded, given)
+    scene_files = [Path(path) for path in paths if locate(path).suffix.lower() == ".toml"]
     if len(scene_files) > 1:
         raise RasterizerError(f"give one scene file, not {len(scene_files)}")
 
-    builder, for_models = Builder(), picked(given, _FOR_MODELS)
+    builder, for_models = Builder(), picked(chosen, _FOR_MODELS)
     stored, objects = _scene_file(scene_files[0], builder, for_models) if scene_files else ({}, [])
-    merged = overridden(stored, given)
+    merged = overridden(stored, chosen)
     style, timing, picture = style_from(merged), timing_from(merged), _picture_from(merged)
+    if "flight" in merged:
+        timing["motion"] = flight_from(merged["flight"], given)
     camera_from(merged)  # Refuse a bad setting before waiting for a large model.
-    for path in inputs:
+    for path in paths:
         if Path(path) not in scene_files:
             objects += builder.objects({"model": path, "name": Path(path).stem} | for_models)
     scene = Scene(objects)
@@ -67,6 +72,7 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
         over=Frame(merged["over"]) if "over" in merged else None,
         controller=controller_from(merged),
         inputs=(*scene_files, *builder.files.values(), *others),
+        source=Source(tuple(map(str, paths)), chosen),
         **timing,
         **picture,
     )
@@ -108,30 +114,17 @@ def _scene_file(
         for name, trial in trials.items():
             table = tables.get(name, {})
             with inside(name, table):
-                table |= {k: _beside(path, v) for k, v in picked(table, "over flight").items()}
+                table |= {k: file.beside(path, v) for k, v in picked(table, "over flight").items()}
                 check_conflicts(table | stored)
                 trial(table)
             stored |= table
         for index, table in enumerate(tables["objects"]):
             with inside(f"objects[{index}]", table):
                 if "model" in table:
-                    table |= {"model": _model(path, table["model"]), **for_models}
+                    table |= {"model": file.model_beside(path, table["model"]), **for_models}
                 objects += builder.objects(table)
         if not objects:
             raise RasterizerError("objects is empty, so there is nothing to draw")
     except RasterizerError as error:
         raise RasterizerError(error.cause, path, error.line) from None
     return stored, objects
-
-
-def _beside(scene_file: Path, name: str) -> Path:
-    """The file that a scene file names, with either kind of slash."""
-    if not name or not name.isprintable():
-        raise RasterizerError(f"{name!r} is not a file's name: write paths with / in place of \\")
-    return scene_file.parent / name.replace("\\", "/")
-
-
-def _model(scene_file: Path, name: str) -> Path:
-    """The model beside a scene file, or else the bundled one: never one in the working folder."""
-    path = _beside(scene_file, name)
-    return path if os.path.isfile(path) else bundled_models().get(name, path)  # noqa: PTH113

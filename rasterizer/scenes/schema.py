@@ -131,6 +131,7 @@ class MotionTable(Table):
     loop: bool | None = None
     steps: list[StepTable] | None = None
     flight: str | None = None
+    still: bool | None = None
     fps: float | None = None
     frames: int | None = None
     duration: float | None = None

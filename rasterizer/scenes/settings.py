@@ -36,7 +36,7 @@ _WAYS = {
         *_FLAT,
         _OPENCV,
     ),
-    "move the camera": ("turntable", "keyframes loop", "steps", "flight", "sheet views"),
+    "move the camera": ("turntable", "keyframes loop", "steps", "flight", "still", "sheet views"),
     "set the length": ("frames", "duration"),
     "pick one moment": ("time", "frame"),
     "fill the picture": ("sheet views", "over viewport"),
@@ -78,6 +78,8 @@ def overridden(stored: Settings, given: Settings) -> dict[str, Any]:
         dropped |= {"keyframes", "loop", "flight"}
     if "turntable" in given:
         dropped |= {"frames", "duration"}
+    if "flight" in given:
+        dropped |= {"frames", "duration", "time", "frame"}
     if "theme" in given:
         dropped |= set(THEMES.get(given["theme"], ())) | {"hidden_color"}
     if "over" in given:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rasterizer.files import PathLike
+from rasterizer.formats.flight import Source
 from rasterizer.jobs.animation import Animation
 from rasterizer.jobs.saving import Saved
 from rasterizer.limits import Size
@@ -16,6 +17,7 @@ from rasterizer.model.scene import Scene
 from rasterizer.model.style import Style
 from rasterizer.model.view import View
 from rasterizer.motion.first_person import FirstPerson
+from rasterizer.motion.flight import Flight
 from rasterizer.motion.motion import Motion
 from rasterizer.pipeline.frame import Frame
 
@@ -29,6 +31,7 @@ class Setup:
     views: the views of a sheet, if one is wanted.
     controller: how to fly in it, if the scene says.
     inputs: the files it was read from, which `save` never replaces.
+    source: the inputs and settings that would load it again.
     """
 
     scene: Scene
@@ -44,6 +47,7 @@ class Setup:
     units_per_mm: float | None
     controller: FirstPerson | None
     inputs: tuple[Path, ...]
+    source: Source
 
     @cached_property
     def animation(self) -> Animation:
@@ -58,6 +62,8 @@ class Setup:
         moment = self.scene.at(self.time), whole.camera
         if self.motion is not None:
             moment = self.motion.pose(*moment, self.time)
+        if isinstance(self.motion, Flight):
+            picture["style"] = self.motion.style_at(self.style, self.time)
         return Animation(*moment, **picture)
 
     def __len__(self) -> int:

@@ -1,0 +1,48 @@
+"""`rasterizer view`: a window to orbit and fly in."""
+
+from typing import Any
+
+import click
+
+import rasterizer as rz
+from rasterizer import limits
+from rasterizer.cli import options
+from rasterizer.cli.values import SIZE, Value
+
+
+@click.command(
+    "view",
+    cls=options.Command,
+    epilog="""\b
+Examples:
+  rasterizer view ship
+  rasterizer view part.stl --ortho --edges feature --theme paper
+  rasterizer view scene.toml -o shots
+  rasterizer view output/flight-001.json
+""",
+)
+@click.argument("inputs", metavar="MODEL_OR_SCENE...", nargs=-1, required=True)
+@options.group(
+    "Window",
+    ("--size", SIZE, "Pixels. Default: 1280x720."),
+    ("-o --output", Value("FOLDER", str), "For saved pictures and flights. Default: output."),
+    options.THREADS,
+)
+@options.model_options
+@options.camera_options
+@options.style_options
+def command(inputs: tuple[str, ...], output: str | None, threads: int | None, **flags: Any) -> None:
+    """Show models, a scene file or a recorded flight in a window. Drag to orbit, press F to fly,
+    and press F1 for the other keys."""
+    setup = options.setup(inputs, flags)
+    rz.view(
+        setup.scene,
+        setup.camera,
+        setup.style,
+        size=setup.size or limits.WINDOW_SIZE,
+        motion=setup.motion,
+        controller=setup.controller,
+        output=output or "output",
+        source=setup.source,
+        threads=threads,
+    )

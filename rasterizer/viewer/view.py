@@ -1,0 +1,60 @@
+"""Opening the window."""
+
+from pathlib import Path
+
+from rasterizer import limits
+from rasterizer import threads as threading
+from rasterizer.files import PathLike
+from rasterizer.formats.flight import Source
+from rasterizer.jobs.animation import Animation
+from rasterizer.limits import Size
+from rasterizer.model.camera import Camera
+from rasterizer.model.scene import Subject
+from rasterizer.model.style import Style
+from rasterizer.model.view import AnyCamera
+from rasterizer.motion.first_person import FirstPerson
+from rasterizer.motion.flight import Flight
+from rasterizer.motion.motion import Motion
+from rasterizer.viewer.loop import Loop
+from rasterizer.viewer.state import State, controller_for, scalable, with_flying
+
+
+def view(
+    subject: Subject,
+    camera: AnyCamera = None,
+    style: Style | None = None,
+    *,
+    size: Size = limits.WINDOW_SIZE,
+    motion: Motion | None = None,
+    controller: FirstPerson | None = None,
+    output: PathLike = "output",
+    source: Source | None = None,
+    threads: int | None = None,
+) -> Camera:
+    """Show the subject in a window until it is closed, and return the last camera.
+
+    motion: plays until the user moves the camera.
+    controller: start by flying with this, in place of orbiting.
+    output: the folder for saved pictures and recordings.
+    source: the files and settings behind the subject, for printed commands and recordings.
+    """
+    from rasterizer.viewer.pygame_window import opened
+
+    source, threads = source or Source(), threading.count(threads)
+    title = " - ".join([*(Path(name).name for name in source.inputs[:3]), "rasterizer"])
+    with opened(limits.check_size(size), title) as window:
+        start = Animation(subject, camera, style, motion=motion, size=size)
+        home = scalable(start.camera, start.size)
+        state = State(
+            scene=start.scene,
+            size=start.size,
+            style=start.style,
+            camera=home,
+            home=home,
+            motion=motion,
+            controller=controller or controller_for(start.scene),
+        )
+        state = with_flying(state, True) if controller and not isinstance(motion, Flight) else state
+        loop = Loop(window, state, source, Path(output), threads)
+        loop.run()
+    return loop.state.camera
