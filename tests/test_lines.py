@@ -51,6 +51,7 @@ def test_crisp_pixels_in_both_directions(row):
         (2.75, 1, [0, 0, 191, 64, 0]),
         (2.5, 2, [0, 128, 255, 128, 0]),
         (2.5, 0.25, [0, 0, 64, 0, 0]),
+        (2.75, 0.25, [0, 0, 48, 16, 0]),
         (0.0, 2, [255, 0, 0, 0, 0]),
     ],
 )
@@ -69,16 +70,7 @@ def test_position_and_ink_at_every_angle(width):
             assert pixels.sum() == pytest.approx(60 * width + np.pi * width**2 / 4, rel=0.05)
             sine, cosine = np.sin(np.radians(angle)), np.cos(np.radians(angle))
             aside = (y - middle[1]) * cosine - (x - middle[0]) * sine
-            # A line thinner than a pixel that stays in one row can only be where the row is.
-            if width >= 1 or 1 < angle % 45 < 44:
-                assert abs((aside * pixels).sum() / pixels.sum()) < 0.1, (angle, middle)
-
-
-@pytest.mark.parametrize("width", [0.1, 0.5])
-def test_a_thin_level_line_is_where_it_projects(width):
-    for y in np.arange(50, 51, 0.1):
-        column = ink(flat([(10, y, 90, y)], width=width))[:, 50]
-        assert np.average(np.arange(100) + 0.5, weights=column) == pytest.approx(y, abs=0.1)
+            assert abs((aside * pixels).sum() / pixels.sum()) < 0.1, (angle, middle)
 
 
 @pytest.mark.parametrize("antialias", [True, False])

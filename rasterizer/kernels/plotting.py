@@ -110,10 +110,12 @@ def path_data(
             to_x = float(math.floor(points[point, 0] * scale_x + 0.5))
             to_y = float(math.floor(points[point, 1] * scale_y + 0.5))
             dx, dy = to_x - x, to_y - y
+            if 0 < step < last - first and abs(dx) + abs(dy) < 6:
+                continue  # Rounding would turn steps this small into stairs.
             turns = dx * way_y != dy * way_x or dx * way_x + dy * way_y < 0
-            if step == 1 or step > last - first or (step and turns):
+            if step and (command == _MOVE or turns or step > last - first):
                 at = _write(text, _write(text, at, command, x, decimals), _SPACE, y, decimals)
-                command = _LINE if step == 1 else _SPACE
+                command = _LINE if command == _MOVE else _SPACE
             if step and (dx or dy):
                 way_x, way_y = dx, dy
             x, y = to_x, to_y

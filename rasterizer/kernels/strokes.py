@@ -41,8 +41,9 @@ def _cover(plane: U8Out, stride: int, box: Box, a: Lanes, b: Lanes, pen: Lanes) 
 
     `pen` is the width, the ink (up to 255) and whether to anti-alias. Returns the pixels touched.
     """
-    # A line of width w at distance d covers (w/2 - d)/m + 1/2 of a pixel, and at most w/m, where m
-    # is the larger of its direction's |cos| and |sin|. Each column (or row) then sums to w/m.
+    # A line of width w at distance d covers (w/2 - d)/m + 1/2 of a pixel, where m is the larger of
+    # its direction's |cos| and |sin|. Each column (or row) then sums to w/m. A line thinner than m
+    # is drawn that wide and fainter, so that its weight is not pulled to the middle of one pixel.
     run, rise = f32(abs(b[0] - a[0])), f32(abs(b[1] - a[1]))
     major = max(run, rise)
     lean = min(run, rise) / major if major > 1e-9 else f32(0)
@@ -52,8 +53,8 @@ def _cover(plane: U8Out, stride: int, box: Box, a: Lanes, b: Lanes, pen: Lanes) 
     middle, half = (a + b) * 0.5 - 0.5, cast((b - a) * 0.5, f32)
     x, y, half_x, half_y = middle[0], middle[1], half[0], half[1]
     if pen[2]:
-        radius, gain = (width + f32(1) / per_m) * f32(0.5), ink * per_m
-        ink = min(ink, gain * width)
+        m, ink = f32(1) / per_m, ink * min(width * per_m, f32(1))
+        radius, gain = (max(width, m) + m) * f32(0.5), ink * per_m
     else:  # A whole number of pixels across. The nudges settle ties.
         radius, gain = max(f32(1), np.rint(width * per_m)) * f32(0.5) / per_m, f32(2.0**60)
         if major <= 1e-9 and width < 1.5:
