@@ -58,7 +58,8 @@ def save(
     if count > 1:
         raise RasterizerError(
             f"{count:,} frames cannot go in one still: number them, as in "
-            f"{path.stem}_{{frame:04}}{path.suffix}, or use one of {', '.join(ANIMATED)}",
+            f"{path.stem}_{{frame:04}}{path.suffix}, use one of {', '.join(ANIMATED)}, "
+            "or pick one frame (--frame N)",
             path,
         )
     work = partial(still, animation, STILLS[extension], svg)

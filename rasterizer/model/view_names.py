@@ -9,4 +9,5 @@ VIEWS = {
     "bottom": (0.0, -90.0),
     "iso": (45.0, 35.264389682754654),  # atan(1/√2): along a cube's diagonal
 }
+SHEET_VIEWS = (*VIEWS, "side")  # A drawing's name for "right".
 DEFAULT_ANGLES = (35.0, 25.0)

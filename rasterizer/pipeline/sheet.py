@@ -20,7 +20,7 @@ from rasterizer.model.scene import Scene, Subject
 from rasterizer.model.spans import Spans
 from rasterizer.model.style import Pen, Style
 from rasterizer.model.view import View
-from rasterizer.model.view_names import VIEWS
+from rasterizer.model.view_names import SHEET_VIEWS
 from rasterizer.pipeline.cutting import stacked
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.fading import depth_range
@@ -94,7 +94,7 @@ def _labelled(views: Views, up: str | Sequence[float] | None) -> list[tuple[str,
     labelled = []
     for label, view in views.items() if isinstance(views, Mapping) else ((None, v) for v in views):
         if not isinstance(view, View):
-            check_choice("view", view, [*VIEWS, "side"])
+            check_choice("view", view, SHEET_VIEWS)
             label, view = (
                 view if label is None else label,
                 View("right" if view == "side" else view),

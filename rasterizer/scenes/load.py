@@ -12,7 +12,7 @@ from rasterizer.formats.load import locate
 from rasterizer.model.object import Object
 from rasterizer.model.scene import Scene
 from rasterizer.model.style import Style
-from rasterizer.model.view_names import VIEWS
+from rasterizer.model.view_names import SHEET_VIEWS
 from rasterizer.pipeline.frame import Frame
 from rasterizer.scenes import file, schema
 from rasterizer.scenes.cameras import camera_from
@@ -44,9 +44,8 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
     for name in given:
         if name not in _NAMES:
             raise RasterizerError(f"{name} is not a setting: {suggestion(name, _NAMES)}")
+    given = _completed(given)
     check_conflicts(given)
-    if isinstance(given.get("parts"), str):
-        given["parts"] = [given["parts"]]
     paths, recorded = unpacked(inputs)
     chosen = overridden(recorded, given)
     scene_files = [Path(path) for path in paths if locate(path).suffix.lower() == ".toml"]
@@ -78,6 +77,13 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
     )
 
 
+def _completed(settings: dict[str, Any]) -> dict[str, Any]:
+    """Views imply a sheet, and one name stands for a list of one."""
+    names = picked(settings, "parts views").items()
+    lists = {key: [value] for key, value in names if isinstance(value, str)}
+    return ({"sheet": True} if "views" in settings else {}) | settings | lists
+
+
 def style_from(settings: Settings) -> Style:
     options = picked(settings, " ".join(schema.StyleTable.__struct_fields__))
     return Style.theme(options.pop("theme"), **options) if "theme" in options else Style(**options)
@@ -86,12 +92,12 @@ def style_from(settings: Settings) -> Style:
 def _picture_from(settings: Settings) -> dict[str, Any]:
     """The `size`, `views` and `units_per_mm` of a `Setup`."""
     size, scale = settings.get("size"), settings.get("units_per_mm")
-    views = tuple(settings.get("views", ("front", "top", "right", "iso")))
+    views = tuple(settings.get("views", ("front", "top", "side", "iso")))
     for name in views or (None,):
-        check_choice("each of views", name, VIEWS)
+        check_choice("each of views", name, SHEET_VIEWS)
     return {
         "size": None if size is None else limits.check_size(size),
-        "views": views if settings.get("sheet", "views" in settings) else (),
+        "views": views if settings.get("sheet") else (),
         "units_per_mm": None if scale is None else checks.positive("units_per_mm", scale),
     }
 
@@ -112,7 +118,7 @@ def _scene_file(
     try:
         tables = file.read(path)
         for name, trial in trials.items():
-            table = tables.get(name, {})
+            table = _completed(tables.get(name, {}))
             with inside(name, table):
                 table |= {k: file.beside(path, v) for k, v in picked(table, "over flight").items()}
                 check_conflicts(table | stored)

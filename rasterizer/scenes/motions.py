@@ -32,9 +32,12 @@ def timing_from(settings: Settings) -> dict[str, Any]:
                 f"duration {seconds:g} at {fps:g} fps is past the limit of {limits.FRAMES:,} frames"
             )
     time = checks.number("time", settings["time"], 0) if "time" in settings else None
-    if (frame := _count(settings, "frame", 0)) is not None:
-        time = frame / fps
     motion = Turntable(turn / fps) if turn else _path(settings)
+    if (frame := _count(settings, "frame", 0)) is not None:
+        total = frames or (motion and max(round(motion.duration * fps), 1))
+        if total and frame >= total:
+            raise RasterizerError(f"frame must be from 0 to {total - 1}, not {frame}")
+        time = frame / fps
     return {"motion": motion, "fps": fps, "frames": frames or turn, "time": time}
 
 

@@ -25,7 +25,7 @@ _WAYS = {
         "view azimuth elevation target up zoom stage near far",
         "eye target up zoom stage near far",
         "eye yaw pitch distance up zoom stage near far",
-        "sheet views up",
+        "sheet up",
         *_FLAT,
         _OPENCV,
     ),
@@ -33,13 +33,14 @@ _WAYS = {
         "fov keystone zoom near far",
         "focal keystone zoom near far",
         f"{_PARALLEL} zoom near far",
+        "sheet ortho",
         *_FLAT,
         _OPENCV,
     ),
-    "move the camera": ("turntable", "keyframes loop", "steps", "flight", "still", "sheet views"),
-    "set the length": ("frames", "duration"),
+    "move the camera": ("turntable", "keyframes loop", "steps", "flight", "still", "sheet"),
+    "set the length": ("frames", "duration", "sheet"),
     "pick one moment": ("time", "frame"),
-    "fill the picture": ("sheet views", "over viewport"),
+    "fill the picture": ("sheet", "over viewport"),
 }
 _CHOICES = {choice: [set(way.split()) for way in ways] for choice, ways in _WAYS.items()}
 _PLACING = {"view", "azimuth", "elevation", "eye", "yaw", "pitch", "center", "bounds", "tvec"}
@@ -76,10 +77,12 @@ def overridden(stored: Settings, given: Settings) -> dict[str, Any]:
         dropped |= {"near", "far"}  # They were measured from that eye.
     if not _PLACING.isdisjoint(given):
         dropped |= {"keyframes", "loop", "flight"}
-    if "turntable" in given:
+    if picked(given, "turntable flight"):
         dropped |= {"frames", "duration"}
     if "flight" in given:
         dropped |= {"frames", "duration", "time", "frame"}
+    if picked(given, "turntable frames duration"):
+        dropped |= {"time", "frame"}
     if "theme" in given:
         dropped |= set(THEMES.get(given["theme"], ())) | {"hidden_color"}
     if "over" in given:

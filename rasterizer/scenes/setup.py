@@ -1,11 +1,12 @@
 """All that a picture or an animation is made from."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from rasterizer import files
+from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
 from rasterizer.formats.flight import Source
 from rasterizer.jobs.animation import Animation
@@ -19,7 +20,11 @@ from rasterizer.model.view import View
 from rasterizer.motion.first_person import FirstPerson
 from rasterizer.motion.flight import Flight
 from rasterizer.motion.motion import Motion
+from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.frame import Frame
+from rasterizer.pipeline.paint import draw
+from rasterizer.pipeline.sheet import sheet
+from rasterizer.scenes.settings import picked
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,12 +74,27 @@ class Setup:
     def __len__(self) -> int:
         return len(self.animation)
 
-    def render(self, n: int = 0, *, threads: int | None = None) -> Frame:
-        """The pixels of frame `n`."""
-        return self.animation.render(n, threads=threads)
+    def trace(self, n: int = 0, *, threads: int | None = None) -> Drawing:
+        """The lines of frame `n`, or of the sheet."""
+        if not self.views:
+            return self.animation.trace(n, threads=threads)
+        still, up = self.animation, getattr(self.camera, "up", None)
+        return sheet(still.scene, self.views, self.style, size=still.size, up=up, threads=threads)
 
-    def save(self, path: PathLike, *, inputs: Iterable[PathLike] = (), **options: Any) -> Saved:
+    def render(self, n: int = 0, *, threads: int | None = None) -> Frame:
+        """The pixels of frame `n`, or of the sheet."""
+        return draw(self.trace(n, threads=threads), over=self.over, threads=threads)
+
+    def save(self, path: PathLike, **options: Any) -> Saved:
         """Write the picture or animation. The path and options are those of `Animation.save`."""
-        if self.units_per_mm is not None and Path(path).suffix.lower() == ".svg":
-            options = {"units_per_mm": self.units_per_mm} | options
-        return self.animation.save(path, inputs=(*self.inputs, *inputs), **options)
+        inputs = (*self.inputs, *options.pop("inputs", ()))
+        if Path(path).suffix.lower() == ".svg":
+            if self.over is not None:
+                raise RasterizerError("SVG holds only lines: to draw over a picture, use PNG", path)
+            if self.units_per_mm is not None:
+                options.setdefault("units_per_mm", self.units_per_mm)
+        if not self.views:
+            return self.animation.save(path, inputs=inputs, **options)
+        files.protect(inputs, [path])
+        self.trace(**picked(options, "threads")).save(path, **picked(options, "units_per_mm"))
+        return Saved(1)
