@@ -1,0 +1,1 @@
+"""Runs rasterizer beside its peers: `python -m benchmarks --help`."""

@@ -1,0 +1,59 @@
+"""Checking that contestants did the job. A blank or solid frame is quick to draw."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+_CELLS = 135  # Down the picture: 8 pixels each at 1080p.
+_LEAST_OVERLAP = 0.9
+_MOST_INK_RATIO = 1.4  # Hidden lines that were left in would about double the ink.
+
+
+class Wrong(Exception):
+    """A contestant did not do the job."""
+
+
+def grey(picture: Any) -> NDArray[np.uint8]:
+    """The green of white lines on black, from an RGBA or BGRA array, a file or its bytes."""
+    if isinstance(picture, Path | bytes):
+        with Image.open(io.BytesIO(picture) if isinstance(picture, bytes) else picture) as image:
+            picture = np.asarray(image.convert("RGB"))
+    green: NDArray[np.uint8] = picture[..., 1]
+    return green
+
+
+def shown(*pictures: Any) -> None:
+    """Each picture has both lines and background."""
+    for picture in map(grey, pictures):
+        inked = np.count_nonzero(picture > 40) / picture.size
+        if inked < 1e-4:
+            raise Wrong("the picture is blank")
+        if inked > 0.98:
+            raise Wrong("the picture is solid")
+
+
+def agree(ours: Any, theirs: Any) -> None:
+    """Both pictures have about as much ink, in the same places."""
+    shown(ours, theirs)
+    a, b = grey(ours), grey(theirs)
+    if a.shape != b.shape:
+        raise Wrong(f"the picture has shape {b.shape}, and ours {a.shape}")
+    a, b = _cells(a), _cells(b)
+    overlap = np.count_nonzero((a > 0) & (b > 0)) / np.count_nonzero(a | b)
+    ink = b.sum() / a.sum()
+    if overlap < _LEAST_OVERLAP or not 1 / _MOST_INK_RATIO < ink < _MOST_INK_RATIO:
+        raise Wrong(f"the picture overlaps ours by {overlap:.0%}, with {ink:.2f} times the ink")
+
+
+def equal(ours: object, theirs: object) -> None:
+    """For jobs that give counts or answers in place of pictures."""
+    if not ours or ours != theirs:
+        raise Wrong(f"the result is {theirs}, and ours {ours}")
+
+
+def _cells(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    return np.asarray(Image.fromarray(picture).reduce(max(len(picture) // _CELLS, 4)))

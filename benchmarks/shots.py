@@ -1,0 +1,70 @@
+"""One turning picture, as each contestant draws it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+import rasterizer as rz
+from benchmarks.harness import POSES, Missing, Step
+from benchmarks.workloads import mesh
+from rasterizer.limits import DEFAULT_SIZE, Size
+from rasterizer.model.surface import surface_of
+
+HIDDEN, SEE_THROUGH = rz.Style(), rz.Style(hidden="show")
+
+
+@dataclass(frozen=True)
+class Shot:
+    """Its methods are contestants, whose steps end with the pixels in memory."""
+
+    make: Callable[[], rz.Mesh]
+    style: rz.Style = HIDDEN
+    size: Size = DEFAULT_SIZE
+    zoom: float = 1.0
+
+    def cameras(self, subject: rz.Mesh | rz.Scene) -> list[rz.Camera]:
+        camera = rz.View(zoom=self.zoom).fit(subject, self.size, turning=True)
+        return [camera.orbited(360 * pose / POSES) for pose in range(POSES)]
+
+    def ours(self, subject: rz.Mesh | rz.Scene | None = None) -> Step:
+        model = self.make() if subject is None else subject
+        cameras = self.cameras(model)
+        return lambda n: rz.render(model, cameras[n % POSES], self.style, size=self.size).pixels
+
+    def skia(self) -> Step:
+        from benchmarks.peers.skia import Skia
+
+        model, skia = self.make(), Skia(self.size, self.style.width)
+        points = (camera.project(model.vertices, self.size) for camera in self.cameras(model))
+        poses = [skia.record(xy.astype(np.float32)[model.edges]) for xy in points]
+        return lambda n: skia.draw(poses[n % POSES])
+
+    def llvmpipe(self) -> Step:
+        from benchmarks.peers.llvmpipe import Llvmpipe
+
+        model = self.make()
+        middle = model.bounds.mean(0)
+        triangles = None if self.style.hidden == "show" else surface_of(model).triangles
+        try:
+            mesa = Llvmpipe(self.size, self.style.width)
+        except Exception as error:  # moderngl raises nothing narrower.
+            raise Missing(f"no EGL context on llvmpipe ({error})") from None
+        mesa.upload(model.vertices - middle, model.edges, triangles)
+        radius = float(np.linalg.norm(model.bounds[1] - middle))
+        matrices = [
+            mesa.matrix(camera.eye - middle, camera.target - middle, radius, self.zoom)
+            for camera in self.cameras(model)
+        ]
+        return lambda n: mesa.draw(matrices[n % POSES])
+
+    @property
+    def peers(self) -> dict[str, Callable[[], Step]]:
+        """Skia cannot hide lines."""
+        flat = {"Skia": self.skia} if self.style.hidden == "show" else {}
+        return flat | {"llvmpipe": self.llvmpipe}
+
+
+def shot(model: object, style: rz.Style = HIDDEN, size: Size = DEFAULT_SIZE, zoom: float = 1) -> Shot:
+    return Shot(partial(mesh, model), style, size, zoom)
