@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench
 
 demo: .venv/core
 	$(BIN)/rasterizer render ship --turntable 72
@@ -14,6 +14,9 @@ lint: .venv/lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/bench
+	$(BIN)/python -m benchmarks $(ARGS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -28,4 +31,8 @@ $(BIN)/python:
 
 .venv/lint: .venv/test
 	$(BIN)/python -m pip install -q -e ".[lint]"
+	touch $@
+
+.venv/bench: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e ".[bench]"
 	touch $@

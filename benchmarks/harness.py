@@ -72,7 +72,9 @@ class Outcome:
         return "missing" if self.missing else "yes"
 
 
-def run(row: Row, *, quick: bool = False, clock: Callable[[], float] = time.perf_counter) -> Outcome:
+def run(
+    row: Row, *, quick: bool = False, clock: Callable[[], float] = time.perf_counter
+) -> Outcome:
     """Measure a row. Whatever goes wrong spoils this row alone."""
     steps: dict[str, Step] = {}
     missing: dict[str, str] = {}

@@ -66,5 +66,7 @@ class Shot:
         return flat | {"llvmpipe": self.llvmpipe}
 
 
-def shot(model: object, style: rz.Style = HIDDEN, size: Size = DEFAULT_SIZE, zoom: float = 1) -> Shot:
+def shot(
+    model: object, style: rz.Style = HIDDEN, size: Size = DEFAULT_SIZE, zoom: float = 1
+) -> Shot:
     return Shot(partial(mesh, model), style, size, zoom)

@@ -64,7 +64,10 @@ class Llvmpipe:
         near, far = max(eye @ back - radius, radius / 100), eye @ back + radius
         focal = zoom / np.tan(np.radians(FOV / 2))
         clip_from_eye = np.diag([focal * self._size[1] / self._size[0], -focal, 0, 0])
-        clip_from_eye[2:, 2:] = ((far + near) / (near - far), 2 * far * near / (near - far)), (-1, 0)
+        clip_from_eye[2:, 2:] = (
+            ((far + near) / (near - far), 2 * far * near / (near - far)),
+            (-1, 0),
+        )
         return bytes((clip_from_eye @ eye_from_world).T.astype(np.float32).tobytes())
 
     def draw(self, matrix: bytes, pixels: NDArray[np.uint8] | None = None) -> NDArray[np.uint8]:
