@@ -195,8 +195,11 @@ def test_the_silhouette_of_bent_quads_is_closed(seed):
     points, quads = torus(48, 24, rng)
     mesh, eye = Mesh(points, shuffled_winding(quads, rng)), (*rng.normal(0, 4, 3), seed % 2)
     inner, outline = features(mesh, eye, "all")
-    assert outline == brute_outline(mesh, eye)
-    assert all(count % 2 == 0 for count in Counter(itertools.chain(*outline)).values())
+    # A triangle that is all but edge-on has lines on both sides, as eyes a hair apart would see.
+    nearby = [np.add(eye, (*shift, 0)) for shift in CORNERS * 1e-3]
+    assert brute_outline(mesh, eye) <= outline
+    assert outline <= set.union(*(brute_outline(mesh, other) for other in nearby))
+    assert min(Counter(itertools.chain(*outline)).values()) >= 2
     assert inner == set(map(tuple, mesh.edges.tolist())) - outline
 
 
@@ -277,6 +280,15 @@ def test_hiding_lines_leaves_the_outline_of_bent_quads_unbroken():
     assert rim.sum() > 500
     assert ink[rim].all()
     assert ink.sum() < inside.sum() / 4
+
+
+def test_a_facet_within_rounding_of_edge_on_does_not_lose_a_cylinder_s_outline():
+    mesh, lens = prism(64), rz.Orthographic(height=3)
+    for angle in np.pi / 64 + np.linspace(-3e-4, 3e-4, 31):
+        camera = rz.Camera(eye=(9 * np.sin(angle), 0, 9 * np.cos(angle)), lens=lens)
+        spans = rz.trace(mesh, camera, Style(edges="feature"), size=(600, 600)).visible
+        upright = spans[np.ptp(spans[..., 1], axis=1) > 399]
+        assert set(upright[..., 0].round().ravel()) == {100, 500}
 
 
 @pytest.mark.parametrize("name", ["spot", "spot_control_mesh", "spot_quadrangulated"])

@@ -20,8 +20,12 @@ BORDER = -1.0  # The bend of an edge with one wing.
 BLOCK = 32
 _SAME = 1e-8  # The gap of normals that belong to doubled faces.
 _FLAT = 1e-12  # The gap of normals too near for a silhouette to pass between them.
+# When lines are hidden, one within rounding of a nearer triangle is behind it. So the far side of
+# a triangle that looks this narrow, at a slope below _GRAZING, needs the near side to stand in.
+_NARROW, _GRAZING = 6 * ROUNDING, 0.01
 
 Vector = tuple[float, float, float]
+Eye = tuple[float, float, float, float]
 
 
 @helper
@@ -30,8 +34,13 @@ def _step(points: F64x2, a: int, b: int) -> Vector:
 
 
 @helper
+def _dot(u: Vector, v: Vector) -> float:
+    return u[0] * v[0] + u[1] * v[1] + u[2] * v[2]
+
+
+@helper
 def _square(v: Vector) -> float:
-    return v[0] * v[0] + v[1] * v[1] + v[2] * v[2]
+    return _dot(v, v)
 
 
 @helper
@@ -175,33 +184,60 @@ def bound_blocks(planes: F64x2, wings: I32x2, boxes: F64x2Out) -> None:
 
 
 @helper
-def _apply(rows: F64x2, row: int, at: int, eye: tuple[float, float, float, float]) -> float:
+def _apply(rows: F64x2, row: int, at: int, eye: Eye) -> float:
     x, y = rows[row, at] * eye[0], rows[row, at + 1] * eye[1]
     return float(x + y + rows[row, at + 2] * eye[2] + rows[row, at + 3] * eye[3])
 
 
+@routine
+def _edge_on(points: F64x2, triangles: I32x2, t: int, height: float, eye: Eye) -> bool:
+    """Whether a triangle, with the eye at this height over it, looks no wider than rounding."""
+    a = triangles[t, 0]
+    ray = (
+        eye[0] - eye[3] * points[a, 0],
+        eye[1] - eye[3] * points[a, 1],
+        eye[2] - eye[3] * points[a, 2],
+    )
+    u, v = (
+        _dot(ray, _step(points, a, triangles[t, 1])),
+        _dot(ray, _step(points, a, triangles[t, 2])),
+    )
+    depth, reach = max(abs(u - v), max(abs(u), abs(v))), _square(ray)
+    return height * height <= _GRAZING * _GRAZING * reach and height * depth <= _NARROW * reach
+
+
 @kernel
 def find_silhouettes(
-    planes: F64x2, wings: I32x2, boxes: F64x2, edges: I64, eyes: F64x2, shifts: I64, found: I64Out
+    points: F64x2,
+    triangles: I32x2,
+    planes: F64x2,
+    wings: I32x2,
+    boxes: F64x2,
+    edges: I64,
+    eyes: F64x2,
+    shifts: I64,
+    found: I64Out,
 ) -> int:
     """List each eye's silhouette edges, plus its shift, and count them.
 
     A triangle faces the eye, faces away or is edge-on. Where any two of these meet is a silhouette,
-    so a step that is seen exactly edge-on keeps its line.
+    so a step that is seen edge-on keeps its line.
     """
     count = 0
     for i in range(len(eyes)):
         eye = eyes[i, 0], eyes[i, 1], eyes[i, 2], eyes[i, 3]
         sizes = abs(eye[0]), abs(eye[1]), abs(eye[2]), abs(eye[3])
-        # An angle for a parallel lens; else a distance, beside which the eye may be very near.
-        level = ROUNDING if eye[3] == 0 else 1e-11
+        low = _GRAZING * (math.sqrt(_square((eye[0], eye[1], eye[2]))) + sizes[3])
         for block in range(len(boxes)):
-            if abs(_apply(boxes, block, 0, eye)) > _apply(boxes, block, 4, sizes) + 2 * level:
+            if abs(_apply(boxes, block, 0, eye)) > _apply(boxes, block, 4, sizes) + low:
                 continue
             for edge in range(block * BLOCK, min(block * BLOCK + BLOCK, len(wings))):
-                r, s = wings[edge, 0], wings[edge, 1]
-                p = _apply(planes, r >> 1, 0, eye) * (1 - 2 * (r & 1))
-                q = _apply(planes, s >> 1, 0, eye) * (1 - 2 * (s & 1))
+                change = 0
+                for k in range(2):
+                    t, sign = wings[edge, k] >> 1, 1 - 2 * ((wings[edge, k] ^ k) & 1)
+                    height = _apply(planes, t, 0, eye)
+                    if abs(height) > low or not _edge_on(points, triangles, t, abs(height), eye):
+                        change += sign if height > 0 else -sign
                 found[count] = edges[edge] + shifts[i]
-                count += 1 if ((p > level) != (q > level)) | ((p < -level) != (q < -level)) else 0
+                count += 1 if change else 0
     return count

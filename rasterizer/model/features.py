@@ -26,7 +26,9 @@ class Folds(NamedTuple):
 
     centre: F64
     scale: float
-    planes: F64x2  # Of the triangles, moved to the centre and scaled.
+    points: F64x2  # The vertices, moved to the centre and scaled.
+    triangles: I32x2
+    planes: F64x2
     borders: I64
     edges: I64  # First those that can be silhouettes, with like normals together.
     bends: F64
@@ -66,7 +68,7 @@ def silhouettes(folds: Folds, eyes: F64x2, shifts: I64) -> I64:
     eyes = np.hstack([eyes[:, :3] - eyes[:, 3:] * folds.centre, eyes[:, 3:] / folds.scale])
     eyes = np.ascontiguousarray(eyes / (abs(eyes).max(axis=1, keepdims=True) + 1e-300))
     found = np.empty(len(eyes) * len(folds.wings), np.int64)
-    parts = folds.planes, folds.wings, folds.boxes, folds.edges
+    parts = folds.points, folds.triangles, folds.planes, folds.wings, folds.boxes, folds.edges
     return found[: kernels.find_silhouettes(*parts, eyes, shifts, found)]
 
 
@@ -74,15 +76,16 @@ def find_folds(vertices: F64x2, bounds: F64x2, triangles: I32x2, starts: I32) ->
     """`triangles` are the n - 2 of each face that `starts` gives."""
     centre = (bounds[0] + bounds[1]) / 2
     scale = float(grid_scale((bounds[1] - bounds[0]).max())) / 2**GRID_BITS
-    planes = np.zeros((len(triangles), 4))
-    edges, wings, bends = _measure((vertices - centre) * scale, triangles, starts, planes)
+    points, planes = (vertices - centre) * scale, np.zeros((len(triangles), 4))
+    edges, wings, bends = _measure(points, triangles, starts, planes)
     order = np.argsort(_headings(planes, wings, bends), kind="stable")
     wings = unpacked(packed(wings)[order[: np.count_nonzero(wings[:, 1] >= 0)]])
     edges = edges[order]
     bends = bends[order]
     boxes = np.empty((-(-len(wings) // kernels.BLOCK), 8))
     kernels.bound_blocks(planes, wings, boxes)
-    return Folds(centre, scale, planes, edges[bends == kernels.BORDER], edges, bends, wings, boxes)
+    borders = edges[bends == kernels.BORDER]
+    return Folds(centre, scale, points, triangles, planes, borders, edges, bends, wings, boxes)
 
 
 def _measure(points: F64x2, triangles: I32x2, starts: I32, planes: F64x2) -> tuple[I64, I32x2, F64]:
