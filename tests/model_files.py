@@ -109,7 +109,7 @@ def glb():
     return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
 
 
-def threemf(objects="", build='<item objectid="1"/>'):
+def threemf(objects="", build='<item objectid="1"/>', edit=str):
     vertices = "".join(f'<vertex x="{x}" y="{y}" z="{z}"/>' for x, y, z in VERTICES)
     triangles = "".join(f'<triangle v1="{a}" v2="{b}" v3="{c}"/>' for a, b, c in TRIANGLES)
     model = (
@@ -119,7 +119,7 @@ def threemf(objects="", build='<item objectid="1"/>'):
         f"<build>{build}</build></model>"
     )
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
-        archive.writestr(zipfile.ZipInfo("3D/3dmodel.model"), model)
+        archive.writestr(zipfile.ZipInfo("3D/3dmodel.model"), edit(model))
     return content.getvalue()
 
 

@@ -48,7 +48,7 @@ def _unpack(file: BinaryIO, size: int) -> tuple[Tree, bytes]:
     """The JSON, and the binary chunk of a GLB."""
     if file.read(4) != b"glTF":
         file.seek(0)
-        return json.loads(file.read()), b""
+        return _parsed(file.read()), b""
     version, length = struct.unpack("<II", file.read(8))
     if version != 2:
         raise RasterizerError("only version 2 of glTF is supported")
@@ -60,7 +60,15 @@ def _unpack(file: BinaryIO, size: int) -> tuple[Tree, bytes]:
         if file.tell() + chunk > size:
             raise truncated(f"a chunk of {chunk:,} bytes")
         chunks.append(file.read(chunk))
-    return json.loads(chunks[0].rstrip(b"\0")), b"".join(chunks[1:])
+    return _parsed(chunks[0].rstrip(b"\0")), b"".join(chunks[1:])
+
+
+def _parsed(content: bytes) -> Tree:
+    def number(word: str) -> float:  # glTF lets an integer be written as 3.0.
+        return int(value) if (value := float(word)).is_integer() else value
+
+    tree: Tree = json.loads(content, parse_float=number)
+    return tree
 
 
 def _meshes(tree: Tree, embedded: bytes, path: Path) -> list[list[Geometry]]:
@@ -152,5 +160,5 @@ def _parent_from_local(node: Tree) -> F64x2:
     turn = (w * cross + times(cross, cross)) * (2.0 / (x * x + y * y + z * z + w * w or 1.0))
     matrix = np.identity(4)
     matrix[:3, :3] = (np.identity(3) + turn) * np.array(node.get("scale", 1.0), np.float64)
-    matrix[:3, 3] = node.get("translation", 0.0)
+    matrix[:3, 3] = np.array(node.get("translation", 0.0), np.float64)
     return matrix

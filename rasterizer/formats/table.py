@@ -70,7 +70,6 @@ class Table:
 
 def read_table(file: BinaryIO, *, header_lines: int = 0, stl: bool = False) -> Table:
     """The lines of a file that hold anything, after those of its header."""
-    file.seek(0)
     columns: tuple[list[F64], list[I32], list[I32]] = [np.empty(0)], [], []
     line, total = 1, 0
     for values, sizes, lines, line_count in text.scanned(file, partial(_scan, stl=stl)):

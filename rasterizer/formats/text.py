@@ -65,6 +65,8 @@ def _last_break(block: bytes) -> int:
 
 def scanned(file: BinaryIO, scan: Callable[[bytes], R]) -> Iterator[R]:
     """`scan` of each piece of a file in turn, worked out on all cores."""
+    cores = min(threads.count(None), file.seek(0, os.SEEK_END) // PIECE_BYTES + 1)
+    file.seek(0)
     source, lock = enumerate(pieces(file)), threading.Lock()
 
     def scan_next(_: int) -> tuple[int, R] | None:
@@ -72,7 +74,6 @@ def scanned(file: BinaryIO, scan: Callable[[bytes], R]) -> Iterator[R]:
             number, piece = next(source, (0, None))
         return None if piece is None else (number, scan(piece))
 
-    cores = min(threads.count(None), os.fstat(file.fileno()).st_size // PIECE_BYTES + 1)
     while found := dict(filter(None, threads.spread(scan_next, range(8 * cores), cores))):
         yield from (found[number] for number in sorted(found))
 

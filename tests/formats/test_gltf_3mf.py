@@ -89,6 +89,26 @@ def test_gltf_messages(tmp_path, changes, message):
         load(tmp_path, "a.gltf", gltf(**changes))
 
 
+def test_gltf_integers_may_have_a_point(tmp_path):
+    content = json.dumps(json.loads(gltf(), parse_int=float))
+    assert edges_of(load(tmp_path, "a.gltf", content)) == expected_edges("a.gltf")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("><", ">\r\n\t<"),
+        ('v3="4"', 'v3="4" pid="1" paint="#0C"'),
+        ('v1="0" v2="1"', 'v2="1" v1="0"'),
+        ('x="2" y="0"', "y='0' x='&#50;'"),
+        ("<vertices>", '<vertices><!-- <vertex x="9" y="9" z="9"/> -->'),
+    ],
+)
+def test_3mf_in_any_spelling_of_xml(tmp_path, old, new):
+    content = threemf(edit=lambda xml: xml.replace(old, new))
+    assert edges_of(load(tmp_path, "a.3mf", content)) == expected_edges("a.3mf")
+
+
 def test_3mf_components(tmp_path):
     build = '<item objectid="1"/><item objectid="2" transform="0 1 0 -1 0 0 0 0 1 9 0 0"/>'
     mesh = load(
