@@ -8,7 +8,7 @@ from importlib import import_module
 import click
 
 from rasterizer import __version__
-from rasterizer.cli.process import run
+from rasterizer.cli.process import closed_pipe_reported, run
 
 # Each is the function `command` in the module of that name.
 COMMANDS: tuple[str, ...] = (
@@ -21,6 +21,9 @@ COMMANDS: tuple[str, ...] = (
 
 
 class _Commands(click.Group):
+    parse_args = closed_pipe_reported()(click.Group.parse_args)
+    invoke = closed_pipe_reported()(click.Group.invoke)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

@@ -7,8 +7,8 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import NoReturn
 
 from rasterizer import files
@@ -31,23 +31,30 @@ def run(command: Callable[[], object]) -> NoReturn:
     _end(_status_of(command))
 
 
+@contextmanager
+def closed_pipe_reported() -> Iterator[None]:
+    """Left to click, a closed pipe would end the process in silence, with status 1."""
+    try:
+        yield
+    except BrokenPipeError as error:
+        sys.exit(_failure(error))
+
+
 def _status_of(command: Callable[[], object]) -> int:
     try:
         try:
             command()
-        finally:
-            if sys.stdout:
-                sys.stdout.flush()
-    except SystemExit as end:
-        if isinstance(end.__context__, BrokenPipeError):  # click would end in silence.
-            return _failure(end.__context__)
-        return end.code or 0 if isinstance(end.code, int | None) else _failure(end)
+            status = 0
+        except SystemExit as end:
+            status = (end.code or 0) if isinstance(end.code, int | None) else _failure(end)
+        if sys.stdout and status != 2:  # After a failure to write, this would only fail again.
+            sys.stdout.flush()
     except (RasterizerError, MemoryError, OSError) as error:
         return _failure(error)
     except Exception:  # A fault of ours. Python's status 1 would read as "the pictures differ".
         sys.excepthook(*sys.exc_info())
         return 2
-    return 0
+    return status
 
 
 def _failure(error: BaseException) -> int:

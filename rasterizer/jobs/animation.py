@@ -106,7 +106,7 @@ class Animation:
 
     def render(self, n: int, *, threads: int | None = None) -> Frame:
         """The pixels of frame `n`."""
-        return draw(self.trace(n, threads=threads), threads=threads)
+        return draw(self.trace(n, threads=threads), over=self.over, threads=threads)
 
     def save(
         self,
@@ -139,7 +139,7 @@ class Animation:
         """A hash of all that the frames depend on: models, settings, the release and `extra`."""
         numbers: dict[Mesh, int] = {}
         objects = [
-            vars(item) | {"mesh": numbers.setdefault(item.mesh, len(numbers))}
+            vars(item) | {"name": None, "mesh": numbers.setdefault(item.mesh, len(numbers))}
             for item in self.scene.objects
         ]
         arrays: list[Any] = [] if self.over is None else [self.over.pixels]

@@ -63,7 +63,7 @@ def _palette(animation: "Animation", opaque: bool, threads: int | None) -> bytes
 
     def colors_in(n: int) -> tuple[list[RGBA], U32]:
         drawing = animation.trace(n, threads=1)
-        pixels = draw(drawing, threads=1).pixels
+        pixels = draw(drawing, over=animation.over, threads=1).pixels
         return [pen.color for pen in drawing.seen.pens], palette.sample(pixels, background)
 
     chosen = threading.spaced(len(animation), min(len(animation) // 24 + 2, 32))

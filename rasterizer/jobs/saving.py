@@ -45,6 +45,8 @@ def save(
         raise RasterizerError(f"the output's name must end in one of {', '.join(known)}", path)
     if svg and extension != ".svg":
         raise RasterizerError(f"{', '.join(svg)} is only for SVG", path)
+    if extension == ".svg" and animation.over is not None:
+        raise RasterizerError("SVG holds lines alone: to draw over a picture, use PNG", path)
     if numbering is not None:
         if extension not in STILLS:
             raise RasterizerError(f"{extension} holds all the frames: leave out the number", path)

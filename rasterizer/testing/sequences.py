@@ -1,6 +1,7 @@
 """Comparing files and folders: stills, animations and SVG drawings."""
 
 import os
+import re
 from collections.abc import Iterator
 from itertools import count, zip_longest
 from pathlib import Path
@@ -11,6 +12,9 @@ from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
 from rasterizer.formats import images
 from rasterizer.testing.comparison import Comparison, compare
+
+# Numbered frames end with a note for resuming, which changes with each release.
+_SEAL = re.compile(rb"<!-- rasterizer [0-9a-f ]+ -->\s*\Z")
 
 
 class Verdict(NamedTuple):
@@ -105,7 +109,7 @@ def _compare_pair(
 
 def _compare_text(old: Path, new: Path) -> str:
     try:
-        a, b = (path.read_bytes().splitlines() for path in (old, new))
+        a, b = (_SEAL.sub(b"", path.read_bytes()).splitlines() for path in (old, new))
     except OSError as error:
         _unreadable(error)
     for line, (first, second) in enumerate(zip_longest(a, b), 1):
