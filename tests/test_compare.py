@@ -215,9 +215,19 @@ def test_models_on_the_command_line(here):
     (here / "b.OBJ").write_text(SQUARE + "l 2 4\n")
     assert run("a.obj", "b.OBJ")[0] == 1
     assert colors_in("output/b-diff.png") == {"red", "green"}
-    assert run("ship", "ship", "--diff", "d.png") == (0, ["no pixels differ", "wrote d.png"])
+    assert run("ship", "ship", "--diff", "d.png") == (0, ["no pixels differ", "Wrote d.png"])
     assert run("a.obj", os.devnull, "--diff", "d.png")[0] == 1
     assert colors_in("d.png") == {"red"}
+
+
+def test_camera_and_style_flags_are_for_models(here):
+    flags = ["--size", "90x60", "--view", "iso", "--ortho", "--hidden", "hide", "--width", "2"]
+    assert run("ship", "cube", "--diff", "d.png", *flags)[0] == 1
+    view, style = rz.View("iso", lens=rz.Orthographic()), rz.Style(width=2)
+    found = compare_meshes(rz.load("ship"), rz.load("cube"), view, style, size=(90, 60))
+    assert compare(found.diff(), "d.png")
+    status, said = run("d.png", "d.png", "--fov", "40")
+    assert (status, said[-1]) == (2, "Error: --fov is only for comparing models")
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")

@@ -8,12 +8,15 @@ from typing import Any
 import click
 
 import rasterizer as rz
-from rasterizer import files, testing
+from rasterizer import files, limits, testing
+from rasterizer.cli import options
+from rasterizer.cli.values import Value, count
 from rasterizer.formats.load import EXTENSIONS, locate
 
 
 @click.command(
     "compare",
+    cls=options.Command,
     epilog="""\b
 Examples:
   rasterizer compare old.png new.png --diff diff.png
@@ -23,40 +26,38 @@ Examples:
 )
 @click.argument("expected")
 @click.argument("actual")
-@click.option(
-    "--diff",
-    metavar="OUT",
-    help="Write a picture with removed lines red and added lines green; for folders, a folder "
-    "of them. For models the default is output/NAME-diff.png.",
+@options.group(
+    "Comparison",
+    (
+        "--diff",
+        Value("OUT", str),
+        "Write a picture with removed lines red and added lines green; for folders, a folder of "
+        "them. Default for models: output/NAME-diff.png.",
+    ),
+    ("--tolerance", count("LEVELS", 0, 255), "Let each channel of each pixel be off by this much."),
+    ("--max-pixels", count("N", 0, limits.IMAGE_PIXELS), "Let this many pixels be off by more."),
 )
-@click.option(
-    "--tolerance",
-    type=click.IntRange(0, 255),
-    default=0,
-    metavar="LEVELS",
-    help="Let each channel of each pixel be off by this much, of 255.",
-)
-@click.option(
-    "--max-pixels",
-    type=click.IntRange(0),
-    default=0,
-    metavar="N",
-    help="Let this many pixels of each picture be off by more.",
-)
-def command(expected: str, actual: str, diff: str | None, **allowed: int) -> None:
-    """Compare two images, two folders of frames or two models.
+@options.size_option
+@options.camera_options
+@options.style_options
+def command(expected: str, actual: str, diff: str | None, **flags: Any) -> None:
+    """Compare two images, two folders of frames or two models, exactly by default. Exits with 0
+    if they are equal, 1 if they differ and 2 on an error.
 
-    Exits with 0 if they are equal, 1 if they differ and 2 on an error.
+    Size, camera and style are for models, which are drawn see-through unless --hidden is given.
     """
-    if any(
-        locate(path).suffix.lower() in EXTENSIONS
-        for path in (expected, actual)
-        if not Path(path).is_dir()
-    ):
-        matches = _models(expected, actual, diff, allowed)
+    allowed = {name: flags.pop(name) or 0 for name in ("tolerance", "max_pixels")}
+    if _is_model(expected) or _is_model(actual):
+        matches = _models(expected, actual, diff, allowed, options.given(flags))
+    elif unused := [name.replace("_", "-") for name in options.given(flags)]:
+        raise click.UsageError(f"--{unused[0]} is only for comparing models")
     else:
         matches = _pictures(expected, actual, diff, allowed)
     sys.exit(0 if matches else 1)
+
+
+def _is_model(path: str) -> bool:
+    return not Path(path).is_dir() and locate(path).suffix.lower() in EXTENSIONS
 
 
 def _pictures(expected: str, actual: str, diff: str | None, allowed: dict[str, Any]) -> bool:
@@ -75,13 +76,17 @@ def _pictures(expected: str, actual: str, diff: str | None, allowed: dict[str, A
     return not different
 
 
-def _models(expected: str, actual: str, diff: str | None, allowed: dict[str, Any]) -> bool:
+def _models(
+    expected: str, actual: str, diff: str | None, allowed: dict[str, Any], flags: dict[str, Any]
+) -> bool:
     # git gives the null device for a model that was added or deleted.
     paths = [None if path in (os.devnull, "/dev/null") else path for path in (expected, actual)]
     present = [locate(path) for path in paths if path is not None]
     diff = diff or f"output/{present[-1].stem}-diff.png"
     files.protect(present, [diff])
     old, new = (None if path is None else rz.load(path) for path in paths)
-    found = testing.compare_meshes(old, new, **allowed)
-    click.echo(f"{found}\nwrote {found.diff().save(diff)}")
+    camera, style = options.camera(flags), options.style({"hidden": "show"} | flags)
+    size = flags.get("size", limits.DEFAULT_SIZE)
+    found = testing.compare_meshes(old, new, camera, style, size=size, **allowed)
+    click.echo(f"{found}\nWrote {click.format_filename(found.diff().save(diff))}")
     return bool(found)

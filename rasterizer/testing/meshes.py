@@ -15,7 +15,7 @@ from rasterizer.pipeline.render import render
 from rasterizer.testing.comparison import Comparison, compare
 
 # Seen through, a change at the back shows, and a line that only became hidden does not turn red.
-SEE_THROUGH = Style(hidden="show")
+_SEE_THROUGH = Style(hidden="show")
 
 
 def compare_meshes(
@@ -33,7 +33,7 @@ def compare_meshes(
     None stands for a model that is not there. Unless a tolerance is given, meshes whose lines
     differ never match, even if this view hides the change.
     """
-    style = style or SEE_THROUGH
+    style = style or _SEE_THROUGH
     background = rgba(style.background)
     shared = camera_for(camera, Scene([m for m in (expected, actual) if m is not None]), size)
     pictures = [
