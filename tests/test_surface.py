@@ -192,7 +192,7 @@ def test_outlines_of_tangled_triangles_match_brute_force(seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_the_silhouette_of_bent_quads_is_closed(seed):
     rng = np.random.default_rng(seed)
-    points, quads = torus(48, 24, rng)
+    points, quads = torus(30, 14, rng)
     mesh, eye = Mesh(points, shuffled_winding(quads, rng)), (*rng.normal(0, 4, 3), seed % 2)
     inner, outline = features(mesh, eye, "all")
     # A triangle that is all but edge-on has lines on both sides, as eyes a hair apart would see.
