@@ -40,8 +40,9 @@ def tour(
     for node in range(count - 1, 0, -1):
         store(tree, 4 * node, least(load(tree, 8 * node, 4), load(tree, 8 * node + 4, 4)))
     x = y = 0.0
+    stack[0], height = 1, 1
     for visit in range(len(visits)):
-        best, nearest, stack[0], height = np.inf, 0, 1, 1
+        best, nearest = np.inf, 0
         while height:
             height -= 1
             node = stack[height]
@@ -60,6 +61,12 @@ def tour(
             while node and bits(box > load(tree, 4 * node, 4)):
                 store(tree, 4 * node, box)
                 node, box = node >> 1, least(box, load(tree, 4 * (node ^ 1), 4))
+        # The next search works outward from this leaf, through the siblings of its ancestors.
+        leaf = count + leaves[nearest ^ 1]
+        while leaf >> height > 1:
+            height += 1
+        for level in range(height):
+            stack[height - 1 - level] = leaf >> level ^ 1
 
 
 @routine

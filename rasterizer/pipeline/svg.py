@@ -142,7 +142,7 @@ def _tour(tips: F64x2) -> I64:
     order = np.sort((cells[:, 0] << 1 | cells[:, 1]) << 31 | np.arange(len(tips))) & 0x7FFFFFFF
     leaves, visits = np.empty_like(order), np.empty(len(tips) // 2, np.int64)
     leaves[order] = np.arange(len(tips))
-    plotting.tour(tips, order, leaves, np.zeros((2 * len(tips), 4)), np.empty(64, np.int64), visits)
+    plotting.tour(tips, order, leaves, np.zeros((2 * len(tips), 4)), np.empty(128, np.int64), visits)
     return visits
 
 
