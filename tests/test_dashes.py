@@ -25,7 +25,9 @@ def test_dashes_run_evenly_along_a_curve(count):
     arc = np.column_stack([np.cos(angles), np.sin(angles)]) * 80 + 5
     lengths = sorted(length(line) for line in dashes(shuffled(along(arc))))
     assert len(lengths) == np.ceil(length(arc) / 10)
-    assert lengths[1:] == pytest.approx([6] * (len(lengths) - 1), abs=0.25 if count > 1000 else 0.03)
+    assert lengths[1:] == pytest.approx(
+        [6] * (len(lengths) - 1), abs=0.25 if count > 1000 else 0.03
+    )
 
 
 def test_a_loop_has_a_whole_number_of_equal_dashes():
@@ -34,7 +36,9 @@ def test_a_loop_has_a_whole_number_of_equal_dashes():
 
 
 def test_dashes_go_straight_through_a_junction():
-    level, upright = (along(np.linspace(a, b, 77)) for a, b in [((9, 47), (85, 47)), ((47, 9), (47, 85))])
+    level, upright = (
+        along(np.linspace(a, b, 77)) for a, b in [((9, 47), (85, 47)), ((47, 9), (47, 85))]
+    )
     lines = dashes(shuffled(np.vstack([level, upright])))
     assert [(len(line), length(line)) for line in lines] == [(2, 6)] * 16
 
@@ -44,6 +48,22 @@ def test_coincident_hidden_lines_leave_the_gaps_open():
     for seed in range(4):
         row = ink(flat(behind=shuffled(rows, seed), **DASHED))[50]
         assert row.sum() == pytest.approx(8 * 7, abs=0.5)
+
+
+def test_feature_curves_with_different_corners_leave_the_gaps_open():
+    rings = np.vstack([circle(40, 37), circle(40, 61), circle(40.1, 400)])
+    apart = dashes(np.vstack([circle(40, 37), circle(39, 61)]), edges="feature")
+    assert length(*apart) == pytest.approx(0.6 * 2 * np.pi * 79, rel=0.01)
+    for seed in range(4):
+        lines = dashes(shuffled(rings, seed), edges="feature")
+        assert length(*lines) == pytest.approx(0.6 * 2 * np.pi * 40, rel=0.03)
+    under = flat(circle(40, 50), rings, edges="feature", **DASHED)
+    assert polylines(under.svg(), "hidden") == []
+
+
+def test_feature_lines_that_cross_or_are_dots_lose_nothing():
+    rows = [(10, 50, 86, 50), (50, 7, 50, 83), (20, 20, 20, 20)]
+    assert sorted(map(length, dashes(rows, edges="feature"))) == [0] + [6] * 16
 
 
 def test_a_dash_of_no_length_makes_dots():

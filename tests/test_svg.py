@@ -101,6 +101,12 @@ def test_no_stretch_is_drawn_twice_or_lost(seed):
     assert steps(polylines(svg, "hidden")) == sorted(hidden - visible)
 
 
+def test_feature_curves_with_different_corners_are_drawn_once():
+    rows = shuffled(np.vstack([circle(40, 71), circle(40, 200)]))
+    (line,) = polylines(flat(rows, edges="feature").svg())
+    assert length(line) == pytest.approx(80 * np.pi, rel=1e-3)
+
+
 def test_close_parallel_lines_both_stay():
     assert length(*polylines(flat([(10, 20, 90, 20), (10, 20.05, 90, 20.05)]).svg())) == 160
 
@@ -191,4 +197,6 @@ def test_refusals_write_nothing(tmp_path, view, name, units, message):
 def test_the_extension_picks_the_format(tmp_path):
     drawing = rz.trace(BOX, size=(64, 48))
     assert drawing.save(tmp_path / "a.SVG").read_bytes() == drawing.svg().encode()
-    assert np.array_equal(rz.Frame(drawing.save(tmp_path / "a.png")).pixels, rz.draw(drawing).pixels)
+    assert np.array_equal(
+        rz.Frame(drawing.save(tmp_path / "a.png")).pixels, rz.draw(drawing).pixels
+    )

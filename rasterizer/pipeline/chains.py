@@ -10,6 +10,7 @@ from rasterizer.kernels import chains
 from rasterizer.kernels.arrays import I64, F64x2, I32x2
 from rasterizer.model.spans import Spans
 from rasterizer.model.style import Style
+from rasterizer.pipeline.overlaps import clear_of
 
 
 class Chains(NamedTuple):
@@ -36,8 +37,12 @@ def chained(spans: Spans) -> Chains:
     return Chains(points, walked[: firsts[runs[-1]]], firsts[: runs[-1] + 1], runs)
 
 
-def dashed(spans: Spans, style: Style) -> Spans:
-    """The dashes along spans. Each chain starts with a whole one."""
+def dashed(spans: Spans, seen: Spans, style: Style) -> Spans:
+    """The dashes along hidden spans. Each chain starts with a whole one."""
+    if "all" not in style.edge_kinds:
+        # Curves that all but coincide would fill each other's gaps. In a full wireframe the search
+        # for them would cost more than the frame, and the gaps are lost in the crowd anyway.
+        spans = clear_of(seen, longest_first(spans), 0.5)
     patterns = np.array([style.dash_for(pen) for pen in spans.pens], np.float64).reshape(-1)
     course, starts = chained(spans), np.zeros_like(spans.starts)
     points = np.empty((3 * len(spans.pairs) + 8192, 4))
@@ -49,3 +54,12 @@ def dashed(spans: Spans, style: Style) -> Spans:
             )
         points = np.empty((used, 4))
     return Spans(points[:used], np.arange(used, dtype=np.int32).reshape(-1, 2), starts, spans.pens)
+
+
+def longest_first(spans: Spans) -> Spans:
+    """The spans chain by chain, and in each run the chains with the most spans first."""
+    points, pairs, firsts, runs = chained(spans)
+    sizes = np.diff(firsts)
+    keys = np.repeat(np.arange(len(spans.pens)), np.diff(runs)) * (len(pairs) + 1) - sizes
+    order = np.argsort(np.repeat(keys, sizes), kind="stable")
+    return Spans(points, pairs.take(order, axis=0), firsts[runs], spans.pens)

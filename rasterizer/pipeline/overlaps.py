@@ -5,11 +5,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterizer.kernels import overlaps
+from rasterizer.kernels import overlaps, shadows
 from rasterizer.kernels.arrays import I32, I64, U8, F64x2
 from rasterizer.kernels.overlaps import DOT, END_ON, NEAR, SHARED
 from rasterizer.model.spans import Spans
-from rasterizer.pipeline.cutting import by_pen, replaced, stacked
+from rasterizer.pipeline.cutting import by_pen, parts, replaced, stacked
 
 # A stop is a rail's number and a place along it, in steps of a pixel, packed in one integer.
 _STEPS, _PLACE_BITS = 1 << 16, 33
@@ -33,6 +33,22 @@ def without_overlaps(seen: Spans, unseen: Spans, *, nearest: bool = False) -> tu
         if not kept.all():
             spans = replaced(spans, kept, sources, ends)
     return by_pen(spans, slice(hidden_runs, None)), by_pen(spans, slice(hidden_runs))
+
+
+def clear_of(cover: Spans, spans: Spans, close: float) -> Spans:
+    """The parts of spans that do not run within `close` pixels of the cover or an earlier span."""
+    points, pairs, _, _ = stacked([cover, spans])
+    steps = points[pairs[:, 1], :2] - points[pairs[:, 0], :2]
+    lengths = np.sqrt(steps[:, 0] * steps[:, 0] + steps[:, 1] * steps[:, 1])
+    counts = (lengths / shadows.CELL).astype(np.int64) + 1
+    total = int(counts.sum())
+    grid = np.full(2 * total, -1, np.int32), np.empty(total, np.int32), np.empty((total, 5))
+    sources, shares = np.empty(4 * total, np.int64), np.empty(8 * total)
+    found = shadows.clear_parts(
+        points, pairs, counts, len(cover.pairs), close, *grid, sources, shares
+    )
+    ends = parts(spans, sources[:found], shares[: 2 * found].reshape(-1, 2))
+    return replaced(spans, np.zeros(len(spans.pairs), np.bool_), sources[:found], ends)
 
 
 def _by_priority(spans: Spans, rivals: I64, hidden_runs: int, nearest: bool) -> I64:
@@ -61,9 +77,7 @@ def _contest(spans: Spans, rivals: I64, rails: I32, lies: U8) -> tuple[I64, I64,
     part = ~whole & (last - first > _STEPS // 512)  # Anything shorter is rounding.
     cut, reach = rows[part], np.stack([first[part], last[part]], 1) / _STEPS
     shares = (reach - along[cut, :1]) / (along[cut, 1:] - along[cut, :1])
-    ends = spans.points[spans.pairs[rivals[cut]]]
-    ends = ends[:, :1] + (ends[:, 1:] - ends[:, :1]) * shares[..., None]
-    return rivals[rows[whole]], rivals[cut], ends
+    return rivals[rows[whole]], rivals[cut], parts(spans, rivals[cut], shares)
 
 
 def _needless(spans: Spans, end_on: NDArray[np.bool_], hidden: int) -> NDArray[np.bool_]:

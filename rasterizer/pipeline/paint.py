@@ -72,8 +72,8 @@ def _layers(drawing: Drawing) -> list[tuple[Spans, U8]]:
     """The spans to paint, the lowest first, and their shades."""
     style, layers = drawing.style, [drawing.seen]
     if style.hidden in ("dashed", "dim") and len(drawing.unseen.pairs):
-        unseen = without_overlaps(drawing.seen, drawing.unseen, nearest=style.depth_cue > 0)[1]
-        layers.insert(0, dashed(unseen, style) if style.hidden == "dashed" else unseen)
+        seen, unseen = without_overlaps(drawing.seen, drawing.unseen, nearest=style.depth_cue > 0)
+        layers.insert(0, dashed(unseen, seen, style) if style.hidden == "dashed" else unseen)
     if style.depth_cue:
         return [faded(spans, drawing.projection, drawing.hull, style.depth_cue) for spans in layers]
     return [(spans, _UNSHADED) for spans in layers]

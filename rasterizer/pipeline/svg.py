@@ -13,11 +13,11 @@ from rasterizer.kernels import plotting
 from rasterizer.kernels.arrays import I64, F64x2
 from rasterizer.model.projection import Projection
 from rasterizer.model.spans import Spans
-from rasterizer.pipeline.chains import Chains, chained, dashed
+from rasterizer.pipeline.chains import Chains, chained, dashed, longest_first
 from rasterizer.pipeline.cutting import by_pen, within
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.fading import faded
-from rasterizer.pipeline.overlaps import without_overlaps
+from rasterizer.pipeline.overlaps import clear_of, without_overlaps
 
 # XML parsers refuse an attribute of 10 MB, so a chain is broken after this many spans.
 _LONGEST_CHAIN = 100_000
@@ -58,7 +58,7 @@ def svg(drawing: Drawing, units_per_mm: float | None) -> str:
     unseen = drawing.unseen if both else by_pen(drawing.seen, slice(0))
     seen, unseen = without_overlaps(drawing.seen, unseen, nearest=style.depth_cue > 0)
     if style.hidden == "dashed":
-        unseen = dashed(unseen, style)
+        unseen = dashed(unseen, seen, style)
     crisp = "" if style.antialias else ' shape-rendering="crispEdges"'
     for number, name, spans in [(2, "hidden", unseen)] * both + [(1, "visible", seen)]:
         lines += [
@@ -97,6 +97,8 @@ def _layer(drawing: Drawing, spans: Spans, page: _Page) -> Iterator[str]:
         if drawing.style.depth_cue:
             yield from _faded_paths(drawing, own, page)
         else:
+            if "all" not in drawing.style.edge_kinds:  # A face seen edge on has many silhouettes.
+                own = clear_of(by_pen(own, slice(0)), longest_first(own), 0.1)
             yield _paths(chained(own), 0, page, "")
         yield "</g>"
 
@@ -142,7 +144,9 @@ def _tour(tips: F64x2) -> I64:
     order = np.sort((cells[:, 0] << 1 | cells[:, 1]) << 31 | np.arange(len(tips))) & 0x7FFFFFFF
     leaves, visits = np.empty_like(order), np.empty(len(tips) // 2, np.int64)
     leaves[order] = np.arange(len(tips))
-    plotting.tour(tips, order, leaves, np.zeros((2 * len(tips), 4)), np.empty(128, np.int64), visits)
+    plotting.tour(
+        tips, order, leaves, np.zeros((2 * len(tips), 4)), np.empty(128, np.int64), visits
+    )
     return visits
 
 
