@@ -77,7 +77,7 @@ def batch(
     if contact_sheet is not None:
         from rasterizer.jobs.contact_sheet import ContactSheet
 
-        labels = [path.stem for outputs in plan for path in outputs]
+        labels = [path.relative_to(folder).with_suffix("").as_posix() for p in plan for path in p]
         sheet = ContactSheet(Path(contact_sheet), labels, recipe.size, recipe.style)
         recipe = replace(recipe, thumbnail=sheet.thumbnail)
 
