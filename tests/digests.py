@@ -80,6 +80,9 @@ def small_scenes():
     }
     for name, style in styles.items():
         yield name, parts.at(0.37), None, style
+    square_on = rz.View("front", lens=rz.Orthographic())
+    blocks = [rz.Object(rz.box(), position=(x / 2, x / 4, -x)) for x in range(3)]
+    yield "edge-on", rz.Scene([*blocks, rz.box((3, 0, 3))]), square_on, rz.Style(hidden="dim")
     far_off = rz.Mesh(tube.vertices * 1e-3 + 1e6, tube.corners.reshape(-1, 4))
     yield "far-off", far_off, None, rz.Style(edges="feature", hidden="dashed")
 
@@ -104,6 +107,7 @@ def large_scenes():
     for mode in HIDDEN_MODES:
         yield f"large-{mode}", tube, rz.View(zoom=1.2), rz.Style(hidden=mode, depth_cue=0.5)
     yield "large-feature", tube, None, rz.Style(edges="feature", hidden="dashed", outline_width=4)
+    yield "large-pair", rz.Scene([tube, rz.Object(tube, rotation=(90, 0, 0))]), None, rz.Style()
     yield "large-fleet", fleet, rz.View(zoom=1.5), rz.Style(width=2.5, background="transparent")
     yield "large-shards", shards(300), None, replace(rz.Style.theme("paper"), hidden="dim")
 

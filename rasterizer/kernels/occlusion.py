@@ -15,6 +15,8 @@ Each edge has a tolerance `e`, in pixels. It settles such ties, and never moves 
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from rasterizer.kernels.arrays import F64, F64Out, F64x2, F64x2Out
 from rasterizer.kernels.jit import helper
 from rasterizer.kernels.lanes import Lanes, bits, lanes, least, load, most, select, shuffled, store
@@ -68,7 +70,7 @@ def store_planes(planes: F64Out, at: int, p: Lanes, q: Lanes, r: Lanes) -> Lanes
     """Store a triangle's four functions, how steep each is, and its box. Returns the box."""
     area, u, v = twice_area(p, q, r), q - p, r - p
     xs, ys = lanes(p[0], q[0], r[0], p[0]), lanes(p[1], q[1], r[1], p[1])
-    sign, per_area = math.copysign(1.0, area), 1.0 / area
+    sign, per_area = math.copysign(1.0, area), np.float64(1.0) / area
     # The last lanes of the sides' slopes come out as 0, and take the plane's slopes.
     per_x = (ys - shuffled(ys, 1, 2, 0, 3)) * sign
     per_y = (shuffled(xs, 1, 2, 0, 3) - xs) * sign
