@@ -144,6 +144,6 @@ def test_the_printed_command_is_exact_after_any_input(table, tmp_path, capsys):
         x, y, wheel = random.integers(-3, 4, 3).tolist()
         viewer.feed(key, dragged=(9 * x, 9 * y), slid=(y, x), moved=(x, y), wheel=wheel)
         seen = viewer.feed("c")
-        words = shlex.split(capsys.readouterr().out)[1:]
+        words = shlex.split(capsys.readouterr().out.splitlines()[-1])[1:]
         group.main([*words, "-o", str(again)], standalone_mode=False)
         assert np.array_equal(rz.Frame(again).pixels, seen), words

@@ -2,7 +2,8 @@
 
 import sys
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -48,22 +49,18 @@ class Loop:
 
     def tick(self, seconds: float) -> None:
         events = self._window.poll()
-        state = replace(self.state, size=self._window.size, closed=events.closed)
-        try:
-            self.state = advanced(state, events, seconds)
-        except RasterizerError as error:  # Zoomed or flown past what numbers can hold.
-            self.state = state
-            self._tell(str(error))
+        self.state = replace(self.state, size=self._window.size, closed=events.closed)
+        actions = [ACTIONS[key] for key in events.typed if key in ACTIONS]
+        for change in partial(advanced, events=events, seconds=seconds), *actions:
+            if callable(change):
+                with self._reporting():  # Zoom has no end but the limit on coordinates.
+                    self.state = change(self.state)
         if self._recorder is not None:
             self._recorder.add(self.state, seconds)
-        for action in filter(None, map(ACTIONS.get, events.typed)):
-            try:
-                if isinstance(action, str):
-                    self._do(action)
-                else:
-                    self.state = action(self.state)
-            except RasterizerError as error:
-                self._tell(str(error))
+        for effect in actions:
+            if not callable(effect):
+                with self._reporting():
+                    self._do(effect)
         self._window.grab(self.state.flying)
         if events.exposed:
             self._shown = None
@@ -130,6 +127,14 @@ class Loop:
         settings = {**self._source.settings, "size": self.state.size}
         settings.pop("flight", None)
         save_flight(recorder.flight, path, self._source._replace(settings=settings))
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        """What goes wrong with one key does not close the window."""
+        try:
+            yield
+        except RasterizerError as error:
+            self._tell(str(error))
 
     def _tell(self, text: str) -> None:
         self._notice = text, time.perf_counter() + _NOTICE_SECONDS
