@@ -3,19 +3,33 @@
 A pen's spans first go into a plane of 8-bit coverage, where each pixel keeps the most that any
 span gave it. So the order of spans does not matter, joins are round, and a line cut into pieces
 looks like the whole. Then the plane is blended into the frame and wiped for the next pen.
+
+Sixteen spans are walked at once, one in each lane. At each step every span that is not done
+stamps a patch of 8 x 4 pixels, so that the length of one span never decides a branch.
 """
 
-import math
+from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.kernels.arrays import F64, I64, U8, U32, F64x2, I32x2, U8Out, U32Out
+from rasterizer.kernels.arrays import (
+    F64,
+    I64,
+    U8,
+    U32,
+    F32Out,
+    F64Out,
+    F64x2,
+    I16Out,
+    I32Out,
+    I32x2,
+)
+from rasterizer.kernels.blending import STRIP, Band, blend
 from rasterizer.kernels.jit import helper, kernel
 from rasterizer.kernels.lanes import (
     Lanes,
     bits,
     cast,
-    lanes,
     least,
     load,
     lowest_bit,
@@ -26,91 +40,153 @@ from rasterizer.kernels.lanes import (
     store,
 )
 
-Box = tuple[int, int, int, int]
 f32 = np.float32
 
-# Bands start on a multiple of this many rows, and planes and frames have this many spare pixels.
-GROUP = 32
-# Adding and taking away this rounds to 1/256 pixel, so noise in a last bit moves no pixel.
-_SNAP = 1.5 * 2.0**44
+SPANS = 16
+BLOCK = 256
+_PATCH = 8
+# Up to this width, distances are 16-bit and a line's end is an octagon within 0.1 px of a circle.
+_THIN = 2.0
+# Distances are measured so that ink changes by one level in this many units.
+_UNITS = 4
+# Adding and taking away these rounds a double to 1/256, and a single to a whole number.
+_SNAP, _WHOLE = 1.5 * 2.0**44, 1.5 * 2.0**23
+
+# A stamp's terms. With (x, y) from the patch's middle, a pixel is `aside + rise·x - run·y` from
+# the line, and `past_end + along` or `past_start - along` beyond it, where along = run·x + rise·y.
+_RUN, _RISE, _RADIUS, _INK, _ASIDE, _PAST_START, _PAST_END = range(0, 7 * SPANS, SPANS)
+TERMS = 7 * SPANS
+
+
+class Scratch(NamedTuple):
+    ends: F64Out  # 5·BLOCK: each span's two x, two y and shade.
+    terms: F32Out  # TERMS
+    short_terms: I16Out  # TERMS
+    places: I32Out  # SPANS
 
 
 @helper
-def _cover(plane: U8Out, stride: int, box: Box, a: Lanes, b: Lanes, pen: Lanes) -> Box:
-    """Ink the span from a to b, within a box whose top is the plane's first row.
+def _size(values: Lanes) -> Lanes:
+    return most(values, 0 - values)
 
-    `pen` is the width, the ink (up to 255) and whether to anti-alias. Returns the pixels touched.
-    """
+
+@helper
+def _floor(values: Lanes) -> Lanes:
+    """For values from -1 up."""
+    return cast(values + 1.0, np.int32) - 1
+
+
+@helper
+def _offsets(terms: F32Out, lane: int, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes]:
+    """How far a patch's pixels are from a span's line, and how far beyond its ends."""
+    run, rise = terms[_RUN + lane], terms[_RISE + lane]
+    along = x * run + y * rise
+    beyond = most(along + terms[_PAST_END + lane], terms[_PAST_START + lane] - along)
+    return _size(x * rise - y * run + terms[_ASIDE + lane]), beyond
+
+
+@helper
+def _stamp(scratch: Scratch, lane: int, thin: bool, plane: U8) -> None:
+    x, y = (ramp(32) >> 2) - 4, (ramp(32) & 3) - 2
+    if thin:
+        short = scratch.short_terms
+        aside, beyond = _offsets(short, lane, cast(x, np.int16), cast(y, np.int16))
+        both = aside + beyond
+        inside = short[_RADIUS + lane] - most(most(aside, beyond), both - (both >> 2))
+        ink = cast(least(most(inside, 0) >> 2, short[_INK + lane]), np.uint8)
+    else:
+        terms = scratch.terms
+        across, past = _offsets(terms, lane, cast(x, f32), cast(y, f32))
+        past = most(past, 0.0)
+        depth = most(terms[_RADIUS + lane] - root(across * across + past * past), 0.0)
+        ink = cast(cast(least(depth * (1 / _UNITS), terms[_INK + lane]), np.int32), np.uint8)
+    at = scratch.places[lane]
+    store(plane, at, most(ink, load(plane, at, 32)))
+
+
+@helper
+def _keep(scratch: Scratch, term: int, values: Lanes) -> None:
+    store(scratch.terms, term, values)
+    whole = (least(most(values, -16000.0), 16000.0) + _WHOLE) - _WHOLE
+    store(scratch.short_terms, term, cast(cast(whole, np.int32), np.int16))
+
+
+@helper
+def _axis(ends: F64, at: int) -> tuple[Lanes, Lanes, Lanes]:
+    """On one axis: the spans' middles, counted from pixel centres, half their extents, and their
+    directions. Ends are snapped, so that noise in a last bit moves no pixel."""
+    a, b = load(ends, at, SPANS), load(ends, at + BLOCK, SPANS)
+    exact = cast(b - a, f32)
+    a, b = cast((a + _SNAP) - _SNAP, f32), cast((b + _SNAP) - _SNAP, f32)
+    return (a + b) * 0.5 - 0.5, (b - a) * 0.5, exact
+
+
+@helper
+def _walk(
+    scratch: Scratch, at: int, count: int, width: float, antialias: bool, band: Band
+) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """Ink up to SPANS gathered spans. Returns the left, top, right and bottom that each touched."""
+    x, half_x, run = _axis(scratch.ends, at)
+    y, half_y, rise = _axis(scratch.ends, at + 2 * BLOCK)
+    ink = cast(load(scratch.ends, at + 4 * BLOCK, SPANS), f32)
+    major = most(_size(run), _size(rise))
+    dot, long = major < 1e-9, major > 1.0
+    run, rise = select(dot, 1.0, select(long, half_x, run)), select(long, half_y, rise)
+    per_major = 1.0 / most(_size(run), _size(rise))
+    run, rise = run * per_major, rise * per_major
+    per_m = root(run * run + rise * rise)
+    m = 1.0 / per_m
+    run, rise = run * m, rise * m
+
     # A line of width w at distance d covers (w/2 - d)/m + 1/2 of a pixel, where m is the larger of
     # its direction's |cos| and |sin|. Each column (or row) then sums to w/m. A line thinner than m
     # is drawn that wide and fainter, so that its weight is not pulled to the middle of one pixel.
-    run, rise = f32(abs(b[0] - a[0])), f32(abs(b[1] - a[1]))
-    major = max(run, rise)
-    lean = min(run, rise) / major if major > 1e-9 else f32(0)
-    per_m = np.sqrt(f32(1) + lean * lean)
-    width, ink = pen[0], pen[1]
-    a, b = (a + _SNAP) - _SNAP, (b + _SNAP) - _SNAP
-    middle, half = (a + b) * 0.5 - 0.5, cast((b - a) * 0.5, f32)
-    x, y, half_x, half_y = middle[0], middle[1], half[0], half[1]
-    if pen[2]:
-        m, ink = f32(1) / per_m, ink * min(width * per_m, f32(1))
-        radius, gain = (max(width, m) + m) * f32(0.5), ink * per_m
+    if antialias:
+        ink = ink * least(per_m * f32(width), 1.0)
+        radius, gain = (most(m, f32(width)) + m) * 0.5, ink * per_m * _UNITS
     else:  # A whole number of pixels across. The nudges settle ties.
-        radius, gain = max(f32(1), np.rint(width * per_m)) * f32(0.5) / per_m, f32(2.0**60)
-        if major <= 1e-9 and width < 1.5:
-            x, y = np.floor(x + 0.5), np.floor(y + 0.5)
-        x, y = x + 2.0**-9, y + 2.0**-10
+        across = most((per_m * f32(width) + _WHOLE) - _WHOLE, 1.0)
+        radius, gain = across * m * 0.5, m * 0.0 + 2.0**30
+        alone = dot & (across < 1.5)
+        x = select(alone, cast(_floor(most(x + 0.5, -1.0)), f32), x) + 2.0**-9
+        y = select(alone, cast(_floor(most(y + 0.5, -1.0)), f32), y) + 2.0**-10
+    _keep(scratch, _RUN, run * gain)
+    _keep(scratch, _RISE, rise * gain)
+    _keep(scratch, _RADIUS, radius * gain + _UNITS // 2)
+    _keep(scratch, _INK, ink)
 
-    out_x, out_y = abs(half_x) + radius, abs(half_y) + radius
-    left, right = max(box[0], math.ceil(x - out_x)), min(box[2], math.floor(x + out_x) + 1)
-    top, bottom = max(box[1], math.ceil(y - out_y)), min(box[3], math.floor(y + out_y) + 1)
-    per_length = f32(1) / max(half_x * half_x + half_y * half_y, f32(1e-12))
-    along_x, along_y = half_x * per_length, half_y * per_length
-    # In each row the ink lies within `spread` of the line. A narrow span needs no such care.
-    slope, spread = 0.0, 1e6
-    if right - left > 8 and half_y != 0:
-        slope = float(half_x) / float(half_y)
-        spread = float(radius) * math.sqrt(1.0 + slope * slope) + 0.01
-    for row in range(top, bottom):
-        dy, centre = f32(row - y), x + (row - y) * slope
-        column = int(max(centre - spread + 1.0, left))
-        last = min(centre + spread, right - 1)
-        while column <= last:
-            dx = cast(ramp(8), f32) + f32(column - x)
-            t = least(most(dx * along_x + dy * along_y, -1.0), 1.0)
-            off_x, off_y = dx - t * half_x, dy - t * half_y
-            amount = least((radius - root(off_x * off_x + off_y * off_y)) * gain, ink) + 0.5
-            amount = select(ramp(8) < right - column, most(amount, 0.0), 0.0)
-            at = (row - box[1]) * stride + column
-            store(plane, at, most(cast(cast(amount, np.int32), np.uint8), load(plane, at, 8)))
-            column += 8
-    return left, top, right, bottom
-
-
-@helper
-def _over(below: Lanes, coverage: Lanes, color: int) -> Lanes:
-    """Lay a colour over eight pixels. All have straight alpha, in the top byte."""
-    share = (cast(coverage, np.uint32) * ((color >> 24) * 258) + 32832) >> 16  # Of 256.
-    held = (below >> 24) + (below >> 31)
-    alpha = (share << 8) + held * (256 - share)  # Of 65536.
-    ratio = cast(cast(share << 16, np.int32), f32) / most(cast(cast(alpha, np.int32), f32), 1.0)
-    weight = cast(cast(ratio + 0.5, np.int32), np.uint32)
-    red_blue = (below & 0xFF00FF) * (256 - weight) + weight * (color & 0xFF00FF) + 0x800080
-    green = (below & 0xFF00) * (256 - weight) + weight * (color & 0xFF00) + 0x8000
-    return (red_blue >> 8) & 0xFF00FF | (green >> 8) & 0xFF00 | ((alpha * 255 + 32768) >> 16) << 24
-
-
-@helper
-def _blend(plane: U8Out, pixels: U32Out, start: int, stop: int, color: int) -> None:
-    """Move the ink in a stretch of the plane to the same stretch of pixels."""
-    for group in range(start - start % GROUP, stop, GROUP):
-        inked = bits(load(plane, group, GROUP) > 0)
-        while inked:
-            skip = lowest_bit(inked) & ~7
-            inked &= ~(255 << skip)
-            coverage = load(plane, group + skip, 8)
-            store(pixels, group + skip, _over(load(pixels, group + skip, 8), coverage, color))
-            store(plane, group + skip, coverage & 0)
+    out_x, out_y = _size(half_x) + radius, _size(half_y) + radius
+    left = least(most(x - out_x, f32(band.left - 1)), f32(band.right - 1))
+    right = most(least(x + out_x, f32(band.right - 1)), f32(band.left - 1))
+    top = _floor(least(most(y - out_y, f32(band.top - 1)), f32(band.bottom))) + 1
+    bottom = _floor(most(least(y + out_y, f32(band.bottom - 1)), -1.0))
+    bottom = select(ramp(SPANS) < count, bottom, -1)
+    # In each strip the ink lies within `spread` of where the line crosses the strip's middle.
+    per_rise = 1.0 / select(_size(rise) > 1e-6, rise, 1e-6)
+    slope = run * per_rise
+    spread = _size(slope) * 1.51 + _size(per_rise) * radius
+    half = half_x * run + half_y * rise
+    row, column, fresh = top & -STRIP, top, ramp(SPANS) >= 0
+    while bits(row <= bottom):
+        dy = cast(row, f32) + 2.0 - y
+        crossing = x + (dy - 0.5) * slope
+        column = select(fresh, _floor(least(most(crossing - spread, left), right)) + 1, column)
+        last = _floor(most(least(crossing + spread, right), left))
+        dx = cast(column, f32) + 4.0 - x
+        along = dx * run + dy * rise
+        _keep(scratch, _ASIDE, (dx * rise - dy * run) * gain)
+        _keep(scratch, _PAST_START, (0.0 - along - half) * gain)
+        _keep(scratch, _PAST_END, (along - half) * gain)
+        strips = (row - (band.top & -STRIP)) * band.plane_width
+        store(scratch.places, 0, strips + (column - band.left) * STRIP)
+        todo = bits((row <= bottom) & (column <= last))
+        while todo:
+            _stamp(scratch, lowest_bit(todo), antialias and width <= _THIN, band.ink)
+            todo &= todo - 1
+        column = column + _PATCH
+        fresh = column > last
+        row = select(fresh, row + STRIP, row)
+    return _floor(left) + 1, top, _floor(right) + _PATCH, bottom + 1
 
 
 @kernel
@@ -122,34 +198,30 @@ def draw_runs(
     colors: U32,
     widths: F64,
     antialias: bool,
-    box: I64,
-    plane: U8Out,
-    pixels: U32Out,
+    band: Band,
+    scratch: Scratch,
 ) -> None:
-    """Draw each run of pairs with its colour and width. `shades`, unless empty, dims each pair.
-
-    `box` is the left, top, right and bottom of what may be drawn, then the frame's width and the
-    row at which `pixels` and the blank `plane` begin.
-    """
-    window, stride = (box[0], box[1], box[2], box[3]), box[4]
-    skipped = (box[1] - box[5]) * stride
-    below = plane[skipped:]
+    """Draw each run of pairs with its colour and width. `shades`, unless empty, dims each pair."""
+    ends = scratch.ends
     for run in range(len(starts) - 1):
-        left, top, right, bottom = window[2], window[3], window[0], window[1]
-        above, under = window[1] - widths[run] - 1, window[3] + widths[run] + 1
-        for pair in range(starts[run], starts[run + 1]):
-            a = load(points, 4 * int(pairs[pair, 0]), 2)
-            b = load(points, 4 * int(pairs[pair, 1]), 2)
-            if max(a[1], b[1]) > above and min(a[1], b[1]) < under:
-                pen = lanes(f32(widths[run]), shades[pair] if len(shades) else 255, antialias)
-                touched = _cover(below, stride, window, a, b, pen)
-                left, top = min(left, touched[0]), min(top, touched[1])
-                right, bottom = max(right, touched[2]), max(bottom, touched[3])
-        for row in range(top - box[5], bottom - box[5]):
-            _blend(plane, pixels, row * stride + left, row * stride + right, int(colors[run]))
-
-
-@kernel
-def fill(pixels: U32Out, color: int) -> None:
-    for at in range(len(pixels)):
-        pixels[at] = color
+        width = float(widths[run])
+        above, under = band.top - width / 2 - 4, band.bottom + width / 2 + 4
+        left, top, right, bottom = band.right, band.bottom, 0, 0
+        pair, stop = int(starts[run]), int(starts[run + 1])
+        while pair < stop:
+            count = 0
+            while pair < stop and count < BLOCK:
+                i, j = np.uint32(pairs[pair, 0]), np.uint32(pairs[pair, 1])
+                a, b = points[i, 1], points[j, 1]
+                at = np.uint32(count)
+                ends[at], ends[at + BLOCK] = points[i, 0], points[j, 0]
+                ends[at + 2 * BLOCK], ends[at + 3 * BLOCK] = a, b
+                ends[at + 4 * BLOCK] = shades[pair] if len(shades) else 255
+                count += int(max(a, b) > above) & int(min(a, b) < under)
+                pair += 1
+            for first in range(0, count, SPANS):
+                box = _walk(scratch, first, count - first, width, antialias, band)
+                for lane in range(min(SPANS, count - first)):
+                    left, top = min(left, int(box[0][lane])), min(top, int(box[1][lane]))
+                    right, bottom = max(right, int(box[2][lane])), max(bottom, int(box[3][lane]))
+        blend(band, left, top, right, (bottom + STRIP - 1) & -STRIP, int(colors[run]))

@@ -10,9 +10,9 @@ from rasterizer import threads as threading
 from rasterizer.color import RGBA, rgba
 from rasterizer.errors import RasterizerError
 from rasterizer.formats.images import Pixels, pixels_of
-from rasterizer.kernels import strokes
+from rasterizer.kernels import blending, strokes
 from rasterizer.kernels.arrays import F64, U8, U32
-from rasterizer.kernels.strokes import GROUP
+from rasterizer.kernels.blending import GROUP, STRIP
 from rasterizer.limits import Size
 from rasterizer.model.spans import Spans
 from rasterizer.model.style import Pen
@@ -43,15 +43,17 @@ def draw(drawing: Drawing, *, over: Picture | None = None, threads: int | None =
 
     def paint(rows: tuple[int, int]) -> None:
         first, last = rows
-        band = pixels[first * width :]
         if over is None:
-            strokes.fill(band[: (last - first) * width], background)
-        box = np.array([left, max(top, first), right, min(bottom, last), width, first], np.int64)
-        if box[1] < box[3]:
-            plane = np.zeros((last - first) * width + GROUP, np.uint8)
+            blending.fill(pixels[first * width : last * width], background)
+        first, last = max(top, first), min(bottom, last)
+        if first < last and left < right:
+            plane_width = right - left + 2 * GROUP
+            columns = np.zeros(((last - first) // STRIP + 2) * plane_width, np.uint32)
+            plane = plane_width, width, columns.view(np.uint8), columns
+            band, scratch = blending.Band(left, first, right, last, *plane, pixels), _scratch()
             for (points, pairs, starts, pens), shades in layers:
                 runs = starts, *_pen_arrays(pens), style.antialias
-                strokes.draw_runs(points, pairs, shades, *runs, box, plane, band)
+                strokes.draw_runs(points, pairs, shades, *runs, band, scratch)
 
     bands = _bands(drawing.seen, width, height, threading.count(threads))
     threading.spread(paint, bands, len(bands))
@@ -86,8 +88,17 @@ def _bands(spans: Spans, width: int, height: int, threads: int) -> list[tuple[in
     count = min(threads, _MOST_BANDS)
     sample = spans.points[spans.pairs[:: len(spans.pairs) // 101 + 1, 0], 1]
     rows = sorted(sample.tolist()) if len(spans.pairs) > 2000 else range(height)
-    cuts = (round(rows[len(rows) * part // count] / GROUP) * GROUP for part in range(1, count))
+    cuts = (round(rows[len(rows) * part // count] / STRIP) * STRIP for part in range(1, count))
     return list(pairwise(sorted({0, height, *(cut for cut in cuts if 0 < cut < height)})))
+
+
+def _scratch() -> strokes.Scratch:
+    return strokes.Scratch(
+        np.zeros(5 * strokes.BLOCK),
+        np.empty(strokes.TERMS, np.float32),
+        np.empty(strokes.TERMS, np.int16),
+        np.empty(strokes.SPANS, np.int32),
+    )
 
 
 def _packed(color: RGBA) -> int:
