@@ -72,6 +72,11 @@ class Outcome:
         return "missing" if self.missing else "yes"
 
 
+def timed(job: Callable[[], object]) -> Figure:
+    start, result = time.perf_counter(), job()
+    return Figure(time.perf_counter() - start, result)
+
+
 def run(
     row: Row, *, quick: bool = False, clock: Callable[[], float] = time.perf_counter
 ) -> Outcome:

@@ -1,6 +1,7 @@
 """Checking that contestants did the job. A blank or solid frame is quick to draw."""
 
 import io
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 _CELLS = 135  # Down the picture: 8 pixels each at 1080p.
+_NOISE = 24  # What JPEG and video leave on a black background.
 _LEAST_OVERLAP = 0.9
 _MOST_INK_RATIO = 1.4  # Hidden lines that were left in would about double the ink.
 
@@ -19,6 +21,16 @@ class Wrong(Exception):
 
 def grey(picture: Any) -> NDArray[np.uint8]:
     """The green of white lines on black, from an RGBA or BGRA array, a file or its bytes."""
+    if isinstance(picture, Path) and picture.suffix == ".svg":
+        import resvg_py
+
+        picture = bytes(resvg_py.svg_to_bytes(svg_path=str(picture), skip_system_fonts=True))
+    elif isinstance(picture, Path) and picture.suffix == ".mp4":
+        import imageio_ffmpeg
+
+        with closing(imageio_ffmpeg.read_frames(picture)) as movie:
+            width, height = next(movie)["size"]
+            picture = np.frombuffer(next(movie), np.uint8).reshape(height, width, 3)
     if isinstance(picture, Path | bytes):
         with Image.open(io.BytesIO(picture) if isinstance(picture, bytes) else picture) as image:
             picture = np.asarray(image.convert("RGB"))
@@ -29,24 +41,30 @@ def grey(picture: Any) -> NDArray[np.uint8]:
 def shown(*pictures: Any) -> None:
     """Each picture has both lines and background."""
     for picture in map(grey, pictures):
-        inked = np.count_nonzero(picture > 40) / picture.size
+        inked = np.count_nonzero(picture > _NOISE) / picture.size
         if inked < 1e-4:
             raise Wrong("the picture is blank")
         if inked > 0.98:
             raise Wrong("the picture is solid")
 
 
-def agree(ours: Any, theirs: Any) -> None:
+def agree(ours: Any, theirs: Any, *, ink_ratio: float = _MOST_INK_RATIO) -> None:
     """Both pictures have about as much ink, in the same places."""
     shown(ours, theirs)
     a, b = grey(ours), grey(theirs)
     if a.shape != b.shape:
         raise Wrong(f"the picture has shape {b.shape}, and ours {a.shape}")
     a, b = _cells(a), _cells(b)
-    overlap = np.count_nonzero((a > 0) & (b > 0)) / np.count_nonzero(a | b)
+    overlap = np.count_nonzero(np.minimum(a, b)) / np.count_nonzero(np.maximum(a, b))
     ink = b.sum() / a.sum()
-    if overlap < _LEAST_OVERLAP or not 1 / _MOST_INK_RATIO < ink < _MOST_INK_RATIO:
+    if overlap < _LEAST_OVERLAP or not 1 / ink_ratio < ink < ink_ratio:
         raise Wrong(f"the picture overlaps ours by {overlap:.0%}, with {ink:.2f} times the ink")
+
+
+def agree_inverted(ours: Any, theirs: Any) -> None:
+    """Like `agree`, for F3D, which draws black on white and shows half of an outline's width."""
+    inverted = 255 - grey(theirs)[..., None].repeat(3, -1)
+    agree(ours, ours if theirs is ours else inverted, ink_ratio=2)
 
 
 def equal(ours: object, theirs: object) -> None:
@@ -56,4 +74,5 @@ def equal(ours: object, theirs: object) -> None:
 
 
 def _cells(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    return np.asarray(Image.fromarray(picture).reduce(max(len(picture) // _CELLS, 4)))
+    clean = Image.fromarray(picture * (picture > _NOISE))
+    return np.asarray(clean.reduce(max(len(picture) // _CELLS, 4)))

@@ -27,10 +27,14 @@ def tube(rings: int, sides: int) -> Shape:
     return Shape((knot.T[:, None] + 0.45 * rim).reshape(-1, 3), faces)
 
 
+def tube_of(triangles: int) -> Shape:
+    sides = round((triangles / 32) ** 0.5)
+    return tube(triangles // (2 * sides), sides)
+
+
 def grounded(triangles: int) -> Shape:
     """A dense tube above two triangles that fill the picture."""
-    sides = round((triangles / 28) ** 0.5)
-    vertices, faces = tube(triangles // (2 * sides), sides)
+    vertices, faces = tube_of(triangles)
     ground = [(x, -3.6, z) for x in (-5, 5) for z in (-5, 5)]
     quad = _triangles(np.arange(4).reshape(2, 2)) + len(vertices)
     return Shape(np.vstack([vertices, ground]), np.vstack([faces, quad]))

@@ -3,14 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 import rasterizer as rz
-from benchmarks.harness import POSES, Missing, Step
+from benchmarks.harness import POSES, Contestant, Missing, Step
 from benchmarks.workloads import mesh
 from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.model.surface import surface_of
+
+if TYPE_CHECKING:
+    from benchmarks.peers.llvmpipe import Llvmpipe
 
 HIDDEN, SEE_THROUGH = rz.Style(), rz.Style(hidden="show")
 
@@ -28,8 +33,8 @@ class Shot:
         camera = rz.View(zoom=self.zoom).fit(subject, self.size, turning=True)
         return [camera.orbited(360 * pose / POSES) for pose in range(POSES)]
 
-    def ours(self, subject: rz.Mesh | rz.Scene | None = None) -> Step:
-        model = self.make() if subject is None else subject
+    def ours(self) -> Step:
+        model = self.make()
         cameras = self.cameras(model)
         return lambda n: rz.render(model, cameras[n % POSES], self.style, size=self.size).pixels
 
@@ -42,31 +47,35 @@ class Shot:
         return lambda n: skia.draw(poses[n % POSES])
 
     def llvmpipe(self) -> Step:
-        from benchmarks.peers.llvmpipe import Llvmpipe
-
         model = self.make()
         middle = model.bounds.mean(0)
         triangles = None if self.style.hidden == "show" else surface_of(model).triangles
-        try:
-            mesa = Llvmpipe(self.size, self.style.width)
-        except Exception as error:  # moderngl raises nothing narrower.
-            raise Missing(f"no EGL context on llvmpipe ({error})") from None
-        mesa.upload(model.vertices - middle, model.edges, triangles)
+        gl = mesa(self.size, self.style.width)
+        gl.upload(model.vertices - middle, model.edges, triangles)
         radius = float(np.linalg.norm(model.bounds[1] - middle))
         matrices = [
-            mesa.matrix(camera.eye - middle, camera.target - middle, radius, self.zoom)
+            gl.matrix(camera.eye - middle, camera.target - middle, radius, self.zoom)
             for camera in self.cameras(model)
         ]
-        return lambda n: mesa.draw(matrices[n % POSES])
+        return lambda n: gl.draw(matrices[n % POSES])
 
     @property
-    def peers(self) -> dict[str, Callable[[], Step]]:
+    def peers(self) -> dict[str, Contestant]:
         """Skia cannot hide lines."""
         flat = {"Skia": self.skia} if self.style.hidden == "show" else {}
         return flat | {"llvmpipe": self.llvmpipe}
 
 
 def shot(
-    model: object, style: rz.Style = HIDDEN, size: Size = DEFAULT_SIZE, zoom: float = 1
+    model: str | Path, style: rz.Style = HIDDEN, size: Size = DEFAULT_SIZE, zoom: float = 1
 ) -> Shot:
     return Shot(partial(mesh, model), style, size, zoom)
+
+
+def mesa(size: Size, width: float = 1.0) -> "Llvmpipe":
+    from benchmarks.peers.llvmpipe import Llvmpipe
+
+    try:
+        return Llvmpipe(size, width)
+    except Exception as error:  # moderngl raises nothing narrower.
+        raise Missing(f"no EGL context on llvmpipe ({error})") from None

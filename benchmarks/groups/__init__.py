@@ -3,13 +3,36 @@
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from benchmarks.groups import frames
+from benchmarks.groups import (
+    commands,
+    comparison,
+    features,
+    frames,
+    memory,
+    readers,
+    scaling,
+    start,
+    window,
+    writers,
+)
 from benchmarks.harness import Row
 from benchmarks.workloads import Workloads
 
 
 def all_rows(workloads: Workloads) -> list[Row]:
-    return [row for module in (frames,) for row in module.rows(workloads)]
+    modules = (
+        frames,
+        readers,
+        commands,
+        start,
+        memory,
+        scaling,
+        features,
+        writers,
+        comparison,
+        window,
+    )
+    return [row for module in modules for row in module.rows(workloads)]
 
 
 def chosen(rows: list[Row], names: Sequence[str], *, quick: bool = False) -> list[Row]:

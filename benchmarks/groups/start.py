@@ -1,0 +1,67 @@
+"""Start-up: messages that need no kernel, the first picture, and what each feature compiles."""
+
+import shutil
+from collections.abc import Iterator
+from functools import cache, partial
+from pathlib import Path
+
+from benchmarks import pictures
+from benchmarks.harness import Row, Step, timed
+from benchmarks.processes import command, writing
+from benchmarks.workloads import Workloads
+
+# For each feature: the medium tube's format, the output's name, and flags.
+_FEATURES = {
+    "medium-mesh": "obj a.png",
+    "see-through": "obj a.png --hidden show",
+    "wide": "obj a.png --width 4",
+    "dashed": "obj a.png --hidden dashed",
+    "depth-cue": "obj a.png --depth-cue 0.6",
+    "feature-edges": "obj a.png --edges feature",
+    "close-up": "obj a.png --eye 1,0,0 --target 2,1,0 --near 0.5",
+    "sheet": "obj a.png --sheet",
+    "svg": "obj a.svg",
+    "gif": "obj a.gif --turntable 2",
+    "stl": "text.stl a.png",
+    "ply": "text.ply a.png",
+}
+
+
+def rows(workloads: Workloads) -> Iterator[Row]:
+    for name, arguments, status in [
+        ("help", "--help", 0),
+        ("render-help", "render --help", 0),
+        ("version", "--version", 0),
+        ("usage-error", "render ship --hidden maybe", 2),
+    ]:
+        message = partial(_message, arguments, status)
+        yield Row(f"start/{name}", message, limit=0.15, check=pictures.equal)
+    yield Row("start/first-run", partial(_first_run, workloads), limit=10, once=True)
+    for name, job in _FEATURES.items():
+        yield Row(f"compile/{name}", partial(_compile, workloads, *job.split()), limit=5, once=True)
+
+
+def _message(arguments: str, status: int) -> Step:
+    return lambda _: command(*arguments.split(), status=status)
+
+
+def _first_run(workloads: Workloads) -> Step:
+    command("--help")  # An installed package has its bytecode.
+    return writing(workloads, lambda out: _render(workloads.empty_folder(), "ship", "-o", out))
+
+
+def _compile(workloads: Workloads, format: str, output: str, *flags: str) -> Step:
+    """After only the ship was drawn: the time of a feature's first run less that of its second."""
+    kernels = shutil.copytree(_after_ship(workloads), workloads.empty_folder() / "kernels")
+    run = partial(_render, kernels, workloads.file("medium", format), *flags, "-o")
+    return writing(workloads, lambda out: max(run(out / output) - run(out / output), 0.0))
+
+
+@cache
+def _after_ship(workloads: Workloads) -> Path:
+    _render(kernels := workloads.empty_folder(), "ship", "-o", workloads.empty_folder())
+    return kernels
+
+
+def _render(kernels: Path, *arguments: object) -> float:
+    return timed(lambda: command("render", *arguments, NUMBA_CACHE_DIR=str(kernels))).value
