@@ -89,7 +89,7 @@ def test_only_the_number_in_a_name_is_replaced(name, seventh):
 def test_a_frames_name_gives_back_its_number(text, digits, n):
     numbering = Numbering(Path(), text, digits, f"{text}.png")
     assert numbering.number(numbering.path(n).name) == n
-    assert numbering.number(f"x{numbering.path(n).name}") is None
+    assert numbering.number(f"x{numbering.path(n).name}") == -1
 
 
 @pytest.mark.parametrize("extension", ["png", "jpg", "webp"])
@@ -198,8 +198,8 @@ def test_a_full_disk_leaves_whole_frames_to_resume_from(tmp_path, monkeypatch):
 def test_a_killed_runs_leavings_go_but_not_another_jobs(tmp_path):
     ours, theirs = (tmp_path / f".rasterizer-{'0' * 16}-{name}.tmp" for name in ("99.png", "b.gif"))
     ours.touch(), theirs.touch()
-    turning(1).save(tmp_path / "%d.png", resume=True)
-    assert list(contents(tmp_path)) == [theirs.name, "0.png"]
+    turning(2).save(tmp_path / "%d.png", resume=True)
+    assert list(contents(tmp_path)) == [theirs.name, "0.png", "1.png"]
 
 
 def test_frames_of_a_longer_run_are_removed_only_if_provably_ours(tmp_path, caplog):
@@ -212,6 +212,24 @@ def test_frames_of_a_longer_run_are_removed_only_if_provably_ours(tmp_path, capl
     assert "6.png to 9.png (2 files): not frames of this run" in caplog.text
 
 
+@pytest.mark.parametrize("other", ["a1%03d.png", "a%04d.png"])
+def test_another_series_with_like_names_is_noticed_and_left(tmp_path, caplog, other):
+    turning(2).save(tmp_path / other)
+    turning(2).save(tmp_path / "a%d.png")
+    assert len(contents(tmp_path)) == 4 and "(2 files): not frames of this run" in caplog.text
+
+
+def test_one_frame_keeps_its_number_and_removes_nothing(tmp_path):
+    settings, name = {"turntable": 6, "size": SIZE}, tmp_path / "%d.png"
+    rz.load_scene("ship", **settings).save(name)
+    whole = contents(tmp_path)
+    (tmp_path / "4.png").unlink()
+    assert rz.load_scene("ship", **settings, frame=4).save(name) == (1, 0)
+    assert contents(tmp_path) == whole
+    turning(1).save(name)
+    assert list(contents(tmp_path)) == list(whole)
+
+
 def test_work_runs_on_several_threads_and_only_a_little_ahead():
     started, both = [], threading.Barrier(2, timeout=30)
 
@@ -219,11 +237,11 @@ def test_work_runs_on_several_threads_and_only_a_little_ahead():
         started.append(item)
         if item in (1, 2):
             both.wait()
-        return item
+        return item, bytes(1 << 20)
 
     with Workers(2).results(work, range(10**6), 10**6, "") as results:
-        assert [next(results) for _ in range(50)] == list(range(50))
-    assert len(started) < 80
+        assert [next(results)[0] for _ in range(50)] == list(range(50))
+    assert len(started) < 60
 
 
 def test_an_executor_gives_the_same_files_and_is_left_running(tmp_path):

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from rasterizer import __version__, checks, limits
@@ -93,9 +94,7 @@ class Animation:
 
     def trace(self, n: int, *, threads: int | None = None) -> Drawing:
         """The lines of frame `n`."""
-        if not hasattr(n, "__index__") or not 0 <= n < self.frames:
-            raise RasterizerError(f"frame must be from 0 to {self.frames - 1}, not {n!r}")
-        seconds = operator.index(n) / self.fps
+        seconds = self._checked(n) / self.fps
         scene, camera = self.scene.at(seconds), self.camera
         if self.motion is not None:
             scene, camera = self.motion.pose(scene, camera, seconds)
@@ -112,28 +111,40 @@ class Animation:
         self,
         path: PathLike,
         *,
+        frame: int | None = None,
+        units_per_mm: float | None = None,
         threads: int | None = None,
         resume: bool = False,
         executor: Executor | None = None,
         scheduler: str | None = None,
         progress: bool = False,
         inputs: Iterable[PathLike] = (),
-        **svg: Any,
     ) -> saving.Saved:
         """Write a still, numbered stills, or an animated file, as the name asks.
 
         Stills are .png, .jpg, .webp or .svg, and `{frame:04}` or `%04d` in the file's name numbers
         them from 0. Animated files are .gif, .apng, .webp and .mp4.
 
+        frame: write only this frame, under its own number.
+        units_per_mm: as for `Drawing.svg`.
         resume: keep the numbered frames that an earlier run made from the same input.
         executor: where to draw, in place of `threads` local threads.
         scheduler: the address of a Dask scheduler, whose workers then draw.
         progress: show a bar, if standard error is a terminal.
         inputs: files that must not be replaced.
-        Other keywords go to `Drawing.svg`.
         """
         workers = Workers(threads, executor, scheduler, progress)
-        return saving.save(self, path, workers, resume, (*inputs, *self._inputs), svg)
+        frames = range(self.frames) if frame is None else range(self._checked(frame), frame + 1)
+        inputs = (*inputs, *self._inputs)
+        return saving.save(
+            self,
+            frames,
+            Path(path),
+            workers,
+            resume=resume,
+            inputs=inputs,
+            units_per_mm=units_per_mm,
+        )
 
     def digest(self, *extra: object) -> str:
         """A hash of all that the frames depend on: models, settings, the release and `extra`."""
@@ -151,3 +162,8 @@ class Animation:
         for array in arrays:
             digest.update(array)
         return digest.hexdigest()[:32]
+
+    def _checked(self, n: int) -> int:
+        if not hasattr(n, "__index__") or not 0 <= n < self.frames:
+            raise RasterizerError(f"frame must be from 0 to {self.frames - 1}, not {n!r}")
+        return operator.index(n)

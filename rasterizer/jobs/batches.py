@@ -16,9 +16,9 @@ from rasterizer import files, limits
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
 from rasterizer.formats.load import EXTENSIONS, locate
-from rasterizer.jobs import seals
 from rasterizer.jobs.finding import Found, find_models, name_pictures
 from rasterizer.jobs.recipe import Order, Picture, Recipe
+from rasterizer.jobs.seals import Seal
 from rasterizer.jobs.workers import Workers
 from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.model.style import Style
@@ -82,7 +82,7 @@ def batch(
         recipe = replace(recipe, thumbnail=sheet.thumbnail)
 
     def order(model: Found, outputs: list[Path]) -> Order:
-        digests = [seals.digest_in(path, recipe.format) if resume else None for path in outputs]
+        digests = [recipe.seal.digest_in(path) if resume else None for path in outputs]
         return Order(model.path, locate(model.path).absolute(), digests)
 
     drawn, kept, failed = 0, 0, {}
@@ -91,13 +91,13 @@ def batch(
         workers.results(recipe.follow, map(order, models, plan), len(models), "model") as results,
     ):
         for (pictures, error), model, outputs in zip(results, models, plan, strict=True):
-            error = error or _write(pictures, outputs, recipe.format)
+            error = error or _write(pictures, outputs, recipe.seal)
             if error:
                 _log.warning("%s", error)
                 failed[model.path] = error
                 note(model.path, None, None, error)
                 for path in outputs if resume else ():  # They show another version of the model.
-                    seals.remove_if_sealed(path, recipe.format)
+                    recipe.seal.remove(path)
             else:
                 for picture, path in zip(pictures, outputs, strict=True):
                     drawn, kept = drawn + bool(picture.data), kept + (not picture.data)
@@ -128,7 +128,7 @@ def _prepare(
         # A picture beside the model that no batch made is the user's: its texture, perhaps.
         path = folder / place
         beside = files.identity(path) and files.identity(path.parent)
-        ours = beside != files.identity(model.path.parent) or seals.digest_in(path, recipe.format)
+        ours = beside != files.identity(model.path.parent) or recipe.seal.digest_in(path)
         return bool(beside and not ours)
 
     places = name_pictures(models, recipe.endings, reserved)
@@ -143,12 +143,12 @@ def _prepare(
     return plan
 
 
-def _write(pictures: list[Picture], outputs: list[Path], format: str) -> str | None:
+def _write(pictures: list[Picture], outputs: list[Path], seal: Seal) -> str | None:
     """Write what was drawn, or say why that failed."""
     try:
         for picture, path in zip(pictures, outputs, strict=True):
             if picture.data is not None:
-                files.write_bytes(path, seals.sealed(picture.data, format, picture.digest, path))
+                seal.write(path, picture.data, picture.digest)
     except RasterizerError as error:
         if getattr(error.__cause__, "errno", None) in _FATAL:
             raise

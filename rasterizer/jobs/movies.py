@@ -26,16 +26,16 @@ if TYPE_CHECKING:
 _MOVIES = {".gif": Gif, ".apng": Apng, ".webp": Webp, ".mp4": Mp4}
 
 
-def save_movie(animation: "Animation", path: Path, workers: Workers) -> None:
-    count, over = len(animation), animation.over
+def save_movie(animation: "Animation", frames: range, path: Path, workers: Workers) -> None:
+    count, over = len(frames), animation.over
     opaque = png.is_opaque(over.pixels) if over else rgba(animation.style.background)[3] == 255
     try:
         movie = _MOVIES[path.suffix.lower()](animation.size, animation.fps, count, opaque)
         if isinstance(movie, Gif):
             animation = animation if opaque else _crisp(animation)
-            movie = replace(movie, colors=_palette(animation, opaque, workers.threads))
+            movie = replace(movie, colors=_palette(animation, frames, opaque, workers.threads))
         files.discard_abandoned(path.parent, lambda name: name == path.name)
-        work = partial(_packed, animation, movie)
+        work = partial(_packed, animation, frames, movie)
         with (
             files.replacing(path) as temporary,
             workers.results(work, range(count), count, "frame") as packed,
@@ -45,8 +45,8 @@ def save_movie(animation: "Animation", path: Path, workers: Workers) -> None:
         raise RasterizerError(error.cause, error.path or path, error.line) from None
 
 
-def _packed(animation: "Animation", movie: Movie, n: int, threads: int) -> bytes:
-    return movie.pack(animation.render(n, threads=threads).pixels, n)
+def _packed(animation: "Animation", frames: range, movie: Movie, n: int, threads: int) -> bytes:
+    return movie.pack(animation.render(frames[n], threads=threads).pixels, n)
 
 
 def _crisp(animation: "Animation") -> "Animation":
@@ -58,14 +58,14 @@ def _crisp(animation: "Animation") -> "Animation":
     return crisp
 
 
-def _palette(animation: "Animation", opaque: bool, threads: int | None) -> bytes:
+def _palette(animation: "Animation", frames: range, opaque: bool, threads: int | None) -> bytes:
     background = rgba(animation.style.background)
 
     def colors_in(n: int) -> tuple[list[RGBA], U32]:
-        drawing = animation.trace(n, threads=1)
+        drawing = animation.trace(frames[n], threads=1)
         pixels = draw(drawing, over=animation.over, threads=1).pixels
         return [pen.color for pen in drawing.seen.pens], palette.sample(pixels, background)
 
-    chosen = threading.spaced(len(animation), min(len(animation) // 24 + 2, 32))
+    chosen = threading.spaced(len(frames), min(len(frames) // 24 + 2, 32))
     pens, samples = zip(*threading.spread(colors_in, chosen, threading.count(threads)), strict=True)
     return palette.choose(background, [pen for some in pens for pen in some], samples, opaque)

@@ -12,7 +12,8 @@ from rasterizer.errors import RasterizerError, check_choice
 from rasterizer.formats import images
 from rasterizer.formats.load import load
 from rasterizer.jobs.animation import Animation
-from rasterizer.jobs.saving import STILLS, still
+from rasterizer.jobs.saving import STILLS, Stills
+from rasterizer.jobs.seals import Seal
 from rasterizer.limits import Size
 from rasterizer.model.camera import Camera
 from rasterizer.model.coloring import colored
@@ -76,8 +77,8 @@ class Recipe:
         return Recipe(cameras, trial.style, trial.size, f".{name}", chosen, color_by)
 
     @property
-    def format(self) -> str:
-        return STILLS[self.extension]
+    def seal(self) -> Seal:
+        return Seal(STILLS[self.extension])
 
     @property
     def endings(self) -> list[str]:
@@ -103,8 +104,8 @@ class Recipe:
         pictures = []
         for (view, camera), at_hand in zip(self.cameras.items(), order.digests, strict=True):
             shot = Animation(subject, camera, self.style, size=self.size)
-            digest = shot.digest()
-            data = None if digest == at_hand else still(shot, self.format, {}, 0, threads)
+            digest = (stills := Stills(shot, STILLS[self.extension])).digest()
+            data = None if digest == at_hand else stills.encode(0, threads)
             small = self.thumbnail and _thumbnail(shot, self.thumbnail, threads)
             pictures.append(Picture(view, shot.camera, digest, data, small))
         return pictures

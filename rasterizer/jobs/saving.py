@@ -1,18 +1,17 @@
 """Writing an animation as a still, as numbered stills or as one animated file."""
 
 import logging
-import os
-from collections.abc import Iterable, Mapping
-from functools import partial
+import sys
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rasterizer import files
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
 from rasterizer.formats import images
-from rasterizer.jobs import seals
 from rasterizer.jobs.numbering import Numbering
+from rasterizer.jobs.seals import Seal
 from rasterizer.jobs.workers import Workers
 
 if TYPE_CHECKING:
@@ -31,101 +30,94 @@ class Saved(NamedTuple):
     kept: int = 0
 
 
+class Stills(NamedTuple):
+    """An animation's frames as the bytes of files."""
+
+    animation: "Animation"
+    format: str
+    units_per_mm: float | None = None
+
+    def encode(self, n: int, threads: int) -> bytes:
+        if self.format != "svg":
+            return self.animation.render(n, threads=threads).encode(self.format)
+        return self.animation.trace(n, threads=threads).svg(units_per_mm=self.units_per_mm).encode()
+
+    def digest(self) -> str:
+        return self.animation.digest(self.units_per_mm)
+
+
 def save(
     animation: "Animation",
-    name: PathLike,
+    frames: range,
+    path: Path,
     workers: Workers,
+    *,
     resume: bool,
     inputs: Iterable[PathLike],
-    svg: Mapping[str, Any],
+    units_per_mm: float | None,
 ) -> Saved:
-    path, count = Path(name), len(animation)
     extension, numbering = path.suffix.lower(), Numbering.of(path)
     if extension not in (known := dict.fromkeys([*STILLS, *ANIMATED])):
         raise RasterizerError(f"the output's name must end in one of {', '.join(known)}", path)
-    if svg and extension != ".svg":
-        raise RasterizerError(f"{', '.join(svg)} is only for SVG", path)
+    if extension != ".svg" and units_per_mm is not None:
+        raise RasterizerError("units_per_mm is only for SVG", path)
     if extension == ".svg" and animation.over is not None:
-        raise RasterizerError("SVG holds lines alone: to draw over a picture, use PNG", path)
+        raise RasterizerError("SVG holds only lines: to draw over a picture, use PNG", path)
     if numbering is not None:
         if extension not in STILLS:
             raise RasterizerError(f"{extension} holds all the frames: leave out the number", path)
-        return _save_numbered(animation, numbering, STILLS[extension], workers, resume, inputs, svg)
+        stills = Stills(animation, STILLS[extension], units_per_mm)
+        return _save_numbered(stills, frames, numbering, workers, resume, inputs)
     files.protect(inputs, [path])
-    if extension not in STILLS or (count > 1 and extension in ANIMATED):
+    if extension in STILLS and len(frames) == 1:
+        stills = Stills(animation, STILLS[extension], units_per_mm)
+        with workers.results(stills.encode, frames, 1, "frame") as results:
+            files.write_bytes(path, next(results))
+    elif extension in ANIMATED:
         from rasterizer.jobs.movies import save_movie
 
-        save_movie(animation, path, workers)
-        return Saved(count)
-    if count > 1:
+        save_movie(animation, frames, path, workers)
+    else:
         raise RasterizerError(
-            f"{count:,} frames cannot go in one still: number them, as in "
+            f"{len(frames):,} frames cannot go in one still: number them, as in "
             f"{path.stem}_{{frame:04}}{path.suffix}, use one of {', '.join(ANIMATED)}, "
             "or pick one frame (--frame N)",
             path,
         )
-    work = partial(still, animation, STILLS[extension], svg)
-    with workers.results(work, [0], 1, "frame") as results:
-        files.write_bytes(path, next(results))
-    return Saved(1)
-
-
-def still(
-    animation: "Animation", format: str, svg: Mapping[str, Any], n: int, threads: int
-) -> bytes:
-    """Frame `n` as the bytes of a file."""
-    if format == "svg":
-        return animation.trace(n, threads=threads).svg(**svg).encode()
-    return animation.render(n, threads=threads).encode(format)
+    return Saved(len(frames))
 
 
 def _save_numbered(
-    animation: "Animation",
+    stills: Stills,
+    frames: range,
     numbering: Numbering,
-    format: str,
     workers: Workers,
     resume: bool,
     inputs: Iterable[PathLike],
-    svg: Mapping[str, Any],
 ) -> Saved:
-    count, digest = len(animation), animation.digest(sorted(svg.items()))
-    present = _numbers_present(numbering)
+    seal, digest = Seal(stills.format, numbering.series), stills.digest()
+    present, alike = numbering.present()
     files.protect(inputs, map(numbering.path, present))
-    files.discard_abandoned(numbering.folder, lambda name: numbering.number(name) is not None)
-    usable = (n for n in present if resume and n < count)
-    kept = {n for n in usable if seals.digest_in(numbering.path(n), format) == digest}
-    todo = [n for n in range(count) if n not in kept]
-    with workers.results(partial(still, animation, format, svg), todo, len(todo), "frame") as made:
+    # One frame alone may be a repair, or one process's share of many: it leaves the rest be.
+    ours = range(sys.maxsize) if len(frames) > 1 else frames
+    files.discard_abandoned(numbering.folder, lambda name: numbering.number(name) in ours)
+    usable = (n for n in present if resume and n in frames)
+    kept = {n for n in usable if seal.digest_in(numbering.path(n)) == digest}
+    todo = [n for n in frames if n not in kept]
+    with workers.results(stills.encode, todo, len(todo), "frame") as made:
         for data, path in zip(made, map(numbering.path, todo), strict=True):
-            files.write_bytes(path, seals.sealed(data, format, digest, path))
-    _clear_beyond([numbering.path(n) for n in present if n >= count], format)
+            seal.write(path, data, digest)
+
+    # A video made from the folder would take in these too, so remove them or else say so.
+    beyond = [numbering.path(n) for n in present if n >= len(stills.animation)]
+    removed = [path for path in beyond if len(frames) > 1 and seal.remove(path)]
+    _warn(removed, "removed, as left from an earlier, longer run")
+    others = [path for path in beyond if path.exists()] + alike
+    _warn(others, "not frames of this run, but named like them: move them before making a video")
     return Saved(len(todo), len(kept))
 
 
-def _numbers_present(numbering: Numbering) -> list[int]:
-    try:
-        numbers = map(numbering.number, os.listdir(numbering.folder))  # noqa: PTH208
-    except OSError:
-        return []
-    return sorted(n for n in numbers if n is not None)
-
-
-def _clear_beyond(paths: list[Path], format: str) -> None:
-    """A video made from the folder would run on into these, so remove them or else say so."""
-    removed: list[Path] = []
-    others: list[Path] = []
-    for path in paths:
-        (removed if seals.remove_if_sealed(path, format) else others).append(path)
-    if removed:
-        _log.warning("%s: removed, as left from an earlier, longer run", _span(removed))
-    if others:
-        _log.warning(
-            "%s: not frames of this run, but numbered to follow them; "
-            "move them away before you make a video",
-            _span(others),
-        )
-
-
-def _span(paths: list[Path]) -> str:
-    more = f" to {paths[-1].name} ({len(paths):,} files)" if len(paths) > 1 else ""
-    return f"{paths[0]}{more}"
+def _warn(paths: list[Path], message: str) -> None:
+    if paths:
+        more = f" to {paths[-1].name} ({len(paths):,} files)" if len(paths) > 1 else ""
+        _log.warning("%s%s: %s", paths[0], more, message)

@@ -23,11 +23,13 @@ from rasterizer.jobs.cluster import connected
 T = TypeVar("T")
 R = TypeVar("R")
 
+# Work runs ahead of the result that is awaited, so that one slow item leaves no worker idle.
+# It is held back once the tasks and results on their way would weigh this much.
+_BYTES_A_THREAD, _BYTES_ELSEWHERE = 4 << 20, 1 << 30
+_MOST_AHEAD = 512
 # Every remote task carries the whole job, so that losing a worker loses nothing. A heavy job
-# gets longer tasks and fewer in flight, to bound the bytes sent and the bytes queued.
+# gets longer tasks: one more item for each so many bytes.
 _BYTES_AN_ITEM = 100_000
-_BYTES_IN_FLIGHT = 1 << 30
-_ITEMS_IN_FLIGHT = 1_024
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,8 @@ class Workers:
             yield work(item, threads)
         pool, each = ThreadPoolExecutor(threads), max(threads // max(total - 1, 1), 1)
         try:
-            yield from _in_order((pool.submit(work, item, each) for item in items), 8 * threads)
+            tasks = (pool.submit(work, item, each) for item in items)
+            yield from _in_order(tasks, 2 * threads, threads * _BYTES_A_THREAD)
         finally:
             pool.shutdown(wait=False)
 
@@ -82,30 +85,39 @@ def _elsewhere(
     executor: Executor, work: Callable[[T, int], R], items: Iterator[T], total: int
 ) -> Generator[R, None, None]:
     if isinstance(executor, ThreadPoolExecutor):
-        yield from _in_order((executor.submit(work, item, 1) for item in items), _ITEMS_IN_FLIGHT)
+        yield from _in_order(
+            (executor.submit(work, item, 1) for item in items), 16, _BYTES_ELSEWHERE
+        )
         return
     job = pickle.dumps(work)
     length = min(max(len(job) // _BYTES_AN_ITEM, 4), 64, total // 32 + 1)
-    window = max(min(_ITEMS_IN_FLIGHT // length, _BYTES_IN_FLIGHT // len(job)), 2)
+    least = max(min(_BYTES_ELSEWHERE // len(job), 16), 2)
     runs = iter(lambda: list(islice(items, length)), [])
     tasks = (executor.submit(_run_task, __version__, job, run) for run in runs)
     try:
-        with closing(_in_order(tasks, window)) as finished:
+        with closing(_in_order(tasks, least, _BYTES_ELSEWHERE, len(job))) as finished:
             for results in finished:
                 yield from results
     except (BrokenExecutor, CancelledError) as error:
         raise RasterizerError(f"the workers were lost: {error or 'cancelled'}") from error
 
 
-def _in_order(futures: Iterator[Future[R]], window: int) -> Generator[R, None, None]:
-    """Results, with no more than `window` futures made ahead of the one awaited."""
+def _in_order(
+    futures: Iterator[Future[R]], least: int, budget: int, task_bytes: int = 0
+) -> Generator[R, None, None]:
+    """The futures' results. As many are made ahead as fit the budget, and `least` at any rate."""
     waiting: deque[Future[R]] = deque()
+    heaviest = 1
     try:
-        waiting.extend(islice(futures, window))
+        waiting.extend(islice(futures, least))
         while waiting:
-            yield waiting[0].result()
+            result = waiting[0].result()
             waiting.popleft()
-            waiting.extend(islice(futures, 1))
+            heaviest = max(heaviest, task_bytes + len(pickle.dumps(result)))
+            ahead = max(min(budget // heaviest, _MOST_AHEAD), least)
+            # Growing by two at a time keeps one light result from opening the gates.
+            waiting.extend(islice(futures, min(max(ahead - len(waiting), 0), 3)))
+            yield result
     finally:
         for future in waiting:
             future.cancel()

@@ -60,8 +60,7 @@ class Setup:
         picture: dict[str, Any] = {"style": self.style, "size": self.size, "over": self.over}
         if self.motion is None and self.frames is None:
             return Animation(self.scene.at(self.time or 0.0), self.camera, **picture)
-        timing: dict[str, Any] = {"motion": self.motion, "fps": self.fps, "frames": self.frames}
-        whole = Animation(self.scene, self.camera, **picture, **timing)
+        whole = self._whole
         if self.time is None:
             return whole
         moment = self.scene.at(self.time), whole.camera
@@ -70,6 +69,13 @@ class Setup:
         if isinstance(self.motion, Flight):
             picture["style"] = self.motion.style_at(self.style, self.time)
         return Animation(*moment, **picture)
+
+    @cached_property
+    def _whole(self) -> Animation:
+        timing: dict[str, Any] = {"motion": self.motion, "fps": self.fps, "frames": self.frames}
+        return Animation(
+            self.scene, self.camera, self.style, size=self.size, over=self.over, **timing
+        )
 
     def __len__(self) -> int:
         return len(self.animation)
@@ -94,6 +100,9 @@ class Setup:
             if self.units_per_mm is not None:
                 options.setdefault("units_per_mm", self.units_per_mm)
         if not self.views:
+            n = round((self.time or 0) * self.fps)
+            if self.time == n / self.fps and n < len(self._whole):  # A frame keeps its number.
+                return self._whole.save(path, frame=n, inputs=inputs, **options)
             return self.animation.save(path, inputs=inputs, **options)
         files.protect(inputs, [path])
         self.trace(**picked(options, "threads")).save(path, **picked(options, "units_per_mm"))
