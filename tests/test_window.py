@@ -77,7 +77,7 @@ class Viewer:
     def start(self):
         def found():
             assert self.process.poll() is None, self.log.read_text()
-            return self.do("search --onlyvisible --name rasterizer", check=False)
+            return self.do("search --onlyvisible --class rasterizer", check=False)
 
         self.window = until(found).split()[0]
         # With no window manager, nothing else places the window or gives it the keyboard.

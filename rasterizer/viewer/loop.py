@@ -69,8 +69,14 @@ class Loop:
     def _frame(self) -> Frame:
         state = self.state
         if self._drawn is None or self._drawn[0] != state.picture:
-            scene, size = state.visible_scene, state.size
-            frame = render(scene, state.camera, state.style, size=size, threads=self._threads)
+            try:
+                scene, size = state.visible_scene, state.size
+                frame = render(scene, state.camera, state.style, size=size, threads=self._threads)
+            except RasterizerError as error:  # Past a limit: another view may be within it.
+                if self._drawn is None:
+                    raise
+                self._tell(str(error))
+                frame = Frame(self._drawn[1].pixels * 0)
             self._drawn = state.picture, frame
         return self._drawn[1]
 

@@ -10,6 +10,7 @@ from rasterizer.pipeline.frame import Frame
 from rasterizer.viewer.window import Events, Pixels, Window
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+os.environ.setdefault("SDL_VIDEO_X11_WMCLASS", "rasterizer")
 try:
     import pygame
 except ImportError:
