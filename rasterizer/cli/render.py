@@ -60,8 +60,9 @@ def command(
 ) -> None:
     """Draw models, a scene file (.toml) or a recorded flight (.json).
 
-    Several models make one scene, and flags override a
-    scene file. A name such as `ship` is a bundled model if there is no such file."""
+    Several models make one scene, and flags override a scene file. A name such as `ship` is a
+    bundled model if there is no such file.
+    """
     output = output or "output/"
     to_folder = output.endswith(("/", os.sep)) or os.path.isdir(output)  # noqa: PTH112
     named = output != "-" and not to_folder

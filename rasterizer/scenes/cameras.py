@@ -32,7 +32,9 @@ def camera_from(settings: Settings, scene: Scene | None = None) -> View | Camera
     options = picked(settings, "azimuth elevation zoom eye target up stage viewport")
     if needs(settings, "yaw pitch distance", "eye"):
         options |= _heading(settings, scene)
-    view = View(settings.get("view"), lens=_lens(settings), **options)
+    lens = _lens(settings)
+    face_on = isinstance(lens, Oblique) and not picked(settings, "azimuth elevation eye")
+    view = View(settings.get("view", "front" if face_on else None), lens=lens, **options)
     if view.eye is not None and view.target is not None:
         Camera(view.eye, view.target)  # It refuses an eye at the target.
     return view
@@ -57,15 +59,14 @@ def _lens(settings: Settings) -> Lens:
 def _heading(settings: Settings, scene: Scene | None) -> dict[str, Any]:
     """The target and up of a yaw and pitch. By default the target is as deep as the scene's
     middle, since a turntable, keystone correction and a parallel lens all work from it."""
-    up = settings.get("up", (scene and scene.up) or "y")
-    aim = settings["eye"], settings.get("yaw", 0), settings.get("pitch", 0)
-    camera = Camera.from_yaw_pitch(*aim, up=up)
-    depth = 0.0
-    if scene is not None:
-        low, high = (checks.vector("bounds", end) for end in scene.bounds)
-        middle = tf.add(low, tf.subtract(high, low), 0.5)
-        depth = tf.dot(tf.subtract(middle, camera.eye), camera.axes[2])
-    distance = settings.get("distance", depth if depth > 1e-6 * tf.length(camera.eye) else 1.0)
+    eye = checks.vector("eye", settings["eye"])
+    up = checks.axis("up", settings.get("up", (scene and scene.up) or "y"))
+    middle = (0.0, 0.0, 0.0) if scene is None else (scene.bounds[0] + scene.bounds[1]) / 2
+    toward = tf.subtract(checks.vector("bounds", middle), eye)
+    aim = eye, settings.get("yaw", tf.yaw_pitch(toward, tf.unit(up))[0]), settings.get("pitch", 0)
+    least = max(1.0, 1e-6 * tf.length(eye))  # Far from the origin, a nearer target is rounded.
+    depth = tf.dot(toward, Camera.from_yaw_pitch(*aim, up=up, distance=least).axes[2])
+    distance = settings.get("distance", depth if depth > 1e-6 * tf.length(eye) else least)
     camera = Camera.from_yaw_pitch(*aim, up=up, distance=distance)
     return {"target": camera.target, "up": camera.up}
 

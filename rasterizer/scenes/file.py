@@ -112,6 +112,8 @@ def _reworded(message: str) -> str:
         return f"{key} is an unknown key: {advice}"
     if place == "objects" and "`array" in cause:
         return "objects must be a list of tables: head each with [[objects]]"
+    if ".edges[" in place and cause.endswith("length 2, got 6"):
+        return f"{place}: edges are pairs of indices; rows of coordinates go in segments"
     cause = re.sub(r"`([\w |]+)`", _in_toml_words, cause)
     return f"{place}: {cause[0].lower()}{cause[1:200]}"
 

@@ -1,5 +1,6 @@
 """From models, a scene file and settings to a `Setup`. Flags and files both come this way."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -120,7 +121,10 @@ def _scene_file(
         for name, trial in trials.items():
             table = _completed(tables.get(name, {}))
             with inside(name, table):
-                table |= {k: file.beside(path, v) for k, v in picked(table, "over flight").items()}
+                for key, other in picked(table, "over flight").items():
+                    table[key] = file.beside(path, other)
+                    if not os.path.isfile(table[key]):  # noqa: PTH113 (this one never raises)
+                        raise RasterizerError(f"{key}: {table[key]}: no such file")
                 check_conflicts(table | stored)
                 trial(table)
             stored |= table

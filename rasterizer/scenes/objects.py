@@ -8,7 +8,7 @@ import numpy as np
 
 from rasterizer import checks, limits
 from rasterizer import transform as tf
-from rasterizer.errors import RasterizerError
+from rasterizer.errors import RasterizerError, check_choice
 from rasterizer.formats.load import load, locate
 from rasterizer.model import shapes
 from rasterizer.model.coloring import colored
@@ -45,6 +45,7 @@ class Builder:
         limits.check_counts(self._vertices, self._corners)
         if "color_by" not in table:
             return [whole]
+        check_choice("color_by", table["color_by"], ("part", "material"))
         if (key := (whole.mesh, table["color_by"])) not in self._pieces:
             self._pieces[key] = colored(key[0], by=key[1]).objects
         if len(self._pieces[key]) > 1 and any(whole.spin):
@@ -56,7 +57,8 @@ class Builder:
         if len(given) != 1:
             found = f", not {' and '.join(given)}" if given else ""
             raise RasterizerError(f"give one of model, shape, segments or vertices{found}")
-        source = table.get("shape", given[0])
+        if (source := given[0]) == "shape":
+            check_choice("shape", source := table["shape"], ("box", "grid", "axes"))
         for key in picked(table, " ".join(_SOURCES.values())):
             if key not in _SOURCES[source].split():
                 takers = (name for name, keys in _SOURCES.items() if key in keys.split())

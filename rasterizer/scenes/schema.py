@@ -4,8 +4,6 @@ Files that people have stored must open in every later release. So keys may be a
 none is ever removed, renamed or given another meaning.
 """
 
-from typing import Literal
-
 from msgspec import Struct
 
 VERSION = 1
@@ -23,9 +21,9 @@ class Table(Struct, forbid_unknown_fields=True, omit_defaults=True):
 class ObjectTable(Table):
     model: str | None = None
     parts: list[str] | None = None
-    color_by: Literal["part", "material"] | None = None
+    color_by: str | None = None
 
-    shape: Literal["box", "grid", "axes"] | None = None
+    shape: str | None = None
     size: float | list[float] | None = None
     step: float | None = None
     up: str | Vector | None = None

@@ -11,7 +11,6 @@ from itertools import combinations
 from typing import Any
 
 from rasterizer.errors import RasterizerError
-from rasterizer.model.style import THEMES
 
 Settings = Mapping[str, Any]
 
@@ -43,7 +42,26 @@ _WAYS = {
     "fill the picture": ("sheet", "over viewport"),
 }
 _CHOICES = {choice: [set(way.split()) for way in ways] for choice, ways in _WAYS.items()}
-_PLACING = {"view", "azimuth", "elevation", "eye", "yaw", "pitch", "center", "bounds", "tvec"}
+
+# Settings that could go together, but where one that overrides is meant to start afresh.
+_REPLACES = {
+    "view": "azimuth elevation",
+    "view azimuth elevation eye yaw pitch center bounds tvec": "keyframes loop flight",
+    "ortho": "oblique oblique_angle",
+    "turntable flight": "frames duration",
+    "turntable flight frames duration": "time frame",
+    "theme": "color background hidden_color depth_cue",
+    "over": "size",
+}
+
+# What other tools call our keys, where no likeness of spelling would lead to them.
+_OTHER_NAMES = {
+    **dict.fromkeys(["file", "path", "mesh"], "model"),
+    **dict.fromkeys(["output", "image", "render"], "picture"),
+    "position": "eye",
+    "animation": "motion",
+    "resolution": "size",
+}
 
 
 def _rivalry(first: str, second: str) -> str | None:
@@ -70,26 +88,18 @@ def check_conflicts(settings: Settings, spell: Callable[[str], str] = str) -> No
 
 def overridden(stored: Settings, given: Settings) -> dict[str, Any]:
     """`given`, and what is left of `stored` without the settings that would work against it."""
-    dropped = {old for old in stored for new in _chosen(given) if _rivalry(old, new)}
-    if "view" in given:
-        dropped |= {"azimuth", "elevation"}
+    chosen = set(_chosen(given))
+    dropped = {old for old in stored for new in chosen if _rivalry(old, new)}
+    for names, replaced in _REPLACES.items():
+        if not chosen.isdisjoint(names.split()):
+            dropped.update(replaced.split())
     if "eye" in dropped:
         dropped |= {"near", "far"}  # They were measured from that eye.
-    if not _PLACING.isdisjoint(given):
-        dropped |= {"keyframes", "loop", "flight"}
-    if picked(given, "turntable flight"):
-        dropped |= {"frames", "duration"}
-    if "flight" in given:
-        dropped |= {"frames", "duration", "time", "frame"}
-    if picked(given, "turntable frames duration"):
-        dropped |= {"time", "frame"}
-    if "theme" in given:
-        dropped |= set(THEMES.get(given["theme"], ())) | {"hidden_color"}
-    if "over" in given:
-        dropped |= {"size"}
     kept = {name: value for name, value in stored.items() if name not in dropped}
-    if "keyframes" in kept and any(new == "fov" or _rivalry("fov", new) for new in _chosen(given)):
-        kept["keyframes"] = [key | {"fov": None} for key in kept["keyframes"]]
+    if "keyframes" in kept:
+        lens = {"fov"} if any(new == "zoom" or _rivalry("fov", new) for new in chosen) else set()
+        fixed = (chosen | lens) & {"target", "up", "fov"}
+        kept["keyframes"] = [key | dict.fromkeys(fixed) for key in kept["keyframes"]]
     return kept | dict(given)
 
 
@@ -113,11 +123,12 @@ def inside(key: str, keys: Collection[str] = ()) -> Iterator[None]:
     try:
         yield
     except RasterizerError as error:
-        joint = "." if error.path is None and re.split(r"[ \[]", error.cause)[0] in keys else ": "
+        joint = "." if error.path is None and re.split(r"[ :\[]", error.cause)[0] in keys else ": "
         raise RasterizerError(f"{key}{joint}{error}") from None
 
 
 def suggestion(name: str, known: Collection[str]) -> str:
     """What to tell someone who typed `name` in place of one of `known`."""
-    close = get_close_matches(name.lower(), known, 1, 0.66)
+    meant = _OTHER_NAMES.get(name.lower(), name.lower())
+    close = get_close_matches(meant if meant in known else name.lower(), known, 1, 0.66)
     return f"did you mean {close[0]}?" if close else f"use one of {', '.join(known)}"
