@@ -106,3 +106,37 @@ def test_a_damaged_file_is_refused_by_name(tmp_path, old, new, message):
     (path := tmp_path / "bad.json").write_text(SAMPLE.read_text().replace(old, new))
     with pytest.raises(rz.RasterizerError, match=rf"bad\.json: .*{message}"):
         rz.load_flight(path)
+
+
+def test_a_recording_brings_its_scene_and_settings_and_flags_override_them():
+    setup = rz.load_scene(SAMPLE, time=1.5)
+    assert [item.name for item in setup.scene.objects] == ["cube"]
+    assert (setup.size, setup.style.color) == ((320, 200), "yellow")
+    assert setup.animation.trace(0).style.hidden == "dashed"
+    setup = rz.load_scene("ship", SAMPLE, size=(64, 48), hidden="dim")
+    assert [item.name for item in setup.scene.objects] == ["ship"]
+    last = setup.animation.trace(89)
+    assert (last.size, last.style.hidden, last.style.edges) == ((64, 48), "dim", "feature")
+
+
+def test_a_flight_replaces_a_scene_files_motion_and_length(tmp_path):
+    text = "version = 1\n[[objects]]\nmodel = 'cube'\n[motion]\nturntable = 9\nframes = 5"
+    (path := tmp_path / "scene.toml").write_text(text)
+    setup = rz.load_scene(path, flight=SAMPLE, fps=10)
+    assert (setup.motion, len(setup)) == (rz.load_flight(SAMPLE), 30)
+    with pytest.raises(rz.RasterizerError, match="fov cannot be used with a flight"):
+        rz.load_scene(path, flight=SAMPLE, fov=50)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"cube"', "", "names no models"),
+        ('"cube"', '"gone.obj"', "gone.obj"),
+        ("[320,200]", '"big"', r"bad\.json: settings.*size"),
+    ],
+)
+def test_a_recording_with_a_bad_source_says_so(tmp_path, old, new, message):
+    (path := tmp_path / "bad.json").write_text(SAMPLE.read_text().replace(old, new))
+    with pytest.raises(rz.RasterizerError, match=message):
+        rz.load_scene(path)

@@ -39,7 +39,7 @@ def command(inputs: tuple[str, ...], output: str | None, threads: int | None, **
         setup.scene,
         setup.camera,
         setup.style,
-        size=setup.size or limits.WINDOW_SIZE,
+        size=setup.size or (setup.over.size if setup.over else limits.WINDOW_SIZE),
         motion=setup.motion,
         controller=setup.controller,
         output=output or "output",

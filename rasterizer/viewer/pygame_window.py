@@ -95,12 +95,11 @@ class _PygameWindow:
 
     def show(self, frame: Frame, status: str, table: Sequence[tuple[str, str]]) -> None:
         # Blending is slow, so a few rows are asked whether the background is see-through.
-        clear = frame.pixels[:: max(frame.size[1] // 8, 1), :, 3].min() < 255
-        if clear:
+        if frame.pixels[:: max(frame.size[1] // 8, 1), :, 3].min() < 255:
             self._surface.fill(_UNDER_TRANSPARENT)
-        picture = pygame.image.frombuffer(
-            frame.pixels.data, frame.size, "RGBA" if clear else "RGBX"
-        )
+            picture = pygame.image.frombuffer(frame.pixels.data, frame.size, "RGBA").convert_alpha()
+        else:
+            picture = pygame.image.frombuffer(frame.pixels.data, frame.size, "RGBX")
         self._surface.blit(picture, (0, 0))
         self._write([(status,)], self.size[1] - self._font.get_linesize() - 2 * _MARGIN)
         if table:
