@@ -17,6 +17,7 @@ from rasterizer.errors import RasterizerError
 _COMPILING = "Compiling for this machine; later runs start at once."
 # Imports make many objects and no garbage, so the collector rests for this many seconds.
 _IMPORTS_TAKE = 1.0
+_stopped = threading.Event()
 
 
 def run(command: Callable[[], object]) -> NoReturn:
@@ -68,6 +69,8 @@ def _failure(error: BaseException) -> int:
 
 
 def _say(message: str) -> None:
+    if _stopped.is_set():  # Losing its files and children makes a stopped job fail.
+        return
     with suppress(OSError):
         if "tqdm" in sys.modules:  # A message must not land in the middle of a progress bar.
             sys.modules["tqdm"].tqdm.write(message, file=sys.stderr)
@@ -112,6 +115,7 @@ def _watch_signals() -> None:
                 gc.enable()
             else:
                 if signal.getsignal(number) is watched:
+                    _stopped.set()
                     _end(128 + number)
 
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
@@ -124,4 +128,7 @@ def _end(status: int) -> NoReturn:
     """Leave no half-written file, and skip the interpreter's teardown, which is slow with numba."""
     with files.gate:
         files.discard_unfinished()
+        if _stopped.is_set() and os.isatty(2):  # End the line that a progress bar is on.
+            with suppress(OSError):
+                os.write(2, b"\n")
         os._exit(status)

@@ -1,6 +1,7 @@
 """H.264 video, through the ffmpeg that the "video" extra brings."""
 
 import logging
+import signal
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -52,7 +53,9 @@ class Mp4(Movie):
             _feed(child, packed)
             log.seek(0)
             if (said := log.read().decode(errors="replace").strip()) or child.returncode:
-                cause = said.splitlines()[0] if said else f"exit status {child.returncode}"
+                code = child.returncode
+                status = signal.strsignal(-code) if code < 0 else f"exit status {code}"
+                cause = said.splitlines()[0] if said else status
                 raise RasterizerError(f"ffmpeg failed: {cause}")
 
 

@@ -34,5 +34,9 @@ def connected(address: str) -> Iterator[Executor]:
         ) from error
     except ImportError as error:
         raise RasterizerError(f"a worker lacks a package: {error}") from error
+    except Exception as error:
+        if client.status == "running":
+            raise
+        raise RasterizerError(f"lost the Dask scheduler at {address}") from error
     finally:
         client.close()

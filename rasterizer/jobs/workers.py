@@ -99,7 +99,7 @@ def _elsewhere(
             for results in finished:
                 yield from results
     except (BrokenExecutor, CancelledError) as error:
-        raise RasterizerError(f"the workers were lost: {error or 'cancelled'}") from error
+        raise RasterizerError("the workers were lost, or their tasks were cancelled") from error
 
 
 def _in_order(
