@@ -179,6 +179,7 @@ def test_a_scene_plays_and_the_printed_command_draws_the_same_pixels(view, pytho
 def test_a_flight_is_recorded_through_ctrl_c_and_rendered_with_no_screen(view, python, tmp_path):
     (tmp_path / "walk.toml").write_text(FIRST_PERSON)
     viewer = view("walk.toml", "--color=lime")
+    viewer.do("key 0")  # Placing the pointer may have turned the view.
     assert viewer.camera().eye == (0, 5, 20)
     viewer.do("key r keydown w")
     until(lambda: viewer.camera().eye == approx((0, 5, 15)))  # The border stops it.

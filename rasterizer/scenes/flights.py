@@ -19,7 +19,7 @@ from rasterizer.scenes.settings import Settings, picked
 _KEPT: dict[type[schema.Table], str] = {
     schema.StyleTable: " ".join(schema.StyleTable.__struct_fields__),
     schema.ObjectTable: "parts color_by",
-    schema.CameraTable: "viewport",
+    schema.CameraTable: "viewport up",
     schema.PictureTable: "size",
 }
 _CAMERA = " ".join(name for name in schema.CameraTable.__struct_fields__ if name != "viewport")

@@ -89,15 +89,15 @@ class Loop:
     def _status(self) -> str:
         state, (notice, until) = self.state, self._notice
         fov = getattr(state.camera.lens, "fov", None)
-        parts = (
+        parts = (  # A narrow window cuts off the last.
+            f"RECORDING {int(self._recorder.seconds)} s" if self._recorder else "",
+            notice if time.perf_counter() < until else "",
             "F1 help",
             "flying (Esc frees the mouse)" if state.flying else "",
             f"hidden: {state.style.hidden}",
             f"edges: {state.style.edges}",
             f"fov: {fov:.3g}" if fov else "orthographic",
             "time stopped" if state.paused else "",
-            f"RECORDING {int(self._recorder.seconds)} s" if self._recorder else "",
-            notice if time.perf_counter() < until else "",
         )
         return "   |   ".join(filter(None, parts))
 
