@@ -1,6 +1,6 @@
 """Turn a touch on the screen into a point of the 2D world, and mark it there.
 
-    python examples/touch.py
+python examples/touch.py
 """
 
 from pathlib import Path

@@ -198,7 +198,7 @@ def test_a_click_fires_a_blue_square_along_the_view():
 
 
 def test_the_z_up_walker_rises_walks_level_and_sinks():
-    ground = example("first_person_z_up").scene.objects[1]
+    ground = example("first_person_z_up").scene.objects[0]
     assert ground.mesh.bounds.tolist() == [[-10, -10, -1.1], [10, 10, -1.1]]
     risen, walked, turned, sunk = (camera_of("first_person_z_up", t) for t in (1, 2, 3, 3.8))
     assert (*risen.eye, risen.pitch) == approx((0, -14, 6, 200 / 8))

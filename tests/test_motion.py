@@ -94,9 +94,17 @@ def test_a_loop_closes_itself_whether_or_not_the_first_keyframe_is_repeated():
 def test_what_is_left_out_carries_on_from_before():
     path = CameraPath([Keyframe(0), Keyframe(2, target=(4, 0, 0), fov=60), Keyframe(3, (1, 1, 1))])
     assert at(path, 0) == CAMERA
-    assert (at(path, 1).eye, at(path, 1).target, at(path, 1).lens.fov) == ((0, 3, 10), (2, 0, 0), 50)
+    assert (at(path, 1).eye, at(path, 1).target, at(path, 1).lens.fov) == (
+        (0, 3, 10),
+        (2, 0, 0),
+        50,
+    )
     end = at(path, 3)
-    assert (end.target, end.lens, end.stage) == ((4, 0, 0), rz.Perspective(60, near=0.5), (0.5, 0.7))
+    assert (end.target, end.lens, end.stage) == (
+        (4, 0, 0),
+        rz.Perspective(60, near=0.5),
+        (0.5, 0.7),
+    )
 
 
 def test_flying_through_the_target_while_turning_over_still_gives_a_camera():

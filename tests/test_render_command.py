@@ -79,6 +79,7 @@ CAMERAS = {
 }
 STYLES = {
     "--theme blueprint --color gold": rz.Style.theme("blueprint", color="gold"),
+    "--color 255,200,0,128 --background 0a2f4f": rz.Style(color="#ffc80080", background="#0a2f4f"),
     "--background transparent --width 3": rz.Style(background="transparent", width=3),
     "--no-antialias --dots 4 --depth-cue 0.8": rz.Style(antialias=False, dots=4, depth_cue=0.8),
     "--edges silhouette,crease --crease-angle 70 --outline-width 3": rz.Style(

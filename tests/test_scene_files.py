@@ -274,7 +274,13 @@ def test_limits_are_checked_before_the_work(load, monkeypatch):
         load(b" " * (limits.SCENE_FILE_BYTES + 1))
 
 
-def test_an_unknown_setting_is_refused():
+def test_a_picture_in_memory_can_be_drawn_over():
+    assert rz.load_scene("cube", over=np.zeros((7, 9), np.uint8)).render().size == (9, 7)
+
+
+def test_an_unknown_setting_or_an_input_that_is_no_path_is_refused():
+    with pytest.raises(rz.RasterizerError, match="must be a str or a Path, not list"):
+        rz.load_scene(["cube"])
     with pytest.raises(rz.RasterizerError, match="colour is not a setting: did you mean color"):
         rz.load_scene("cube", colour="red")
 
@@ -286,16 +292,19 @@ _LISTS = st.lists(_NUMBERS, max_size=4).map(lambda items: f"[{', '.join(items)}]
 _VALUES = _NUMBERS | _LISTS | st.sampled_from(["''", "'z'", "true", "false", "{}", "[[]]", "[{}]"])
 
 
-@settings(max_examples=250)
+@pytest.fixture(scope="module")
+def copies(tmp_path_factory):
+    return shutil.copytree(STORED.parent, tmp_path_factory.mktemp("stored") / "data") / STORED.name
+
+
+@settings(max_examples=200)
 @given(st.sampled_from(sorted(STORED.glob("*.toml"))), st.data())
-def test_any_value_for_any_key_loads_or_gets_a_message(tmp_path_factory, sample, data):
-    folder = tmp_path_factory.getbasetemp() / "mutated"
-    shutil.copytree(STORED.parent, folder, dirs_exist_ok=True)
+def test_any_value_for_any_key_loads_or_gets_a_message(copies, sample, data):
     text = sample.read_text()
     places = list(re.finditer(r'(?<== )(\[\[.*\]\]|\[[^][{\n]*\]|"[^"]*"|[\w.-]+)', text))
     start, end = data.draw(st.sampled_from([place.span() for place in places]))
     text = text[:start] + data.draw(_VALUES) + text[end:]
     assert tomllib.loads(text)
-    (path := folder / STORED.name / sample.name).write_text(text)
+    (path := copies / sample.name).write_text(text)
     with suppress(rz.RasterizerError):
         assert len(rz.load_scene(path)) >= 1

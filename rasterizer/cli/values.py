@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from rasterizer import checks, limits
-from rasterizer.color import rgba
+from rasterizer.color import Color, rgba
 from rasterizer.errors import RasterizerError, check_choice
 
 
@@ -96,7 +96,11 @@ def _axis(text: str) -> tuple[float, float, float]:
     return checks.axis("it", text if named else _floats(text, "X,Y,Z", 3))
 
 
-def _color(text: str) -> str:
+def _color(text: str) -> Color:
+    """CSS; or "255,0,0"; or "ff0000", since a shell takes # for a comment."""
+    if re.fullmatch(r"\d{1,3}(, ?\d{1,3}){2,3}", text):
+        return rgba([int(channel) for channel in text.split(",")], "it")
+    text = re.sub(r"^(?=[0-9a-fA-F]+$)", "#", text)
     rgba(text, "it")
     return text
 

@@ -24,7 +24,8 @@ def camera_from(settings: Settings, scene: Scene | None = None) -> View | Camera
         flat = Camera2D.from_bounds(left, right, bottom, top, viewport=viewport)
         return replace(flat, **picked(settings, "zoom"))
     if needs(settings, "center extent", "center extent"):
-        width, height = (checks.positive("extent", side) for side in settings["extent"])
+        sides = checks.numbers("extent", settings["extent"], 2)
+        width, height = (checks.positive("extent", side) for side in sides)
         return Camera2D(settings["center"], width, height, **picked(settings, "zoom viewport"))
     if needs(settings, "camera_matrix rvec tvec", "camera_matrix"):
         return _calibrated(settings)

@@ -47,6 +47,8 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
             raise RasterizerError(f"{name} is not a setting: {suggestion(name, _NAMES)}")
     given = _completed(given)
     check_conflicts(given)
+    for path in inputs:
+        locate(path)  # It refuses what is not a path.
     paths, recorded = unpacked(inputs)
     chosen = overridden(recorded, given)
     scene_files = [Path(path) for path in paths if locate(path).suffix.lower() == ".toml"]
@@ -64,7 +66,8 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
         if Path(path) not in scene_files:
             objects += builder.objects({"model": path, "name": Path(path).stem} | for_models)
     scene = Scene(objects)
-    others = map(Path, picked(merged, "over flight").values())
+    named = picked(merged, "over flight").values()
+    others = (Path(path) for path in named if isinstance(path, str | os.PathLike))
     return Setup(
         scene=scene,
         camera=camera_from(merged, scene),
