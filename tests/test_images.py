@@ -53,6 +53,11 @@ TANGLE = rz.Mesh.from_segments(RANDOM.normal(size=(1500, 6)))
 PICTURES = {
     "sparse": (None, {}, {}),
     "crisp": (None, {}, {"antialias": False}),
+    "wide and crisp": (
+        None,
+        {"zoom": 3},
+        {"antialias": False, "width": 3, "depth_cue": 0.7, "background": "transparent"},
+    ),
     "coloured": (None, {}, {"color": "gold", "background": "navy", "width": 3}),
     "transparent": (None, {}, {"color": "teal", "background": "transparent"}),
     "nearly empty": (None, {"zoom": 0.03}, {"color": "black", "background": "ivory"}),

@@ -5,6 +5,7 @@ a sparse one it gains little time and its file can be four times the size. A sam
 """
 
 import struct
+from typing import Any
 
 import numpy as np
 from isal import isal_zlib
@@ -17,7 +18,6 @@ SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 # A strip of this many bytes is still in the CPU's cache when it is compressed.
 _STRIP = 1 << 19
-_ISAL_LEVEL, _ZLIB_LEVEL = 2, 3
 
 
 def chunk(kind: bytes, data: bytes) -> bytes:
@@ -47,10 +47,8 @@ def compressed(pixels: NDArray[np.uint8], channels: int) -> bytes:
     height, width, _ = pixels.shape
     flat, size = pixels.reshape(-1), 1 + width * channels
     step = max(_STRIP // size, 4)
-    strip, costs = (
-        np.empty(min(step, height) * size + BLOCK, np.uint8),
-        np.zeros(4 * BLOCK, np.uint32),
-    )
+    strip = np.empty(min(step, height) * size + BLOCK, np.uint8)
+    costs = np.zeros(4 * BLOCK, np.uint32)
 
     def rows(first: int, count: int) -> memoryview:
         last, lines = min(first + count, height), np.zeros(2 * (size + 2 * BLOCK), np.uint8)
@@ -58,16 +56,17 @@ def compressed(pixels: NDArray[np.uint8], channels: int) -> bytes:
         return strip.data[: (last - first) * size]
 
     sample = b"".join(bytes(rows(height * part // 16, 4)) for part in range(1, 16, 2))
-    packer = (
-        isal_zlib.compressobj(_ISAL_LEVEL)
-        if _suits_isal(sample)
-        else zlib_ng.compressobj(_ZLIB_LEVEL)
-    )
+    packer = _packer(sample)
     pieces = [packer.compress(rows(first, step)) for first in range(0, height, step)]
     return b"".join([*pieces, packer.flush()])
 
 
-def _suits_isal(sample: bytes) -> bool:
-    """Whether these rows are busy, and isal leaves them at most a tenth larger."""
-    quick = len(isal_zlib.compress(sample, _ISAL_LEVEL))
-    return quick * 50 > len(sample) and quick < len(zlib_ng.compress(sample, _ZLIB_LEVEL)) * 1.1
+def _packer(sample: bytes) -> Any:
+    """The faster of two compressors, unless it leaves these rows a tenth larger."""
+    size = len(zlib_ng.compress(sample, 3))
+    busy = size * 20 > len(sample)
+    if busy and len(isal_zlib.compress(sample, 2)) < size * 1.1:
+        return isal_zlib.compressobj(2)
+    # Crisp lines repeat themselves at length, which only a deeper search finds.
+    deeper = size * 40 < len(sample) and size > len(zlib_ng.compress(sample, 6)) * 1.1
+    return zlib_ng.compressobj(6 if deeper else 3)
