@@ -32,7 +32,7 @@ def positive(name: str, value: Any, high: float = math.inf) -> float:
     """A finite number above zero, and no more than `high`."""
     if (result := number(name, value)) <= 0:
         raise RasterizerError(f"{name} must be above 0, not {result:g}")
-    return number(name, result, 1 / limits.COORDINATE if high == math.inf else 0, high)
+    return number(name, number(name, result, 0, high), 1 / limits.COORDINATE)
 
 
 def numbers(name: str, values: Any, count: int) -> tuple[float, ...]:

@@ -217,6 +217,7 @@ def test_a_bad_document_is_refused(load, tmp_path, text, message):
         ("color = 'rde'", "objects[0].color must be a CSS colour"),
         ("position = [1, 2]", "objects[0].position: expected a list of length 3"),
         ("position = [1, nan, 2]", "objects[0]: each part of position must be a finite number"),
+        ("width = 1e-320", "objects[0].width must be from 1e-100"),
         ("scale = 0", "objects[0].scale must not be 0"),
         ("shape = 'box'", "objects[0]: give one of model, shape, segments or vertices, not model"),
         ("step = 2", "objects[0].step goes with grid, not with model"),
