@@ -53,7 +53,11 @@ class ContactSheet:
         else:
             left = (cell.shape[1] - width) // 2
             cell[:height, left : left + width] = thumbnail.pixels
-        self._write(cell[height : height + 2 * self._letter], label, self._style.color if thumbnail else _FAILED)
+        self._write(
+            cell[height : height + 2 * self._letter],
+            label,
+            self._style.color if thumbnail else _FAILED,
+        )
 
     def save(self) -> None:
         rows, height, columns, width, _ = self._pixels.shape

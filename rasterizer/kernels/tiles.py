@@ -25,14 +25,14 @@ from rasterizer.kernels.occlusion import (
     within_box,
 )
 
-# Each edge has four marks. Threads may set the same one at once, but only ever to 1.
-PART_SEEN, PART_HIDDEN, ALL_HIDDEN, PUT_OFF = range(4)
+# Each edge has a row of four marks. Threads may set the same one at once, but only ever to 1.
+PART_SEEN, PART_HIDDEN, ALL_HIDDEN = range(3)
 CHUNK = 32
 _STEPS = 32767.0
 _LEVEL_SHIFT = 9
 LEVELS = 64
-# The tests that a tile may spend for each triangle and edge in it, before it puts edges off.
-_ALLOWANCE = 1 << 30
+# The tests that a tile may spend at first, and for each edge, before it leaves the rest to bundles.
+_CREDIT, _ALLOWANCE = 100_000, 100
 
 
 class Bins(NamedTuple):
@@ -120,10 +120,14 @@ def hide_in_tiles(
     edges: Bins,
     scratch: Scratch,
     marks: U8Out,
+    unfinished: I32Out,
     cuts: F64x2Out,
 ) -> int:
     """Mark the edges in these tiles, and list as (edge, start, stop) the hidden stretches of
-    those that are not ALL_HIDDEN. Returns how many there are, which may be more than fit."""
+    those that are not ALL_HIDDEN. Returns how many there are, which may be more than fit.
+
+    A tile that proves too costly is given up, with the number of edges left in `unfinished`.
+    """
     planes, keys, holes, levels = scratch
     count = 0
     across, down = _STEPS / grid.tile_width, _STEPS / grid.tile_height
@@ -134,8 +138,12 @@ def hide_in_tiles(
         box = lanes(left, top, -left - grid.tile_width, -top - grid.tile_height)
         members = faces.members[faces.starts[tile] : faces.starts[tile + 1]]
         nearest, depth_scale = _prepare(points, triangles, members, box, scale, scratch)
-        credit = _ALLOWANCE * len(members)
-        for edge in edges.members[edges.starts[tile] : edges.starts[tile + 1]]:
+        credit = _CREDIT
+        for item in range(edges.starts[tile], edges.starts[tile + 1]):
+            if credit < 0:
+                unfinished[tile] = edges.starts[tile + 1] - item
+                break
+            edge = edges.members[item]
             a, b, _ = corners_of(points, pairs, edge)
             e, gap = tolerances(a, b, tolerance)
             first, last = within_box(a, b, box - e / 2)
@@ -152,7 +160,7 @@ def hide_in_tiles(
 
             low, high, hole_count, chunk = first, last, 0, 0
             credit += _ALLOWANCE
-            while chunk < ahead and credit > 0:
+            while chunk < ahead:
                 near = load(keys, 5 * chunk + 4 * CHUNK, CHUNK) <= depth_key
                 for side in range(4):
                     near = near & (load(keys, 5 * chunk + side * CHUNK, CHUNK) <= key[side])
@@ -180,9 +188,7 @@ def hide_in_tiles(
                 credit -= 1
 
             mark = 4 * int(edge)
-            if chunk < ahead:
-                marks[mark + PUT_OFF] = 1
-            elif low == 1 and first == 0:
+            if low == 1 and first == 0:
                 marks[mark + ALL_HIDDEN] = 1
             else:
                 before = count

@@ -1,75 +1,75 @@
 """Finding hidden stretches tile by tile, with a finer grid inside any tile that is crowded."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from rasterizer import threads as threading
 from rasterizer.kernels import binning, tiles
-from rasterizer.kernels.arrays import I32, F64x2, I32x2, U8Out, frozen
+from rasterizer.kernels.arrays import I32, F64x2, frozen
 from rasterizer.kernels.binning import Grid
-from rasterizer.kernels.occlusion import PLANES, Tolerance
-
-Box = tuple[float, float, float, float]  # left, top, right, bottom
+from rasterizer.kernels.occlusion import PLANES
+from rasterizer.pipeline.bundling import bundled_stretches
+from rasterizer.pipeline.problem import Box, Problem, listed
 
 _PER_TILE = 96
 _CROWDED = 1024
-_MOST_COPIES = 4  # How many tiles a triangle or edge may lie in, on average.
 _MOST_DEPTH = 6
 _SHARED = 4_000  # Below this many triangles and edges, another thread costs more than it saves.
 
 
-class Problem(NamedTuple):
-    points: F64x2
-    triangles: I32x2
-    pairs: I32x2
-    tolerance: Tolerance
-
-
 def hidden_stretches(
-    problem: Problem, box: Box, faces: I32, edges: I32, marks: U8Out, threads: int, depth: int = 0
+    problem: Problem, box: Box, faces: I32, edges: I32, threads: int, depth: int = 0
 ) -> list[F64x2]:
     """Test the chosen edges against the chosen triangles within a box; see `hide_in_tiles`."""
     threads = threads if len(faces) + len(edges) > _SHARED else 1
-    grid, face_bins, edge_bins = _binned(problem, box, faces, edges, threads)
-    sizes = face_bins.starts[1:-1] - face_bins.starts[:-2]
-    todo = np.flatnonzero(edge_bins.starts[1:-1] - edge_bins.starts[:-2]).astype(np.int32)
+    grid, *bins = _binned(problem, box, faces, edges, 2 if depth else 4, threads)
+    sizes, edge_counts = (starts[1:-1] - starts[:-2] for starts, _ in bins)
+    todo = np.flatnonzero(edge_counts).astype(np.int32)
     crowded: list[int] = []
     if len(faces) > _CROWDED and len(sizes) > 1 and depth < _MOST_DEPTH:
         full = sizes[todo] > _CROWDED
         crowded, todo = todo[full].tolist(), todo[~full]
     room = (int(sizes[todo].max(initial=0)) // tiles.CHUNK + 1) * tiles.CHUNK
+    unfinished = np.zeros(len(sizes), np.int32)
+
+    def contents(tile: int) -> tuple[Box, I32, I32]:
+        left = grid.left + tile % grid.columns * grid.tile_width
+        top = grid.top + tile // grid.columns * grid.tile_height
+        faces, edges = (members[starts[tile] : starts[tile + 1]] for starts, members in bins)
+        return (left, top, left + grid.tile_width, top + grid.tile_height), faces, edges
 
     def work(task: int | I32) -> list[F64x2]:
         if isinstance(task, int):
-            left = grid.left + task % grid.columns * grid.tile_width
-            top = grid.top + task // grid.columns * grid.tile_height
-            inner = left, top, left + grid.tile_width, top + grid.tile_height
-            own = (b.members[b.starts[task] : b.starts[task + 1]] for b in (face_bins, edge_bins))
-            return hidden_stretches(problem, inner, next(own), next(own), marks, threads, depth + 1)
+            return hidden_stretches(problem, *contents(task), threads, depth + 1)
         scratch = tiles.Scratch(
             np.empty(PLANES * room),
             np.empty(5 * room, np.int16),
             np.empty(2 * room),
             np.empty(tiles.LEVELS + 1, np.int32),
         )
-        count = len(edge_bins.members) * len(task) // len(todo) + 256
-        while True:
-            cuts = np.empty((count, 3))
-            known = *problem, grid, task, face_bins, edge_bins
-            if (count := tiles.hide_in_tiles(*known, scratch, marks, cuts)) <= len(cuts):
-                return [cuts[:count]]
+        known = *problem.geometry, grid, task, *bins, scratch, problem.marks, unfinished
+        guess = len(bins[1].members) * len(task) // len(todo)
+        return [listed(lambda cuts: tiles.hide_in_tiles(*known, cuts), guess)]
+
+    def finish(tile: int) -> list[F64x2]:
+        box, faces, edges = contents(tile)
+        return bundled_stretches(problem, box, faces, edges[-unfinished[tile] :], threads)
 
     shares = threading.shares(len(todo), 1 if threads == 1 else 4 * threads)
     tasks = [*crowded, *(todo[start:stop] for start, stop in shares if stop > start)]
-    return [cuts for found in threading.spread(work, tasks, threads) for cuts in found]
+    found = threading.spread(work, tasks, threads)
+    found += threading.spread(finish, np.flatnonzero(unfinished).tolist(), threads)
+    return [cuts for part in found for cuts in part]
 
 
 def _binned(
-    problem: Problem, box: Box, faces: I32, edges: I32, threads: int
+    problem: Problem, box: Box, faces: I32, edges: I32, copies: int, threads: int
 ) -> tuple[Grid, tiles.Bins, tiles.Bins]:
-    """The finest grid that is worth having, with the triangles and the edges in its tiles."""
+    """The finest grid that is worth having, with the triangles and the edges in its tiles.
+
+    On average none lies in more tiles than `copies`.
+    """
     left, top, right, bottom = box
     width, height, wanted = right - left, bottom - top, len(faces) // _PER_TILE + 1
     columns = min(max(round(math.sqrt(wanted * width / height)), 1), wanted, 4096)
@@ -92,11 +92,13 @@ def _binned(
         across, down, total = (
             of_faces + of_edges for of_faces, of_edges in zip(*sums, strict=True)
         )
-        if total <= _MOST_COPIES * (len(faces) + len(edges)):
+        if total <= copies * (len(faces) + len(edges)):
             face_bins, edge_bins = threading.spread(distribute, (0, 1), threads)
             return grid, face_bins, edge_bins
-        shrink = max(1.5, math.sqrt(total / (_MOST_COPIES * (len(faces) + len(edges)))))
+        shrink = max(1.5, math.sqrt(total / (copies * (len(faces) + len(edges)))))
         if 2 * across > down:
             columns = max(int(columns / shrink), 1)
         if 2 * down > across:
             rows = max(int(rows / shrink), 1)
+        if columns * rows < min(32, copies * len(faces) / _CROWDED):  # Few tiles, all crowded.
+            columns = rows = 1

@@ -10,8 +10,9 @@ from rasterizer.model.mesh import Mesh
 from rasterizer.model.projection import Projection
 from rasterizer.model.scene import Scene
 from rasterizer.model.surface import surface_of
+from rasterizer.pipeline.problem import Problem
 from rasterizer.pipeline.screen import Screen
-from rasterizer.pipeline.tiling import Problem, hidden_stretches
+from rasterizer.pipeline.tiling import hidden_stretches
 
 Runs = tuple[I32x2, I64]
 
@@ -36,13 +37,13 @@ def split_by_faces(
         return all_seen(runs)
     tolerance = _tolerance(scene.hull, projection)
     problem = Problem(screen.points, triangles, pairs, tolerance)
-    marks = np.zeros(4 * len(pairs), np.uint8)
+    marks = problem.marks
     faces, edges = (np.arange(len(rows), dtype=np.int32) for rows in (triangles, pairs))
-    cuts = joined(hidden_stretches(problem, screen.box, faces, edges, marks, threads))
+    cuts = joined(hidden_stretches(problem, screen.box, faces, edges, threads))
 
     at = 4 * cuts[:, 0].astype(np.intp)
     cuts = cuts[marks[at + tiles.PART_SEEN] > marks[at + tiles.ALL_HIDDEN]]
-    cuts = cuts[np.lexsort((cuts[:, 1], cuts[:, 0]))]
+    cuts = cuts[np.argsort(2 * cuts[:, 0] + cuts[:, 1], kind="stable")]
     screen.make_room(screen.used + 2 * len(cuts))
     seen, unseen = (
         splitting.Runs(np.empty((len(pairs) + len(cuts), 2), np.int32), np.zeros_like(starts))
