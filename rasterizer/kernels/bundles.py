@@ -162,7 +162,10 @@ def hide_in_bundles(
                 crosswise += found & shafts.ON_SHORT_AXIS != 0
                 if found & _SEED == _SEED and (seed < 0 or found & 7 == 0):
                     seed = triangle
-        whole = seed >= 0 and covered(points, triangles, mates, standings, seed, queue)
+        if shaft[shafts.SPECK] and stop - start > _FEW:  # As at a fan's hub: its middle decides.
+            whole, kept = seed >= 0, 0
+        else:
+            whole = seed >= 0 and covered(points, triangles, mates, standings, seed, queue)
         if not whole and min(kept, stop - start) > _FEW and depth + 2 <= len(waiting):
             middle, end = _halved(shaft, pieces, start, stop, lengthwise, crosswise)
             if start < middle < end:

@@ -34,10 +34,15 @@ class Tolerance(NamedTuple):
 
 
 @helper
+def gap_in_pixels(e: float, tolerance: Tolerance) -> float:
+    return min(_GAP * e, tolerance.most_gap)
+
+
+@helper
 def tolerances(a: Lanes, b: Lanes, tolerance: Tolerance) -> tuple[float, float]:
     """An edge's e in pixels, and its gap as a share of its length."""
     e = tolerance.per_w * max(a[3], b[3])
-    gap = min(_GAP * e, tolerance.most_gap)
+    gap = gap_in_pixels(e, tolerance)
     length = max(abs(b[0] - a[0]), abs(b[1] - a[1]), 4 * gap, 1e-300)
     return min(e, tolerance.most), gap / length
 

@@ -15,6 +15,7 @@ from rasterizer.kernels.occlusion import (
     Tolerance,
     corners_of,
     depth_tolerance,
+    gap_in_pixels,
     store_planes,
     twice_area,
 )
@@ -30,6 +31,7 @@ LOWEST, HIGHEST = 24, 28  # The range of the pieces' `placed` numbers.
 # And these hold one:
 _SLOPE_X, _SLOPE_Y, THICKNESS, _E, _FAR_TOLERANCE, NEAR_TOLERANCE, _RUN, _RISE = range(32, 40)
 LENGTH, PIXEL = 40, 41  # The pieces' mean length, and one pixel's worth of nearness.
+SPECK = 42  # Whether it is too small for any cut within it to count.
 _PLANES = 44  # Scratch for one triangle.
 SHAFT = 64
 
@@ -125,12 +127,23 @@ def fit(shaft: F64Out, pieces: F64x2Out, start: int, stop: int, tolerance: Toler
     shaft[THICKNESS], shaft[_E], shaft[LENGTH] = front - back, e, length
     shaft[_FAR_TOLERANCE] = depth_tolerance(farthest, e, tolerance) / 2
     shaft[NEAR_TOLERANCE] = depth_tolerance(nearest, e, tolerance) * 2
+    shaft[SPECK] = (
+        us[2] - us[0] < gap_in_pixels(e, tolerance)
+        and max(vs[1] - vs[0], vs[3] - vs[2]) < 2 * e
+        and front - back < shaft[NEAR_TOLERANCE]
+    )
     shaft[PIXEL] = depth_tolerance(middle[2], 1.0, tolerance)
 
 
 @helper
 def _within(shaft: F64Out, p: Lanes) -> Lanes:
     return load(shaft, _PER_X, 4) * p[0] + load(shaft, _PER_Y, 4) * p[1] + load(shaft, _CONSTANT, 4)
+
+
+@helper
+def _halves(within: Lanes, e: float) -> int:
+    """The halves that a point is in or near: two bits for the ends, then two for the sides."""
+    return bits(within - shuffled(within, 1, 0, 3, 2) > -4 * e)
 
 
 @helper
@@ -165,12 +178,12 @@ def standing(shaft: F64Out, points: F64x2, triangles: I32x2, triangle: int) -> i
     clear = max(low[3] - slack[3], min(heights[0], heights[1], heights[2]))
     found |= IN_FRONT * (clear > shaft[THICKNESS] + shaft[NEAR_TOLERANCE])
     found |= OVER_MIDDLE * (bits((a + b) + (c + d) + slack < 0.0) & 7 == 0)
-    halves = bits(of_p > shuffled(of_p, 1, 0, 3, 2)) | bits(of_q > shuffled(of_q, 1, 0, 3, 2))
-    halves |= bits(of_r > shuffled(of_r, 1, 0, 3, 2))
-    found |= ON_LONG_AXIS * (
-        (halves & 12 != 4) & (halves & 12 != 8) & (bits(most(a + b, c + d) + slack < 0.0) & 7 == 0)
-    )
-    found |= ON_SHORT_AXIS * ((halves & 3 == 3) & (bits(most(a + c, b + d) + slack < 0.0) & 7 == 0))
+    # A triangle on an axis would stay with both halves of a bundle split there.
+    halves = _halves(of_p, e) | _halves(of_q, e) | _halves(of_r, e)
+    meets_long = bits(most(a + b, c + d) + slack * 2.0 < 0.0) & 7 == 0
+    meets_short = bits(most(a + c, b + d) + slack * 2.0 < 0.0) & 7 == 0
+    found |= ON_LONG_AXIS * (meets_long and halves & 12 == 12)
+    found |= ON_SHORT_AXIS * (meets_short and halves & 3 == 3)
     return int(found)
 
 
