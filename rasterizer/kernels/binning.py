@@ -6,7 +6,7 @@ import numpy as np
 
 from rasterizer.kernels.arrays import I32, F64x2, I16Out, I32Out, I32x2
 from rasterizer.kernels.jit import helper, kernel
-from rasterizer.kernels.lanes import Lanes, bits, cast, lanes, least, load, most, store
+from rasterizer.kernels.lanes import Lanes, cast, lanes, least, load, most, store
 from rasterizer.kernels.occlusion import corners_of
 
 

@@ -14,6 +14,7 @@ from rasterizer.kernels.lanes import lanes, load, store
 from rasterizer.kernels.occlusion import (
     Tolerance,
     corners_of,
+    may_hide,
     record,
     shadow,
     store_planes,
@@ -180,6 +181,8 @@ def hide_in_bundles(
                 first, last = min(ends[0], ends[1]), max(ends[0], ends[1])
                 if not whole:
                     a, b, _ = corners_of(points, pairs, edges[item])
+                    if not may_hide(shaft, 0, a, b, pieces[piece, E], tolerance):
+                        continue
                     hidden = shadow(shaft, 0, a, b, pieces[piece, E], tolerance)
                     first, last = max(first, hidden[0]), min(last, hidden[1])
                 if first < last:

@@ -109,25 +109,45 @@ def _positive(at_a: Lanes, at_b: Lanes, floor: Lanes) -> tuple[float, float]:
 def within_box(a: Lanes, b: Lanes, box: Lanes) -> tuple[float, float]:
     """From where to where an edge is inside a box."""
     at_a, at_b = mirrored(a) - box, mirrored(b) - box
-    if not bits(least(at_a, at_b) < 0.0):
-        return 0.0, 1.0
     return _positive(at_a, at_b, box * 0.0)
+
+
+@helper
+def _weighed(
+    planes: F64, at: int, a: Lanes, b: Lanes, e: float, tolerance: Tolerance
+) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """A triangle's functions at both ends of an edge, and half the tolerance of each: without
+    what depth adds, and with it."""
+    per_x, per_y, constant = load(planes, at, 4), load(planes, at + 4, 4), load(planes, at + 8, 4)
+    at_a = per_x * a[0] + per_y * a[1] + (constant - lanes(0.0, 0.0, 0.0, a[2]))
+    at_b = per_x * b[0] + per_y * b[1] + (constant - lanes(0.0, 0.0, 0.0, b[2]))
+    tilt = load(planes, at + 12, 4) * (0.5 * e)
+    return (
+        at_a,
+        at_b,
+        tilt,
+        tilt + lanes(0.0, 0.0, 0.0, depth_tolerance(min(a[2], b[2]), e, tolerance)),
+    )
+
+
+@helper
+def may_hide(planes: F64, at: int, a: Lanes, b: Lanes, e: float, tolerance: Tolerance) -> bool:
+    """False if an edge is nowhere behind a triangle's plane, or no more than touches a side."""
+    at_a, at_b, _, half = _weighed(planes, at, a, b, e, tolerance)
+    return not bits(most(at_a, at_b) <= half) & (bits(least(at_a, at_b) < half * -2.0) | 8)
 
 
 @helper
 def shadow(
     planes: F64, at: int, a: Lanes, b: Lanes, e: float, tolerance: Tolerance
 ) -> tuple[float, float]:
-    """From where to where a triangle hides an edge, as shares of it. Empty unless start < stop."""
-    per_x, per_y, constant = load(planes, at, 4), load(planes, at + 4, 4), load(planes, at + 8, 4)
-    at_a = per_x * a[0] + per_y * a[1] + (constant - lanes(0.0, 0.0, 0.0, a[2]))
-    at_b = per_x * b[0] + per_y * b[1] + (constant - lanes(0.0, 0.0, 0.0, b[2]))
-    tilt = load(planes, at + 12, 4) * (0.5 * e)
-    half = tilt + lanes(0.0, 0.0, 0.0, depth_tolerance(min(a[2], b[2]), e, tolerance))
+    """From where to where a triangle that `may_hide` an edge does so, as shares of the edge.
+
+    It is empty unless start < stop.
+    """
+    at_a, at_b, tilt, half = _weighed(planes, at, a, b, e, tolerance)
     lower, floor = least(at_a, at_b), half * -2.0
     outside = bits(lower < floor)
-    if bits(most(at_a, at_b) <= half) & (outside | 8):
-        return 1.0, 0.0
     start, stop = _positive(at_a, at_b, floor)
     if bits(lower < 0.0) & ~outside & 7:  # Past a sharp corner, "within e" reaches a long way.
         first, last = within_box(a, b, load(planes, at + 16, 4) - e)

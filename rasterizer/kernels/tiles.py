@@ -1,38 +1,52 @@
 """Testing each tile's edges against its triangles.
 
-The triangles are ordered from near to far, and their boxes are kept as 16-bit integers, so that
-a few instructions pick out of 32 triangles those that an edge must be tested against.
+Whether a triangle hides an edge is as good as random to the CPU's branch predictor. So edges go
+in blocks, and each step runs over a whole block and lists what is left for the next, with hardly
+a branch. A block meets the triangles in rounds, the nearest first, until all its edges are hidden
+or in front of the rest.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.kernels.arrays import I32, F64Out, F64x2, F64x2Out, I16Out, I32Out, I32x2, U8Out
+from rasterizer.kernels.arrays import I32, F64x2, F64x2Out, I16Out, I32Out, I32x2, I32x2Out, U8Out
 from rasterizer.kernels.binning import Grid
-from rasterizer.kernels.jit import helper, kernel, routine
-from rasterizer.kernels.lanes import Lanes, bits, cast, lanes, least, load, lowest_bit, most, store
+from rasterizer.kernels.jit import helper, kernel
+from rasterizer.kernels.lanes import Lanes, cast, lanes, load, lowest_bit, most, store
+from rasterizer.kernels.lineup import (
+    CHUNK,
+    LEVEL_SHIFT,
+    STEPS,
+    Lineup,
+    box_key,
+    depth_key,
+    line_up,
+    overlapping,
+)
 from rasterizer.kernels.occlusion import (
     PLANES,
     Tolerance,
     corners_of,
     depth_tolerance,
+    may_hide,
     mirrored,
     record,
     shadow,
-    store_planes,
     tolerances,
     within_box,
 )
 
 # Each edge has a row of four marks. Threads may set the same one at once, but only ever to 1.
 PART_SEEN, PART_HIDDEN, ALL_HIDDEN = range(3)
-CHUNK = 32
-_STEPS = 32767.0
-_LEVEL_SHIFT = 9
-LEVELS = 64
+
+BLOCK, ROUND = 128, 2 * CHUNK
+HITS = 2 * BLOCK * ROUND
+# An edge's row holds its two points, then these. It is in the tile from FIRST to LAST, and is
+# known to be hidden there except from LOW to HIGH.
+_LOW, _HIGH, _SLACK, _E, _FIRST, _LAST, ROW = range(8, 15)
 # The tests that a tile may spend at first, and for each edge, before it leaves the rest to bundles.
-_CREDIT, _ALLOWANCE = 100_000, 100
+_CREDIT, _ALLOWANCE = 200_000, 200
 
 
 class Bins(NamedTuple):
@@ -40,72 +54,67 @@ class Bins(NamedTuple):
     members: I32
 
 
-class Scratch(NamedTuple):
-    """Room for n triangles, where n is a multiple of CHUNK."""
-
-    planes: F64Out  # PLANES·n
-    keys: I16Out  # 5n. For each chunk: the four sides of the boxes, then the nearest depths.
-    depths: F64Out  # 2n. Later, the hidden stretches in the middle of an edge.
-    levels: I32Out  # LEVELS + 1
-
-
-@helper
-def _box_key(box: Lanes, tile: Lanes, scale: Lanes) -> Lanes:
-    return cast(least(most((box - tile) * scale, 0.0), _STEPS), np.int32)
+class Block(NamedTuple):
+    rows: F64x2Out  # BLOCK x ROW
+    keys: I16Out  # Eight for each edge, of which five are used.
+    active: I32x2Out  # BLOCK: an edge's row, and how many triangles reach in front of it.
+    hits: I32x2Out  # HITS: an edge's row, and a triangle that may hide it,
+    stretches: F64x2Out  # and from where to where it does.
 
 
 @helper
-def _depth_key(nearness: float, nearest: float, scale: float) -> int:
-    return int(min(max((nearest - nearness) * scale, 0.0), _STEPS))
+def _narrowed(block: Block, count: int) -> int:
+    """Take the stretches that touch an edge's LOW or HIGH off it, and keep the others."""
+    rows, _, _, hits, stretches = block
+    kept = 0
+    for hit in range(count):
+        row, stretch = np.uint32(hits[hit, 0]), load(stretches, 2 * hit, 2)
+        low, high, slack = rows[row, _LOW], rows[row, _HIGH], rows[row, _SLACK]
+        at_low, at_high = stretch[0] <= low + slack, stretch[1] >= high - slack
+        rows[row, _LOW] = max(low, stretch[1] - 4.0 * (not at_low))
+        rows[row, _HIGH] = min(high, stretch[0] + 4.0 * (not at_high))
+        hits[np.uint32(kept), 0] = row
+        store(stretches, 2 * kept, stretch)
+        kept += int(not (at_low | at_high))
+    return kept
 
 
 @helper
-def _prepare(
-    points: F64x2, triangles: I32x2, members: I32, tile: Lanes, scale: Lanes, scratch: Scratch
-) -> tuple[float, float]:
-    """Fill the scratch. Returns the nearest depth, and the scale of depth keys."""
-    planes, keys, depths, levels = scratch
-    nearest, farthest = -np.inf, np.inf
-    for item in range(len(members)):
-        p, q, r = corners_of(points, triangles, members[item])
-        depths[item] = depth = max(p[2], q[2], r[2])
-        nearest, farthest = max(nearest, depth), min(farthest, depth)
-    depth_scale = _STEPS / max(nearest - farthest, 1e-200)
-    for level in range(LEVELS + 1):
-        levels[level] = 0
-    for item in range(len(members)):
-        levels[(_depth_key(depths[item], nearest, depth_scale) >> _LEVEL_SHIFT) + 1] += 1
-    for level in range(LEVELS):
-        levels[level + 1] += levels[level]
-    for item in range(len(members)):
-        depth_key = _depth_key(depths[item], nearest, depth_scale)
-        place = int(levels[depth_key >> _LEVEL_SHIFT])
-        levels[depth_key >> _LEVEL_SHIFT] = place + 1
-        p, q, r = corners_of(points, triangles, members[item])
-        key = _box_key(store_planes(planes, PLANES * place, p, q, r), tile, scale)
-        at = 5 * (place & -CHUNK) + (place & CHUNK - 1)
-        for side in range(4):
-            keys[at + side * CHUNK] = key[side]
-        keys[at + 4 * CHUNK] = depth_key
-    return nearest, depth_scale
+def _ends(rows: F64x2, row: int) -> tuple[Lanes, Lanes]:
+    return load(rows, ROW * row, 4), load(rows, ROW * row + 4, 4)
 
 
-@routine
-def _absorbed(
-    holes: F64Out, count: int, low: float, high: float, slack: float
-) -> tuple[int, float, float]:
-    """Take the hidden stretches that touch an end of (low, high) off it and out of the list."""
-    hole = 0
-    while hole < count:
-        start, stop = holes[2 * hole], holes[2 * hole + 1]
-        if start <= low + slack or stop >= high - slack:
-            low, high = (max(low, stop), high) if start <= low + slack else (low, min(high, start))
-            count -= 1
-            store(holes, 2 * hole, load(holes, 2 * count, 2))
-            hole = 0
-        else:
-            hole += 1
-    return count, low, high
+@helper
+def _meet(
+    block: Block, edges: int, lineup: Lineup, first: int, count: int, tolerance: Tolerance
+) -> tuple[int, int]:
+    """Add the stretches that a round of triangles hides. Returns their count, and the work."""
+    rows, keys, active, hits, stretches = block
+    known, work = count, edges
+    for item in range(edges):
+        row, ahead = int(active[item, 0]), min(int(active[item, 1]) - first, ROUND)
+        todo = overlapping(lineup.keys, first, keys, 8 * row)
+        todo |= overlapping(lineup.keys, first + CHUNK, keys, 8 * row) << CHUNK
+        todo &= (2 << ahead - 1) - 1
+        (a, b), e = _ends(rows, row), rows[row, _E]
+        while todo:
+            at = PLANES * (first + lowest_bit(todo))
+            todo, work = todo & todo - 1, work + 1
+            store(hits, 2 * count, lanes(np.int32(row), at))
+            count += int(may_hide(lineup.planes, at, a, b, e, tolerance))
+    found, count = count, known
+    for hit in range(known, found):
+        row, at = int(hits[hit, 0]), int(hits[hit, 1])
+        a, b = _ends(rows, row)
+        start, stop = shadow(lineup.planes, at, a, b, rows[np.uint32(row), _E], tolerance)
+        hits[np.uint32(count), 0] = row
+        store(stretches, 2 * count, lanes(start, stop))
+        count += int(start < stop)
+    while count > known:
+        work += count // 2
+        known, count = count, _narrowed(block, count)
+        known = 0 if count < known else count
+    return count, work + 2 * found
 
 
 @kernel
@@ -118,7 +127,8 @@ def hide_in_tiles(
     tiles: I32,
     faces: Bins,
     edges: Bins,
-    scratch: Scratch,
+    lineup: Lineup,
+    block: Block,
     marks: U8Out,
     unfinished: I32Out,
     cuts: F64x2Out,
@@ -128,78 +138,72 @@ def hide_in_tiles(
 
     A tile that proves too costly is given up, with the number of edges left in `unfinished`.
     """
-    planes, keys, holes, levels = scratch
+    rows, keys, active, hits, stretches = block
     count = 0
-    across, down = _STEPS / grid.tile_width, _STEPS / grid.tile_height
+    across, down = STEPS / grid.tile_width, STEPS / grid.tile_height
     scale = lanes(across, down, across, down)
     for tile in tiles:
         left = grid.left + tile % grid.columns * grid.tile_width
         top = grid.top + tile // grid.columns * grid.tile_height
         box = lanes(left, top, -left - grid.tile_width, -top - grid.tile_height)
         members = faces.members[faces.starts[tile] : faces.starts[tile + 1]]
-        nearest, depth_scale = _prepare(points, triangles, members, box, scale, scratch)
-        credit = _CREDIT
-        for item in range(edges.starts[tile], edges.starts[tile + 1]):
-            if credit < 0:
-                unfinished[tile] = edges.starts[tile + 1] - item
+        nearest, depth_scale = line_up(points, triangles, members, box, scale, lineup)
+        credit, stop = _CREDIT, int(edges.starts[tile + 1])
+        for start in range(edges.starts[tile], stop, BLOCK):
+            chosen = edges.members[start : min(start + BLOCK, stop)]
+            credit += _ALLOWANCE * len(chosen)
+            busy = holes = met = 0
+            for row in range(len(chosen)):
+                a, b, _ = corners_of(points, pairs, chosen[row])
+                e, gap = tolerances(a, b, tolerance)
+                first, last = within_box(a, b, box - e / 2)
+                store(rows, ROW * row, a)
+                store(rows, ROW * row + 4, b)
+                store(rows, ROW * row + _LOW, lanes(first, last, gap / 2, e, first, last))
+                # Triangles that only touch an end need no test, so the ends are pulled in.
+                inset = min(gap, last - first) / 4
+                p, q = a + (b - a) * (first + inset), a + (b - a) * (last - inset)
+                depth = min(p[2], q[2]) + depth_tolerance(min(p[2], q[2]), e, tolerance)
+                key = box_key(most(mirrored(p), mirrored(q)) + e, box, scale)
+                store(keys, 8 * row, cast(key, np.int16))
+                keys[8 * row + 4] = level = depth_key(depth, nearest, depth_scale)
+                ahead = int(lineup.levels[level >> LEVEL_SHIFT])
+                store(active, 2 * busy, lanes(np.int32(row), ahead))
+                busy += int(depth < nearest) & int(first < last) & int(ahead > 0)
+
+            while busy and credit > 0 and holes < HITS // 2:
+                holes, work = _meet(block, busy, lineup, met, holes, tolerance)
+                credit, met, still = credit - work, met + ROUND, 0
+                for item in range(busy):
+                    pair = load(active, 2 * item, 2)
+                    state = load(rows, ROW * int(pair[0]) + _LOW, 4)
+                    store(active, 2 * still, pair)
+                    still += int(pair[1] > met) & int(state[0] < state[1] - state[2])
+                busy = still
+            if busy:
+                unfinished[tile] = stop - start
                 break
-            edge = edges.members[item]
-            a, b, _ = corners_of(points, pairs, edge)
-            e, gap = tolerances(a, b, tolerance)
-            first, last = within_box(a, b, box - e / 2)
-            if first >= last:
-                continue
-            # Triangles that only touch an end need no test, so the ends are pulled in.
-            inset, slack = min(gap, last - first) / 4, gap / 2
-            p, q = a + (b - a) * (first + inset), a + (b - a) * (last - inset)
-            key = _box_key(most(mirrored(p), mirrored(q)) + e, box, scale)
-            depth = min(p[2], q[2])
-            depth += depth_tolerance(depth, e, tolerance)
-            depth_key = _depth_key(depth, nearest, depth_scale)
-            ahead = int(levels[depth_key >> _LEVEL_SHIFT]) if depth < nearest else 0
 
-            low, high, hole_count, chunk = first, last, 0, 0
-            credit += _ALLOWANCE
-            while chunk < ahead:
-                near = load(keys, 5 * chunk + 4 * CHUNK, CHUNK) <= depth_key
-                for side in range(4):
-                    near = near & (load(keys, 5 * chunk + side * CHUNK, CHUNK) <= key[side])
-                todo = bits(near) & (1 << min(ahead - chunk, CHUNK)) - 1
-                while todo:
-                    at = PLANES * (chunk + lowest_bit(todo))
-                    todo &= todo - 1
-                    credit -= 1
-                    start, stop = shadow(planes, at, a, b, e, tolerance)
-                    if max(start, low) >= min(stop, high):
-                        continue
-                    at_low, at_high = start <= low + slack, stop >= high - slack
-                    low = stop if at_low else low
-                    high = start if at_high else high
-                    if not (at_low or at_high):
-                        holes[2 * hole_count], holes[2 * hole_count + 1] = start, stop
-                        hole_count += 1
-                    elif hole_count:
-                        credit -= hole_count // 4
-                        hole_count, low, high = _absorbed(holes, hole_count, low, high, slack)
-                    if low >= high - slack:
-                        todo = ahead = 0
-                        low, high, hole_count = last, last, 0
-                chunk += CHUNK
-                credit -= 1
-
-            mark = 4 * int(edge)
-            if low == 1 and first == 0:
-                marks[mark + ALL_HIDDEN] = 1
-            else:
-                before = count
-                if low > first:
-                    count = record(cuts, count, edge, first, low)
-                if high < last:
-                    count = record(cuts, count, edge, high, last)
-                for hole in range(hole_count):
-                    count = record(cuts, count, edge, holes[2 * hole], holes[2 * hole + 1])
-                if count > before:
-                    marks[mark + PART_HIDDEN] = 1
-                if low < high:
-                    marks[mark + PART_SEEN] = 1
+            for hole in range(holes):
+                edge = int(chosen[hits[hole, 0]])
+                count = record(cuts, count, edge, stretches[hole, 0], stretches[hole, 1])
+                marks[4 * edge + PART_HIDDEN] = 1
+            for row in range(len(chosen)):
+                edge, state = int(chosen[row]), load(rows, ROW * row + _LOW, 6)
+                low, high, slack, first, last = state[0], state[1], state[2], state[4], state[5]
+                touched = (low > first) | (high < last)
+                gone = touched & (low >= high - slack)
+                if (first == 0) & (last == 1) & (gone == touched):
+                    marks[4 * edge + ALL_HIDDEN * int(gone)] = 1
+                elif first < last:
+                    if gone:
+                        low, high = last, last
+                    else:
+                        marks[4 * edge + PART_SEEN] = 1
+                    if touched:
+                        marks[4 * edge + PART_HIDDEN] = 1
+                    if low > first:
+                        count = record(cuts, count, edge, first, low)
+                    if high < last:
+                        count = record(cuts, count, edge, high, last)
     return count

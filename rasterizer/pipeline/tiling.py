@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rasterizer import threads as threading
-from rasterizer.kernels import binning, tiles
+from rasterizer.kernels import binning, lineup, tiles
 from rasterizer.kernels.arrays import I32, F64x2, frozen
 from rasterizer.kernels.binning import Grid
 from rasterizer.kernels.occlusion import PLANES
@@ -30,7 +30,7 @@ def hidden_stretches(
     if len(faces) > _CROWDED and len(sizes) > 1 and depth < _MOST_DEPTH:
         full = sizes[todo] > _CROWDED
         crowded, todo = todo[full].tolist(), todo[~full]
-    room = (int(sizes[todo].max(initial=0)) // tiles.CHUNK + 1) * tiles.CHUNK
+    most = int(sizes[todo].max(initial=0))
     unfinished = np.zeros(len(sizes), np.int32)
 
     def contents(tile: int) -> tuple[Box, I32, I32]:
@@ -42,13 +42,7 @@ def hidden_stretches(
     def work(task: int | I32) -> list[F64x2]:
         if isinstance(task, int):
             return hidden_stretches(problem, *contents(task), threads, depth + 1)
-        scratch = tiles.Scratch(
-            np.empty(PLANES * room),
-            np.empty(5 * room, np.int16),
-            np.empty(2 * room),
-            np.empty(tiles.LEVELS + 1, np.int32),
-        )
-        known = *problem.geometry, grid, task, *bins, scratch, problem.marks, unfinished
+        known = *problem.geometry, grid, task, *bins, *_scratch(most), problem.marks, unfinished
         guess = len(bins[1].members) * len(task) // len(todo)
         return [listed(lambda cuts: tiles.hide_in_tiles(*known, cuts), guess)]
 
@@ -61,6 +55,20 @@ def hidden_stretches(
     found = threading.spread(work, tasks, threads)
     found += threading.spread(finish, np.flatnonzero(unfinished).tolist(), threads)
     return [cuts for part in found for cuts in part]
+
+
+def _scratch(triangles: int) -> tuple[lineup.Lineup, tiles.Block]:
+    room = (triangles // tiles.ROUND + 1) * tiles.ROUND
+    planes, keys = np.empty(PLANES * room), np.empty(5 * room, np.int16)
+    return lineup.Lineup(
+        planes, keys, np.empty(room), np.empty(lineup.LEVELS + 1, np.int32)
+    ), tiles.Block(
+        np.empty((tiles.BLOCK, tiles.ROW)),
+        np.empty(8 * tiles.BLOCK, np.int16),
+        np.empty((tiles.BLOCK, 2), np.int32),
+        np.empty((tiles.HITS, 2), np.int32),
+        np.empty((tiles.HITS, 2)),
+    )
 
 
 def _binned(
