@@ -11,6 +11,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 import rasterizer as rz
+from rasterizer.kernels.sides import link_sides, sides_of
 from rasterizer.model.mesh import Mesh
 from rasterizer.model.style import Style
 from rasterizer.model.surface import surface_of
@@ -89,23 +90,21 @@ def brute_outline(mesh, eye):
 
 
 @pytest.mark.parametrize(("vertices", "count"), [(5, 6), (12, 40), (40, 500), (300, 500)])
-def test_neighbors_match_brute_force(vertices, count):
+def test_sides_along_one_edge_are_linked_in_a_ring(vertices, count):
     surface = surface_of(random_triangles(np.random.default_rng(count), vertices, count))
     assert all(len(set(corners)) == 3 for corners in surface.triangles.tolist())
     expected = np.full(surface.triangles.size, -1)
     for sides in sides_by_edge(surface.triangles).values():
-        if len(sides) == 2:
-            expected[sides] = sides[::-1]
-    assert surface.neighbors.tolist() == expected.reshape(-1, 3).tolist()
+        expected[sides] = np.roll(sides, -1)
+    assert link_sides(*sides_of(surface.triangles), vertices).tolist() == expected.tolist()
 
 
 def test_a_surface_is_shared_read_only_and_freed_with_its_mesh():
     mesh = Mesh(*torus(20, 10))
     with ThreadPoolExecutor(4) as pool:
-        found = list(pool.map(lambda mesh: surface_of(mesh).neighbors, [mesh] * 8))
+        found = list(pool.map(lambda mesh: surface_of(mesh).triangles, [mesh] * 8))
     assert all(array is found[0] for array in found)
     assert not found[0].flags.writeable
-    assert not surface_of(mesh).triangles.flags.writeable
     features(mesh)
     surface = weakref.ref(surface_of(mesh))
     gc.disable()
@@ -118,7 +117,7 @@ def test_a_surface_is_shared_read_only_and_freed_with_its_mesh():
 
 def test_a_mesh_without_faces():
     mesh = Mesh(CORNERS[:3], edges=[(1, 0), (0, 1), (1, 2)])
-    assert surface_of(mesh).triangles.shape == surface_of(mesh).neighbors.shape == (0, 3)
+    assert surface_of(mesh).triangles.shape == (0, 3)
     assert features(mesh) == features(mesh, edges="all") == ({(0, 1), (1, 2)}, set())
     assert not drawn(mesh, edges="silhouette,border,crease")
 
@@ -294,5 +293,5 @@ def test_a_facet_within_rounding_of_edge_on_does_not_lose_a_cylinder_s_outline()
 @pytest.mark.parametrize("name", ["spot", "spot_control_mesh", "spot_quadrangulated"])
 def test_outlines_of_real_models_match_brute_force(corpus, name):
     mesh = rz.load(corpus / "models" / f"{name}.obj")
-    assert (surface_of(mesh).neighbors >= 0).all()
+    assert {len(sides) for sides in sides_by_edge(surface_of(mesh).triangles).values()} == {2}
     assert features(mesh)[1] == brute_outline(mesh, EYE)

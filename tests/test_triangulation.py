@@ -188,7 +188,9 @@ def test_a_polygon_that_crosses_itself_keeps_its_sides():
     mesh = Mesh(np.random.default_rng(3).random((200, 3)), [list(range(200))])
     surface = surface_of(mesh)
     assert len(surface.triangles) == 198
-    assert (surface.neighbors < 0).sum() == 200
+    sides = np.sort(surface.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2))
+    found, counts = np.unique(sides, axis=0, return_counts=True)
+    assert found[counts == 1].tolist() == sorted(mesh.edges.tolist())
 
 
 def test_a_bent_concave_quad_is_split_inside():

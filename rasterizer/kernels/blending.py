@@ -44,8 +44,7 @@ def _over(below: Lanes, coverage: Lanes, color: int) -> Lanes:
         opacity = ((alpha * 255 + 32768) >> 16) << 24
     red_blue = (below & 0xFF00FF) * (256 - weight) + weight * (color & 0xFF00FF) + 0x800080
     green = (below & 0xFF00) * (256 - weight) + weight * (color & 0xFF00) + 0x8000
-    mixed: Lanes = (red_blue >> 8) & 0xFF00FF | (green >> 8) & 0xFF00 | opacity
-    return mixed
+    return (red_blue >> 8) & 0xFF00FF | (green >> 8) & 0xFF00 | opacity
 
 
 @helper

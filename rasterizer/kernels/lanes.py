@@ -6,14 +6,14 @@ instructions a CPU has. With the JIT off, lanes are small numpy arrays and the b
 `lanes_llvm` holds the compiled form of each.
 """
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer.kernels.lanes_llvm import compiled
 
-Lanes = NDArray[Any]
+Lanes: TypeAlias = Any  # A numpy array with the JIT off, and an LLVM vector with it on.
 
 
 @compiled

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.kernels.arrays import F64, F64Out, F64x2, F64x2Out
+from rasterizer.kernels.arrays import F64, F64Out, F64x2, F64x2Out, I32x2
 from rasterizer.kernels.jit import helper
 from rasterizer.kernels.lanes import Lanes, bits, lanes, least, load, most, select, shuffled, store
 
@@ -59,7 +59,7 @@ def mirrored(point: Lanes) -> Lanes:
 
 
 @helper
-def corners_of(points: F64x2, rows: F64x2, row: int) -> tuple[Lanes, Lanes, Lanes]:
+def corners_of(points: F64x2, rows: I32x2, row: int) -> tuple[Lanes, Lanes, Lanes]:
     """The points of a triangle, or of an edge with its second end twice."""
     i, j, k = int(rows[row, 0]), int(rows[row, 1]), int(rows[row, rows.shape[1] - 1])
     return load(points, 4 * i, 4), load(points, 4 * j, 4), load(points, 4 * k, 4)

@@ -14,21 +14,16 @@ def sides_of(triangles: I32x2) -> tuple[I32, I32]:
     return tails, heads
 
 
-def link_sides(tails: I32, heads: I32, vertices: int, *, only_pairs: bool = False) -> I32:
-    """For each side, the next higher one that joins the same two vertices, or else the lowest.
-
-    With `only_pairs`, -1 unless there are exactly two.
-    """
+def link_sides(tails: I32, heads: I32, vertices: int) -> I32:
+    """For each side, the next higher one that joins the same two vertices, or else the lowest."""
     ring = np.empty_like(tails)
     latest, seen = np.full((2, vertices), -1, np.int32)
-    for_size(_link, len(tails))(tails, heads, only_pairs, latest, seen, ring)
+    for_size(_link, len(tails))(tails, heads, latest, seen, ring)
     return ring
 
 
 @kernel
-def _link(
-    tails: I32, heads: I32, only_pairs: bool, latest: I32Out, seen: I32Out, ring: I32Out
-) -> None:
+def _link(tails: I32, heads: I32, latest: I32Out, seen: I32Out, ring: I32Out) -> None:
     for side in range(len(tails)):  # At first `ring` lists the sides at each lower vertex.
         low = min(tails[side], heads[side])
         ring[side] = latest[low]
@@ -45,6 +40,3 @@ def _link(
             else:
                 ring[side] = seen[high] = side
             side = following
-    for side in range(len(tails) if only_pairs else 0):
-        if ring[side] == side or ring[ring[side]] != side:
-            ring[side] = -1

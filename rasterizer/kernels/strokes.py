@@ -23,6 +23,7 @@ from rasterizer.kernels.arrays import (
     I16Out,
     I32Out,
     I32x2,
+    U8Out,
 )
 from rasterizer.kernels.blending import STRIP, Band, blend
 from rasterizer.kernels.jit import helper, kernel
@@ -77,7 +78,7 @@ def _floor(values: Lanes) -> Lanes:
 
 
 @helper
-def _offsets(terms: F32Out, lane: int, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes]:
+def _offsets(terms: F32Out | I16Out, lane: int, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes]:
     """How far a patch's pixels are from a span's line, and how far beyond its ends."""
     run, rise = terms[_RUN + lane], terms[_RISE + lane]
     along = x * run + y * rise
@@ -86,7 +87,7 @@ def _offsets(terms: F32Out, lane: int, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes
 
 
 @helper
-def _stamp(scratch: Scratch, lane: int, thin: bool, plane: U8) -> None:
+def _stamp(scratch: Scratch, lane: int, thin: bool, plane: U8Out) -> None:
     x, y = (ramp(32) >> 2) - 4, (ramp(32) & 3) - 2
     if thin:
         short = scratch.short_terms

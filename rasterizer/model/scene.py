@@ -74,7 +74,8 @@ class Scene:
         if np.count_nonzero(self.poses[:, :9]) == 3 * len(self.poses):
             return self.hull  # Nothing is turned, so the hull has no slack.
         ways = [(*checks.axis("", sign + name), 0.0) for sign in "-+" for name in "xyz"]
-        return frozen(np.array(self.reach(ways)).reshape(2, 3) * [[-1.0], [1.0]])
+        below, above = np.reshape(self.reach(ways), (2, 3))
+        return frozen(np.array([0.0 - below, above]))
 
     def reach(
         self,

@@ -8,7 +8,6 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from rasterizer.kernels.arrays import I64, F64x2, I32x2, frozen
-from rasterizer.kernels.sides import link_sides, sides_of
 from rasterizer.model import features
 from rasterizer.model.mesh import Mesh
 from rasterizer.model.triangulation import triangulate
@@ -56,19 +55,6 @@ class Surface:
             return frozen(triangles if proper.all() else triangles[proper])
 
         return self._once("triangles", build)
-
-    @property
-    def neighbors(self) -> I32x2:
-        """(t, 3): for the side from corner k to k + 1, 3u + j if it is side j of triangle u.
-
-        It is -1 unless exactly two triangles share the side, however they are wound.
-        """
-
-        def build() -> I32x2:
-            mates = link_sides(*sides_of(self.triangles), len(self._vertices), only_pairs=True)
-            return frozen(mates.reshape(-1, 3))
-
-        return self._once("neighbors", build)
 
     def feature_edges(
         self, eyes: F64x2, kinds: frozenset[str], crease_angle: float

@@ -23,7 +23,7 @@ def hidden_stretches(
 ) -> list[F64x2]:
     """Test the chosen edges against the chosen triangles within a box; see `hide_in_tiles`."""
     threads = threads if len(faces) + len(edges) > _SHARED else 1
-    grid, *bins = _binned(problem, box, faces, edges, 2 if depth else 4, threads)
+    grid, bins = _binned(problem, box, faces, edges, 2 if depth else 4, threads)
     sizes, edge_counts = (starts[1:-1] - starts[:-2] for starts, _ in bins)
     todo = np.flatnonzero(edge_counts).astype(np.int32)
     crowded: list[int] = []
@@ -51,7 +51,10 @@ def hidden_stretches(
         return bundled_stretches(problem, box, faces, edges[-unfinished[tile] :], threads)
 
     shares = threading.shares(len(todo), 1 if threads == 1 else 4 * threads)
-    tasks = [*crowded, *(todo[start:stop] for start, stop in shares if stop > start)]
+    tasks: list[int | I32] = [
+        *crowded,
+        *(todo[start:stop] for start, stop in shares if stop > start),
+    ]
     found = threading.spread(work, tasks, threads)
     found += threading.spread(finish, np.flatnonzero(unfinished).tolist(), threads)
     return [cuts for part in found for cuts in part]
@@ -73,7 +76,7 @@ def _scratch(triangles: int) -> tuple[lineup.Lineup, tiles.Block]:
 
 def _binned(
     problem: Problem, box: Box, faces: I32, edges: I32, copies: int, threads: int
-) -> tuple[Grid, tiles.Bins, tiles.Bins]:
+) -> tuple[Grid, tuple[tiles.Bins, tiles.Bins]]:
     """The finest grid that is worth having, with the triangles and the edges in its tiles.
 
     On average none lies in more tiles than `copies`.
@@ -102,7 +105,7 @@ def _binned(
         )
         if total <= copies * (len(faces) + len(edges)):
             face_bins, edge_bins = threading.spread(distribute, (0, 1), threads)
-            return grid, face_bins, edge_bins
+            return grid, (face_bins, edge_bins)
         shrink = max(1.5, math.sqrt(total / (copies * (len(faces) + len(edges)))))
         if 2 * across > down:
             columns = max(int(columns / shrink), 1)
