@@ -26,7 +26,7 @@ Examples:
     help="Also time the OBJ files in this folder.",
 )
 @click.option("--quick", is_flag=True, help="Few rounds, and no long jobs unless named in full.")
-@click.option("--huge", is_flag=True, help="Add a mesh of 30 million edges. It needs 8 GB.")
+@click.option("--huge", is_flag=True, help="Add a mesh of 30 million edges. It needs 6 GB.")
 @click.option("--list", "listing", is_flag=True, help="Name the rows, and run none.")
 def main(
     names: tuple[str, ...], models: Path | None, quick: bool, huge: bool, listing: bool

@@ -27,6 +27,9 @@ _3MF = b"""<?xml version="1.0" encoding="UTF-8"?>
 <resources><object id="1" type="model"><mesh>
 <vertices>%s</vertices><triangles>%s</triangles>
 </mesh></object></resources><build><item objectid="1"/></build></model>"""
+_3MF_INDEX = """<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">
+<Relationship Target="/3D/3dmodel.model" Id="model"
+ Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/></Relationships>"""
 
 
 def text(template: str, rows: NDArray[Any]) -> bytes:
@@ -80,6 +83,7 @@ def _3mf(path: Path, shape: Shape) -> None:
     vertices = text('<vertex x="%.6f" y="%.6f" z="%.6f"/>\n', shape.vertices)
     triangles = text('<triangle v1="%d" v2="%d" v3="%d"/>\n', shape.faces)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("_rels/.rels", _3MF_INDEX)
         archive.writestr("3D/3dmodel.model", _3MF % (vertices, triangles))
 
 

@@ -51,12 +51,17 @@ def writing(workloads: Workloads, job: Callable[[Path], object], files: int = 1)
 
     def step(_: int) -> Path | Figure:
         figure = job(folder := workloads.empty_folder())
-        if len(written := sorted(folder.glob("[!.]*"))) != files:
-            raise RuntimeError(f"{len(written)} files were written, not {files}")
-        sample = written[files // 3]
-        return Figure(figure, sample) if isinstance(figure, float) else sample
+        picture = sample(folder, files)
+        return Figure(figure, picture) if isinstance(figure, float) else picture
 
     return step
+
+
+def sample(folder: Path, files: int) -> Path:
+    """The one that is checked, of a folder that must hold so many files."""
+    if len(found := sorted(folder.glob("[!.]*"))) != files:
+        raise RuntimeError(f"there are {len(found)} files, not {files}")
+    return found[files // 3]
 
 
 def peer(name: str, *libraries: str) -> Callable[..., str]:

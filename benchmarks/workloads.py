@@ -7,7 +7,7 @@ from pathlib import Path
 
 import rasterizer as rz
 from benchmarks.model_files import WRITERS
-from benchmarks.shapes import TUBES, tube
+from benchmarks.shapes import TUBES, fans, tube
 
 
 @dataclass(frozen=True)
@@ -22,9 +22,9 @@ class Workloads:
         return [path for path in files if path.suffix.lower() == ".obj"]
 
     def file(self, size: str, format: str = "obj") -> Path:
-        """A tube in a file."""
+        """A file of the tube of this size, or of "fans"."""
         if not (path := self.folder / f"{size}.{format}").exists():
-            WRITERS[format](path, tube(*TUBES[size]))
+            WRITERS[format](path, fans(4000) if size == "fans" else tube(*TUBES[size]))
         return path
 
     def small_models(self, count: int) -> Path:

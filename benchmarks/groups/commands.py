@@ -7,7 +7,7 @@ from functools import partial
 import rasterizer as rz
 from benchmarks import pictures
 from benchmarks.harness import Row, Step
-from benchmarks.processes import command, peer, placing, writing
+from benchmarks.processes import command, peer, placing, sample, writing
 from benchmarks.workloads import Workloads, mesh
 from rasterizer.limits import DEFAULT_SIZE, Size
 
@@ -114,7 +114,7 @@ def _batch(workloads: Workloads) -> Row:
 
     def f3d() -> Step:
         run, models = peer("f3d", "f3d"), workloads.small_models(_BATCH)
-        picture = _flag(size), placing(rz.View().fit(mesh("small"), size))
+        picture = _flag(size), placing(rz.View().fit(mesh(sample(models, _BATCH)), size))
         run(workloads.small_models(10), workloads.empty_folder(), *picture)
         return writing(workloads, lambda out: run(models, out, *picture), _BATCH)
 

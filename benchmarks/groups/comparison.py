@@ -31,7 +31,7 @@ def rows(workloads: Workloads) -> Iterator[Row]:
 
 @cache
 def _folders(workloads: Workloads, size: str) -> tuple[Path, Path]:
-    """Equal frames in different bytes, so that they must be decoded."""
+    """Equal frames in different bytes, so that no comparison can skip decoding."""
     old, new = workloads.empty_folder(), workloads.empty_folder()
     for n, frame in enumerate(rz.Animation(mesh(size), motion=rz.Turntable(1), fps=_FRAMES)):
         frame.save(old / f"{n}.png")

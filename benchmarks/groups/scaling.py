@@ -19,7 +19,7 @@ _ABOUT = 0.8
 _SHAPES: dict[str, tuple[Callable[[int], Shape], int]] = {
     "tube": (shapes.tube_of, 700_000),
     "ground": (shapes.grounded, 700_000),
-    "fans": (shapes.fans, 40_000),
+    "fans": (shapes.fans, 100_000),
     "layers": (shapes.layers, 100_000),
     "polygon": (shapes.polygon, 100_000),
 }

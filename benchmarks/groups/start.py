@@ -10,20 +10,21 @@ from benchmarks.harness import Row, Step, timed
 from benchmarks.processes import command, writing
 from benchmarks.workloads import Workloads
 
-# For each feature: the medium tube's format, the output's name, and flags.
+# For each feature: the model, its format, the output's name, and flags.
 _FEATURES = {
-    "medium-mesh": "obj a.png",
-    "see-through": "obj a.png --hidden show",
-    "wide": "obj a.png --width 4",
-    "dashed": "obj a.png --hidden dashed",
-    "depth-cue": "obj a.png --depth-cue 0.6",
-    "feature-edges": "obj a.png --edges feature",
-    "close-up": "obj a.png --eye 1,0,0 --target 2,1,0 --near 0.5",
-    "sheet": "obj a.png --sheet",
-    "svg": "obj a.svg",
-    "gif": "obj a.gif --turntable 2",
-    "stl": "text.stl a.png",
-    "ply": "text.ply a.png",
+    "medium-mesh": "medium obj a.png",
+    "see-through": "medium obj a.png --hidden show",
+    "wide": "medium obj a.png --width 4",
+    "dashed": "medium obj a.png --hidden dashed",
+    "depth-cue": "medium obj a.png --depth-cue 0.6",
+    "feature-edges": "medium obj a.png --edges feature",
+    "close-up": "medium obj a.png --eye 1,0,0 --target 2,1,0 --near 0.5",
+    "fans": "fans obj a.png",
+    "sheet": "medium obj a.png --sheet",
+    "svg": "medium obj a.svg",
+    "gif": "medium obj a.gif --turntable 2",
+    "stl": "medium text.stl a.png",
+    "ply": "medium text.ply a.png",
 }
 
 
@@ -50,10 +51,10 @@ def _first_run(workloads: Workloads) -> Step:
     return writing(workloads, lambda out: _render(workloads.empty_folder(), "ship", "-o", out))
 
 
-def _compile(workloads: Workloads, format: str, output: str, *flags: str) -> Step:
+def _compile(workloads: Workloads, model: str, format: str, output: str, *flags: str) -> Step:
     """After only the ship was drawn: the time of a feature's first run less that of its second."""
     kernels = shutil.copytree(_after_ship(workloads), workloads.empty_folder() / "kernels")
-    run = partial(_render, kernels, workloads.file("medium", format), *flags, "-o")
+    run = partial(_render, kernels, workloads.file(model, format), *flags, "-o")
     return writing(workloads, lambda out: max(run(out / output) - run(out / output), 0.0))
 
 
