@@ -77,9 +77,7 @@ def timed(job: Callable[[], object]) -> Figure:
     return Figure(time.perf_counter() - start, result)
 
 
-def run(
-    row: Row, *, quick: bool = False, clock: Callable[[], float] = time.perf_counter
-) -> Outcome:
+def run(row: Row, *, quick: bool = False) -> Outcome:
     """Measure a row. Whatever goes wrong spoils this row alone."""
     steps: dict[str, Step] = {}
     missing: dict[str, str] = {}
@@ -91,41 +89,46 @@ def run(
                 missing[name] = str(error)
                 if not steps:
                     return Outcome(row, missing=missing)
-        ours, *theirs = _race(row, steps, quick, clock)
+        ours, *theirs = _race(row, steps, quick)
     except Exception as error:
         return Outcome(row, failure=f"{type(error).__name__}: {error}")
     return Outcome(row, ours, dict(zip(list(steps)[1:], theirs, strict=True)), missing)
 
 
-def _race(row: Row, steps: dict[str, Step], quick: bool, clock: Callable[[], float]) -> list[float]:
+def _race(row: Row, steps: dict[str, Step], quick: bool) -> list[float]:
     """Each contestant's median over the rounds."""
 
-    def turn(step: Step, numbers: range) -> Figure:
-        start = clock()
-        for number in numbers:
-            result = step(number)
-        seconds = (clock() - start) / len(numbers)
-        return result if isinstance(result, Figure) else Figure(seconds, result)
+    # As in an animation's loop, a result lives until the next replaces it. Dropped between turns,
+    # its memory would go back to the system, and each turn would start by faulting it in again.
+    latest: dict[str, Any] = {}
 
-    warm_up = {name: turn(step, range(1)) for name, step in steps.items()}
-    for name, (_, result) in warm_up.items():
+    def turn(name: str, numbers: range) -> float:
+        start = time.perf_counter()
+        for number in numbers:
+            latest[name] = steps[name](number)
+        seconds = (time.perf_counter() - start) / len(numbers)
+        if isinstance(latest[name], Figure):
+            seconds, latest[name] = latest[name]
+        return seconds
+
+    warm_up = [turn(name, range(1)) for name in steps]
+    for name in steps:
         try:
-            row.check(warm_up["rasterizer"].result, result)
+            row.check(latest["rasterizer"], latest[name])
         except pictures.Wrong as error:
             raise pictures.Wrong(f"{name}: {error}") from None
     if row.once:
-        return [figure.value for figure in warm_up.values()]
-    del warm_up, result
+        return warm_up
     gc.collect()
 
     # Short jobs run several times in a turn, as in an animation, so that each finds warm caches.
     rounds: list[list[float]] = []
-    numbers, start = range(1, 2), clock()
+    numbers, start = range(1, 2), time.perf_counter()
     fewest, most = (1, 3) if quick else (_FEWEST_ROUNDS, _MOST_ROUNDS)
-    while len(rounds) < fewest or (len(rounds) < most and clock() - start < _SECONDS):
-        before = clock()
-        rounds.append([turn(step, numbers).value for step in steps.values()])
-        each = (clock() - before) / len(numbers)
+    while len(rounds) < fewest or (len(rounds) < most and time.perf_counter() - start < _SECONDS):
+        before = time.perf_counter()
+        rounds.append([turn(name, numbers) for name in steps])
+        each = (time.perf_counter() - before) / len(numbers)
         count = min(max(int(_SECONDS / 5 / each), 1), POSES)
         numbers = range(numbers.stop, numbers.stop + count)
     return [median(column) for column in zip(*rounds, strict=True)]
