@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer.kernels.arrays import U8Out, U32Out
-from rasterizer.kernels.jit import helper, kernel
-from rasterizer.kernels.lanes import Lanes, bits, cast, load, most, store
+from rasterizer.kernels.jit import helper, routine
+from rasterizer.kernels.lanes import Lanes, bits, cast, load, lowest_bit, most, store
 
 STRIP = 4
 # Pixels are blended this many at a time, so frames have this many to spare.
@@ -24,8 +24,10 @@ class Band(NamedTuple):
     top: int
     right: int
     bottom: int
-    plane_width: int  # Two groups more than the band's.
+    plane_width: int  # Two groups more than the frame's.
     frame_width: int
+    last_row: int  # Of the rows to fill with the background, which may reach past `bottom`.
+    background: int
     ink: U8Out
     columns: U32Out  # The same plane as `ink`.
     pixels: U32Out
@@ -42,32 +44,59 @@ def _over(below: Lanes, coverage: Lanes, color: int) -> Lanes:
         ratio = ratio / most(cast(cast(alpha, np.int32), np.float32), 1.0)
         weight = cast(cast(ratio + 0.5, np.int32), np.uint32)
         opacity = ((alpha * 255 + 32768) >> 16) << 24
-    red_blue = (below & 0xFF00FF) * (256 - weight) + weight * (color & 0xFF00FF) + 0x800080
-    green = (below & 0xFF00) * (256 - weight) + weight * (color & 0xFF00) + 0x8000
+    red_blue, green = below & 0xFF00FF, below & 0xFF00
+    red_blue = (red_blue << 8) + weight * ((color & 0xFF00FF) - red_blue) + 0x800080
+    green = (green << 8) + weight * ((color & 0xFF00) - green) + 0x8000
     return (red_blue >> 8) & 0xFF00FF | (green >> 8) & 0xFF00 | opacity
 
 
+@routine
+def _store_part(pixels: U32Out, at: int, mixed: Lanes, count: int) -> None:
+    """Store only the first lanes: what lies beyond may be another thread's."""
+    for lane in range(count):
+        pixels[at + lane] = mixed[lane]
+
+
 @helper
-def blend(band: Band, left: int, top: int, right: int, bottom: int, color: int) -> None:
-    """Move the ink in a box of the plane to the pixels, and leave the plane blank."""
-    for row in range(top & -STRIP, bottom, STRIP):
-        strip = (row // STRIP - band.top // STRIP) * band.plane_width - band.left
-        for column in range(left, right, GROUP):
-            words = load(band.columns, strip + column, GROUP)
-            if not bits(words > 0):
-                continue
-            store(band.columns, strip + column, words & 0)
-            for y in range(max(row, band.top), min(row + STRIP, band.bottom)):
-                at = y * band.frame_width + min(column, band.right)
-                mixed = _over(load(band.pixels, at, GROUP), words >> 8 * (y - row) & 255, color)
-                if column + GROUP <= band.right:
-                    store(band.pixels, at, mixed)
-                else:  # What lies beyond may be another thread's.
-                    for lane in range(band.right - column):
-                        band.pixels[at + lane] = mixed[lane]
+def _blend_group(band: Band, place: int, column: int, row: int, color: int) -> None:
+    words = load(band.columns, place, GROUP)
+    store(band.columns, place, words & 0)
+    for down in range(STRIP):
+        if band.top <= row + down < band.bottom:
+            at = (row + down) * band.frame_width + min(column, band.right)
+            mixed = _over(load(band.pixels, at, GROUP), words >> 8 * down & 255, color)
+            if column + GROUP <= band.right:
+                store(band.pixels, at, mixed)
+            else:
+                _store_part(band.pixels, at, mixed, band.right - column)
 
 
-@kernel
-def fill(pixels: U32Out, color: int) -> None:
+@routine
+def clear(band: Band, cleared: int, row: int) -> int:
+    """Fill the band's rows from `cleared` up to `row`, and return how far they are now filled."""
+    row = max(cleared, min(row, band.last_row))
+    pixels = band.pixels[cleared * band.frame_width : row * band.frame_width]
     for at in range(len(pixels)):
-        pixels[at] = color
+        pixels[at] = band.background
+    return row
+
+
+@helper
+def blend(band: Band, cleared: int, box: tuple[int, int, int, int], color: int) -> int:
+    """Move the ink in a box of the plane to the pixels, and leave the plane blank.
+
+    Rows from `cleared` on are filled just before they are needed, so that they are in the cache.
+    """
+    left, top, right, bottom = box
+    for row in range(top & -STRIP, bottom, STRIP):
+        cleared = clear(band, cleared, row + STRIP)
+        strip = (row // STRIP - band.top // STRIP) * band.plane_width - band.left
+        for start in range(left, right, 32 * GROUP):
+            inked = 0
+            for group in range(min(32, (right - start + GROUP - 1) // GROUP)):
+                words = load(band.columns, strip + start + group * GROUP, GROUP)
+                inked |= int(bits(words > 0) != 0) << group
+            while inked:
+                column, inked = start + lowest_bit(inked) * GROUP, inked & inked - 1
+                _blend_group(band, strip + column, column, row, color)
+    return cleared

@@ -25,7 +25,7 @@ from rasterizer.kernels.arrays import (
     I32x2,
     U8Out,
 )
-from rasterizer.kernels.blending import STRIP, Band, blend
+from rasterizer.kernels.blending import STRIP, Band, blend, clear
 from rasterizer.kernels.jit import helper, kernel
 from rasterizer.kernels.lanes import (
     Lanes,
@@ -200,16 +200,20 @@ def draw_runs(
     widths: F64,
     antialias: bool,
     band: Band,
+    cleared: int,
     scratch: Scratch,
 ) -> None:
-    """Draw each run of pairs with its colour and width. `shades`, unless empty, dims each pair."""
+    """Draw each run of pairs with its colour and width. `shades`, unless empty, dims each pair.
+
+    The band's rows from `cleared` on get the background first.
+    """
     ends = scratch.ends
     for run in range(len(starts) - 1):
         width = float(widths[run])
         above, under = band.top - width / 2 - 4, band.bottom + width / 2 + 4
         left, top, right, bottom = band.right, band.bottom, 0, 0
         pair, stop = int(starts[run]), int(starts[run + 1])
-        while pair < stop:
+        while pair < stop and band.left < band.right and band.top < band.bottom:
             count = 0
             while pair < stop and count < BLOCK:
                 i, j = np.uint32(pairs[pair, 0]), np.uint32(pairs[pair, 1])
@@ -225,4 +229,5 @@ def draw_runs(
                 for lane in range(min(SPANS, count - first)):
                     left, top = min(left, int(box[0][lane])), min(top, int(box[1][lane]))
                     right, bottom = max(right, int(box[2][lane])), max(bottom, int(box[3][lane]))
-        blend(band, left, top, right, (bottom + STRIP - 1) & -STRIP, int(colors[run]))
+        cleared = blend(band, cleared, (left, top, right, bottom), int(colors[run]))
+    clear(band, cleared, band.last_row)

@@ -1,6 +1,7 @@
 """From a drawing to pixels, in bands of rows that threads can share."""
 
 import os
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -21,10 +22,14 @@ from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.fading import faded
 from rasterizer.pipeline.frame import Frame, Picture
 from rasterizer.pipeline.overlaps import without_overlaps
+from rasterizer.pipeline.recycling import Recycler
 
 _UNSHADED = np.empty(0, np.uint8)
 # Each band looks at every span, so more bands than this would gain nothing.
 _MOST_BANDS = 8
+# Spans, counting a thousand pixels as one, below which another thread costs more than it saves.
+_SHARED = 1500
+_frames, _planes = Recycler(np.uint32), Recycler(np.uint32, blank=True)
 
 
 def draw(drawing: Drawing, *, over: Picture | None = None, threads: int | None = None) -> Frame:
@@ -35,27 +40,28 @@ def draw(drawing: Drawing, *, over: Picture | None = None, threads: int | None =
         )
     (width, height), style = drawing.size, drawing.style
     left, top, right, bottom = drawing.projection.window
-    pixels = np.empty(width * height + GROUP, np.uint32)
+    pixels = _frames.take(width * height + GROUP)
     frame = pixels[: width * height].view(np.uint8).reshape(height, width, 4)
     if over is not None:
         frame[:] = _backdrop(over, drawing.size)
     layers, background = _layers(drawing), _packed(rgba(style.background))
 
+    bands = _bands(drawing.seen, width, height, threading.count(threads))
+    plane_width = width + 2 * GROUP
+    plane = _planes.take((height // STRIP + 1) * plane_width)
+
     def paint(rows: tuple[int, int]) -> None:
         first, last = rows
-        if over is None:
-            blending.fill(pixels[first * width : last * width], background)
-        first, last = max(top, first), min(bottom, last)
-        if first < last and left < right:
-            plane_width = right - left + 2 * GROUP
-            columns = np.zeros(((last - first) // STRIP + 2) * plane_width, np.uint32)
-            plane = plane_width, width, columns.view(np.uint8), columns
-            band, scratch = blending.Band(left, first, right, last, *plane, pixels), _scratch()
-            for (points, pairs, starts, pens), shades in layers:
-                runs = starts, *_pen_arrays(pens), style.antialias
-                strokes.draw_runs(points, pairs, shades, *runs, band, scratch)
+        box = left, max(top, first), right, min(bottom, last)
+        columns, scratch = plane[first // STRIP * plane_width :], _scratch()
+        arrays = columns.view(np.uint8), columns, pixels
+        band = blending.Band(*box, plane_width, width, last, background, *arrays)
+        cleared = first if over is None else last
+        for (points, pairs, starts, pens), shades in layers:
+            runs = starts, *_pen_arrays(pens), style.antialias
+            strokes.draw_runs(points, pairs, shades, *runs, band, cleared, scratch)
+            cleared = last
 
-    bands = _bands(drawing.seen, width, height, threading.count(threads))
     threading.spread(paint, bands, len(bands))
     return Frame(frame)
 
@@ -83,12 +89,16 @@ def _layers(drawing: Drawing) -> list[tuple[Spans, U8]]:
 
 def _bands(spans: Spans, width: int, height: int, threads: int) -> list[tuple[int, int]]:
     """Bands with about as many spans each."""
-    if threads == 1 or len(spans.pairs) + width * height // 1000 < 4000:
+    if threads == 1 or len(spans.pairs) + width * height // 1000 < _SHARED:
         return [(0, height)]
     count = min(threads, _MOST_BANDS)
-    sample = spans.points[spans.pairs[:: len(spans.pairs) // 101 + 1, 0], 1]
-    rows = sorted(sample.tolist()) if len(spans.pairs) > 2000 else range(height)
-    cuts = (round(rows[len(rows) * part // count] / STRIP) * STRIP for part in range(1, count))
+    rows: Sequence[float] = range(height)
+    shares = [part / count for part in range(1, count)]
+    if len(spans.pairs) > 2000:
+        rows = sorted(spans.points[spans.pairs[:: len(spans.pairs) // 101 + 1, 0], 1].tolist())
+    elif width * height < 4_000_000:  # The caller is half done by the time a helper has woken.
+        shares = [0.6]
+    cuts = (round(rows[int(len(rows) * share)] / STRIP) * STRIP for share in shares)
     return list(pairwise(sorted({0, height, *(cut for cut in cuts if 0 < cut < height)})))
 
 

@@ -7,9 +7,11 @@ from rasterizer.kernels import clipping, placing
 from rasterizer.kernels.arrays import I64, F64x2, I32x2
 from rasterizer.model.projection import Projection
 from rasterizer.model.scene import Scene
+from rasterizer.pipeline.recycling import Recycler
 
 # Below this many points, waking another thread costs more than it saves.
 _SHARED = 100_000
+_points = Recycler(np.float64)
 
 
 class Screen:
@@ -29,7 +31,7 @@ class Screen:
             ]
         )
         self.used = count = packing.point_count
-        self.points: F64x2 = np.empty((count + count // 4 + 1024, 4))
+        self.points: F64x2 = _points.take(4 * (count + count // 4 + 1024)).reshape(-1, 4)
         self.codes = np.empty(count, np.uint8)
 
         def project(share: tuple[int, int]) -> tuple[int, list[float]]:

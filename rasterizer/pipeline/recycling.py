@@ -1,0 +1,41 @@
+"""Using a frame's large arrays again for the next frame.
+
+Memory that is new to the process costs a page fault for every 4 KB, which can take several times
+as long as drawing into it.
+"""
+
+import weakref
+from collections import deque
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+_SMALLEST, _LARGEST, _SPARES = 1 << 20, 1 << 28, 2
+
+# glibc gives freed memory back to the system, unless it has seen a larger block freed. Showing it
+# one, which is never touched, keeps all the smaller arrays of a frame in the heap.
+np.empty(31 << 20, np.uint8)
+
+
+class Recycler:
+    """Hands out flat arrays, and takes each back once nothing refers to it or to a view of it."""
+
+    def __init__(self, dtype: DTypeLike, *, blank: bool = False) -> None:
+        """With `blank`, arrays come full of zeros, and whoever takes one must leave it so."""
+        self._dtype, self._make = np.dtype(dtype), np.zeros if blank else np.empty
+        self._spares: deque[NDArray[Any]] = deque(maxlen=_SPARES)
+
+    def take(self, count: int) -> NDArray[Any]:
+        if not _SMALLEST <= count * self._dtype.itemsize <= _LARGEST:
+            return self._make(count, self._dtype)
+        memory = None
+        with suppress(IndexError):
+            memory = self._spares.pop()
+        if memory is None or len(memory) != count:
+            memory = self._make(count, self._dtype)
+        # numpy points a view at the last array in its chain of bases, which the memoryview ends.
+        lent = np.frombuffer(memory.data, self._dtype)
+        weakref.finalize(lent, self._spares.append, memory).atexit = False
+        return lent
