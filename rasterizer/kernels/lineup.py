@@ -16,6 +16,9 @@ from rasterizer.kernels.occlusion import PLANES, corners_of, store_planes
 CHUNK = 32
 STEPS = 32767.0
 LEVELS, LEVEL_SHIFT = 64, 9
+# A tile with more triangles than this has many layers, and the nearest all hide the same part of
+# an edge. In a scrambled order, the first few already hide all of most edges.
+_MIXED = 768
 
 
 class Lineup(NamedTuple):
@@ -38,6 +41,11 @@ def depth_key(nearness: float, nearest: float, scale: float) -> int:
 
 
 @helper
+def _level(item: int, depth: int, mixed: bool) -> int:
+    return (item * 2654435761 >> 26) % LEVELS if mixed else depth >> LEVEL_SHIFT
+
+
+@helper
 def line_up(
     points: F64x2, triangles: I32x2, members: I32, tile: Lanes, scale: Lanes, lineup: Lineup
 ) -> tuple[float, float]:
@@ -48,23 +56,27 @@ def line_up(
         p, q, r = corners_of(points, triangles, members[item])
         depths[item] = depth = max(p[2], q[2], r[2])
         nearest, farthest = max(nearest, depth), min(farthest, depth)
+    mixed = len(members) > _MIXED
     depth_scale = STEPS / max(nearest - farthest, 1e-200)
     for level in range(LEVELS + 1):
         levels[level] = 0
     for item in range(len(members)):
-        levels[(depth_key(depths[item], nearest, depth_scale) >> LEVEL_SHIFT) + 1] += 1
+        levels[_level(item, depth_key(depths[item], nearest, depth_scale), mixed) + 1] += 1
     for level in range(LEVELS):
         levels[level + 1] += levels[level]
     for item in range(len(members)):
         depth_of = depth_key(depths[item], nearest, depth_scale)
-        place = int(levels[depth_of >> LEVEL_SHIFT])
-        levels[depth_of >> LEVEL_SHIFT] = place + 1
+        level = _level(item, depth_of, mixed)
+        place = int(levels[level])
+        levels[level] = place + 1
         p, q, r = corners_of(points, triangles, members[item])
         key = box_key(store_planes(planes, PLANES * place, p, q, r), tile, scale)
         at = 5 * (place & -CHUNK) + (place & CHUNK - 1)
         for side in range(4):
             keys[at + side * CHUNK] = key[side]
         keys[at + 4 * CHUNK] = depth_of
+    for level in range(LEVELS if mixed else 0):
+        levels[level] = len(members)
     return nearest, depth_scale
 
 

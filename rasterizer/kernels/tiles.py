@@ -12,7 +12,7 @@ import numpy as np
 
 from rasterizer.kernels.arrays import I32, F64x2, F64x2Out, I16Out, I32Out, I32x2, I32x2Out, U8Out
 from rasterizer.kernels.binning import Grid
-from rasterizer.kernels.jit import helper, kernel
+from rasterizer.kernels.jit import helper, kernel, routine
 from rasterizer.kernels.lanes import Lanes, cast, lanes, load, lowest_bit, most, store
 from rasterizer.kernels.lineup import (
     CHUNK,
@@ -49,6 +49,10 @@ _LOW, _HIGH, _SLACK, _E, _FIRST, _LAST, ROW = range(8, 15)
 _CREDIT, _ALLOWANCE = 200_000, 200
 
 
+# What keys are measured in: the tile's box and scale, then its nearest depth and the depth scale.
+KeyFrame = tuple[Lanes, Lanes, tuple[float, float]]
+
+
 class Bins(NamedTuple):
     starts: I32
     members: I32
@@ -82,6 +86,40 @@ def _narrowed(block: Block, count: int) -> int:
 @helper
 def _ends(rows: F64x2, row: int) -> tuple[Lanes, Lanes]:
     return load(rows, ROW * row, 4), load(rows, ROW * row + 4, 4)
+
+
+@routine
+def _aim(
+    block: Block, edges: int, lineup: Lineup, frame: KeyFrame, met: int, tolerance: Tolerance
+) -> int:
+    """Keep the active edges that triangles after the first `met` may hide more of, and give them
+    keys for the part that is left. Returns how many there are."""
+    rows, keys, active, _, _ = block
+    tile, scale, (nearest, depth_scale) = frame
+    left = 0
+    for item in range(edges):
+        pair = load(active, 2 * item, 2)
+        state = load(rows, ROW * int(pair[0]) + _LOW, 4)
+        store(active, 2 * left, pair)
+        left += int(pair[1] > met) & int(state[0] < state[1] - state[2] * (met > 0))
+    if met & met - 1:  # New keys are worth their cost less and less often.
+        return left
+    edges, left = left, 0
+    for item in range(edges):
+        row = int(active[item, 0])
+        (a, b), state = _ends(rows, row), load(rows, ROW * row + _LOW, 4)
+        low, high, slack, e = state[0], state[1], state[2], state[3]
+        # Triangles that only touch an end need no test, so the ends are pulled in.
+        inset = min(slack / 2, (high - low) / 4)
+        p, q = a + (b - a) * (low + inset), a + (b - a) * (high - inset)
+        depth = min(p[2], q[2]) + depth_tolerance(min(p[2], q[2]), e, tolerance)
+        key = box_key(most(mirrored(p), mirrored(q)) + e, tile, scale)
+        store(keys, 8 * row, cast(key, np.int16))
+        keys[8 * row + 4] = level = depth_key(depth, nearest, depth_scale)
+        ahead = int(lineup.levels[level >> LEVEL_SHIFT])
+        store(active, 2 * left, lanes(np.int32(row), ahead))
+        left += int(depth < nearest) & int(ahead > met)
+    return left
 
 
 @helper
@@ -138,7 +176,7 @@ def hide_in_tiles(
 
     A tile that proves too costly is given up, with the number of edges left in `unfinished`.
     """
-    rows, keys, active, hits, stretches = block
+    rows, _, active, hits, stretches = block
     count = 0
     across, down = STEPS / grid.tile_width, STEPS / grid.tile_height
     scale = lanes(across, down, across, down)
@@ -147,12 +185,12 @@ def hide_in_tiles(
         top = grid.top + tile // grid.columns * grid.tile_height
         box = lanes(left, top, -left - grid.tile_width, -top - grid.tile_height)
         members = faces.members[faces.starts[tile] : faces.starts[tile + 1]]
-        nearest, depth_scale = line_up(points, triangles, members, box, scale, lineup)
+        frame = box, scale, line_up(points, triangles, members, box, scale, lineup)
         credit, stop = _CREDIT, int(edges.starts[tile + 1])
         for start in range(edges.starts[tile], stop, BLOCK):
             chosen = edges.members[start : min(start + BLOCK, stop)]
             credit += _ALLOWANCE * len(chosen)
-            busy = holes = met = 0
+            holes = met = 0
             for row in range(len(chosen)):
                 a, b, _ = corners_of(points, pairs, chosen[row])
                 e, gap = tolerances(a, b, tolerance)
@@ -160,26 +198,12 @@ def hide_in_tiles(
                 store(rows, ROW * row, a)
                 store(rows, ROW * row + 4, b)
                 store(rows, ROW * row + _LOW, lanes(first, last, gap / 2, e, first, last))
-                # Triangles that only touch an end need no test, so the ends are pulled in.
-                inset = min(gap, last - first) / 4
-                p, q = a + (b - a) * (first + inset), a + (b - a) * (last - inset)
-                depth = min(p[2], q[2]) + depth_tolerance(min(p[2], q[2]), e, tolerance)
-                key = box_key(most(mirrored(p), mirrored(q)) + e, box, scale)
-                store(keys, 8 * row, cast(key, np.int16))
-                keys[8 * row + 4] = level = depth_key(depth, nearest, depth_scale)
-                ahead = int(lineup.levels[level >> LEVEL_SHIFT])
-                store(active, 2 * busy, lanes(np.int32(row), ahead))
-                busy += int(depth < nearest) & int(first < last) & int(ahead > 0)
-
+                store(active, 2 * row, lanes(np.int32(row), 1))
+            busy = _aim(block, len(chosen), lineup, frame, met, tolerance)
             while busy and credit > 0 and holes < HITS // 2:
                 holes, work = _meet(block, busy, lineup, met, holes, tolerance)
-                credit, met, still = credit - work, met + ROUND, 0
-                for item in range(busy):
-                    pair = load(active, 2 * item, 2)
-                    state = load(rows, ROW * int(pair[0]) + _LOW, 4)
-                    store(active, 2 * still, pair)
-                    still += int(pair[1] > met) & int(state[0] < state[1] - state[2])
-                busy = still
+                credit, met = credit - work, met + ROUND
+                busy = _aim(block, busy, lineup, frame, met, tolerance)
             if busy:
                 unfinished[tile] = stop - start
                 break

@@ -15,6 +15,7 @@ from rasterizer.pipeline.problem import Box, Problem, listed
 _PER_TILE = 96
 _CROWDED = 1024
 _MOST_DEPTH = 6
+_COPIES = 2  # How many tiles a triangle or edge may lie in, on average.
 _SHARED = 4_000  # Below this many triangles and edges, another thread costs more than it saves.
 
 
@@ -23,7 +24,7 @@ def hidden_stretches(
 ) -> list[F64x2]:
     """Test the chosen edges against the chosen triangles within a box; see `hide_in_tiles`."""
     threads = threads if len(faces) + len(edges) > _SHARED else 1
-    grid, bins = _binned(problem, box, faces, edges, 2 if depth else 4, threads)
+    grid, bins = _binned(problem, box, faces, edges, threads)
     sizes, edge_counts = (starts[1:-1] - starts[:-2] for starts, _ in bins)
     todo = np.flatnonzero(edge_counts).astype(np.int32)
     crowded: list[int] = []
@@ -75,12 +76,9 @@ def _scratch(triangles: int) -> tuple[lineup.Lineup, tiles.Block]:
 
 
 def _binned(
-    problem: Problem, box: Box, faces: I32, edges: I32, copies: int, threads: int
+    problem: Problem, box: Box, faces: I32, edges: I32, threads: int
 ) -> tuple[Grid, tuple[tiles.Bins, tiles.Bins]]:
-    """The finest grid that is worth having, with the triangles and the edges in its tiles.
-
-    On average none lies in more tiles than `copies`.
-    """
+    """The finest grid that is worth having, with the triangles and the edges in its tiles."""
     left, top, right, bottom = box
     width, height, wanted = right - left, bottom - top, len(faces) // _PER_TILE + 1
     columns = min(max(round(math.sqrt(wanted * width / height)), 1), wanted, 4096)
@@ -103,13 +101,13 @@ def _binned(
         across, down, total = (
             of_faces + of_edges for of_faces, of_edges in zip(*sums, strict=True)
         )
-        if total <= copies * (len(faces) + len(edges)):
+        if total <= _COPIES * (len(faces) + len(edges)):
             face_bins, edge_bins = threading.spread(distribute, (0, 1), threads)
             return grid, (face_bins, edge_bins)
-        shrink = max(1.5, math.sqrt(total / (copies * (len(faces) + len(edges)))))
+        shrink = max(1.5, math.sqrt(total / (_COPIES * (len(faces) + len(edges)))))
         if 2 * across > down:
             columns = max(int(columns / shrink), 1)
         if 2 * down > across:
             rows = max(int(rows / shrink), 1)
-        if columns * rows < min(32, copies * len(faces) / _CROWDED):  # Few tiles, all crowded.
+        if columns * rows < 12 and len(faces) > _CROWDED:  # So few tiles are not worth the copies.
             columns = rows = 1
