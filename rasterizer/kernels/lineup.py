@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.kernels.arrays import I32, F64Out, F64x2, I16Out, I32Out, I32x2
+from rasterizer.kernels.arrays import I32, F64Out, F64x2, I16Out, I32Out, I32x2, U64Out
 from rasterizer.kernels.jit import helper
 from rasterizer.kernels.lanes import Lanes, bits, cast, least, load, most
 from rasterizer.kernels.occlusion import PLANES, corners_of, store_planes
@@ -26,8 +26,9 @@ class Lineup(NamedTuple):
 
     planes: F64Out  # PLANES·n
     keys: I16Out  # 5n. For each chunk: the four sides of the boxes, then the nearest depths.
-    depths: F64Out  # n
+    depths: F64Out  # 2n
     levels: I32Out  # LEVELS + 1. How many triangles reach each level of depth, or a nearer one.
+    signatures: U64Out  # 4n, for `covers`.
 
 
 @helper
@@ -50,7 +51,7 @@ def line_up(
     points: F64x2, triangles: I32x2, members: I32, tile: Lanes, scale: Lanes, lineup: Lineup
 ) -> tuple[float, float]:
     """Fill the lineup. Returns the nearest depth, and the scale of depth keys."""
-    planes, keys, depths, levels = lineup
+    planes, keys, depths, levels, _ = lineup
     nearest, farthest = -np.inf, np.inf
     for item in range(len(members)):
         p, q, r = corners_of(points, triangles, members[item])

@@ -6,14 +6,16 @@ a branch. A block meets the triangles in rounds, the nearest first, until all it
 or in front of the rest.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from rasterizer.kernels.arrays import I32, F64x2, F64x2Out, I16Out, I32Out, I32x2, I32x2Out, U8Out
 from rasterizer.kernels.binning import Grid
+from rasterizer.kernels.covers import parting_depth
 from rasterizer.kernels.jit import helper, kernel, routine
-from rasterizer.kernels.lanes import Lanes, cast, lanes, load, lowest_bit, most, store
+from rasterizer.kernels.lanes import Lanes, bits, cast, lanes, least, load, lowest_bit, most, store
 from rasterizer.kernels.lineup import (
     CHUNK,
     LEVEL_SHIFT,
@@ -155,12 +157,38 @@ def _meet(
     return count, work + 2 * found
 
 
+@routine
+def _part(
+    points: F64x2,
+    pairs: I32x2,
+    chosen: I32,
+    box: Lanes,
+    parting: float,
+    marks: U8Out,
+    cuts: F64x2Out,
+    count: int,
+) -> int:
+    """Mark the edges in front of a parting depth as seen within a box, and the others as hidden."""
+    for edge in chosen:
+        a, b, _ = corners_of(points, pairs, edge)
+        behind, whole = a[2] <= parting, not bits(least(mirrored(a), mirrored(b)) < box)
+        if whole | (not behind):
+            marks[4 * int(edge) + ALL_HIDDEN * int(behind)] = 1
+        else:
+            first, last = within_box(a, b, box - 1e-9)
+            if first < last:
+                marks[4 * int(edge) + PART_HIDDEN] = 1
+                count = record(cuts, count, edge, first, last)
+    return count
+
+
 @kernel
 def hide_in_tiles(
     points: F64x2,
     triangles: I32x2,
     pairs: I32x2,
     tolerance: Tolerance,
+    all_on_faces: bool,
     grid: Grid,
     tiles: I32,
     faces: Bins,
@@ -175,6 +203,7 @@ def hide_in_tiles(
     those that are not ALL_HIDDEN. Returns how many there are, which may be more than fit.
 
     A tile that proves too costly is given up, with the number of edges left in `unfinished`.
+    `all_on_faces` says that each edge is part of one of the triangles.
     """
     rows, _, active, hits, stretches = block
     count = 0
@@ -185,6 +214,13 @@ def hide_in_tiles(
         top = grid.top + tile // grid.columns * grid.tile_height
         box = lanes(left, top, -left - grid.tile_width, -top - grid.tile_height)
         members = faces.members[faces.starts[tile] : faces.starts[tile + 1]]
+        chosen = edges.members[edges.starts[tile] : edges.starts[tile + 1]]
+        if all_on_faces and len(chosen) > len(members) // 2:
+            scratch = lineup.depths, lineup.signatures
+            parting = parting_depth(points, triangles, members, box, tolerance, *scratch)
+            if not math.isnan(parting):
+                count = _part(points, pairs, chosen, box, parting, marks, cuts, count)
+                continue
         frame = box, scale, line_up(points, triangles, members, box, scale, lineup)
         credit, stop = _CREDIT, int(edges.starts[tile + 1])
         for start in range(edges.starts[tile], stop, BLOCK):

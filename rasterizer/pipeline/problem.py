@@ -15,7 +15,15 @@ Box = tuple[float, float, float, float]  # left, top, right, bottom
 class Problem:
     """Which stretches of the pairs do the triangles hide? `marks` is as in `kernels.tiles`."""
 
-    def __init__(self, points: F64x2, triangles: I32x2, pairs: I32x2, tolerance: Tolerance) -> None:
+    def __init__(
+        self,
+        points: F64x2,
+        triangles: I32x2,
+        pairs: I32x2,
+        tolerance: Tolerance,
+        all_on_faces: bool,
+    ) -> None:
+        self.all_on_faces = all_on_faces
         self.geometry = points, triangles, pairs, tolerance
         self.points, self.triangles, self.pairs, self.tolerance = self.geometry
         self.marks = np.zeros(4 * len(pairs), np.uint8)

@@ -12,7 +12,7 @@ from rasterizer.kernels.occlusion import PLANES
 from rasterizer.pipeline.bundling import bundled_stretches
 from rasterizer.pipeline.problem import Box, Problem, listed
 
-_PER_TILE = 96
+_PER_TILE = 56
 _CROWDED = 1024
 _MOST_DEPTH = 6
 _COPIES = 2  # How many tiles a triangle or edge may lie in, on average.
@@ -43,7 +43,16 @@ def hidden_stretches(
     def work(task: int | I32) -> list[F64x2]:
         if isinstance(task, int):
             return hidden_stretches(problem, *contents(task), threads, depth + 1)
-        known = *problem.geometry, grid, task, *bins, *_scratch(most), problem.marks, unfinished
+        known = (
+            *problem.geometry,
+            problem.all_on_faces,
+            grid,
+            task,
+            *bins,
+            *_scratch(most),
+            problem.marks,
+            unfinished,
+        )
         guess = len(bins[1].members) * len(task) // len(todo)
         return [listed(lambda cuts: tiles.hide_in_tiles(*known, cuts), guess)]
 
@@ -63,9 +72,12 @@ def hidden_stretches(
 
 def _scratch(triangles: int) -> tuple[lineup.Lineup, tiles.Block]:
     room = (triangles // tiles.ROUND + 1) * tiles.ROUND
-    planes, keys = np.empty(PLANES * room), np.empty(5 * room, np.int16)
     return lineup.Lineup(
-        planes, keys, np.empty(room), np.empty(lineup.LEVELS + 1, np.int32)
+        np.empty(PLANES * room),
+        np.empty(5 * room, np.int16),
+        np.empty(2 * room),
+        np.empty(lineup.LEVELS + 1, np.int32),
+        np.empty(4 * room, np.uint64),
     ), tiles.Block(
         np.empty((tiles.BLOCK, tiles.ROW)),
         np.empty(8 * tiles.BLOCK, np.int16),

@@ -36,7 +36,8 @@ def split_by_faces(
     if not len(triangles) or not len(pairs):
         return all_seen(runs)
     tolerance = _tolerance(scene.hull, projection)
-    problem = Problem(screen.points, triangles, pairs, tolerance)
+    all_on_faces = all(_only_faces(group.mesh) for group in scene.packing.groups)
+    problem = Problem(screen.points, triangles, pairs, tolerance, all_on_faces)
     marks = problem.marks
     faces, edges = (np.arange(len(rows), dtype=np.int32) for rows in (triangles, pairs))
     cuts = joined(hidden_stretches(problem, screen.box, faces, edges, threads))
@@ -59,6 +60,12 @@ def split_by_faces(
 
 def _triangles(mesh: Mesh) -> I32x2:
     return surface_of(mesh).triangles
+
+
+def _only_faces(mesh: Mesh) -> bool:
+    """Whether every edge is a side of a triangle: there are no lines, and no face has collapsed."""
+    whole = len(_triangles(mesh)) == len(mesh.corners) - 2 * mesh.face_count
+    return whole and not len(mesh.lines) and not len(mesh.points)
 
 
 def _tolerance(hull: F64x2, projection: Projection) -> Tolerance:
