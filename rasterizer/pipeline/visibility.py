@@ -39,11 +39,15 @@ def split_by_faces(
     all_on_faces = all(_only_faces(group.mesh) for group in scene.packing.groups)
     problem = Problem(screen.points, triangles, pairs, tolerance, all_on_faces)
     marks = problem.marks
-    faces, edges = (np.arange(len(rows), dtype=np.int32) for rows in (triangles, pairs))
-    cuts = joined(hidden_stretches(problem, screen.box, faces, edges, threads))
+    numbers = np.arange(max(len(triangles), len(pairs)), dtype=np.int32)
+    everything = screen.box, numbers[: len(triangles)], numbers[: len(pairs)]
 
-    at = 4 * cuts[:, 0].astype(np.intp)
-    cuts = cuts[marks[at + tiles.PART_SEEN] > marks[at + tiles.ALL_HIDDEN]]
+    def needed(cuts: F64x2) -> F64x2:
+        """The cuts of the edges that turned out to be partly seen."""
+        at = 4 * cuts[:, 0].astype(np.intp)
+        return cuts.compress(marks[at + tiles.PART_SEEN] > marks[at + tiles.ALL_HIDDEN], axis=0)
+
+    cuts = joined([needed(part) for part in hidden_stretches(problem, *everything, threads)])
     cuts = cuts[np.argsort(2 * cuts[:, 0] + cuts[:, 1], kind="stable")]
     screen.make_room(screen.used + 2 * len(cuts))
     seen, unseen = (
