@@ -43,12 +43,12 @@ from rasterizer.kernels.occlusion import (
 PART_SEEN, PART_HIDDEN, ALL_HIDDEN = range(3)
 
 BLOCK, ROUND = 128, 2 * CHUNK
-HITS = 2 * BLOCK * ROUND
+HITS = 8 * BLOCK * ROUND
 # An edge's row holds its two points, then these. It is in the tile from FIRST to LAST, and is
 # known to be hidden there except from LOW to HIGH.
 _LOW, _HIGH, _SLACK, _E, _FIRST, _LAST, ROW = range(8, 15)
 # The tests that a tile may spend at first, and for each edge, before it leaves the rest to bundles.
-_CREDIT, _ALLOWANCE = 200_000, 200
+_CREDIT, _ALLOWANCE = 400_000, 500
 
 
 # What keys are measured in: the tile's box and scale, then its nearest depth and the depth scale.
@@ -236,7 +236,7 @@ def hide_in_tiles(
                 store(rows, ROW * row + _LOW, lanes(first, last, gap / 2, e, first, last))
                 store(active, 2 * row, lanes(np.int32(row), 1))
             busy = _aim(block, len(chosen), lineup, frame, met, tolerance)
-            while busy and credit > 0 and holes < HITS // 2:
+            while busy and credit > 0 and holes <= HITS - BLOCK * ROUND:
                 holes, work = _meet(block, busy, lineup, met, holes, tolerance)
                 credit, met = credit - work, met + ROUND
                 busy = _aim(block, busy, lineup, frame, met, tolerance)
