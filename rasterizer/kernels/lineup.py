@@ -4,13 +4,14 @@ Boxes and depths are kept as 16-bit keys, and a few instructions compare 32 tria
 edge's.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from rasterizer.kernels.arrays import I32, F64Out, F64x2, I16Out, I32Out, I32x2, U64Out
 from rasterizer.kernels.jit import helper
-from rasterizer.kernels.lanes import Lanes, bits, cast, least, load, most
+from rasterizer.kernels.lanes import Lanes, bits, cast, lanes, least, load, most, shuffled
 from rasterizer.kernels.occlusion import PLANES, corners_of, store_planes
 
 CHUNK = 32
@@ -18,7 +19,7 @@ STEPS = 32767.0
 LEVELS, LEVEL_SHIFT = 64, 9
 # A tile with more triangles than this has many layers, and the nearest all hide the same part of
 # an edge. In a scrambled order, the first few already hide all of most edges.
-_MIXED = 768
+_MIXED = 1024
 
 
 class Lineup(NamedTuple):
@@ -37,37 +38,55 @@ def box_key(box: Lanes, tile: Lanes, scale: Lanes) -> Lanes:
 
 
 @helper
-def depth_key(nearness: float, nearest: float, scale: float) -> int:
-    return int(min(max((nearest - nearness) * scale, 0.0), STEPS))
+def depth_key(depth: float, ruler: Lanes) -> int:
+    return int(min(max((ruler[2] - depth) * ruler[3], 0.0), STEPS))
 
 
 @helper
-def _level(item: int, depth: int, mixed: bool) -> int:
-    return (item * 2654435761 >> 26) % LEVELS if mixed else depth >> LEVEL_SHIFT
+def depth_of(p: Lanes, ruler: Lanes) -> float:
+    """A point's nearness, measured from a tilted plane."""
+    return float(p[2] - p[0] * ruler[0] - p[1] * ruler[1])
+
+
+@helper
+def _level(item: int, rank: int, mixed: bool) -> int:
+    return (item * 2654435761 >> 26) % LEVELS if mixed else rank >> LEVEL_SHIFT
 
 
 @helper
 def line_up(
     points: F64x2, triangles: I32x2, members: I32, tile: Lanes, scale: Lanes, lineup: Lineup
-) -> tuple[float, float]:
-    """Fill the lineup. Returns the nearest depth, and the scale of depth keys."""
+) -> Lanes:
+    """Fill the lineup. Returns its ruler: two slopes, the nearest depth, and the scale of keys.
+
+    The slopes are the triangles' mean, so that of stacked layers only those above an edge come out
+    nearer than it.
+    """
     planes, keys, depths, levels, _ = lineup
+    normal = lanes(0.0, 0.0, 1e-300, 1.0)
+    for item in range(0, len(members), 1 + len(members) // 16):
+        p, q, r = corners_of(points, triangles, members[item])
+        u, v = q - p, r - p
+        own = shuffled(u, 2, 0, 0, 0) * shuffled(v, 1, 2, 1, 0)
+        own = own - shuffled(v, 2, 0, 0, 0) * shuffled(u, 1, 2, 1, 0)
+        normal = normal + own * math.copysign(1.0, own[2])
+    ruler = normal / max(normal[2], 1e-6 / (scale[0] * scale[1]))
     nearest, farthest = -np.inf, np.inf
     for item in range(len(members)):
         p, q, r = corners_of(points, triangles, members[item])
-        depths[item] = depth = max(p[2], q[2], r[2])
+        depths[item] = depth = max(depth_of(p, ruler), depth_of(q, ruler), depth_of(r, ruler))
         nearest, farthest = max(nearest, depth), min(farthest, depth)
+    ruler = lanes(ruler[0], ruler[1], nearest, STEPS / max(nearest - farthest, 1e-200))
     mixed = len(members) > _MIXED
-    depth_scale = STEPS / max(nearest - farthest, 1e-200)
     for level in range(LEVELS + 1):
         levels[level] = 0
     for item in range(len(members)):
-        levels[_level(item, depth_key(depths[item], nearest, depth_scale), mixed) + 1] += 1
+        levels[_level(item, depth_key(depths[item], ruler), mixed) + 1] += 1
     for level in range(LEVELS):
         levels[level + 1] += levels[level]
     for item in range(len(members)):
-        depth_of = depth_key(depths[item], nearest, depth_scale)
-        level = _level(item, depth_of, mixed)
+        rank = depth_key(depths[item], ruler)
+        level = _level(item, rank, mixed)
         place = int(levels[level])
         levels[level] = place + 1
         p, q, r = corners_of(points, triangles, members[item])
@@ -75,10 +94,10 @@ def line_up(
         at = 5 * (place & -CHUNK) + (place & CHUNK - 1)
         for side in range(4):
             keys[at + side * CHUNK] = key[side]
-        keys[at + 4 * CHUNK] = depth_of
+        keys[at + 4 * CHUNK] = rank
     for level in range(LEVELS if mixed else 0):
         levels[level] = len(members)
-    return nearest, depth_scale
+    return ruler
 
 
 @helper

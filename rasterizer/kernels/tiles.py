@@ -23,6 +23,7 @@ from rasterizer.kernels.lineup import (
     Lineup,
     box_key,
     depth_key,
+    depth_of,
     line_up,
     overlapping,
 )
@@ -51,8 +52,8 @@ _LOW, _HIGH, _SLACK, _E, _FIRST, _LAST, ROW = range(8, 15)
 _CREDIT, _ALLOWANCE = 400_000, 500
 
 
-# What keys are measured in: the tile's box and scale, then its nearest depth and the depth scale.
-KeyFrame = tuple[Lanes, Lanes, tuple[float, float]]
+# What keys are measured in: the tile's box and scale, and its lineup's ruler.
+KeyFrame = tuple[Lanes, Lanes, Lanes]
 
 
 class Bins(NamedTuple):
@@ -97,7 +98,7 @@ def _aim(
     """Keep the active edges that triangles after the first `met` may hide more of, and give them
     keys for the part that is left. Returns how many there are."""
     rows, keys, active, _, _ = block
-    tile, scale, (nearest, depth_scale) = frame
+    tile, scale, ruler = frame
     left = 0
     for item in range(edges):
         pair = load(active, 2 * item, 2)
@@ -114,13 +115,14 @@ def _aim(
         # Triangles that only touch an end need no test, so the ends are pulled in.
         inset = min(slack / 2, (high - low) / 4)
         p, q = a + (b - a) * (low + inset), a + (b - a) * (high - inset)
-        depth = min(p[2], q[2]) + depth_tolerance(min(p[2], q[2]), e, tolerance)
+        depth = min(depth_of(p, ruler), depth_of(q, ruler))
+        depth += depth_tolerance(min(p[2], q[2]), e, tolerance)
         key = box_key(most(mirrored(p), mirrored(q)) + e, tile, scale)
         store(keys, 8 * row, cast(key, np.int16))
-        keys[8 * row + 4] = level = depth_key(depth, nearest, depth_scale)
+        keys[8 * row + 4] = level = depth_key(depth, ruler)
         ahead = int(lineup.levels[level >> LEVEL_SHIFT])
         store(active, 2 * left, lanes(np.int32(row), ahead))
-        left += int(depth < nearest) & int(ahead > met)
+        left += int(depth < ruler[2]) & int(ahead > met)
     return left
 
 

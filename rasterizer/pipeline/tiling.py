@@ -28,8 +28,9 @@ def hidden_stretches(
     sizes, edge_counts = (starts[1:-1] - starts[:-2] for starts, _ in bins)
     todo = np.flatnonzero(edge_counts).astype(np.int32)
     crowded: list[int] = []
-    if len(faces) > _CROWDED and len(sizes) > 1 and depth < _MOST_DEPTH:
-        full = sizes[todo] > _CROWDED
+    if len(faces) > _CROWDED and depth < _MOST_DEPTH:
+        # Where all tiles are full, it is the triangles that are large, and no finer grid helps.
+        full = sizes[todo] > max(_CROWDED, 4 * len(bins[0].members) // len(sizes))
         crowded, todo = todo[full].tolist(), todo[~full]
     most = int(sizes[todo].max(initial=0))
     unfinished = np.zeros(len(sizes), np.int32)
