@@ -60,7 +60,7 @@ CAMERAS = {
     "--view TOP": rz.View("top"),
     "--azimuth -60 --elevation -20 --zoom 1.5": rz.View(azimuth=-60, elevation=-20, zoom=1.5),
     "--eye -10,8,15 --target -1,0,0": rz.Camera((-10, 8, 15), (-1, 0, 0)),
-    "--position '(-10, 8, 15)' --target '0 0 0' --up -z": rz.Camera((-10, 8, 15), up="-z"),
+    "--eye '(-10, 8, 15)' --target '0 0 0' --up -z": rz.Camera((-10, 8, 15), up="-z"),
     "--up 1,1,0 --stage 0.5,0.7": rz.View(up=(1, 1, 0), stage=(0.5, 0.7)),
     "--eye 0,5,20 --yaw 175 --pitch 12 --distance 9": rz.Camera.from_yaw_pitch(
         (0, 5, 20), 175, 12, distance=9
@@ -234,6 +234,7 @@ def test_no_output_replaces_an_input(render, link, victim, line):
         ("-o a.png --format svg", "does not agree"),
         ("--units-per-mm 1", "only for SVG"),
         ("--over gone.png", "gone.png: cannot read"),
+        ("cube.PNG", "put -o before it"),
         ("a.toml b.toml", "give one scene file"),
         ("gone.toml", "gone.toml: no such file"),
     ],
@@ -261,6 +262,46 @@ def test_a_bad_model_leaves_earlier_output_whole(render, text, message):
     with pytest.raises(rz.RasterizerError, match=f"^{message}"):
         render("bad.obj -o a.png")
     assert (written(), Path("a.png").read_bytes()) == (["a.png", "bad.obj"], b"earlier")
+
+
+@pytest.mark.parametrize(
+    ("flags", "warning"),
+    [
+        ("--eye 0,0,9 --target 0,0,20", "runs from -1,-1,-1 to 1,1,1, is out of view"),
+        ("--far 0.001 --turntable 3", "is out of view"),
+        ("--camera-matrix 90,90,48,36 --tvec 0,0,-5 --format svg", "is out of view"),
+        ("--eye 0,0,20 --target 0,0,15 --turntable 4 --frame 1", "is out of view"),
+        ("--eye 0,0,20 --target 0,0,15 --turntable 4", None),
+        ("--edges border", "no edges of the kind 'border'"),
+        ("--edges none --dots 3", None),
+        ("--background white", "the colour of the background"),
+        ("--theme dark --background white --sheet", "the colour of the background"),
+        ("--color black --background transparent", None),
+        ("--color black --over photo.png", None),
+    ],
+)
+def test_a_picture_that_shows_nothing_says_why(render, caplog, flags, warning):
+    Image.new("RGB", SIZE, "white").save("photo.png")
+    render(f"cube {flags}")
+    assert [warning in line for line in caplog.messages] == ([True] if warning else [])
+    assert len(written()) > 1
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("cube -o a.gif", "--turntable"),
+        ("spin.toml -o a.apng", "--duration"),
+        ("spin.toml --time 1 -o a.gif", None),
+        ("cube -o a.webp", None),
+    ],
+)
+def test_a_movie_of_one_frame_says_how_to_get_more(tmp_path, monkeypatch, line, hint):
+    monkeypatch.chdir(tmp_path)
+    Path("spin.toml").write_text("version = 1\nobjects = [{ model = 'cube', spin = [0, 9, 0] }]")
+    done = CliRunner().invoke(group, ["render", "--size", "32", *line.split()])
+    assert done.exit_code == 0
+    assert hint in done.stderr if hint else not done.stderr
 
 
 def test_the_process_pipes_a_picture_and_nothing_else(tmp_path):

@@ -1,10 +1,10 @@
 """The flags that several commands share, in the groups that their help shows.
 
 Each decorator adds a group. A command made with `cls=Command` gathers them as `**flags`, holding
-None for each that was not given, and hands them to `setup`, or to `camera` and `style`.
+None for each that was not given, and hands them to `load_scene`, or `camera` and `style`.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
@@ -15,7 +15,7 @@ from rasterizer.cli.values import AXIS, COLOR, SIZE, Value, count, names, number
 from rasterizer.errors import RasterizerError
 from rasterizer.model.style import EDGE_CHOICES, HIDDEN_MODES, THEMES
 from rasterizer.model.view_names import SHEET_VIEWS, VIEWS
-from rasterizer.scenes.settings import Settings, check_conflicts
+from rasterizer.scenes.settings import OBLIQUES, Settings, check_conflicts
 
 F = TypeVar("F", bound=Callable[..., Any])
 Flag = tuple[str, Any, str]  # Its names; its type, or `bool` for a switch; its help.
@@ -93,7 +93,7 @@ _placing = group(
     ("--azimuth", _DEGREES, "Round from the front toward the right. Default: 35."),
     ("--elevation", _DEGREES, "Above the horizon. Default: 25."),
     ("--zoom", number("TIMES"), "Magnify. With the 2D camera: show this many times as much."),
-    ("--eye --position", _XYZ, "Where the camera stands."),
+    ("--eye", _XYZ, "Where the camera stands."),
     ("--target", _XYZ, "What it looks at. Default: the middle of the scene."),
     ("--yaw", _DEGREES, "With --eye, in place of a target: 180 looks along -Z if Y is up."),
     ("--pitch", _DEGREES, "With --eye, in place of a target: the tilt downward."),
@@ -111,7 +111,7 @@ _lens = group(
     ("--ortho", bool, "Use a parallel lens."),
     ("--ortho-height", _UNITS, "The height that a parallel lens shows. Default: fitted."),
     ("--ortho-width", _UNITS, "Its width, if pixels are not to be square."),
-    ("--oblique", number("K", cavalier=1, cabinet=0.5), "A parallel lens that shifts by K*depth."),
+    ("--oblique", number("K", **OBLIQUES), "A parallel lens that shifts by K*depth."),
     ("--oblique-angle", _DEGREES, "The direction of that shift. Default: 45."),
     ("--near", _UNITS, "Cut away what is nearer than this."),
     ("--far", _UNITS, "Cut away what is farther than this."),
@@ -183,11 +183,6 @@ job_options = group(
 
 def given(flags: Settings) -> dict[str, Any]:
     return {name: value for name, value in flags.items() if value is not None}
-
-
-def setup(inputs: Iterable[str], flags: Settings) -> "rz.Setup":
-    """The scene, camera, style, size and motion of models or a scene file under these flags."""
-    return rz.load_scene(*inputs, **flags)
 
 
 def camera(flags: Settings) -> "rz.View | rz.Camera | rz.Camera2D":

@@ -13,8 +13,9 @@ from rasterizer import files
 from rasterizer.cli import options
 from rasterizer.cli.values import Value
 
-_FORMATS = ("png", "jpg", "jpeg", "webp", "svg", "gif", "apng", "mp4")
-_ONE_FILE = ("webp", "gif", "apng", "mp4")
+_MOVIES = ("gif", "apng", "mp4")
+_ONE_FILE = ("webp", *_MOVIES)
+_FORMATS = ("png", "jpg", "jpeg", "svg", *_ONE_FILE)
 
 
 @click.command(
@@ -63,6 +64,10 @@ def command(
     Several models make one scene, and flags override a scene file. A name such as `ship` is a
     bundled model if there is no such file.
     """
+    if Path(inputs[-1]).suffix[1:].lower() in _FORMATS:
+        raise click.UsageError(
+            f"{inputs[-1]} is not a model: put -o before it to write it, or --over to draw on it"
+        )
     output = output or "output/"
     to_folder = output.endswith(("/", os.sep)) or os.path.isdir(output)  # noqa: PTH112
     named = output != "-" and not to_folder
@@ -79,7 +84,11 @@ def command(
     if output == "-" and extension != "svg" and sys.stdout.isatty():
         raise click.UsageError("-o - would write a picture to the terminal: redirect or pipe it")
 
-    setup = options.setup(inputs, flags)
+    setup = rz.load_scene(*inputs, **flags)
+    untimed = (setup.motion, setup.frames, setup.time) == (None, None, None)
+    if untimed and not setup.views and extension in _MOVIES:
+        more = "--duration SECONDS" if setup.scene.moves else "--turntable FRAMES"
+        click.echo(f"this is only one frame: add {more} to make it move", err=True)
     numbered = len(setup) > 1 and extension not in _ONE_FILE
     work: dict[str, Any] = {"threads": threads, "scheduler": scheduler, "progress": True}
     if output == "-":

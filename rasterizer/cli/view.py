@@ -34,7 +34,10 @@ Examples:
 def command(inputs: tuple[str, ...], output: str | None, threads: int | None, **flags: Any) -> None:
     """Show models, a scene file or a recorded flight in a window. Drag to orbit, press F to fly,
     and press F1 for the other keys."""
-    setup = options.setup(inputs, flags)
+    setup = rz.load_scene(*inputs, **flags)
+    if setup.over or setup.views:
+        left_out = "photograph" if setup.over else "sheet"
+        click.echo(f"the window leaves out the scene's {left_out}: `render` draws it", err=True)
     rz.view(
         setup.scene,
         setup.camera,

@@ -5,13 +5,13 @@ from typing import Any
 
 from rasterizer import checks
 from rasterizer import transform as tf
-from rasterizer.errors import RasterizerError
+from rasterizer.errors import RasterizerError, check_choice
 from rasterizer.model.camera import Camera
 from rasterizer.model.camera2d import Camera2D
 from rasterizer.model.lenses import Lens, Oblique, Orthographic, Perspective
 from rasterizer.model.scene import Scene
 from rasterizer.model.view import View
-from rasterizer.scenes.settings import Settings, needs, picked
+from rasterizer.scenes.settings import OBLIQUES, Settings, needs, picked
 
 
 def camera_from(settings: Settings, scene: Scene | None = None) -> View | Camera | Camera2D:
@@ -49,7 +49,10 @@ def _lens(settings: Settings) -> Lens:
         for name, side in picked(settings, "ortho_height ortho_width").items()
     }
     if picked(settings, "oblique oblique_angle"):
-        k = checks.number("oblique", settings.get("oblique", Oblique.k), -100, 100)
+        if isinstance(k := settings.get("oblique", Oblique.k), str):
+            check_choice("oblique", k, OBLIQUES)
+            k = OBLIQUES[k]
+        k = checks.number("oblique", k, -100, 100)
         angle = checks.number("oblique_angle", settings.get("oblique_angle", Oblique.angle))
         return Oblique(k=k, angle=angle, **sides, **planes)
     if settings.get("ortho", bool(sides)):

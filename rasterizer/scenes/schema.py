@@ -66,7 +66,7 @@ class CameraTable(Table):
     ortho: bool | None = None
     ortho_height: float | None = None
     ortho_width: float | None = None
-    oblique: float | None = None
+    oblique: float | str | None = None
     oblique_angle: float | None = None
     near: float | None = None
     far: float | None = None

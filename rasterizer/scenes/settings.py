@@ -14,6 +14,8 @@ from rasterizer.errors import RasterizerError
 
 Settings = Mapping[str, Any]
 
+OBLIQUES = {"cavalier": 1.0, "cabinet": 0.5}
+
 _FLAT = ("center extent zoom", "bounds zoom")
 _OPENCV = "camera_matrix rvec tvec near far"
 _PARALLEL = "ortho ortho_height ortho_width oblique oblique_angle"

@@ -1,12 +1,12 @@
 """All that a picture or an animation is made from."""
 
+import logging
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from rasterizer import files
-from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
 from rasterizer.formats.flight import Source
 from rasterizer.jobs.animation import Animation
@@ -24,6 +24,7 @@ from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.paint import draw
 from rasterizer.pipeline.sheet import sheet
+from rasterizer.scenes.blanks import why_blank
 from rasterizer.scenes.settings import picked
 
 
@@ -92,18 +93,22 @@ class Setup:
         return draw(self.trace(n, threads=threads), over=self.over, threads=threads)
 
     def save(self, path: PathLike, **options: Any) -> Saved:
-        """Write the picture or animation. The path and options are those of `Animation.save`."""
+        """Write the picture or animation, and log a warning if nothing can be seen in it.
+
+        The path and options are those of `Animation.save`.
+        """
         inputs = (*self.inputs, *options.pop("inputs", ()))
-        if Path(path).suffix.lower() == ".svg":
-            if self.over is not None:
-                raise RasterizerError("SVG holds only lines: to draw over a picture, use PNG", path)
-            if self.units_per_mm is not None:
-                options.setdefault("units_per_mm", self.units_per_mm)
-        if not self.views:
-            n = round((self.time or 0) * self.fps)
-            if self.time == n / self.fps and n < len(self._whole):  # A frame keeps its number.
-                return self._whole.save(path, frame=n, inputs=inputs, **options)
-            return self.animation.save(path, inputs=inputs, **options)
-        files.protect(inputs, [path])
-        self.trace(**picked(options, "threads")).save(path, **picked(options, "units_per_mm"))
-        return Saved(1)
+        if self.units_per_mm is not None and Path(path).suffix.lower() == ".svg":
+            options.setdefault("units_per_mm", self.units_per_mm)
+        threads, n = options.get("threads"), round((self.time or 0) * self.fps)
+        if self.views:
+            files.protect(inputs, [path])
+            self.trace(threads=threads).save(path, **picked(options, "units_per_mm"))
+            saved = Saved(1)
+        elif self.time == n / self.fps and n < len(self._whole):  # A frame keeps its number.
+            saved = self._whole.save(path, frame=n, inputs=inputs, **options)
+        else:
+            saved = self.animation.save(path, inputs=inputs, **options)
+        if cause := why_blank(self.animation, threads):
+            logging.getLogger("rasterizer").warning(cause)
+        return saved
