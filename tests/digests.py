@@ -41,6 +41,14 @@ def shards(count):
     return rz.Mesh(vertices, faces, [(0, 7), (3, 11)], points=[9])
 
 
+def spindle(sides):
+    """Two fans of long thin triangles."""
+    sine, cosine = sin_cos(np.arange(sides) * (360 / sides))
+    vertices = [*np.stack([cosine, 0 * sine, sine], 1), (0, 0.2, 0), (0, -0.7, 0)]
+    fans = [(sides + tip, i, (i + 1) % sides) for tip in (0, 1) for i in range(sides)]
+    return rz.Mesh(vertices, fans)
+
+
 def small_scenes():
     ship, tube, pile = rz.load("ship"), knot(18, 4), shards(5)
     parts = rz.Scene(
@@ -109,6 +117,7 @@ def large_scenes():
     yield "large-feature", tube, None, rz.Style(edges="feature", hidden="dashed", outline_width=4)
     yield "large-pair", rz.Scene([tube, rz.Object(tube, rotation=(90, 0, 0))]), None, rz.Style()
     yield "large-fleet", fleet, rz.View(zoom=1.5), rz.Style(width=2.5, background="transparent")
+    yield "large-fans", spindle(3000), None, rz.Style()
     yield "large-shards", shards(300), None, replace(rz.Style.theme("paper"), hidden="dim")
 
 

@@ -179,3 +179,16 @@ def test_real_models_agree_with_a_ray_caster(corpus, name):
     mesh = rz.load(corpus / "models" / f"{name}.obj")
     camera = rz.View(azimuth=200, zoom=1.2).fit(mesh, SIZE)
     assert disagreements(mesh, camera, samples=250)[0] == 0
+
+
+@pytest.mark.parametrize(
+    "name", ["dense torus", "crossed tori", "spoiled torus", "terrain", "ground"]
+)
+def test_settling_tiles_at_once_agrees_with_testing_every_edge(name):
+    """One loose line, here out of the way on an edge of the mesh, turns that shortcut off."""
+    rng = np.random.default_rng(7)
+    vertices, faces = SCENES[name](rng)
+    quick, slow = rz.Mesh(vertices, faces), rz.Mesh(vertices, faces, [faces[0][:2]])
+    for camera in cameras(rng, quick):
+        found, expected = (length(rz.trace(mesh, camera).visible) for mesh in (quick, slow))
+        assert found == pytest.approx(expected, abs=1)
