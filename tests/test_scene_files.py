@@ -309,3 +309,23 @@ def test_any_value_for_any_key_loads_or_gets_a_message(copies, sample, data):
     (path := copies / sample.name).write_text(text)
     with suppress(rz.RasterizerError):
         assert len(rz.load_scene(path)) >= 1
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("color = #ff0000", 'write values as in 0.5, "red", true'),
+        ("width = .5", "write values as in 0.5"),
+        (r'name = "models\ship.obj"', "write paths with /"),
+        (r'name = "C:\Users\ship.obj"', "write paths with /"),
+        ("[motion]\nframes = 2.0", "expected a whole number, got a number with a decimal point"),
+        ("[camera]\noblique = 'cabin'", "camera.oblique must be one of cavalier, cabinet"),
+    ],
+)
+def test_a_common_slip_gets_advice(load, line, advice):
+    with pytest.raises(rz.RasterizerError, match=advice):
+        load(CUBE + line)
+
+
+def test_an_oblique_lens_goes_by_the_names_that_its_flag_takes(load):
+    assert load(CUBE + "[camera]\noblique = 'cavalier'").camera.lens == rz.Oblique(k=1)

@@ -147,3 +147,15 @@ def test_the_printed_command_is_exact_after_any_input(table, tmp_path, capsys):
         words = shlex.split(capsys.readouterr().out.splitlines()[-1])[1:]
         group.main([*words, "-o", str(again)], standalone_mode=False)
         assert np.array_equal(rz.Frame(again).pixels, seen), words
+
+
+@pytest.mark.parametrize(
+    ("line", "left_out"), [("over = 'photo.png'", "photograph"), ("sheet = true", "sheet")]
+)
+def test_the_command_says_what_the_window_leaves_out(tmp_path, monkeypatch, capsys, line, left_out):
+    rz.render(rz.box(), size=SIZE).save(tmp_path / "photo.png")
+    path = tmp_path / "scene.toml"
+    path.write_text(f"version = 1\nobjects = [{{ shape = 'box' }}]\n[picture]\n{line}")
+    monkeypatch.setattr(rz, "view", lambda *arguments, **options: None)
+    group.main(["view", str(path)], standalone_mode=False)
+    assert f"leaves out the scene's {left_out}" in capsys.readouterr().err

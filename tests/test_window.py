@@ -204,12 +204,13 @@ def test_a_flight_is_recorded_through_ctrl_c_and_rendered_with_no_screen(view, p
     assert np.array_equal(rz.Frame(tmp_path / "end.png").pixels, rz.Frame(last).pixels)
 
 
-@pytest.mark.parametrize("driver", ["offscreen", "dummy", "x11"])
+@pytest.mark.parametrize("driver", ["", "offscreen", "dummy", "x11"])
 def test_with_no_display_the_message_says_what_to_do(python, driver):
     pytest.importorskip("pygame")
-    done = python("-m", "rasterizer", "view", "ship", DISPLAY="", SDL_VIDEODRIVER=driver)
+    blind = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "SDL_VIDEODRIVER": driver}
+    done = python("-m", "rasterizer", "view", "ship", **blind)
     assert done.returncode == 2
-    assert "no display" in done.stderr and "rasterizer render" in done.stderr
+    assert done.stderr.startswith("there is no display") and "rasterizer render" in done.stderr
 
 
 def test_without_the_extra_the_message_says_how_to_install_it(monkeypatch):

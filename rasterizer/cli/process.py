@@ -14,7 +14,7 @@ from typing import NoReturn
 from rasterizer import files
 from rasterizer.errors import RasterizerError
 
-_COMPILING = "Compiling for this machine; later runs start at once."
+_COMPILING = "Compiling for this machine; this happens once for each feature."
 # Imports make many objects and no garbage, so the collector rests for this many seconds.
 _IMPORTS_TAKE = 1.0
 _stopped = threading.Event()

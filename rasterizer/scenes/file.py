@@ -14,26 +14,17 @@ from rasterizer import limits
 from rasterizer.errors import RasterizerError
 from rasterizer.formats.load import bundled_models
 from rasterizer.scenes import schema
-from rasterizer.scenes.settings import suggestion
+from rasterizer.scenes.wording import reworded
 
 # tomllib's time and memory grow with the square of a dotted key's length.
 _PART = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _DEEP_KEY = re.compile(f"(?:{_PART}){{{limits.SCENE_FILE_DEPTH}}}")
 
-_TABLES: dict[str, type[schema.Table]] = {
-    "": schema.SceneFile,
-    "objects": schema.ObjectTable,
-    "keyframes": schema.KeyframeTable,
-    "steps": schema.StepTable,
-    **schema.TABLES,
-}
-_TOML_WORDS = {
-    "float": "a number",
-    "int": "a whole number",
-    "str": "text in quotes",
-    "bool": "true or false",
-    "array": "a list",
-    "object": "a table",
+# For the slips that are most often behind tomllib's messages.
+_ADVICE = {
+    "Invalid value": 'write values as in 0.5, "red", true or [1, 2, 3]',
+    "Unescaped": "write paths with /",
+    "Invalid hex": "write paths with /",
 }
 
 
@@ -51,7 +42,7 @@ def read(path: Path) -> dict[str, Any]:
     try:
         tables: dict[str, Any] = msgspec.to_builtins(msgspec.convert(document, schema.SceneFile))
     except msgspec.ValidationError as error:
-        raise RasterizerError(_reworded(str(error))) from None
+        raise RasterizerError(reworded(str(error))) from None
     return tables
 
 
@@ -90,37 +81,9 @@ def _parsed(text: str) -> dict[str, Any]:
             if (found := re.match(r"line (\d+)", place))
             else len(lines)
         )
+        advice = next((f": {text}" for start, text in _ADVICE.items() if start in cause), "")
         cause = f"not valid TOML: {cause[0].lower()}{cause[1:200]} in {lines[line - 1][:80]!r}"
-        raise RasterizerError(cause, line=line) from None
-
-
-def _reworded(message: str) -> str:
-    """A message of msgspec's, led by the key and in the words of TOML."""
-    cause, at, place = message.rpartition(" - at `$")
-    cause, place = (cause, place.strip(".`")) if at else (message, "")
-    if found := re.fullmatch(
-        r"Object (contains unknown|missing required) field `(.*)`", cause, re.S
-    ):
-        name = found[2] if found[2].isprintable() else ascii(found[2])
-        key = f"{place}.{name[:80]}".lstrip(".")
-        if found[1] == "missing required":
-            return f"{key} is missing"
-        known = _TABLES[re.sub(r".*\.|\[\d+\]", "", place)].__struct_fields__
-        homes = [home for home, table in _TABLES.items() if name in table.__struct_fields__]
-        home = next((home for home in homes if home in schema.TABLES), None)
-        advice = f"it belongs under [{home}]" if home else suggestion(name[:80], known)
-        return f"{key} is an unknown key: {advice}"
-    if place == "objects" and "`array" in cause:
-        return "objects must be a list of tables: head each with [[objects]]"
-    if ".edges[" in place and cause.endswith("length 2, got 6"):
-        return f"{place}: edges are pairs of indices; rows of coordinates go in segments"
-    cause = re.sub(r"`([\w |]+)`", _in_toml_words, cause)
-    return f"{place}: {cause[0].lower()}{cause[1:200]}"
-
-
-def _in_toml_words(found: re.Match[str]) -> str:
-    kinds = (kind for kind in found[1].split(" | ") if kind != "null")
-    return " or ".join(_TOML_WORDS.get(kind, f"a {kind}") for kind in kinds)
+        raise RasterizerError(cause + advice, line=line) from None
 
 
 def beside(scene_file: Path, name: str) -> Path:

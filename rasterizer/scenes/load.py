@@ -20,15 +20,9 @@ from rasterizer.scenes.cameras import camera_from
 from rasterizer.scenes.flights import flight_from, unpacked
 from rasterizer.scenes.motions import controller_from, timing_from
 from rasterizer.scenes.objects import Builder
-from rasterizer.scenes.settings import (
-    Settings,
-    check_conflicts,
-    inside,
-    overridden,
-    picked,
-    suggestion,
-)
+from rasterizer.scenes.settings import Settings, check_conflicts, overridden, picked
 from rasterizer.scenes.setup import Setup
+from rasterizer.scenes.wording import inside, suggestion
 
 _FOR_MODELS = "parts color_by"
 _NAMES = [name for table in schema.TABLES.values() for name in table.__struct_fields__]

@@ -11,7 +11,8 @@ from rasterizer.motion.motion import Motion
 from rasterizer.motion.scripted import ScriptedFlight
 from rasterizer.motion.turntable import Turntable
 from rasterizer.scenes import schema
-from rasterizer.scenes.settings import Settings, inside, needs, picked
+from rasterizer.scenes.settings import Settings, needs, picked
+from rasterizer.scenes.wording import inside
 
 
 def controller_from(settings: Settings) -> FirstPerson | None:

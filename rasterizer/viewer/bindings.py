@@ -5,26 +5,19 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal, NamedTuple
 
-from rasterizer.viewer import state as change
+from rasterizer.model.view_names import VIEWS
+from rasterizer.viewer import actions as change
 from rasterizer.viewer.state import State
 
 # What reaches beyond the window is named here and done by the loop.
 Effect = Literal["save", "record", "print"]
 Action = Callable[[State], State] | Effect
 
-_VIEWS = "front", "back", "left", "right", "top", "bottom", "iso"
-
 
 class Binding(NamedTuple):
     label: str
     help: str
     actions: dict[str, Action]
-
-
-def _escape(state: State) -> State:
-    if state.flying or state.helping:
-        return replace(state, flying=False, helping=False)
-    return replace(state, closed=True)
 
 
 def _flip_help(state: State) -> State:
@@ -41,8 +34,8 @@ BINDINGS = (
     Binding("O", "Orthographic, or perspective", {"o": change.other_lens}),
     Binding(
         "1 to 7",
-        ", ".join(_VIEWS).capitalize(),
-        {str(n): partial(change.named_view, name=name) for n, name in enumerate(_VIEWS, 1)},
+        ", ".join(VIEWS).capitalize(),
+        {str(n): partial(change.named_view, name=name) for n, name in enumerate(VIEWS, 1)},
     ),
     Binding("0", "Back to the first view", {"0": change.at_home, "home": change.at_home}),
     Binding(
@@ -52,7 +45,7 @@ BINDINGS = (
     Binding("R", "Start or end a recording", {"r": "record"}),
     Binding("C", "Print the render command for this picture", {"c": "print"}),
     Binding("F1 ?", "Help", dict.fromkeys(("f1", "?", "/"), _flip_help)),
-    Binding("Esc", "Leave help or flight, or else quit", {"escape": _escape}),
+    Binding("Esc", "Leave help or flight, or else quit", {"escape": change.escaped}),
     Binding("Q", "Quit", {"q": lambda s: replace(s, closed=True)}),
 )
 ACTIONS = {key: action for binding in BINDINGS for key, action in binding.actions.items()}

@@ -14,8 +14,9 @@ from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.render import render
 from rasterizer.viewer.bindings import ACTIONS, Effect, help_table
 from rasterizer.viewer.commands import picture_command, render_command
-from rasterizer.viewer.outputs import signals_put_off, write_new
+from rasterizer.viewer.outputs import write_new
 from rasterizer.viewer.recorder import Recorder
+from rasterizer.viewer.signals import signals_put_off
 from rasterizer.viewer.state import State, advanced
 from rasterizer.viewer.window import Window
 

@@ -1,9 +1,7 @@
 """What the window leaves behind: pictures and recordings, each under a name not yet taken."""
 
-import signal
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -26,24 +24,3 @@ def write_new(folder: Path, stem: str, suffix: str, write: Callable[[Path], obje
         path.unlink(missing_ok=True)
         raise
     return path
-
-
-@contextmanager
-def signals_put_off() -> Iterator[list[int]]:
-    """Gather Ctrl-C and the like in a list, and let the first take its course afterwards."""
-    caught: list[int] = []
-    names = ("SIGINT", "SIGTERM", "SIGHUP")
-    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
-    usual = {
-        number: signal.signal(number, lambda number, _: caught.append(number))
-        for number in (numbers if threading.current_thread() is threading.main_thread() else [])
-        if signal.getsignal(number) not in (signal.SIG_IGN, None)
-    }
-    try:
-        yield caught
-    finally:
-        for number, handler in usual.items():
-            signal.signal(number, handler)
-    if caught:
-        signal.raise_signal(caught[0])
-        raise SystemExit(128 + caught[0])

@@ -1,6 +1,7 @@
 """The window, on pygame-ce. No other file knows of pygame."""
 
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -16,6 +17,7 @@ try:
 except ImportError:
     raise missing_extra("the window", "view") from None
 
+_DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")
 # With no display SDL falls back on one of these, and opens a window that nobody can see.
 _BLIND_DRIVERS = ("offscreen", "dummy", "evdev")
 _NO_DISPLAY = (
@@ -28,6 +30,9 @@ _MARGIN = 8
 
 @contextmanager
 def opened(size: Size, title: str) -> Iterator[Window]:
+    # Left to search for a display, SDL has the Wayland library print an error of its own.
+    if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAY_VARIABLES)):
+        raise RasterizerError(_NO_DISPLAY)
     try:
         try:
             pygame.display.init()

@@ -15,8 +15,9 @@ from rasterizer.model.view import AnyCamera
 from rasterizer.motion.first_person import FirstPerson
 from rasterizer.motion.flight import Flight
 from rasterizer.motion.motion import Motion
+from rasterizer.viewer.actions import with_flying
 from rasterizer.viewer.loop import Loop
-from rasterizer.viewer.state import State, controller_for, scalable, with_flying
+from rasterizer.viewer.state import State, controller_for, scalable
 
 
 def view(
