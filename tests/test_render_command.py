@@ -9,6 +9,7 @@ import sys
 from dataclasses import fields
 from pathlib import Path
 
+import click
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -143,6 +144,7 @@ def test_a_photograph_sets_the_size_and_shows_through(render):
     [
         ("ship", "output/ship.png", ["output/ship.png"]),
         ("ship --format svg -o new/", "new/ship.svg", ["new/ship.svg"]),
+        ("ship --sheet -o %02d.png", "%02d.png", ["00.png"]),
         ("ship -o .", "ship.png", ["ship.png"]),
         ("ship -o a/b/C.JPG", "a/b/C.JPG", ["a/b/C.JPG"]),
         ("ship --turntable 2 --format gif", "output/ship.gif (2 frames)", ["output/ship.gif"]),
@@ -268,7 +270,7 @@ def test_a_bad_model_leaves_earlier_output_whole(render, text, message):
     ("flags", "warning"),
     [
         ("--eye 0,0,9 --target 0,0,20", "runs from -1,-1,-1 to 1,1,1, is out of view"),
-        ("--far 0.001 --turntable 3", "is out of view"),
+        ("--far 0.001 --turntable 3", "is out of view; far is 0.001"),
         ("--camera-matrix 90,90,48,36 --tvec 0,0,-5 --format svg", "is out of view"),
         ("--eye 0,0,20 --target 0,0,15 --turntable 4 --frame 1", "is out of view"),
         ("--eye 0,0,20 --target 0,0,15 --turntable 4", None),
@@ -308,6 +310,17 @@ def test_the_process_pipes_a_picture_and_nothing_else(tmp_path):
     line = [sys.executable, "-m", "rasterizer", "render", "ship", "--size", "96,72", "-o", "-"]
     done = subprocess.run(line, cwd=tmp_path, capture_output=True, check=True)
     assert done.stdout == rz.render(rz.load("ship"), size=SIZE).encode()
+
+
+def test_a_closed_standard_output_is_named(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", None)
+    with pytest.raises(click.UsageError, match="standard output is closed"):
+        group.main(["render", "ship", "-o", "-"], standalone_mode=False)
+
+
+def test_a_mistyped_command_lists_the_right_ones():
+    done = CliRunner().invoke(group, ["rendr", "ship"])
+    assert done.exit_code == 2 and "render, view, batch" in done.stderr
 
 
 def test_the_process_reports_bad_input_in_one_line(python):

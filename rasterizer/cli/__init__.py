@@ -29,7 +29,9 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
-            return None
+            if ctx.resilient_parsing:  # A shell is completing the word.
+                return None
+            ctx.fail(f"No such command {cmd_name!r}: use one of {', '.join(COMMANDS)}.")
         command: click.Command = import_module(f"{__name__}.{cmd_name}").command
         return command
 

@@ -81,6 +81,8 @@ def command(
         raise click.UsageError(f"--format {format} does not agree with the name {output}")
     if flags["units_per_mm"] is not None and extension != "svg":
         raise click.UsageError("--units-per-mm is only for SVG: add -o NAME.svg")
+    if output == "-" and sys.stdout is None:
+        raise click.UsageError("-o - cannot write: standard output is closed")
     if output == "-" and extension != "svg" and sys.stdout.isatty():
         raise click.UsageError("-o - would write a picture to the terminal: redirect or pipe it")
 

@@ -25,7 +25,10 @@ def why_blank(animation: Animation, threads: int | None) -> str | None:
     if _pens_in_view(animation, Style(), threads):
         return f"the picture is blank: no edges of the kind {style.edges!r} are in view"
     low, high = (",".join(f"{x:.6g}" for x in end) for end in animation.scene.bounds.tolist())
-    return f"the picture is blank: the scene, which runs from {low} to {high}, is out of view"
+    lens = animation.camera.lens
+    planes = (("near", lens.near), ("far", lens.far))
+    cuts = "".join(f"; {name} is {depth:g}" for name, depth in planes if depth is not None)
+    return f"the picture is blank: the scene, which runs from {low} to {high}, is out of view{cuts}"
 
 
 def _pens_in_view(animation: Animation, style: Style, threads: int | None) -> tuple[Pen, ...]:

@@ -10,6 +10,7 @@ from rasterizer import files
 from rasterizer.files import PathLike
 from rasterizer.formats.flight import Source
 from rasterizer.jobs.animation import Animation
+from rasterizer.jobs.numbering import Numbering
 from rasterizer.jobs.saving import Saved
 from rasterizer.limits import Size
 from rasterizer.model.camera import Camera
@@ -102,6 +103,8 @@ class Setup:
             options.setdefault("units_per_mm", self.units_per_mm)
         threads, n = options.get("threads"), round((self.time or 0) * self.fps)
         if self.views:
+            if numbering := Numbering.of(Path(path)):
+                path = numbering.path(0)
             files.protect(inputs, [path])
             self.trace(threads=threads).save(path, **picked(options, "units_per_mm"))
             saved = Saved(1)
