@@ -140,3 +140,9 @@ def test_a_recording_with_a_bad_source_says_so(tmp_path, old, new, message):
     (path := tmp_path / "bad.json").write_text(SAMPLE.read_text().replace(old, new))
     with pytest.raises(rz.RasterizerError, match=message):
         rz.load_scene(path)
+
+
+@pytest.mark.parametrize("step", [rz.Input("w"), (1, "w"), (rz.Input("w"), 1), (1,)])
+def test_a_step_of_the_wrong_form_is_shown_the_right_one(step):
+    with pytest.raises(rz.RasterizerError, match=r"must be \(seconds, Input\)"):
+        rz.ScriptedFlight([step])

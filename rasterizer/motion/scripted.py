@@ -27,10 +27,8 @@ class ScriptedFlight:
     def __init__(
         self, steps: Iterable[tuple[float, Input]], controller: FirstPerson | None = None
     ) -> None:
-        timed = tuple((checks.number("seconds", seconds, 0), given) for seconds, given in steps)
+        timed = tuple(map(_checked, steps))
         checks.settle(self, steps=timed, controller=controller or FirstPerson(), _known={})
-        if not all(isinstance(given, Input) for _, given in timed):
-            raise RasterizerError('each step must be (seconds, Input), such as (2, Input("w"))')
         if self.duration == 0:
             raise RasterizerError("a scripted flight needs a step that takes some time")
 
@@ -64,3 +62,10 @@ class ScriptedFlight:
                 pilots.append(self.controller.step(pilots[-1], given, seconds))
             checks.settle(self, _known={camera: pilots})
         return pilots
+
+
+def _checked(step: object) -> tuple[float, Input]:
+    match step:
+        case (seconds, Input() as given):
+            return checks.number("seconds", seconds, 0), given
+    raise RasterizerError('each step must be (seconds, Input), such as (2, Input("w"))')
