@@ -11,16 +11,22 @@ from numpy.typing import NDArray
 from rasterizer import limits
 from rasterizer.errors import RasterizerError, missing_extra
 from rasterizer.formats.elements import Label, build, checked_indices
-from rasterizer.kernels.arrays import I32, F64x2
-from rasterizer.kernels.obj_text import FACE, LINE, POINTS
+from rasterizer.kernels.arrays import F64x2, I32x2
 from rasterizer.model.mesh import Mesh
 
 
 class Geometry(NamedTuple):
     vertices: F64x2
-    indices: I32
-    sizes: I32
+    rows: I32x2  # The vertices of each element.
     kind: int
+
+    @staticmethod
+    def of(vertices: NDArray[Any], rows: NDArray[Any], kind: int) -> "Geometry":
+        indices = checked_indices(rows.ravel(), len(vertices))
+        if len(indices) < len(vertices):  # Many may share one long array, which none should copy.
+            used, places = np.unique(indices, return_inverse=True)
+            vertices, indices = vertices[used], places.astype(np.int32)
+        return Geometry(np.asarray(vertices, np.float64), indices.reshape(rows.shape), kind)
 
 
 class Instance(NamedTuple):
@@ -44,21 +50,6 @@ def decoding(format: str, *libraries: str) -> Iterator[None]:
         raise RasterizerError(f"it is damaged, truncated or not {format} ({detail})") from error
 
 
-def geometry_of(fields: dict[str, Any]) -> Geometry:
-    """Triangles, polylines or points, from the arguments that trimesh would build its own with."""
-    vertices = np.asarray(fields["vertices"], np.float64)
-    if vertices.shape[1:] != (3,):
-        raise RasterizerError("a position must be three numbers")
-    if "faces" in fields:
-        indices, sizes, kind = np.ravel(fields["faces"]), np.full(len(fields["faces"]), 3), FACE
-    elif "entities" in fields:
-        lines = [line.points for line in fields["entities"]]
-        indices, sizes, kind = np.concatenate(lines), np.array(list(map(len, lines))), LINE
-    else:
-        indices, sizes, kind = np.arange(len(vertices)), np.array([len(vertices)]), POINTS
-    return Geometry(vertices, checked_indices(indices, len(vertices)), sizes.astype(np.int32), kind)
-
-
 def times(rows: NDArray[Any], matrix: F64x2) -> F64x2:
     """`rows @ matrix`, added up in a fixed order so that every machine agrees."""
     result: F64x2 = rows[:, :1] * matrix[0]
@@ -74,7 +65,7 @@ def joined(instances: Sequence[Instance], up: str) -> Mesh:
     geometries = [instance.geometry for instance in instances]
     limits.check_counts(
         sum(len(each.vertices) for each in geometries),
-        sum(len(each.indices) for each in geometries),
+        sum(each.rows.size for each in geometries),
     )
     vertices, indices, labels = [], [], []
     vertex = element = 0
@@ -82,10 +73,10 @@ def joined(instances: Sequence[Instance], up: str) -> Mesh:
         moved = not np.array_equal(matrix, np.identity(4))
         xyz = geometry.vertices
         vertices.append(times(xyz, matrix[:3, :3].T) + matrix[:3, 3] if moved else xyz)
-        indices.append(geometry.indices + np.int32(vertex))
+        indices.append(geometry.rows.ravel() + np.int32(vertex))
         labels.append(Label(element, (name,) if name else ()))
-        vertex, element = vertex + len(xyz), element + len(geometry.sizes)
-    sizes = [each.sizes for each in geometries]
-    kinds = np.repeat(np.array([each.kind for each in geometries], np.uint8), list(map(len, sizes)))
-    arrays = np.concatenate(vertices), np.concatenate(indices), np.concatenate(sizes)
-    return build(*arrays, kinds, labels=labels, up=up)
+        vertex, element = vertex + len(xyz), element + len(geometry.rows)
+    counts, sizes = np.array([each.rows.shape for each in geometries], np.int32).T
+    kinds = np.array([each.kind for each in geometries], np.uint8)
+    arrays = np.concatenate(vertices), np.concatenate(indices), sizes.repeat(counts)
+    return build(*arrays, kinds.repeat(counts), labels=labels, up=up)

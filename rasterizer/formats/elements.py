@@ -1,8 +1,6 @@
 """From the faces, polylines and points that a reader found to a Mesh."""
 
-import logging
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,6 +57,21 @@ def build(
     return assemble(vertices, indices, starts, lines, points, up=up, sections=sections)
 
 
+def strip_triangles(indices: NDArray[Any], sizes: I32) -> NDArray[Any]:
+    """The triangles of strips, all wound alike, without the flat ones that join strips.
+
+    An index of -1 starts a new strip.
+    """
+    indices = np.insert(indices, starts_of(sizes)[:-1], -1)
+    breaks = np.flatnonzero(indices < 0).astype(np.int32)
+    counts = np.maximum(np.diff(breaks, append=len(indices)) - 3, 0).astype(np.int32)
+    firsts = ranges(breaks + 1, counts)
+    odd = (firsts - np.repeat(breaks + 1, counts)) & 1
+    a, b, c = indices[firsts + odd], indices[firsts + 1 - odd], indices[firsts + 2]
+    triangles: NDArray[Any] = np.stack([a, b, c], axis=1)[(a != b) & (b != c) & (a != c)]
+    return triangles
+
+
 def checked_indices(
     values: NDArray[Any],
     vertices: int,
@@ -88,11 +101,3 @@ def line_holding(place: int, sizes: I32, lines: I32) -> int:
 
 def truncated(claim: str) -> RasterizerError:
     return RasterizerError(f"the file is truncated: its header claims {claim}, more than it holds")
-
-
-def unsupported(what: str, path: Path, line: int | None = None, *, drawing_the_rest: bool) -> None:
-    """Name geometry that we cannot draw: in a warning, or as the error if there is no other."""
-    error = RasterizerError(f"{what} are not supported: export them as polygons", path, line)
-    if not drawing_the_rest:
-        raise error
-    logging.getLogger("rasterizer").warning("%s (drawing the rest)", error)

@@ -1,11 +1,13 @@
 """glTF 2 and GLB, which have Y up.
 
-trimesh is handed only the geometry, once it has been checked: it would fill with zeros whatever it
-cannot decode, however large. Nodes are placed here, because its arithmetic varies with the CPU.
+trimesh is handed only the arrays, once they have been checked: it would fill with zeros whatever it
+cannot decode, however large. It drops some kinds of primitive, and its arithmetic varies with the
+CPU, so primitives are built and nodes are placed here.
 """
 
 import json
 import struct
+from base64 import b64decode
 from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
@@ -13,18 +15,20 @@ from typing import Any, BinaryIO
 from urllib.parse import unquote
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rasterizer import limits
 from rasterizer.errors import RasterizerError
-from rasterizer.formats.assemblies import Geometry, Instance, decoding, geometry_of, joined, times
-from rasterizer.formats.elements import truncated, unsupported
+from rasterizer.formats.assemblies import Geometry, Instance, decoding, joined, times
+from rasterizer.formats.elements import strip_triangles, truncated
 from rasterizer.formats.neighbors import neighbor
 from rasterizer.kernels.arrays import F64x2
+from rasterizer.kernels.obj_text import FACE, LINE, POINTS
 from rasterizer.model.mesh import Mesh
 
 Tree = dict[str, Any]
 
-_POINTS, _LINES, _TRIANGLES, _TRIANGLE_STRIP = 0, 1, 4, 5
+_POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP, _TRIANGLE_FAN = range(7)
 _COMPRESSIONS = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression")
 
 
@@ -73,60 +77,86 @@ def _parsed(content: bytes) -> Tree:
 
 def _meshes(tree: Tree, embedded: bytes, path: Path) -> list[list[Geometry]]:
     """The primitives of each mesh."""
+    meshes = [
+        [each for each in mesh["primitives"] if "POSITION" in each["attributes"]]
+        for mesh in tree.get("meshes", ())
+    ]
+    pairs = [(p["attributes"]["POSITION"], p.get("indices")) for mesh in meshes for p in mesh]
+    counts = (tree["accessors"][at if by is None else by]["count"] for at, by in pairs)
+    limits.check_counts(corners=sum(counts))
+    arrays = _arrays(tree, sorted({n for pair in pairs for n in pair} - {None}), embedded, path)
+
+    def geometry(primitive: Tree) -> Geometry:
+        vertices = arrays[primitive["attributes"]["POSITION"]]
+        if vertices.shape[1:] != (3,):
+            raise RasterizerError("a position must be three numbers")
+        accessor = primitive.get("indices")
+        indices = np.arange(len(vertices)) if accessor is None else arrays[accessor].ravel()
+        return Geometry.of(vertices, *_elements(indices, primitive.get("mode", _TRIANGLES)))
+
+    return [list(map(geometry, mesh)) for mesh in meshes]
+
+
+def _elements(indices: NDArray[Any], mode: int) -> tuple[NDArray[Any], int]:
+    """A row of indices for each element of a primitive, and the elements' kind."""
+    if mode == _POINTS:
+        return indices[None], POINTS
+    if mode == _LINES:
+        return indices.reshape(-1, 2), LINE
+    if mode == _LINE_LOOP:
+        return np.append(indices, indices[:1])[None], LINE
+    if mode == _LINE_STRIP:
+        return indices[None], LINE
+    if mode == _TRIANGLES:
+        return indices.reshape(-1, 3), FACE
+    if mode == _TRIANGLE_STRIP:
+        return strip_triangles(indices.astype(np.int64), np.array([len(indices)], np.int32)), FACE
+    if mode == _TRIANGLE_FAN:
+        return np.stack(np.broadcast_arrays(indices[:1], indices[1:-1], indices[2:]), 1), FACE
+    raise RasterizerError(f"a primitive's mode must be from 0 to 6, not {mode!r}")
+
+
+def _arrays(tree: Tree, wanted: list[int], embedded: bytes, path: Path) -> dict[int, NDArray[Any]]:
+    """The values of some accessors, by their numbers."""
     from trimesh.exchange.gltf import load_gltf
 
-    accessors: dict[int, int] = {}  # From the file's numbers to those of the cut-down tree.
-    primitives, owners, skipped = [], [], False
-    for owner, mesh in enumerate(tree.get("meshes", ())):
-        for primitive in mesh["primitives"]:
-            mode = primitive.get("mode", _TRIANGLES)
-            if mode not in (_POINTS, _LINES, _TRIANGLES, _TRIANGLE_STRIP):
-                skipped = True
-            elif (position := primitive["attributes"].get("POSITION")) is not None:
-                attributes = {"POSITION": accessors.setdefault(position, len(accessors))}
-                primitives.append({"mode": mode, "attributes": attributes})
-                owners.append((owner, tree["accessors"][position]))
-                if (indices := primitive.get("indices")) is not None:
-                    primitives[-1]["indices"] = accessors.setdefault(indices, len(accessors))
-    if skipped:
-        what = "line loops, line strips and triangle fans"
-        unsupported(what, path, drawing_the_rest=bool(primitives))
-    kept = [tree["accessors"][index] for index in accessors]
+    kept = [tree["accessors"][index] for index in wanted]
     if any("sparse" in accessor or "bufferView" not in accessor for accessor in kept):
         raise RasterizerError("sparse or compressed positions and indices are not supported")
     limits.check_counts(corners=sum(max(accessor["count"], 0) for accessor in kept))
-    views = list(dict.fromkeys(accessor["bufferView"] for accessor in kept))
-    places = {view: place for place, view in enumerate(views)}
     buffers, files = _buffers(tree, embedded, path)
+    # The positions of points come back just as they are stored, so every array goes as such.
+    clouds = [{"mode": _POINTS, "attributes": {"POSITION": n}} for n in range(len(kept))]
     cut = {
         "buffers": buffers,
-        "bufferViews": [tree["bufferViews"][view] for view in views],
-        "accessors": [each | {"bufferView": places[each["bufferView"]]} for each in kept],
-        "meshes": [{"name": str(i), "primitives": [each]} for i, each in enumerate(primitives)],
+        "bufferViews": [tree["bufferViews"][each["bufferView"]] for each in kept],
+        "accessors": [each | {"bufferView": n} for n, each in enumerate(kept)],
+        "meshes": [{"name": str(n), "primitives": [each]} for n, each in enumerate(clouds)],
     }
     decoded = load_gltf(BytesIO(json.dumps(cut).encode()), resolver=files, skip_materials=True)
-    meshes: list[list[Geometry]] = [[] for _ in tree.get("meshes", ())]
-    for (owner, accessor), fields in zip(owners, decoded["geometry"].values(), strict=True):
-        if accessor.get("normalized"):  # The whole range of an integer stands for -1 to 1.
-            scaled = fields["vertices"] / np.iinfo(fields["vertices"].dtype).max
-            fields["vertices"] = np.maximum(scaled, -1.0)
-        meshes[owner].append(geometry_of(fields))
-    return meshes
+    arrays = {}
+    for index, accessor, fields in zip(wanted, kept, decoded["geometry"].values(), strict=True):
+        arrays[index] = values = fields["vertices"]
+        if accessor.get("normalized") and values.dtype.kind != "f":  # Its range is -1 to 1.
+            arrays[index] = np.maximum(values / np.iinfo(values.dtype).max, -1.0)
+    return arrays
 
 
 def _buffers(tree: Tree, embedded: bytes, path: Path) -> tuple[list[Tree], dict[str, memoryview]]:
-    """The buffers, with each that is not written out in the JSON read and given a plain name."""
+    """The buffers under plain names, and what each name holds, in a form that slices for free."""
     buffers, files = [], {}
-    names: dict[Path | None, str] = {}
+    names: dict[Path | str | None, str] = {}
     for buffer in tree.get("buffers", ()):
         uri = buffer.get("uri")
-        if uri is None or not uri.startswith("data:"):
-            source = None if uri is None else neighbor(path, unquote(uri))
-            if (uri := names.setdefault(source, str(len(names)))) not in files:
-                files[uri] = memoryview(source.read_bytes() if source else embedded)
-            if buffer["byteLength"] > len(files[uri]):
-                raise truncated(f"a buffer of {buffer['byteLength']:,} bytes")
-        buffers.append({"uri": uri})
+        source = uri if uri is None or uri.startswith("data:") else neighbor(path, unquote(uri))
+        if (name := names.setdefault(source, str(len(names)))) not in files:
+            if isinstance(source, str):
+                files[name] = memoryview(b64decode(source.partition(",")[2]))
+            else:
+                files[name] = memoryview(source.read_bytes() if source else embedded)
+        if buffer["byteLength"] > len(files[name]):
+            raise truncated(f"a buffer of {buffer['byteLength']:,} bytes")
+        buffers.append({"uri": name})
     return buffers, files
 
 

@@ -1,5 +1,6 @@
 """Wavefront OBJ: vertices, polygons, polylines and points, with their names and materials."""
 
+import logging
 import math
 import re
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ import numpy as np
 from rasterizer import limits
 from rasterizer.errors import RasterizerError
 from rasterizer.formats import mtl, text
-from rasterizer.formats.elements import Label, build, line_holding, unsupported
+from rasterizer.formats.elements import Label, build, line_holding
 from rasterizer.kernels import obj_text
 from rasterizer.kernels.arrays import F64, I32, I32x2
 from rasterizer.kernels.decimals import powers_of_ten
@@ -91,8 +92,11 @@ def _read(file: BinaryIO, path: Path) -> Mesh:
         limits.check_counts(vertices, corners)
         pieces.append(piece._replace(text=b"", notes=piece.notes[:0].copy()))
     if names.free_form_line:
-        what = "free-form curves and surfaces"
-        unsupported(what, path, names.free_form_line, drawing_the_rest=elements > 0)
+        cause = "free-form curves and surfaces are not supported: export them as polygons"
+        error = RasterizerError(cause, path, names.free_form_line)
+        if not elements:
+            raise error
+        logging.getLogger("rasterizer").warning("%s (drawing the rest)", error)
     if not vertices:
         raise RasterizerError("not an OBJ model: it has no vertices (lines such as 'v 1 2 3')")
     for piece in pieces:

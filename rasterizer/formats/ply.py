@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from rasterizer import limits
 from rasterizer.errors import RasterizerError
 from rasterizer.formats import text
-from rasterizer.formats.elements import build, checked_indices, truncated
+from rasterizer.formats.elements import build, checked_indices, strip_triangles, truncated
 from rasterizer.formats.ply_header import Element, Header, Property, parse_header
 from rasterizer.formats.table import read_table
 from rasterizer.kernels.arrays import I32, U8
 from rasterizer.kernels.rows import binary_rows
 from rasterizer.model.mesh import Mesh
-from rasterizer.model.topology import ranges, starts_of, steps
+from rasterizer.model.topology import steps
 
 _CORNERS = ("vertex_indices", "vertex_index")
 # The properties that we read from each element, each with the names that it goes by.
@@ -50,15 +50,18 @@ def read(file: BinaryIO, path: Path) -> Mesh:
         if name == "vertex":
             xyz = np.stack([items for items, _ in columns], axis=1)
         elif name == "tristrips":
-            polygons.append(_strip_triangles(*columns[0]))
+            polygons.append(_column_of(strip_triangles(*columns[0])))
         elif len(columns) == 2:  # An edge is a polygon of two corners.
-            ends = np.stack([items for items, _ in columns], axis=1)
-            polygons.append((ends.ravel(), np.full(len(ends), 2, np.int32)))
+            polygons.append(_column_of(np.stack([items for items, _ in columns], axis=1)))
         else:
             polygons += columns
     indices, sizes = map(np.concatenate, zip(*polygons, strict=True))
     del polygons, columns
     return build(xyz, indices, sizes)
+
+
+def _column_of(rows: NDArray[Any]) -> Column:
+    return rows.ravel(), np.full(len(rows), rows.shape[1], np.int32)
 
 
 def _wanted(element: Element) -> list[int]:
@@ -148,18 +151,6 @@ def _column(data: U8, start: int, element: Element, place: int, order: str) -> t
 
 def _lowest(element: Element) -> int:
     return -1 if element.name == "tristrips" else 0  # -1 starts a new strip.
-
-
-def _strip_triangles(indices: I32, sizes: I32) -> Column:
-    """The triangles of strips, all wound alike, without the flat ones that join strips."""
-    indices = np.insert(indices, starts_of(sizes)[:-1], -1)
-    breaks = np.flatnonzero(indices < 0).astype(np.int32)
-    counts = np.maximum(np.diff(breaks, append=len(indices)) - 3, 0).astype(np.int32)
-    firsts = ranges(breaks + 1, counts)
-    odd = (firsts - np.repeat(breaks + 1, counts)) & 1
-    a, b, c = indices[firsts + odd], indices[firsts + 1 - odd], indices[firsts + 2]
-    triangles = np.stack([a, b, c], axis=1)[(a != b) & (b != c) & (a != c)]
-    return triangles.ravel(), np.full(len(triangles), 3, np.int32)
 
 
 def _truncated(element: Element) -> RasterizerError:

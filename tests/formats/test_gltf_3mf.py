@@ -1,6 +1,7 @@
 """glTF and 3MF: transforms, and what a file may not make us do."""
 
 import json
+import re
 import sys
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from model_files import GLTF_DATA, VERTICES, edges_of, expected_edges, gltf, load, segments, threemf
 
 import rasterizer as rz
+from rasterizer import limits
 
 POSITIONS, INDICES = json.loads(gltf())["accessors"]
 
@@ -38,11 +40,34 @@ def test_nodes_scale_then_turn_then_move(tmp_path):
     assert mesh.select("b").vertices.tolist() == [[x + 5, y, z + 7] for x, y, z in VERTICES]
 
 
-def test_lines_points_and_unsupported_modes(tmp_path, caplog):
-    pairs = np.frombuffer(GLTF_DATA[60:], "<u2").reshape(-1, 2)
-    mesh = load(tmp_path, "a.gltf", gltf(meshes=primitives(1, 0, 6)))
-    assert (edges_of(mesh), len(mesh.points)) == (segments(VERTICES, pairs), 5)
-    assert "triangle fans are not supported" in caplog.text
+@pytest.mark.parametrize(
+    ("mode", "faces", "lines"),
+    [
+        (0, [], []),
+        (1, [], [(0, 1), (2, 3)]),
+        (2, [], [(0, 1), (1, 2), (2, 3), (3, 0)]),
+        (3, [], [(0, 1), (1, 2), (2, 3)]),
+        (5, [(0, 1, 2), (2, 1, 3)], []),
+        (6, [(0, 1, 2), (0, 2, 3)], []),
+    ],
+)
+@pytest.mark.parametrize("indexed", [False, True])
+def test_every_kind_of_primitive(tmp_path, mode, faces, lines, indexed):
+    order = [4, 2, 0, 1] if indexed else [0, 1, 2, 3]
+    (tmp_path / "a.bin").write_bytes(GLTF_DATA[:60] + np.resize(order, 18).astype("<u2").tobytes())
+    primitive = {"attributes": {"POSITION": 0}, "mode": mode} | ({"indices": 1} if indexed else {})
+    accessors = [POSITIONS | {"count": 4 + indexed}, INDICES | {"count": 4}]
+    content = gltf("a.bin", meshes=[{"primitives": [primitive]}], accessors=accessors)
+    mesh, vertices = load(tmp_path, "a.gltf", content), np.array(VERTICES)[order]
+    assert edges_of(mesh) == segments([VERTICES[n] for n in order], faces + lines)
+    assert mesh.vertices[mesh.corners].tolist() == [vertices[n].tolist() for f in faces for n in f]
+    assert len(mesh.points) == 4 * (mode == 0)
+
+
+def test_primitives_that_share_their_positions_count_only_those_they_use(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "VERTICES", 30)
+    content = gltf(meshes=primitives(*[4] * 10), accessors=[POSITIONS, INDICES | {"count": 3}])
+    assert len(load(tmp_path, "a.gltf", content).edges) == 3
 
 
 def test_normalized_positions(tmp_path):
@@ -76,7 +101,7 @@ def test_a_buffer_outside_the_folder_is_refused(tmp_path, uri):
         ({"nodes": [{"mesh": 0, "children": [0]}]}, "not a tree"),
         ({"nodes": [{}]}, "no geometry"),
         ({"nodes": [{"mesh": 0, "scale": [1e300] * 3}]}, "must be from"),
-        ({"meshes": primitives(3)}, "line strips .* not supported"),
+        ({"meshes": primitives(7)}, "mode must be from 0 to 6"),
         ({"asset": {"version": "1.0"}}, "only version 2"),
         ({"extensionsRequired": ["KHR_draco_mesh_compression"]}, "draco.* not supported"),
         ({"accessors": [{"count": 10**11}, INDICES]}, "sparse or compressed"),
@@ -118,15 +143,41 @@ def test_3mf_components(tmp_path):
     assert set(map(tuple, mesh.vertices)) == {*VERTICES, *moved}
 
 
+def test_3mf_assemblies_of_assemblies(tmp_path):
+    def row(number, of, step):
+        tag = '<component objectid="{}" transform="1 0 0 0 1 0 0 0 1 {} {} 0"/>'
+        copies = "".join(tag.format(of, n * step[0], n * step[1]) for n in range(12))
+        return f'<object id="{number}"><components>{copies}</components></object>'
+
+    build = '<item objectid="3" transform="2 0 0 0 2 0 0 0 2 0 0 0"/>'
+    mesh = load(tmp_path, "a.3mf", threemf(row(2, 1, (10, 0)) + row(3, 2, (0, 10)), build))
+    steps = range(0, 120, 10)
+    assert (mesh.parts, mesh.face_count) == (("pyramid",), 144 * 6)
+    assert set(map(tuple, mesh.vertices)) == {
+        (2 * (x + i), 2 * (y + j), 2 * z) for x, y, z in VERTICES for i in steps for j in steps
+    }
+
+
+@pytest.mark.parametrize("triangles", [True, False])
+def test_3mf_beams_are_lines(tmp_path, triangles):
+    def edit(xml):
+        lattice = '<b:beamlattice xmlns:b="b"><b:beams><b:beam v1="1" v2="3"/></b:beams>'
+        xml = xml if triangles else re.sub("<triangle .*?>", "", xml)
+        return xml.replace("</mesh>", f"{lattice}</b:beamlattice></mesh>")
+
+    mesh = load(tmp_path, "a.3mf", threemf(edit=edit))
+    assert mesh.vertices[mesh.lines].tolist() == [[list(VERTICES[1]), list(VERTICES[3])]]
+    assert mesh.face_count == 6 * triangles
+
+
 @pytest.mark.parametrize(
     ("objects", "message"),
     [
         (assembly(2, 2, 1), "contains itself"),
-        (assembly(2, 3, 1), "only 0 of its 1 parts"),
-        (assembly(2, 3, 12) + assembly(3, 1, 12), "of its 144 parts"),
-        ("".join(assembly(i, i + 1, 10) for i in range(2, 20)), "past the limit"),
+        (assembly(2, 3, 1), "object '3' .* is missing"),
+        ("".join(assembly(i, i % 20 + 1, 10) for i in range(2, 21)), "past the limit"),
     ],
-    ids=["cycle", "missing", "nested", "multiplying"],
+    ids=["cycle", "missing", "multiplying"],
 )
 def test_3mf_parts_are_never_dropped_in_silence(tmp_path, objects, message):
     with pytest.raises(rz.RasterizerError, match=message):
