@@ -1,10 +1,11 @@
-"""Writing files so that a reader sees the old file or the new one, and never half of either."""
+"""Finding files, and writing them so that a reader sees the old or the new, and never half."""
 
 import os
 import re
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -71,6 +72,30 @@ def identity(path: PathLike) -> tuple[int, int] | None:
     except (OSError, ValueError):
         return None
     return status.st_dev, status.st_ino
+
+
+def walk(top: Path, extensions: Container[str]) -> Iterator[Path]:
+    """The files below a folder that have these extensions, and the folders that cannot be read.
+
+    Hidden entries are passed over. Links are followed last, and no folder is entered twice.
+    """
+    seen = set(map(identity, top.resolve().parents))
+    folders = deque([top])
+    while folders:
+        folder = folders.popleft()
+        if (found := identity(folder)) in seen:
+            continue
+        seen.add(found)
+        try:
+            names = sorted(os.listdir(folder))  # noqa: PTH208
+        except OSError:
+            yield folder
+            continue
+        for path in (folder / name for name in names if not name.startswith(".")):
+            if os.path.isdir(path):  # noqa: PTH112 (this one never raises)
+                folders.insert(len(folders) * path.is_symlink(), path)
+            elif path.suffix.lower() in extensions:
+                yield path
 
 
 def discard_abandoned(folder: Path, ours: Callable[[str], bool]) -> None:

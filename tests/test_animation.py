@@ -202,6 +202,12 @@ def test_a_killed_runs_leavings_go_but_not_another_jobs(tmp_path):
     assert list(contents(tmp_path)) == [theirs.name, "0.png", "1.png"]
 
 
+def test_resuming_a_still_clears_what_a_kill_left(tmp_path):
+    (tmp_path / f".rasterizer-{'0' * 16}-a.png.tmp").touch()
+    turning(1).save(tmp_path / "a.png", resume=True)
+    assert list(contents(tmp_path)) == ["a.png"]
+
+
 def test_frames_of_a_longer_run_are_removed_only_if_provably_ours(tmp_path, caplog):
     turning(8).save(name := tmp_path / "%d.png")
     (tmp_path / "7.png").rename(tmp_path / "9.png")

@@ -105,8 +105,14 @@ def test_the_output_may_lie_in_the_input_and_textures_are_safe(output):
 
 def test_no_report_replaces_a_model_or_a_picture():
     make("in/a.obj")
+    Path("link.jsonl").symlink_to("in/a.obj")
     with pytest.raises(rz.RasterizerError, match="would replace the input"):
-        run(manifest="in/a.obj")
+        run(manifest="link.jsonl")
+    for name in "in/a.obj", "in/a.mtl", "in/a.BIN", "first of a glob.stl":
+        make(name, text=OBJ)
+        with pytest.raises(rz.RasterizerError, match="named like a model"):
+            run(manifest=name)
+        assert Path(name).read_text() == OBJ
     run(contact_sheet="out/a.png")
     assert shows("out/a.obj.png", "in/a.obj")
 

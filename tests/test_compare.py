@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -247,3 +248,28 @@ def test_as_a_git_difftool(here):
     (here / "my part.obj").write_text(SQUARE + "l 1 3\n")
     git("difftool", "-y", "-t", "rasterizer")
     assert colors_in("output/my part.obj.png") == {"green"}
+
+
+def test_a_linked_subfolder_is_compared(here):
+    for name, row in ("a/0.png", 1), ("b/0.png", 1), ("old/1.png", 1), ("new/1.png", 2):
+        rz.Frame(rows(row)).save(name)
+    (here / "a/shot").symlink_to("../old")
+    (here / "b/shot").symlink_to("../new")
+    status, lines = run("a", "b")
+    assert (status, lines[-1]) == (1, "files that differ: 1 of 2")
+
+
+def test_a_gif_cut_anywhere_is_an_error_or_a_difference(here):
+    first, *rest = (Image.fromarray(rows(row)).convert("RGB") for row in range(3))
+    first.save("a.gif", save_all=True, append_images=rest)
+    data = (here / "a.gif").read_bytes()
+    for length in range(len(data) - 4):
+        (here / "b.gif").write_bytes(data[:length])
+        with suppress(rz.RasterizerError):
+            assert not next(compare_files("a.gif", "b.gif")).matches
+
+
+def test_the_command_reads_images_past_the_limit_of_pillow(here, monkeypatch):
+    rz.Frame(rows(1)).save("a.png")
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
+    assert run("a.png", "a.png") == (0, ["no pixels differ"])

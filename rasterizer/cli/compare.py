@@ -61,6 +61,9 @@ def _is_model(path: str) -> bool:
 
 
 def _pictures(expected: str, actual: str, diff: str | None, allowed: dict[str, Any]) -> bool:
+    from PIL import Image
+
+    Image.MAX_IMAGE_PIXELS = limits.IMAGE_PIXELS  # Pillow's own is below what we can write.
     verdicts = testing.compare_files(expected, actual, diff=diff, **allowed)
     if not Path(expected).is_dir():
         (verdict,) = verdicts

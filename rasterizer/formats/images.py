@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer import limits
+from rasterizer.color import Color, rgba
 from rasterizer.errors import RasterizerError, check_choice
 from rasterizer.files import PathLike
 
@@ -48,22 +49,28 @@ def format_of(path: PathLike) -> str:
 
 def encode(pixels: Pixels, format: str) -> bytes:
     """RGBA pixels as the bytes of a "png", "jpeg" or "webp" file."""
+    from rasterizer.formats import png  # It needs numba, which reading images does not.
+
     format = EXTENSIONS.get(f".{format}".lower(), format)
     check_choice("format", format, ("png", *_OPTIONS))
     if format == "png":
-        from rasterizer.formats import png
-
         return png.encode(pixels)
-    image = to_image(pixels)
-    if format == "webp" and max(image.size) > limits.WEBP_SIDE:
+    from PIL import Image
+
+    size = pixels.shape[1], pixels.shape[0]
+    if format == "webp" and max(size) > limits.WEBP_SIDE:
         raise RasterizerError(f"WebP holds at most {limits.WEBP_SIDE:,} pixels a side: use PNG")
-    if format == "jpeg":
-        if pixels[..., 3].min() < 255:
-            raise RasterizerError("JPEG cannot be transparent: use PNG, WebP or a solid background")
-        image = image.convert("RGB")
-    stream = io.BytesIO()
+    if format == "jpeg" and not png.is_opaque(pixels):
+        raise RasterizerError("JPEG cannot be transparent: use PNG, WebP or a solid background")
+    mode, stream = "RGBX" if format == "jpeg" else "RGBA", io.BytesIO()
+    image = Image.frombuffer(mode, size, pixels, "raw", mode, 0, 1)  # In these modes, not a copy.
     image.save(stream, format, **_OPTIONS[format])
     return stream.getvalue()
+
+
+def check_background(color: Color, format: str) -> None:
+    """Refuse, before anything is drawn, a background that the format cannot hold."""
+    encode(np.array([[rgba(color)]], np.uint8), format)
 
 
 def to_image(pixels: Pixels) -> "Image.Image":
@@ -80,12 +87,13 @@ def read_frames(path: PathLike) -> Iterator[Pixels]:
     try:
         with Image.open(path, formats=kinds) as image:
             for frame in ImageSequence.Iterator(image):
+                limits.check_size(frame.size)  # Before it is decoded.
                 ImageOps.exif_transpose(frame, in_place=True)
                 yield _from_image(frame)
     except UnidentifiedImageError:
         raise RasterizerError(f"not an image: expected one of {', '.join(kinds)}", path) from None
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-        cause = getattr(error, "strerror", None) or error
+    except Exception as error:  # A damaged file can fail anywhere in Pillow, in any way.
+        cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
         raise RasterizerError(f"cannot read: {cause}", path) from error
 
 

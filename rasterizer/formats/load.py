@@ -57,10 +57,10 @@ def load(path: PathLike) -> "Mesh":
 
 
 def _read(path: Path) -> "Mesh":
-    if not path.exists():
-        hint = "" if path.suffix else f" (the bundled models are {', '.join(bundled_models())})"
-        raise RasterizerError(f"no such file{hint}")
     if not path.is_file():
+        if not path.exists():
+            hint = f" (the bundled models are {', '.join(bundled_models())})" * (not path.suffix)
+            raise RasterizerError(f"no such file{hint}")
         raise RasterizerError(f"it is {'a folder, ' * path.is_dir()}not a model file")
     if path.suffix.lower() not in _READERS:
         raise RasterizerError(f"not a model: its name must end in one of {', '.join(EXTENSIONS)}")

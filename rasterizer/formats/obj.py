@@ -14,7 +14,7 @@ from rasterizer.errors import RasterizerError
 from rasterizer.formats import mtl, text
 from rasterizer.formats.elements import Label, build, line_holding
 from rasterizer.kernels import obj_text
-from rasterizer.kernels.arrays import F64, I32, I32x2
+from rasterizer.kernels.arrays import F64, I32, I32x2, joined
 from rasterizer.kernels.decimals import powers_of_ten
 from rasterizer.model.mesh import Mesh
 
@@ -105,8 +105,8 @@ def _read(file: BinaryIO, path: Path) -> Mesh:
             cause = f"index {piece.indices[corner] + 1} is out of range: the file has"
             raise RasterizerError(f"{cause} {vertices:,} vertices", line=_line_of(piece, corner))
 
-    coordinates = np.concatenate([piece.coordinates for piece in pieces])
-    indices = np.concatenate([piece.indices for piece in pieces])
+    coordinates = joined([piece.coordinates for piece in pieces])
+    indices = joined([piece.indices for piece in pieces])
     kinds, sizes = np.concatenate([piece.elements[:2] for piece in pieces], axis=1)
     pieces.clear()
     colors = mtl.read_colors(path, names.libraries) if names.labels else {}
@@ -124,23 +124,26 @@ def _scan(piece: bytes) -> _Piece:
     numbers, corners, count, noted, lines = obj_text.scan(
         np.frombuffer(piece, np.uint8), powers_of_ten(), coordinates, indices, elements, notes
     )
-    used = coordinates[:numbers], indices[:corners], elements[:, :count], notes[:noted]
-    return _Piece(piece, *(array.copy() for array in used), lines)  # type: ignore[arg-type, call-arg]
+    coordinates, indices = coordinates[:numbers].copy(), indices[:corners].copy()
+    elements, notes = elements[:, :count].copy(), notes[:noted].copy()
+    return _Piece(piece, coordinates, indices, elements, notes, lines)
 
 
 def _read_notes(piece: _Piece, names: _Names, elements: int) -> None:
     """Do what the kernel left undone, and refuse the first thing that is wrong."""
-    hard = iter(np.flatnonzero(~np.isfinite(piece.coordinates)))
+    hard = []
     for what, place, line, element in piece.notes.tolist():
         if what == obj_text.KEYWORD:
             if match := _STATEMENT.match(piece.text, place):
                 names.add(match[1].lower(), match[2], elements + element, line)
         elif what == obj_text.HARD_NUMBER:
-            piece.coordinates[next(hard)] = _coordinate(piece.text, place, line)
+            hard.append(_coordinate(piece.text, place, line))
         elif what == obj_text.SHORT_VERTEX:
             raise RasterizerError("a vertex needs three coordinates", line=line)
         else:
             raise RasterizerError(_index_fault(text.word_at(piece.text, place)), line=line)
+    if hard:
+        piece.coordinates[~np.isfinite(piece.coordinates)] = hard
 
 
 def _coordinate(piece: bytes, place: int, line: int) -> float:

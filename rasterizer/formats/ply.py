@@ -88,6 +88,10 @@ def _text(file: BinaryIO, header: Header, vertices: int) -> Iterator[tuple[str, 
         if len(table) < element.rows:
             raise _truncated(element)
         rows, table = table[: element.rows], table[element.rows :]
+        # A cut in the last line may cost only properties that are never read.
+        ends = rows[:: max(len(rows) - 1, 1)]
+        if (short := ends.stops - ends.starts < len(element.properties)).tolist() == [False, True]:
+            ends.require(~short, "the line has too few numbers")
         wanted, columns = _wanted(element), {}
         for place, field in enumerate(element.properties[: max(wanted, default=-1) + 1]):
             sizes = np.ones(len(rows), np.int32)

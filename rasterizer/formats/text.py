@@ -16,6 +16,7 @@ from rasterizer.errors import RasterizerError
 R = TypeVar("R")
 
 PIECE_BYTES = 1 << 19
+_SECTOR_BYTES = 512
 _WORD = re.compile(rb"(?:[^\s#\\]|(?<=[.,])#)*+")
 _NUMBER = re.compile(r"[-+]?(\d++[.,]?\d*+|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 
@@ -24,18 +25,25 @@ def pieces(file: BinaryIO) -> Iterator[bytes]:
     """The rest of a file as UTF-8, in pieces that each end with a line end and a statement."""
     decoded, _ = webencodings.iter_decode(iter(partial(file.read, PIECE_BYTES), b""), "utf-8")
     held: list[bytes | memoryview] = []
-    size = 0
+    size, begun = 0, False
     for text in decoded:
         block = _plain(text).encode()
         if cut := _last_break(block):
-            yield b"".join([*held, memoryview(block)[:cut]])
-            held, size = [], 0
+            yield _intact(b"".join([*held, memoryview(block)[:cut]]))
+            held, size, begun = [], 0, True
         held.append(block[cut:])
         if (size := size + len(block) - cut) > limits.LINE_BYTES:
             raise RasterizerError(f"a line is past the limit of {limits.LINE_BYTES:,} bytes")
     # Some exporters end a file with NUL or Ctrl-Z.
-    rest = b"".join(held).rstrip(b"\0\x1a")
-    yield rest + b"\n\n"  # The second ends a statement that a backslash left open.
+    if (rest := b"".join(held).rstrip(b"\0\x1a")) or not begun:
+        yield _intact(rest) + b"\n\n"  # The second ends a statement that a backslash left open.
+
+
+def _intact(piece: bytes) -> bytes:
+    """A crash or a broken download leaves sectors of zeros, which would read as one odd word."""
+    if b"\0" in piece and bytes(_SECTOR_BYTES) in piece.rstrip(b"\0\x1a \r\n"):
+        raise RasterizerError("the file is damaged: a block of its text is all zero bytes")
+    return piece
 
 
 def _plain(text: str) -> str:
@@ -67,6 +75,9 @@ def scanned(file: BinaryIO, scan: Callable[[bytes], R]) -> Iterator[R]:
     """`scan` of each piece of a file in turn, worked out on all cores."""
     cores = min(threads.count(None), file.seek(0, os.SEEK_END) // PIECE_BYTES + 1)
     file.seek(0)
+    if cores == 1:
+        yield from map(scan, pieces(file))
+        return
     source, lock = enumerate(pieces(file)), threading.Lock()
 
     def scan_next(_: int) -> tuple[int, R] | None:

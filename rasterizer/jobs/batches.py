@@ -118,6 +118,9 @@ def _prepare(
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise RasterizerError(f"cannot make the folder: {error.strerror}", folder) from error
+    for path in reports:  # Which files the models refer to is known only once they are read.
+        if path.suffix.lower() in (*EXTENSIONS, ".mtl", ".bin"):
+            raise RasterizerError("a report must not be named like a model or its files", path)
     claimed = {os.path.relpath(path.resolve(), folder.resolve()).casefold() for path in reports}
     if len(claimed) < len(reports):
         raise RasterizerError("the manifest and the contact sheet need a name each", reports[0])

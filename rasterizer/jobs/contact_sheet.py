@@ -26,7 +26,7 @@ class ContactSheet:
     """Has a cell for each label, in rows. `add` fills the next one."""
 
     def __init__(self, path: Path, labels: list[str], picture: Size, style: Style) -> None:
-        images.encode(np.array([[rgba(style.background)]], np.uint8), images.format_of(path))
+        images.check_background(style.background, images.format_of(path))
         if len(labels) > limits.CONTACT_SHEET:
             raise RasterizerError(
                 f"{len(labels):,} pictures is past the limit of {limits.CONTACT_SHEET:,} "

@@ -2,8 +2,8 @@
 
 import os
 import unicodedata
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
@@ -28,7 +28,7 @@ def find_models(inputs: Iterable[PathLike]) -> list[Found]:
     for given in map(Path, inputs):
         if os.path.isdir(given):  # noqa: PTH112 (this one never raises)
             roots.append(_absolute(given))
-            paths |= {_absolute(path): path for path in _models_in(given)}
+            paths |= {_absolute(path): path for path in files.walk(given, EXTENSIONS)}
         elif files.identity(given) and locate(given) == given:
             roots.append(_absolute(given).parent)
             paths[_absolute(given)] = given
@@ -42,27 +42,6 @@ def find_models(inputs: Iterable[PathLike]) -> list[Found]:
 
 def _absolute(path: Path) -> Path:
     return Path(os.path.abspath(path))  # noqa: PTH100 (links must stay as they are)
-
-
-def _models_in(top: Path) -> Iterator[Path]:
-    """Hidden entries are passed over. Links are followed last, and no folder is entered twice."""
-    seen = set(map(files.identity, top.resolve().parents))
-    folders = deque([top])
-    while folders:
-        folder = folders.popleft()
-        if (identity := files.identity(folder)) in seen:
-            continue
-        seen.add(identity)
-        try:
-            names = sorted(os.listdir(folder))  # noqa: PTH208
-        except OSError:
-            yield folder
-            continue
-        for path in (folder / name for name in names if not name.startswith(".")):
-            if os.path.isdir(path):  # noqa: PTH112
-                folders.insert(len(folders) * path.is_symlink(), path)
-            elif path.suffix.lower() in EXTENSIONS:
-                yield path
 
 
 def name_pictures(

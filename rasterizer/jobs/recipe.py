@@ -5,9 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from rasterizer.color import rgba
 from rasterizer.errors import RasterizerError, check_choice
 from rasterizer.formats import images
 from rasterizer.formats.load import load
@@ -72,7 +69,7 @@ class Recipe:
         dot = Mesh([(0, 0, 0)])
         trial = Animation(colored(dot, by=color_by) if color_by else dot, camera, style, size=size)
         if name != "svg":
-            images.encode(np.array([[rgba(trial.style.background)]], np.uint8), name)
+            images.check_background(trial.style.background, name)
         chosen = (parts,) if isinstance(parts, str) else tuple(parts)
         return Recipe(cameras, trial.style, trial.size, f".{name}", chosen, color_by)
 

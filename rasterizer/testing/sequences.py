@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import count, zip_longest
 from pathlib import Path
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 from rasterizer import files, threads
 from rasterizer.errors import RasterizerError
@@ -111,22 +111,15 @@ def _compare_text(old: Path, new: Path) -> str:
     try:
         a, b = (_SEAL.sub(b"", path.read_bytes()).splitlines() for path in (old, new))
     except OSError as error:
-        _unreadable(error)
+        raise RasterizerError(f"cannot read: {error.strerror}", error.filename) from error
     for line, (first, second) in enumerate(zip_longest(a, b), 1):
         if first != second:
             return f"the text differs from line {line}"
     return ""
 
 
-def _unreadable(error: OSError) -> NoReturn:
-    raise RasterizerError(f"cannot read: {error.strerror}", error.filename) from error
-
-
 def _pictures_in(folder: Path) -> set[str]:
-    found = set()
-    for parent, folders, names in os.walk(folder, onerror=_unreadable):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        for path in (Path(parent, name) for name in names if not name.startswith(".")):
-            if path.suffix.lower() in (*images.READABLE, ".svg"):
-                found.add(path.relative_to(folder).as_posix())
-    return found
+    found = list(files.walk(folder, (*images.READABLE, ".svg")))
+    for path in filter(Path.is_dir, found):
+        raise RasterizerError("cannot read the folder", path)
+    return {path.relative_to(folder).as_posix() for path in found}

@@ -159,3 +159,9 @@ def test_free_form_geometry_is_named(read, statement, caplog):
         read(V + statement)
     assert len(read(f"{V}{statement}\nl 1 2").edges) == 1
     assert "a.obj:5: free-form" in caplog.text
+
+
+def test_a_block_of_zeros_is_damage_unless_it_only_pads_the_end(read):
+    assert len(read(V + "f 1 2 3\n" + "\0" * 4096 + "\n").edges) == 3
+    with pytest.raises(rz.RasterizerError, match="damaged"):
+        read(V + "\0" * 4096 + V + "f 1 2 5\n")

@@ -132,3 +132,10 @@ def test_a_header_that_claims_too_much_costs_no_memory(tmp_path, name, content):
 def test_messages(tmp_path, name, content, message):
     with pytest.raises(rz.RasterizerError, match=message):
         load(tmp_path, name, content)
+
+
+def test_text_ply_cut_in_its_last_coordinate_is_refused_if_more_should_follow(tmp_path):
+    fields = ["float x", "float y", "float z", "uchar red"]
+    content = ply("ascii", [("vertex", fields, [(0, 0, 0, 9), (1, 2, 345, 9)])])
+    with pytest.raises(rz.RasterizerError, match="too few numbers"):
+        load(tmp_path, "a.ply", content[: content.rindex(b"45")])
