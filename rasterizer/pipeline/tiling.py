@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rasterizer import threads as threading
-from rasterizer.kernels import binning, lineup, tiles
+from rasterizer.kernels import binning, blocks, lineup, tiles
 from rasterizer.kernels.arrays import I32, F64x2, frozen
 from rasterizer.kernels.binning import Grid
 from rasterizer.kernels.occlusion import PLANES
@@ -44,16 +44,8 @@ def hidden_stretches(
     def work(task: int | I32) -> list[F64x2]:
         if isinstance(task, int):
             return hidden_stretches(problem, *contents(task), threads, depth + 1)
-        known = (
-            *problem.geometry,
-            problem.all_on_faces,
-            grid,
-            task,
-            *bins,
-            *_scratch(most),
-            problem.marks,
-            unfinished,
-        )
+        job = problem.all_on_faces, grid, task, *bins
+        known = *problem.geometry, *job, *_scratch(most), problem.marks, unfinished
         guess = len(bins[1].members) * len(task) // len(todo)
         return [listed(lambda cuts: tiles.hide_in_tiles(*known, cuts), guess)]
 
@@ -71,20 +63,20 @@ def hidden_stretches(
     return [cuts for part in found for cuts in part]
 
 
-def _scratch(triangles: int) -> tuple[lineup.Lineup, tiles.Block]:
-    room = (triangles // tiles.ROUND + 1) * tiles.ROUND
+def _scratch(triangles: int) -> tuple[lineup.Lineup, blocks.Block]:
+    room = (triangles // blocks.ROUND + 1) * blocks.ROUND
     return lineup.Lineup(
         np.empty(PLANES * room),
         np.empty(5 * room, np.int16),
         np.empty(2 * room),
         np.empty(lineup.LEVELS + 1, np.int32),
         np.empty(4 * room, np.uint64),
-    ), tiles.Block(
-        np.empty((tiles.BLOCK, tiles.ROW)),
-        np.empty(8 * tiles.BLOCK, np.int16),
-        np.empty((tiles.BLOCK, 2), np.int32),
-        np.empty((tiles.HITS, 2), np.int32),
-        np.empty((tiles.HITS, 2)),
+    ), blocks.Block(
+        np.empty((blocks.BLOCK, blocks.ROW)),
+        np.empty(8 * blocks.BLOCK, np.int16),
+        np.empty((blocks.BLOCK, 2), np.int32),
+        np.empty((blocks.HITS, 2), np.int32),
+        np.empty((blocks.HITS, 2)),
     )
 
 
