@@ -40,7 +40,13 @@ def routine(function: F) -> F:
 def _inner(function: F, *, forceinline: bool) -> F:
     sources(function.__code__.co_filename)
     decorate = numba.njit(no_cpython_wrapper=True, forceinline=forceinline, **_OPTIONS)
-    return cast(F, decorate(function))
+    dispatcher = decorate(function)
+    if ENABLED:  # Left to itself, numba compiles a function again for each constant passed to it.
+        typed = dispatcher.get_call_template
+        dispatcher.get_call_template = lambda given, named: typed(
+            tuple(map(numba.types.unliteral, given)), named
+        )
+    return cast(F, dispatcher)
 
 
 def kernel(function: F) -> F:

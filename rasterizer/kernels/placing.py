@@ -27,13 +27,18 @@ def divided(clip: Lanes) -> Lanes:
 
 
 @helper
-def _mapped(columns: F64x2, count: int, x: float, y: float, z: float) -> Lanes:
-    """A matrix's first three columns times a vector."""
-    return (
-        load(columns, 0, count) * x
-        + load(columns, count, count) * y
-        + load(columns, 2 * count, count) * z
-    )
+def _mapped(columns: tuple[Lanes, Lanes, Lanes], vector: Lanes) -> Lanes:
+    return columns[0] * vector[0] + columns[1] * vector[1] + columns[2] * vector[2]
+
+
+@helper
+def _pose(poses: F64x2, i: int, vector: int) -> Lanes:
+    return load(poses, 15 * i + 3 * vector, 3)
+
+
+@helper
+def _axes(poses: F64x2, i: int) -> tuple[Lanes, Lanes, Lanes]:
+    return _pose(poses, i, 0), _pose(poses, i, 1), _pose(poses, i, 2)
 
 
 @kernel
@@ -55,18 +60,15 @@ def project(
     """
     low, high = load(camera, 20, 4), load(camera, 24, 4)
     lowest, highest = low * 0.0 + np.inf, low * 0.0 - np.inf
-    combined = 0
+    matrix, combined = (load(camera, 0, 4), load(camera, 4, 4), load(camera, 8, 4)), 0
     for i in range(len(table)):
         source, first, count = table[i, 0], table[i, 1], table[i, 2]
-        pose = poses[i]
-        along_x = _mapped(camera, 4, pose[0], pose[1], pose[2])
-        along_y = _mapped(camera, 4, pose[3], pose[4], pose[5])
-        along_z = _mapped(camera, 4, pose[6], pose[7], pose[8])
-        x, y, z = pose[12] - camera[4, 0], pose[13] - camera[4, 1], pose[14] - camera[4, 2]
-        centre = _mapped(camera, 4, x, y, z) + load(camera, 12, 4)
+        x, y, z = _axes(poses, i)
+        axes = _mapped(matrix, x), _mapped(matrix, y), _mapped(matrix, z)
+        centre = _mapped(matrix, _pose(poses, i, 4) - load(camera, 16, 3)) + load(camera, 12, 4)
+        middle = _pose(poses, i, 3)
         for at in range(max(first, start), min(first + count, stop)):
-            offset = load(vertices, 3 * (source + at - first), 3) - load(poses, 15 * i + 9, 3)
-            clip = along_x * offset[0] + along_y * offset[1] + along_z * offset[2] + centre
+            clip = _mapped(axes, load(vertices, 3 * (source + at - first), 3) - middle) + centre
             code = bits(clip < low * clip[3]) & 7 | (bits(clip > high * clip[3]) & 7) << 3
             point = divided(clip)
             if code and (code & NEAR or not max(abs(point[0]), abs(point[1])) < GUARD):
@@ -91,14 +93,15 @@ def reach(
     axis that `origin[3:]` gives. These let a direction sweep round that axis.
     """
     best = load(farthest, 0, 8)
+    ways = load(directions, 0, 8), load(directions, 8, 8), load(directions, 16, 8)
     sweep = load(directions, 24, 8)
     for i in range(len(table)):
-        centre = load(poses, 15 * i + 12, 3) - load(origin, 0, 3)
+        axes, middle = _axes(poses, i), _pose(poses, i, 3)
+        centre = _pose(poses, i, 4) - load(origin, 0, 3)
         for at in range(table[i, 0], table[i, 0] + table[i, 2]):
-            offset = load(vertices, 3 * at, 3) - load(poses, 15 * i + 9, 3)
-            p = _mapped(poses[i], 3, offset[0], offset[1], offset[2]) + centre
+            p = _mapped(axes, load(vertices, 3 * at, 3) - middle) + centre
             height = p[0] * origin[3] + p[1] * origin[4] + p[2] * origin[5]
             aside = p - load(origin, 3, 3) * height
             radius = math.sqrt(aside[0] * aside[0] + aside[1] * aside[1] + aside[2] * aside[2])
-            best = most(_mapped(directions, 8, p[0], p[1], p[2]) + sweep * radius, best)
+            best = most(_mapped(ways, p) + sweep * radius, best)
     store(farthest, 0, best)
