@@ -195,6 +195,7 @@ def test_a_full_disk_stops_the_batch_at_once(monkeypatch):
         ({"views": ["up"]}, "view must be one of"),
         ({"views": ["top"], "camera": rz.Camera((1, 2, 3))}, "no eye"),
         ({"format": "jpg", "style": rz.Style(background="transparent")}, "cannot be transparent"),
+        ({"contact_sheet": "empty"}, "it is a folder"),
         ({"contact_sheet": "all.txt"}, "must end in"),
         ({"contact_sheet": "all.png", "views": ["top", "iso"]}, "past the limit"),
     ],
@@ -215,3 +216,9 @@ def test_the_command_takes_render_options_and_sums_up(python):
     assert (done.returncode, done.stdout) == (1, "Wrote 1 picture to out; 1 model failed\n")
     assert "in/b.obj:1: " in done.stderr
     assert shows("out/a_top.png", "in/a.obj", rz.View("top", lens=rz.Orthographic()))
+
+
+@pytest.mark.parametrize("flag", ["-o", "--manifest"])
+def test_a_dash_is_not_taken_for_a_file_name(python, flag):
+    done = python("-m", "rasterizer", "batch", "ship", flag, "-")
+    assert done.returncode == 2 and "standard output" in done.stderr and tree(".") == []

@@ -41,6 +41,8 @@ Examples:
 def command(inputs: tuple[str, ...], output: str | None, **flags: Any) -> None:
     """Draw each model on its own. A bad file is reported, the rest go on, and the exit status
     is then 1."""
+    if "-" in (output, flags["manifest"]):
+        raise click.UsageError("a batch cannot write to standard output: give a name in place of -")
     folder, given = output or "output", options.given(flags)
     own = {name: given.pop(name) for name in _OWN.split() if name in given}
     camera, style = options.camera(given), options.style(given)

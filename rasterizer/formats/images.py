@@ -40,10 +40,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 def format_of(path: PathLike) -> str:
     """The still format that a file name's extension asks for."""
     extension = Path(path).suffix.lower()
-    if extension == ".svg":
-        raise RasterizerError("a frame holds pixels; for SVG, use rz.trace(...).save(path)", path)
     if extension not in EXTENSIONS:
-        raise RasterizerError(f"a frame's name must end in one of {', '.join(EXTENSIONS)}", path)
+        hint = " (in Python, SVG comes from rz.trace)" * (extension == ".svg")
+        cause = f"this holds pixels, so its name must end in one of {', '.join(EXTENSIONS)}{hint}"
+        raise RasterizerError(cause, path)
     return EXTENSIONS[extension]
 
 

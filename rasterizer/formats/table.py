@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from rasterizer import limits
 from rasterizer.errors import RasterizerError
 from rasterizer.formats import text
 from rasterizer.formats.elements import checked_indices, line_holding
-from rasterizer.kernels.arrays import F64, I32, F64x2
+from rasterizer.kernels.arrays import F64, I32, F64x2, joined
 from rasterizer.kernels.decimals import powers_of_ten
 from rasterizer.kernels.rows import text_rows
 from rasterizer.model.topology import ranges, starts_of
@@ -68,22 +68,30 @@ class Table:
         return checked_indices(values, vertices, lowest=lowest, line_of=line_of)
 
 
+class _Piece(NamedTuple):
+    values: F64
+    sizes: I32
+    lines: I32
+    line_count: int
+
+
 def read_table(file: BinaryIO, *, header_lines: int = 0, stl: bool = False) -> Table:
     """The lines of a file that hold anything, after those of its header."""
-    columns: tuple[list[F64], list[I32], list[I32]] = [np.empty(0)], [], []
+    values, sizes, lines = [], [], []
     line, total = 1, 0
-    for values, sizes, lines, line_count in text.scanned(file, partial(_scan, stl=stl)):
-        for column, piece in zip(columns, (values, sizes, lines + line), strict=True):
-            column.append(piece)  # type: ignore[attr-defined]
-        line += line_count
-        if (total := total + len(values)) > limits.TEXT_NUMBERS:
+    for piece in text.scanned(file, partial(_scan, stl=stl)):
+        values.append(piece.values)
+        sizes.append(piece.sizes)
+        lines.append(piece.lines + line)
+        line += piece.line_count
+        if (total := total + len(piece.values)) > limits.TEXT_NUMBERS:
             raise RasterizerError(f"it is past the limit of {limits.TEXT_NUMBERS:,} numbers")
-    starts, lines = starts_of(np.concatenate(columns[1])), np.concatenate(columns[2])
-    table = Table(np.concatenate(columns[0]), starts[:-1], starts[1:], lines)
-    return table[np.searchsorted(lines, header_lines, side="right") :]
+    starts = starts_of(joined(sizes))
+    table = Table(joined(values), starts[:-1], starts[1:], joined(lines))
+    return table[np.searchsorted(table.lines, header_lines, side="right") :]
 
 
-def _scan(piece: bytes, stl: bool) -> tuple[F64, I32, I32, int]:
+def _scan(piece: bytes, stl: bool) -> _Piece:
     room = len(piece) // 2 + 1  # A number takes two bytes at least.
     values = np.empty(room)
     sizes, lines, hard = np.empty((3, room), np.int32)
@@ -93,4 +101,4 @@ def _scan(piece: bytes, stl: bool) -> tuple[F64, I32, I32, int]:
     values = values[:count].copy()
     if hards:
         values[np.isnan(values)] = [text.number_at(piece, at) for at in hard[:hards].tolist()]
-    return values, sizes[:rows].copy(), lines[:rows].copy(), line_count
+    return _Piece(values, sizes[:rows].copy(), lines[:rows].copy(), line_count)

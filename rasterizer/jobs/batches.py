@@ -1,14 +1,12 @@
 """Pictures of many models. A bad model is reported, and the rest go on."""
 
 import errno
-import json
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
-from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +15,7 @@ from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
 from rasterizer.formats.load import EXTENSIONS, locate
 from rasterizer.jobs.finding import Found, find_models, name_pictures
+from rasterizer.jobs.manifest import open_manifest
 from rasterizer.jobs.recipe import Order, Picture, Recipe
 from rasterizer.jobs.seals import Seal
 from rasterizer.jobs.workers import Workers
@@ -87,7 +86,7 @@ def batch(
 
     drawn, kept, failed = 0, 0, {}
     with (
-        _manifest(manifest) as note,
+        open_manifest(manifest) as note,
         workers.results(recipe.follow, map(order, models, plan), len(models), "model") as results,
     ):
         for (pictures, error), model, outputs in zip(results, models, plan, strict=True):
@@ -118,12 +117,7 @@ def _prepare(
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise RasterizerError(f"cannot make the folder: {error.strerror}", folder) from error
-    for path in reports:  # Which files the models refer to is known only once they are read.
-        if path.suffix.lower() in (*EXTENSIONS, ".mtl", ".bin"):
-            raise RasterizerError("a report must not be named like a model or its files", path)
-    claimed = {os.path.relpath(path.resolve(), folder.resolve()).casefold() for path in reports}
-    if len(claimed) < len(reports):
-        raise RasterizerError("the manifest and the contact sheet need a name each", reports[0])
+    claimed = _claimed(reports, folder)
 
     def reserved(model: Found, place: Path) -> bool:
         if str(place).casefold() in claimed:
@@ -146,6 +140,20 @@ def _prepare(
     return plan
 
 
+def _claimed(reports: list[Path], folder: Path) -> set[str]:
+    """The reports' places as seen from the folder. A bad one is refused before the long run."""
+    for path in reports:
+        if os.path.isdir(path):  # noqa: PTH112 (this one never raises)
+            raise RasterizerError("cannot write: it is a folder", path)
+        # Which files the models refer to is known only once they are read.
+        if path.suffix.lower() in (*EXTENSIONS, ".mtl", ".bin"):
+            raise RasterizerError("a report must not be named like a model or its files", path)
+    claimed = {os.path.relpath(path.resolve(), folder.resolve()).casefold() for path in reports}
+    if len(claimed) < len(reports):
+        raise RasterizerError("the manifest and the contact sheet need a name each", reports[0])
+    return claimed
+
+
 def _write(pictures: list[Picture], outputs: list[Path], seal: Seal) -> str | None:
     """Write what was drawn, or say why that failed."""
     try:
@@ -157,22 +165,3 @@ def _write(pictures: list[Picture], outputs: list[Path], seal: Seal) -> str | No
             raise
         return str(error)
     return None
-
-
-@contextmanager
-def _manifest(path: PathLike | None) -> Iterator[Callable[..., object]]:
-    """Yield a function that adds a `_line` to the manifest, if there is one."""
-    if path is None:
-        yield lambda *_: None
-        return
-    with files.replacing(path) as temporary, temporary.open("wb") as file:
-        yield lambda *fields: file.write(_line(*fields))
-
-
-def _line(model: Path, output: Path | None, picture: Picture | None, error: str | None) -> bytes:
-    camera = None
-    if picture is not None:
-        camera = asdict(picture.camera)
-        camera["lens"] = {"type": type(picture.camera.lens).__name__, **camera["lens"]}
-    names = {"input": model, "output": output, "view": picture and picture.view}
-    return json.dumps(names | {"camera": camera, "error": error}, default=str).encode() + b"\n"

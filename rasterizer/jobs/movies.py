@@ -34,7 +34,6 @@ def save_movie(animation: "Animation", frames: range, path: Path, workers: Worke
         if isinstance(movie, Gif):
             animation = animation if opaque else _crisp(animation)
             movie = replace(movie, colors=_palette(animation, frames, opaque, workers.threads))
-        files.discard_abandoned(path.parent, lambda name: name == path.name)
         work = partial(_packed, animation, frames, movie)
         with (
             files.replacing(path) as temporary,

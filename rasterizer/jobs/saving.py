@@ -69,10 +69,10 @@ def save(
         stills = Stills(animation, STILLS[extension], units_per_mm)
         return _save_numbered(stills, frames, numbering, workers, resume, inputs)
     files.protect(inputs, [path])
+    if resume or len(frames) > 1:  # Thousands of runs may each add one still to a folder.
+        files.discard_abandoned(path.parent, lambda name: name == path.name)
     if extension in STILLS and len(frames) == 1:
         stills = Stills(animation, STILLS[extension], units_per_mm)
-        if resume:  # Only then, as thousands of runs may each add a still to one folder.
-            files.discard_abandoned(path.parent, lambda name: name == path.name)
         with workers.results(stills.encode, frames, 1, "frame") as results:
             files.write_bytes(path, next(results))
     elif extension in ANIMATED:
