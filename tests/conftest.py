@@ -1,6 +1,7 @@
 """What all tests share. The `golden` fixture comes from the project's own plugin."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -38,6 +39,13 @@ def python(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    """A working folder that holds the examples, as the project's root does."""
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture(scope="session")

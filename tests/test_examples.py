@@ -3,30 +3,19 @@
 import math
 import re
 import runpy
-import shlex
-import shutil
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
+from commands import ROOT, run_briefly
 from pytest import approx
 
 import rasterizer as rz
-from rasterizer.cli import group
 
-ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 SCENES = sorted(path.stem for path in EXAMPLES.glob("*.toml"))
 SIZE = (800, 600)
-
-
-@pytest.fixture
-def checkout(tmp_path, monkeypatch):
-    """A working folder that holds the examples, as the project's root does."""
-    shutil.copytree(EXAMPLES, tmp_path / "examples")
-    monkeypatch.chdir(tmp_path)
 
 
 def example(name, **settings):
@@ -35,16 +24,6 @@ def example(name, **settings):
 
 def camera_of(name, seconds=0, **settings):
     return example(name, time=seconds, **settings).animation.camera
-
-
-def run_briefly(line):
-    """Run a command as written, but for two frames in place of a whole animation."""
-    words = shlex.split(line, comments=True)[1:]
-    if words[0] == "render" and re.search(r"--turntable|\.gif|\.webp", line):
-        words += ["--frames", "2"]
-    result = CliRunner().invoke(group, words, catch_exceptions=False)
-    assert result.exit_code == 0, f"{line}\n{result.output}"
-    return result.stdout
 
 
 @pytest.mark.parametrize("name", SCENES)
@@ -82,23 +61,6 @@ def test_the_gallery_makes_the_pictures_of_its_page(checkout, monkeypatch):
 
 def test_no_script_is_left_untested():
     assert {path.name for path in EXAMPLES.glob("*.py")} == {"gallery.py", "touch.py"}
-
-
-@pytest.mark.parametrize("page", ["command-line", "scene-files", "cameras"])
-def test_the_manuals_code_runs(checkout, page):
-    blocks = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs" / f"{page}.md").read_text(), re.S)
-    assert blocks
-    names = {}
-    for language, text in blocks:
-        if language == "toml":
-            start = "" if "version" in text else "version = 1\nobjects = [{ model = 'ship' }]\n"
-            Path("scene.toml").write_text(start + text)
-            assert len(rz.load_scene("scene.toml")) > 1
-        elif language == "sh":
-            for line in text.splitlines():
-                run_briefly(line)
-        else:
-            exec(text, names)
 
 
 @pytest.mark.parametrize("k", [200, 300])
