@@ -8,6 +8,10 @@ from rasterizer.kernels.arrays import F64, I64, I64Out, I64x2, I64x2Out
 from rasterizer.kernels.boxtree import after, refit
 from rasterizer.kernels.jit import helper, kernel, routine
 
+# An edge that passes this many boxes without meeting a point runs through a tangle, not along a
+# seam. Following all such edges to their ends would take time that grows faster than their number.
+_PATIENCE = 384
+
 
 @routine
 def _next_near(tree: I64x2Out, row: int, a: int, b: int, reach: float) -> int:
@@ -16,7 +20,9 @@ def _next_near(tree: I64x2Out, row: int, a: int, b: int, reach: float) -> int:
     All are rows of the tree. A search starts at 0, and ends when it gets 1.
     """
     row = after(row) if row else 2
-    while row > 1:
+    for _ in range(_PATIENCE):
+        if row == 1:
+            break
         enter, leave = 0.0, 1.0
         for k in range(3):
             low, high = tree[row, k] - tree[a, k] - reach, -tree[row, 3 + k] - tree[a, k] + reach
@@ -26,10 +32,10 @@ def _next_near(tree: I64x2Out, row: int, a: int, b: int, reach: float) -> int:
         if enter > leave:
             row = after(row)
         elif 2 * row >= len(tree):
-            break
+            return row
         else:
             row *= 2
-    return row
+    return 1
 
 
 @helper

@@ -69,7 +69,7 @@ class Packing:
         runs = [next(run) for _, run in groupby(looks, key=lambda pair: pair[0])]
         self.looks = tuple(look for look, _ in runs)
         self.run_points = np.array([first for _, first in runs], np.int32)
-        self._states = np.array(states).transpose(1, 0, 2)
+        self._states = np.array(states).transpose(1, 2, 0).copy()  # numpy is fast on long rows.
         self.moves = bool(self._states[5:].any())
         self.at_rest = self.placed(0.0)
 
@@ -84,15 +84,15 @@ class Packing:
         """The objects' poses, and the corners of a box that holds them with perhaps some slack."""
         centre, half, position, rotation, scale, velocity, spin = self._states
         angles = rotation + seconds * spin
-        turn = rotation_matrices(angles).transpose(0, 2, 1) if angles.any() else np.eye(3)
-        axes = turn * scale[:, :, None]
+        turn = rotation_matrices(angles.T).T if angles.any() else np.eye(3)[..., None]
+        axes = turn * scale[:, None]
         middle = centre + (position + seconds * velocity)
-        reach = np.abs(axes) * half[:, :, None]
-        reach = reach[:, 0] + reach[:, 1] + reach[:, 2]
-        hull = np.array([(middle - reach).min(0), (middle + reach).max(0)])
+        reach = np.abs(axes) * half[:, None]
+        reach = reach[0] + reach[1] + reach[2]
+        hull = np.array([(middle - reach).min(1), (middle + reach).max(1)])
         if not np.abs(hull).max() <= 2 * limits.COORDINATE:
             raise RasterizerError(f"an object reaches past the limit of {limits.COORDINATE:g}")
-        poses = np.concatenate([axes.reshape(-1, 9), centre, middle], axis=1)
+        poses = np.concatenate([axes.reshape(9, -1), centre, middle]).T
         return np.ascontiguousarray(poses), frozen(hull)
 
     def gathered(self, rows_of: Callable[[Mesh], I32x2]) -> I32x2:
