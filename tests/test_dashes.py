@@ -114,3 +114,14 @@ def test_the_depth_cue_holds_steady_through_a_turntable():
     frames = (rz.render(mesh, camera.orbited(a), style, size=(99, 99)) for a in range(0, 360, 25))
     shades = {int(frame.pixels[45, 49, 0]) for frame in frames}
     assert len(shades) == 1 and abs(shades.pop() - 127.5) < 4
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_dashes_stay_even_where_one_feature_curve_takes_over_from_another(seed):
+    random, pieces = np.random.default_rng(seed), []
+    for start, stop in (0, 0.5), (0.3, 0.8), (0.7, 1.2), (1, 1.5):
+        angles = np.linspace(start, stop, random.integers(8, 30))
+        pieces.append(along(np.column_stack([np.cos(angles), np.sin(angles)]) * 80 + 5))
+    lengths = sorted(map(length, dashes(shuffled(np.vstack(pieces), seed), edges="feature")))
+    assert lengths[-12:] == pytest.approx([6] * 12, abs=0.1)  # The arc is 120 long.
+    assert sum(lengths) == pytest.approx(72, abs=0.7)

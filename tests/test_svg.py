@@ -200,3 +200,18 @@ def test_the_extension_picks_the_format(tmp_path):
     assert np.array_equal(
         rz.Frame(drawing.save(tmp_path / "a.png")).pixels, rz.draw(drawing).pixels
     )
+
+
+def test_a_dim_feature_curve_under_a_visible_one_is_not_drawn():
+    drawing = flat(circle(40, 200), circle(40, 317), edges="feature", hidden="dim")
+    assert polylines(drawing.svg(), "hidden") == []
+
+
+def test_of_two_feature_curves_with_different_pens_only_the_wider_is_drawn():
+    rings = [np.insert(circle(40, n).reshape(-1, 2, 2), 2, 0, axis=2) for n in (200, 317)]
+    meshes = map(rz.Mesh.from_segments, rings)
+    scene = rz.Scene(rz.Object(mesh, width=w) for mesh, w in zip(meshes, (3, 1), strict=True))
+    camera = rz.Camera2D.from_bounds(0, 100, 0, 100)
+    svg = rz.trace(scene, camera, rz.Style(edges="feature"), size=(100, 100)).svg()
+    assert length(*polylines(svg)) == pytest.approx(2 * np.pi * 40, rel=0.002)
+    assert 'stroke-width="1"' not in svg

@@ -1,7 +1,6 @@
 """Making new spans from old: stacking, regrouping and cutting them."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,10 +24,11 @@ def stacked(layers: Sequence[Spans]) -> Spans:
     return Spans(joined(points), joined(pairs), np.array(starts, np.int64), pens)
 
 
-def by_pen(spans: Spans, runs: slice = slice(None)) -> Spans:
-    """Some of the runs, with those of each pen made into one, where the last of them was."""
+def by_pen(spans: Spans, runs: Iterable[int] | None = None) -> Spans:
+    """All runs, or these in this order, with those of each pen made one where the last is."""
     groups: dict[Pen, list[I32x2]] = {}
-    for pen, (start, stop) in list(zip(spans.pens, pairwise(spans.starts), strict=True))[runs]:
+    for run in range(len(spans.pens)) if runs is None else runs:
+        pen, start, stop = spans.pens[run], spans.starts[run], spans.starts[run + 1]
         if start < stop:
             groups[pen] = groups.pop(pen, [])
             groups[pen].append(spans.pairs[start:stop])

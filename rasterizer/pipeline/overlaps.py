@@ -32,7 +32,7 @@ def without_overlaps(seen: Spans, unseen: Spans, *, nearest: bool = False) -> tu
         kept[whole] = True
         if not kept.all():
             spans = replaced(spans, kept, sources, ends)
-    return by_pen(spans, slice(hidden_runs, None)), by_pen(spans, slice(hidden_runs))
+    return by_pen(spans, range(hidden_runs, len(spans.pens))), by_pen(spans, range(hidden_runs))
 
 
 def clear_of(cover: Spans, spans: Spans, close: float) -> Spans:

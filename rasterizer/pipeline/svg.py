@@ -11,16 +11,18 @@ from rasterizer.color import RGBA, rgba
 from rasterizer.errors import RasterizerError
 from rasterizer.kernels import plotting
 from rasterizer.kernels.arrays import I64, F64x2
+from rasterizer.kernels.boxtree import GRID_BITS, curve_places
 from rasterizer.model.projection import Projection
 from rasterizer.model.spans import Spans
-from rasterizer.pipeline.chains import Chains, chained, dashed, longest_first
+from rasterizer.pipeline.chains import Chains, chained, dashed, thinned
 from rasterizer.pipeline.cutting import by_pen, within
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.fading import faded
-from rasterizer.pipeline.overlaps import clear_of, without_overlaps
+from rasterizer.pipeline.overlaps import without_overlaps
 
 # XML parsers refuse an attribute of 10 MB, so a chain is broken after this many spans.
 _LONGEST_CHAIN = 100_000
+_CLOSE = 0.1  # In pixels: feature curves that run this close are one stroke.
 
 
 class _Page(NamedTuple):
@@ -55,10 +57,16 @@ def svg(drawing: Drawing, units_per_mm: float | None) -> str:
             "</g>",
         ]
     both = style.hidden in ("dashed", "dim")
-    unseen = drawing.unseen if both else by_pen(drawing.seen, slice(0))
+    unseen = drawing.unseen if both else by_pen(drawing.seen, ())
     seen, unseen = without_overlaps(drawing.seen, unseen, nearest=style.depth_cue > 0)
+    # A face seen edge on has many silhouettes. With a depth cue, any of them may be the strongest.
+    crowded = "all" not in style.edge_kinds and not style.depth_cue
     if style.hidden == "dashed":
         unseen = dashed(unseen, seen, style)
+    elif crowded:
+        unseen = thinned(seen, unseen, _CLOSE)
+    if crowded:
+        seen = thinned(by_pen(seen, ()), seen, _CLOSE)
     crisp = "" if style.antialias else ' shape-rendering="crispEdges"'
     for number, name, spans in [(2, "hidden", unseen)] * both + [(1, "visible", seen)]:
         lines += [
@@ -89,7 +97,7 @@ def _true_scale(projection: Projection, units_per_mm: float) -> _Page:
 def _layer(drawing: Drawing, spans: Spans, page: _Page) -> Iterator[str]:
     """A group for each pen. Its opacity is the group's, so that crossings are no darker."""
     for run, pen in enumerate(spans.pens):
-        own = by_pen(Spans(*spans[:2], spans.starts[run : run + 2], (pen,)))
+        own = by_pen(spans, [run])
         if not own.pens:
             continue
         width = page.number(pen.width * page.down)
@@ -97,8 +105,6 @@ def _layer(drawing: Drawing, spans: Spans, page: _Page) -> Iterator[str]:
         if drawing.style.depth_cue:
             yield from _faded_paths(drawing, own, page)
         else:
-            if "all" not in drawing.style.edge_kinds:  # A face seen edge on has many silhouettes.
-                own = clear_of(by_pen(own, slice(0)), longest_first(own), 0.1)
             yield _paths(chained(own), 0, page, "")
         yield "</g>"
 
@@ -138,10 +144,8 @@ def _paths(chains: Chains, run: int, page: _Page, attributes: str) -> str:
 
 def _tour(tips: F64x2) -> I64:
     """The tip at which to start each chain, in the order to draw them."""
-    cells = (tips * (0xFFFF / max(tips.max(), 1.0))).astype(np.int64)
-    for shift, mask in (8, 0x00FF00FF), (4, 0x0F0F0F0F), (2, 0x33333333), (1, 0x55555555):
-        cells = (cells | cells << shift) & mask  # Interleaved bits keep neighbours together.
-    order = np.sort((cells[:, 0] << 1 | cells[:, 1]) << 31 | np.arange(len(tips))) & 0x7FFFFFFF
+    cells = (tips * ((2**GRID_BITS - 1) / max(tips.max(), 1.0))).astype(np.int64)
+    order = np.argsort(curve_places(cells), kind="stable")
     leaves, visits = np.empty_like(order), np.empty(len(tips) // 2, np.int64)
     leaves[order] = np.arange(len(tips))
     plotting.tour(
