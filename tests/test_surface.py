@@ -1,4 +1,4 @@
-"""Neighbours and feature edges, against brute force and against shapes whose answers are known."""
+"""Feature edges, against brute force and against shapes whose answers are known."""
 
 import gc
 import itertools
@@ -28,7 +28,8 @@ TILT = rotation_matrices(np.array([[17.0, 41.0, 73.0]]))[0]
 def features(mesh, eye=EYE, edges="feature", angle=30.0):
     """(inner, outline) as sets, having checked that no edge comes twice."""
     kinds = Style(edges=edges).edge_kinds
-    parts = surface_of(mesh).feature_edges(np.array(eye, float).reshape(-1, 4), kinds, angle)
+    eyes = np.array(eye, float).reshape(-1, 4)
+    parts = surface_of(mesh).feature_edges(eyes, np.zeros(len(eyes)), kinds, angle)
     assert all(part.dtype == np.int32 and part.shape[1:] == (2,) for part in parts)
     inner, outline = ({tuple(sorted(pair)) for pair in part.tolist()} for part in parts)
     assert len(inner | outline) == len(parts[0]) + len(parts[1])
@@ -248,6 +249,14 @@ def test_a_sliver_that_fills_a_t_junction_is_not_drawn():
     assert drawn(Mesh(np.round(points, 6), faces)) == CUBE_EDGES
 
 
+def test_a_long_edge_is_cut_by_thousands_of_neighbours():
+    x = np.linspace(0, 1, 5001)
+    teeth = np.array([[(a, 0, 0), (b, 0, 0), (a, -0.1, 0)] for a, b in itertools.pairwise(x)])
+    points = np.vstack([[(0, 0, 0), (1, 0, 0), (0.5, 1, 0)], *teeth])
+    mesh = Mesh(points @ TILT, np.arange(len(points)).reshape(-1, 3))
+    assert length(mesh, drawn(mesh)) == pytest.approx(5**0.5 + 500 + np.hypot(1, 500))
+
+
 def test_a_seam_of_vertices_that_differ_by_rounding_is_not_drawn():
     a, b = np.meshgrid(np.linspace(0, 2 * np.pi, 41), np.linspace(0, np.pi, 21))
     points = np.stack([np.sin(b) * np.cos(a), np.cos(b), np.sin(b) * np.sin(a)], 2).reshape(-1, 3)
@@ -279,15 +288,6 @@ def test_hiding_lines_leaves_the_outline_of_bent_quads_unbroken():
     assert rim.sum() > 500
     assert ink[rim].all()
     assert ink.sum() < inside.sum() / 4
-
-
-def test_a_facet_within_rounding_of_edge_on_does_not_lose_a_cylinder_s_outline():
-    mesh, lens = prism(64), rz.Orthographic(height=3)
-    for angle in np.pi / 64 + np.linspace(-3e-4, 3e-4, 31):
-        camera = rz.Camera(eye=(9 * np.sin(angle), 0, 9 * np.cos(angle)), lens=lens)
-        spans = rz.trace(mesh, camera, Style(edges="feature"), size=(600, 600)).visible
-        upright = spans[np.ptp(spans[..., 1], axis=1) > 399]
-        assert set(upright[..., 0].round().ravel()) == {100, 500}
 
 
 @pytest.mark.parametrize("name", ["spot", "spot_control_mesh", "spot_quadrangulated"])

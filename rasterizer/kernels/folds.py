@@ -10,7 +10,17 @@ Lengths are in units of the mesh's size.
 
 import math
 
-from rasterizer.kernels.arrays import I32, I64, F64Out, F64x2, F64x2Out, I32x2, I32x2Out, I64Out
+from rasterizer.kernels.arrays import (
+    F64,
+    I32,
+    I64,
+    F64Out,
+    F64x2,
+    F64x2Out,
+    I32x2,
+    I32x2Out,
+    I64Out,
+)
 from rasterizer.kernels.jit import helper, kernel, routine
 
 # Files hold about six digits. A triangle that is lower than this, and than this share of its own
@@ -20,9 +30,8 @@ BORDER = -1.0  # The bend of an edge with one wing.
 BLOCK = 32
 _SAME = 1e-8  # The gap of normals that belong to doubled faces.
 _FLAT = 1e-12  # The gap of normals too near for a silhouette to pass between them.
-# When lines are hidden, one within rounding of a nearer triangle is behind it. So the far side of
-# a triangle that looks this narrow, at a slope below _GRAZING, needs the near side to stand in.
-_NARROW, _GRAZING = 6 * ROUNDING, 0.01
+_GRAZING = 0.01  # The greatest slope at which a triangle can count as thin.
+_THIN = 4
 
 Vector = tuple[float, float, float]
 Eye = tuple[float, float, float, float]
@@ -36,6 +45,11 @@ def _step(points: F64x2, a: int, b: int) -> Vector:
 @helper
 def _dot(u: Vector, v: Vector) -> float:
     return u[0] * v[0] + u[1] * v[1] + u[2] * v[2]
+
+
+@helper
+def _cross(u: Vector, v: Vector) -> Vector:
+    return u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]
 
 
 @helper
@@ -70,7 +84,7 @@ def face_planes(
         for t in range(first, stop):
             a, b, c = triangles[t, 0], triangles[t, 1], triangles[t, 2]
             u, v = _step(points, a, b), _step(points, a, c)
-            n = u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]
+            n = _cross(u, v)
             ab, ac, bc = _square(u), _square(v), _square(_step(points, b, c))
             low, high = min(ab, min(ac, bc)), max(ab, max(ac, bc))
             shortest, longest = min(shortest, low), max(longest, high)
@@ -190,20 +204,23 @@ def _apply(rows: F64x2, row: int, at: int, eye: Eye) -> float:
 
 
 @routine
-def _edge_on(points: F64x2, triangles: I32x2, t: int, height: float, eye: Eye) -> bool:
-    """Whether a triangle, with the eye at this height over it, looks no wider than rounding."""
-    a = triangles[t, 0]
+def _facing(points: F64x2, triangles: I32x2, t: int, height: float, eye: Eye, narrow: float) -> int:
+    """How a triangle is turned, with the eye at this height over it: 1, -1, 0 or _THIN."""
+    a, b, c = triangles[t, 0], triangles[t, 1], triangles[t, 2]
     ray = (
         eye[0] - eye[3] * points[a, 0],
         eye[1] - eye[3] * points[a, 1],
         eye[2] - eye[3] * points[a, 2],
     )
-    u, v = (
-        _dot(ray, _step(points, a, triangles[t, 1])),
-        _dot(ray, _step(points, a, triangles[t, 2])),
-    )
-    depth, reach = max(abs(u - v), max(abs(u), abs(v))), _square(ray)
-    return height * height <= _GRAZING * _GRAZING * reach and height * depth <= _NARROW * reach
+    if 3 * height * height <= narrow * narrow * _square(ray):  # No triangle is longer than √3.
+        return 0
+    if height * height <= _GRAZING * _GRAZING * _square(ray):
+        # Its width is twice its area over its longest side, both as seen along the ray.
+        u, v = _cross(_step(points, a, b), ray), _cross(_step(points, a, c), ray)
+        area, w = _dot(u, _step(points, a, c)), (u[0] - v[0], u[1] - v[1], u[2] - v[2])
+        if area * area <= narrow * narrow * max(_square(u), max(_square(v), _square(w))):
+            return _THIN
+    return 1 if height > 0 else -1
 
 
 @kernel
@@ -215,19 +232,22 @@ def find_silhouettes(
     boxes: F64x2,
     edges: I64,
     eyes: F64x2,
+    narrows: F64,
     shifts: I64,
     found: I64Out,
 ) -> int:
     """List each eye's silhouette edges, plus its shift, and count them.
 
-    A triangle faces the eye, faces away or is edge-on. Where any two of these meet is a silhouette,
-    so a step that is seen edge-on keeps its line.
+    A triangle faces the eye, faces away or lies in a plane that is edge-on. Where any two of these
+    meet is a silhouette, so a step that is seen edge-on keeps its line. So is every fold of a
+    grazed triangle that looks no wider than that eye's `narrows`.
     """
     count = 0
     for i in range(len(eyes)):
         eye = eyes[i, 0], eyes[i, 1], eyes[i, 2], eyes[i, 3]
         sizes = abs(eye[0]), abs(eye[1]), abs(eye[2]), abs(eye[3])
         low = _GRAZING * (math.sqrt(_square((eye[0], eye[1], eye[2]))) + sizes[3])
+        narrow = min(narrows[i], _GRAZING)
         for block in range(len(boxes)):
             if abs(_apply(boxes, block, 0, eye)) > _apply(boxes, block, 4, sizes) + low:
                 continue
@@ -236,8 +256,10 @@ def find_silhouettes(
                 for k in range(2):
                     t, sign = wings[edge, k] >> 1, 1 - 2 * ((wings[edge, k] ^ k) & 1)
                     height = _apply(planes, t, 0, eye)
-                    if abs(height) > low or not _edge_on(points, triangles, t, abs(height), eye):
-                        change += sign if height > 0 else -sign
+                    facing = 1 if height > 0 else -1
+                    if abs(height) <= low:
+                        facing = _facing(points, triangles, t, height, eye, narrow)
+                    change += _THIN if facing == _THIN else sign * facing
                 found[count] = edges[edge] + shifts[i]
                 count += 1 if change else 0
     return count

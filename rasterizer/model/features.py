@@ -63,13 +63,16 @@ def creases(folds: Folds, angle: float) -> I64:
     return folds.edges[folds.bends > chord * chord]
 
 
-def silhouettes(folds: Folds, eyes: F64x2, shifts: I64) -> I64:
+def silhouettes(folds: Folds, eyes: F64x2, blurs: F64, shifts: I64) -> I64:
     """The silhouette from each homogeneous eye, with that eye's shift added."""
     eyes = np.hstack([eyes[:, :3] - eyes[:, 3:] * folds.centre, eyes[:, 3:] / folds.scale])
     eyes = np.ascontiguousarray(eyes / (abs(eyes).max(axis=1, keepdims=True) + 1e-300))
+    # When lines are hidden, one within a blur of a nearer triangle is behind it. So the far side
+    # of a triangle that looks hardly wider needs the near side to stand in.
+    narrows = 3 * np.maximum(blurs * folds.scale, 2 * kernels.ROUNDING)
     found = np.empty(len(eyes) * len(folds.wings), np.int64)
     parts = folds.points, folds.triangles, folds.planes, folds.wings, folds.boxes, folds.edges
-    return found[: kernels.find_silhouettes(*parts, eyes, shifts, found)]
+    return found[: kernels.find_silhouettes(*parts, eyes, narrows, shifts, found)]
 
 
 def find_folds(vertices: F64x2, bounds: F64x2, triangles: I32x2, starts: I32) -> Folds:

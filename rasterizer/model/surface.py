@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from rasterizer.kernels.arrays import I64, F64x2, I32x2, frozen
+from rasterizer.kernels.arrays import F64, I64, F64x2, I32x2, frozen
 from rasterizer.model import features
 from rasterizer.model.mesh import Mesh
 from rasterizer.model.triangulation import triangulate
@@ -57,12 +57,13 @@ class Surface:
         return self._once("triangles", build)
 
     def feature_edges(
-        self, eyes: F64x2, kinds: frozenset[str], crease_angle: float
+        self, eyes: F64x2, blurs: F64, kinds: frozenset[str], crease_angle: float
     ) -> tuple[I32x2, I32x2]:
         """The inner edges and the outline (silhouettes and borders), as pairs of vertices.
 
-        Row i of `eyes` is the homogeneous eye of instance i, in the mesh's coordinates. That
-        instance's vertices are numbered from i times their count. No edge comes twice.
+        Row i of `eyes` is the homogeneous eye of instance i, and `blurs[i]` the tolerance with
+        which its lines will be hidden, both in the mesh's coordinates. That instance's vertices
+        are numbered from i times their count. No edge comes twice.
         A silhouette may run along the diagonal of a polygon that is not flat.
         """
         shifts = features.packed(np.arange(len(eyes)).repeat(2) * len(self._vertices))[:, None]
@@ -70,7 +71,7 @@ class Surface:
         if len(self._corners) and kinds & {"all", "border"}:
             outlines.append((shifts + self._folds.borders).ravel())
         if len(self._corners) and kinds & {"all", "silhouette"}:
-            outlines.append(features.silhouettes(self._folds, eyes, shifts.ravel()))
+            outlines.append(features.silhouettes(self._folds, eyes, blurs, shifts.ravel()))
         outline = features.union(outlines)
         inner = (shifts + self._steady_edges(kinds, crease_angle)).ravel()
         return features.unpacked(features.without(inner, outline)), features.unpacked(outline)

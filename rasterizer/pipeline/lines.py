@@ -5,14 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rasterizer import transform as tf
 from rasterizer.color import rgba
-from rasterizer.kernels.arrays import I64, F64x2, I32x2, joined
+from rasterizer.kernels.arrays import F64, I64, F64x2, I32x2, joined
 from rasterizer.model.mesh import Mesh
 from rasterizer.model.packing import Look
 from rasterizer.model.projection import Projection
 from rasterizer.model.scene import Scene
 from rasterizer.model.style import Pen, Style
 from rasterizer.model.surface import surface_of
+from rasterizer.pipeline.visibility import _tolerance
 
 
 class Lines(NamedTuple):
@@ -60,24 +62,38 @@ def _vertex_dots(mesh: Mesh) -> I32x2:
 
 
 def _features(scene: Scene, projection: Projection, style: Style) -> dict[str, I32x2]:
-    eyes, kinds = _local_eyes(scene.poses, projection), style.edge_kinds
+    axes = scene.poses[:, :9].reshape(-1, 3, 3)
+    squared_scales = _summed(axes * axes)
+    eyes = _local_eyes(scene.poses, squared_scales, projection)
+    blurs, kinds = _blurs(scene, projection) / np.sqrt(squared_scales.min(1)), style.edge_kinds
     inner, outline = [], []
     for mesh, rows, first in scene.packing.groups:
-        found = surface_of(mesh).feature_edges(eyes[rows], kinds, style.crease_angle)
+        found = surface_of(mesh).feature_edges(eyes[rows], blurs[rows], kinds, style.crease_angle)
         inner.append(found[0] + np.int32(first) if first else found[0])
         outline.append(found[1] + np.int32(first) if first else found[1])
     return {"inner": joined(inner), "outline": joined(outline)}
 
 
-def _local_eyes(poses: F64x2, projection: Projection) -> F64x2:
+def _local_eyes(poses: F64x2, squared_scales: F64x2, projection: Projection) -> F64x2:
     """The homogeneous eye in each object's own coordinates."""
     *eye, w = projection.eye
-    axes = poses[:, :9].reshape(-1, 3, 3)
-    along, squared = axes * (eye - w * poses[:, 12:])[:, None], axes * axes
-    along, squared = (part[..., 0] + part[..., 1] + part[..., 2] for part in (along, squared))
+    along = _summed(poses[:, :9].reshape(-1, 3, 3) * (eye - w * poses[:, 12:])[:, None])
     eyes = np.full((len(poses), 4), w)
-    eyes[:, :3] = along / squared + w * poses[:, 9:12]
+    eyes[:, :3] = along / squared_scales + w * poses[:, 9:12]
     return eyes
+
+
+def _blurs(scene: Scene, projection: Projection) -> F64:
+    """The tolerance of hidden lines at each object's centre, as a length in the world."""
+    tolerance, (_, _, z, w) = _tolerance(scene.hull, projection), projection.clip_from_offset
+    depths = abs(_summed((scene.poses[:, 12:] - projection.origin) * w[:3]) + w[3])
+    # The length of a pixel where w = 1. Either row may be constant.
+    per_pixel = (tolerance.depth + tolerance.depth_rate) / (tf.length(z[:3]) + tf.length(w[:3]))
+    return np.minimum(tolerance.per_w, tolerance.most * depths) * per_pixel
+
+
+def _summed(triples: F64) -> F64:
+    return triples[..., 0] + triples[..., 1] + triples[..., 2]
 
 
 @lru_cache(maxsize=32)
