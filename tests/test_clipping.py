@@ -5,8 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from raycast import distances
+from solids import drum
 
 import rasterizer as rz
+from rasterizer.model.surface import surface_of
+from rasterizer.pipeline.screen import Screen
 
 SIZE = (100, 100)
 SHOW = rz.Style(hidden="show")
@@ -97,3 +100,17 @@ def test_the_corpus_line_from_behind_the_camera(corpus):
     camera = rz.Camera((0, 0, 0), (0, 0, -1), lens=rz.Perspective(90))
     drawing = rz.trace(rz.load(corpus / "cases/behind_camera.obj"), camera, size=(200, 200))
     np.testing.assert_allclose(np.sort(drawing.visible, axis=1), [[(125, 125), (200, 200)]])
+
+
+def test_clipped_triangles_still_share_their_sides():
+    """A closed surface that the near plane cuts is open only along that plane."""
+    mesh = rz.Mesh(*drum(3000))
+    scene, lens = rz.Scene([mesh]), rz.Perspective(fov=170, near=1.2)
+    projection = rz.Camera((1, 0.9, 0.3), lens=lens).projection(SIZE, scene.bounds)
+    screen = Screen(scene, projection, 1, 1)
+    triangles = screen.clipped_triangles(surface_of(mesh).triangles)
+    sides = np.sort(np.stack([triangles, np.roll(triangles, 1, axis=1)], 2).reshape(-1, 2))
+    sides, counts = np.unique(sides, axis=0, return_counts=True)
+    on_the_plane = np.isclose(screen.points[sides, 2], 1).all(axis=1)
+    assert on_the_plane.sum() > 1000
+    assert (counts[~on_the_plane] == 2).mean() > 0.999

@@ -6,9 +6,10 @@ fits, so that the caller can make room and call again.
 
 import numpy as np
 
-from rasterizer.kernels.arrays import I64, U8, F64x2, F64x2Out, I32x2, I32x2Out, I64Out
+from rasterizer.kernels.arrays import I64, U8, F64x2, F64x2Out, I32Out, I32x2, I32x2Out, I64Out
 from rasterizer.kernels.jit import helper, kernel, routine
-from rasterizer.kernels.lanes import Lanes, lanes, least, load, most, ramp, select, store
+from rasterizer.kernels.lanes import Lanes, bits, lanes, least, load, most, ramp, select, store
+from rasterizer.kernels.overlaps import slot
 from rasterizer.kernels.placing import GUARD, OUTSIDE, RAW, divided
 
 
@@ -81,15 +82,51 @@ def clip_edges(
     return used
 
 
-@kernel
 def clip_triangles(
     points: F64x2Out, used: int, codes: U8, triangles: I32x2, kept: I32x2Out, corners: F64x2Out
 ) -> tuple[int, int]:
     """Keep the triangles that may be in the picture, and cut those with a RAW corner to the near
     plane and the guard band. `corners` is scratch for two polygons of 16.
 
+    Neighbours still share their points: hiding a fan would otherwise take quadratic time.
     Returns the number of points in use and of triangles kept.
     """
+    table = np.full(2 * (len(points) - used) + 1, -1, np.int32)
+    return _clip_triangles(points, used, codes, triangles, kept, corners, table)
+
+
+@routine
+def _numbered(points: F64x2Out, used: int, table: I32Out, point: Lanes) -> int:
+    """The number of an equal point in the table, or else `used`, where it is put if it fits."""
+    tame = abs(point[0]) + abs(point[1]) < 4 * GUARD  # False for NaN.
+    at = slot(int(point[0] * 1024), int(point[1] * 1024), len(table)) if tame else 0
+    for _ in range(16):  # Where many points are all but equal, a few stay apart.
+        if table[at] < 0:
+            break
+        if _equal(load(points, 4 * int(table[at]), 4), point):
+            return int(table[at])
+        at = (at + 1) % len(table)
+    if used < len(points):
+        store(points, 4 * used, point)
+        table[at] = used
+    return used
+
+
+@helper
+def _equal(a: Lanes, b: Lanes) -> bool:
+    return bits((a <= b) & (a >= b)) == 15
+
+
+@kernel
+def _clip_triangles(
+    points: F64x2Out,
+    used: int,
+    codes: U8,
+    triangles: I32x2,
+    kept: I32x2Out,
+    corners: F64x2Out,
+    table: I32Out,
+) -> tuple[int, int]:
     count = 0
     for t in range(len(triangles)):
         i, j, k = triangles[t, 0], triangles[t, 1], triangles[t, 2]
@@ -118,12 +155,18 @@ def clip_triangles(
                     store(corners, 4 * end, cut)
                     end += 1
             source, size = target, end - target
+        first = last = 0
         for corner in range(size):
-            if used < len(points):
-                store(points, 4 * used, divided(load(corners, 4 * (source + corner), 4)))
+            clip, number = load(corners, 4 * (source + corner), 4), -1
+            for own in (int(i), int(j), int(k)):
+                if not codes[own] & RAW and _equal(clip, _clip_coordinates(points, codes, own)):
+                    number = own
+            if number < 0:
+                number = _numbered(points, used, table, divided(clip))
+                used += number == used
             if corner >= 2:
                 if count < len(kept):
-                    store(kept, 3 * count, lanes(np.int32(used - corner), used - 1, used))
+                    store(kept, 3 * count, lanes(np.int32(first), last, number))
                 count += 1
-            used += 1
+            first, last = first if corner else number, number
     return used, count
