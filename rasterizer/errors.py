@@ -27,5 +27,6 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
 def missing_extra(job: str, extra: str) -> RasterizerError:
     """The error for a job whose optional libraries are not installed."""
     return RasterizerError(
-        f'{job} needs the "{extra}" extra: in a clone of the project, run pip install ".[{extra}]"'
+        f'{job} needs the "{extra}" extra: run pip install ".[{extra}]" in a clone, '
+        f'or pip install "wireframe-rasterizer[{extra}] @ git+URL"'
     )

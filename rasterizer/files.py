@@ -34,7 +34,8 @@ def replacing(path: PathLike) -> Iterator[Path]:
         if Path(path).exists() and not Path(path).is_file():
             yield Path(path)  # A device or pipe holds nothing to lose, and must stay what it is.
             return
-        target.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError):  # Writing will say that a file is not a folder.
+            target.parent.mkdir(parents=True, exist_ok=True)
         name = target.name if len(os.fsencode(target.name)) <= 220 else ""  # 255 is the most.
         temporary = target.with_name(f"{TEMPORARY_PREFIX}{os.urandom(8).hex()}-{name}.tmp")
         with gate:

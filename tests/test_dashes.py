@@ -125,3 +125,15 @@ def test_dashes_stay_even_where_one_feature_curve_takes_over_from_another(seed):
     lengths = sorted(map(length, dashes(shuffled(np.vstack(pieces), seed), edges="feature")))
     assert lengths[-12:] == pytest.approx([6] * 12, abs=0.1)  # The arc is 120 long.
     assert sum(lengths) == pytest.approx(72, abs=0.7)
+
+
+def test_a_hidden_line_does_not_show_through_a_faded_one():
+    lander, size = rz.load("lander"), (400, 300)
+    style = {"width": 5, "depth_cue": 1, "hidden_color": "red"}
+    covered = rz.render(lander, None, rz.Style(width=5), size=size).pixels[..., 0] == 255
+    alone, crossed = (
+        rz.render(lander, None, rz.Style(hidden=mode, **style), size=size).pixels
+        for mode in ("hide", "dim")
+    )
+    assert np.array_equal(alone[covered], crossed[covered])
+    assert not np.array_equal(alone, crossed)

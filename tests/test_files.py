@@ -59,3 +59,10 @@ def test_a_pipe_is_written_not_replaced(tmp_path):
     with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
         files.write_bytes(pipe, b"through")
         assert (reader.read(), pipe.is_fifo()) == (b"through", True)
+
+
+def test_a_file_in_the_place_of_a_folder_is_named_as_the_cause(tmp_path):
+    (tmp_path / "model.obj").write_text("kept")
+    with pytest.raises(RasterizerError, match="Not a directory"):
+        files.write_bytes(tmp_path / "model.obj" / "a.png", b"")
+    assert (tmp_path / "model.obj").read_text() == "kept"

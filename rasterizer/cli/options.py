@@ -14,7 +14,7 @@ from rasterizer import limits
 from rasterizer.cli.values import AXIS, COLOR, SIZE, Value, count, names, number, numbers
 from rasterizer.errors import RasterizerError
 from rasterizer.model.style import EDGE_CHOICES, HIDDEN_MODES, THEMES
-from rasterizer.model.view_names import SHEET_VIEWS, VIEWS
+from rasterizer.model.view_names import VIEWS
 from rasterizer.scenes.settings import OBLIQUES, Settings, check_conflicts
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -73,7 +73,7 @@ picture_options = group(
     "Output",
     ("--over", Value("IMAGE", str), "Draw over this photograph, at its size."),
     ("--sheet", bool, "Draw front, top, side and iso views, labelled and at one scale."),
-    ("--views", names("VIEW,...", SHEET_VIEWS), "Draw a sheet of these views."),
+    ("--views", names("VIEW,...", VIEWS), "Draw a sheet of these views."),
     ("--units-per-mm", number("N"), "Write an orthographic SVG at true scale; 1 for a part in mm."),
 )
 

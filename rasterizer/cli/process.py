@@ -7,6 +7,7 @@ import signal
 import socket
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn
@@ -24,6 +25,7 @@ def run(command: Callable[[], object]) -> NoReturn:
     """Run a command on this, the main thread, and end the process."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Nothing here uses BLAS.
     gc.disable()
+    warnings.filterwarnings("ignore", "Image size")  # Pillow's, well within our own limit.
     _watch_signals()
     log = logging.getLogger("rasterizer")
     log.addHandler(_Messages())

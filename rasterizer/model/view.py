@@ -21,7 +21,7 @@ from rasterizer.model.view_names import DEFAULT_ANGLES, VIEWS
 class View:
     """Says from which side to look, and leaves the rest to follow from what is drawn.
 
-    name: "front", "back", "left", "right", "top", "bottom" or "iso".
+    name: "front", "back", "left", "right" (or "side"), "top", "bottom" or "iso".
     azimuth, elevation: degrees from the front toward the right, and above the horizon.
     zoom: how many times as large as the fitted picture.
     eye, target, up, lens, stage, viewport: as for `Camera`. `up` defaults to the file's up axis.

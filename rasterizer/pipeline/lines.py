@@ -14,7 +14,7 @@ from rasterizer.model.projection import Projection
 from rasterizer.model.scene import Scene
 from rasterizer.model.style import Pen, Style
 from rasterizer.model.surface import surface_of
-from rasterizer.pipeline.visibility import _tolerance
+from rasterizer.pipeline.visibility import tolerance_for
 
 
 class Lines(NamedTuple):
@@ -85,7 +85,7 @@ def _local_eyes(poses: F64x2, squared_scales: F64x2, projection: Projection) -> 
 
 def _blurs(scene: Scene, projection: Projection) -> F64:
     """The tolerance of hidden lines at each object's centre, as a length in the world."""
-    tolerance, (_, _, z, w) = _tolerance(scene.hull, projection), projection.clip_from_offset
+    tolerance, (_, _, z, w) = tolerance_for(scene.hull, projection), projection.clip_from_offset
     depths = abs(_summed((scene.poses[:, 12:] - projection.origin) * w[:3]) + w[3])
     # The length of a pixel where w = 1. Either row may be constant.
     per_pixel = (tolerance.depth + tolerance.depth_rate) / (tf.length(z[:3]) + tf.length(w[:3]))

@@ -44,7 +44,8 @@ def draw(drawing: Drawing, *, over: Picture | None = None, threads: int | None =
     frame = pixels[: width * height].view(np.uint8).reshape(height, width, 4)
     if over is not None:
         frame[:] = _backdrop(over, drawing.size)
-    layers, background = _layers(drawing), _packed(rgba(style.background))
+    background = _packed(rgba(style.background))
+    layers = _layers(drawing, solid=over is None and background >> 24 == 255)
 
     bands = _bands(drawing.seen, width, height, threading.count(threads))
     plane_width = width + 2 * GROUP
@@ -76,15 +77,22 @@ def _backdrop(picture: Picture, size: Size) -> Pixels:
     return pixels
 
 
-def _layers(drawing: Drawing) -> list[tuple[Spans, U8]]:
-    """The spans to paint, the lowest first, and their shades."""
+def _layers(drawing: Drawing, *, solid: bool) -> list[tuple[Spans, U8]]:
+    """The spans to paint, the lowest first, and their shades.
+
+    `solid` says that they are drawn on one opaque colour.
+    """
     style, layers = drawing.style, [drawing.seen]
     if style.hidden in ("dashed", "dim") and len(drawing.unseen.pairs):
         seen, unseen = without_overlaps(drawing.seen, drawing.unseen, nearest=style.depth_cue > 0)
         layers.insert(0, dashed(unseen, seen, style) if style.hidden == "dashed" else unseen)
-    if style.depth_cue:
-        return [faded(spans, drawing.projection, drawing.hull, style.depth_cue) for spans in layers]
-    return [(spans, _UNSHADED) for spans in layers]
+    if not style.depth_cue:
+        return [(spans, _UNSHADED) for spans in layers]
+    shaded = [faded(spans, drawing.projection, drawing.hull, style.depth_cue) for spans in layers]
+    if len(layers) > 1 and solid:  # Or hidden lines would show through the faded ones.
+        blanks = tuple(Pen(rgba(style.background), pen.width) for pen in drawing.seen.pens)
+        shaded.insert(1, (drawing.seen._replace(pens=blanks), _UNSHADED))
+    return shaded
 
 
 def _bands(spans: Spans, width: int, height: int, threads: int) -> list[tuple[int, int]]:

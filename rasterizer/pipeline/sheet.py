@@ -20,7 +20,7 @@ from rasterizer.model.scene import Scene, Subject
 from rasterizer.model.spans import Spans
 from rasterizer.model.style import Pen, Style
 from rasterizer.model.view import View
-from rasterizer.model.view_names import SHEET_VIEWS
+from rasterizer.model.view_names import VIEWS
 from rasterizer.pipeline.cutting import stacked
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.fading import depth_range
@@ -51,7 +51,7 @@ def sheet(
 ) -> Drawing:
     """Orthographic views at one scale, lined up and labelled as in an engineering drawing.
 
-    `views` holds names ("side" is "right") or `View`s, or maps labels to them.
+    `views` holds names or `View`s, or maps labels to them.
     `up` is the up axis of the views that name none.
     """
     scene, size = Scene.of(subject), limits.check_size(size)
@@ -94,11 +94,8 @@ def _labelled(views: Views, up: str | Sequence[float] | None) -> list[tuple[str,
     labelled = []
     for label, view in views.items() if isinstance(views, Mapping) else ((None, v) for v in views):
         if not isinstance(view, View):
-            check_choice("view", view, SHEET_VIEWS)
-            label, view = (
-                view if label is None else label,
-                View("right" if view == "side" else view),
-            )
+            check_choice("view", view, VIEWS)
+            label, view = view if label is None else label, View(view)
         if view != View(view.name, azimuth=view.azimuth, elevation=view.elevation, up=view.up):
             raise RasterizerError("a sheet frames its views: give only a name, angles and up")
         if label is None:

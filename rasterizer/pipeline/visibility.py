@@ -35,7 +35,7 @@ def split_by_faces(
     triangles = screen.clipped_triangles(scene.packing.gathered(_triangles))
     if not len(triangles) or not len(pairs):
         return all_seen(runs)
-    tolerance = _tolerance(scene.hull, projection)
+    tolerance = tolerance_for(scene.hull, projection)
     all_on_faces = all(_only_faces(group.mesh) for group in scene.packing.groups)
     problem = Problem(screen.points, triangles, pairs, tolerance, all_on_faces)
     marks = problem.marks
@@ -72,7 +72,8 @@ def _only_faces(mesh: Mesh) -> bool:
     return whole and not len(mesh.lines) and not len(mesh.points)
 
 
-def _tolerance(hull: F64x2, projection: Projection) -> Tolerance:
+def tolerance_for(hull: F64x2, projection: Projection) -> Tolerance:
+    """How near is a tie, for a scene within this box."""
     _, y, z, w = (row[:3] for row in projection.clip_from_offset)
     scale = tf.length(tf.cross(y, tf.unit(w)) if any(w) else y)  # Pixels to a unit, where w = 1.
     low, high = hull.tolist()

@@ -13,7 +13,7 @@ from rasterizer.formats.load import locate
 from rasterizer.model.object import Object
 from rasterizer.model.scene import Scene
 from rasterizer.model.style import Style
-from rasterizer.model.view_names import SHEET_VIEWS
+from rasterizer.model.view_names import VIEWS
 from rasterizer.pipeline.frame import Frame
 from rasterizer.scenes import file, schema
 from rasterizer.scenes.cameras import camera_from
@@ -92,7 +92,7 @@ def _picture_from(settings: Settings) -> dict[str, Any]:
     size, scale = settings.get("size"), settings.get("units_per_mm")
     views = tuple(settings.get("views", ("front", "top", "side", "iso")))
     for name in views or (None,):
-        check_choice("each of views", name, SHEET_VIEWS)
+        check_choice("each of views", name, VIEWS)
     return {
         "size": None if size is None else limits.check_size(size),
         "views": views if settings.get("sheet") else (),
