@@ -36,6 +36,7 @@ _PLACES = {
     "bottom": (1, 2),
     "left": (0, 1),
     "right": (2, 1),
+    "side": (2, 1),
     "back": (3, 1),
 }
 

@@ -53,7 +53,9 @@ def hidden_stretches(
         box, faces, edges = contents(tile)
         return bundled_stretches(problem, box, faces, edges[-unfinished[tile] :], threads)
 
-    shares = threading.shares(len(todo), 1 if threads == 1 else 4 * threads)
+    # Tiles differ much in cost, so each thread takes several shares.
+    parts = 1 if threads == 1 else threads * min(3 + len(todo) // 128, 32)
+    shares = threading.shares(len(todo), parts)
     tasks: list[int | I32] = [
         *crowded,
         *(todo[start:stop] for start, stop in shares if stop > start),

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rasterizer import threads as threading
 from rasterizer import transform as tf
 from rasterizer.kernels import splitting, tiles
 from rasterizer.kernels.arrays import I64, F64x2, I32x2, joined
@@ -47,7 +48,8 @@ def split_by_faces(
         at = 4 * cuts[:, 0].astype(np.intp)
         return cuts.compress(marks[at + tiles.PART_SEEN] > marks[at + tiles.ALL_HIDDEN], axis=0)
 
-    cuts = joined([needed(part) for part in hidden_stretches(problem, *everything, threads)])
+    found = hidden_stretches(problem, *everything, threads)
+    cuts = joined(threading.spread(needed, found, threads if len(pairs) > 500_000 else 1))
     cuts = cuts[np.argsort(2 * cuts[:, 0] + cuts[:, 1], kind="stable")]
     screen.make_room(screen.used + 2 * len(cuts))
     seen, unseen = (
