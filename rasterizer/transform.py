@@ -14,18 +14,31 @@ Vector = tuple[float, float, float]
 Angle = TypeVar("Angle", float, NDArray[np.float64])
 
 
+# The Taylor series of sin(x)/x and cos(x) in x², highest power first: enough for |x| <= pi/4.
+_SERIES = [
+    ((-1) ** n / math.factorial(2 * n + 1), (-1) ** n / math.factorial(2 * n))
+    for n in range(8, -1, -1)
+]
+
+
+def _nearest(value: Angle) -> Angle:
+    """The nearest whole number. On arrays this is ten times as fast as // and %."""
+    return (value + 1.5 * 2**52) - 1.5 * 2**52
+
+
 def sin_cos(degrees: Angle) -> tuple[Angle, Angle]:
     """Sine and cosine of a number or an array; exact at multiples of 90°."""
     degrees = abs(degrees) % 360.0 * (1.0 - 2.0 * (degrees < 0))  # Exact, however large.
-    quarters = (degrees + 45.0) // 90.0
+    quarters = _nearest(degrees / 90.0)
     x = (degrees - 90.0 * quarters) * (math.pi / 180.0)
-    sine = cosine = x * 0.0 + 1.0
-    for n in range(18, 0, -2):  # Taylor series, from the inside out; |x| <= pi/4.
-        sine = 1.0 - sine * x * x / (n * (n + 1))
-        cosine = 1.0 - cosine * x * x / (n * (n - 1))
+    squared = x * x
+    sine = cosine = 0.0 * x
+    for for_sine, for_cosine in _SERIES:
+        sine, cosine = sine * squared + for_sine, cosine * squared + for_cosine
     sine = sine * x
-    odd, sign = quarters % 2.0, 1.0 - 2.0 * (quarters // 2.0 % 2.0)
-    return sign * ((1.0 - odd) * sine + odd * cosine), sign * ((1.0 - odd) * cosine - odd * sine)
+    turn = quarters - 4.0 * _nearest(quarters / 4.0)  # From -2 to 2 quarters.
+    across, along = turn * (2.0 - abs(turn)), 1.0 - abs(turn)  # Its sine and cosine.
+    return sine * along + cosine * across, cosine * along - sine * across
 
 
 def tan(degrees: float) -> float:
