@@ -35,6 +35,13 @@ def positive(name: str, value: Any, high: float = math.inf) -> float:
     return number(name, number(name, result, 0, high), 1 / limits.COORDINATE)
 
 
+def flag(name: str, value: Any) -> bool:
+    """True or False, which numpy's booleans, 1 and 0 may stand for."""
+    if getattr(value, "ndim", 0) or value not in (True, False):
+        raise RasterizerError(f"{name} must be True or False, not {reprlib.repr(value)}")
+    return bool(value)
+
+
 def numbers(name: str, values: Any, count: int) -> tuple[float, ...]:
     """Exactly `count` finite numbers."""
     try:

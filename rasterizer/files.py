@@ -24,6 +24,13 @@ gate = threading.Lock()
 cleanups: set[Callable[[], object]] = set()
 
 
+def extension(path: PathLike) -> str:
+    """The end of an output's name, such as ".png", in lower case."""
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise RasterizerError(f"the file to write must be named by a str or a Path, not {path!r}")
+    return Path(path).suffix.lower()
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a temporary path to write; it takes the place of `path` if the block succeeds."""

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from numbers import Integral
 from typing import TypeVar
 
 from rasterizer import limits
@@ -25,7 +26,7 @@ def count(threads: int | None) -> int:
     """How many threads to use: the number asked for, or one for each core."""
     if threads is None:
         return _cores()
-    if not hasattr(threads, "__index__") or not 1 <= threads <= limits.THREADS:
+    if not isinstance(threads, Integral) or not 1 <= threads <= limits.THREADS:
         raise RasterizerError(f"threads must be from 1 to {limits.THREADS}, not {threads!r}")
     return operator.index(threads)
 

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import cv2
 import numpy as np
 import pytest
 from flat import along, circle, flat, ink, shuffled
@@ -97,6 +98,32 @@ def test_a_crisp_line_has_one_pixel_in_each_column_whole_or_in_pieces():
         row = through(angle)
         for rows in [row], along(np.linspace(row[:2], row[2:], 3001)):
             assert set(ink(flat(rows, antialias=False))[:, 31:70].sum(0)) == {1}, angle
+
+
+def test_a_crisp_line_halfway_between_pixels_picks_one_at_every_slope():
+    for run in range(1, 9):
+        for rise in range(-run, run + 1):
+            row = np.array([(10.5, 50.0), (10.5 + 5 * run, 50.0 + 5 * rise)])
+            for pixels in (
+                ink(flat(row, antialias=False)),
+                ink(flat(row[:, ::-1], antialias=False)).T,
+            ):
+                assert set(pixels[:, 11 : 10 + 5 * run].sum(0)) == {1}, (run, rise)
+
+
+def test_a_long_crisp_line_skips_no_column():
+    for start, stop in np.random.default_rng(3).uniform((5, 3000), (50, 3995), (40, 2)):
+        drawing = flat([(0, start, 4000, stop)], size=(4000, 4000), antialias=False)
+        assert rz.draw(drawing).pixels[..., 0].any(0).all(), (start, stop)
+
+
+def test_crisp_curves_have_no_gaps_at_their_bends():
+    random = np.random.default_rng(4)
+    for _ in range(600):
+        rows = circle(random.uniform(3, 8), random.choice([9, 30, 150]), 10 + random.random(2))
+        paper = ink(flat(rows, size=(21, 21), antialias=False)) == 0
+        regions = cv2.connectedComponents(paper.astype(np.uint8), connectivity=4)[1]
+        assert 0 != regions[10, 10] != regions[0, 0]
 
 
 def test_a_curve_of_tiny_pieces_has_even_ink():

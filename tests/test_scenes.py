@@ -1,6 +1,7 @@
 """Objects, scenes, and framing them with a View."""
 
 import gc
+import io
 import pickle
 import weakref
 
@@ -119,6 +120,18 @@ def test_each_object_keeps_its_colour_and_width():
     assert "".join(names[tuple(pixel)] for pixel in frame.pixels[:, 5, :3].tolist()) == ".r.www.r.g"
 
 
+def test_an_outline_scaled_by_an_object_s_width_stays_within_the_limit():
+    style = rz.Style(width=0.001, outline_width=2)
+    drawing = rz.trace(rz.Object(rz.box(), width=5), None, style, size=SIZE)
+    assert [pen.width for pen in drawing.seen.pens] == [5, 1000]
+
+
+@pytest.mark.parametrize("plane", [{"near": 5}, {"far": -5}])
+def test_one_clip_plane_far_from_a_speck_cuts_it_away(plane):
+    view = rz.View(lens=rz.Orthographic(1, **plane))
+    assert not rz.render(rz.Mesh([(1, 2, 3)]), view, size=(9, 9)).pixels[..., 0].any()
+
+
 def test_rendering_a_mesh_does_not_keep_it_alive():
     mesh = rz.box()
     rz.render(mesh, size=(8, 8))
@@ -141,6 +154,10 @@ def test_rendering_a_mesh_does_not_keep_it_alive():
         (lambda: rz.render(CLOUD, None, "dark"), "style must be"),
         (lambda: rz.Object(CLOUD, scale=(1, 0, 1)), "scale must not be 0"),
         (lambda: rz.render(rz.Object(CLOUD, scale=1e100)), "past the limit"),
+        (lambda: rz.Object(CLOUD).at("1"), "seconds must be a finite number"),
+        (lambda: rz.Style(antialias=np.ones(2)), "antialias must be True or False"),
+        (lambda: rz.render(CLOUD, size=SIZE).save(io.BytesIO()), "a str or a Path"),
+        (lambda: rz.trace(CLOUD).save(None), "a str or a Path"),
         (lambda: rz.View("rear"), "front, back"),
         (lambda: rz.View("top", eye=(1, 2, 3)), "not both"),
         (lambda: rz.View(stage=(0.5, 1.2)).fit(CLOUD), "stage must be between"),

@@ -4,6 +4,7 @@ import os
 import threading
 from itertools import chain
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -61,7 +62,7 @@ def test_shares_are_even_and_cover_everything(total, parts):
     assert max(map(len, pieces)) - min(map(len, pieces)) <= 1
 
 
-@pytest.mark.parametrize("count", [0, -1, 1.5, "2", 10**6])
+@pytest.mark.parametrize("count", [0, -1, 1.5, "2", 10**6, np.ones(2)])
 def test_a_wrong_count_is_refused(count):
     with pytest.raises(RasterizerError, match="threads must be from 1"):
         threads.count(count)

@@ -3,16 +3,14 @@
 import io
 import os
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterizer import limits
+from rasterizer import files, limits
 from rasterizer.color import Color, rgba
 from rasterizer.errors import RasterizerError, check_choice
-from rasterizer.files import PathLike
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -37,9 +35,9 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-def format_of(path: PathLike) -> str:
+def format_of(path: files.PathLike) -> str:
     """The still format that a file name's extension asks for."""
-    extension = Path(path).suffix.lower()
+    extension = files.extension(path)
     if extension not in EXTENSIONS:
         hint = " (in Python, SVG comes from rz.trace)" * (extension == ".svg")
         cause = f"this holds pixels, so its name must end in one of {', '.join(EXTENSIONS)}{hint}"
@@ -79,7 +77,7 @@ def to_image(pixels: Pixels) -> "Image.Image":
     return Image.fromarray(pixels)
 
 
-def read_frames(path: PathLike) -> Iterator[Pixels]:
+def read_frames(path: files.PathLike) -> Iterator[Pixels]:
     """Each frame of an image file, turned upright as its camera noted. A still has one."""
     from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 

@@ -1,4 +1,4 @@
-"""The two decorators behind all compiled code.
+"""The decorators behind all compiled code.
 
 Compiled code allocates nothing: wrappers hand it output and scratch arrays. That lets numba's
 reference counting be switched off, which makes kernels quicker to compile, load and run.

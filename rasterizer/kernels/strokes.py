@@ -145,12 +145,18 @@ def _walk(
     if antialias:
         ink = ink * least(per_m * f32(width), 1.0)
         radius, gain = (most(m, f32(width)) + m) * 0.5, ink * per_m * _UNITS
-    else:  # A whole number of pixels across. The nudges settle ties.
+    else:  # A whole number of pixels across.
         across = most((per_m * f32(width) + _WHOLE) - _WHOLE, 1.0)
-        radius, gain = across * m * 0.5, m * 0.0 + 2.0**30
-        alone = dot & (across < 1.5)
+        # Rounding grows with length, and had better add a pixel than leave a gap.
+        radius = across * m * 0.5 + least(_size(half_x), _size(half_y)) * f32(2.0**-23)
+        gain, alone = m * 0.0 + 2.0**30, dot & (across < 1.5)
+        # A slanting end must reach the pixel in its last column (or row), or a bend has a gap.
+        more = select(across < 1.5, least(_size(run), _size(rise)) * 0.5, 0.0)
+        half_x, half_y = half_x + run * more, half_y + rise * more
+        # A nudge settles ties, as long as it is not along the line.
+        down = select(_size(rise * 2.0 - run) < 0.25, m * 0.0 + 2.0**-9, 2.0**-10)
         x = select(alone, cast(_floor(most(x + 0.5, -1.0)), f32), x) + 2.0**-9
-        y = select(alone, cast(_floor(most(y + 0.5, -1.0)), f32), y) + 2.0**-10
+        y = select(alone, cast(_floor(most(y + 0.5, -1.0)), f32), y) + down
     _keep(scratch, _RUN, run * gain)
     _keep(scratch, _RISE, rise * gain)
     _keep(scratch, _RADIUS, radius * gain + _UNITS // 2)

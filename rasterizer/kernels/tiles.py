@@ -9,18 +9,8 @@ from rasterizer.kernels.blocks import BLOCK, Block, hide_in_block, outcome
 from rasterizer.kernels.covers import parting_depth
 from rasterizer.kernels.jit import helper, kernel, routine
 from rasterizer.kernels.lanes import Lanes, bits, lanes, least
-from rasterizer.kernels.lineup import (
-    STEPS,
-    Lineup,
-    line_up,
-)
-from rasterizer.kernels.occlusion import (
-    Tolerance,
-    corners_of,
-    mirrored,
-    record,
-    within_box,
-)
+from rasterizer.kernels.lineup import STEPS, Lineup, line_up
+from rasterizer.kernels.occlusion import Tolerance, corners_of, mirrored, record, within_box
 
 # Each edge has a row of four marks. Threads may set the same one at once, but only ever to 1.
 PART_SEEN, PART_HIDDEN, ALL_HIDDEN = range(3)

@@ -123,9 +123,10 @@ class Camera:
     def pitch(self) -> float:
         return tf.yaw_pitch(self.axes[2], tf.unit(self.up))[1]
 
-    def orbited(self, degrees: float, about: Vector | None = None) -> "Camera":
+    def orbited(self, degrees: float, about: Point | None = None) -> "Camera":
         """This camera carried round the up axis through `about`, by default its target."""
-        centre, axis = self.target if about is None else about, tf.unit(self.up)
+        centre = self.target if about is None else checks.vector("about", about)
+        axis = tf.unit(self.up)
         if (degrees := checks.number("degrees", degrees)) % 360 == 0:
             return self
 
@@ -192,9 +193,10 @@ class Camera:
         if parallel:
             room = max(tf.length(span), 1e-9 * abs(middle)) or 1.0
             if near is None:
-                near = min(middle, middle if far is None else far) - room
+                start = middle if far is None else min(middle, far)
+                near = start - max(room, 1e-9 * abs(start))
             if far is None:
-                far = max(middle, near) + room
+                far = max(middle, near) + max(room, 1e-9 * abs(near))
             return *tf.scaled(depth[:3], 1 / (near - far)), far / (far - near)
         if near is None:
             near = max((middle - reach) / 2, (middle + reach) * _NEAREST, 0.0) or self.distance

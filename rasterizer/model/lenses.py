@@ -59,6 +59,7 @@ class Perspective(Lens):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        checks.settle(self, keystone=checks.flag("keystone", self.keystone))
         if self.focal is None:
             fov = checks.number("fov", DEFAULT_FOV if self.fov is None else self.fov)
             if not 1e-9 < fov < 180:

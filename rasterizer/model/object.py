@@ -50,6 +50,7 @@ class Object:
 
     def at(self, seconds: float) -> "Object":
         """This object, `seconds` later."""
+        seconds = checks.number("seconds", seconds)
         position, rotation = (
             tf.add(checks.vector("", start), checks.vector("", speed), seconds)
             for start, speed in ((self.position, self.velocity), (self.rotation, self.spin))

@@ -52,7 +52,7 @@ def as_rows(name: str, values: ArrayLike, *widths: int) -> NDArray[np.float64]:
     shapes = " or ".join(f"(n, {width})" for width in widths)
     try:
         array = np.asarray(values, np.float64)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise RasterizerError(f"{name} must be numbers of shape {shapes}") from None
     if array.ndim == 0 or array.shape[-1] not in widths:
         raise RasterizerError(f"{name} must have shape {shapes}, not {array.shape}")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from rasterizer import checks, limits
 from rasterizer.color import RGBA, Color, rgba
-from rasterizer.errors import RasterizerError, check_choice
+from rasterizer.errors import check_choice
 
 HIDDEN_MODES = ("hide", "show", "dashed", "dim")
 FEATURE_KINDS = ("silhouette", "border", "crease", "loose")
@@ -65,15 +65,13 @@ class Style:
         check_choice("hidden", self.hidden, HIDDEN_MODES)
         for kind in str(self.edges).split(","):
             check_choice("edges", kind.strip(), EDGE_CHOICES)
-        if self.antialias not in (True, False):
-            raise RasterizerError(f"antialias must be True or False, not {self.antialias!r}")
         if self.dash is not None:
             dash, gap = checks.numbers("dash", self.dash, 2)
             lengths = checks.number("dash", dash, 0), checks.number("the gap of dash", gap, 0.5)
             checks.settle(self, dash=lengths)
         checks.settle(
             self,
-            antialias=bool(self.antialias),
+            antialias=checks.flag("antialias", self.antialias),
             crease_angle=checks.number("crease_angle", self.crease_angle, 0, 180),
             dots=checks.number("dots", self.dots, 0, limits.LINE_WIDTH),
             depth_cue=checks.number("depth_cue", self.depth_cue, 0, 1),

@@ -57,7 +57,7 @@ class Drawing:
         """Write SVG, PNG, JPEG or WebP, as the extension says, and return the path."""
         from rasterizer.pipeline.paint import draw
 
-        extension = Path(path).suffix.lower()
+        extension = files.extension(path)
         if extension == ".svg":
             files.write_bytes(path, self.svg(units_per_mm=units_per_mm).encode())
             return Path(path)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rasterizer import limits
 from rasterizer import transform as tf
 from rasterizer.color import rgba
 from rasterizer.kernels.arrays import F64, I64, F64x2, I32x2, joined
@@ -107,7 +108,7 @@ def _pens(
             color, plain = own_color or rgba(style.color), own_width or style.width
             width = plain
             if layer == "outline" and style.outline_width:
-                width = style.outline_width * (plain / style.width)
+                width = min(style.outline_width * (plain / style.width), limits.LINE_WIDTH)
             elif layer == "dots":
                 width = plain = style.dots or plain + 2
             pens.append(Pen(color, width))

@@ -6,7 +6,6 @@ as long as drawing into it.
 
 import weakref
 from collections import deque
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -28,13 +27,15 @@ class Recycler:
         self._spares: deque[NDArray[Any]] = deque(maxlen=_SPARES)
 
     def take(self, count: int) -> NDArray[Any]:
-        if not _SMALLEST <= count * self._dtype.itemsize <= _LARGEST:
-            return self._make(count, self._dtype)
-        memory = None
-        with suppress(IndexError):
+        try:
             memory = self._spares.pop()
+        except IndexError:
+            memory = None
         if memory is None or len(memory) != count:
+            self._spares.clear()  # Or one poster's memory would be held through all later work.
             memory = self._make(count, self._dtype)
+        if not _SMALLEST <= memory.nbytes <= _LARGEST:
+            return memory
         # numpy points a view at the last array in its chain of bases, which the memoryview ends.
         lent = np.frombuffer(memory.data, self._dtype)
         weakref.finalize(lent, self._spares.append, memory).atexit = False

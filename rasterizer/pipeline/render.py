@@ -39,10 +39,8 @@ def trace(
         seen, unseen = all_seen(edges)
     else:
         seen, unseen = split_by_faces(scene, projection, screen, edges, threads)
-    spans = (
-        Spans(screen.points, *seen, lines.pens),
-        Spans(screen.points, *unseen, lines.hidden_pens),
-    )
+    points = screen.points[: screen.used]  # The rest is stale memory, which must not be pickled.
+    spans = Spans(points, *seen, lines.pens), Spans(points, *unseen, lines.hidden_pens)
     return Drawing(size, style, projection, scene.hull, *spans)
 
 
