@@ -32,9 +32,10 @@ def test_large_frames_are_let_go_when_the_size_changes(later):
     rz.render(box := rz.box(), size=later)
     tracemalloc.start()
     try:
-        posters = [rz.render(box, size=(3000, 2000)) for _ in range(2)]
-        del posters
+        early, late = (rz.render(box, size=(3000, 2000), threads=1) for _ in range(2))
+        del early
         rz.render(box, size=later, threads=1)
+        del late
         assert tracemalloc.get_traced_memory()[0] < 3000 * 2000 * 4
     finally:
         tracemalloc.stop()

@@ -6,6 +6,7 @@ as long as drawing into it.
 
 import weakref
 from collections import deque
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -25,18 +26,23 @@ class Recycler:
         """With `blank`, arrays come full of zeros, and whoever takes one must leave it so."""
         self._dtype, self._make = np.dtype(dtype), np.zeros if blank else np.empty
         self._spares: deque[NDArray[Any]] = deque(maxlen=_SPARES)
+        self._count = 0
 
     def take(self, count: int) -> NDArray[Any]:
-        try:
+        if count != self._count:  # Or a poster's memory would be held through all later work.
+            self._count, self._spares = count, deque(maxlen=_SPARES)
+        if not _SMALLEST <= count * self._dtype.itemsize <= _LARGEST:
+            return self._make(count, self._dtype)
+        memory = None
+        with suppress(IndexError):
             memory = self._spares.pop()
-        except IndexError:
-            memory = None
-        if memory is None or len(memory) != count:
-            self._spares.clear()  # Or one poster's memory would be held through all later work.
+        if memory is None or len(memory) != count:  # Another thread may want another size.
             memory = self._make(count, self._dtype)
-        if not _SMALLEST <= memory.nbytes <= _LARGEST:
-            return memory
         # numpy points a view at the last array in its chain of bases, which the memoryview ends.
         lent = np.frombuffer(memory.data, self._dtype)
-        weakref.finalize(lent, self._spares.append, memory).atexit = False
+        weakref.finalize(lent, self._take_back, memory).atexit = False
         return lent
+
+    def _take_back(self, memory: NDArray[Any]) -> None:
+        if len(memory) == self._count:
+            self._spares.append(memory)
