@@ -79,7 +79,7 @@ def test_a_subject_with_no_extent():
 @pytest.mark.parametrize(
     ("views", "size", "message"),
     [
-        (["frnt"], (99, 99), "view must be one of front, .*side, .*not 'frnt'"),
+        (["frnt"], (99, 99), "view must be one of front, .*side, not 'frnt'"),
         ([], (99, 99), "one or more views"),
         ([rz.View(zoom=2)], (99, 99), "give only a name, angles and up"),
         (["front", "top"], (99, 30), "too small for a sheet of 2 views"),

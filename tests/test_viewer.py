@@ -159,3 +159,11 @@ def test_the_command_says_what_the_window_leaves_out(tmp_path, monkeypatch, caps
     monkeypatch.setattr(rz, "view", lambda *arguments, **options: None)
     group.main(["view", str(path)], standalone_mode=False)
     assert f"leaves out the scene's {left_out}" in capsys.readouterr().err
+
+
+def test_the_number_keys_are_the_seven_views_of_the_manual(tmp_path):
+    viewer = Viewer(tmp_path)
+    for key, name in enumerate(["front", "back", "left", "right", "top", "bottom", "iso"], 1):
+        viewer.feed(str(key))
+        assert viewer.state.camera == rz.View(name).fit(viewer.state.scene, SIZE), name
+    assert "8" not in ACTIONS

@@ -5,9 +5,9 @@ VIEWS = {
     "back": (180.0, 0.0),
     "left": (-90.0, 0.0),
     "right": (90.0, 0.0),
-    "side": (90.0, 0.0),  # What an engineering drawing calls the right view.
     "top": (0.0, 90.0),
     "bottom": (0.0, -90.0),
     "iso": (45.0, 35.264389682754654),  # atan(1/√2): along a cube's diagonal
+    "side": (90.0, 0.0),  # What an engineering drawing calls the right view.
 }
 DEFAULT_ANGLES = (35.0, 25.0)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal, NamedTuple
 
-from rasterizer.model.view_names import VIEWS
 from rasterizer.viewer import actions as change
 from rasterizer.viewer.state import State
 
@@ -24,6 +23,7 @@ def _flip_help(state: State) -> State:
     return replace(state, helping=not state.helping)
 
 
+_NUMBERED = ("front", "back", "left", "right", "top", "bottom", "iso")
 _narrow, _widen = partial(change.widened, degrees=-5), partial(change.widened, degrees=5)
 
 BINDINGS = (
@@ -34,8 +34,8 @@ BINDINGS = (
     Binding("O", "Orthographic, or perspective", {"o": change.other_lens}),
     Binding(
         "1 to 7",
-        ", ".join(VIEWS).capitalize(),
-        {str(n): partial(change.named_view, name=name) for n, name in enumerate(VIEWS, 1)},
+        ", ".join(_NUMBERED).capitalize(),
+        {str(n): partial(change.named_view, name=name) for n, name in enumerate(_NUMBERED, 1)},
     ),
     Binding("0", "Back to the first view", {"0": change.at_home, "home": change.at_home}),
     Binding(
