@@ -28,6 +28,11 @@ def rgba(color: Color, name: str = "color") -> RGBA:
     return red, green, blue, alpha
 
 
+def packed(color: RGBA) -> int:
+    """A colour as the little-endian word of a pixel."""
+    return int.from_bytes(bytes(color), "little")
+
+
 @lru_cache(maxsize=4096)
 def _css(text: str) -> list[int]:
     from tinycss2.color4 import parse_color

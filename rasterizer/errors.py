@@ -30,3 +30,8 @@ def missing_extra(job: str, extra: str) -> RasterizerError:
         f'{job} needs the "{extra}" extra: run pip install ".[{extra}]" in a clone, '
         f'or pip install "wireframe-rasterizer[{extra}] @ git+URL"'
     )
+
+
+def printable(name: str) -> str:
+    """A name from a file, with no control characters for the terminal to act on."""
+    return name if name.isprintable() else ascii(name)

@@ -11,6 +11,7 @@ import rasterizer as rz
 from rasterizer import files, limits, testing
 from rasterizer.cli import options
 from rasterizer.cli.values import Value, count
+from rasterizer.errors import printable
 from rasterizer.formats.load import EXTENSIONS, locate
 
 
@@ -74,7 +75,7 @@ def _pictures(expected: str, actual: str, diff: str | None, allowed: dict[str, A
         total += 1
         if not matches:
             different += 1
-            click.echo(f"{name if name.isprintable() else ascii(name)}: {message}")
+            click.echo(f"{printable(name)}: {message}")
     click.echo(f"files that differ: {different} of {total}")
     return not different
 

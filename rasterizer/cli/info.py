@@ -5,6 +5,7 @@ import json
 import click
 
 import rasterizer as rz
+from rasterizer.errors import printable
 
 
 @click.command(
@@ -39,14 +40,9 @@ def command(model: str, as_json: bool) -> None:
     rows["bounds"] = f"({_numbers(low, ', ')}) to ({_numbers(high, ', ')})"
     rows["size"] = _numbers(size, " x ", digits=7)
     rows["up"] = mesh.up or ""
-    rows |= {kind: ", ".join(map(_printable, each)) for kind, each in names.items()}
+    rows |= {kind: ", ".join(map(printable, each)) for kind, each in names.items()}
     click.echo("\n".join(f"{name:<10} {value}" for name, value in rows.items() if value))
 
 
 def _numbers(values: list[float], separator: str, digits: int = 10) -> str:
     return separator.join(f"{value:.{digits}g}" for value in values)
-
-
-def _printable(name: str) -> str:
-    """A name from a file, with no control characters for the terminal to act on."""
-    return name if name.isprintable() else ascii(name)

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterizer.color import RGBA
+from rasterizer.color import RGBA, packed
 from rasterizer.formats.images import Pixels
 from rasterizer.kernels import palettes
 from rasterizer.kernels.arrays import U32, I16Out
@@ -25,7 +25,7 @@ _MOST_PENS = 128
 def sample(pixels: Pixels, background: RGBA) -> U32:
     """Some of the pixels that are not background."""
     words = pixels.view("<u4").reshape(-1)
-    inked: U32 = words[words != int.from_bytes(background, "little")]
+    inked: U32 = words[words != packed(background)]
     return inked[:: len(inked) // _SAMPLES_A_FRAME | 1].copy()
 
 

@@ -18,10 +18,10 @@ from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.model.camera import Camera
 from rasterizer.model.mesh import Mesh
 from rasterizer.model.scene import Scene, Subject
-from rasterizer.model.style import Style
+from rasterizer.model.style import Style, style_for
 from rasterizer.model.view import AnyCamera, View, camera_for
-from rasterizer.motion.flight import Flight
-from rasterizer.motion.motion import Motion
+from rasterizer.motion.motion import Motion, frames_in
+from rasterizer.motion.posing import posed
 from rasterizer.motion.turntable import Turntable
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.frame import Frame
@@ -63,8 +63,7 @@ class Animation:
         frames: int | None = None,
         over: Any = None,
     ) -> None:
-        if not isinstance(style, Style | None):
-            raise RasterizerError(f"style must be a Style or None, not {style!r}")
+        style = style_for(style)
         if motion is not None and not isinstance(motion, Motion):
             raise RasterizerError(f"motion must be one such as Turntable(4), not {motion!r}")
         scene, fps = Scene.of(subject), checks.positive("fps", fps)
@@ -74,7 +73,7 @@ class Animation:
             size = DEFAULT_SIZE if over is None else over.size
         size = limits.check_size(size)
         if frames is None:
-            frames = 1 if motion is None else max(round(motion.duration * fps), 1)
+            frames = 1 if motion is None else frames_in(motion.duration, fps)
         if not hasattr(frames, "__index__") or not 1 <= frames <= limits.FRAMES:
             raise RasterizerError(f"frames must be from 1 to {limits.FRAMES:,}, not {frames!r}")
         frames = operator.index(frames)
@@ -83,7 +82,7 @@ class Animation:
             turning = isinstance(motion, Turntable)
             camera = (camera or View()).fit(scene, size, turning=turning, times=times)
         checks.settle(self, scene=scene, camera=camera_for(camera, scene, size), motion=motion)
-        checks.settle(self, style=style or Style(), size=size, fps=fps, frames=frames)
+        checks.settle(self, style=style, size=size, fps=fps, frames=frames)
         checks.settle(self, over=over, _inputs=inputs)
 
     def __len__(self) -> int:
@@ -94,14 +93,10 @@ class Animation:
 
     def trace(self, n: int, *, threads: int | None = None) -> Drawing:
         """The lines of frame `n`."""
-        seconds = self._checked(n) / self.fps
-        scene, camera = self.scene.at(seconds), self.camera
-        if self.motion is not None:
-            scene, camera = self.motion.pose(scene, camera, seconds)
-        style = self.style
-        if isinstance(self.motion, Flight):
-            style = self.motion.style_at(style, seconds)
-        return trace(scene, camera, style, size=self.size, threads=threads)
+        moment = posed(
+            self.scene, self.camera, self.style, self.motion, self._checked(n) / self.fps
+        )
+        return trace(*moment, size=self.size, threads=threads)
 
     def render(self, n: int, *, threads: int | None = None) -> Frame:
         """The pixels of frame `n`."""

@@ -31,6 +31,8 @@ class Packing:
 
     Objects are ordered by mesh and then by look. A run is a stretch of objects of one look:
     `looks` has each run's colour and width, and `run_points` its first point.
+    `has_loose` says whether there are lines or dots, and `triangle_count` how many triangles the
+    faces make if none has collapsed.
     """
 
     def __init__(self, objects: Sequence[Object]) -> None:
@@ -66,6 +68,8 @@ class Packing:
 
         self.vertices = joined([mesh.vertices for mesh in sorted_objects])
         self.table = np.array(table, np.int64)
+        self.has_loose = any(len(mesh.lines) or len(mesh.points) for mesh in sorted_objects)
+        self.triangle_count = sum(len(o.mesh.corners) - 2 * o.mesh.face_count for o in objects)
         runs = [next(run) for _, run in groupby(looks, key=lambda pair: pair[0])]
         self.looks = tuple(look for look, _ in runs)
         self.run_points = np.array([first for _, first in runs], np.int32)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from rasterizer import checks, limits
 from rasterizer.color import RGBA, Color, rgba
-from rasterizer.errors import check_choice
+from rasterizer.errors import RasterizerError, check_choice
 
 HIDDEN_MODES = ("hide", "show", "dashed", "dim")
 FEATURE_KINDS = ("silhouette", "border", "crease", "loose")
@@ -103,3 +103,13 @@ class Style:
         if self.dash is not None:
             return self.dash[0], self.dash[1]
         return 4 + 3 * pen.width, 2 + 3 * pen.width
+
+
+_PLAIN = Style()
+
+
+def style_for(style: Style | None) -> Style:
+    """Whatever was given as a style, as a `Style`."""
+    if not isinstance(style := _PLAIN if style is None else style, Style):
+        raise RasterizerError(f"style must be a Style or None, not {style!r}")
+    return style

@@ -20,3 +20,8 @@ class Motion(Protocol):
 
     def pose(self, scene: Scene, camera: Camera, seconds: float) -> tuple[Scene, Camera]:
         """What to draw and from where, given the scene at that time and the fitted camera."""
+
+
+def frames_in(seconds: float, fps: float) -> int:
+    """How many frames fill a time: at least one."""
+    return max(round(seconds * fps), 1)

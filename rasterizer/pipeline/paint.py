@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from rasterizer import threads as threading
-from rasterizer.color import RGBA, rgba
+from rasterizer.color import packed, rgba
 from rasterizer.errors import RasterizerError
 from rasterizer.formats.images import Pixels, pixels_of
 from rasterizer.kernels import blending, strokes
@@ -44,7 +44,7 @@ def draw(drawing: Drawing, *, over: Picture | None = None, threads: int | None =
     frame = pixels[: width * height].view(np.uint8).reshape(height, width, 4)
     if over is not None:
         frame[:] = _backdrop(over, drawing.size)
-    background = _packed(rgba(style.background))
+    background = packed(rgba(style.background))
     layers = _layers(drawing, solid=over is None and background >> 24 == 255)
 
     bands = _bands(drawing.seen, width, height, threading.count(threads))
@@ -119,11 +119,7 @@ def _scratch() -> strokes.Scratch:
     )
 
 
-def _packed(color: RGBA) -> int:
-    return int.from_bytes(bytes(color), "little")
-
-
 @lru_cache(maxsize=32)
 def _pen_arrays(pens: tuple[Pen, ...]) -> tuple[U32, F64]:
-    colors = np.array([_packed(pen.color) for pen in pens], np.uint32)
+    colors = np.array([packed(pen.color) for pen in pens], np.uint32)
     return colors, np.array([pen.width for pen in pens], np.float64)

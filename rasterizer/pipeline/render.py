@@ -2,12 +2,11 @@
 
 from rasterizer import limits
 from rasterizer import threads as threading
-from rasterizer.errors import RasterizerError
 from rasterizer.formats.images import pixels_of
 from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.model.scene import Scene, Subject
 from rasterizer.model.spans import Spans
-from rasterizer.model.style import Style
+from rasterizer.model.style import Style, style_for
 from rasterizer.model.view import AnyCamera, camera_for
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.frame import Frame, Picture
@@ -15,8 +14,6 @@ from rasterizer.pipeline.lines import chosen_lines
 from rasterizer.pipeline.paint import draw
 from rasterizer.pipeline.screen import Screen
 from rasterizer.pipeline.visibility import all_seen, split_by_faces
-
-_PLAIN = Style()
 
 
 def trace(
@@ -29,8 +26,7 @@ def trace(
 ) -> Drawing:
     """Work out which lines a mesh, object or scene shows. With no camera, it is framed whole."""
     scene, size, threads = Scene.of(subject), limits.check_size(size), threading.count(threads)
-    if not isinstance(style := _PLAIN if style is None else style, Style):
-        raise RasterizerError(f"style must be a Style or None, not {style!r}")
+    style = style_for(style)
     projection = camera_for(camera, scene, size).projection(size, scene.hull)
     lines = chosen_lines(scene, projection, style)
     screen = Screen(scene, projection, lines.widest / 2 + 1, threads)

@@ -33,11 +33,12 @@ def split_by_faces(
 ) -> tuple[Runs, Runs]:
     """The visible and the hidden parts of runs of edges. Cuts add points to the screen."""
     pairs, starts = runs
-    triangles = screen.clipped_triangles(scene.packing.gathered(_triangles))
+    packing = scene.packing
+    triangles = screen.clipped_triangles(whole := packing.gathered(_triangles))
     if not len(triangles) or not len(pairs):
         return all_seen(runs)
     tolerance = tolerance_for(scene.hull, projection)
-    all_on_faces = all(_only_faces(group.mesh) for group in scene.packing.groups)
+    all_on_faces = len(whole) == packing.triangle_count and not packing.has_loose
     problem = Problem(screen.points, triangles, pairs, tolerance, all_on_faces)
     marks = problem.marks
     numbers = np.arange(max(len(triangles), len(pairs)), dtype=np.int32)
@@ -66,12 +67,6 @@ def split_by_faces(
 
 def _triangles(mesh: Mesh) -> I32x2:
     return surface_of(mesh).triangles
-
-
-def _only_faces(mesh: Mesh) -> bool:
-    """Whether every edge is a side of a triangle: there are no lines, and no face has collapsed."""
-    whole = len(_triangles(mesh)) == len(mesh.corners) - 2 * mesh.face_count
-    return whole and not len(mesh.lines) and not len(mesh.points)
 
 
 def tolerance_for(hull: F64x2, projection: Projection) -> Tolerance:

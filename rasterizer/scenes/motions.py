@@ -7,7 +7,7 @@ from rasterizer import checks, limits
 from rasterizer.errors import RasterizerError
 from rasterizer.motion.camera_path import CameraPath, Keyframe
 from rasterizer.motion.first_person import FirstPerson, Input
-from rasterizer.motion.motion import Motion
+from rasterizer.motion.motion import Motion, frames_in
 from rasterizer.motion.scripted import ScriptedFlight
 from rasterizer.motion.turntable import Turntable
 from rasterizer.scenes import schema
@@ -28,14 +28,14 @@ def timing_from(settings: Settings) -> dict[str, Any]:
         seconds = checks.positive("duration", settings["duration"])
         if turn and "fps" not in settings:
             fps = turn / seconds
-        if (frames := max(round(seconds * fps), 1)) > limits.FRAMES:
+        if (frames := frames_in(seconds, fps)) > limits.FRAMES:
             raise RasterizerError(
                 f"duration {seconds:g} at {fps:g} fps is past the limit of {limits.FRAMES:,} frames"
             )
     time = checks.number("time", settings["time"], 0) if "time" in settings else None
     motion = Turntable(turn / fps) if turn else _path(settings)
     if (frame := _count(settings, "frame", 0)) is not None:
-        total = frames or (motion and max(round(motion.duration * fps), 1))
+        total = frames or (motion and frames_in(motion.duration, fps))
         if total and frame >= total:
             raise RasterizerError(f"frame must be from 0 to {total - 1}, not {frame}")
         time = frame / fps

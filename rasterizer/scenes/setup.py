@@ -19,8 +19,8 @@ from rasterizer.model.scene import Scene
 from rasterizer.model.style import Style
 from rasterizer.model.view import View
 from rasterizer.motion.first_person import FirstPerson
-from rasterizer.motion.flight import Flight
 from rasterizer.motion.motion import Motion
+from rasterizer.motion.posing import posed
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.paint import draw
@@ -59,18 +59,13 @@ class Setup:
     @cached_property
     def animation(self) -> Animation:
         """The frames to draw. A moment is seen through the camera that frames all of them."""
-        picture: dict[str, Any] = {"style": self.style, "size": self.size, "over": self.over}
         if self.motion is None and self.frames is None:
-            return Animation(self.scene.at(self.time or 0.0), self.camera, **picture)
-        whole = self._whole
-        if self.time is None:
-            return whole
-        moment = self.scene.at(self.time), whole.camera
-        if self.motion is not None:
-            moment = self.motion.pose(*moment, self.time)
-        if isinstance(self.motion, Flight):
-            picture["style"] = self.motion.style_at(self.style, self.time)
-        return Animation(*moment, **picture)
+            moment = self.scene.at(self.time or 0.0), self.camera, self.style
+        elif self.time is None:
+            return self._whole
+        else:
+            moment = posed(self.scene, self._whole.camera, self.style, self.motion, self.time)
+        return Animation(*moment, size=self.size, over=self.over)
 
     @cached_property
     def _whole(self) -> Animation:

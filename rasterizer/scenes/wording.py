@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
-from rasterizer.errors import RasterizerError
+from rasterizer.errors import RasterizerError, printable
 from rasterizer.scenes import schema
 
 _TABLES: dict[str, type[schema.Table]] = {
@@ -57,7 +57,7 @@ def reworded(message: str) -> str:
     if found := re.fullmatch(
         r"Object (contains unknown|missing required) field `(.*)`", cause, re.S
     ):
-        name = found[2] if found[2].isprintable() else ascii(found[2])
+        name = printable(found[2])
         key = f"{place}.{name[:80]}".lstrip(".")
         if found[1] == "missing required":
             return f"{key} is missing"

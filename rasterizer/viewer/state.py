@@ -13,6 +13,7 @@ from rasterizer.motion.flight import Flight
 from rasterizer.motion.motion import Motion
 from rasterizer.motion.orbit import Gesture, orbit, share_left
 from rasterizer.motion.pilot import Pilot
+from rasterizer.motion.posing import posed
 from rasterizer.motion.shots import Shot, with_shots
 from rasterizer.viewer.window import Events
 
@@ -41,9 +42,7 @@ class State:
 
     @property
     def visible_scene(self) -> Scene:
-        scene = self.scene.at(self.clock)
-        if self.motion is not None:
-            scene = self.motion.pose(scene, self.home, self.clock)[0]
+        scene = posed(self.scene, self.home, self.style, self.motion, self.clock)[0]
         return with_shots(scene, self.shots, self.clock)
 
 
@@ -70,8 +69,7 @@ def advanced(state: State, events: Events, seconds: float) -> State:
 
 
 def _driven(state: State, motion: Motion) -> State:
-    camera = motion.pose(state.scene.at(state.clock), state.home, state.clock)[1]
-    style = motion.style_at(state.style, state.clock) if isinstance(motion, Flight) else state.style
+    _, camera, style = posed(state.scene, state.home, state.style, motion, state.clock)
     done = not motion.loops and state.clock >= motion.duration
     return replace(state, camera=camera, style=style, motion=None if done else motion)
 

@@ -1,0 +1,19 @@
+"""What a motion makes of one moment."""
+
+from rasterizer.model.camera import Camera
+from rasterizer.model.scene import Scene
+from rasterizer.model.style import Style
+from rasterizer.motion.flight import Flight
+from rasterizer.motion.motion import Motion
+
+
+def posed(
+    scene: Scene, camera: Camera, style: Style, motion: Motion | None, seconds: float
+) -> tuple[Scene, Camera, Style]:
+    """What to draw `seconds` in, from where and how. A recorded flight switches the style too."""
+    scene = scene.at(seconds)
+    if motion is not None:
+        scene, camera = motion.pose(scene, camera, seconds)
+    if isinstance(motion, Flight):
+        style = motion.style_at(style, seconds)
+    return scene, camera, style
