@@ -11,8 +11,8 @@ import numpy as np
 import rasterizer as rz
 from benchmarks.harness import POSES, Contestant, Missing, Step
 from benchmarks.workloads import mesh
+from rasterizer.curves.surface import surface_of
 from rasterizer.limits import DEFAULT_SIZE, Size
-from rasterizer.model.surface import surface_of
 
 if TYPE_CHECKING:
     from benchmarks.peers.llvmpipe import Llvmpipe

@@ -1,34 +1,34 @@
 """Every public name, as `import rasterizer as rz` offers it."""
 
+from rasterizer.camera.camera import Camera
+from rasterizer.camera.camera2d import Camera2D
+from rasterizer.camera.lenses import Oblique, Orthographic, Perspective, Pinhole
+from rasterizer.camera.view import View
+from rasterizer.config.load import load_scene
+from rasterizer.config.setup import Setup
 from rasterizer.errors import RasterizerError
-from rasterizer.formats.flight import load_flight, save_flight
-from rasterizer.formats.load import load
 from rasterizer.jobs.animation import Animation
 from rasterizer.jobs.batches import batch
-from rasterizer.model.camera import Camera
-from rasterizer.model.camera2d import Camera2D
-from rasterizer.model.coloring import colored
-from rasterizer.model.lenses import Oblique, Orthographic, Perspective, Pinhole
-from rasterizer.model.mesh import Mesh
-from rasterizer.model.object import Object
-from rasterizer.model.scene import Scene
-from rasterizer.model.shapes import axes, box, grid
-from rasterizer.model.style import Style
-from rasterizer.model.view import View
+from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.shapes import axes, box, grid
 from rasterizer.motion.camera_path import CameraPath, Keyframe
 from rasterizer.motion.first_person import FirstPerson, Input
 from rasterizer.motion.flight import Flight, Moment
+from rasterizer.motion.flight_file import load_flight, save_flight
 from rasterizer.motion.motion import Motion
 from rasterizer.motion.pilot import Pilot
 from rasterizer.motion.scripted import ScriptedFlight
 from rasterizer.motion.turntable import Turntable
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.frame import Frame
-from rasterizer.pipeline.paint import draw
 from rasterizer.pipeline.render import render, trace
 from rasterizer.pipeline.sheet import sheet
-from rasterizer.scenes.load import load_scene
-from rasterizer.scenes.setup import Setup
+from rasterizer.raster.paint import draw
+from rasterizer.readers.load import load
+from rasterizer.scene.coloring import colored
+from rasterizer.scene.object import Object
+from rasterizer.scene.scene import Scene
+from rasterizer.scene.style import Style
 from rasterizer.viewer.view import view
 
 __all__ = [

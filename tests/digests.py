@@ -14,7 +14,7 @@ from dataclasses import replace
 import numpy as np
 
 import rasterizer as rz
-from rasterizer.model.style import EDGE_CHOICES, HIDDEN_MODES, THEMES
+from rasterizer.scene.style import EDGE_CHOICES, HIDDEN_MODES, THEMES
 from rasterizer.transform import sin_cos
 
 SMALL = (72, 54)

@@ -10,8 +10,8 @@ from PIL import Image
 
 import rasterizer as rz
 from rasterizer.color import rgba
-from rasterizer.model.spans import Spans
-from rasterizer.model.style import Pen
+from rasterizer.drawing.spans import Spans
+from rasterizer.scene.style import Pen
 
 SVG = "{http://www.w3.org/2000/svg}"
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import rasterizer as rz
-from rasterizer.model.lenses import Lens
-from rasterizer.model.view import camera_for
+from rasterizer.camera.lenses import Lens
+from rasterizer.camera.view import camera_for
 
 SIMD = np.show_config(mode="dicts")["SIMD Extensions"].get("found", [])
 WAYS = {

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 import rasterizer as rz
+from rasterizer.camera.view_names import VIEWS
 from rasterizer.cli import options
 from rasterizer.cli.values import Value, names
-from rasterizer.model.view_names import VIEWS
 
 _OWN = "size views format parts color_by manifest contact_sheet resume threads scheduler"
 

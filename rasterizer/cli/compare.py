@@ -12,7 +12,7 @@ from rasterizer import files, limits, testing
 from rasterizer.cli import options
 from rasterizer.cli.values import Value, count
 from rasterizer.errors import printable
-from rasterizer.formats.load import EXTENSIONS, locate
+from rasterizer.readers.load import EXTENSIONS, locate
 
 
 @click.command(

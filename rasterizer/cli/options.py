@@ -11,11 +11,11 @@ import click
 
 import rasterizer as rz
 from rasterizer import limits
+from rasterizer.camera.view_names import VIEWS
 from rasterizer.cli.values import AXIS, COLOR, SIZE, Value, count, names, number, numbers
+from rasterizer.config.settings import OBLIQUES, Settings, check_conflicts
 from rasterizer.errors import RasterizerError
-from rasterizer.model.style import EDGE_CHOICES, HIDDEN_MODES, THEMES
-from rasterizer.model.view_names import VIEWS
-from rasterizer.scenes.settings import OBLIQUES, Settings, check_conflicts
+from rasterizer.scene.style import EDGE_CHOICES, HIDDEN_MODES, THEMES
 
 F = TypeVar("F", bound=Callable[..., Any])
 Flag = tuple[str, Any, str]  # Its names; its type, or `bool` for a switch; its help.
@@ -187,12 +187,12 @@ def given(flags: Settings) -> dict[str, Any]:
 
 def camera(flags: Settings) -> "rz.View | rz.Camera | rz.Camera2D":
     """The camera of these flags alone, for a command that loads its own models."""
-    from rasterizer.scenes.cameras import camera_from
+    from rasterizer.config.cameras import camera_from
 
     return camera_from(given(flags))
 
 
 def style(flags: Settings) -> "rz.Style":
-    from rasterizer.scenes.load import style_from
+    from rasterizer.config.load import style_from
 
     return style_from(given(flags))

@@ -10,23 +10,23 @@ from pathlib import Path
 from typing import Any
 
 from rasterizer import __version__, checks, limits
+from rasterizer.camera.camera import Camera
+from rasterizer.camera.view import AnyCamera, View, camera_for
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
 from rasterizer.jobs import saving
 from rasterizer.jobs.workers import Workers
 from rasterizer.limits import DEFAULT_SIZE, Size
-from rasterizer.model.camera import Camera
-from rasterizer.model.mesh import Mesh
-from rasterizer.model.scene import Scene, Subject
-from rasterizer.model.style import Style, style_for
-from rasterizer.model.view import AnyCamera, View, camera_for
+from rasterizer.mesh.mesh import Mesh
 from rasterizer.motion.motion import Motion, frames_in
 from rasterizer.motion.posing import posed
 from rasterizer.motion.turntable import Turntable
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.frame import Frame
-from rasterizer.pipeline.paint import draw
 from rasterizer.pipeline.render import trace
+from rasterizer.raster.paint import draw
+from rasterizer.scene.scene import Scene, Subject
+from rasterizer.scene.style import Style, style_for
 from rasterizer.threads import spaced
 
 # Moving objects are framed at this many moments at most, the first and last among them.

@@ -11,17 +11,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rasterizer import files, limits
+from rasterizer.camera.view import AnyCamera
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
-from rasterizer.formats.load import EXTENSIONS, locate
 from rasterizer.jobs.finding import Found, find_models, name_pictures
 from rasterizer.jobs.manifest import open_manifest
 from rasterizer.jobs.recipe import Order, Picture, Recipe
-from rasterizer.jobs.seals import Seal
+from rasterizer.jobs.stamps import Stamp
 from rasterizer.jobs.workers import Workers
 from rasterizer.limits import DEFAULT_SIZE, Size
-from rasterizer.model.style import Style
-from rasterizer.model.view import AnyCamera
+from rasterizer.readers.load import EXTENSIONS, locate
+from rasterizer.scene.style import Style
 
 # After one of these, no other picture could be written either.
 _FATAL = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
@@ -154,7 +154,7 @@ def _claimed(reports: list[Path], folder: Path) -> set[str]:
     return claimed
 
 
-def _write(pictures: list[Picture], outputs: list[Path], seal: Seal) -> str | None:
+def _write(pictures: list[Picture], outputs: list[Path], seal: Stamp) -> str | None:
     """Write what was drawn, or say why that failed."""
     try:
         for picture, path in zip(pictures, outputs, strict=True):

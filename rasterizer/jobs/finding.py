@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rasterizer import files
 from rasterizer.files import PathLike
-from rasterizer.formats.load import EXTENSIONS, locate
+from rasterizer.readers.load import EXTENSIONS, locate
 
 
 class Found(NamedTuple):

@@ -10,15 +10,15 @@ from rasterizer import checks, files
 from rasterizer import threads as threading
 from rasterizer.color import RGBA, rgba
 from rasterizer.errors import RasterizerError
-from rasterizer.formats import palette, png
-from rasterizer.formats.apng import Apng
-from rasterizer.formats.gif import Gif
-from rasterizer.formats.movie import Movie
-from rasterizer.formats.mp4 import Mp4
-from rasterizer.formats.webp import Webp
+from rasterizer.jit.arrays import U32
 from rasterizer.jobs.workers import Workers
-from rasterizer.kernels.arrays import U32
-from rasterizer.pipeline.paint import draw
+from rasterizer.raster.paint import draw
+from rasterizer.writers import palette, png
+from rasterizer.writers.apng import Apng
+from rasterizer.writers.gif import Gif
+from rasterizer.writers.movie import Movie
+from rasterizer.writers.mp4 import Mp4
+from rasterizer.writers.webp import Webp
 
 if TYPE_CHECKING:
     from rasterizer.jobs.animation import Animation

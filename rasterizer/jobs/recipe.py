@@ -5,21 +5,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rasterizer.camera.camera import Camera
+from rasterizer.camera.lenses import Perspective, Pinhole
+from rasterizer.camera.view import AnyCamera, View
 from rasterizer.errors import RasterizerError, check_choice
-from rasterizer.formats import images
-from rasterizer.formats.load import load
 from rasterizer.jobs.animation import Animation
 from rasterizer.jobs.saving import STILLS, Stills
-from rasterizer.jobs.seals import Seal
+from rasterizer.jobs.stamps import Stamp
 from rasterizer.limits import Size
-from rasterizer.model.camera import Camera
-from rasterizer.model.coloring import colored
-from rasterizer.model.lenses import Perspective, Pinhole
-from rasterizer.model.mesh import Mesh
-from rasterizer.model.style import Style
-from rasterizer.model.view import AnyCamera, View
+from rasterizer.mesh.mesh import Mesh
 from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.render import render
+from rasterizer.readers.load import load
+from rasterizer.scene.coloring import colored
+from rasterizer.scene.style import Style
+from rasterizer.writers.stills import check_background
 
 
 class Order(NamedTuple):
@@ -69,13 +69,13 @@ class Recipe:
         dot = Mesh([(0, 0, 0)])
         trial = Animation(colored(dot, by=color_by) if color_by else dot, camera, style, size=size)
         if name != "svg":
-            images.check_background(trial.style.background, name)
+            check_background(trial.style.background, name)
         chosen = (parts,) if isinstance(parts, str) else tuple(parts)
         return Recipe(cameras, trial.style, trial.size, f".{name}", chosen, color_by)
 
     @property
-    def seal(self) -> Seal:
-        return Seal(STILLS[self.extension])
+    def seal(self) -> Stamp:
+        return Stamp(STILLS[self.extension])
 
     @property
     def endings(self) -> list[str]:

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from rasterizer import files
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
-from rasterizer.formats import images
 from rasterizer.jobs.numbering import Numbering
-from rasterizer.jobs.seals import Seal
+from rasterizer.jobs.stamps import Stamp
 from rasterizer.jobs.workers import Workers
+from rasterizer.writers.stills import EXTENSIONS
 
 if TYPE_CHECKING:
     from rasterizer.jobs.animation import Animation
 
-STILLS = {**images.EXTENSIONS, ".svg": "svg"}
+STILLS = {**EXTENSIONS, ".svg": "svg"}
 ANIMATED = (".gif", ".apng", ".webp", ".mp4")
 
 _log = logging.getLogger("rasterizer")
@@ -97,7 +97,7 @@ def _save_numbered(
     resume: bool,
     inputs: Iterable[PathLike],
 ) -> Saved:
-    seal, digest = Seal(stills.format, numbering.series), stills.digest()
+    seal, digest = Stamp(stills.format, numbering.series), stills.digest()
     present, alike = numbering.present()
     files.protect(inputs, map(numbering.path, present))
     # One frame alone may be a repair, or one process's share of many: it leaves the rest be.

@@ -9,10 +9,10 @@ from typing import Any
 
 from rasterizer import checks
 from rasterizer import transform as tf
+from rasterizer.camera.camera import Camera, Point
+from rasterizer.camera.lenses import DEFAULT_FOV, Perspective
 from rasterizer.errors import RasterizerError
-from rasterizer.model.camera import Camera, Point
-from rasterizer.model.lenses import DEFAULT_FOV, Perspective
-from rasterizer.model.scene import Scene
+from rasterizer.scene.scene import Scene
 
 _POSE = ("eye", "target", "up", "fov")
 

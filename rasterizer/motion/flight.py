@@ -9,11 +9,11 @@ from typing import Any, ClassVar
 
 from rasterizer import checks
 from rasterizer import transform as tf
+from rasterizer.camera.camera import Camera
 from rasterizer.errors import RasterizerError, check_choice
-from rasterizer.model.camera import Camera
-from rasterizer.model.scene import Scene
-from rasterizer.model.style import Style
 from rasterizer.motion.shots import LIFETIME, Shot, with_shots
+from rasterizer.scene.scene import Scene
+from rasterizer.scene.style import Style
 from rasterizer.transform import Vector
 
 # The parts of a style that can change in flight.

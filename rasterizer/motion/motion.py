@@ -2,8 +2,8 @@
 
 from typing import Protocol, runtime_checkable
 
-from rasterizer.model.camera import Camera
-from rasterizer.model.scene import Scene
+from rasterizer.camera.camera import Camera
+from rasterizer.scene.scene import Scene
 
 
 @runtime_checkable

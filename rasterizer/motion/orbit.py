@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 from rasterizer import checks
 from rasterizer import transform as tf
+from rasterizer.camera.camera import Camera
+from rasterizer.camera.lenses import DEFAULT_FOV, Orthographic
 from rasterizer.limits import Size
-from rasterizer.model.camera import Camera
-from rasterizer.model.lenses import DEFAULT_FOV, Orthographic
 from rasterizer.motion.pilot import Pilot
 from rasterizer.transform import Vector
 

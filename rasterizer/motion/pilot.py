@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 
 from rasterizer import checks
 from rasterizer import transform as tf
-from rasterizer.model.camera import Camera
+from rasterizer.camera.camera import Camera
 from rasterizer.motion.shots import Shot
 from rasterizer.transform import Vector
 

@@ -1,10 +1,10 @@
 """What a motion makes of one moment."""
 
-from rasterizer.model.camera import Camera
-from rasterizer.model.scene import Scene
-from rasterizer.model.style import Style
+from rasterizer.camera.camera import Camera
 from rasterizer.motion.flight import Flight
 from rasterizer.motion.motion import Motion
+from rasterizer.scene.scene import Scene
+from rasterizer.scene.style import Style
 
 
 def posed(

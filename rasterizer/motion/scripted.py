@@ -8,12 +8,12 @@ from itertools import accumulate
 from typing import ClassVar
 
 from rasterizer import checks
+from rasterizer.camera.camera import Camera
 from rasterizer.errors import RasterizerError
-from rasterizer.model.camera import Camera
-from rasterizer.model.scene import Scene
 from rasterizer.motion.first_person import FirstPerson, Input
 from rasterizer.motion.pilot import Pilot
 from rasterizer.motion.shots import with_shots
+from rasterizer.scene.scene import Scene
 
 
 @dataclass(frozen=True, init=False)

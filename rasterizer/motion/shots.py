@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from rasterizer import checks
 from rasterizer import transform as tf
 from rasterizer.color import Color, rgba
-from rasterizer.model.mesh import Mesh
-from rasterizer.model.object import Object
-from rasterizer.model.scene import Scene
+from rasterizer.mesh.mesh import Mesh
+from rasterizer.scene.object import Object
+from rasterizer.scene.scene import Scene
 from rasterizer.transform import Vector
 
 # A shot is gone after this long, so a frame late in a flight costs no more than an early one.

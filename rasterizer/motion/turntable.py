@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from rasterizer import checks
-from rasterizer.model.camera import Camera
-from rasterizer.model.scene import Scene
+from rasterizer.camera.camera import Camera
+from rasterizer.scene.scene import Scene
 
 
 @dataclass(frozen=True)

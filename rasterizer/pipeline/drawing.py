@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer import files
+from rasterizer.camera.projection import Projection
+from rasterizer.drawing.cutting import within
+from rasterizer.drawing.spans import Spans
 from rasterizer.errors import RasterizerError
-from rasterizer.formats.images import EXTENSIONS
-from rasterizer.kernels.arrays import F64x2
+from rasterizer.jit.arrays import F64x2
 from rasterizer.limits import Size
-from rasterizer.model.projection import Projection
-from rasterizer.model.spans import Spans
-from rasterizer.model.style import Style
-from rasterizer.pipeline.cutting import within
+from rasterizer.scene.style import Style
+from rasterizer.writers.stills import EXTENSIONS
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +49,13 @@ class Drawing:
         With `units_per_mm` an orthographic drawing is at true scale: that many of the model's
         units take one millimetre of the page.
         """
-        from rasterizer.pipeline.svg import svg
+        from rasterizer.writers.svg import svg
 
         return svg(self, units_per_mm)
 
     def save(self, path: files.PathLike, *, units_per_mm: float | None = None) -> Path:
         """Write SVG, PNG, JPEG or WebP, as the extension says, and return the path."""
-        from rasterizer.pipeline.paint import draw
+        from rasterizer.raster.paint import draw
 
         extension = files.extension(path)
         if extension == ".svg":
@@ -69,7 +69,7 @@ class Drawing:
         return draw(self).save(path)
 
     def _repr_png_(self) -> bytes:
-        from rasterizer.pipeline.paint import draw
+        from rasterizer.raster.paint import draw
 
         return draw(self).encode()
 

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Union
 
 from rasterizer import checks, files
-from rasterizer.formats import images
 from rasterizer.limits import Size
+from rasterizer.readers import images
+from rasterizer.writers import stills
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -37,11 +38,11 @@ class Frame:
 
     def encode(self, format: str = "png") -> bytes:
         """The bytes of a "png", "jpeg" or "webp" file."""
-        return images.encode(self.pixels, format)
+        return stills.encode(self.pixels, format)
 
     def save(self, path: files.PathLike) -> Path:
         """Write the picture in the format that the extension names, and return the path."""
-        files.write_bytes(path, self.encode(images.format_of(path)))
+        files.write_bytes(path, self.encode(stills.format_of(path)))
         return Path(path)
 
     def _repr_png_(self) -> bytes:

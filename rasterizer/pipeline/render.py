@@ -2,18 +2,18 @@
 
 from rasterizer import limits
 from rasterizer import threads as threading
-from rasterizer.formats.images import pixels_of
+from rasterizer.camera.view import AnyCamera, camera_for
+from rasterizer.curves.choosing import chosen_lines
+from rasterizer.drawing.spans import Spans
 from rasterizer.limits import DEFAULT_SIZE, Size
-from rasterizer.model.scene import Scene, Subject
-from rasterizer.model.spans import Spans
-from rasterizer.model.style import Style, style_for
-from rasterizer.model.view import AnyCamera, camera_for
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.frame import Frame, Picture
-from rasterizer.pipeline.lines import chosen_lines
-from rasterizer.pipeline.paint import draw
-from rasterizer.pipeline.screen import Screen
-from rasterizer.pipeline.visibility import all_seen, split_by_faces
+from rasterizer.projection.screen import Screen
+from rasterizer.raster.paint import draw
+from rasterizer.readers.images import pixels_of
+from rasterizer.scene.scene import Scene, Subject
+from rasterizer.scene.style import Style, style_for
+from rasterizer.visibility.hidden_lines import all_seen, split_by_faces
 
 
 def trace(

@@ -9,22 +9,22 @@ import numpy as np
 
 from rasterizer import limits
 from rasterizer import transform as tf
+from rasterizer.camera.camera import Camera
+from rasterizer.camera.lenses import Orthographic
+from rasterizer.camera.view import View
+from rasterizer.camera.view_names import VIEWS
 from rasterizer.color import rgba
+from rasterizer.drawing.cutting import stacked
+from rasterizer.drawing.fading import depth_range
+from rasterizer.drawing.lettering import lettered
+from rasterizer.drawing.spans import Spans
 from rasterizer.errors import RasterizerError, check_choice
-from rasterizer.kernels.arrays import F64x2
+from rasterizer.jit.arrays import F64x2
 from rasterizer.limits import DEFAULT_SIZE, Size
-from rasterizer.model.camera import Camera
-from rasterizer.model.lenses import Orthographic
-from rasterizer.model.lettering import lettered
-from rasterizer.model.scene import Scene, Subject
-from rasterizer.model.spans import Spans
-from rasterizer.model.style import Pen, Style
-from rasterizer.model.view import View
-from rasterizer.model.view_names import VIEWS
-from rasterizer.pipeline.cutting import stacked
 from rasterizer.pipeline.drawing import Drawing
-from rasterizer.pipeline.fading import depth_range
 from rasterizer.pipeline.render import trace
+from rasterizer.scene.scene import Scene, Subject
+from rasterizer.scene.style import Pen, Style
 
 Views = Sequence[str | View] | Mapping[str, str | View]
 Cell = tuple[int, int]

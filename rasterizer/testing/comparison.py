@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from rasterizer import checks
 from rasterizer.color import RGBA
-from rasterizer.formats.images import Pixels
 from rasterizer.pipeline.frame import Frame
+from rasterizer.readers.images import Pixels
 from rasterizer.testing.diff import draw_diff
 
 

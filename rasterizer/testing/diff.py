@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer.color import RGBA
-from rasterizer.formats.images import Pixels, to_image
+from rasterizer.readers.images import Pixels, to_image
 
 # Even a change of one level is drawn this bright, or nobody would find it.
 _FAINTEST = 160

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from rasterizer.camera.view import AnyCamera, camera_for
 from rasterizer.color import rgba
 from rasterizer.limits import DEFAULT_SIZE, Size
-from rasterizer.model.mesh import Mesh
-from rasterizer.model.scene import Scene
-from rasterizer.model.style import Style
-from rasterizer.model.view import AnyCamera, camera_for
+from rasterizer.mesh.mesh import Mesh
 from rasterizer.pipeline.render import render
+from rasterizer.scene.scene import Scene
+from rasterizer.scene.style import Style
 from rasterizer.testing.comparison import Comparison, compare
 
 # Seen through, a change at the back shows, and a line that only became hidden does not turn red.

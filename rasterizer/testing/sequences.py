@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rasterizer import files, threads
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
-from rasterizer.formats import images
+from rasterizer.readers import images
 from rasterizer.testing.comparison import Comparison, compare
 
 # Numbered frames end with a note for resuming, which changes with each release.

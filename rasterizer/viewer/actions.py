@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from rasterizer import transform as tf
-from rasterizer.model.lenses import Lens, Orthographic, Perspective
-from rasterizer.model.style import HIDDEN_MODES
-from rasterizer.model.view import View
+from rasterizer.camera.lenses import Lens, Orthographic, Perspective
+from rasterizer.camera.view import View
 from rasterizer.motion.orbit import Gesture, height_at_target, orbit
 from rasterizer.motion.pilot import Pilot
+from rasterizer.scene.style import HIDDEN_MODES
 from rasterizer.viewer.state import State, looking
 
 _FOV_RANGE = 5.0, 150.0

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from itertools import starmap
 from typing import Any
 
-from rasterizer.formats.flight import Source
-from rasterizer.model.camera import Camera
-from rasterizer.model.lenses import Oblique, Orthographic, Perspective
-from rasterizer.scenes.settings import Settings, overridden
+from rasterizer.camera.camera import Camera
+from rasterizer.camera.lenses import Oblique, Orthographic, Perspective
+from rasterizer.config.settings import Settings, overridden
+from rasterizer.motion.flight_file import Source
 from rasterizer.viewer.state import State
 
 # These need saying only to override a scene file.

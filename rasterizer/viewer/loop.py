@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from rasterizer.errors import RasterizerError
-from rasterizer.formats.flight import SUFFIX, Source, save_flight
+from rasterizer.motion.flight_file import SUFFIX, Source, save_flight
 from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.render import render
 from rasterizer.viewer.bindings import ACTIONS, Effect, help_table

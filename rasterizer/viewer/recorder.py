@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from rasterizer.model.style import Style
 from rasterizer.motion.flight import SWITCHES, Flight, Moment, Switch
 from rasterizer.motion.shots import Shot
+from rasterizer.scene.style import Style
 from rasterizer.viewer.state import State
 
 

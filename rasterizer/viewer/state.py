@@ -3,11 +3,9 @@
 from dataclasses import dataclass, replace
 
 from rasterizer import transform as tf
+from rasterizer.camera.camera import Camera
+from rasterizer.camera.lenses import Perspective, Pinhole
 from rasterizer.limits import Size
-from rasterizer.model.camera import Camera
-from rasterizer.model.lenses import Perspective, Pinhole
-from rasterizer.model.scene import Scene
-from rasterizer.model.style import Style
 from rasterizer.motion.first_person import MOVE_KEYS, FirstPerson, Input
 from rasterizer.motion.flight import Flight
 from rasterizer.motion.motion import Motion
@@ -15,6 +13,8 @@ from rasterizer.motion.orbit import Gesture, orbit, share_left
 from rasterizer.motion.pilot import Pilot
 from rasterizer.motion.posing import posed
 from rasterizer.motion.shots import Shot, with_shots
+from rasterizer.scene.scene import Scene
+from rasterizer.scene.style import Style
 from rasterizer.viewer.window import Events
 
 

@@ -4,17 +4,17 @@ from pathlib import Path
 
 from rasterizer import limits
 from rasterizer import threads as threading
+from rasterizer.camera.camera import Camera
+from rasterizer.camera.view import AnyCamera
 from rasterizer.files import PathLike
-from rasterizer.formats.flight import Source
 from rasterizer.jobs.animation import Animation
 from rasterizer.limits import Size
-from rasterizer.model.camera import Camera
-from rasterizer.model.scene import Subject
-from rasterizer.model.style import Style
-from rasterizer.model.view import AnyCamera
 from rasterizer.motion.first_person import FirstPerson
 from rasterizer.motion.flight import Flight
+from rasterizer.motion.flight_file import Source
 from rasterizer.motion.motion import Motion
+from rasterizer.scene.scene import Subject
+from rasterizer.scene.style import Style
 from rasterizer.viewer.actions import with_flying
 from rasterizer.viewer.loop import Loop
 from rasterizer.viewer.state import State, controller_for, scalable

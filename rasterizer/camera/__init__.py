@@ -1,0 +1,1 @@
+"""From where it is seen: cameras, lenses and framing."""

@@ -1,0 +1,234 @@
+"""The camera: where it stands, where it looks, and through what lens."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from rasterizer import checks, limits
+from rasterizer import transform as tf
+from rasterizer.camera.lenses import Extent, Lens, Perspective, Pinhole, Row, Rows
+from rasterizer.camera.projection import Projection, as_rows, meet
+from rasterizer.errors import RasterizerError
+from rasterizer.limits import Size
+from rasterizer.transform import Vector
+
+Viewport = tuple[int, int, int, int]
+Point = Sequence[float] | NDArray[Any]
+
+# With the eye inside the scene, the near plane is this share of the farthest depth away.
+_NEAREST = 1e-9
+
+
+@dataclass(frozen=True, init=False)
+class Camera:
+    """Looks from `eye` at `target`, with `up` ("y", "z" or a vector) toward the picture's top.
+
+    `stage` is where the target lands, as shares of the width and height from the top left.
+    `viewport` is (x, y, width, height) in pixels: the part of the frame that the picture fills.
+    """
+
+    eye: Vector
+    target: Vector
+    up: Vector
+    lens: Lens
+    stage: tuple[float, float]
+    viewport: Viewport | None
+
+    def __init__(
+        self,
+        eye: Point,
+        target: Point = (0, 0, 0),
+        up: str | Point = (0, 1, 0),
+        lens: Lens | None = None,
+        *,
+        stage: Point = (0.5, 0.5),
+        viewport: Sequence[int] | None = None,
+    ) -> None:
+        checks.settle(
+            self,
+            eye=checks.vector("eye", eye),
+            target=checks.vector("target", target),
+            up=checks.axis("up", up),
+            lens=Perspective() if lens is None else lens,
+            stage=checks.numbers("stage", stage, 2),
+            viewport=None if viewport is None else _viewport(viewport),
+        )
+        if self.eye == self.target:
+            raise RasterizerError(f"eye and target are both {self.eye}: the camera looks nowhere")
+        if not isinstance(self.lens, Lens):
+            raise RasterizerError(f"lens must be a lens such as Perspective(), not {lens!r}")
+
+    @staticmethod
+    def from_yaw_pitch(
+        position: Point,
+        yaw: float,
+        pitch: float,
+        *,
+        up: str | Point = (0, 1, 0),
+        distance: float = 1.0,
+        **options: Any,
+    ) -> "Camera":
+        """A camera turned by `yaw` and tilted down by `pitch`, with its target `distance` away.
+
+        With Y up, yaw 0 looks along +Z and yaw 90 along +X. With Z up, yaw 0 looks along -Y.
+        """
+        eye, top = checks.vector("position", position), tf.unit(checks.axis("up", up))
+        yaw, pitch = checks.number("yaw", yaw), checks.number("pitch", pitch)
+        target = tf.add(eye, tf.direction(yaw, pitch, top), checks.positive("distance", distance))
+        if tf.sin_cos(pitch)[1] < 1e-6:  # At or past the pole, only yaw can say which way is up.
+            top = tf.direction(yaw, pitch - 90, top)
+        return Camera(eye, target, top, **options)
+
+    @staticmethod
+    def from_opencv(K: ArrayLike, R: ArrayLike, t: ArrayLike, **options: Any) -> "Camera":
+        """The camera of OpenCV's K·[R|t]. R is a matrix or a rotation vector.
+
+        Its pixels are those of `cv2.projectPoints` plus 0.5, with no lens distortion.
+        """
+        k, r, shift = (np.ravel(as_rows(n, v, 1, 3)) for n, v in zip("KRt", (K, R, t), strict=True))
+        fx, _, cx, _, fy, cy, *last = checks.numbers("K", k.tolist(), 9)
+        if last != [0, 0, 1]:
+            raise RasterizerError("K must end in the row (0, 0, 1); is it transposed?")
+        right, down, ahead = _rotation_rows(r.tolist())
+        offset = checks.vector("t", shift.tolist())
+        eye = meet((*right, offset[0]), (*down, offset[1]), (*ahead, offset[2]))
+        target = tf.add(eye, ahead, tf.length(offset) or 1.0)
+        return Camera(
+            eye, target, tf.scaled(down, -1), Pinhole(fx, fy, cx + 0.5, cy + 0.5), **options
+        )
+
+    @cached_property
+    def axes(self) -> tuple[Vector, Vector, Vector]:
+        """The picture's right and up, and the direction of view, as unit vectors in the world."""
+        ahead, up = tf.unit(tf.subtract(self.target, self.eye)), tf.unit(self.up)
+        right = tf.cross(ahead, up)
+        if tf.length(right) < 1e-9:  # Looking along the up axis: keep the model's right.
+            right = tf.ground_axes(up)[0]
+        right = tf.unit(tf.add(right, ahead, -tf.dot(right, ahead)))
+        return right, tf.cross(right, ahead), ahead
+
+    @property
+    def distance(self) -> float:
+        return tf.length(tf.subtract(self.target, self.eye))
+
+    @property
+    def yaw(self) -> float:
+        return tf.yaw_pitch(self.axes[2], tf.unit(self.up))[0]
+
+    @property
+    def pitch(self) -> float:
+        return tf.yaw_pitch(self.axes[2], tf.unit(self.up))[1]
+
+    def orbited(self, degrees: float, about: Point | None = None) -> "Camera":
+        """This camera carried round the up axis through `about`, by default its target."""
+        centre = self.target if about is None else checks.vector("about", about)
+        axis = tf.unit(self.up)
+        if (degrees := checks.number("degrees", degrees)) % 360 == 0:
+            return self
+
+        def carried(point: Vector) -> Vector:
+            return tf.add(centre, tf.turned(tf.subtract(point, centre), axis, degrees))
+
+        along_axis = tf.length(tf.cross(self.axes[2], axis)) < 1e-9
+        up = tf.turned(self.axes[1], axis, degrees) if along_axis else self.up
+        return replace(self, eye=carried(self.eye), target=carried(self.target), up=up)
+
+    def projection(self, size: Size, bounds: NDArray[np.float64] | None = None) -> Projection:
+        """The camera's matrix for a frame, with clip planes that take in `bounds` unless given."""
+        frame_width, frame_height = limits.check_size(size)
+        left, top, width, height = self.viewport or (0, 0, frame_width, frame_height)
+        x, y, w = self.rows(self.lens, (width, height))
+        x = _sum(x, w, left + self.stage[0] * width)
+        y = _sum(y, w, top + self.stage[1] * height)
+        window = (
+            min(max(left, 0), frame_width),
+            min(max(top, 0), frame_height),
+            min(max(left + width, 0), frame_width),
+            min(max(top + height, 0), frame_height),
+        )
+        return Projection(self.eye, (x, y, self._nearness(w, bounds), w), window)
+
+    def rows(self, lens: Lens, extent: Extent) -> Rows:
+        """A lens's x, y and w rows, turned to act on a point's offset from this eye."""
+        right, up, ahead = self.axes
+        world_up = tf.unit(self.up)
+        upright = tf.dot(world_up, right), tf.dot(world_up, up), tf.dot(world_up, ahead)
+        x, y, w = (
+            (*tf.add(tf.add(tf.scaled(right, a), up, b), ahead, c), d)
+            for a, b, c, d in lens.rows(extent, self.distance, upright)
+        )
+        return x, y, w
+
+    def project(self, points: ArrayLike, size: Size) -> NDArray[np.float64]:
+        """(n, 3) world points to (n, 2) pixels. A point behind a perspective eye gives NaN."""
+        return self.projection(size).project(points)
+
+    def unproject(
+        self, pixels: ArrayLike, size: Size, depth: ArrayLike | None = None
+    ) -> NDArray[np.float64]:
+        """(n, 2) pixels to the (n, 3) points `depth` ahead of the eye, by default the target's."""
+        across, down = np.moveaxis(as_rows("pixels", pixels, 2), -1, 0)
+        x, y, _, w = self.projection(size).clip_from_offset
+        try:
+            given = np.asarray(self.distance if depth is None else depth, np.float64)
+            ahead: Any = np.broadcast_to(given, across.shape)
+        except (TypeError, ValueError):
+            raise RasterizerError("depth must be one number, or one for each pixel") from None
+        offset = meet(_sum(x, w, -across), _sum(y, w, -down), (*self.axes[2], -ahead))
+        return np.stack(tf.add(self.eye, offset), -1)
+
+    def _nearness(self, w: Row, bounds: NDArray[np.float64] | None) -> Row:
+        """The z row: z = w on the near plane and z = 0 on the far one."""
+        parallel = not any(w[:3])
+        depth: Row = (*self.axes[2], 0.0) if parallel else w
+        low, high = (self.target, self.target) if bounds is None else bounds.tolist()
+        span = tf.subtract(high, low)
+        middle = tf.dot(depth[:3], tf.add(tf.subtract(low, self.eye), span, 0.5)) + depth[3]
+        reach = tf.dot((abs(depth[0]), abs(depth[1]), abs(depth[2])), span) / 2
+        near, far = self.lens.near, self.lens.far
+        if parallel:
+            room = max(tf.length(span), 1e-9 * abs(middle)) or 1.0
+            if near is None:
+                start = middle if far is None else min(middle, far)
+                near = start - max(room, 1e-9 * abs(start))
+            if far is None:
+                far = max(middle, near) + max(room, 1e-9 * abs(near))
+            return *tf.scaled(depth[:3], 1 / (near - far)), far / (far - near)
+        if near is None:
+            near = max((middle - reach) / 2, (middle + reach) * _NEAREST, 0.0) or self.distance
+            near = near if far is None else min(near, far / 2)
+        slope = 0.0 if far is None else near / (far - near)
+        return _sum((0.0, 0.0, 0.0, near * (1 + slope)), w, -slope)
+
+
+def _sum(a: Row, b: Row, times: Any) -> Row:
+    return *tf.add(a[:3], b[:3], times), a[3] + times * b[3]
+
+
+def _viewport(viewport: Sequence[int]) -> Viewport:
+    parts = checks.numbers("viewport", viewport, 4)
+    x, y, width, height = map(int, parts)
+    if parts != (x, y, width, height) or min(width, height) < 1:
+        raise RasterizerError(
+            f"viewport must be (x, y, width, height) in whole pixels and not empty, not {viewport}"
+        )
+    return x, y, width, height
+
+
+def _rotation_rows(values: list[float]) -> list[Vector]:
+    """The rows of a rotation given as nine numbers, or as an axis scaled by radians."""
+    if len(values) == 3:
+        spin = checks.vector("R", values)
+        axis = tf.unit(spin) if any(spin) else spin
+        degrees = tf.length(spin) * (180 / np.pi)
+        return [tf.turned(checks.axis("", name), axis, -degrees) for name in "xyz"]
+    parts = checks.numbers("R", values, 9)
+    a, b, c = ((parts[i], parts[i + 1], parts[i + 2]) for i in (0, 3, 6))
+    for first, second, third in ((a, b, c), (b, c, a), (c, a, b)):
+        if tf.length(tf.subtract(tf.cross(first, second), third)) > 0.01 or not any(third):
+            raise RasterizerError("R must be a rotation: orthonormal, and not a reflection")
+    return [a, b, c]

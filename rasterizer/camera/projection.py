@@ -1,0 +1,59 @@
+"""A camera boiled down to one matrix: all that clipping and visibility know about it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from rasterizer.camera.lenses import Row
+from rasterizer.errors import RasterizerError
+from rasterizer.transform import Vector, add, cross, dot, scaled
+
+Window = tuple[int, int, int, int]
+
+
+class Projection(NamedTuple):
+    """`clip_from_offset` takes a point's offset from `origin` to (x, y, z, w).
+
+    The point lands on pixel (x/w, y/w). Its nearness z/w is 1 on the near plane and 0 on the far
+    one: floats are densest near 0, where perspective crowds the depths. Offsets are taken first
+    so that a scene far from the world's origin loses no precision.
+    """
+
+    origin: Vector
+    clip_from_offset: tuple[Row, Row, Row, Row]
+    window: Window  # left, top, right, bottom: the pixels that may be drawn
+
+    @property
+    def eye(self) -> tuple[float, float, float, float]:
+        """Where all rays meet, as a homogeneous point. Its w is 0 if they are parallel."""
+        x, y, z, w = self.clip_from_offset
+        if not any(w[:3]):
+            along = cross(x[:3], y[:3])
+            return *scaled(along, 1.0 if dot(along, z[:3]) > 0 else -1.0), 0.0
+        return *add(self.origin, meet(x, y, w)), 1.0
+
+    def project(self, points: ArrayLike) -> NDArray[np.float64]:
+        """The pixels of world points; NaN for a point that is not in front of the eye."""
+        offset = np.moveaxis(as_rows("points", points, 3) - self.origin, -1, 0)
+        x, y, _, w = (dot(row[:3], offset) + row[3] for row in self.clip_from_offset)  # type: ignore[arg-type]
+        pixels: NDArray[np.float64] = np.stack([x, y], -1) / np.where(w > 0, w, np.nan)[..., None]
+        return pixels
+
+
+def meet(a: Row, b: Row, c: Row) -> Vector:
+    """The point where three planes meet, by Cramer's rule. Their parts may be arrays."""
+    bc, ca, ab = cross(b[:3], c[:3]), cross(c[:3], a[:3]), cross(a[:3], b[:3])
+    return scaled(add(add(scaled(bc, a[3]), ca, b[3]), ab, c[3]), -1.0 / dot(a[:3], bc))
+
+
+def as_rows(name: str, values: ArrayLike, *widths: int) -> NDArray[np.float64]:
+    """Floats whose last dimension is one of `widths`."""
+    shapes = " or ".join(f"(n, {width})" for width in widths)
+    try:
+        array = np.asarray(values, np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise RasterizerError(f"{name} must be numbers of shape {shapes}") from None
+    if array.ndim == 0 or array.shape[-1] not in widths:
+        raise RasterizerError(f"{name} must have shape {shapes}, not {array.shape}")
+    return array

@@ -1,0 +1,137 @@
+"""From models, a scene file and settings to a `Setup`. Flags and files both come this way."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from rasterizer import checks, limits
+from rasterizer.camera.view_names import VIEWS
+from rasterizer.config import file, schema
+from rasterizer.config.cameras import camera_from
+from rasterizer.config.flights import flight_from, unpacked
+from rasterizer.config.motions import controller_from, timing_from
+from rasterizer.config.objects import Builder
+from rasterizer.config.settings import Settings, check_conflicts, overridden, picked
+from rasterizer.config.setup import Setup
+from rasterizer.config.wording import inside, suggestion
+from rasterizer.errors import RasterizerError, check_choice
+from rasterizer.files import PathLike
+from rasterizer.motion.flight_file import Source
+from rasterizer.pipeline.frame import Frame
+from rasterizer.readers.load import locate
+from rasterizer.scene.object import Object
+from rasterizer.scene.scene import Scene
+from rasterizer.scene.style import Style
+
+_FOR_MODELS = "parts color_by"
+_NAMES = [name for table in schema.TABLES.values() for name in table.__struct_fields__]
+_NAMES += _FOR_MODELS.split()
+
+
+def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
+    """Read a scene file (.toml), models, or both, into one scene with its camera, style and motion.
+
+    `settings` have the names of the file's keys and of the flags, and override the file:
+    `load_scene("scene.toml", fov=40, hidden="dashed").save("scene.png")`.
+    """
+    given = {name: value for name, value in settings.items() if value is not None}
+    for name in given:
+        if name not in _NAMES:
+            raise RasterizerError(f"{name} is not a setting: {suggestion(name, _NAMES)}")
+    given = _completed(given)
+    check_conflicts(given)
+    for path in inputs:
+        locate(path)  # It refuses what is not a path.
+    paths, recorded = unpacked(inputs)
+    chosen = overridden(recorded, given)
+    scene_files = [Path(path) for path in paths if locate(path).suffix.lower() == ".toml"]
+    if len(scene_files) > 1:
+        raise RasterizerError(f"give one scene file, not {len(scene_files)}")
+
+    builder, for_models = Builder(), picked(chosen, _FOR_MODELS)
+    stored, objects = _scene_file(scene_files[0], builder, for_models) if scene_files else ({}, [])
+    merged = overridden(stored, chosen)
+    style, timing, picture = style_from(merged), timing_from(merged), _picture_from(merged)
+    if "flight" in merged:
+        timing["motion"] = flight_from(merged["flight"], given)
+    camera_from(merged)  # Refuse a bad setting before waiting for a large model.
+    for path in paths:
+        if Path(path) not in scene_files:
+            objects += builder.objects({"model": path, "name": Path(path).stem} | for_models)
+    scene = Scene(objects)
+    named = picked(merged, "over flight").values()
+    others = (Path(path) for path in named if isinstance(path, str | os.PathLike))
+    return Setup(
+        scene=scene,
+        camera=camera_from(merged, scene),
+        style=style,
+        over=Frame(merged["over"]) if "over" in merged else None,
+        controller=controller_from(merged),
+        inputs=(*scene_files, *builder.files.values(), *others),
+        source=Source(tuple(map(str, paths)), chosen),
+        **timing,
+        **picture,
+    )
+
+
+def _completed(settings: dict[str, Any]) -> dict[str, Any]:
+    """Views imply a sheet, and one name stands for a list of one."""
+    names = picked(settings, "parts views").items()
+    lists = {key: [value] for key, value in names if isinstance(value, str)}
+    return ({"sheet": True} if "views" in settings else {}) | settings | lists
+
+
+def style_from(settings: Settings) -> Style:
+    options = picked(settings, " ".join(schema.StyleTable.__struct_fields__))
+    return Style.theme(options.pop("theme"), **options) if "theme" in options else Style(**options)
+
+
+def _picture_from(settings: Settings) -> dict[str, Any]:
+    """The `size`, `views` and `units_per_mm` of a `Setup`."""
+    size, scale = settings.get("size"), settings.get("units_per_mm")
+    views = tuple(settings.get("views", ("front", "top", "side", "iso")))
+    for name in views or (None,):
+        check_choice("each of views", name, VIEWS)
+    return {
+        "size": None if size is None else limits.check_size(size),
+        "views": views if settings.get("sheet") else (),
+        "units_per_mm": None if scale is None else checks.positive("units_per_mm", scale),
+    }
+
+
+def _scene_file(
+    path: Path, builder: Builder, for_models: Settings
+) -> tuple[dict[str, Any], list[Object]]:
+    """A file's settings and objects, each tried alone so that an error can name its table."""
+    trials: dict[str, Callable[[Settings], object]] = {
+        "camera": camera_from,
+        "style": style_from,
+        "controller": controller_from,
+        "motion": timing_from,
+        "picture": _picture_from,
+    }
+    stored: dict[str, Any] = {}
+    objects: list[Object] = []
+    try:
+        tables = file.read(path)
+        for name, trial in trials.items():
+            table = _completed(tables.get(name, {}))
+            with inside(name, table):
+                for key, other in picked(table, "over flight").items():
+                    table[key] = file.beside(path, other)
+                    if not os.path.isfile(table[key]):  # noqa: PTH113 (this one never raises)
+                        raise RasterizerError(f"{key}: {table[key]}: no such file")
+                check_conflicts(table | stored)
+                trial(table)
+            stored |= table
+        for index, table in enumerate(tables["objects"]):
+            with inside(f"objects[{index}]", table):
+                if "model" in table:
+                    table |= {"model": file.model_beside(path, table["model"]), **for_models}
+                objects += builder.objects(table)
+        if not objects:
+            raise RasterizerError("objects is empty, so there is nothing to draw")
+    except RasterizerError as error:
+        raise RasterizerError(error.cause, path, error.line) from None
+    return stored, objects

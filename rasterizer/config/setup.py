@@ -1,0 +1,112 @@
+"""All that a picture or an animation is made from."""
+
+import logging
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from rasterizer import files
+from rasterizer.camera.camera import Camera
+from rasterizer.camera.camera2d import Camera2D
+from rasterizer.camera.view import View
+from rasterizer.config.diagnosis import why_blank
+from rasterizer.config.settings import picked
+from rasterizer.files import PathLike
+from rasterizer.jobs.animation import Animation
+from rasterizer.jobs.numbering import Numbering
+from rasterizer.jobs.saving import Saved
+from rasterizer.limits import Size
+from rasterizer.motion.first_person import FirstPerson
+from rasterizer.motion.flight_file import Source
+from rasterizer.motion.motion import Motion
+from rasterizer.motion.posing import posed
+from rasterizer.pipeline.drawing import Drawing
+from rasterizer.pipeline.frame import Frame
+from rasterizer.pipeline.sheet import sheet
+from rasterizer.raster.paint import draw
+from rasterizer.scene.scene import Scene
+from rasterizer.scene.style import Style
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """What `load_scene` returns: a scene, and how to draw it.
+
+    size: None for the default, or for the size of the photograph `over`.
+    time: the one moment to draw, if only one is wanted.
+    views: the views of a sheet, if one is wanted.
+    controller: how to fly in it, if the scene says.
+    inputs: the files it was read from, which `save` never replaces.
+    source: the inputs and settings that would load it again.
+    """
+
+    scene: Scene
+    camera: View | Camera | Camera2D
+    style: Style
+    size: Size | None
+    over: Frame | None
+    motion: Motion | None
+    fps: float
+    frames: int | None
+    time: float | None
+    views: tuple[str, ...]
+    units_per_mm: float | None
+    controller: FirstPerson | None
+    inputs: tuple[Path, ...]
+    source: Source
+
+    @cached_property
+    def animation(self) -> Animation:
+        """The frames to draw. A moment is seen through the camera that frames all of them."""
+        if self.motion is None and self.frames is None:
+            moment = self.scene.at(self.time or 0.0), self.camera, self.style
+        elif self.time is None:
+            return self._whole
+        else:
+            moment = posed(self.scene, self._whole.camera, self.style, self.motion, self.time)
+        return Animation(*moment, size=self.size, over=self.over)
+
+    @cached_property
+    def _whole(self) -> Animation:
+        timing: dict[str, Any] = {"motion": self.motion, "fps": self.fps, "frames": self.frames}
+        return Animation(
+            self.scene, self.camera, self.style, size=self.size, over=self.over, **timing
+        )
+
+    def __len__(self) -> int:
+        return len(self.animation)
+
+    def trace(self, n: int = 0, *, threads: int | None = None) -> Drawing:
+        """The lines of frame `n`, or of the sheet."""
+        if not self.views:
+            return self.animation.trace(n, threads=threads)
+        still, up = self.animation, getattr(self.camera, "up", None)
+        return sheet(still.scene, self.views, self.style, size=still.size, up=up, threads=threads)
+
+    def render(self, n: int = 0, *, threads: int | None = None) -> Frame:
+        """The pixels of frame `n`, or of the sheet."""
+        return draw(self.trace(n, threads=threads), over=self.over, threads=threads)
+
+    def save(self, path: PathLike, **options: Any) -> Saved:
+        """Write the picture or animation, and log a warning if nothing can be seen in it.
+
+        The path and options are those of `Animation.save`.
+        """
+        inputs = (*self.inputs, *options.pop("inputs", ()))
+        if self.units_per_mm is not None and Path(path).suffix.lower() == ".svg":
+            options.setdefault("units_per_mm", self.units_per_mm)
+        threads, n = options.get("threads"), round((self.time or 0) * self.fps)
+        if self.views:
+            if numbering := Numbering.of(Path(path)):
+                path = numbering.path(0)
+            files.protect(inputs, [path])
+            self.trace(threads=threads).save(path, **picked(options, "units_per_mm"))
+            saved = Saved(1)
+        elif self.time == n / self.fps and n < len(self._whole):  # A frame keeps its number.
+            saved = self._whole.save(path, frame=n, inputs=inputs, **options)
+        else:
+            saved = self.animation.save(path, inputs=inputs, **options)
+        if cause := why_blank(self.animation, threads):
+            logging.getLogger("rasterizer").warning(cause)
+        return saved

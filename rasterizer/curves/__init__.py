@@ -1,0 +1,1 @@
+"""Which lines to draw: from a scene and a style to segments in space."""

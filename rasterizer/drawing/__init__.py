@@ -1,0 +1,1 @@
+"""From spans to the layers that writers spell out: overlaps, dashes, fades and text."""

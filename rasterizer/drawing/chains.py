@@ -1,0 +1,116 @@
+"""Spans joined end to end: for dashes to run along, and for a pen to follow."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rasterizer import limits
+from rasterizer.drawing import linking
+from rasterizer.drawing.cutting import by_pen, replaced
+from rasterizer.drawing.overlaps import clear_of
+from rasterizer.drawing.spans import Spans
+from rasterizer.errors import RasterizerError
+from rasterizer.jit.arrays import F64, I64, F64x2, I32x2
+from rasterizer.scene.style import Style
+
+_BRIDGE = 1.25  # In pixels. `clear_of` samples a span at least once in each.
+
+
+class Chains(NamedTuple):
+    """Chain c is the pairs from `firsts[c]` up to `firsts[c + 1]`, each going on from the last.
+
+    Run r is the chains from `runs[r]` up to `runs[r + 1]`.
+    """
+
+    points: F64x2
+    pairs: I32x2
+    firsts: I64
+    runs: I64
+
+
+def chained(spans: Spans) -> Chains:
+    """Join the spans of each run. Through a junction, a chain takes the straightest way on."""
+    points, pairs, starts, _ = spans
+    others, partners = np.empty((2, pairs.size), np.int32)
+    linking.meet(points, pairs, starts, np.full(2 * pairs.size, -1, np.int32), others, partners)
+    crowd = np.empty(linking.CROWD, np.int32), np.empty(2 * linking.CROWD)
+    linking.pair_off(points, pairs, others, partners, *crowd)
+    walked, firsts = others.reshape(-1, 2), np.empty(len(pairs) + 1, np.int64)
+    linking.walk(pairs, starts, partners, walked, firsts, runs := np.zeros_like(starts))
+    return Chains(points, walked[: firsts[runs[-1]]], firsts[: runs[-1] + 1], runs)
+
+
+def dashed(spans: Spans, seen: Spans, style: Style) -> Spans:
+    """The dashes along hidden spans. Each chain starts with a whole one."""
+    if "all" not in style.edge_kinds:
+        # Curves that all but coincide would fill each other's gaps. In a full wireframe the search
+        # for them would cost more than the frame, and the gaps are lost in the crowd anyway.
+        spans = _mended(thinned(seen, spans, 0.5))
+    patterns = np.array([style.dash_for(pen) for pen in spans.pens], np.float64).reshape(-1)
+    course, starts = chained(spans), np.zeros_like(spans.starts)
+    points = np.empty((3 * len(spans.pairs) + 8192, 4))
+    while (used := linking.dash(*course, patterns, points, starts)) > len(points):
+        if used > 2 * limits.DASHES + 2 * len(spans.pairs):
+            raise RasterizerError(
+                f"the hidden lines need more than {limits.DASHES:,} dashes: "
+                'use a longer dash, or hidden="dim"'
+            )
+        points = np.empty((used, 4))
+    return Spans(points[:used], np.arange(used, dtype=np.int32).reshape(-1, 2), starts, spans.pens)
+
+
+def thinned(cover: Spans, spans: Spans, close: float) -> Spans:
+    """Spans, one run to a pen, less what runs within `close` pixels of the cover or another span.
+
+    The wider pen stays, then the later run, then the longer chain.
+    """
+    if not len(spans.pairs):
+        return spans
+    runs = sorted(range(len(spans.pens)), key=lambda run: (-spans.pens[run].width, -run))
+    clear = clear_of(cover, _longest_first(by_pen(spans, runs)), close)
+    return by_pen(clear, np.argsort(runs).tolist())
+
+
+def _longest_first(spans: Spans) -> Spans:
+    """The spans chain by chain, and in each run the chains with the most spans first."""
+    points, pairs, firsts, runs = chained(spans)
+    sizes = np.diff(firsts)
+    keys = np.repeat(np.arange(len(spans.pens)), np.diff(runs)) * (len(pairs) + 1) - sizes
+    order = np.argsort(np.repeat(keys, sizes), kind="stable")
+    return Spans(points, pairs.take(order, axis=0), firsts[runs], spans.pens)
+
+
+def _mended(spans: Spans) -> Spans:
+    """Spans without their crumbs, and with a bridge where one chain takes over from another."""
+    points, pairs, firsts, runs = chained(spans)
+    if len(firsts) < 3:
+        return spans
+    # Chain c has tips 2c and 2c + 1, each a span that points out of the chain.
+    tips = np.stack([firsts[:-1], firsts[1:] - 1], 1).reshape(-1)
+    ends = points[pairs[tips]]
+    ends[::2] = ends[::2, ::-1]
+    places, ways = ends[:, 1, :2], ends[:, 1, :2] - ends[:, 0, :2]
+    lengths = np.sqrt(_dots(ways, ways))
+    offsets = points[pairs[:, 1], :2] - places[::2].repeat(np.diff(firsts), axis=0)
+    reaches = np.maximum.reduceat(_dots(offsets, offsets), firsts[:-1])
+    crumbs = (reaches > 0) & (reaches < _BRIDGE * _BRIDGE / 4)
+    free, kept = ~crumbs.repeat(2), ~crumbs.repeat(np.diff(firsts))
+    run = np.repeat(np.arange(len(spans.pens)), 2 * np.diff(runs))
+    bridges = []
+    for shift in (0, 0), (0, 0.5), (0.5, 0), (0.5, 0.5):  # Near tips share a cell of some grid.
+        x, y = np.floor(places / (2 * _BRIDGE) + shift).T
+        order = np.lexsort((x, y, run))
+        a, b = order[free[order]][:-1], order[free[order]][1:]
+        gaps = places[a] - places[b]
+        meet = (run[a] == run[b]) & (_dots(gaps, gaps) < _BRIDGE * _BRIDGE)
+        meet &= _dots(ways[a], ways[b]) < -0.9 * lengths[a] * lengths[b]
+        meet[1:] &= ~meet[:-1]
+        free[a[meet]] = free[b[meet]] = False
+        bridges.append(np.stack([a[meet], b[meet]], 1))
+    joins = np.concatenate(bridges)
+    walked = Spans(points, pairs, firsts[runs], spans.pens)
+    return replaced(walked, kept, tips[joins[:, 0]], ends[joins, 1])
+
+
+def _dots(a: F64x2, b: F64x2) -> F64:
+    return a[:, 0] * b[:, 0] + a[:, 1] * b[:, 1]

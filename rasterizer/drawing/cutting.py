@@ -1,0 +1,74 @@
+"""Making new spans from old: stacking, regrouping and cutting them."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rasterizer.camera.projection import Window
+from rasterizer.drawing.spans import Spans
+from rasterizer.jit.arrays import I64, F64x2, I32x2, joined
+from rasterizer.scene.style import Pen
+
+
+def stacked(layers: Sequence[Spans]) -> Spans:
+    """The runs of all the layers, the last on top."""
+    points, pairs, starts = [layers[0].points], [], [0]
+    for layer in layers:
+        if layer.points is not points[-1]:
+            points.append(layer.points)
+        before = sum(map(len, points[:-1]))
+        pairs.append(layer.pairs + np.int32(before) if before else layer.pairs)
+        starts += (layer.starts[1:] + starts[-1]).tolist()
+    pens = tuple(pen for layer in layers for pen in layer.pens)
+    return Spans(joined(points), joined(pairs), np.array(starts, np.int64), pens)
+
+
+def by_pen(spans: Spans, runs: Iterable[int] | None = None) -> Spans:
+    """All runs, or these in this order, with those of each pen made one where the last is."""
+    groups: dict[Pen, list[I32x2]] = {}
+    for run in range(len(spans.pens)) if runs is None else runs:
+        pen, start, stop = spans.pens[run], spans.starts[run], spans.starts[run + 1]
+        if start < stop:
+            groups[pen] = groups.pop(pen, [])
+            groups[pen].append(spans.pairs[start:stop])
+    pairs = joined([spans.pairs[:0], *(part for group in groups.values() for part in group)])
+    starts = np.cumsum([0, *(sum(map(len, group)) for group in groups.values())], dtype=np.int64)
+    return Spans(spans.points, pairs, starts, tuple(groups))
+
+
+def replaced(spans: Spans, kept: NDArray[np.bool_], sources: I64, ends: F64x2) -> Spans:
+    """The spans that are `kept`, and pieces of the `sources` that have these (n, 2, 4) ends."""
+    numbers = np.concatenate([np.flatnonzero(kept), sources])
+    order = np.argsort(numbers, kind="stable")
+    added = np.arange(2 * len(sources), dtype=np.int32).reshape(-1, 2) + np.int32(len(spans.points))
+    pairs = np.concatenate([spans.pairs.compress(kept, axis=0), added]).take(order, axis=0)
+    starts = np.searchsorted(numbers[order], spans.starts).astype(np.int64)
+    return Spans(joined([spans.points, ends.reshape(-1, 4)]), pairs, starts, spans.pens)
+
+
+def parts(spans: Spans, sources: I64, shares: F64x2) -> F64x2:
+    """The (n, 2, 4) ends of the parts of spans that lie between two shares of their lengths."""
+    ends = spans.points[spans.pairs[sources]]
+    return np.asarray(ends[:, :1] + (ends[:, 1:] - ends[:, :1]) * shares[..., None])
+
+
+def within(spans: Spans, window: Window) -> Spans:
+    """The parts of spans that are in a window."""
+    x, y, (left, top, right, bottom) = spans.points[:, 0], spans.points[:, 1], window
+    inside = ((x >= left) & (x <= right) & (y >= top) & (y <= bottom)).take(spans.pairs)
+    kept = inside[:, 0] & inside[:, 1]
+    if kept.all():
+        return spans
+    sources = np.flatnonzero(~kept)
+    ends = spans.points[spans.pairs[sources]]
+    for side, bound in enumerate(window):
+        beyond = (ends[..., side % 2] - bound) * (-1.0 if side < 2 else 1.0)
+        span, end = np.nonzero(beyond > 0)
+        outer, inner = beyond[span, end], beyond[span, 1 - end]
+        share = outer / (outer - np.minimum(inner, 0.0))
+        ends[span, end] += (ends[span, 1 - end] - ends[span, end]) * share[:, None]
+        ends[span, end, side % 2] = bound
+        gone = span[inner >= 0]
+        sources, ends = np.delete(sources, gone), np.delete(ends, gone, axis=0)
+    return replaced(spans, kept, sources, ends)

@@ -1,0 +1,1 @@
+"""Compiling kernels: the decorators, their cache, array types and SIMD."""

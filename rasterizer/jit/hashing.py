@@ -1,0 +1,10 @@
+"""Hashing for the tables that kernels keep."""
+
+from rasterizer.jit.decorators import helper
+
+
+@helper
+def slot(a: int, b: int, size: int) -> int:
+    """A place in a table of `size` for two whole numbers of up to 30 bits."""
+    mixed = (a * 0x9E3779B1 + b * 0x85EBCA6B) & 0x7FFFFFFF
+    return (((mixed ^ mixed >> 15) * 0x2C1B3C6D) & 0x7FFFFFFF) * size >> 31

@@ -1,0 +1,85 @@
+"""SIMD: short vectors that the CPU works on in one instruction.
+
+Vectors take + - * / & | << >> and comparisons, with each other or with a number, and `lanes[i]`.
+Every operation is exact or correctly rounded in each lane, so the results do not depend on which
+instructions a CPU has. With the JIT off, lanes are small numpy arrays and the bodies below run;
+`simd_llvm` holds the compiled form of each.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rasterizer.jit.simd_llvm import compiled
+
+Simd: TypeAlias = Any  # A numpy array with the JIT off, and an LLVM vector with it on.
+
+
+@compiled
+def load(array: NDArray[Any], index: int, count: int) -> Simd:
+    """`count` items from a flat index on. The count is a constant."""
+    return array.reshape(-1)[index : index + count].reshape(count).copy()
+
+
+@compiled
+def store(array: NDArray[Any], index: int, lanes: Simd) -> None:
+    array.reshape(-1)[index : index + len(lanes)] = lanes
+
+
+@compiled
+def pack(*values: Any) -> Simd:
+    """Lanes of these numbers, in the type of the first."""
+    return np.array(values, type(values[0]))
+
+
+@compiled
+def ramp(count: int) -> Simd:
+    """0, 1, 2 and so on, as 32-bit integers."""
+    return np.arange(count, dtype=np.int32)
+
+
+@compiled
+def cast(lanes: Simd, dtype: type[np.generic]) -> Simd:
+    """Convert each lane. Floats must be in range, and lose their fraction."""
+    return lanes.astype(dtype)
+
+
+@compiled
+def select(mask: Simd, chosen: Any, otherwise: Any) -> Simd:
+    return np.where(mask, chosen, otherwise)
+
+
+@compiled
+def vmin(a: Simd, b: Any) -> Simd:
+    """The lesser in each lane; `b` where either is NaN."""
+    return np.where(a < b, a, b)
+
+
+@compiled
+def vmax(a: Simd, b: Any) -> Simd:
+    """The greater in each lane; `b` where either is NaN."""
+    return np.where(a > b, a, b)
+
+
+@compiled
+def vsqrt(lanes: Simd) -> Simd:
+    return np.asarray(np.sqrt(lanes))
+
+
+@compiled
+def shuffled(lanes: Simd, *order: int) -> Simd:
+    """The lanes at these constant places."""
+    return lanes[list(order)]
+
+
+@compiled
+def bits(mask: Simd) -> int:
+    """An integer whose bit i is set where lane i is true."""
+    return sum(1 << int(lane) for lane in np.flatnonzero(mask))
+
+
+@compiled
+def lowest_bit(value: int) -> int:
+    """The place of the lowest set bit."""
+    return (value & -value).bit_length() - 1

@@ -1,0 +1,218 @@
+"""Teaches numba the vectors of `lanes`: each operation's result type, and its LLVM code.
+
+numba's `overload` would compile a small function for each use. Typing templates compile nothing,
+which keeps the first run short.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typing.templates import AbstractTemplate, infer_global, signature
+from numba.extending import lower_builtin, models, register_model
+
+F = TypeVar("F", bound=Callable[..., Any])
+Rule = Callable[..., Any]
+
+
+class Vector(types.Type):  # type: ignore[misc]
+    def __init__(self, dtype: Any, count: int) -> None:
+        self.dtype, self.count = dtype, count
+        super().__init__(f"{dtype}x{count}")
+
+
+@register_model(Vector)
+class _Model(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        item = manager.lookup(vector.dtype).get_value_type()
+        super().__init__(manager, vector, ir.VectorType(item, vector.count))
+
+
+class _Call:
+    """One use of an operation, while its code is being written."""
+
+    def __init__(self, context: Any, builder: Any, typed: Any, values: Any) -> None:
+        self.context, self.builder, self.values = context, builder, values
+        self.types, self.result = typed.args, typed.return_type
+
+    def llvm(self, numba_type: Any) -> Any:
+        return self.context.get_value_type(numba_type)
+
+    def number(self, place: int, dtype: Any) -> Any:
+        return self.context.cast(self.builder, self.values[place], self.types[place], dtype)
+
+    def vector(self, place: int, like: Vector) -> Any:
+        """An argument as lanes: a number fills them all."""
+        if isinstance(self.types[place], Vector):
+            return self.values[place]
+        empty = self.llvm(like)(ir.Undefined)
+        first = self.builder.insert_element(empty, self.number(place, like.dtype), _INT(0))
+        return self.builder.shuffle_vector(first, empty, _constants([0] * like.count))
+
+    def address(self, like: Vector) -> Any:
+        """Where lanes lie, for arguments that begin with an array and a flat index."""
+        array = self.context.make_array(self.types[0])(self.context, self.builder, self.values[0])
+        index = self.number(1, types.intp)
+        if self.context.enable_boundscheck:
+            size = array.nitems
+            for end in (index, self.builder.add(index, index.type(like.count - 1))):
+                end = self.builder.select(cgutils.is_neg_int(self.builder, end), size, end)
+                cgutils.do_boundscheck(self.context, self.builder, end, size)
+        item = self.builder.gep(array.data, [index])
+        return self.builder.bitcast(item, self.llvm(like).as_pointer())
+
+    def compare(self, symbol: str) -> tuple[Any, Any, Any]:
+        like = _common(*self.types)
+        a, b = self.vector(0, like), self.vector(1, like)
+        kind = _kind(like.dtype)
+        test = {"f": "fcmp_ordered", "s": "icmp_signed", "u": "icmp_unsigned"}[kind]
+        return getattr(self.builder, test)(symbol, a, b), a, b
+
+
+_INT = ir.IntType(32)
+
+
+def _constants(values: list[int]) -> Any:
+    return ir.VectorType(_INT, len(values))(values)
+
+
+def _kind(dtype: Any) -> str:
+    return "f" if isinstance(dtype, types.Float) else "s" if getattr(dtype, "signed", 0) else "u"
+
+
+def _common(*arguments: Any) -> Any:
+    """The one vector type among the arguments, if there is exactly one."""
+    vectors = {argument for argument in arguments if isinstance(argument, Vector)}
+    return vectors.pop() if len(vectors) == 1 else None
+
+
+def _mask(*arguments: Any) -> Any:
+    return (like := _common(*arguments)) and Vector(types.boolean, like.count)
+
+
+def _define(function: Any, result: Rule, code: Rule, *patterns: tuple[Any, ...]) -> None:
+    def generic(self: Any, arguments: Any, keywords: Any) -> Any:
+        typed = result(*arguments)
+        return None if typed is None else signature(typed, *arguments)
+
+    members = {"generic": generic, "prefer_literal": True, "key": function}
+    infer_global(function, types.Function(type("Template", (AbstractTemplate,), members)))
+    for pattern in patterns:
+        lower_builtin(function, *pattern)(lambda *parts: code(_Call(*parts)))
+
+
+def _operator(function: Any, result: Rule, code: Rule) -> None:
+    _define(
+        function, result, code, (Vector, Vector), (Vector, types.Number), (types.Number, Vector)
+    )
+
+
+def _arithmetic(**names: str) -> Rule:
+    def code(call: _Call) -> Any:
+        name = names.get(_kind(call.result.dtype)) or names["s"]
+        return getattr(call.builder, name)(call.vector(0, call.result), call.vector(1, call.result))
+
+    return code
+
+
+def _comparison(symbol: str) -> Rule:
+    return lambda call: call.compare(symbol)[0]
+
+
+def _lanes(call: _Call) -> Any:
+    vector = call.llvm(call.result)(ir.Undefined)
+    for place in range(call.result.count):
+        item = call.number(place, call.result.dtype)
+        vector = call.builder.insert_element(vector, item, _INT(place))
+    return vector
+
+
+def _cast(call: _Call) -> Any:
+    source, target = call.types[0].dtype, call.result.dtype
+    kinds = _kind(source) + _kind(target)
+    wider = target.bitwidth > source.bitwidth
+    name = {"fs": "fptosi", "sf": "sitofp", "ff": "fpext" if wider else "fptrunc"}.get(kinds)
+    name = name or ("trunc" if not wider else "sext" if kinds[0] == "s" else "zext")
+    if call.llvm(source) == call.llvm(target):
+        return call.values[0]
+    return getattr(call.builder, name)(call.values[0], call.llvm(call.result))
+
+
+def _root(call: _Call) -> Any:
+    vector, name = call.llvm(call.result), f"v{call.result.count}f{call.result.dtype.bitwidth}"
+    shape = ir.FunctionType(vector, [vector])
+    sqrt = cgutils.get_or_insert_function(call.builder.module, shape, f"llvm.sqrt.{name}")
+    return call.builder.call(sqrt, call.values)
+
+
+def _store(call: _Call) -> Any:
+    call.builder.store(call.values[2], call.address(call.types[2]), align=1)
+    return call.context.get_dummy_value()
+
+
+def _select(call: _Call) -> Any:
+    return call.builder.select(call.values[0], *(call.vector(i, call.result) for i in (1, 2)))
+
+
+def _shuffled(call: _Call) -> Any:
+    order = _constants([place.literal_value for place in call.types[1:]])
+    return call.builder.shuffle_vector(call.values[0], call.values[0], order)
+
+
+def _bits(call: _Call) -> Any:
+    packed = call.builder.bitcast(call.values[0], ir.IntType(call.types[0].count))
+    return call.builder.zext(packed, ir.IntType(64))
+
+
+_OPERATIONS: dict[str, tuple[Rule, Rule]] = {
+    "load": (
+        lambda array, _, count: Vector(array.dtype, count.literal_value),
+        lambda call: call.builder.load(call.address(call.result), align=1),
+    ),
+    "store": (lambda array, _, like: types.none if array.dtype == like.dtype else None, _store),
+    "pack": (lambda *values: Vector(types.unliteral(values[0]), len(values)), _lanes),
+    "ramp": (
+        lambda count: Vector(types.int32, count.literal_value),
+        lambda call: _constants(list(range(call.result.count))),
+    ),
+    "cast": (lambda like, dtype: Vector(dtype.instance_type, like.count), _cast),
+    "select": (lambda _, *choices: _common(*choices), _select),
+    "vmin": (_common, lambda call: call.builder.select(*call.compare("<"))),
+    "vmax": (_common, lambda call: call.builder.select(*call.compare(">"))),
+    "vsqrt": (_common, _root),
+    "shuffled": (lambda like, *order: Vector(like.dtype, len(order)), _shuffled),
+    "bits": (lambda _: types.int64, _bits),
+    "lowest_bit": (
+        lambda _: types.int64,
+        lambda call: call.builder.cttz(call.values[0], cgutils.true_bit),
+    ),
+}
+
+
+def compiled(function: F) -> F:
+    """Give one of the functions in `lanes` its compiled form."""
+    _define(function, *_OPERATIONS[function.__name__], (types.VarArg(types.Any),))
+    return function
+
+
+_operator(operator.add, _common, _arithmetic(f="fadd", s="add"))
+_operator(operator.sub, _common, _arithmetic(f="fsub", s="sub"))
+_operator(operator.mul, _common, _arithmetic(f="fmul", s="mul"))
+_operator(operator.truediv, _common, _arithmetic(f="fdiv"))
+_operator(operator.and_, _common, _arithmetic(s="and_"))
+_operator(operator.or_, _common, _arithmetic(s="or_"))
+_operator(operator.lshift, _common, _arithmetic(s="shl"))
+_operator(operator.rshift, _common, _arithmetic(s="ashr", u="lshr"))
+_operator(operator.lt, _mask, _comparison("<"))
+_operator(operator.le, _mask, _comparison("<="))
+_operator(operator.gt, _mask, _comparison(">"))
+_operator(operator.ge, _mask, _comparison(">="))
+_define(
+    operator.getitem,
+    lambda like, _: like.dtype if isinstance(like, Vector) else None,
+    lambda call: call.builder.extract_element(*call.values),
+    (Vector, types.Integer),
+)

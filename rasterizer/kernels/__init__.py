@@ -1,1 +1,0 @@
-"""All compiled code: arrays in, arrays out."""

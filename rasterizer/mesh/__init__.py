@@ -1,0 +1,1 @@
+"""A model's geometry: welding, triangulation, half-edges and spatial indexes."""

@@ -1,0 +1,42 @@
+"""Finding the sides of triangles that lie along the same edge."""
+
+import numpy as np
+
+from rasterizer.jit.arrays import I32, I32Out, I32x2
+from rasterizer.jit.decorators import for_size, kernel
+
+
+def sides_of(triangles: I32x2) -> tuple[I32, I32]:
+    """The tails and heads of all sides. Side 3t + k runs from corner k of triangle t to k + 1."""
+    tails = triangles.reshape(-1)
+    heads = np.empty_like(tails)
+    heads[:-1], heads[2::3] = tails[1:], tails[::3]
+    return tails, heads
+
+
+def link_sides(tails: I32, heads: I32, vertices: int) -> I32:
+    """For each side, the next higher one that joins the same two vertices, or else the lowest."""
+    ring = np.empty_like(tails)
+    latest, seen = np.full((2, vertices), -1, np.int32)
+    for_size(_link, len(tails))(tails, heads, latest, seen, ring)
+    return ring
+
+
+@kernel
+def _link(tails: I32, heads: I32, latest: I32Out, seen: I32Out, ring: I32Out) -> None:
+    for side in range(len(tails)):  # At first `ring` lists the sides at each lower vertex.
+        low = min(tails[side], heads[side])
+        ring[side] = latest[low]
+        latest[low] = side
+    for low in range(len(latest)):
+        side = latest[low]
+        while side >= 0:
+            following = ring[side]
+            high = max(tails[side], heads[side])
+            mate = seen[high]
+            if mate >= 0 and min(tails[mate], heads[mate]) == low:
+                ring[side] = ring[mate]
+                ring[mate] = side
+            else:
+                ring[side] = seen[high] = side
+            side = following

@@ -1,0 +1,102 @@
+"""From vertices and polygons as they were given to welded vertices and unique edges."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rasterizer import threads
+from rasterizer.jit.arrays import I32, F64x2, I32x2
+from rasterizer.mesh import welding
+
+_STEP = 1 << 20  # Items for one call of a kernel, which Ctrl-C cannot stop.
+
+
+def steps(total: int, step: int = _STEP) -> Iterator[tuple[int, int]]:
+    """Cut range(total) into (start, stop) pieces."""
+    return ((start, min(start + step, total)) for start in range(0, total, step))
+
+
+def connect(
+    vertices: F64x2, corners: I32, face_starts: I32, lines: I32x2, points: I32
+) -> tuple[F64x2, I32x2]:
+    """The distinct vertices in use and the unique edges. Renumbers the indices in place."""
+    # Blocks this small stay in the cache when numpy widens them to index with.
+    arrays = corners, lines.reshape(-1), points
+    blocks = [array[a:b] for array in arrays for a, b in steps(len(array), 1 << 15)]
+    jobs: list[Callable[[], Any]] = [partial(_weld, vertices, blocks)]
+    # Where polygons already share their vertices, welding seldom changes a number. So another
+    # core looks for the edges meanwhile.
+    if len(corners) > max(3 * len(vertices), _STEP // 8) and threads.count(None) > 1:
+        jobs.append(partial(_unique_edges, len(vertices), corners, face_starts, lines))
+    (welded, numbers), *early = threads.spread(lambda job: job(), jobs, len(jobs))
+    if len(welded) < len(vertices):
+        early.clear()
+        for block in blocks:
+            block[:] = numbers.take(block)
+    return welded, early[0] if early else _unique_edges(len(welded), corners, face_starts, lines)
+
+
+def _weld(vertices: F64x2, indices: list[I32]) -> tuple[F64x2, I32]:
+    """The distinct vertices that `indices` use, in their order, and each old one's new number."""
+    numbers = np.zeros(len(vertices), np.int32)
+    for block in indices:
+        numbers[block.astype(np.intp)] = 1
+    table = np.zeros(1 << (len(vertices) * 3 // 2).bit_length(), np.int32)
+    welded, count = np.empty_like(vertices), 0
+    bits = vertices.view(np.int64)
+    for start, stop in steps(len(vertices)):
+        count, _ = welding.weld(vertices, bits, start, stop, table, numbers, welded, count)
+    welded.resize((count, 3), refcheck=False)
+    return welded, numbers
+
+
+def _unique_edges(vertex_count: int, corners: I32, face_starts: I32, lines: I32x2) -> I32x2:
+    """Each side and line once, as (lower, higher) and in order of the lower vertex."""
+    # A line is a polygon with two corners.
+    polygons = (
+        (corners, face_starts),
+        (lines.ravel(), np.arange(0, lines.size + 1, 2, dtype=np.int32)),
+    )
+    ends = np.zeros(vertex_count + 2, np.int32)
+
+    def sort(cursors: I32, highs: I32) -> None:
+        for indices, starts in polygons:
+            for start, stop in steps(len(starts) - 1):
+                welding.sort_sides(indices, starts[start : stop + 1], cursors, highs)
+
+    sort(ends[2:], np.empty(0, np.int32))
+    np.cumsum(ends, dtype=np.int32, out=ends)
+    highs = np.empty(ends[-1], np.int32)
+    sort(ends[1:], highs)  # Moves each cursor from the start of its vertex's sides to their end.
+    edges, count = np.empty((len(highs), 2), np.int32), 0
+    seen = np.zeros(vertex_count, np.int32)
+    for start, stop in steps(vertex_count):
+        count = welding.distinct_sides(ends, highs, start, stop, seen, edges, count)
+    edges.resize((count, 2), refcheck=False)
+    return edges
+
+
+def starts_of(sizes: NDArray[np.int32 | np.bool_]) -> I32:
+    """Where each of a row of polygons starts, and where the last one ends."""
+    starts = np.zeros(len(sizes) + 1, np.int32)
+    np.cumsum(sizes, dtype=np.int32, out=starts[1:])
+    return starts
+
+
+def ranges(starts: I32, sizes: I32) -> I32:
+    """The numbers from each start on, as many as its size, joined into one array."""
+    places = starts_of(sizes)
+    return np.repeat(starts - places[:-1], sizes) + np.arange(places[-1], dtype=np.int32)
+
+
+def bounds_of(vertices: F64x2) -> F64x2:
+    """The lowest and the highest corner of the box round some vertices."""
+    # numpy reduces long rows many times faster than rows of three.
+    whole = len(vertices) // 256 * 256
+    if whole:
+        rows = vertices[:whole].reshape(-1, 256 * 3)
+        vertices = np.append([rows.min(0), rows.max(0)], vertices[whole:]).reshape(-1, 3)
+    return np.array([vertices.min(0), vertices.max(0)])

@@ -1,0 +1,59 @@
+"""Covering a mesh's polygons with triangles."""
+
+import numpy as np
+
+from rasterizer.jit.arrays import I32, I64, F64x2, I32x2, I64x2
+from rasterizer.jit.decorators import for_size
+from rasterizer.mesh.box_tree import grid_scale, morton_codes
+from rasterizer.mesh.convex import split_convex
+from rasterizer.mesh.ear_clipping import clip_ears
+
+
+def triangulate(vertices: F64x2, corners: I32, starts: I32) -> I32x2:
+    """The n - 2 triangles of each face in turn, wound as the face is. Some may have no area."""
+    faces = len(starts) - 1
+    if len(corners) == 3 * faces:
+        return corners.reshape(faces, 3)
+    triangles = np.empty((len(corners) - 2 * faces, 3), np.int32)
+    concave = np.empty(faces, np.uint8)
+    for_size(split_convex, len(corners))(vertices, corners, starts, triangles, concave)
+    if concave.any():
+        chosen, sizes = concave.view(bool), np.diff(starts)
+        own = corners[np.repeat(chosen, sizes)]
+        triangles[np.repeat(chosen, sizes - 2)] = _clip_ears(vertices, own, sizes[chosen])
+    return triangles
+
+
+def _clip_ears(vertices: F64x2, corners: I32, sizes: I32) -> I32x2:
+    starts = np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+    face = np.repeat(np.arange(len(sizes)), sizes)
+    first, place = starts[face], np.arange(len(corners)) - starts[face]
+    before, behind = first + (place - 1) % sizes[face], first + (place + 1) % sizes[face]
+    cells = _flatten(vertices[corners] - vertices[corners[first]], face, starts[:-1], behind)
+
+    order = np.lexsort((morton_codes(cells), face))
+    sorted_place = np.empty_like(place)
+    sorted_place[order] = place
+    links = sorted_place[before[order]], sorted_place[behind[order]]
+    tree = np.empty((2 * int(sizes.max()), 5), np.int64)
+    triangles = np.empty((len(corners) - 2 * len(sizes), 3), np.int32)
+    clip_ears(cells[order], corners[order], starts, *links, tree, triangles)
+    return triangles
+
+
+def _flatten(points: F64x2, face: I64, firsts: I64, behind: I64) -> I64x2:
+    """Each polygon as seen down its own normal, on a grid of whole numbers."""
+    areas = np.cross(points, points[behind])
+    normals = np.stack([np.bincount(face, part) for part in areas.T], axis=1)
+    blank = np.flatnonzero(~normals.any(axis=1))  # These are seen from where they are thinnest.
+    normals[blank, np.maximum.reduceat(abs(points), firsts)[blank].argmin(axis=1)] = 1.0
+
+    # Slide points along the normal onto the nearest axis plane: exact if they already lie in it.
+    axes = (abs(normals).argmax(axis=1)[:, None] + np.arange(3)) % 3
+    normals = np.take_along_axis(normals, axes, axis=1)[face]
+    points = np.take_along_axis(points, axes[face], axis=1)
+    flat = points[:, 1:] - points[:, :1] * (normals[:, 1:] / normals[:, :1])
+    flat[:, 0] *= np.sign(normals[:, 0])
+    flat -= np.minimum.reduceat(flat, firsts)[face]
+    scale = grid_scale(np.maximum.reduceat(flat, firsts).max(axis=1))
+    return np.ascontiguousarray(flat * scale[face, None], np.int64)

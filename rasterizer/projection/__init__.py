@@ -1,0 +1,1 @@
+"""From space to the screen, and clipping."""

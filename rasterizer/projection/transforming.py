@@ -1,0 +1,64 @@
+"""From the vertices of posed objects to points on the screen."""
+
+import numpy as np
+
+from rasterizer.jit.arrays import F64Out, F64x2, F64x2Out, I64x2, U8Out
+from rasterizer.jit.decorators import helper, kernel
+from rasterizer.jit.simd import Simd, bits, load, pack, store, vmax, vmin
+from rasterizer.scene.placing import mapped, pose_axes, pose_vector
+
+# A point is (x, y, nearness, 1/w). Its code has a bit for each bound that it is outside: the lows
+# of x, y and nearness, then their highs. A RAW point is too near or too far aside to divide by
+# w with any precision, and holds its clip coordinates instead.
+NEAR, OUTSIDE, RAW = 32, 63, 64
+GUARD = 65536.0
+
+
+@helper
+def divided(clip: Simd) -> Simd:
+    """The point for clip coordinates, or the clip coordinates for a point."""
+    return pack(clip[0], clip[1], clip[2], 1.0) * (1.0 / clip[3])
+
+
+@kernel
+def project(
+    vertices: F64x2,
+    table: I64x2,
+    poses: F64x2,
+    camera: F64x2,
+    start: int,
+    stop: int,
+    points: F64x2Out,
+    codes: U8Out,
+    extent: F64Out,
+) -> int:
+    """Write points `start` to `stop` and their codes, and return all the codes' bits together.
+
+    `camera` has seven rows: the columns of `clip_from_offset`, the origin, and the low and high
+    bounds. `extent` gets the lowest and the highest of each part of the points that are not RAW.
+    """
+    low, high = load(camera, 20, 4), load(camera, 24, 4)
+    lowest, highest = low * 0.0 + np.inf, low * 0.0 - np.inf
+    matrix, combined = (load(camera, 0, 4), load(camera, 4, 4), load(camera, 8, 4)), 0
+    for i in range(len(table)):
+        source, first, count = table[i, 0], table[i, 1], table[i, 2]
+        x, y, z = pose_axes(poses, i)
+        axes = mapped(matrix, x), mapped(matrix, y), mapped(matrix, z)
+        centre = mapped(matrix, pose_vector(poses, i, 4) - load(camera, 16, 3)) + load(
+            camera, 12, 4
+        )
+        middle = pose_vector(poses, i, 3)
+        for at in range(max(first, start), min(first + count, stop)):
+            clip = mapped(axes, load(vertices, 3 * (source + at - first), 3) - middle) + centre
+            code = bits(clip < low * clip[3]) & 7 | (bits(clip > high * clip[3]) & 7) << 3
+            point = divided(clip)
+            if code and (code & NEAR or not max(abs(point[0]), abs(point[1])) < GUARD):
+                code, point = code | RAW, clip
+            else:
+                lowest, highest = vmin(point, lowest), vmax(point, highest)
+            store(points, 4 * at, point)
+            codes[at] = code
+            combined |= code
+    store(extent, 0, lowest)
+    store(extent, 4, highest)
+    return combined

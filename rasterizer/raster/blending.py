@@ -1,0 +1,102 @@
+"""Moving ink from a plane of coverage into RGBA pixels.
+
+The plane is cut into strips of four rows. Within a strip the four bytes of a column lie together,
+so a patch of eight columns is 32 bytes in a row, and a column is one 32-bit word.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rasterizer.jit.arrays import U8Out, U32Out
+from rasterizer.jit.decorators import helper, routine
+from rasterizer.jit.simd import Simd, bits, cast, load, lowest_bit, store, vmax
+
+STRIP = 4
+# Pixels are blended this many at a time, so frames have this many to spare.
+GROUP = 16
+
+
+class Band(NamedTuple):
+    """The pixels that may be drawn. The plane starts at `left`, in the strip that holds `top`."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+    plane_width: int  # Two groups more than the frame's.
+    frame_width: int
+    last_row: int  # Of the rows to fill with the background, which may reach past `bottom`.
+    background: int
+    ink: U8Out
+    columns: U32Out  # The same plane as `ink`.
+    pixels: U32Out
+
+
+@helper
+def _over(below: Simd, coverage: Simd, color: int) -> Simd:
+    """Lay a colour over pixels. All have straight alpha, in the top byte."""
+    share = (coverage * ((color >> 24) * 258) + 32832) >> 16  # Of 256.
+    weight, opacity = share, below & 0xFF000000
+    if bits(below < 0xFF000000):  # Over what is partly clear, the colour counts for more.
+        alpha = (share << 8) + ((below >> 24) + (below >> 31)) * (256 - share)  # Of 65536.
+        ratio = cast(cast(share << 16, np.int32), np.float32)
+        ratio = ratio / vmax(cast(cast(alpha, np.int32), np.float32), 1.0)
+        weight = cast(cast(ratio + 0.5, np.int32), np.uint32)
+        opacity = ((alpha * 255 + 32768) >> 16) << 24
+    red_blue, green = below & 0xFF00FF, below & 0xFF00
+    red_blue = (red_blue << 8) + weight * ((color & 0xFF00FF) - red_blue) + 0x800080
+    green = (green << 8) + weight * ((color & 0xFF00) - green) + 0x8000
+    return (red_blue >> 8) & 0xFF00FF | (green >> 8) & 0xFF00 | opacity
+
+
+@routine
+def _store_part(pixels: U32Out, at: int, mixed: Simd, count: int) -> None:
+    """Store only the first lanes: what lies beyond may be another thread's."""
+    for lane in range(count):
+        pixels[at + lane] = mixed[lane]
+
+
+@helper
+def _blend_group(band: Band, place: int, column: int, row: int, color: int) -> None:
+    words = load(band.columns, place, GROUP)
+    store(band.columns, place, words & 0)
+    for down in range(STRIP):
+        if band.top <= row + down < band.bottom:
+            at = (row + down) * band.frame_width + min(column, band.right)
+            mixed = _over(load(band.pixels, at, GROUP), words >> 8 * down & 255, color)
+            if column + GROUP <= band.right:
+                store(band.pixels, at, mixed)
+            else:
+                _store_part(band.pixels, at, mixed, band.right - column)
+
+
+@routine
+def clear(band: Band, cleared: int, row: int) -> int:
+    """Fill the band's rows from `cleared` up to `row`, and return how far they are now filled."""
+    row = max(cleared, min(row, band.last_row))
+    pixels = band.pixels[cleared * band.frame_width : row * band.frame_width]
+    for at in range(len(pixels)):
+        pixels[at] = band.background
+    return row
+
+
+@helper
+def blend(band: Band, cleared: int, box: tuple[int, int, int, int], color: int) -> int:
+    """Move the ink in a box of the plane to the pixels, and leave the plane blank.
+
+    Rows from `cleared` on are filled just before they are needed, so that they are in the cache.
+    """
+    left, top, right, bottom = box
+    for row in range(top & -STRIP, bottom, STRIP):
+        cleared = clear(band, cleared, row + STRIP)
+        strip = (row // STRIP - band.top // STRIP) * band.plane_width - band.left
+        for start in range(left, right, 32 * GROUP):
+            inked = 0
+            for group in range(min(32, (right - start + GROUP - 1) // GROUP)):
+                words = load(band.columns, strip + start + group * GROUP, GROUP)
+                inked |= int(bits(words > 0) != 0) << group
+            while inked:
+                column, inked = start + lowest_bit(inked) * GROUP, inked & inked - 1
+                _blend_group(band, strip + column, column, row, color)
+    return cleared

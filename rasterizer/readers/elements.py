@@ -1,0 +1,103 @@
+"""From the faces, polylines and points that a reader found to a Mesh."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rasterizer import limits
+from rasterizer.errors import RasterizerError
+from rasterizer.jit.arrays import I32
+from rasterizer.mesh.mesh import Mesh, Section, assemble
+from rasterizer.mesh.topology import ranges, starts_of
+from rasterizer.readers.obj_scanner import FACE, POINTS
+
+
+class Label(NamedTuple):
+    """The names and material of the elements from `first` on."""
+
+    first: int
+    names: tuple[str, ...]
+    material: str | None = None
+    color: tuple[int, int, int] | None = None
+
+
+def build(
+    vertices: NDArray[Any],
+    indices: I32,
+    sizes: I32,
+    kinds: NDArray[Any] | int = FACE,
+    *,
+    labels: Sequence[Label] = (),
+    up: str | None = None,
+) -> Mesh:
+    """A mesh of elements, each of a kind and with `size` of the indices, which are in range.
+
+    A face of two corners is a line, and a face or line of one is a point.
+    """
+    starts = starts_of(sizes)
+    firsts = [*(label.first for label in labels), len(sizes)]
+    is_face = (kinds == FACE) & (sizes >= 3)
+    if is_face.all():
+        lines, points = np.empty((0, 2), np.int32), np.empty(0, np.int32)
+        marks = [firsts, [0] * len(firsts), [0] * len(firsts)]
+    else:
+        dots = sizes * ((kinds == POINTS) | (sizes == 1))
+        segments = np.maximum(sizes - 1, 0) * (~is_face & (dots == 0))
+        points, tails = indices[ranges(starts[:-1], dots)], ranges(starts[:-1], segments)
+        lines = np.stack([indices[tails], indices[tails + 1]], axis=1)
+        indices, starts = indices[np.repeat(is_face, sizes)], starts_of(sizes[is_face])
+        marks = [starts_of(counts)[firsts].tolist() for counts in (is_face, segments, dots)]
+    sections = tuple(
+        Section(*label[1:], *(range(mark[i], mark[i + 1]) for mark in marks))
+        for i, label in enumerate(labels)
+        if firsts[i] < firsts[i + 1]
+    )
+    return assemble(vertices, indices, starts, lines, points, up=up, sections=sections)
+
+
+def strip_triangles(indices: NDArray[Any], sizes: I32) -> NDArray[Any]:
+    """The triangles of strips, all wound alike, without the flat ones that join strips.
+
+    An index of -1 starts a new strip.
+    """
+    indices = np.insert(indices, starts_of(sizes)[:-1], -1)
+    breaks = np.flatnonzero(indices < 0).astype(np.int32)
+    counts = np.maximum(np.diff(breaks, append=len(indices)) - 3, 0).astype(np.int32)
+    firsts = ranges(breaks + 1, counts)
+    odd = (firsts - np.repeat(breaks + 1, counts)) & 1
+    a, b, c = indices[firsts + odd], indices[firsts + 1 - odd], indices[firsts + 2]
+    triangles: NDArray[Any] = np.stack([a, b, c], axis=1)[(a != b) & (b != c) & (a != c)]
+    return triangles
+
+
+def checked_indices(
+    values: NDArray[Any],
+    vertices: int,
+    *,
+    lowest: int = 0,
+    line_of: Callable[[int], int | None] = lambda place: None,
+) -> I32:
+    """A file's numbers as indices, if each is whole and numbers a vertex from 0."""
+    limits.check_counts(corners=len(values))
+    with np.errstate(invalid="ignore"):
+        indices = values.astype(np.int32)
+        whole = indices == values
+    if whole.all() and lowest <= indices.min(initial=0) and indices.max(initial=-1) < vertices:
+        return indices
+    place = int(np.argmin(whole & (indices >= lowest) & (indices < vertices)))
+    if (value := float(values[place])).is_integer():
+        cause = f"index {value:.15g} is out of range: there are {vertices:,} vertices, from 0"
+    else:
+        cause = "an index is not a whole number"
+    raise RasterizerError(cause, line=line_of(place))
+
+
+def line_holding(place: int, sizes: I32, lines: I32) -> int:
+    """The line of the element that holds this one of all the indices."""
+    return int(lines[np.searchsorted(np.cumsum(sizes), place, side="right")])
+
+
+def truncated(claim: str) -> RasterizerError:
+    return RasterizerError(f"the file is truncated: its header claims {claim}, more than it holds")

@@ -1,0 +1,94 @@
+"""Images, read to RGBA pixels."""
+
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rasterizer import files, limits
+from rasterizer.errors import RasterizerError
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+Pixels = NDArray[np.uint8]
+
+READABLE = {
+    ".png": "png",
+    ".jpg": "jpeg",
+    ".jpeg": "jpeg",
+    ".webp": "webp",
+    ".apng": "png",
+    ".gif": "gif",
+    ".bmp": "bmp",
+    ".tif": "tiff",
+    ".tiff": "tiff",
+    ".ppm": "ppm",
+    ".pgm": "ppm",
+}
+
+
+def to_image(pixels: Pixels) -> "Image.Image":
+    from PIL import Image
+
+    return Image.fromarray(pixels)
+
+
+def read_frames(path: files.PathLike) -> Iterator[Pixels]:
+    """Each frame of an image file, turned upright as its camera noted. A still has one."""
+    from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
+
+    kinds = list(dict.fromkeys(READABLE.values()))
+    try:
+        with Image.open(path, formats=kinds) as image:
+            for frame in ImageSequence.Iterator(image):
+                limits.check_size(frame.size)  # Before it is decoded.
+                ImageOps.exif_transpose(frame, in_place=True)
+                yield _from_image(frame)
+    except UnidentifiedImageError:
+        raise RasterizerError(f"not an image: expected one of {', '.join(kinds)}", path) from None
+    except Exception as error:  # A damaged file can fail anywhere in Pillow, in any way.
+        cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
+        raise RasterizerError(f"cannot read: {cause}", path) from error
+
+
+def _from_image(image: "Image.Image") -> Pixels:
+    limits.check_size(image.size)
+    if image.mode[0] not in "IF":
+        # In strips that stay in the CPU's cache, this takes a third of the time.
+        (width, height), step = image.size, 1 + 65_536 // image.width
+        pixels = np.empty((height, width, 4), np.uint8)
+        for top in range(0, height, step):
+            strip = image.crop((0, top, width, min(top + step, height)))
+            pixels[top : top + step] = np.asarray(strip.convert("RGBA"))
+        return pixels
+    grey = np.asarray(image)  # Pillow's own conversion would clip it at 255.
+    if image.mode == "F" or grey.min() < 0 or grey.max() > 0xFFFF:
+        raise RasterizerError("the image's channels must be whole numbers of 8 or 16 bits")
+    alpha = np.where(grey == image.info.get("transparency", -1), 0, 255)
+    return np.dstack([grey >> 8] * 3 + [alpha]).astype(np.uint8)
+
+
+def pixels_of(picture: Any) -> Pixels:
+    """RGBA pixels from a file, a Frame, a Pillow image, or a grey, RGB or RGBA array of bytes."""
+    if isinstance(picture, str | os.PathLike):
+        return next(read_frames(picture))
+    if hasattr(picture, "getbands"):
+        return _from_image(picture)
+    array = getattr(picture, "pixels", picture)
+    if not isinstance(array, np.ndarray):
+        raise RasterizerError(
+            f"a picture must be a Frame, an array, a Pillow image or a path, "
+            f"not {type(picture).__name__}"
+        )
+    if array.dtype != np.uint8 or array.ndim < 2 or array.shape[2:] not in ((), (3,), (4,)):
+        raise RasterizerError(
+            "pixels must be uint8, shaped (height, width), (height, width, 3) or "
+            f"(height, width, 4), not {array.dtype} {array.shape}"
+        )
+    limits.check_size((array.shape[1], array.shape[0]))
+    if array.shape[2:] == (4,):
+        return np.ascontiguousarray(array)
+    return _from_image(to_image(array))

@@ -1,0 +1,43 @@
+"""The colours of an OBJ file's materials."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from rasterizer.errors import RasterizerError
+from rasterizer.readers import text
+from rasterizer.readers.sidecars import neighbor
+
+_STATEMENT = re.compile(rb"(?:^|[\r\n])[ \t]*(newmtl|kd)\b([^\r\n]*)", re.IGNORECASE)
+# 3ds Max names materials "Material #25".
+_COMMENT = re.compile(r"(^|\s)#(?!\d).*")
+
+
+def name_in(rest: bytes) -> str:
+    """The name that the rest of a statement gives."""
+    return " ".join(_COMMENT.sub("", rest.decode(errors="replace")).split())
+
+
+def read_colors(model: Path, libraries: Iterable[str]) -> dict[str, tuple[int, int, int]]:
+    """Each material's diffuse colour. What is missing, unreadable or out of reach is left out."""
+    colors: dict[str, tuple[int, int, int]] = {}
+    # A library statement lists several files, or names one that has spaces.
+    for name in dict.fromkeys(name for names in libraries for name in (names, *names.split())):
+        with suppress(OSError, RasterizerError), neighbor(model, name).open("rb") as file:
+            material = ""
+            for piece in text.pieces(file):
+                for keyword, rest in _STATEMENT.findall(piece):
+                    if keyword.lower() == b"newmtl":
+                        material = name_in(rest)
+                    else:
+                        with suppress(ValueError):
+                            colors.setdefault(material, _color(rest))
+    return colors
+
+
+def _color(rest: bytes) -> tuple[int, int, int]:
+    words = rest.partition(b"#")[0].replace(b",", b".").split()
+    levels = map(float, words * 3 if len(words) == 1 else words[:3])  # One number is a grey.
+    red, green, blue = (int(min(max(level, 0.0), 1.0) * 255 + 0.5) for level in levels)
+    return red, green, blue

@@ -1,0 +1,176 @@
+"""Wavefront OBJ: vertices, polygons, polylines and points, with their names and materials."""
+
+import logging
+import math
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+
+from rasterizer import limits
+from rasterizer.errors import RasterizerError
+from rasterizer.jit.arrays import F64, I32, I32x2, joined
+from rasterizer.mesh.mesh import Mesh
+from rasterizer.readers import mtl, obj_scanner, text
+from rasterizer.readers.decimals import powers_of_ten
+from rasterizer.readers.elements import Label, build, line_holding
+
+_STATEMENT = re.compile(
+    rb"(o|g|usemtl|mtllib|curv2?|surf)(?![^\s#\\])((?:[^\r\n#]*\\[ \t]*(?:\r\n?|\n))*[^\r\n]*)",
+    re.IGNORECASE,
+)
+_CONTINUATION = re.compile(rb"\\[ \t]*[\r\n]+")
+
+
+class _Piece(NamedTuple):
+    text: bytes
+    coordinates: F64
+    indices: I32
+    elements: I32x2  # Rows of kinds, sizes and lines.
+    notes: I32x2
+    lines: int
+
+
+@dataclass
+class _Names:
+    """The naming statements so far."""
+
+    object: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+    grouped_from: int = 0
+    material: str | None = None
+    libraries: list[str] = field(default_factory=list)
+    labels: dict[int, Label] = field(default_factory=dict)
+    free_form_line: int | None = None
+
+    def add(self, keyword: bytes, rest: bytes, element: int, line: int) -> None:
+        name = mtl.name_in(_CONTINUATION.sub(b" ", rest))
+        if keyword == b"mtllib":
+            self.libraries.append(name)
+            return
+        if keyword == b"o":
+            self.object = (name,) if name else ()
+            if element > self.grouped_from:  # Groups end with their object, unless just begun.
+                self.groups = ()
+        elif keyword == b"g":
+            self.groups, self.grouped_from = tuple(name.split()), element
+        elif keyword == b"usemtl":
+            self.material = name or None
+        else:
+            self.free_form_line = self.free_form_line or line
+            return
+        self.labels.setdefault(0, Label(0, ()))
+        self.labels[element] = Label(element, self.object + self.groups, self.material)
+
+
+def read(file: BinaryIO, path: Path) -> Mesh:
+    try:
+        return _read(file, path)
+    except RasterizerError:
+        if "\0" in re.sub("#.*", "", text.head(file, 4096).rstrip("\0")):
+            cause = "not an OBJ model: it is binary, or UTF-16 with no byte-order mark"
+            raise RasterizerError(cause) from None
+        raise
+
+
+def _read(file: BinaryIO, path: Path) -> Mesh:
+    names, pieces = _Names(), []
+    vertices = corners = elements = 0
+    line = 1
+    for piece in text.scanned(file, _scan):
+        piece.elements[2] += line
+        piece.notes[:, 2] += line
+        _read_notes(piece, names, elements)
+        _count_back(piece, vertices)
+        vertices += len(piece.coordinates) // 3
+        corners += len(piece.indices)
+        elements += piece.elements.shape[1]
+        line += piece.lines
+        limits.check_counts(vertices, corners)
+        pieces.append(piece._replace(text=b"", notes=piece.notes[:0].copy()))
+    if names.free_form_line:
+        cause = "free-form curves and surfaces are not supported: export them as polygons"
+        error = RasterizerError(cause, path, names.free_form_line)
+        if not elements:
+            raise error
+        logging.getLogger("rasterizer").warning("%s (drawing the rest)", error)
+    if not vertices:
+        raise RasterizerError("not an OBJ model: it has no vertices (lines such as 'v 1 2 3')")
+    for piece in pieces:
+        if piece.indices.max(initial=0) >= vertices:
+            corner = int(np.argmax(piece.indices >= vertices))
+            cause = f"index {piece.indices[corner] + 1} is out of range: the file has"
+            raise RasterizerError(f"{cause} {vertices:,} vertices", line=_line_of(piece, corner))
+
+    coordinates = joined([piece.coordinates for piece in pieces])
+    indices = joined([piece.indices for piece in pieces])
+    kinds, sizes = np.concatenate([piece.elements[:2] for piece in pieces], axis=1)
+    pieces.clear()
+    colors = mtl.read_colors(path, names.libraries) if names.labels else {}
+    labels = [
+        each._replace(color=colors.get(each.material or "")) for each in names.labels.values()
+    ]
+    return build(coordinates.reshape(-1, 3), indices, sizes, kinds, labels=labels)
+
+
+def _scan(piece: bytes) -> _Piece:
+    # A number or an index takes two bytes at least, an element three, and a note one.
+    coordinates, indices = np.empty(len(piece) // 2), np.empty(len(piece) // 2, np.int32)
+    elements = np.empty((3, len(piece) // 3), np.int32)
+    notes = np.empty((len(piece), 4), np.int32)
+    numbers, corners, count, noted, lines = obj_scanner.scan(
+        np.frombuffer(piece, np.uint8), powers_of_ten(), coordinates, indices, elements, notes
+    )
+    coordinates, indices = coordinates[:numbers].copy(), indices[:corners].copy()
+    elements, notes = elements[:, :count].copy(), notes[:noted].copy()
+    return _Piece(piece, coordinates, indices, elements, notes, lines)
+
+
+def _read_notes(piece: _Piece, names: _Names, elements: int) -> None:
+    """Do what the kernel left undone, and refuse the first thing that is wrong."""
+    hard = []
+    for what, place, line, element in piece.notes.tolist():
+        if what == obj_scanner.KEYWORD:
+            if match := _STATEMENT.match(piece.text, place):
+                names.add(match[1].lower(), match[2], elements + element, line)
+        elif what == obj_scanner.HARD_NUMBER:
+            hard.append(_coordinate(piece.text, place, line))
+        elif what == obj_scanner.SHORT_VERTEX:
+            raise RasterizerError("a vertex needs three coordinates", line=line)
+        else:
+            raise RasterizerError(_index_fault(text.word_at(piece.text, place)), line=line)
+    if hard:
+        piece.coordinates[~np.isfinite(piece.coordinates)] = hard
+
+
+def _coordinate(piece: bytes, place: int, line: int) -> float:
+    if abs(value := text.number_at(piece, place)) <= limits.COORDINATE:
+        return value
+    limit = f"past the limit of {limits.COORDINATE:g}"
+    cause = limit if math.isfinite(value) else "not a finite number"
+    raise RasterizerError(f"{text.quoted(text.word_at(piece, place))} is {cause}", line=line)
+
+
+def _index_fault(word: str) -> str:
+    index = word.partition("/")[0]
+    if not re.fullmatch(r"[-+]?[0-9]+", index):
+        return f"{text.quoted(word)} is not a vertex index"
+    if not index.strip("+-0"):
+        return "index 0 is out of range: OBJ counts vertices from 1"
+    return f"index {text.quoted(index)[1:-1]} is out of range: it is too large for any model"
+
+
+def _count_back(piece: _Piece, vertices: int) -> None:
+    """Resolve negative indices, now that the number of vertices before the piece is known."""
+    indices = piece.indices
+    if indices.min(initial=0) < 0:
+        indices += (indices < 0) * np.int32(obj_scanner.RELATIVE + vertices)
+        if indices.min() < 0:
+            cause = "a negative index is out of range: it counts back past the first vertex"
+            raise RasterizerError(cause, line=_line_of(piece, int(np.argmax(indices < 0))))
+
+
+def _line_of(piece: _Piece, corner: int) -> int:
+    return line_holding(corner, sizes=piece.elements[1], lines=piece.elements[2])

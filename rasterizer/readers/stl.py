@@ -1,0 +1,68 @@
+"""STL, binary and text. CAD programs write it with Z up."""
+
+import re
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from rasterizer import limits
+from rasterizer.errors import RasterizerError
+from rasterizer.jit.arrays import I32, F64x2
+from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.topology import steps
+from rasterizer.readers import text
+from rasterizer.readers.elements import build, truncated
+from rasterizer.readers.table import read_table
+
+_HEADER_BYTES = 84
+_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", 9), ("attributes", "<u2")])
+_TAIL_BYTES = 4096
+_BEGINNING = re.compile(r"^[ \t]*(solid|facet)", re.IGNORECASE | re.MULTILINE)
+_ENDING = re.compile(rb"end\s*solid[^\r\n]*+(?:\s|#[^\r\n]*+)*+\Z", re.IGNORECASE)
+
+
+def read(file: BinaryIO, path: Path) -> Mesh:
+    size = path.stat().st_size
+    count = int.from_bytes(file.read(_HEADER_BYTES)[80:], "little")
+    spare = size - _HEADER_BYTES - count * _FACET.itemsize
+    # Many binary files begin with "solid" too, but any count within the limits has a control byte.
+    if spare == 0 or re.search("[\0-\x08]", head := text.head(file, 1024).rstrip("\0")):
+        xyz, sizes = _binary(file, count, spare)
+    elif _BEGINNING.search(head):
+        xyz, sizes = _text(file, size)
+    else:
+        raise RasterizerError("not an STL model: it is neither binary STL nor text with 'solid'")
+    return build(xyz, np.arange(len(xyz), dtype=np.int32), sizes, up="z")
+
+
+def _binary(file: BinaryIO, count: int, spare: int) -> tuple[F64x2, I32]:
+    if spare < 0:
+        raise truncated(f"{count:,} triangles")
+    limits.check_counts(3 * count)
+    file.seek(_HEADER_BYTES + count * _FACET.itemsize)
+    if spare >= _FACET.itemsize and file.read(_TAIL_BYTES).strip(b"\0\x1a \r\n"):
+        raise RasterizerError(f"it holds more than the {count:,} triangles of its header")
+    file.seek(_HEADER_BYTES)
+    corners = np.empty((count, 9))
+    for start, stop in steps(count, 1 << 14):
+        facets = np.frombuffer(file.read((stop - start) * _FACET.itemsize), _FACET)
+        with np.errstate(invalid="ignore"):
+            corners[start:stop] = facets["corners"]
+    return corners.reshape(-1, 3), np.full(count, 3, np.int32)
+
+
+def _text(file: BinaryIO, size: int) -> tuple[F64x2, I32]:
+    file.seek(max(size - _TAIL_BYTES, 0))
+    if not _ENDING.search(file.read().translate(None, b"\0\x1a")):
+        raise RasterizerError("the file is truncated: it does not end with 'endsolid'")
+    table = read_table(file, stl=True)
+    is_end = table.starts == table.stops
+    sizes = (np.diff(np.flatnonzero(is_end), prepend=-1) - 1).astype(np.int32)
+    table[is_end].require((sizes == 0) | (sizes >= 3), "a facet needs three vertices")
+    vertices = table[~is_end]
+    if sizes.sum() != len(vertices):
+        raise RasterizerError("the last facet has no end", line=int(table.lines[-1]))
+    xyz = vertices.coordinates()
+    vertices.require(vertices.stops - vertices.starts == 3, "a vertex must be just three numbers")
+    return xyz, sizes[sizes > 0]

@@ -1,0 +1,1 @@
+"""What is drawn: objects, scenes and styles."""

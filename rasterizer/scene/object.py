@@ -1,0 +1,58 @@
+"""A mesh placed in the world."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from numbers import Real
+
+from rasterizer import checks, limits
+from rasterizer import transform as tf
+from rasterizer.color import Color, rgba
+from rasterizer.errors import RasterizerError
+from rasterizer.mesh.mesh import Mesh
+
+
+@dataclass(frozen=True)
+class Object:
+    """A mesh, scaled and turned about the middle of its bounds, then moved by `position`.
+
+    `rotation` is in degrees about x, then y, then z. `velocity` and `spin` are what `position`
+    and `rotation` gain in a second. A `color` or `width` left as None comes from the style.
+    """
+
+    mesh: Mesh
+    _: KW_ONLY
+    name: str | None = None
+    color: Color | None = None
+    width: float | None = None
+    position: Sequence[float] = (0.0, 0.0, 0.0)
+    rotation: Sequence[float] = (0.0, 0.0, 0.0)
+    scale: float | Sequence[float] = 1.0
+    velocity: Sequence[float] = (0.0, 0.0, 0.0)
+    spin: Sequence[float] = (0.0, 0.0, 0.0)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.mesh, Mesh):
+            raise RasterizerError(
+                f"expected a Mesh, not a {type(self.mesh).__name__}: make one with load() or Mesh()"
+            )
+        for name in ("position", "rotation", "velocity", "spin"):
+            checks.settle(self, **{name: checks.vector(name, getattr(self, name))})
+        uniform = isinstance(self.scale, Real)
+        scale = checks.vector("scale", (self.scale,) * 3 if uniform else self.scale)
+        if min(map(abs, scale)) < 1 / limits.COORDINATE:
+            raise RasterizerError(f"scale must not be 0 on any axis, but is {self.scale}")
+        checks.settle(self, scale=scale)
+        if self.color is not None:
+            channels = rgba(self.color)
+            checks.settle(self, color=self.color if isinstance(self.color, str) else channels)
+        if self.width is not None:
+            checks.settle(self, width=checks.positive("width", self.width, limits.LINE_WIDTH))
+
+    def at(self, seconds: float) -> "Object":
+        """This object, `seconds` later."""
+        seconds = checks.number("seconds", seconds)
+        position, rotation = (
+            tf.add(checks.vector("", start), checks.vector("", speed), seconds)
+            for start, speed in ((self.position, self.velocity), (self.rotation, self.spin))
+        )
+        return replace(self, position=position, rotation=rotation)

@@ -1,0 +1,51 @@
+"""Posed objects as kernels see them, and how far they reach.
+
+`vertices` holds each mesh once. Row i of `table` gives object i's first vertex there, its first
+point in the output and its count. Row i of `poses` holds five vectors: where the object's x, y
+and z axes point (scaled), its centre in the mesh, and where that centre is in the world.
+"""
+
+import math
+
+from rasterizer.jit.arrays import F64, F64Out, F64x2, I64x2
+from rasterizer.jit.decorators import helper, kernel
+from rasterizer.jit.simd import Simd, load, store, vmax
+
+
+@helper
+def mapped(columns: tuple[Simd, Simd, Simd], vector: Simd) -> Simd:
+    return columns[0] * vector[0] + columns[1] * vector[1] + columns[2] * vector[2]
+
+
+@helper
+def pose_vector(poses: F64x2, i: int, vector: int) -> Simd:
+    return load(poses, 15 * i + 3 * vector, 3)
+
+
+@helper
+def pose_axes(poses: F64x2, i: int) -> tuple[Simd, Simd, Simd]:
+    return pose_vector(poses, i, 0), pose_vector(poses, i, 1), pose_vector(poses, i, 2)
+
+
+@kernel
+def reach(
+    vertices: F64x2, table: I64x2, poses: F64x2, origin: F64, directions: F64x2, farthest: F64Out
+) -> None:
+    """Raise `farthest` to how far the objects reach from `origin` in each of eight directions.
+
+    `directions` has rows of x, y and z parts, then of weights for a point's distance from the
+    axis that `origin[3:]` gives. These let a direction sweep round that axis.
+    """
+    best = load(farthest, 0, 8)
+    ways = load(directions, 0, 8), load(directions, 8, 8), load(directions, 16, 8)
+    sweep = load(directions, 24, 8)
+    for i in range(len(table)):
+        axes, middle = pose_axes(poses, i), pose_vector(poses, i, 3)
+        centre = pose_vector(poses, i, 4) - load(origin, 0, 3)
+        for at in range(table[i, 0], table[i, 0] + table[i, 2]):
+            p = mapped(axes, load(vertices, 3 * at, 3) - middle) + centre
+            height = p[0] * origin[3] + p[1] * origin[4] + p[2] * origin[5]
+            aside = p - load(origin, 3, 3) * height
+            radius = math.sqrt(aside[0] * aside[0] + aside[1] * aside[1] + aside[2] * aside[2])
+            best = vmax(mapped(ways, p) + sweep * radius, best)
+    store(farthest, 0, best)

@@ -1,0 +1,105 @@
+"""Objects that are drawn together, and hide one another."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from rasterizer import checks
+from rasterizer.errors import RasterizerError
+from rasterizer.jit.arrays import F64x2, frozen
+from rasterizer.mesh.mesh import Mesh
+from rasterizer.scene import placing
+from rasterizer.scene.object import Object
+from rasterizer.scene.packing import Packing
+from rasterizer.transform import Vector
+
+_packings: WeakKeyDictionary[Mesh, Packing] = WeakKeyDictionary()
+
+
+class Scene:
+    """Objects, or meshes left where they are. Many objects may share one mesh."""
+
+    def __init__(self, objects: Iterable[Object | Mesh]) -> None:
+        if not isinstance(objects, Iterable):
+            raise RasterizerError("a scene takes a list of objects, such as Scene([ship])")
+        members = tuple(item if isinstance(item, Object) else Object(item) for item in objects)
+        if not members:
+            raise RasterizerError("a scene needs at least one object")
+        self._set(members, Packing(members), 0.0)
+
+    def _set(self, members: tuple[Object | Mesh, ...], packing: Packing, time: float) -> "Scene":
+        self._members, self.packing, self._time = members, packing, time
+        self.poses, self.hull = packing.placed(time) if time and packing.moves else packing.at_rest
+        return self
+
+    @staticmethod
+    def of(subject: "Subject") -> "Scene":
+        """A scene as it is, or the scene of one object or mesh."""
+        if isinstance(subject, Scene):
+            return subject
+        if not isinstance(subject, Mesh):
+            return Scene([subject])
+        if (packing := _packings.get(subject)) is None:
+            packing = _packings[subject] = Packing([Object(subject)])
+        return object.__new__(Scene)._set((subject,), packing, 0.0)
+
+    def at(self, seconds: float) -> "Scene":
+        """This scene, `seconds` later."""
+        time = self._time + checks.number("seconds", seconds)
+        return object.__new__(Scene)._set(self._members, self.packing, time)
+
+    @cached_property
+    def objects(self) -> tuple[Object, ...]:
+        return tuple(
+            item.at(self._time) if isinstance(item, Object) else Object(item)
+            for item in self._members
+        )
+
+    @property
+    def moves(self) -> bool:
+        """Whether any object has a velocity or a spin."""
+        return self.packing.moves
+
+    @property
+    def up(self) -> str | None:
+        """The up axis of the first mesh whose file defines one."""
+        return next((group.mesh.up for group in self.packing.groups if group.mesh.up), None)
+
+    @cached_property
+    def bounds(self) -> F64x2:
+        """The lowest and highest corner of what is drawn, as a (2, 3) array."""
+        if np.count_nonzero(self.poses[:, :9]) == 3 * len(self.poses):
+            return self.hull  # Nothing is turned, so the hull has no slack.
+        ways = [(*checks.axis("", sign + name), 0.0) for sign in "-+" for name in "xyz"]
+        below, above = np.reshape(self.reach(ways), (2, 3))
+        return frozen(np.array([0.0 - below, above]))
+
+    def reach(
+        self,
+        directions: Sequence[Sequence[float]],
+        origin: Vector = (0.0, 0.0, 0.0),
+        axis: Vector = (0.0, 1.0, 0.0),
+    ) -> list[float]:
+        """For each of up to eight (x, y, z, s), the most that any vertex p, taken from `origin`,
+        gives for (x, y, z)·p + s·(p's distance from the unit `axis`)."""
+        columns, farthest = np.zeros((4, 8)), np.full(8, -np.inf)
+        columns.T[: len(directions)] = directions
+        vertices, table = self.packing.vertices, self.packing.table
+        placing.reach(vertices, table, self.poses, np.array(origin + axis), columns, farthest)
+        return list(farthest[: len(directions)].tolist())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restored, (self._members, self._time)
+
+    def __repr__(self) -> str:
+        return f"<Scene of {len(self._members):,} objects>"
+
+
+def _restored(members: tuple[Object | Mesh, ...], time: float) -> Scene:
+    return Scene(members).at(time)
+
+
+Subject = Mesh | Object | Scene

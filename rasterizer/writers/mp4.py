@@ -1,0 +1,89 @@
+"""H.264 video, through the ffmpeg that the "video" extra brings."""
+
+import logging
+import signal
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from rasterizer import files, limits
+from rasterizer.errors import RasterizerError, missing_extra
+from rasterizer.readers.images import Pixels
+from rasterizer.writers import png
+from rasterizer.writers.movie import Movie
+
+# Players guess the colour space of a file that does not state it, and they guess differently.
+_OUTPUT = (
+    "-vf scale=out_color_matrix=bt709:flags=accurate_rnd,"
+    "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709 "
+    "-c:v libx264 -preset veryfast -crf 16 -movflags +faststart -f mp4"
+)
+_log = logging.getLogger("rasterizer")
+
+
+@dataclass(frozen=True)
+class Mp4(Movie):
+    def __post_init__(self) -> None:
+        self.check_fps("MP4", 1000)
+        if not self.opaque:
+            raise RasterizerError("MP4 cannot be transparent: use APNG, WebP or a solid background")
+        if max(self.size) > limits.MP4_SIDE:
+            raise RasterizerError(f"MP4 holds at most {limits.MP4_SIDE:,} pixels a side")
+        _ffmpeg()
+
+    def pack(self, pixels: Pixels, n: int) -> bytes:
+        return png.encode(pixels)
+
+    def write(self, path: Path, packed: Iterator[bytes]) -> None:
+        if odd := any(side % 2 for side in self.size):
+            _log.warning("an MP4 with an odd width or height is 4:4:4, which some players refuse")
+        command = [
+            *(_ffmpeg(), "-v", "error", "-y"),
+            *("-f", "image2pipe", "-c:v", "png", "-framerate", str(self.rate), "-i", "pipe:"),
+            *(*_OUTPUT.split(), "-pix_fmt", "yuv444p" if odd else "yuv420p", f"file:{path}"),
+        ]
+        with tempfile.TemporaryFile() as log:
+            # In a session of its own, ffmpeg leaves the terminal's Ctrl-C to us.
+            child = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True
+            )
+            _feed(child, packed)
+            log.seek(0)
+            if (said := log.read().decode(errors="replace").strip()) or child.returncode:
+                code = child.returncode
+                status = signal.strsignal(-code) if code < 0 else f"exit status {code}"
+                cause = said.splitlines()[0] if said else status
+                raise RasterizerError(f"ffmpeg failed: {cause}")
+
+
+def _feed(child: "subprocess.Popen[bytes]", packed: Iterator[bytes]) -> None:
+    """Pipe the frames in and wait. Whatever happens, the child is gone afterwards."""
+
+    def stop() -> None:
+        child.kill()
+        child.wait()
+
+    assert child.stdin is not None
+    files.cleanups.add(stop)
+    try:
+        with suppress(BrokenPipeError):  # The child's own message says why.
+            child.stdin.writelines(packed)
+            child.stdin.close()
+        child.wait()
+    finally:
+        stop()
+        files.cleanups.discard(stop)
+        with suppress(OSError):
+            child.stdin.close()
+
+
+def _ffmpeg() -> str:
+    try:
+        import imageio_ffmpeg
+
+        return str(imageio_ffmpeg.get_ffmpeg_exe())
+    except (ImportError, RuntimeError):
+        raise missing_extra("MP4", "video") from None

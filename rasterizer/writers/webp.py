@@ -1,0 +1,46 @@
+"""Animated WebP: lossless stills, each in a frame chunk."""
+
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from rasterizer.errors import RasterizerError
+from rasterizer.readers import images
+from rasterizer.writers import stills
+from rasterizer.writers.movie import Movie
+
+_ANIMATED, _HAS_ALPHA, _NO_BLENDING = b"\x02", b"\x12", b"\x02"
+_MOST_BYTES = (1 << 32) - 2
+
+
+def chunk(kind: bytes, data: bytes) -> bytes:
+    return b"".join([kind, struct.pack("<I", len(data)), data, bytes(len(data) % 2)])
+
+
+@dataclass(frozen=True)
+class Webp(Movie):
+    def __post_init__(self) -> None:
+        self.check_fps("WebP", 90)  # Browsers show a frame of 10 ms or less for 100 ms.
+
+    def pack(self, pixels: images.Pixels, n: int) -> bytes:
+        picture = stills.encode(pixels, "webp")[12:]  # Past the file's header is one VP8L chunk.
+        place = bytes(6) + self._extent + self.ticks(n, 1000).to_bytes(3, "little")
+        return chunk(b"ANMF", place + _NO_BLENDING + picture)
+
+    def write(self, path: Path, packed: Iterator[bytes]) -> None:
+        flags = _ANIMATED if self.opaque else _HAS_ALPHA
+        with path.open("wb") as file:
+            file.write(chunk(b"RIFF", b"") + b"WEBP")
+            file.write(chunk(b"VP8X", flags + bytes(3) + self._extent) + chunk(b"ANIM", bytes(6)))
+            for frame in packed:
+                if file.tell() + len(frame) > _MOST_BYTES:
+                    raise RasterizerError("WebP holds at most 4 GiB: use APNG or MP4")
+                file.write(frame)
+            length = file.tell() - 8
+            file.seek(4)
+            file.write(struct.pack("<I", length))
+
+    @property
+    def _extent(self) -> bytes:
+        return b"".join((side - 1).to_bytes(3, "little") for side in self.size)

@@ -1,0 +1,151 @@
+"""GIF, APNG, WebP and MP4, read back by decoders that are not ours."""
+
+import sys
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image, ImageSequence
+
+import rasterizer as rz
+from rasterizer import files
+from rasterizer.writers import palette
+from rasterizer.writers.gif import Gif
+
+ODD = (81, 61)
+
+
+def turning(style=None, subject=None, size=ODD, fps=30, **options):
+    options = {"motion": rz.Turntable(12 / fps)} | options
+    return rz.Animation(subject or rz.load("ship"), None, style, size=size, fps=fps, **options)
+
+
+def read(path):
+    """A file's frames as RGBA, and its duration in milliseconds."""
+    frames, duration = [], 0
+    with Image.open(path) as image:
+        assert image.info["loop"] == 0
+        for frame in ImageSequence.Iterator(image):
+            frames.append(np.asarray(frame.convert("RGBA"), int))
+            duration += frame.info["duration"]
+    return np.array(frames), duration
+
+
+def drawn(animation):
+    return np.array([frame.pixels for frame in animation], int)
+
+
+@pytest.mark.parametrize("fps", [30, 24, 7.5])
+@pytest.mark.parametrize("extension", ["gif", "apng", "webp"])
+def test_size_count_duration_and_pixels_are_as_asked(tmp_path, extension, fps):
+    (animation := turning(fps=fps)).save(path := tmp_path / f"a.{extension}")
+    frames, duration = read(path)
+    assert np.array_equal(frames, drawn(animation)) and len(frames) == 12
+    assert duration == pytest.approx(12_000 / fps)
+
+
+@pytest.mark.parametrize("extension", ["gif", "apng", "webp"])
+def test_equal_frames_are_not_merged(tmp_path, extension):
+    turning(motion=None, frames=5, fps=10).save(path := tmp_path / f"a.{extension}")
+    frames, duration = read(path)
+    assert (len(frames), duration) == (5, 500)
+
+
+@pytest.mark.parametrize("extension", ["apng", "webp"])
+def test_transparent_frames_keep_their_alpha_and_leave_no_trail(tmp_path, extension):
+    animation = turning(rz.Style(color="teal", background="transparent"))
+    animation.save(path := tmp_path / f"a.{extension}")
+    assert np.array_equal(read(path)[0], drawn(animation))
+
+
+def test_a_transparent_gif_has_crisp_lines_and_dim_ones_stay(tmp_path):
+    look = {"color": "black", "background": "transparent", "hidden": "dim"}
+    turning(rz.Style(**look)).save(tmp_path / "a.gif")
+    frames, alpha = read(tmp_path / "a.gif")[0], drawn(turning(rz.Style(**look, antialias=False)))
+    alpha = alpha[..., 3]
+    assert np.array_equal(frames[..., 3], 255 * (alpha > 0))
+    assert not frames[alpha == 255][:, :3].any()
+    assert frames[(alpha > 0) & (alpha < 128)][:, :3].min() > 60
+
+
+@pytest.mark.parametrize("photo", [False, True])
+def test_a_colour_is_the_same_in_every_frame_of_a_gif(tmp_path, photo):
+    colors = [(255, 0, 0), (0, 170, 60), (30, 80, 255), (250, 200, 0)]
+    ship, (y, x) = rz.load("ship"), np.mgrid[: ODD[1], : ODD[0]]
+    scene = rz.Scene(rz.Object(ship, color=c, position=(3 * n, 0, 0)) for n, c in enumerate(colors))
+    over = np.dstack([3 * x, 4 * y, x + y]).astype(np.uint8) if photo else None
+    animation = turning(rz.Style(background="#fdfcf8", width=2), scene, over=over)
+    animation.save(tmp_path / "a.gif")
+    shown, true = (
+        frames.reshape(-1, 4) for frames in (read(tmp_path / "a.gif")[0], drawn(animation))
+    )
+    keys = [frames @ [1, 1 << 8, 1 << 16, 0] for frames in (true, shown)]
+    assert len(np.unique(keys[0] << 24 | keys[1])) == len(np.unique(keys[0]))
+    for color in colors:
+        exact = (true[:, :3] == color).all(1)
+        assert exact.any() and (shown[exact, :3] == color).all()
+    assert np.abs(shown - true).mean() < (3 if photo else 0.3)
+
+
+def test_each_pixel_gets_its_nearest_colour():
+    random = np.random.default_rng(1)
+    colors, pixels = random.integers(0, 256, (200, 3)), random.integers(0, 256, (9, 50, 4))
+    pixels[..., 3] = 255
+    expected = ((pixels[:, :, None, :3] - colors) ** 2).sum(-1).argmin(-1)
+    numbers = palette.indexed(pixels.astype(np.uint8), colors.astype(np.uint8).tobytes())
+    assert np.array_equal(numbers, expected)
+
+
+@given(st.floats(0.01, 50), st.integers(1, 300))
+def test_gif_delays_add_up_and_none_is_one_that_browsers_stretch(fps, count):
+    delays = [Gif(ODD, fps, count, True).ticks(n, 100) for n in range(count)]
+    assert min(delays) >= 2 and abs(sum(delays) - 100 * count / fps) <= 0.5001
+
+
+@pytest.mark.parametrize("size, fps", [((96, 56), 30), (ODD, 12.5)])
+def test_an_mp4_has_the_size_rate_and_colours_asked_for(tmp_path, size, fps):
+    ffmpeg = pytest.importorskip("imageio_ffmpeg")
+    animation = turning(rz.Style(background=(20, 120, 200), width=2), size=size, fps=fps)
+    animation.save(path := tmp_path / "-a:b 'c'.mp4")
+    about, *data = ffmpeg.read_frames(path)
+    frames = np.array([np.frombuffer(d, np.uint8).reshape(size[1], size[0], 3) for d in data])
+    assert (about["size"], about["fps"], len(frames)) == (size, fps, 12)
+    assert about["duration"] == pytest.approx(12 / fps)
+    assert np.abs(frames - drawn(animation)[..., :3]).mean() < 4
+    assert frames[0, 0, 0].tolist() == pytest.approx((20, 120, 200), abs=4)
+
+
+@pytest.mark.parametrize(
+    "name, options, cause",
+    [
+        ("a.gif", {"fps": 60}, "to 50 frames a second"),
+        ("a.webp", {"fps": 120}, "to 90 frames a second"),
+        ("a.gif", {"style": rz.Style(background="#0008")}, "solid or clear"),
+        ("a.mp4", {"style": rz.Style(background="transparent")}, "cannot be transparent"),
+        ("a.mp4", {}, '"video" extra'),
+    ],
+)
+def test_what_a_format_cannot_hold_is_refused(tmp_path, monkeypatch, name, options, cause):
+    monkeypatch.setitem(sys.modules, "imageio_ffmpeg", None)
+    with pytest.raises(rz.RasterizerError, match=f"{name}: .*{cause}"):
+        turning(**options).save(tmp_path / name)
+    assert not any(tmp_path.iterdir())
+
+
+@dataclass(frozen=True)
+class Failing(rz.Turntable):
+    def pose(self, scene, camera, seconds):
+        if 0.2 < seconds < 0.3:
+            raise rz.RasterizerError("half-way")
+        return scene, camera
+
+
+@pytest.mark.parametrize("extension", ["gif", "apng", "webp", "mp4"])
+def test_a_failed_run_leaves_the_earlier_file(tmp_path, extension):
+    (path := tmp_path / f"a.{extension}").write_bytes(b"earlier")
+    with pytest.raises(rz.RasterizerError, match="half-way"):
+        turning(motion=Failing(0.4)).save(path)
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"earlier"]
+    assert not files.cleanups
