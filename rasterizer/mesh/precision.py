@@ -1,0 +1,96 @@
+"""How exact a mesh's coordinates are, as far as the numbers themselves tell.
+
+A file rounds to float32, to some decimals or to some significant digits, and each leaves its mark
+on the numbers. But short numbers may also be what the designer typed. Rounding is told from that
+by its last digits, which most numbers then use, and which take all values.
+"""
+
+import weakref
+
+import numpy as np
+
+from rasterizer.jit.arrays import F64, I64, F64x2
+from rasterizer.mesh.mesh import Mesh
+
+_SAMPLES = 96
+_SINGLE, _DOUBLE = 2.0**-24, 2.0**-51  # Relative errors: of float32, and of a few steps in float64.
+_LOWEST = -120
+_POWERS = np.array([float(f"1e{exponent}") for exponent in range(_LOWEST, -_LOWEST)])
+_COARSEST = 1e-3  # A step of more than this share of the mesh's size is a designer's grid.
+
+_precisions: weakref.WeakKeyDictionary[Mesh, float] = weakref.WeakKeyDictionary()
+
+
+def precision_of(mesh: Mesh) -> float:
+    """How far one coordinate may be from its true value, in the mesh's units.
+
+    This is half the step to which the largest coordinates were rounded. A mesh that was rounded
+    and then transformed in doubles no longer shows it, and counts as precise.
+    """
+    if mesh not in _precisions:
+        _precisions[mesh] = _infer(mesh)
+    return _precisions[mesh]
+
+
+def _infer(mesh: Mesh) -> float:
+    largest = float(abs(mesh.bounds).max())
+    if not 1e-30 < largest < 1e30:
+        return _DOUBLE * largest
+    points, slanted = _sample(mesh)
+    # What is left of a zero, such as the cosine of 90°, says nothing.
+    columns = [np.unique(column[column > 1e-12 * largest]) for column in abs(points).T]
+    values = np.concatenate(columns)
+    if not len(values):
+        return _DOUBLE * largest
+    off_single = abs(values.astype(np.float32) - values)
+    # Whole numbers, halves and the like fit float32 with bits to spare.
+    single = not off_single.any() and bool((values.astype(np.float32).view(np.int32) & 15).any())
+    binary = (_SINGLE if single else _DOUBLE) * largest
+
+    digits, places, last = _decimal_forms(values, 1.01 * _SINGLE if single else _DOUBLE)
+    most = int(digits.max())
+    if most > (6 if single else 12):
+        return binary
+    step = float(_POWERS[places[digits == most].max()])
+    full = (digits == most) | (places == places.min())
+    if most > 7:  # A program that works in float32 may print more digits than it has.
+        printed = bool((off_single <= 0.51 * _POWERS[places]).all()) and len(values) >= 8
+        binary = _SINGLE * largest if printed else binary
+
+    ends = np.cumsum([len(column) for column in columns])[:-1]
+    usual = any(2 * np.count_nonzero(axis) > len(axis) for axis in np.split(full, ends))
+    variety = len(set(last[full].tolist()) - {5})
+    if most >= 6 and slanted:
+        rounded = variety >= 1 if usual else variety >= 3
+    else:  # Faces along the axes stay flat and flush however they are rounded, so ask for more.
+        rounded = usual and variety >= (3 if slanted else 8) and step < 1
+        rounded &= step <= _COARSEST * float((mesh.bounds[1] - mesh.bounds[0]).max())
+    return binary + step / 2 if rounded else binary
+
+
+def _sample(mesh: Mesh) -> tuple[F64x2, bool]:
+    """Vertices from all over the mesh, and whether any face among them is off the axes' planes."""
+    points = mesh.vertices[_spread(len(mesh.vertices), _SAMPLES)]
+    firsts = mesh.face_starts[_spread(mesh.face_count, _SAMPLES)]
+    a, b, c = (mesh.vertices[mesh.corners[firsts + k]] for k in range(3))
+    slanted = ~((a == b) & (a == c)).any(axis=1)
+    return np.concatenate([points, b[slanted][: _SAMPLES // 3]]), bool(slanted.any())
+
+
+def _spread(count: int, most: int) -> I64:
+    """Up to `most` numbers below `count`, by a prime stride, so out of step with any grid."""
+    return np.arange(min(count, most), dtype=np.int64) * 2654435761 % max(count, 1)
+
+
+def _decimal_forms(values: F64, error: float) -> tuple[I64, I64, I64]:
+    """Each value's shortest decimal form: its digits, its last one's place in `_POWERS`, and that.
+
+    A value with no form of up to 12 digits gets 13.
+    """
+    leading = np.searchsorted(_POWERS, values * (1 + error), side="right") - 1
+    scaled = values / _POWERS[leading - np.arange(13)[:, None]]
+    whole = np.rint(scaled)
+    fits = abs(scaled - whole) <= error * scaled
+    fits[-1] = True
+    more = fits.argmax(axis=0)
+    return more + 1, leading - more, whole[more, np.arange(len(values))].astype(np.int64) % 10
