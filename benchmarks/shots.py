@@ -11,8 +11,8 @@ import numpy as np
 import rasterizer as rz
 from benchmarks.harness import POSES, Contestant, Missing, Step
 from benchmarks.workloads import mesh
-from rasterizer.curves.surface import surface_of
 from rasterizer.limits import DEFAULT_SIZE, Size
+from rasterizer.mesh.triangulation import triangles_of
 
 if TYPE_CHECKING:
     from benchmarks.peers.llvmpipe import Llvmpipe
@@ -49,7 +49,7 @@ class Shot:
     def llvmpipe(self) -> Step:
         model = self.make()
         middle = model.bounds.mean(0)
-        triangles = None if self.style.hidden == "show" else surface_of(model).triangles
+        triangles = None if self.style.hidden == "show" else triangles_of(model)
         gl = mesa(self.size, self.style.width)
         gl.upload(model.vertices - middle, model.edges, triangles)
         radius = float(np.linalg.norm(model.bounds[1] - middle))

@@ -25,9 +25,8 @@ from rasterizer.pipeline.render import render, trace
 from rasterizer.pipeline.sheet import sheet
 from rasterizer.raster.paint import draw
 from rasterizer.readers.load import load
-from rasterizer.scene.coloring import colored
 from rasterizer.scene.object import Object
-from rasterizer.scene.scene import Scene
+from rasterizer.scene.scene import Scene, colored
 from rasterizer.scene.style import Style
 from rasterizer.viewer.view import view
 

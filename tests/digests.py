@@ -83,7 +83,9 @@ def small_scenes():
         **{f"theme-{name}": rz.Style.theme(name) for name in THEMES},
         "crisp": rz.Style(antialias=False, hidden="dashed"),
         "thin": rz.Style(width=0.4, color="hsl(200 80% 60% / 70%)", background="transparent"),
-        "outline": rz.Style(edges="feature", crease_angle=55, outline_width=3.3, depth_cue=0.8),
+        "outline": rz.Style(
+            edges="feature", tangent_width=1, crease_angle=55, outline_width=3.3, depth_cue=0.8
+        ),
         "dashes": rz.Style(hidden="dashed", hidden_color="tomato", hidden_width=2, dash=(3.5, 2.2)),
     }
     for name, style in styles.items():

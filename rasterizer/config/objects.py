@@ -13,8 +13,8 @@ from rasterizer.errors import RasterizerError, check_choice
 from rasterizer.mesh import shapes
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.readers.load import load, locate
-from rasterizer.scene.coloring import colored
 from rasterizer.scene.object import Object
+from rasterizer.scene.scene import colored
 
 # Each way to give an object's mesh, with the keys that only it takes.
 _SOURCES = {

@@ -44,18 +44,13 @@ def unpacked(edges: I64) -> I32x2:
     return edges.view(np.int32).reshape(-1, 2)
 
 
-def union(parts: list[I64]) -> I64:
-    """The edges of all the parts, sorted, each once."""
-    edges = np.sort(np.concatenate(parts))
-    return np.delete(edges, np.flatnonzero(edges[1:] == edges[:-1]))
-
-
-def without(edges: I64, unwanted: I64) -> I64:
-    """Sorted `edges`, less a few."""
-    if not len(edges):
-        return edges
-    places = np.minimum(np.searchsorted(edges, unwanted), len(edges) - 1)
-    return np.delete(edges, places[edges[places] == unwanted])
+def absent(edges: I64, others: I64) -> NDArray[np.bool_]:
+    """Which of the sorted `edges` are not among a few others."""
+    kept = np.ones(len(edges), np.bool_)
+    if len(edges):
+        places = np.minimum(np.searchsorted(edges, others), len(edges) - 1)
+        kept[places[edges[places] == others]] = False
+    return kept
 
 
 def creases(folds: Folds, angle: float) -> I64:

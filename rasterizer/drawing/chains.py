@@ -46,7 +46,7 @@ def dashed(spans: Spans, seen: Spans, style: Style) -> Spans:
         # Curves that all but coincide would fill each other's gaps. In a full wireframe the search
         # for them would cost more than the frame, and the gaps are lost in the crowd anyway.
         spans = _mended(thinned(seen, spans, 0.5))
-    patterns = np.array([style.dash_for(pen) for pen in spans.pens], np.float64).reshape(-1)
+    patterns = np.array([pen.dash for pen in spans.pens], np.float64).reshape(-1)
     course, starts = chained(spans), np.zeros_like(spans.starts)
     points = np.empty((3 * len(spans.pairs) + 8192, 4))
     while (used := linking.dash(*course, patterns, points, starts)) > len(points):

@@ -17,7 +17,7 @@ from rasterizer.mesh.mesh import Mesh
 from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.render import render
 from rasterizer.readers.load import load
-from rasterizer.scene.coloring import colored
+from rasterizer.scene.scene import colored
 from rasterizer.scene.style import Style
 from rasterizer.writers.stills import check_background
 

@@ -2,15 +2,28 @@
 
 import numpy as np
 
-from rasterizer.jit.arrays import I32, I64, F64x2, I32x2, I64x2
+from rasterizer.jit.arrays import I32, I64, F64x2, I32x2, I64x2, frozen
 from rasterizer.jit.decorators import for_size
 from rasterizer.mesh.box_tree import grid_scale, morton_codes
 from rasterizer.mesh.convex import split_convex
+from rasterizer.mesh.derived import derived
 from rasterizer.mesh.ear_clipping import clip_ears
+from rasterizer.mesh.mesh import Mesh
 
 
-def triangulate(vertices: F64x2, corners: I32, starts: I32) -> I32x2:
+@derived
+def triangles_of(mesh: Mesh) -> I32x2:
+    """The triangles of `triangulated`, less those that name a vertex twice."""
+    triangles = triangulated(mesh)
+    a, b, c = triangles.T
+    proper = (a != b) & (b != c) & (c != a)
+    return frozen(triangles if proper.all() else triangles[proper])
+
+
+@derived
+def triangulated(mesh: Mesh) -> I32x2:
     """The n - 2 triangles of each face in turn, wound as the face is. Some may have no area."""
+    vertices, corners, starts = mesh.vertices, mesh.corners, mesh.face_starts
     faces = len(starts) - 1
     if len(corners) == 3 * faces:
         return corners.reshape(faces, 3)

@@ -53,4 +53,4 @@ def with_shots(scene: Scene, shots: Iterable[Shot], seconds: float) -> Scene:
     squares = [
         Object(Mesh.from_segments(rows), name="shots", color=color) for color, rows in sides.items()
     ]
-    return Scene([*scene.objects, *squares]) if squares else scene
+    return Scene([*scene.members, *squares]) if squares else scene

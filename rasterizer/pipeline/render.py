@@ -3,17 +3,18 @@
 from rasterizer import limits
 from rasterizer import threads as threading
 from rasterizer.camera.view import AnyCamera, camera_for
-from rasterizer.curves.choosing import chosen_lines
+from rasterizer.curves.choosing import chosen_curves
+from rasterizer.curves.wireframe import off_the_faces
 from rasterizer.drawing.spans import Spans
 from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.frame import Frame, Picture
-from rasterizer.projection.screen import Screen
+from rasterizer.projection.screen import Runs, Screen
 from rasterizer.raster.paint import draw
 from rasterizer.readers.images import pixels_of
 from rasterizer.scene.scene import Scene, Subject
 from rasterizer.scene.style import Style, style_for
-from rasterizer.visibility.hidden_lines import all_seen, split_by_faces
+from rasterizer.visibility.hidden_lines import split_by_faces
 
 
 def trace(
@@ -28,15 +29,16 @@ def trace(
     scene, size, threads = Scene.of(subject), limits.check_size(size), threading.count(threads)
     style = style_for(style)
     projection = camera_for(camera, scene, size).projection(size, scene.hull)
-    lines = chosen_lines(scene, projection, style)
-    screen = Screen(scene, projection, lines.widest / 2 + 1, threads)
-    edges = screen.clipped_edges(lines.pairs, lines.starts)
+    curves = chosen_curves(scene, projection, style)
+    screen = Screen(scene, curves.segments.points, projection, curves.widest / 2 + 1, threads)
+    seen = screen.clipped_edges(Runs(curves.segments.pairs, curves.starts))
     if style.hidden == "show":
-        seen, unseen = all_seen(edges)
+        unseen = seen.emptied()
     else:
-        seen, unseen = split_by_faces(scene, projection, screen, edges, threads)
+        loose = off_the_faces(scene.packing, curves.segments)
+        seen, unseen = split_by_faces(scene, projection, screen, seen, loose, threads)
     points = screen.points[: screen.used]  # The rest is stale memory, which must not be pickled.
-    spans = Spans(points, *seen, lines.pens), Spans(points, *unseen, lines.hidden_pens)
+    spans = Spans(points, *seen[:2], curves.pens), Spans(points, *unseen[:2], curves.hidden_pens)
     return Drawing(size, style, projection, scene.hull, *spans)
 
 

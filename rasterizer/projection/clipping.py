@@ -49,6 +49,7 @@ def clip_edges(
     starts: I64,
     kept: I32x2Out,
     kept_starts: I64Out,
+    origins: I32Out,
 ) -> int:
     """Keep what lies in the camera's bounds of each run of pairs. Returns the points in use."""
     count = 0
@@ -76,7 +77,7 @@ def clip_edges(
                     store(points, 4 * used + 4, vmin(vmax(divided(b), low), high))
                 i, j = used if codes[i] else i, used + 1 if codes[j] else j
                 used += 2
-            kept[count, 0], kept[count, 1] = i, j
+            kept[count, 0], kept[count, 1], origins[count] = i, j, edge
             count += 1
         kept_starts[run + 1] = count
     return used

@@ -1,12 +1,16 @@
 """A scene's vertices as points on the screen, and clipping by their codes."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from rasterizer import threads as threading
 from rasterizer.camera.projection import Projection
-from rasterizer.jit.arrays import I64, F64x2, I32x2
+from rasterizer.jit.arrays import I32, I64, F64x2, I32x2
 from rasterizer.jit.recycling import Recycler
 from rasterizer.projection import clipping, transforming
+from rasterizer.scene.placing import Points
 from rasterizer.scene.scene import Scene
 
 # Below this many points, waking another thread costs more than it saves.
@@ -14,13 +18,41 @@ _SHARED = 100_000
 _points = Recycler(np.float64)
 
 
+class Runs(NamedTuple):
+    """Pairs of point numbers. Run r is those from `starts[r]` up to `starts[r + 1]`.
+
+    Pair k is a piece of the segment `sources[k]`. With no sources, it is all of segment k.
+    """
+
+    pairs: I32x2
+    starts: I64
+    sources: I32 | None = None
+
+    def refined(self, pairs: I32x2, starts: I64, origins: I32) -> "Runs":
+        """Pieces of these runs, given with room to spare and with the pair that each is from."""
+        origins = origins[: starts[-1]]
+        sources = origins if self.sources is None else self.sources.take(origins)
+        return Runs(pairs[: starts[-1]], starts, sources)
+
+    def emptied(self) -> "Runs":
+        return Runs(self.pairs[:0], np.zeros_like(self.starts))
+
+
 class Screen:
     """`points[:used]` are in use; the rest is room for the points that cutting makes.
 
+    The scene's vertices come first, then the points that curves have `made`.
     Lines are kept out to `margin` pixels beyond the projection's window.
     """
 
-    def __init__(self, scene: Scene, projection: Projection, margin: float, threads: int) -> None:
+    def __init__(
+        self,
+        scene: Scene,
+        made: Sequence[Points],
+        projection: Projection,
+        margin: float,
+        threads: int,
+    ) -> None:
         packing, (left, top, right, bottom) = scene.packing, projection.window
         self.camera = np.array(
             [
@@ -30,20 +62,22 @@ class Screen:
                 (right + margin, bottom + margin, 1.0, np.inf),
             ]
         )
-        self.used = count = packing.point_count
+        self.used = count = packing.point_count + sum(block.total for block in made)
         self.points: F64x2 = _points.take(4 * (count + count // 4 + 1024)).reshape(-1, 4)
         self.codes = np.empty(count, np.uint8)
 
-        def project(share: tuple[int, int]) -> tuple[int, list[float]]:
-            extent = np.empty(8)
-            objects = packing.vertices, packing.table, scene.poses
+        def project(job: tuple[Points, tuple[int, int]]) -> tuple[int, list[float]]:
+            (block, share), extent = job, np.empty(8)
             code = transforming.project(
-                *objects, self.camera, *share, self.points, self.codes, extent
+                *block, self.camera, *share, self.points, self.codes, extent
             )
             return code, extent.tolist()
 
-        shares = threading.shares(count, threads if count > _SHARED else 1)
-        (self.code, self.extent), *others = threading.spread(project, shares, threads)
+        vertices = Points(packing.vertices, packing.table, scene.poses)
+        threads = threads if count > _SHARED else 1
+        jobs = [(vertices, share) for share in threading.shares(packing.point_count, threads)]
+        jobs += [(block, (0, count)) for block in made]
+        (self.code, self.extent), *others = threading.spread(project, jobs, threads)
         for code, extent in others:
             self.code |= code
             self.extent[:4] = map(min, self.extent[:4], extent[:4])
@@ -67,18 +101,17 @@ class Screen:
         self.points = points
         return False
 
-    def clipped_edges(self, pairs: I32x2, starts: I64) -> tuple[I32x2, I64]:
-        """The parts of runs of edges that are in the picture."""
+    def clipped_edges(self, runs: Runs) -> Runs:
+        """The parts of the runs that are in the picture."""
         if not self.code:
-            return pairs, starts
-        kept, kept_starts = np.empty_like(pairs), np.zeros_like(starts)
+            return runs
+        pairs, starts, _ = runs
+        kept = np.empty_like(pairs), np.zeros_like(starts), np.empty(len(pairs), np.int32)
         while True:
             known = self.points, self.used, self.codes, self.camera
-            if self.make_room(
-                used := clipping.clip_edges(*known, pairs, starts, kept, kept_starts)
-            ):
+            if self.make_room(used := clipping.clip_edges(*known, pairs, starts, *kept)):
                 self.used = used
-                return kept[: kept_starts[-1]], kept_starts
+                return runs.refined(*kept)
 
     def clipped_triangles(self, triangles: I32x2) -> I32x2:
         """Triangles that cover the same part of the picture, with no corner left undivided."""

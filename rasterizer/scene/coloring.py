@@ -2,35 +2,56 @@
 
 import colorsys
 from collections import defaultdict
+from typing import NamedTuple
 
-from rasterizer.errors import RasterizerError, check_choice
-from rasterizer.mesh.mesh import Mesh, extract
-from rasterizer.scene.object import Object
-from rasterizer.scene.scene import Scene
+import numpy as np
+
+from rasterizer.jit.arrays import I32
+from rasterizer.mesh.derived import derived
+from rasterizer.mesh.mesh import Mesh, Section
 
 _GOLDEN = 0.6180339887498949  # Steps of this much of the colour wheel never crowd together.
 
 
-def colored(mesh: Mesh, *, by: str = "part") -> Scene:
-    """A scene with one coloured object for each "part" or each "material" of a mesh.
+class Part(NamedTuple):
+    """What has no name, or a material whose colour is unknown, has no colour of its own."""
 
-    Parts get hues that show on dark and light backgrounds alike, and materials their own diffuse
-    colour. What has no name, or a material whose colour is unknown, keeps the style's colour.
-    """
-    check_choice("by", by, ("part", "material"))
-    if not isinstance(mesh, Mesh):
-        raise RasterizerError(f"only a Mesh can be coloured, not a {type(mesh).__name__}")
+    name: str | None
+    color: tuple[int, ...] | None
+    sections: list[Section]
+
+
+class Division(NamedTuple):
+    """A mesh's parts, and which of them each face, line and point belongs to."""
+
+    parts: list[Part]
+    faces: I32
+    lines: I32
+    points: I32
+
+
+@derived
+def division_of(mesh: Mesh, by: str) -> Division:
+    """Divide a mesh by "part", which gets a hue, or by "material", with its diffuse colour."""
     groups = defaultdict(list)
     for section in mesh.sections:
         if section.faces or section.lines or section.points:
             name = "/".join(dict.fromkeys(section.names)) if by == "part" else section.material
             groups[name or None].append(section)
-    objects = []
+    counts = mesh.face_count, len(mesh.lines), len(mesh.points)
+    faces, lines, points = (np.zeros(count, np.int32) for count in counts)
+    parts = []
     for index, (name, sections) in enumerate(groups.items()):
         color = _hue(index) if by == "part" else sections[0].color
-        part = mesh if len(groups) == 1 else extract(mesh, sections)
-        objects.append(Object(part, name=name, color=color if name else None))
-    return Scene(objects or [mesh])
+        parts.append(Part(name, color if name else None, sections))
+        for section in sections:
+            for owners, run in (
+                (faces, section.faces),
+                (lines, section.lines),
+                (points, section.points),
+            ):
+                owners[run.start : run.stop] = index
+    return Division(parts or [Part(None, None, [])], faces, lines, points)
 
 
 def _hue(index: int) -> tuple[int, ...]:

@@ -1,15 +1,28 @@
-"""Posed objects as kernels see them, and how far they reach.
-
-`vertices` holds each mesh once. Row i of `table` gives object i's first vertex there, its first
-point in the output and its count. Row i of `poses` holds five vectors: where the object's x, y
-and z axes point (scaled), its centre in the mesh, and where that centre is in the world.
-"""
+"""Posed objects as kernels see them, and how far they reach."""
 
 import math
+from typing import NamedTuple
 
 from rasterizer.jit.arrays import F64, F64Out, F64x2, I64x2
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import Simd, load, store, vmax
+
+
+class Points(NamedTuple):
+    """Runs of vertices, each put in the world by a pose.
+
+    Row i of `table` gives a run's first row in `vertices`, its first point number and its count.
+    Row i of `poses` holds five vectors: where the run's x, y and z axes point (scaled), its centre
+    among the vertices, and where that centre is in the world.
+    """
+
+    vertices: F64x2
+    table: I64x2
+    poses: F64x2
+
+    @property
+    def total(self) -> int:
+        return int(self.table[:, 2].sum())
 
 
 @helper

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from rasterizer import checks
-from rasterizer.errors import RasterizerError
+from rasterizer.errors import RasterizerError, check_choice
 from rasterizer.jit.arrays import F64x2, frozen
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.scene import placing
@@ -53,6 +53,12 @@ class Scene:
 
     @cached_property
     def objects(self) -> tuple[Object, ...]:
+        """The objects as they are now. One that is coloured by part counts as its parts."""
+        return tuple(part for item in self.members for part in item.parts)
+
+    @property
+    def members(self) -> tuple[Object, ...]:
+        """The objects that the scene was made of, as they are now."""
         return tuple(
             item.at(self._time) if isinstance(item, Object) else Object(item)
             for item in self._members
@@ -100,6 +106,14 @@ class Scene:
 
 def _restored(members: tuple[Object | Mesh, ...], time: float) -> Scene:
     return Scene(members).at(time)
+
+
+def colored(mesh: Mesh, *, by: str = "part") -> Scene:
+    """A scene of one mesh, with a colour for each "part" or each "material"."""
+    check_choice("by", by, ("part", "material"))
+    if not isinstance(mesh, Mesh):
+        raise RasterizerError(f"only a Mesh can be coloured, not a {type(mesh).__name__}")
+    return Scene([Object(mesh, color_by=by)])
 
 
 Subject = Mesh | Object | Scene

@@ -9,7 +9,7 @@ from rasterizer.color import RGBA, Color, rgba
 from rasterizer.errors import RasterizerError, check_choice
 
 HIDDEN_MODES = ("hide", "show", "dashed", "dim")
-FEATURE_KINDS = ("silhouette", "border", "crease", "loose")
+FEATURE_KINDS = ("silhouette", "border", "crease", "tangent", "loose")
 EDGE_CHOICES = ("all", "feature", "none", *FEATURE_KINDS)
 
 THEMES: dict[str, dict[str, Any]] = {
@@ -22,10 +22,13 @@ THEMES: dict[str, dict[str, Any]] = {
 # How much of the line's opacity a hidden line keeps, unless it has a colour of its own.
 _HIDDEN_OPACITY = {"dashed": 0.6, "dim": 0.3}
 
+NO_INK: RGBA = (0, 0, 0, 0)
+
 
 class Pen(NamedTuple):
     color: RGBA
     width: float
+    dash: tuple[float, float] | None = None  # The dash and the gap, along the line's centre.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,8 +36,9 @@ class Style:
     """Widths, dashes and dots are in pixels; colours are CSS, or integers from 0 to 255.
 
     edges: "all", "feature", "none", or kinds of feature edge joined by commas:
-        "silhouette", "border", "crease" (sharper than `crease_angle`) and "loose".
+        "silhouette", "border", "crease" (sharper than `crease_angle`), "tangent" and "loose".
     outline_width: the width of silhouettes and borders, if it differs from `width`.
+    tangent_width: that of the edges where faces meet smoothly.
     hidden: "hide", "show", "dashed" or "dim". `dash` is the (dash, gap) of dashed lines.
     dots: the diameter of a dot on every vertex; 0 for none.
     depth_cue: how much the farthest line fades, from 0 to 1.
@@ -47,6 +51,7 @@ class Style:
     edges: str = "all"
     crease_angle: float = 30.0
     outline_width: float | None = None
+    tangent_width: float | None = None
     hidden: str = "hide"
     hidden_color: Color | None = None
     hidden_width: float | None = None
@@ -59,7 +64,7 @@ class Style:
             if (color := getattr(self, name)) is not None or name != "hidden_color":
                 channels = rgba(color, name)
                 checks.settle(self, **{name: color if isinstance(color, str) else channels})
-        for name in ("width", "outline_width", "hidden_width"):
+        for name in ("width", "outline_width", "tangent_width", "hidden_width"):
             if (width := getattr(self, name)) is not None or name == "width":
                 checks.settle(self, **{name: checks.positive(name, width, limits.LINE_WIDTH)})
         check_choice("hidden", self.hidden, HIDDEN_MODES)
@@ -96,13 +101,11 @@ class Style:
         red, green, blue, alpha = pen.color
         faded = red, green, blue, round(alpha * _HIDDEN_OPACITY.get(self.hidden, 1.0))
         color = faded if self.hidden_color is None else rgba(self.hidden_color)
-        return Pen(color, self.hidden_width or pen.width)
-
-    def dash_for(self, pen: Pen) -> tuple[float, float]:
-        """The (dash, gap) along a hidden line's centre. By default both grow with its width."""
-        if self.dash is not None:
-            return self.dash[0], self.dash[1]
-        return 4 + 3 * pen.width, 2 + 3 * pen.width
+        width = self.hidden_width or pen.width
+        if self.hidden != "dashed":
+            return Pen(color, width) if self.hidden == "dim" else Pen(NO_INK, width)
+        dash, gap = self.dash or (4 + 3 * width, 2 + 3 * width)
+        return Pen(color, width, (dash, gap))
 
 
 _PLAIN = Style()

@@ -2,20 +2,24 @@
 
 from typing import NamedTuple
 
-from rasterizer.jit.arrays import I64, U8, F64x2, F64x2Out, I32x2, I32x2Out, I64Out
+import numpy as np
+
+from rasterizer.jit.arrays import I64, U8, F64x2, F64x2Out, I32Out, I32x2, I32x2Out, I64Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import load, store
 from rasterizer.visibility.occlusion import Tolerance, corners_of, tolerances
 from rasterizer.visibility.tiles import ALL_HIDDEN, PART_HIDDEN
 
 
-class Runs(NamedTuple):
+class Output(NamedTuple):
     pairs: I32x2Out
     starts: I64Out
+    origins: I32Out  # The pair that each piece is cut from.
 
 
 @helper
-def _add(runs: Runs, count: int, i: int, j: int) -> int:
+def _add(runs: Output, count: int, i: int, j: int, origin: int) -> int:
+    runs.origins[count] = origin
     runs.pairs[count, 0], runs.pairs[count, 1] = i, j
     return count + 1
 
@@ -29,8 +33,8 @@ def split_edges(
     tolerance: Tolerance,
     marks: U8,
     cuts: F64x2,
-    seen: Runs,
-    unseen: Runs,
+    seen: Output,
+    unseen: Output,
 ) -> int:
     """Deal each run of pairs out to `seen` and `unseen`. Returns the points in use.
 
@@ -46,6 +50,7 @@ def split_edges(
                 pair = load(pairs, 2 * whole, 2)
                 store(seen.pairs, 2 * shown, pair)
                 store(unseen.pairs, 2 * hidden, pair)
+                seen.origins[np.uint64(shown)] = unseen.origins[np.uint64(hidden)] = whole
                 behind = int(marks[4 * whole + ALL_HIDDEN] | marks[4 * whole + PART_HIDDEN])
                 shown, hidden = shown + 1 - behind, hidden + behind
             if plain == starts[run + 1]:
@@ -62,14 +67,14 @@ def split_edges(
                     continue
                 if start > gap:
                     store(points, 4 * used, a + (b - a) * start)
-                    shown = _add(seen, shown, tip, used)
+                    shown = _add(seen, shown, tip, used, plain)
                     tip, used = used, used + 1
                 reached = stop if stop < 1 - gap else 1.0
                 store(points, 4 * used, a + (b - a) * reached)
-                hidden = _add(unseen, hidden, tip, used if reached < 1 else end)
+                hidden = _add(unseen, hidden, tip, used if reached < 1 else end, plain)
                 tip, used = used, used + 1
             if reached < 1:
-                shown = _add(seen, shown, tip, end)
+                shown = _add(seen, shown, tip, end, plain)
             edge = plain + 1
         seen.starts[run + 1], unseen.starts[run + 1] = shown, hidden
     return used

@@ -11,9 +11,11 @@ import pytest
 from PIL import Image, ImageDraw
 
 import rasterizer as rz
-from rasterizer.curves.surface import surface_of
+from rasterizer.curves.segments import Kind
+from rasterizer.curves.surface import feature_edges, folds_of
 from rasterizer.mesh.half_edges import link_sides, sides_of
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.triangulation import triangles_of
 from rasterizer.scene.style import Style
 from rasterizer.transform import rotation_matrices
 
@@ -29,7 +31,9 @@ def features(mesh, eye=EYE, edges="feature", angle=30.0):
     """(inner, outline) as sets, having checked that no edge comes twice."""
     kinds = Style(edges=edges).edge_kinds
     eyes = np.array(eye, float).reshape(-1, 4)
-    parts = surface_of(mesh).feature_edges(eyes, np.zeros(len(eyes)), kinds, angle)
+    pairs, _, labels, *_ = feature_edges(mesh, eyes, np.zeros(len(eyes)), kinds, angle)
+    outer = np.isin(labels, [Kind.BORDER, Kind.SILHOUETTE])
+    parts = pairs[~outer], pairs[outer]
     assert all(part.dtype == np.int32 and part.shape[1:] == (2,) for part in parts)
     inner, outline = ({tuple(sorted(pair)) for pair in part.tolist()} for part in parts)
     assert len(inner | outline) == len(parts[0]) + len(parts[1])
@@ -80,7 +84,7 @@ def sides_by_edge(triangles):
 
 def brute_outline(mesh, eye):
     """Edges whose triangles all lie on one side of the plane through the edge and the eye."""
-    triangles, points, eye = surface_of(mesh).triangles, mesh.vertices, np.array(eye)
+    triangles, points, eye = triangles_of(mesh), mesh.vertices, np.array(eye)
     outline = set()
     for (a, b), sides in sides_by_edge(triangles).items():
         normal = np.cross(points[b] - points[a], eye[:3] - eye[3] * points[a])
@@ -92,22 +96,22 @@ def brute_outline(mesh, eye):
 
 @pytest.mark.parametrize(("vertices", "count"), [(5, 6), (12, 40), (40, 500), (300, 500)])
 def test_sides_along_one_edge_are_linked_in_a_ring(vertices, count):
-    surface = surface_of(random_triangles(np.random.default_rng(count), vertices, count))
-    assert all(len(set(corners)) == 3 for corners in surface.triangles.tolist())
-    expected = np.full(surface.triangles.size, -1)
-    for sides in sides_by_edge(surface.triangles).values():
+    triangles = triangles_of(random_triangles(np.random.default_rng(count), vertices, count))
+    assert all(len(set(corners)) == 3 for corners in triangles.tolist())
+    expected = np.full(triangles.size, -1)
+    for sides in sides_by_edge(triangles).values():
         expected[sides] = np.roll(sides, -1)
-    assert link_sides(*sides_of(surface.triangles), vertices).tolist() == expected.tolist()
+    assert link_sides(*sides_of(triangles), vertices).tolist() == expected.tolist()
 
 
 def test_a_surface_is_shared_read_only_and_freed_with_its_mesh():
     mesh = Mesh(*torus(20, 10))
     with ThreadPoolExecutor(4) as pool:
-        found = list(pool.map(lambda mesh: surface_of(mesh).triangles, [mesh] * 8))
+        found = list(pool.map(lambda mesh: triangles_of(mesh), [mesh] * 8))
     assert all(array is found[0] for array in found)
     assert not found[0].flags.writeable
     features(mesh)
-    surface = weakref.ref(surface_of(mesh))
+    surface = weakref.ref(folds_of(mesh).planes)
     gc.disable()
     try:
         del mesh
@@ -118,7 +122,7 @@ def test_a_surface_is_shared_read_only_and_freed_with_its_mesh():
 
 def test_a_mesh_without_faces():
     mesh = Mesh(CORNERS[:3], edges=[(1, 0), (0, 1), (1, 2)])
-    assert surface_of(mesh).triangles.shape == (0, 3)
+    assert triangles_of(mesh).shape == (0, 3)
     assert features(mesh) == features(mesh, edges="all") == ({(0, 1), (1, 2)}, set())
     assert not drawn(mesh, edges="silhouette,border,crease")
 
@@ -281,7 +285,7 @@ def test_hiding_lines_leaves_the_outline_of_bent_quads_unbroken():
     camera = rz.View(azimuth=20, elevation=40).fit(mesh, size)
     ink = rz.render(mesh, camera, Style(edges="silhouette", width=5), size=size).pixels[..., 0] > 0
     body = Image.new("1", size)
-    for corners in camera.project(mesh.vertices, size)[surface_of(mesh).triangles]:
+    for corners in camera.project(mesh.vertices, size)[triangles_of(mesh)]:
         ImageDraw.Draw(body).polygon(corners.ravel().tolist(), fill=1)
     inside = np.array(body)
     rim = (inside != np.roll(inside, 1, axis=0)) | (inside != np.roll(inside, 1, axis=1))
@@ -293,5 +297,5 @@ def test_hiding_lines_leaves_the_outline_of_bent_quads_unbroken():
 @pytest.mark.parametrize("name", ["spot", "spot_control_mesh", "spot_quadrangulated"])
 def test_outlines_of_real_models_match_brute_force(corpus, name):
     mesh = rz.load(corpus / "models" / f"{name}.obj")
-    assert {len(sides) for sides in sides_by_edge(surface_of(mesh).triangles).values()} == {2}
+    assert {len(sides) for sides in sides_by_edge(triangles_of(mesh)).values()} == {2}
     assert features(mesh)[1] == brute_outline(mesh, EYE)

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 import rasterizer as rz
-from rasterizer.curves.surface import surface_of
+from rasterizer.mesh.triangulation import triangles_of
 from rasterizer.readers.load import bundled_models
 
 
 def volume(mesh):
-    return np.linalg.det(mesh.vertices[surface_of(mesh).triangles]).sum() / 6
+    return np.linalg.det(mesh.vertices[triangles_of(mesh)]).sum() / 6
 
 
 def segments(mesh):

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from rasterizer.curves.surface import surface_of
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.triangulation import triangles_of
 from rasterizer.transform import rotation_matrices
 
 
@@ -26,7 +26,7 @@ def cover(outline, angles=(0, 0, 0), scale=1.0):
     turn = rotation_matrices(np.array([angles], float))[0][:, :2]
     places = (outline[:, None, :] * turn).sum(axis=2) * scale
     mesh = Mesh(places, [list(range(len(outline)))])
-    return (mesh.vertices / scale @ turn)[surface_of(mesh).triangles]
+    return (mesh.vertices / scale @ turn)[triangles_of(mesh)]
 
 
 def check(outline, angles=(0, 0, 0), scale=1.0, samples=400):
@@ -186,9 +186,9 @@ def test_triangles_are_short(name):
 
 def test_a_polygon_that_crosses_itself_keeps_its_sides():
     mesh = Mesh(np.random.default_rng(3).random((200, 3)), [list(range(200))])
-    surface = surface_of(mesh)
-    assert len(surface.triangles) == 198
-    sides = np.sort(surface.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2))
+    triangles = triangles_of(mesh)
+    assert len(triangles) == 198
+    sides = np.sort(triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2))
     found, counts = np.unique(sides, axis=0, return_counts=True)
     assert found[counts == 1].tolist() == sorted(mesh.edges.tolist())
 
@@ -197,7 +197,7 @@ def test_a_bent_concave_quad_is_split_inside():
     corners = np.array([(0, 0, 0.3), (2, 1, 0), (4, 0, 0.3), (2, 4, 0)])
     for start in range(4):
         mesh = Mesh(corners, [np.roll(range(4), start).tolist()])
-        for triangle in mesh.vertices[surface_of(mesh).triangles]:
+        for triangle in mesh.vertices[triangles_of(mesh)]:
             assert (triangle[:, 0] == 2).sum() == 2
 
 
@@ -206,5 +206,5 @@ def test_faces_keep_their_order():
     vertices = np.concatenate([np.insert(o, 2, z, axis=1) for z, o in enumerate(outlines)])
     faces = np.split(np.arange(len(vertices)), np.cumsum([len(o) for o in outlines])[:-1])
     mesh = Mesh(vertices, [face.tolist() for face in faces])
-    heights = mesh.vertices[surface_of(mesh).triangles, 2]
+    heights = mesh.vertices[triangles_of(mesh), 2]
     assert heights.T.tolist() == [[z for z, o in enumerate(outlines) for _ in o[2:]]] * 3

@@ -8,7 +8,7 @@ from raycast import distances
 from solids import drum
 
 import rasterizer as rz
-from rasterizer.curves.surface import surface_of
+from rasterizer.mesh.triangulation import triangles_of
 from rasterizer.projection.screen import Screen
 
 SIZE = (100, 100)
@@ -107,8 +107,8 @@ def test_clipped_triangles_still_share_their_sides():
     mesh = rz.Mesh(*drum(3000))
     scene, lens = rz.Scene([mesh]), rz.Perspective(fov=170, near=1.2)
     projection = rz.Camera((1, 0.9, 0.3), lens=lens).projection(SIZE, scene.bounds)
-    screen = Screen(scene, projection, 1, 1)
-    triangles = screen.clipped_triangles(surface_of(mesh).triangles)
+    screen = Screen(scene, (), projection, 1, 1)
+    triangles = screen.clipped_triangles(triangles_of(mesh))
     sides = np.sort(np.stack([triangles, np.roll(triangles, 1, axis=1)], 2).reshape(-1, 2))
     sides, counts = np.unique(sides, axis=0, return_counts=True)
     on_the_plane = np.isclose(screen.points[sides, 2], 1).all(axis=1)

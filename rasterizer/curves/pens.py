@@ -1,0 +1,77 @@
+"""Giving each segment a pen, by its kind and by the look of its object or part."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from rasterizer import limits
+from rasterizer.color import rgba
+from rasterizer.curves.segments import Kind, Segments
+from rasterizer.curves.sources import parts_of
+from rasterizer.jit.arrays import I64, U8
+from rasterizer.scene.packing import Look, Packing
+from rasterizer.scene.style import Pen, Style
+
+# What a line is to the pen that draws it. Later roles are drawn over earlier ones.
+_THIN, _INNER, _OUTLINE, _DOT = range(4)
+
+
+class Curves(NamedTuple):
+    """Segments in the order of drawing. Run r is those from `starts[r]` up to `starts[r + 1]`,
+    and is drawn with `pens[r]` where it is visible and `hidden_pens[r]` where it is not."""
+
+    segments: Segments
+    starts: I64
+    pens: tuple[Pen, ...]
+    hidden_pens: tuple[Pen, ...]
+    widest: float
+
+
+def with_pens(segments: Segments, packing: Packing, style: Style) -> Curves:
+    looks, (_, objects, kinds, *_) = packing.looks, segments
+    if len(looks) == 1 and kinds.strides == (0,):  # As for a plain wireframe: nothing to sort.
+        runs = _roles(style)[kinds[:1]].tolist()
+        starts = np.array([0, len(kinds)][: len(runs) + 1], np.int64)
+        return Curves(segments, starts, *_pens(looks, tuple(runs), style))
+    keys = _roles(style).take(kinds)
+    if len(looks) > 1:
+        keys = keys * np.int32(len(looks)) + packing.first_looks[objects]
+        keys += parts_of(segments, packing)
+    if (keys[1:] < keys[:-1]).any():
+        order = np.argsort(keys, kind="stable")
+        segments, keys = segments.taken(order), keys[order]
+    changes = np.flatnonzero(keys[1:] != keys[:-1]) + 1
+    starts = np.concatenate([[0], changes, [len(keys)]])[: len(keys) + 1]
+    return Curves(segments, starts, *_pens(looks, tuple(keys[starts[:-1]].tolist()), style))
+
+
+@lru_cache(maxsize=32)
+def _roles(style: Style) -> U8:
+    """The role of each kind."""
+    roles = np.full(len(Kind), _INNER, np.uint8)
+    roles[[Kind.BORDER, Kind.SILHOUETTE, Kind.DOT]] = _OUTLINE, _OUTLINE, _DOT
+    if style.tangent_width is not None:
+        roles[Kind.TANGENT] = _THIN
+    return roles
+
+
+@lru_cache(maxsize=32)
+def _pens(
+    looks: tuple[Look, ...], runs: tuple[int, ...], style: Style
+) -> tuple[tuple[Pen, ...], tuple[Pen, ...], float]:
+    """Each run's pen, its pen for hidden lines, and the greatest width of them all."""
+    pens, hidden_pens = [], []
+    for role, look in (divmod(run, len(looks)) for run in runs):
+        color, plain = looks[look].color or rgba(style.color), looks[look].width or style.width
+        width = plain
+        if special := {_OUTLINE: style.outline_width, _THIN: style.tangent_width}.get(role):
+            width = min(special * (plain / style.width), limits.LINE_WIDTH)
+        elif role == _DOT:
+            width = plain = style.dots or plain + 2
+        pens.append(Pen(color, width))
+        hidden_pens.append(
+            style.hidden_pen(Pen(color, min(plain, width) if role == _THIN else plain))
+        )
+    widest = max((pen.width for pen in pens + hidden_pens), default=0.0)
+    return tuple(pens), tuple(hidden_pens), widest

@@ -1,0 +1,33 @@
+"""Keeping what is worked out from a mesh for as long as the mesh lives."""
+
+import threading
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
+from weakref import WeakKeyDictionary
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# A window's slider can ask for a new crease angle on each frame.
+_VARIANTS_KEPT = 8
+
+
+def derived(function: F) -> F:
+    """Cache `function(owner, *options)` on its owner: a mesh, or anything else that is immutable.
+
+    The result must not refer to the owner, which could then never be freed. Threads that ask at
+    once wait for one answer.
+    """
+    caches: WeakKeyDictionary[Any, tuple[threading.Lock, dict[Any, Any]]] = WeakKeyDictionary()
+
+    @wraps(function)
+    def cached(owner: Any, *options: Any) -> Any:
+        lock, results = caches.get(owner) or caches.setdefault(owner, (threading.Lock(), {}))
+        with lock:
+            if options not in results:
+                if len(results) == _VARIANTS_KEPT:
+                    results.clear()
+                results[options] = function(owner, *options)
+            return results[options]
+
+    return cast(F, cached)
