@@ -21,7 +21,8 @@ class RasterizerError(ValueError):
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     """Refuse a value that is not one of `choices`, and list them."""
     if not isinstance(value, str) or value not in choices:
-        raise RasterizerError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+        listed = ", ".join(map(printable, choices))
+        raise RasterizerError(f"{name} must be one of {listed}, not {value!r}")
 
 
 def missing_extra(job: str, extra: str) -> RasterizerError:

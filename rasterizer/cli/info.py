@@ -19,7 +19,7 @@ Examples:
 @click.argument("model")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def command(model: str, as_json: bool) -> None:
-    """Print a model's counts, bounds, parts and materials."""
+    """Print a model's counts, bounds, unit, parts and materials."""
     mesh = rz.load(model)
     low, high = mesh.bounds.tolist()
     counts = {
@@ -32,13 +32,13 @@ def command(model: str, as_json: bool) -> None:
     size = [b - a for a, b in zip(low, high, strict=True)]
     names = {"parts": mesh.parts, "materials": mesh.materials}
     if as_json:
-        click.echo(
-            json.dumps(counts | {"bounds": [low, high], "size": size, "up": mesh.up} | names)
-        )
+        shape = {"bounds": [low, high], "size": size, "unit": mesh.unit, "up": mesh.up}
+        click.echo(json.dumps(counts | shape | names))
         return
     rows = {name: str(count) for name, count in counts.items()}
     rows["bounds"] = f"({_numbers(low, ', ')}) to ({_numbers(high, ', ')})"
     rows["size"] = _numbers(size, " x ", digits=7)
+    rows["unit"] = mesh.unit or ""
     rows["up"] = mesh.up or ""
     rows |= {kind: ", ".join(map(printable, each)) for kind, each in names.items()}
     click.echo("\n".join(f"{name:<10} {value}" for name, value in rows.items() if value))

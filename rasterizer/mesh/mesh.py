@@ -1,29 +1,22 @@
 """A model's geometry: vertices, and the polygons, lines and dots made of them."""
 
-import reprlib
+import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import chain
-from typing import Any, NamedTuple
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rasterizer import checks, limits
+from rasterizer import checks
 from rasterizer.errors import RasterizerError, check_choice
 from rasterizer.jit.arrays import I32, F64x2, I32x2, frozen
-from rasterizer.mesh import topology
+from rasterizer.mesh import assembly, inputs, topology
+from rasterizer.mesh.numbering import Elements, Numbering, Section, Subset
+from rasterizer.mesh.units import MILLIMETRES
 
-
-class Section(NamedTuple):
-    """A run of a mesh's faces, lines and points that share their names and material."""
-
-    names: tuple[str, ...]  # Its object, then its groups.
-    material: str | None
-    color: tuple[int, int, int] | None  # The material's.
-    faces: range
-    lines: range
-    points: range
+__all__ = ["Mesh", "Section", "assemble", "extract", "report_gaps"]
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -41,9 +34,14 @@ class Mesh:
     face_starts: I32
     lines: I32x2  # The edges that were given as such.
     points: I32  # The vertices that are drawn as dots.
-    bounds: F64x2  # The lowest corner, then the highest.
-    up: str | None  # "y" or "z", where the file's format says which way is up.
+    bounds: F64x2  # The lowest corner, then the highest. Zeros, if the mesh is empty.
     sections: tuple[Section, ...]
+    numbering: Numbering
+    up: str | None = None  # "y" or "z", where the file's format says which way is up.
+    unit: str | None = None  # A key of `units.MILLIMETRES`, where the file states one.
+    patches: I32 | None = None  # For each face, the CAD face that it is a piece of.
+    colors: NDArray[np.uint8] | None = None  # Red, green and blue of each vertex as first given.
+    _rest: "Mesh | None" = None
 
     def __init__(
         self,
@@ -53,26 +51,69 @@ class Mesh:
         *,
         points: ArrayLike | None = None,
         up: str | None = None,
+        unit: str | None = None,
+        patches: ArrayLike | None = None,
+        colors: ArrayLike | None = None,
     ) -> None:
-        if up is not None:
-            check_choice("up", up, ("y", "z"))
-        xyz = _array("vertices", vertices, "(n, 3)", (3,))
-        corners, face_starts = _polygons(faces)
-        lines = _array("edges", [] if edges is None else edges, "(n, 2)", (2,))
-        dots = _array("points", [] if points is None else points, "(n,)", ())
-        given = {"faces": corners, "edges": lines, "points": dots}
-        corners, lines, dots = (_indices(name, array, len(xyz)) for name, array in given.items())
-        self.__setstate__(vars(assemble(xyz, corners, face_starts, lines, dots, up=up)))
+        for name, value, choices in ("up", up, ("y", "z")), ("unit", unit, MILLIMETRES):
+            if value is not None:
+                check_choice(name, value, choices)
+        xyz = inputs.positions(vertices)
+        given = inputs.elements(len(xyz), faces, edges, points)
+        if patches is not None:
+            patches = inputs.patches(patches, len(given.face_starts) - 1)
+        if colors is not None:
+            colors = inputs.colors(colors, len(xyz))
+        traits = {"up": up, "unit": unit, "patches": patches, "colors": colors}
+        self.__setstate__(assembly.geometry(xyz, given) | traits)
+        report_gaps(self, "Mesh")
 
     @classmethod
     def from_segments(cls, rows: ArrayLike, *, up: str | None = None) -> "Mesh":
         """A mesh of lines from rows of x1, y1, z1, x2, y2, z2, shaped (n, 6) or (n, 2, 3)."""
-        ends = _array("segments", rows, "(n, 6) or (n, 2, 3)", (6,), (2, 3)).reshape(-1, 3)
+        ends = inputs.numbers("segments", rows, "(n, 6) or (n, 2, 3)", (6,), (2, 3)).reshape(-1, 3)
         return cls(ends, edges=np.arange(len(ends)).reshape(-1, 2), up=up)
+
+    @classmethod
+    def from_grid(cls, *axes: ArrayLike) -> "Mesh":
+        """A surface of quads with Z up, from heights `z` (rows, columns) or from `x, y, z`.
+
+        x follows the columns and y the rows; each is one row of numbers, or shaped like z. A cell
+        with a NaN corner is a hole. Vertices and cells count as given row by row.
+        """
+        return assemble(*inputs.grid(*axes), up="z")
 
     @property
     def face_count(self) -> int:
         return len(self.face_starts) - 1
+
+    @cached_property
+    def faces(self) -> I32x2 | tuple[I32, ...]:
+        """Each face's vertices: an (m, k) array if all have k corners, or else a tuple of rows."""
+        sizes = np.diff(self.face_starts)
+        if (sizes == sizes[:1]).all():
+            return self.corners.reshape(-1, sizes.max(initial=3))
+        return tuple(np.split(self.corners, self.face_starts[1:-1]))
+
+    @property
+    def vertex_from_given(self) -> I32:
+        """For each vertex as first given, its row in `vertices`, or -1 if it was dropped."""
+        return self.numbering.vertex_from_given
+
+    @property
+    def given_from_vertex(self) -> I32:
+        """For each row of `vertices`, the first of the given vertices that were merged into it."""
+        return self.numbering.given_from_vertex
+
+    @property
+    def face_from_given(self) -> I32:
+        """For each face as first given, its row in `faces`, or -1 if it is no face here."""
+        return self.numbering.face_from_given
+
+    @property
+    def given_from_face(self) -> I32:
+        """For each row of `faces`, the number that it had as first given."""
+        return self.numbering.given_from_face
 
     @property
     def parts(self) -> tuple[str, ...]:
@@ -84,6 +125,11 @@ class Mesh:
         """The names of the materials in use."""
         return tuple(dict.fromkeys(s.material for s in self.sections if s.material is not None))
 
+    @property
+    def rest(self) -> "Mesh":
+        """The mesh whose index arrays this one shares: a key for caches of topology alone."""
+        return self._rest or self
+
     def select(self, *names: str) -> "Mesh":
         """The mesh of just these objects and groups."""
         parts = dict.fromkeys(self.parts)
@@ -94,9 +140,44 @@ class Mesh:
         wanted = set(names)
         return extract(self, [s for s in self.sections if not wanted.isdisjoint(s.names)])
 
-    def __setstate__(self, fields: dict[str, Any]) -> None:
+    def with_vertices(self, vertices: ArrayLike) -> "Mesh":
+        """The same mesh with its vertices elsewhere. They come in the order first given.
+
+        Nothing more is merged. Vertices that were merged and now differ come apart.
+        """
+        numbering = self.numbering
+        given = inputs.moved(vertices, numbering)
+        whole = numbering.given_count == len(self.vertices)
+        moved = given if whole else given.take(numbering.given_from_vertex, 0)
+        bounds = topology.bounds_of(moved)
+        labels = None if whole else numbering.regrouped(given)
+        checked = bounds if labels is None else given[labels >= 0]
+        if numbering.gaps or not assembly.within_limit(checked):  # Other points may be NaN now.
+            return self._changed(assembly.geometry(given, numbering.given, numbering.some_faces))
+        if labels is not None:
+            return self.rest._split(labels).with_vertices(given)
+        return self._changed({"vertices": moved, "bounds": bounds}, self.rest)
+
+    def _split(self, labels: I32) -> "Mesh":
+        """This mesh with only equally labelled vertices merged. The next frame may ask again."""
+        last: tuple[I32, Mesh] | None = vars(self).get("_last_split")
+        if last is None or not np.array_equal(last[0], labels):
+            stand_ins = labels[:, None] * np.array([1.0, 0.0, 0.0])  # Equal where the labels are.
+            split = assembly.geometry(stand_ins, self.numbering.given, self.numbering.some_faces)
+            vertices = self.vertices[self.vertex_from_given[split["numbering"].given_from_vertex]]
+            last = labels, self._changed(split | {"vertices": vertices, "bounds": self.bounds})
+            checks.settle(self, _last_split=last)
+        return last[1]
+
+    def _changed(self, changes: dict[str, Any], rest: "Mesh | None" = None) -> "Mesh":
+        return _made(self.__getstate__() | changes | {"_rest": rest})
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _FIELDS}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
         checks.settle(
-            self, **{k: frozen(v) if isinstance(v, np.ndarray) else v for k, v in fields.items()}
+            self, **{k: frozen(v) if isinstance(v, np.ndarray) else v for k, v in state.items()}
         )
 
     def __repr__(self) -> str:
@@ -106,141 +187,47 @@ class Mesh:
         )
 
 
-def assemble(
-    vertices: NDArray[Any],
-    corners: I32,
-    face_starts: I32,
-    lines: I32x2,
-    points: I32,
-    *,
-    up: str | None = None,
-    sections: tuple[Section, ...] = (),
-) -> Mesh:
-    """A Mesh from indices that are known to be in range. It takes over the index arrays."""
-    if not len(vertices):
-        raise RasterizerError("there are no vertices, so there is nothing to draw")
-    limits.check_counts(len(vertices), corners.size + lines.size + points.size)
-    vertices = _coordinates(vertices)
-    if not corners.size + lines.size + points.size:
-        points = np.arange(len(vertices), dtype=np.int32)
-    vertices, edges = topology.connect(vertices, corners, face_starts, lines, points)
-    if not len(edges) and not len(points):  # Everything has shrunk to dots.
-        points = np.arange(len(vertices), dtype=np.int32)
-    long = lines[:, 0] != lines[:, 1]
-    if not long.all():
-        kept = topology.starts_of(long)
-        lines = lines[long]
-        sections = tuple(
-            s._replace(lines=range(kept[s.lines.start], kept[s.lines.stop])) for s in sections
-        )
-    if len(points) and not sections:  # Parts may share a dot, and each must keep it.
-        points = np.flatnonzero(np.bincount(points)).astype(np.int32)
+_FIELDS = tuple(field.name for field in fields(Mesh))
+
+
+def _made(state: dict[str, Any]) -> Mesh:
     mesh = object.__new__(Mesh)
-    mesh.__setstate__(
-        {
-            "vertices": vertices,
-            "edges": edges,
-            "corners": corners,
-            "face_starts": face_starts,
-            "lines": lines,
-            "points": points,
-            "bounds": topology.bounds_of(vertices),
-            "up": up,
-            "sections": sections,
-        }
-    )
+    mesh.__setstate__(state)
     return mesh
 
 
+def assemble(
+    vertices: NDArray[Any], given: Elements, some_faces: Subset | None = None, **traits: Any
+) -> Mesh:
+    """A Mesh from indices that are known to be in range. It takes over the index arrays.
+
+    `traits` are any of `up`, `unit`, `patches` and `colors`.
+    """
+    return _made(assembly.geometry(vertices, given, some_faces) | traits)
+
+
 def extract(mesh: Mesh, sections: Sequence[Section]) -> Mesh:
-    """The mesh of some of a mesh's sections, in time that follows their size alone."""
+    """The mesh of some of a mesh's sections, in time that follows their size alone.
 
-    def gather(runs: list[range]) -> tuple[I32, list[range]]:
-        starts, sizes = np.array([(run.start, len(run)) for run in runs], np.int32).T
-        places = topology.starts_of(sizes).tolist()
-        return topology.ranges(starts, sizes), list(map(range, places, places[1:]))
-
-    faces, face_runs = gather([section.faces for section in sections])
-    lines, line_runs = gather([section.lines for section in sections])
-    points, point_runs = gather([section.points for section in sections])
-    sizes = mesh.face_starts[faces + 1] - mesh.face_starts[faces]
-    corners = mesh.corners[topology.ranges(mesh.face_starts[faces], sizes)]
-    indices = np.concatenate([corners, mesh.lines[lines].ravel(), mesh.points[points]])
-    used = np.unique(indices) if len(indices) < len(mesh.vertices) // 8 else None
-    if used is not None:
-        indices = np.searchsorted(used, indices).astype(np.int32)
+    What was first given still means the whole.
+    """
+    part, faces = assembly.gathered(mesh.numbering.drawn, sections)
+    indices = np.concatenate([part.corners, part.lines.ravel(), part.points])
     if not len(indices):
         raise RasterizerError("the chosen parts hold nothing to draw")
-    corners, lines, points = np.split(indices, [len(corners), len(indices) - len(points)])
-    runs = zip(sections, face_runs, line_runs, point_runs, strict=True)
-    return assemble(
-        mesh.vertices if used is None else mesh.vertices[used],
-        corners,
-        topology.starts_of(sizes),
-        lines.reshape(-1, 2),
-        points,
-        up=mesh.up,
-        sections=tuple(s._replace(faces=a, lines=b, points=c) for s, a, b, c in runs),
-    )
+    rows, used = mesh.vertex_from_given, None
+    if len(indices) < len(rows) // 8:
+        used = Subset(np.unique(indices), len(rows))
+        rows = rows[used.members]
+    some_faces = Subset(mesh.given_from_face[faces], len(mesh.face_from_given))
+    shape = assembly.geometry(mesh.vertices.take(rows, 0), part, some_faces, used)
+    return mesh._changed(shape | {"patches": None if mesh.patches is None else mesh.patches[faces]})
 
 
-def _array(name: str, values: Any, wanted: str, *rows: tuple[int, ...]) -> NDArray[Any]:
-    """Numbers in an array whose rows have one of these shapes."""
-    try:
-        array = np.asarray(values)
-        if array.dtype == object:  # Fractions, or integers too large for numpy.
-            array = array.astype(np.float64)
-    except (TypeError, ValueError, OverflowError):
-        array = None
-    if array is None or array.dtype.kind not in "iuf" or array.ndim == 0:
-        raise RasterizerError(
-            f"{name} must be numbers in an array of shape {wanted}, not {reprlib.repr(values)}"
+def report_gaps(mesh: Mesh, source: object) -> None:
+    """Say how many points were left out for being NaN."""
+    if gaps := mesh.numbering.gaps:
+        logging.getLogger("rasterizer").warning(
+            "%s: left out %s of %s points, whose coordinates are NaN",
+            *(source, f"{gaps:,}", f"{len(mesh.numbering.given.points):,}"),
         )
-    if len(array) == 0:
-        return array.reshape(0, *rows[0])
-    if array.shape[1:] not in rows:
-        raise RasterizerError(f"{name} must have shape {wanted}, not {array.shape}")
-    return array
-
-
-def _polygons(faces: Any) -> tuple[NDArray[Any], I32]:
-    """All the faces' corners in one row, and where each face starts."""
-    if hasattr(faces, "__array__") and (array := np.asarray(faces)).ndim == 2:
-        corners, sizes = array.ravel(), np.full(len(array), array.shape[1], np.int32)
-    else:
-        try:
-            polygons = [] if faces is None else list(faces)
-            sizes = np.array([len(polygon) for polygon in polygons], np.int32)
-        except TypeError:
-            raise RasterizerError(
-                "faces must be an array of shape (n, corners) or a list of polygons, "
-                f"not {reprlib.repr(faces)}"
-            ) from None
-        corners = list(chain.from_iterable(polygons))  # type: ignore[assignment]
-    if len(short := np.flatnonzero(sizes < 3)):
-        raise RasterizerError(
-            f"a face needs at least 3 corners, and face {short[0]} has {sizes[short[0]]}; "
-            "give lines as edges"
-        )
-    return _array("the corners of faces", corners, "(n,)", ()), topology.starts_of(sizes)
-
-
-def _indices(name: str, indices: NDArray[Any], count: int) -> I32:
-    """A copy of whole numbers from 0 to below `count`."""
-    if indices.dtype.kind == "f" and len(broken := indices[indices != np.floor(indices)]):
-        raise RasterizerError(f"{name} must hold whole numbers, not {broken[0]}")
-    if indices.size and not 0 <= indices.min() <= indices.max() < count:
-        raise RasterizerError(
-            f"index {indices[(indices < 0) | (indices >= count)][0]:.0f} in {name} is out of "
-            f"range: there are {count:,} vertices, numbered from 0"
-        )
-    return np.array(indices, np.int32, order="C")
-
-
-def _coordinates(vertices: NDArray[Any]) -> F64x2:
-    with np.errstate(invalid="ignore", over="ignore"):
-        vertices = np.require(vertices, np.float64, ["C", "A", "E"])
-    if not -limits.COORDINATE <= vertices.min() <= vertices.max() <= limits.COORDINATE:
-        row, axis = np.argwhere(~(abs(vertices) <= limits.COORDINATE))[0]
-        checks.number(f"{'xyz'[axis]} of vertex {row}", float(vertices[row, axis]))
-    return vertices

@@ -12,6 +12,7 @@ from rasterizer.jit.arrays import I32, F64x2, I32x2
 from rasterizer.mesh import welding
 
 _STEP = 1 << 20  # Items for one call of a kernel, which Ctrl-C cannot stop.
+_BLOCK = 1 << 15  # Indices that stay in the cache when numpy widens them to index with.
 
 
 def steps(total: int, step: int = _STEP) -> Iterator[tuple[int, int]]:
@@ -20,30 +21,42 @@ def steps(total: int, step: int = _STEP) -> Iterator[tuple[int, int]]:
 
 
 def connect(
-    vertices: F64x2, corners: I32, face_starts: I32, lines: I32x2, points: I32
-) -> tuple[F64x2, I32x2]:
-    """The distinct vertices in use and the unique edges. Renumbers the indices in place."""
-    # Blocks this small stay in the cache when numpy widens them to index with.
-    arrays = corners, lines.reshape(-1), points
-    blocks = [array[a:b] for array in arrays for a, b in steps(len(array), 1 << 15)]
-    jobs: list[Callable[[], Any]] = [partial(_weld, vertices, blocks)]
+    vertices: F64x2, indices: list[I32], face_starts: I32
+) -> tuple[F64x2, I32, list[I32], I32x2]:
+    """The distinct vertices in use, each old one's new number, the new indices, and the edges.
+
+    `indices` are the corners of the faces, the ends of the lines, and the points.
+    """
+    corners = indices[0]
+    # In a triangle soup, such as an STL, each corner has its own vertex.
+    soup = len(corners) == len(vertices) and bool((corners[1:] > corners[:-1]).all())
+    jobs: list[Callable[[], Any]] = [partial(_weld, vertices, None if soup else indices)]
     # Where polygons already share their vertices, welding seldom changes a number. So another
     # core looks for the edges meanwhile.
     if len(corners) > max(3 * len(vertices), _STEP // 8) and threads.count(None) > 1:
-        jobs.append(partial(_unique_edges, len(vertices), corners, face_starts, lines))
+        jobs.append(partial(_unique_edges, len(vertices), face_starts, *indices[:2]))
     (welded, numbers), *early = threads.spread(lambda job: job(), jobs, len(jobs))
     if len(welded) < len(vertices):
         early.clear()
-        for block in blocks:
-            block[:] = numbers.take(block)
-    return welded, early[0] if early else _unique_edges(len(welded), corners, face_starts, lines)
+        rest = [_renumbered(array, numbers) for array in indices[1:]]
+        indices = [numbers if soup else _renumbered(corners, numbers), *rest]
+    edges = early[0] if early else _unique_edges(len(welded), face_starts, *indices[:2])
+    return welded, numbers, indices, edges
 
 
-def _weld(vertices: F64x2, indices: list[I32]) -> tuple[F64x2, I32]:
-    """The distinct vertices that `indices` use, in their order, and each old one's new number."""
-    numbers = np.zeros(len(vertices), np.int32)
-    for block in indices:
-        numbers[block.astype(np.intp)] = 1
+def _renumbered(indices: I32, numbers: I32) -> I32:
+    result = np.empty_like(indices)
+    for start, stop in steps(len(indices), _BLOCK):
+        result[start:stop] = numbers.take(indices[start:stop])
+    return result
+
+
+def _weld(vertices: F64x2, indices: list[I32] | None) -> tuple[F64x2, I32]:
+    """The distinct vertices that `indices` use (or all), in order, and each old one's number."""
+    numbers = np.full(len(vertices), indices is None, np.int32)
+    for array in indices or ():
+        for start, stop in steps(len(array), _BLOCK):
+            numbers[array[start:stop].astype(np.intp)] = 1
     table = np.zeros(1 << (len(vertices) * 3 // 2).bit_length(), np.int32)
     welded, count = np.empty_like(vertices), 0
     bits = vertices.view(np.int64)
@@ -53,12 +66,12 @@ def _weld(vertices: F64x2, indices: list[I32]) -> tuple[F64x2, I32]:
     return welded, numbers
 
 
-def _unique_edges(vertex_count: int, corners: I32, face_starts: I32, lines: I32x2) -> I32x2:
+def _unique_edges(vertex_count: int, face_starts: I32, corners: I32, lines: I32) -> I32x2:
     """Each side and line once, as (lower, higher) and in order of the lower vertex."""
     # A line is a polygon with two corners.
     polygons = (
         (corners, face_starts),
-        (lines.ravel(), np.arange(0, lines.size + 1, 2, dtype=np.int32)),
+        (lines, np.arange(0, lines.size + 1, 2, dtype=np.int32)),
     )
     ends = np.zeros(vertex_count + 2, np.int32)
 
@@ -94,6 +107,8 @@ def ranges(starts: I32, sizes: I32) -> I32:
 
 def bounds_of(vertices: F64x2) -> F64x2:
     """The lowest and the highest corner of the box round some vertices."""
+    if not len(vertices):
+        return np.zeros((2, 3))
     # numpy reduces long rows many times faster than rows of three.
     whole = len(vertices) // 256 * 256
     if whole:

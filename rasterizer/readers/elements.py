@@ -1,7 +1,8 @@
 """From the faces, polylines and points that a reader found to a Mesh."""
 
+import os
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +10,10 @@ from numpy.typing import NDArray
 from rasterizer import limits
 from rasterizer.errors import RasterizerError
 from rasterizer.jit.arrays import I32
-from rasterizer.mesh.mesh import Mesh, Section, assemble
+from rasterizer.mesh.mesh import Mesh, assemble
+from rasterizer.mesh.numbering import Elements, Section, Subset
 from rasterizer.mesh.topology import ranges, starts_of
-from rasterizer.readers.obj_scanner import FACE, POINTS
+from rasterizer.readers.kinds import FACE, POINTS
 
 
 class Label(NamedTuple):
@@ -30,19 +32,24 @@ def build(
     kinds: NDArray[Any] | int = FACE,
     *,
     labels: Sequence[Label] = (),
-    up: str | None = None,
+    **traits: Any,
 ) -> Mesh:
     """A mesh of elements, each of a kind and with `size` of the indices, which are in range.
 
-    A face of two corners is a line, and a face or line of one is a point.
+    A face of two corners is a line, and a face or line of one is a point. With no elements, each
+    vertex is a point. `traits` are those of `assemble`.
     """
     starts = starts_of(sizes)
     firsts = [*(label.first for label in labels), len(sizes)]
     is_face = (kinds == FACE) & (sizes >= 3)
+    some_faces = None
     if is_face.all():
-        lines, points = np.empty((0, 2), np.int32), np.empty(0, np.int32)
+        lines = np.empty((0, 2), np.int32)
+        points = np.arange(0 if len(sizes) else len(vertices), dtype=np.int32)
         marks = [firsts, [0] * len(firsts), [0] * len(firsts)]
     else:
+        stayed = is_face[np.broadcast_to(kinds == FACE, sizes.shape)]
+        some_faces = Subset(np.flatnonzero(stayed).astype(np.int32), len(stayed))
         dots = sizes * ((kinds == POINTS) | (sizes == 1))
         segments = np.maximum(sizes - 1, 0) * (~is_face & (dots == 0))
         points, tails = indices[ranges(starts[:-1], dots)], ranges(starts[:-1], segments)
@@ -54,7 +61,9 @@ def build(
         for i, label in enumerate(labels)
         if firsts[i] < firsts[i + 1]
     )
-    return assemble(vertices, indices, starts, lines, points, up=up, sections=sections)
+    return assemble(
+        vertices, Elements(indices, starts, lines, points, sections), some_faces, **traits
+    )
 
 
 def strip_triangles(indices: NDArray[Any], sizes: I32) -> NDArray[Any]:
@@ -101,3 +110,10 @@ def line_holding(place: int, sizes: I32, lines: I32) -> int:
 
 def truncated(claim: str) -> RasterizerError:
     return RasterizerError(f"the file is truncated: its header claims {claim}, more than it holds")
+
+
+def size_of(file: BinaryIO) -> int:
+    """The length of a file, whose position is kept."""
+    place, size = file.tell(), file.seek(0, os.SEEK_END)
+    file.seek(place)
+    return size

@@ -22,8 +22,8 @@ from rasterizer.errors import RasterizerError
 from rasterizer.jit.arrays import F64x2
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.readers.assemblies import Geometry, Instance, decoding, joined, times
-from rasterizer.readers.elements import strip_triangles, truncated
-from rasterizer.readers.obj_scanner import FACE, LINE, POINTS
+from rasterizer.readers.elements import size_of, strip_triangles, truncated
+from rasterizer.readers.kinds import FACE, LINE, POINTS
 from rasterizer.readers.sidecars import neighbor
 
 Tree = dict[str, Any]
@@ -32,9 +32,9 @@ _POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP, _TRIANGLE
 _COMPRESSIONS = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression")
 
 
-def read(file: BinaryIO, path: Path) -> Mesh:
+def read(file: BinaryIO, path: Path | None) -> Mesh:
     with decoding("glTF", "trimesh"):
-        tree, embedded = _unpack(file, path.stat().st_size)
+        tree, embedded = _unpack(file, size_of(file))
         if not str(tree["asset"]["version"]).startswith("2"):
             raise RasterizerError("only version 2 of glTF is supported")
         for extension in tree.get("extensionsRequired", ()):
@@ -75,7 +75,7 @@ def _parsed(content: bytes) -> Tree:
     return tree
 
 
-def _meshes(tree: Tree, embedded: bytes, path: Path) -> list[list[Geometry]]:
+def _meshes(tree: Tree, embedded: bytes, path: Path | None) -> list[list[Geometry]]:
     """The primitives of each mesh."""
     meshes = [
         [each for each in mesh["primitives"] if "POSITION" in each["attributes"]]
@@ -116,7 +116,9 @@ def _elements(indices: NDArray[Any], mode: int) -> tuple[NDArray[Any], int]:
     raise RasterizerError(f"a primitive's mode must be from 0 to 6, not {mode!r}")
 
 
-def _arrays(tree: Tree, wanted: list[int], embedded: bytes, path: Path) -> dict[int, NDArray[Any]]:
+def _arrays(
+    tree: Tree, wanted: list[int], embedded: bytes, path: Path | None
+) -> dict[int, NDArray[Any]]:
     """The values of some accessors, by their numbers."""
     from trimesh.exchange.gltf import load_gltf
 
@@ -142,7 +144,9 @@ def _arrays(tree: Tree, wanted: list[int], embedded: bytes, path: Path) -> dict[
     return arrays
 
 
-def _buffers(tree: Tree, embedded: bytes, path: Path) -> tuple[list[Tree], dict[str, memoryview]]:
+def _buffers(
+    tree: Tree, embedded: bytes, path: Path | None
+) -> tuple[list[Tree], dict[str, memoryview]]:
     """The buffers under plain names, and what each name holds, in a form that slices for free."""
     buffers, files = [], {}
     names: dict[Path | str | None, str] = {}

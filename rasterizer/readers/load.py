@@ -1,28 +1,21 @@
-"""Finding a model's file, and handing it to the reader for its format."""
+"""Finding a model, and handing it to the reader for its format."""
 
 import os
+from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any, BinaryIO
 
 from rasterizer import limits
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
+from rasterizer.readers import formats
+from rasterizer.readers.formats import EXTENSIONS, Format
 
 if TYPE_CHECKING:
     from rasterizer.mesh.mesh import Mesh
 
-# The module of this package whose `read(file, path)` takes each extension.
-_READERS = {
-    ".obj": "obj",
-    ".stl": "stl",
-    ".ply": "ply",
-    ".off": "off",
-    ".gltf": "gltf",
-    ".glb": "gltf",
-    ".3mf": "threemf",
-}
-EXTENSIONS = tuple(_READERS)
+__all__ = ["EXTENSIONS", "bundled_models", "is_model", "load", "locate", "model_stem"]
 
 _PACKAGE = Path(__file__).parent.parent
 
@@ -43,31 +36,84 @@ def locate(path: PathLike) -> Path:
     return bundled_models().get(os.fspath(path), Path(path))
 
 
-def load(path: PathLike) -> "Mesh":
-    """Read a model. A name such as "ship" means the bundled model when there is no such file."""
-    found = locate(path)
+def is_model(path: PathLike) -> bool:
+    """Whether the name is that of a model file, gzipped or not."""
+    return formats.of_name(path) is not None
+
+
+def model_stem(path: PathLike) -> str:
+    """A model's name without its folder and extensions: "cube" for cube.obj.gz."""
+    return formats.without_gz(path).stem
+
+
+def load(source: PathLike | IO[Any] | object, *, format: str | None = None) -> "Mesh":
+    """Read a model from a path, an open file, or an object of another mesh or CAD library.
+
+    A name such as "ship" means the bundled model when there is no such file. `format`, such as
+    "stl", overrides the extension. An open file that has neither is known by its content.
+    """
+    from rasterizer.mesh.mesh import report_gaps
+
+    chosen = None if format is None else formats.named(format)
+    name: PathLike | None = None
     try:
-        return _read(found)
+        if isinstance(source, str | os.PathLike):
+            name = source
+            mesh = _read_path(locate(source), chosen)
+        elif callable(getattr(source, "read", None)):
+            if isinstance(given := getattr(source, "name", None), str | os.PathLike):
+                name = given
+            mesh = _read_stream(source, name, chosen)
+        else:
+            from rasterizer.readers.objects import convert
+
+            mesh = convert(source)
     except OSError as error:
-        raise RasterizerError(f"cannot read: {error.strerror or error}", path) from error
+        raise RasterizerError(f"cannot read: {error.strerror or error}", name) from error
     except MemoryError:
-        raise RasterizerError("there is not enough memory to read it", path) from None
+        raise RasterizerError("there is not enough memory to read it", name) from None
     except RasterizerError as error:
-        raise RasterizerError(error.cause, path, error.line) from None
+        raise RasterizerError(error.cause, name, error.line) from None
+    if mesh is not source:
+        report_gaps(mesh, name or type(source).__name__)
+    return mesh
 
 
-def _read(path: Path) -> "Mesh":
+def _read_path(path: Path, format: Format | None) -> "Mesh":
     if not path.is_file():
         if not path.exists():
             hint = f" (the bundled models are {', '.join(bundled_models())})" * (not path.suffix)
             raise RasterizerError(f"no such file{hint}")
         raise RasterizerError(f"it is {'a folder, ' * path.is_dir()}not a model file")
-    if path.suffix.lower() not in _READERS:
+    if not (format := format or formats.of_name(path)):
         raise RasterizerError(f"not a model: its name must end in one of {', '.join(EXTENSIONS)}")
-    if not (size := path.stat().st_size):
-        raise RasterizerError("the file is empty")
-    limits.check_file_size(size)
-    reader = import_module(f"rasterizer.readers.{_READERS[path.suffix.lower()]}")
+    limits.check_file_size(path.stat().st_size)
     with path.open("rb") as file:
-        mesh: Mesh = reader.read(file, path)
+        return _read(file, path, format)
+
+
+def _read_stream(stream: Any, name: PathLike | None, format: Format | None) -> "Mesh":
+    from rasterizer.readers.streams import copied, is_same_file
+
+    # The name of an archive's member or of an upload says nothing about the folders here.
+    on_disk = name is not None and is_same_file(stream, name)
+    with copied(stream) as file:
+        path = Path(name) if name and on_disk else None
+        return _read(file, path, format or formats.of_name(name or ""))
+
+
+def _read(file: BinaryIO, path: Path | None, format: Format | None) -> "Mesh":
+    from rasterizer.readers import streams, text
+
+    with ExitStack() as stack:
+        if streams.is_gzip(file):
+            file = stack.enter_context(streams.gunzipped(file))
+        if not file.read(1):
+            raise RasterizerError("the file is empty")
+        format = format or formats.of_content(text.head(file))
+        file.seek(0)
+        mesh: Mesh = import_module(f"rasterizer.readers.{format.module}").read(file, path)
+    if not len(mesh.vertices):
+        cause = "every point is NaN" if mesh.numbering.gaps else "there are no vertices"
+        raise RasterizerError(f"{cause}, so there is nothing to draw")
     return mesh

@@ -19,7 +19,7 @@ def name_in(rest: bytes) -> str:
     return " ".join(_COMMENT.sub("", rest.decode(errors="replace")).split())
 
 
-def read_colors(model: Path, libraries: Iterable[str]) -> dict[str, tuple[int, int, int]]:
+def read_colors(model: Path | None, libraries: Iterable[str]) -> dict[str, tuple[int, int, int]]:
     """Each material's diffuse colour. What is missing, unreadable or out of reach is left out."""
     colors: dict[str, tuple[int, int, int]] = {}
     # A library statement lists several files, or names one that has spaces.

@@ -65,7 +65,7 @@ class _Names:
         self.labels[element] = Label(element, self.object + self.groups, self.material)
 
 
-def read(file: BinaryIO, path: Path) -> Mesh:
+def read(file: BinaryIO, path: Path | None) -> Mesh:
     try:
         return _read(file, path)
     except RasterizerError:
@@ -75,7 +75,7 @@ def read(file: BinaryIO, path: Path) -> Mesh:
         raise
 
 
-def _read(file: BinaryIO, path: Path) -> Mesh:
+def _read(file: BinaryIO, path: Path | None) -> Mesh:
     names, pieces = _Names(), []
     vertices = corners = elements = 0
     line = 1

@@ -18,8 +18,9 @@ from rasterizer.readers.decimals import (
     line_end,
     whole,
 )
+from rasterizer.readers.kinds import FACE, LINE, POINTS
 
-FACE, LINE, POINTS, VERTEX, _SMOOTHING, _A, _Z = b"flpvsaz"
+VERTEX, _SMOOTHING, _A, _Z = b"vsaz"
 _NOTHING, _IGNORED = 0, 1
 
 # An index that counts back is stored as its place in the piece, less RELATIVE.

@@ -8,7 +8,7 @@ from rasterizer import limits
 from rasterizer.errors import RasterizerError
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.readers import text
-from rasterizer.readers.elements import build, truncated
+from rasterizer.readers.elements import build, size_of, truncated
 from rasterizer.readers.table import read_table
 
 # The keyword is optional, and some data sets run it into the first count.
@@ -18,7 +18,7 @@ _HEADER = re.compile(
 )
 
 
-def read(file: BinaryIO, path: Path) -> Mesh:
+def read(file: BinaryIO, path: Path | None) -> Mesh:
     head = re.sub("#.*", "", text.head(file))
     if not (header := _HEADER.match(head)):
         if re.match(r"\s*[A-Z]*(OFF\s+BINARY|[4n]OFF)", head):
@@ -26,7 +26,7 @@ def read(file: BinaryIO, path: Path) -> Mesh:
         raise RasterizerError("not an OFF model: it must begin with OFF and then its counts")
     vertices, faces, edges = (int(count or 0) for count in header.groups())
     claim = f"{vertices:,} vertices and {faces:,} faces"
-    if 6 * vertices + 2 * faces > path.stat().st_size:
+    if 6 * vertices + 2 * faces > size_of(file):
         raise truncated(claim)
     limits.check_counts(vertices, faces)
     table = read_table(file, header_lines=header[0].count("\n") + 1)

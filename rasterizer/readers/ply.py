@@ -14,7 +14,7 @@ from rasterizer.jit.arrays import I32, U8
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.topology import steps
 from rasterizer.readers import text
-from rasterizer.readers.elements import build, checked_indices, strip_triangles, truncated
+from rasterizer.readers.elements import build, checked_indices, size_of, strip_triangles, truncated
 from rasterizer.readers.ply_header import Element, Header, Property, parse_header
 from rasterizer.readers.row_scanner import binary_rows
 from rasterizer.readers.table import read_table
@@ -32,9 +32,9 @@ _WANTED: dict[str, list[tuple[str, ...]]] = {
 Column = tuple[NDArray[Any], I32]
 
 
-def read(file: BinaryIO, path: Path) -> Mesh:
+def read(file: BinaryIO, path: Path | None) -> Mesh:
     header = parse_header(text.head(file))
-    room = path.stat().st_size
+    room = size_of(file)
     for element in header.elements:
         least = element.least_bytes if header.byte_order else 2 * len(element.properties)
         if (room := room - element.rows * least) < 0:

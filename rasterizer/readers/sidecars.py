@@ -7,8 +7,10 @@ from rasterizer import limits
 from rasterizer.errors import RasterizerError
 
 
-def neighbor(model: Path, name: str) -> Path:
+def neighbor(model: Path | None, name: str) -> Path:
     """The ordinary file that `model` calls `name`, with links followed."""
+    if model is None:
+        raise RasterizerError(f"it refers to {name!r}, so it must be loaded by its path")
     folder = Path(os.path.realpath(model.parent))
     path = Path(os.path.normpath(folder / name.replace("\\", "/").replace("\0", "?")))
     # The name is judged before the disk is asked about it: on Windows it could name a server.

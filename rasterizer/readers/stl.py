@@ -12,7 +12,7 @@ from rasterizer.jit.arrays import I32, F64x2
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.topology import steps
 from rasterizer.readers import text
-from rasterizer.readers.elements import build, truncated
+from rasterizer.readers.elements import build, size_of, truncated
 from rasterizer.readers.table import read_table
 
 _HEADER_BYTES = 84
@@ -22,8 +22,8 @@ _BEGINNING = re.compile(r"^[ \t]*(solid|facet)", re.IGNORECASE | re.MULTILINE)
 _ENDING = re.compile(rb"end\s*solid[^\r\n]*+(?:\s|#[^\r\n]*+)*+\Z", re.IGNORECASE)
 
 
-def read(file: BinaryIO, path: Path) -> Mesh:
-    size = path.stat().st_size
+def read(file: BinaryIO, path: Path | None) -> Mesh:
+    size = size_of(file)
     count = int.from_bytes(file.read(_HEADER_BYTES)[80:], "little")
     spare = size - _HEADER_BYTES - count * _FACET.itemsize
     # Many binary files begin with "solid" too, but any count within the limits has a control byte.

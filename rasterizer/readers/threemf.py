@@ -20,7 +20,7 @@ from rasterizer.errors import RasterizerError
 from rasterizer.jit.arrays import F64x2
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.readers.assemblies import Geometry, Instance, decoding, joined, times
-from rasterizer.readers.obj_scanner import FACE, LINE
+from rasterizer.readers.kinds import FACE, LINE
 from rasterizer.readers.table import read_table
 
 _ROOT = "3d/3dmodel.model"
@@ -42,7 +42,7 @@ class _Object(NamedTuple):
     components: list[tuple[_Key, F64x2]]  # Each with its `parent_from_local`.
 
 
-def read(file: BinaryIO, path: Path) -> Mesh:
+def read(file: BinaryIO, path: Path | None) -> Mesh:
     with decoding("3MF", "trimesh", "lxml", "networkx"), ZipFile(file) as archive:
         members = {member.filename.lower(): member for member in archive.infolist()}
         parts = {name: member for name, member in members.items() if name.endswith(".model")}

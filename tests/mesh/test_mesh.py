@@ -88,12 +88,11 @@ def test_any_numeric_type_and_layout(dtype):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (([],), "no vertices"),
         (([(0, 0), (1, 1)],), r"vertices must have shape \(n, 3\), not \(2, 2\)"),
         (([(0, 0, 0), (1, 1)],), "vertices must be numbers"),
         (("ship.obj",), "vertices must be numbers"),
         ((None,), "vertices must be numbers"),
-        (([(0, 0, 0), (0, np.nan, 0)],), "y of vertex 1 must be a finite number"),
+        (([(0, 0, 0), (0, np.nan, 0)], None, [(0, 1)]), "y of vertex 1 must be a finite number"),
         (([(0, 0, 1e200)],), "z of vertex 0 must be from"),
         ((TRIANGLE, [0, 1, 2]), "list of polygons"),
         ((TRIANGLE, [(0, 1)]), "at least 3 corners"),

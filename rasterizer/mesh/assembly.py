@@ -1,0 +1,106 @@
+"""From vertices and elements as they were given to the arrays of a mesh."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rasterizer import checks, limits
+from rasterizer.jit.arrays import I32, F64x2
+from rasterizer.mesh import topology
+from rasterizer.mesh.numbering import Elements, Numbering, Section, Subset
+
+
+def geometry(
+    vertices: NDArray[Any],
+    given: Elements,
+    some_faces: Subset | None = None,
+    some_vertices: Subset | None = None,
+) -> dict[str, Any]:
+    """The fields of a Mesh that follow from its shape. Indices must be in range.
+
+    With `some_vertices`, whose members rise, `vertices` holds only those.
+    """
+    limits.check_counts(len(vertices), given.corners.size + given.lines.size + given.points.size)
+    with np.errstate(invalid="ignore", over="ignore"):
+        vertices = np.require(vertices, np.float64, ["C", "A", "E"])
+    drawn = given if within_limit(vertices) else _without_gaps(vertices, given)
+    indices = [drawn.corners, drawn.lines.reshape(-1), drawn.points]
+    if some_vertices:
+        indices = [np.searchsorted(some_vertices.members, a).astype(np.int32) for a in indices]
+    welded, numbers, (corners, ends, points), edges = topology.connect(
+        vertices, indices, given.face_starts
+    )
+    lines = ends.reshape(-1, 2)
+    if not (long := lines[:, 0] != lines[:, 1]).all():
+        lines, drawn = lines[long], _keeping(drawn, "lines", long)
+    if not len(edges) and not len(points):  # Everything has shrunk to dots.
+        points = np.arange(len(welded), dtype=np.int32)
+    if len(points) and not drawn.sections:  # Parts may share a dot, and each must keep it.
+        points = np.flatnonzero(np.bincount(points)).astype(np.int32)
+    return {
+        "vertices": welded,
+        "edges": edges,
+        "corners": corners,
+        "face_starts": given.face_starts,
+        "lines": lines,
+        "points": points,
+        "bounds": topology.bounds_of(welded),
+        "sections": drawn.sections,
+        "numbering": Numbering(given, drawn, numbers, len(welded), some_vertices, some_faces),
+    }
+
+
+def within_limit(coordinates: F64x2) -> bool:
+    """Whether all are finite, and not too large."""
+    low, high = coordinates.min(initial=0), coordinates.max(initial=0)
+    return bool(-limits.COORDINATE <= low <= high <= limits.COORDINATE)
+
+
+def _without_gaps(vertices: F64x2, given: Elements) -> Elements:
+    """Leave out the points that are NaN, as scanners mark a miss. Refuse any other bad vertex."""
+    x, y, z = np.isnan(vertices).T
+    gaps = x | y | z
+    excused = gaps.copy()
+    excused[given.corners] = excused[given.lines] = False
+    if len(bad := np.argwhere(~(abs(vertices) <= limits.COORDINATE) & ~excused[:, None])):
+        row, axis = bad[0]
+        checks.number(f"{'xyz'[axis]} of vertex {row}", float(vertices[row, axis]))
+    return _keeping(given, "points", ~gaps[given.points])
+
+
+def _keeping(elements: Elements, field: str, kept: NDArray[np.bool_]) -> Elements:
+    """The elements with only some of their "lines" or "points"."""
+    places = topology.starts_of(kept)
+
+    def shortened(section: Section) -> Section:
+        run = getattr(section, field)
+        change: dict[str, Any] = {field: range(places[run.start], places[run.stop])}
+        return section._replace(**change)
+
+    sections = tuple(map(shortened, elements.sections))
+    return elements._replace(**{field: getattr(elements, field)[kept]}, sections=sections)
+
+
+def gathered(whole: Elements, sections: Sequence[Section]) -> tuple[Elements, I32]:
+    """The elements of some sections, and the numbers that their faces have in the whole."""
+
+    def gather(runs: list[range]) -> tuple[I32, list[range]]:
+        starts, sizes = np.array([(run.start, len(run)) for run in runs], np.int32).T
+        places = topology.starts_of(sizes).tolist()
+        return topology.ranges(starts, sizes), list(map(range, places, places[1:]))
+
+    faces, face_runs = gather([section.faces for section in sections])
+    lines, line_runs = gather([section.lines for section in sections])
+    points, point_runs = gather([section.points for section in sections])
+    sizes = whole.face_starts[faces + 1] - whole.face_starts[faces]
+    runs = zip(sections, face_runs, line_runs, point_runs, strict=True)
+    part = Elements(
+        whole.corners[topology.ranges(whole.face_starts[faces], sizes)],
+        topology.starts_of(sizes),
+        whole.lines[lines],
+        whole.points[points],
+        tuple(s._replace(faces=a, lines=b, points=c) for s, a, b, c in runs),
+    )
+    return part, faces
