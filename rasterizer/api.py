@@ -19,11 +19,10 @@ from rasterizer.motion.motion import Motion
 from rasterizer.motion.pilot import Pilot
 from rasterizer.motion.scripted import ScriptedFlight
 from rasterizer.motion.turntable import Turntable
-from rasterizer.pipeline.drawing import Drawing
+from rasterizer.pipeline.drawing import Drawing, draw
 from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.render import render, trace
 from rasterizer.pipeline.sheet import sheet
-from rasterizer.raster.paint import draw
 from rasterizer.readers.load import load
 from rasterizer.scene.object import Object
 from rasterizer.scene.scene import Scene, colored

@@ -33,6 +33,12 @@ def packed(color: RGBA) -> int:
     return int.from_bytes(bytes(color), "little")
 
 
+def mixed(ink: RGBA, paper: RGBA, share: int) -> RGBA:
+    """The opaque colour that `share` of 255 of the ink leaves on the paper."""
+    red, green, blue = ((ink[k] * share + paper[k] * (255 - share) + 127) // 255 for k in range(3))
+    return red, green, blue, 255
+
+
 @lru_cache(maxsize=4096)
 def _css(text: str) -> list[int]:
     from tinycss2.color4 import parse_color

@@ -20,10 +20,8 @@ def flat(visible=(), behind=(), size=(100, 100), **style):
     """A drawing of rows x1 y1 x2 y2. A row that ends where it starts is a dot."""
     style = rz.Style(**style)
     pen = Pen(rgba(style.color), style.width)
-    hull = np.array([(0.0, 0.0, 0.0), (*size, 0.0)])
-    projection = rz.Camera2D.from_bounds(0, size[0], 0, size[1]).camera.projection(size, hull)
     layers = _spans(visible, pen), _spans(behind, style.hidden_pen(pen))
-    return rz.Drawing(size, style, projection, hull, *layers)
+    return rz.Drawing(size, style, (0, 0, *size), *layers)
 
 
 def _spans(rows, pen):

@@ -150,7 +150,7 @@ class Camera:
             min(max(left + width, 0), frame_width),
             min(max(top + height, 0), frame_height),
         )
-        return Projection(self.eye, (x, y, self._nearness(w, bounds), w), window)
+        return Projection(self.eye, (x, y, self._reversed_z(w, bounds), w), window, self.axes[2])
 
     def rows(self, lens: Lens, extent: Extent) -> Rows:
         """A lens's x, y and w rows, turned to act on a point's offset from this eye."""
@@ -181,7 +181,7 @@ class Camera:
         offset = meet(_sum(x, w, -across), _sum(y, w, -down), (*self.axes[2], -ahead))
         return np.stack(tf.add(self.eye, offset), -1)
 
-    def _nearness(self, w: Row, bounds: NDArray[np.float64] | None) -> Row:
+    def _reversed_z(self, w: Row, bounds: NDArray[np.float64] | None) -> Row:
         """The z row: z = w on the near plane and z = 0 on the far one."""
         parallel = not any(w[:3])
         depth: Row = (*self.axes[2], 0.0) if parallel else w

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rasterizer.camera.lenses import Row
 from rasterizer.errors import RasterizerError
-from rasterizer.transform import Vector, add, cross, dot, scaled
+from rasterizer.transform import Vector, add, cross, dot, length, scaled, unit
 
 Window = tuple[int, int, int, int]
 
@@ -15,14 +15,15 @@ Window = tuple[int, int, int, int]
 class Projection(NamedTuple):
     """`clip_from_offset` takes a point's offset from `origin` to (x, y, z, w).
 
-    The point lands on pixel (x/w, y/w). Its nearness z/w is 1 on the near plane and 0 on the far
-    one: floats are densest near 0, where perspective crowds the depths. Offsets are taken first
-    so that a scene far from the world's origin loses no precision.
+    The point lands on pixel (x/w, y/w). Its reversed-Z depth z/w is 1 on the near plane and 0 on
+    the far one: floats are densest near 0, where perspective crowds the depths. Offsets are taken
+    first so that a scene far from the world's origin loses no precision.
     """
 
     origin: Vector
     clip_from_offset: tuple[Row, Row, Row, Row]
     window: Window  # left, top, right, bottom: the pixels that may be drawn
+    ahead: Vector  # The direction of view.
 
     @property
     def eye(self) -> tuple[float, float, float, float]:
@@ -32,6 +33,24 @@ class Projection(NamedTuple):
             along = cross(x[:3], y[:3])
             return *scaled(along, 1.0 if dot(along, z[:3]) > 0 else -1.0), 0.0
         return *add(self.origin, meet(x, y, w)), 1.0
+
+    @property
+    def pixel(self) -> tuple[float, float] | None:
+        """A pixel's width and height in the world, if rays are parallel."""
+        x, y, z, w = (row[:3] for row in self.clip_from_offset)
+        if any(w):
+            return None
+        # Only a row's part across the view counts: an oblique lens adds a part along it.
+        return 1 / length(cross(x, unit(z))), 1 / length(cross(y, unit(z)))
+
+    def depths(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """How far along the view from the eye points are, from their (x, y, z/w, 1/w)."""
+        x, y, z, w = self.clip_from_offset
+        across, down, depth, per_w = np.moveaxis(points, -1, 0)
+        # A point is where three planes meet. Under a perspective lens, z says no more than w.
+        third = (*w[:3], w[3] - 1 / per_w) if any(w[:3]) else (*z[:3], z[3] - depth)
+        planes = (*x[:3], x[3] - across / per_w), (*y[:3], y[3] - down / per_w), third
+        return np.asarray(dot(self.ahead, meet(*planes)))
 
     def project(self, points: ArrayLike) -> NDArray[np.float64]:
         """The pixels of world points; NaN for a point that is not in front of the eye."""

@@ -21,10 +21,9 @@ from rasterizer.motion.first_person import FirstPerson
 from rasterizer.motion.flight_file import Source
 from rasterizer.motion.motion import Motion
 from rasterizer.motion.posing import posed
-from rasterizer.pipeline.drawing import Drawing
+from rasterizer.pipeline.drawing import Drawing, draw
 from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.sheet import sheet
-from rasterizer.raster.paint import draw
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style
 

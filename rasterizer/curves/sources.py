@@ -42,7 +42,9 @@ def _by_group(segments: Segments, packing: Packing) -> Iterator[tuple[Group, I64
     order = np.argsort(segments.objects, kind="stable")
     objects = segments.objects[order]
     for group in packing.groups:
-        start, stop = np.searchsorted(objects, np.int32([group.rows.start, group.rows.stop]))
+        start, stop = np.searchsorted(
+            objects, np.array([group.rows.start, group.rows.stop], np.int32)
+        )
         firsts = packing.table[objects[start:stop], 1:2].astype(np.int32)
         yield group, order[start:stop], segments.pairs[order[start:stop]] - firsts
 

@@ -11,7 +11,6 @@ from rasterizer.drawing.overlaps import clear_of
 from rasterizer.drawing.spans import Spans
 from rasterizer.errors import RasterizerError
 from rasterizer.jit.arrays import F64, I64, F64x2, I32x2
-from rasterizer.scene.style import Style
 
 _BRIDGE = 1.25  # In pixels. `clear_of` samples a span at least once in each.
 
@@ -40,12 +39,8 @@ def chained(spans: Spans) -> Chains:
     return Chains(points, walked[: firsts[runs[-1]]], firsts[: runs[-1] + 1], runs)
 
 
-def dashed(spans: Spans, seen: Spans, style: Style) -> Spans:
-    """The dashes along hidden spans. Each chain starts with a whole one."""
-    if "all" not in style.edge_kinds:
-        # Curves that all but coincide would fill each other's gaps. In a full wireframe the search
-        # for them would cost more than the frame, and the gaps are lost in the crowd anyway.
-        spans = _mended(thinned(seen, spans, 0.5))
+def dashed(spans: Spans) -> Spans:
+    """The dashes along spans whose pens have them. Each chain starts with a whole one."""
     patterns = np.array([pen.dash for pen in spans.pens], np.float64).reshape(-1)
     course, starts = chained(spans), np.zeros_like(spans.starts)
     points = np.empty((3 * len(spans.pairs) + 8192, 4))
@@ -80,7 +75,7 @@ def _longest_first(spans: Spans) -> Spans:
     return Spans(points, pairs.take(order, axis=0), firsts[runs], spans.pens)
 
 
-def _mended(spans: Spans) -> Spans:
+def mended(spans: Spans) -> Spans:
     """Spans without their crumbs, and with a bridge where one chain takes over from another."""
     points, pairs, firsts, runs = chained(spans)
     if len(firsts) < 3:

@@ -55,14 +55,27 @@ def parts(spans: Spans, sources: I64, shares: F64x2) -> F64x2:
 
 def within(spans: Spans, window: Window) -> Spans:
     """The parts of spans that are in a window."""
+    kept, sources, ends = _clipped(spans, window)
+    return spans if kept.all() else replaced(spans, kept, sources, ends)
+
+
+def lines_within(spans: Spans, window: Window, columns: int) -> tuple[F64x2, I64]:
+    """The (n, 2, columns) ends of what is in a window and is no dot, and each one's span."""
+    kept, sources, cut = _clipped(spans, window)
+    ends = spans.points[:, :columns][spans.pairs]
+    ends[sources], kept[sources] = cut[..., :columns], True
+    numbers = np.flatnonzero(kept & (spans.pairs[:, 0] != spans.pairs[:, 1]))
+    return ends if len(numbers) == len(ends) else ends[numbers], numbers
+
+
+def _clipped(spans: Spans, window: Window) -> tuple[NDArray[np.bool_], I64, F64x2]:
+    """Which spans are wholly in a window; then those that are partly, and the ends of that part."""
     x, y, (left, top, right, bottom) = spans.points[:, 0], spans.points[:, 1], window
     inside = ((x >= left) & (x <= right) & (y >= top) & (y <= bottom)).take(spans.pairs)
     kept = inside[:, 0] & inside[:, 1]
-    if kept.all():
-        return spans
     sources = np.flatnonzero(~kept)
     ends = spans.points[spans.pairs[sources]]
-    for side, bound in enumerate(window):
+    for side, bound in enumerate(window if len(sources) else ()):
         beyond = (ends[..., side % 2] - bound) * (-1.0 if side < 2 else 1.0)
         span, end = np.nonzero(beyond > 0)
         outer, inner = beyond[span, end], beyond[span, 1 - end]
@@ -71,4 +84,4 @@ def within(spans: Spans, window: Window) -> Spans:
         ends[span, end, side % 2] = bound
         gone = span[inner >= 0]
         sources, ends = np.delete(sources, gone), np.delete(ends, gone, axis=0)
-    return replaced(spans, kept, sources, ends)
+    return kept, sources, ends

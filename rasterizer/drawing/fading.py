@@ -1,6 +1,7 @@
 """The depth cue: how much of its ink each piece of line keeps."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,10 +12,18 @@ from rasterizer.drawing.spans import Spans
 from rasterizer.jit.arrays import U8, F64x2, joined
 
 
-def depth_range(projection: Projection, hull: F64x2) -> tuple[float, float]:
-    """The depths of the front and back of the sphere round a box, which no turn changes.
+class DepthRange(NamedTuple):
+    """Between which depths lines fade. Depth is w, or reversed-Z under a `parallel` lens."""
 
-    Depth is w, or nearness under a parallel lens. An eye inside the sphere is its front.
+    parallel: bool
+    front: float
+    back: float
+
+
+def depth_range(projection: Projection, hull: F64x2) -> DepthRange:
+    """The front and back of the sphere round a box, which no turn changes.
+
+    An eye inside the sphere is its front.
     """
     parallel = projection.eye[3] == 0
     *row, constant = projection.clip_from_offset[2 if parallel else 3]
@@ -23,13 +32,12 @@ def depth_range(projection: Projection, hull: F64x2) -> tuple[float, float]:
     middle = tf.dot(way, tf.add(tf.subtract(low, projection.origin), diagonal, 0.5)) + constant
     radius = max(tf.length(way) * tf.length(diagonal) / 2, 1e-12 * abs(middle), 1e-300)
     if parallel:
-        return middle + radius, middle - radius
-    return max(middle - radius, 0.0), max(middle + radius, 1e-300)
+        return DepthRange(True, middle + radius, middle - radius)
+    return DepthRange(False, max(middle - radius, 0.0), max(middle + radius, 1e-300))
 
 
-def faded(spans: Spans, projection: Projection, hull: F64x2, cue: float) -> tuple[Spans, U8]:
+def faded(spans: Spans, depths: DepthRange, cue: float) -> tuple[Spans, U8]:
     """The spans cut where their shade changes, and each piece's shade out of 255."""
-    depths = projection.eye[3] == 0, *depth_range(projection, hull)
     count, room, starts = len(spans.pairs), len(spans.pairs) + 4096, np.zeros_like(spans.starts)
     while True:
         cuts, pieces = np.empty((room, 4)), np.empty((count + room, 2), np.int32)

@@ -1,20 +1,44 @@
-"""Putting chains in an order that saves a pen's travel, and writing them as SVG path data.
+"""Putting chains in an order that saves a pen's travel: nearest neighbour first.
 
 Tip t is the start of chain t // 2 if t is even, and otherwise its end.
 """
 
-import math
+from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import I64, F64x2, F64x2Out, I32x2, I64Out, U8Out
-from rasterizer.jit.decorators import helper, kernel, routine
+from rasterizer.drawing.chains import Chains
+from rasterizer.jit.arrays import I64, F64x2, F64x2Out, I32x2, I64Out
+from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import bits, load, pack, store, vmax, vmin
+from rasterizer.mesh.box_tree import GRID_BITS, morton_codes
 
-# The most bytes that a point takes.
-POINT_BYTES = 36
-_PATH_BYTES = 1 << 16
-_MOVE, _LINE, _SPACE, _POINT, _ZERO, _BREAK = b"ML .0\n"
+# XML parsers refuse an attribute of 10 MB, so a chain is broken after this many spans.
+_LONGEST_CHAIN = 100_000
+
+
+class Polylines(NamedTuple):
+    """Chains, as in `Chains`, and the tip at which to start each one in turn."""
+
+    points: F64x2
+    pairs: I32x2
+    firsts: I64
+    visits: I64
+
+
+def in_plotting_order(chains: Chains, run: int) -> Polylines:
+    firsts = chains.firsts[chains.runs[run] : chains.runs[run + 1] + 1]
+    long = np.flatnonzero(np.diff(firsts) > _LONGEST_CHAIN)
+    for start, stop in zip(firsts[long], firsts[long + 1], strict=True):
+        firsts = np.union1d(firsts, np.arange(start, stop, _LONGEST_CHAIN))
+    ends = np.stack([chains.pairs[firsts[:-1], 0], chains.pairs[firsts[1:] - 1, 1]], 1)
+    tips = np.ascontiguousarray(chains.points.take(ends.reshape(-1), axis=0)[:, :2])
+    cells = (tips * ((2**GRID_BITS - 1) / max(tips.max(), 1.0))).astype(np.int64)
+    order = np.argsort(morton_codes(cells), kind="stable")
+    leaves, visits = np.empty_like(order), np.empty(len(tips) // 2, np.int64)
+    leaves[order] = np.arange(len(tips))
+    _tour(tips, order, leaves, np.zeros((2 * len(tips), 4)), np.empty(128, np.int64), visits)
+    return Polylines(chains.points, chains.pairs, firsts, visits)
 
 
 @helper
@@ -25,7 +49,7 @@ def _gap(tree: F64x2, node: int, x: float, y: float) -> float:
 
 
 @kernel
-def tour(
+def _tour(
     tips: F64x2, order: I64, leaves: I64, tree: F64x2Out, stack: I64Out, visits: I64Out
 ) -> None:
     """From the top left, always go on to the nearest tip of a chain not yet drawn.
@@ -67,63 +91,3 @@ def tour(
             height += 1
         for level in range(height):
             stack[height - 1 - level] = leaf >> level ^ 1
-
-
-@routine
-def _write(text: U8Out, at: int, before: int, value: float, decimals: int) -> int:
-    """Write a byte, then a whole number divided by 10**decimals. Returns where that ends."""
-    number = max(int(value), 0)
-    while decimals and number % 10 == 0:
-        number, decimals = number // 10, decimals - 1
-    digits, rest = 0, number
-    while rest or digits <= decimals:
-        digits, rest = digits + 1, rest // 10
-    text[at] = before
-    end = at + digits + (decimals > 0)
-    for place in range(end, at, -1):
-        if decimals and end - place == decimals:
-            text[place] = _POINT
-        else:
-            text[place], number = _ZERO + number % 10, number // 10
-    return end + 1
-
-
-@kernel
-def path_data(
-    points: F64x2,
-    pairs: I32x2,
-    firsts: I64,
-    visits: I64,
-    scale_x: float,
-    scale_y: float,
-    decimals: int,
-    text: U8Out,
-) -> int:
-    """Write the chains from their visited tips, a line for each path. Returns the text's length.
-
-    The scales take pixels to units of the last decimal. Points on a straight way are left out.
-    """
-    at = begun = 0
-    for tip in visits:
-        if at - begun > _PATH_BYTES:
-            text[at] = _BREAK
-            at = begun = at + 1
-        first, last, back = firsts[tip >> 1], firsts[(tip >> 1) + 1], tip & 1
-        x = y = way_x = way_y = 0.0
-        command = _MOVE
-        for step in range(last - first + 2):  # A point is written once the next is known.
-            along = min(max(step - 1, 0), last - first - 1)
-            point = pairs[last - 1 - along if back else first + along, back ^ (step > 0)]
-            to_x = float(math.floor(points[point, 0] * scale_x + 0.5))
-            to_y = float(math.floor(points[point, 1] * scale_y + 0.5))
-            dx, dy = to_x - x, to_y - y
-            if 0 < step < last - first and abs(dx) + abs(dy) < 6:
-                continue  # Rounding would turn steps this small into stairs.
-            turns = dx * way_y != dy * way_x or dx * way_x + dy * way_y < 0
-            if step and (command == _MOVE or turns or step > last - first):
-                at = _write(text, _write(text, at, command, x, decimals), _SPACE, y, decimals)
-                command = _LINE if command == _MOVE else _SPACE
-            if step and (dx or dy):
-                way_x, way_y = dx, dy
-            x, y = to_x, to_y
-    return at

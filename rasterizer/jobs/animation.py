@@ -21,10 +21,9 @@ from rasterizer.mesh.mesh import Mesh
 from rasterizer.motion.motion import Motion, frames_in
 from rasterizer.motion.posing import posed
 from rasterizer.motion.turntable import Turntable
-from rasterizer.pipeline.drawing import Drawing
+from rasterizer.pipeline.drawing import Drawing, draw
 from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.render import trace
-from rasterizer.raster.paint import draw
 from rasterizer.scene.scene import Scene, Subject
 from rasterizer.scene.style import Style, style_for
 from rasterizer.threads import spaced

@@ -12,7 +12,7 @@ from rasterizer.color import RGBA, rgba
 from rasterizer.errors import RasterizerError
 from rasterizer.jit.arrays import U32
 from rasterizer.jobs.workers import Workers
-from rasterizer.raster.paint import draw
+from rasterizer.pipeline.drawing import draw
 from rasterizer.writers import palette, png
 from rasterizer.writers.apng import Apng
 from rasterizer.writers.gif import Gif

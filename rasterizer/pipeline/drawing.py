@@ -1,5 +1,6 @@
-"""A picture as geometry: what both pixels and SVG are made from."""
+"""A picture as geometry, from which every format is made."""
 
+import os
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -8,40 +9,36 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer import files
-from rasterizer.camera.projection import Projection
-from rasterizer.drawing.cutting import within
-from rasterizer.drawing.spans import Spans
+from rasterizer import threads as threading
+from rasterizer.drawing.artwork import Artwork
+from rasterizer.drawing.cutting import lines_within
 from rasterizer.errors import RasterizerError
-from rasterizer.jit.arrays import F64x2
-from rasterizer.limits import Size
-from rasterizer.scene.style import Style
-from rasterizer.writers.stills import EXTENSIONS
+from rasterizer.pipeline.frame import Frame, Picture
+from rasterizer.pipeline.provenance import Origin, Sources, sources_of
+from rasterizer.raster.paint import paint
+from rasterizer.writers.table import STILLS, VECTORS, format_named, format_of
 
 
 @dataclass(frozen=True, eq=False)
-class Drawing:
-    """The visible and hidden spans of a scene, in pixels. `trace` makes one.
+class Drawing(Artwork):
+    """The visible and hidden spans of a scene, in pixels. `trace` makes one."""
 
-    `seen` and `unseen` run a pen's width past the projection's window, and include dots.
-    `hull` is a box round the scene in the world.
-    """
-
-    size: Size
-    style: Style
-    projection: Projection = field(repr=False)
-    hull: F64x2 = field(repr=False)
-    seen: Spans = field(repr=False)
-    unseen: Spans = field(repr=False)
+    origins: tuple[Origin, ...] = field(default=(), repr=False)
 
     @cached_property
     def visible(self) -> NDArray[np.float64]:
         """The (n, 2, 2) ends of the visible spans. With `hidden="show"`, that is all of them."""
-        return self._ends(self.seen)
+        return lines_within(self.seen, self.window, 2)[0]
 
     @cached_property
     def hidden(self) -> NDArray[np.float64]:
         """The (n, 2, 2) ends of the spans that lie behind a face, whether drawn or not."""
-        return self._ends(self.unseen)
+        return lines_within(self.unseen, self.window, 2)[0]
+
+    @cached_property
+    def sources(self) -> Sources:
+        """Where each span of `visible` came from."""
+        return sources_of(self.origins, *lines_within(self.seen, self.window, 4))
 
     def svg(self, *, units_per_mm: float | None = None) -> str:
         """The text of an SVG file, measured in pixels.
@@ -49,31 +46,49 @@ class Drawing:
         With `units_per_mm` an orthographic drawing is at true scale: that many of the model's
         units take one millimetre of the page.
         """
-        from rasterizer.writers.svg import svg
+        return self.encode("svg", units_per_mm=units_per_mm).decode()
 
-        return svg(self, units_per_mm)
+    def encode(
+        self,
+        format: str = "png",
+        *,
+        units_per_mm: float | None = None,
+        over: Picture | None = None,
+        threads: int | None = None,
+    ) -> bytes:
+        """The bytes of a file in any still format, named by its extension."""
+        if not (row := format_named(format, STILLS)).vector:
+            if units_per_mm is not None:
+                raise RasterizerError(f"units_per_mm is only for {', '.join(VECTORS).upper()}")
+            return draw(self, over=over, threads=threads).encode(format)
+        if over is not None:
+            raise RasterizerError(f".{format} holds only lines: to draw over a picture, use PNG")
+        data: bytes = row.writer.encode(self, units_per_mm)
+        return data
 
     def save(self, path: files.PathLike, *, units_per_mm: float | None = None) -> Path:
-        """Write SVG, PNG, JPEG or WebP, as the extension says, and return the path."""
-        from rasterizer.raster.paint import draw
-
-        extension = files.extension(path)
-        if extension == ".svg":
-            files.write_bytes(path, self.svg(units_per_mm=units_per_mm).encode())
-            return Path(path)
-        if extension not in EXTENSIONS:
-            names = ", ".join([".svg", *EXTENSIONS])
-            raise RasterizerError(f"a drawing's name must end in one of {names}", path)
-        if units_per_mm is not None:
-            raise RasterizerError("units_per_mm is only for SVG", path)
-        return draw(self).save(path)
+        """Write the format that the extension names, and return the path."""
+        extension = format_of(path, STILLS).extensions[0]
+        files.write_bytes(path, self.encode(extension, units_per_mm=units_per_mm))
+        return Path(path)
 
     def _repr_png_(self) -> bytes:
-        from rasterizer.raster.paint import draw
+        return self.encode()
 
-        return draw(self).encode()
 
-    def _ends(self, spans: Spans) -> NDArray[np.float64]:
-        """The ends of the spans that are not dots, cut to the window."""
-        points, pairs, _, _ = within(spans, self.projection.window)
-        return np.asarray(points[:, :2][pairs[pairs[:, 0] != pairs[:, 1]]])
+def draw(drawing: Drawing, *, over: Picture | None = None, threads: int | None = None) -> Frame:
+    """Turn a drawing into pixels, on the style's background or `over` a copy of a picture."""
+    if not isinstance(drawing, Drawing):
+        raise RasterizerError(
+            f"draw takes the Drawing that trace gives, not {type(drawing).__name__}"
+        )
+    if over is None:
+        return Frame(paint(drawing, None, threading.count(threads)))
+    if (backdrop := Frame(over)).size != drawing.size:  # type: ignore[arg-type]
+        sizes = *backdrop.size, *drawing.size
+        raise RasterizerError(
+            "the picture to draw over is {}x{}, but the drawing is {}x{}".format(*sizes),
+            over if isinstance(over, str | os.PathLike) else None,
+        )
+    pixels = paint(drawing, backdrop.pixels, threading.count(threads))
+    return Frame(pixels, profile=backdrop.profile)

@@ -1,13 +1,16 @@
 """A finished picture."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Union
+from typing import TYPE_CHECKING, Any, Union
+
+import numpy as np
+from numpy.typing import NDArray
 
 from rasterizer import checks, files
 from rasterizer.limits import Size
 from rasterizer.readers import images
-from rasterizer.writers import stills
+from rasterizer.writers.table import RASTERS, format_named, format_of
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -18,13 +21,18 @@ class Frame:
     """A picture. `pixels` is (height, width, 4) uint8 with straight alpha.
 
     An array of that form is kept, not copied. A grey or RGB array, a Pillow image or the path of
-    an image file is converted.
+    an image file is converted, and its ICC colour `profile` goes into the files that are written.
     """
 
     pixels: images.Pixels
+    _: KW_ONLY
+    profile: bytes | None = None
 
     def __post_init__(self) -> None:
-        checks.settle(self, pixels=images.pixels_of(self.pixels))
+        pixels = images.pixels_of(self.pixels)
+        checks.settle(
+            self, profile=self.profile or getattr(self.pixels, "profile", None), pixels=pixels
+        )
 
     @property
     def size(self) -> Size:
@@ -34,16 +42,23 @@ class Frame:
     @property
     def image(self) -> "Image.Image":
         """The picture as a Pillow image."""
-        return images.to_image(self.pixels)
+        image = images.to_image(self.pixels)
+        if self.profile:
+            image.info["icc_profile"] = self.profile
+        return image
 
     def encode(self, format: str = "png") -> bytes:
-        """The bytes of a "png", "jpeg" or "webp" file."""
-        return stills.encode(self.pixels, format)
+        """The bytes of a "png", "jpeg", "webp" or "txt" file."""
+        data: bytes = format_named(format, RASTERS).writer.encode(self.pixels, self.profile)
+        return data
 
     def save(self, path: files.PathLike) -> Path:
         """Write the picture in the format that the extension names, and return the path."""
-        files.write_bytes(path, self.encode(stills.format_of(path)))
+        files.write_bytes(path, self.encode(format_of(path, RASTERS).extensions[0]))
         return Path(path)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.pixels, dtype, copy=copy)
 
     def _repr_png_(self) -> bytes:
         return self.encode()

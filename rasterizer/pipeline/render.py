@@ -5,13 +5,13 @@ from rasterizer import threads as threading
 from rasterizer.camera.view import AnyCamera, camera_for
 from rasterizer.curves.choosing import chosen_curves
 from rasterizer.curves.wireframe import off_the_faces
+from rasterizer.drawing.fading import depth_range
 from rasterizer.drawing.spans import Spans
 from rasterizer.limits import DEFAULT_SIZE, Size
-from rasterizer.pipeline.drawing import Drawing
+from rasterizer.pipeline.drawing import Drawing, draw
 from rasterizer.pipeline.frame import Frame, Picture
+from rasterizer.pipeline.provenance import Origin
 from rasterizer.projection.screen import Runs, Screen
-from rasterizer.raster.paint import draw
-from rasterizer.readers.images import pixels_of
 from rasterizer.scene.scene import Scene, Subject
 from rasterizer.scene.style import Style, style_for
 from rasterizer.visibility.hidden_lines import split_by_faces
@@ -39,7 +39,9 @@ def trace(
         seen, unseen = split_by_faces(scene, projection, screen, seen, loose, threads)
     points = screen.points[: screen.used]  # The rest is stale memory, which must not be pickled.
     spans = Spans(points, *seen[:2], curves.pens), Spans(points, *unseen[:2], curves.hidden_pens)
-    return Drawing(size, style, projection, scene.hull, *spans)
+    depths = depth_range(projection, scene.hull) if style.depth_cue else None
+    origin = Origin(scene, projection, curves.segments, len(seen.pairs), seen.sources)
+    return Drawing(size, style, projection.window, *spans, projection.pixel, depths, (origin,))
 
 
 def render(
@@ -55,7 +57,7 @@ def render(
 
     `over` is a picture to draw on a copy of. The size defaults to its size, or to 1920 x 1080.
     """
-    backdrop = None if over is None else Frame(pixels_of(over))
+    backdrop = None if over is None else Frame(over)  # type: ignore[arg-type]
     if size is None:
         size = DEFAULT_SIZE if backdrop is None else backdrop.size
     drawing = trace(subject, camera, style, size=size, threads=threads)

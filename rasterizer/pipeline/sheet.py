@@ -15,9 +15,8 @@ from rasterizer.camera.view import View
 from rasterizer.camera.view_names import VIEWS
 from rasterizer.color import rgba
 from rasterizer.drawing.cutting import stacked
-from rasterizer.drawing.fading import depth_range
 from rasterizer.drawing.lettering import lettered
-from rasterizer.drawing.spans import Spans
+from rasterizer.drawing.spans import flat_spans
 from rasterizer.errors import RasterizerError, check_choice
 from rasterizer.jit.arrays import F64x2
 from rasterizer.limits import DEFAULT_SIZE, Size
@@ -145,14 +144,13 @@ def _borders(needs: list[float], scale: float, side: int) -> list[int]:
 
 
 def _merged(drawings: list[Drawing], label_ends: F64x2) -> Drawing:
-    """One drawing in the first's projection. Parallel views of a scene share a range of depth."""
+    """One drawing. Parallel views of a scene at one scale share their range of depth."""
     first = drawings[0]
-    near = depth_range(first.projection, first.hull)[0]
-    points = np.column_stack([label_ends, np.full((len(label_ends), 2), (near, 1.0))])
-    pairs = np.arange(len(points), dtype=np.int32).reshape(-1, 2)
-    pen = Pen(rgba(first.style.color), first.style.width)
-    labels = Spans(points, pairs, np.array([0, len(pairs)], np.int64), (pen,))
-    seen = stacked([*(drawing.seen for drawing in drawings), labels])
-    unseen = stacked([drawing.unseen for drawing in drawings])
-    projection = first.projection._replace(window=(0, 0, *first.size))
-    return replace(first, projection=projection, seen=seen, unseen=unseen)
+    labels = flat_spans(label_ends, Pen(rgba(first.style.color), first.style.width))
+    return replace(
+        first,
+        window=(0, 0, *first.size),
+        seen=stacked([*(drawing.seen for drawing in drawings), labels]),
+        unseen=stacked([drawing.unseen for drawing in drawings]),
+        origins=tuple(origin for drawing in drawings for origin in drawing.origins),
+    )

@@ -78,6 +78,12 @@ def _floor(values: Simd) -> Simd:
 
 
 @helper
+def _nearest(values: Simd) -> Simd:
+    """The nearest whole numbers. Halves go up: ends are snapped more coarsely than the nudge."""
+    return (values + 2.0**-10 + _WHOLE) - _WHOLE
+
+
+@helper
 def _offsets(terms: F32Out | I16Out, lane: int, x: Simd, y: Simd) -> tuple[Simd, Simd]:
     """How far a patch's pixels are from a span's line, and how far beyond its ends."""
     run, rise = terms[_RUN + lane], terms[_RISE + lane]
@@ -149,14 +155,18 @@ def _walk(
         across = vmax((per_m * f32(width) + _WHOLE) - _WHOLE, 1.0)
         # Rounding grows with length, and had better add a pixel than leave a gap.
         radius = across * m * 0.5 + vmin(_size(half_x), _size(half_y)) * f32(2.0**-23)
-        gain, alone = m * 0.0 + 2.0**30, dot & (across < 1.5)
+        gain = m * 0.0 + 2.0**30
         # A slanting end must reach the pixel in its last column (or row), or a bend has a gap.
         more = select(across < 1.5, vmin(_size(run), _size(rise)) * 0.5, 0.0)
         half_x, half_y = half_x + run * more, half_y + rise * more
         # A nudge settles ties, as long as it is not along the line.
         down = select(_size(rise * 2.0 - run) < 0.25, m * 0.0 + 2.0**-9, 2.0**-10)
-        x = select(alone, cast(_floor(vmax(x + 0.5, -1.0)), f32), x) + 2.0**-9
-        y = select(alone, cast(_floor(vmax(y + 0.5, -1.0)), f32), y) + down
+        # A small dot would be lopsided, so it moves to a pixel's centre, or if its width is even
+        # to a corner.
+        small = dot & (across < 3.5)
+        even = cast(1 - (cast(across, np.int32) & 1), f32) * 0.5
+        x = select(small, _nearest(x - even) + even, x) + 2.0**-9
+        y = select(small, _nearest(y - even) + even, y) + down
     _keep(scratch, _RUN, run * gain)
     _keep(scratch, _RISE, rise * gain)
     _keep(scratch, _RADIUS, radius * gain + _UNITS // 2)

@@ -8,11 +8,15 @@ import struct
 from typing import Any
 
 import numpy as np
-from isal import isal_zlib
 from numpy.typing import NDArray
 from zlib_ng import zlib_ng
 
 from rasterizer.writers.png_filters import BLOCK, filter_rows
+
+try:
+    from isal import isal_zlib
+except ImportError:  # It has no wheel for some machines.
+    isal_zlib = None  # type: ignore[assignment]
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
@@ -21,21 +25,24 @@ _STRIP = 1 << 19
 
 
 def chunk(kind: bytes, data: bytes) -> bytes:
-    check = isal_zlib.crc32(data, isal_zlib.crc32(kind))
+    check = zlib_ng.crc32(data, zlib_ng.crc32(kind))
     return b"".join([struct.pack(">I", len(data)), kind, data, struct.pack(">I", check)])
 
 
-def encode(pixels: NDArray[np.uint8]) -> bytes:
+def encode(pixels: NDArray[np.uint8], profile: bytes | None = None) -> bytes:
     """C-contiguous (height, width, 4) pixels as a PNG file."""
     height, width, _ = pixels.shape
     channels = 3 if is_opaque(pixels) else 4
     data = chunk(b"IDAT", compressed(pixels, channels))
-    return b"".join([header((width, height), channels), data, chunk(b"IEND", b"")])
+    return b"".join([header((width, height), channels, profile), data, chunk(b"IEND", b"")])
 
 
-def header(size: tuple[int, int], channels: int) -> bytes:
-    """How a PNG with 3 or 4 channels starts."""
-    return SIGNATURE + chunk(b"IHDR", struct.pack(">IIBB3x", *size, 8, 2 if channels == 3 else 6))
+def header(size: tuple[int, int], channels: int, profile: bytes | None = None) -> bytes:
+    """How a PNG with 3 or 4 channels starts, with its ICC colour profile if it has one."""
+    start = SIGNATURE + chunk(b"IHDR", struct.pack(">IIBB3x", *size, 8, 2 if channels == 3 else 6))
+    return (
+        start + chunk(b"iCCP", b"ICC profile\0\0" + zlib_ng.compress(profile)) if profile else start
+    )
 
 
 def is_opaque(pixels: NDArray[np.uint8]) -> bool:
@@ -65,7 +72,7 @@ def _packer(sample: bytes) -> Any:
     """The faster of two compressors, unless it leaves these rows a tenth larger."""
     size = len(zlib_ng.compress(sample, 3))
     busy = size * 20 > len(sample)
-    if busy and len(isal_zlib.compress(sample, 2)) < size * 1.1:
+    if isal_zlib and busy and len(isal_zlib.compress(sample, 2)) < size * 1.1:
         return isal_zlib.compressobj(2)
     # Crisp lines repeat themselves at length, which only a deeper search finds.
     deeper = size * 40 < len(sample) and size > len(zlib_ng.compress(sample, 6)) * 1.1

@@ -1,17 +1,25 @@
-"""Animated WebP: lossless stills, each in a frame chunk."""
+"""Lossless WebP. An animation is stills, each in a frame chunk."""
 
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from rasterizer import limits
 from rasterizer.errors import RasterizerError
 from rasterizer.readers import images
-from rasterizer.writers import stills
+from rasterizer.writers.jpeg import by_pillow
 from rasterizer.writers.movie import Movie
 
 _ANIMATED, _HAS_ALPHA, _NO_BLENDING = b"\x02", b"\x12", b"\x02"
 _MOST_BYTES = (1 << 32) - 2
+
+
+def encode(pixels: images.Pixels, profile: bytes | None = None) -> bytes:
+    if max(pixels.shape[:2]) > limits.WEBP_SIDE:
+        raise RasterizerError(f"WebP holds at most {limits.WEBP_SIDE:,} pixels a side: use PNG")
+    options = {"lossless": True, "exact": True, "method": 1, "quality": 20}
+    return by_pillow(pixels, "RGBA", "webp", icc_profile=profile, **options)
 
 
 def chunk(kind: bytes, data: bytes) -> bytes:
@@ -24,7 +32,7 @@ class Webp(Movie):
         self.check_fps("WebP", 90)  # Browsers show a frame of 10 ms or less for 100 ms.
 
     def pack(self, pixels: images.Pixels, n: int) -> bytes:
-        picture = stills.encode(pixels, "webp")[12:]  # Past the file's header is one VP8L chunk.
+        picture = encode(pixels)[12:]  # Past the file's header is one VP8L chunk.
         place = bytes(6) + self._extent + self.ticks(n, 1000).to_bytes(3, "little")
         return chunk(b"ANMF", place + _NO_BLENDING + picture)
 

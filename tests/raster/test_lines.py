@@ -177,3 +177,14 @@ def test_threads_and_concurrent_callers_give_the_same_pixels(style):
     with ThreadPoolExecutor(4) as pool:
         frames = pool.map(lambda threads: rz.draw(drawing, threads=threads), [2, 3, 8, 64] * 3)
         assert all(np.array_equal(frame.pixels, alone) for frame in frames)
+
+
+@pytest.mark.parametrize("width", [1, 2, 3])
+def test_a_small_crisp_dot_is_square(width):
+    for x, y in np.random.default_rng(width).integers(80, 96, (30, 2)) / 8:
+        dot = ink(flat([(x, y, x, y)], size=(24, 24), width=width, antialias=False)) > 0
+        rows, columns = np.nonzero(dot)
+        dot = dot[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+        assert dot.shape == (width, width)
+        assert dot.all()
+        assert max(abs(columns.mean() + 0.5 - x), abs(rows.mean() + 0.5 - y)) <= 0.5

@@ -185,7 +185,7 @@ def test_true_scale_of_an_oblique_view_is_that_of_its_front():
         (FRONT, "a.svg", 0, "units_per_mm must be above 0"),
         (FRONT, "a.svg", 1e-30, "a pixel would be"),
         (FRONT, "a.png", 1, "only for SVG"),
-        (FRONT, "a.pdf", None, r"must end in one of \.svg, \.png"),
+        (FRONT, "a.doc", None, r"must end in one of \.png, .*\.svg"),
     ],
 )
 def test_refusals_write_nothing(tmp_path, view, name, units, message):

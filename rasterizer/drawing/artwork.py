@@ -1,0 +1,26 @@
+"""A traced picture: its spans and their pens, with nothing left of the scene or the camera."""
+
+from dataclasses import dataclass, field
+
+from rasterizer.camera.projection import Window
+from rasterizer.drawing.fading import DepthRange
+from rasterizer.drawing.spans import Spans
+from rasterizer.limits import Size
+from rasterizer.scene.style import Style
+
+
+@dataclass(frozen=True, eq=False)
+class Artwork:
+    """`seen` and `unseen` run a pen's width past the `window`, and include dots.
+
+    `pixel` is a pixel's width and height in the model's units, under a parallel lens.
+    `depths` is there if the style has a depth cue.
+    """
+
+    size: Size
+    style: Style
+    window: Window = field(repr=False)
+    seen: Spans = field(repr=False)
+    unseen: Spans = field(repr=False)
+    pixel: tuple[float, float] | None = field(default=None, repr=False)
+    depths: DepthRange | None = field(default=None, repr=False)

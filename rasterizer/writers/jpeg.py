@@ -1,0 +1,24 @@
+"""JPEG, through Pillow."""
+
+import io
+from typing import Any
+
+from rasterizer.errors import RasterizerError
+from rasterizer.readers.images import Pixels
+from rasterizer.writers import png
+
+
+def encode(pixels: Pixels, profile: bytes | None = None) -> bytes:
+    if not png.is_opaque(pixels):
+        raise RasterizerError("JPEG cannot be transparent: use PNG, WebP or a solid background")
+    # Chroma subsampling would smear thin coloured lines.
+    return by_pillow(pixels, "RGBX", "jpeg", icc_profile=profile, quality=92, subsampling=0)
+
+
+def by_pillow(pixels: Pixels, mode: str, format: str, **options: Any) -> bytes:
+    """In the modes RGBA and RGBX, Pillow takes the pixels without a copy."""
+    from PIL import Image
+
+    size, stream = (pixels.shape[1], pixels.shape[0]), io.BytesIO()
+    Image.frombuffer(mode, size, pixels, "raw", mode, 0, 1).save(stream, format, **options)
+    return stream.getvalue()

@@ -1,0 +1,72 @@
+"""Every format that can be written. Adding one takes a module of this package and a row here.
+
+Nothing heavy is imported until a writer is used, so the command line can list the formats at once.
+"""
+
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from rasterizer import files
+from rasterizer.errors import RasterizerError, check_choice
+from rasterizer.limits import DEFAULT_SIZE, Size
+
+
+class Format(NamedTuple):
+    """A format, whose writer is the module `name`.
+
+    still: the module has `encode(pixels, profile)`, or for a `vector` format
+        `encode(artwork, units_per_mm)`. Either gives the bytes of a file.
+    movie: the name of the module's subclass of `Movie`, if the format can be animated.
+    text: whether it is fit for a terminal.
+    size: the size of a picture when none is given.
+    """
+
+    name: str
+    extensions: tuple[str, ...]
+    still: bool = True
+    vector: bool = False
+    movie: str | None = None
+    text: bool = False
+    size: Size = DEFAULT_SIZE
+
+    @property
+    def writer(self) -> Any:
+        return import_module(f"rasterizer.writers.{self.name}")
+
+
+FORMATS = (
+    Format("png", ("png",)),
+    Format("jpeg", ("jpg", "jpeg")),
+    Format("webp", ("webp",), movie="Webp"),
+    Format("svg", ("svg",), vector=True, text=True),
+    Format("braille", ("txt",), text=True, size=(160, 96)),
+    Format("gif", ("gif",), still=False, movie="Gif"),
+    Format("apng", ("apng",), still=False, movie="Apng"),
+    Format("mp4", ("mp4",), still=False, movie="Mp4"),
+)
+
+# Formats by their extensions, with no dot.
+Formats = dict[str, Format]
+ALL: Formats = {extension: row for row in FORMATS for extension in row.extensions}
+STILLS: Formats = {extension: row for extension, row in ALL.items() if row.still}
+RASTERS: Formats = {extension: row for extension, row in STILLS.items() if not row.vector}
+VECTORS: Formats = {extension: row for extension, row in STILLS.items() if row.vector}
+MOVIES: Formats = {extension: row for extension, row in ALL.items() if row.movie}
+
+
+def format_named(name: str, among: Formats = ALL) -> Format:
+    """The format of an extension such as "png", ".PNG" or "jpeg"."""
+    check_choice("format", extension := str(name).lower().removeprefix("."), among)
+    return among[extension]
+
+
+def format_of(path: files.PathLike, among: Formats = ALL) -> Format:
+    """The format that a file's name asks for."""
+    if (extension := files.extension(path)[1:]) not in among:
+        hint = " (in Python, lines come from rz.trace)" * (extension in VECTORS)
+        raise RasterizerError(f"the name must end in one of {listed(among)}{hint}", path)
+    return among[extension]
+
+
+def listed(formats: Formats) -> str:
+    return ", ".join(f".{extension}" for extension in formats)
