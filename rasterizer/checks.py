@@ -1,7 +1,9 @@
 """Turning what a caller passed into plain numbers, or into a message that says what is wrong."""
 
 import math
+import operator
 import reprlib
+from contextlib import suppress
 from typing import Any
 
 from rasterizer import limits
@@ -33,6 +35,22 @@ def positive(name: str, value: Any, high: float = math.inf) -> float:
     if (result := number(name, value)) <= 0:
         raise RasterizerError(f"{name} must be above 0, not {result:g}")
     return number(name, number(name, result, 0, high), 1 / limits.COORDINATE)
+
+
+def whole(name: str, value: Any, low: int, high: int) -> int:
+    """A whole number from `low` to `high`. Neither 2.0 nor True is one."""
+    with suppress(TypeError):
+        if not isinstance(value, bool) and low <= (result := operator.index(value)) <= high:
+            return result
+    raise RasterizerError(
+        f"{name} must be a whole number from {low} to {high:,}, not {reprlib.repr(value)}"
+    )
+
+
+def instance(name: str, value: Any, kind: Any, wanted: str) -> None:
+    """Refuse a value that is not of this class or union, which `wanted` puts in words."""
+    if not isinstance(value, kind):
+        raise RasterizerError(f"{name} must be {wanted}, not {reprlib.repr(value)}")
 
 
 def flag(name: str, value: Any) -> bool:

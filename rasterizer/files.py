@@ -1,7 +1,7 @@
 """Finding files, and writing them so that a reader sees the old or the new, and never half."""
 
+import errno
 import os
-import re
 import threading
 import time
 from collections import deque
@@ -9,12 +9,11 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from rasterizer import temporaries
 from rasterizer.errors import RasterizerError
 
 PathLike = str | os.PathLike[str]
 
-TEMPORARY_PREFIX = ".rasterizer-"
-_TEMPORARY = re.compile(re.escape(TEMPORARY_PREFIX) + r"[0-9a-f]{16}-(.*)\.tmp", re.DOTALL)
 _unfinished: set[Path] = set()
 
 # While this is held, no thread starts another file.
@@ -22,6 +21,19 @@ gate = threading.Lock()
 
 # What else to undo if the process is ended, such as a child that is writing a file.
 cleanups: set[Callable[[], object]] = set()
+
+
+@contextmanager
+def undone_by(cleanup: Callable[[], object]) -> Iterator[None]:
+    """Call `cleanup` when the block ends, or when the process is ended in the middle of it."""
+    cleanups.add(cleanup)
+    try:
+        yield
+    finally:
+        try:
+            cleanup()
+        finally:
+            cleanups.discard(cleanup)
 
 
 def extension(path: PathLike) -> str:
@@ -43,8 +55,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
             return
         with suppress(FileExistsError):  # Writing will say that a file is not a folder.
             target.parent.mkdir(parents=True, exist_ok=True)
-        name = target.name if len(os.fsencode(target.name)) <= 220 else ""  # 255 is the most.
-        temporary = target.with_name(f"{TEMPORARY_PREFIX}{os.urandom(8).hex()}-{name}.tmp")
+        temporary = temporaries.beside(target)
         with gate:
             _unfinished.add(temporary)
         try:
@@ -63,6 +74,12 @@ def write_bytes(path: PathLike, data: bytes) -> None:
     """Write a whole file atomically, making its folder if need be."""
     with replacing(path) as temporary:
         temporary.write_bytes(data)
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    """Whether writing to a pipe failed as its reader has gone. Windows may call that EINVAL."""
+    invalid = os.name == "nt" and error.errno == errno.EINVAL and error.filename is None
+    return invalid or isinstance(error, BrokenPipeError)
 
 
 def protect(inputs: Iterable[PathLike], outputs: Iterable[PathLike]) -> None:
@@ -106,14 +123,6 @@ def walk(top: Path, extensions: Container[str]) -> Iterator[Path]:
                 yield path
 
 
-def discard_abandoned(folder: Path, ours: Callable[[str], bool]) -> None:
-    """Remove what a killed process left of the files whose names are `ours` to write."""
-    with suppress(OSError):
-        for name in os.listdir(folder):  # noqa: PTH208 (a Path for each would be slow)
-            if (found := _TEMPORARY.fullmatch(name)) and ours(found[1]):
-                (folder / name).unlink(missing_ok=True)
-
-
 def discard_unfinished() -> None:
     """Remove what other threads are still writing, just before the process is ended."""
     if _unfinished:
@@ -122,4 +131,6 @@ def discard_unfinished() -> None:
         cleanup()
     for temporary in list(_unfinished):
         with suppress(OSError):
-            temporary.unlink()
+            temporaries.discard_open(temporary)
+    for cleanup in list(cleanups):  # On Windows, a folder can go only now that its files have.
+        cleanup()

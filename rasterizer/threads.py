@@ -1,15 +1,12 @@
 """Sharing one job among cores. Kernels release the GIL, so plain threads are enough."""
 
-import operator
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from numbers import Integral
 from typing import TypeVar
 
-from rasterizer import limits
-from rasterizer.errors import RasterizerError
+from rasterizer import checks, limits
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -24,11 +21,7 @@ def _cores() -> int:
 
 def count(threads: int | None) -> int:
     """How many threads to use: the number asked for, or one for each core."""
-    if threads is None:
-        return _cores()
-    if not isinstance(threads, Integral) or not 1 <= threads <= limits.THREADS:
-        raise RasterizerError(f"threads must be from 1 to {limits.THREADS}, not {threads!r}")
-    return operator.index(threads)
+    return _cores() if threads is None else checks.whole("threads", threads, 1, limits.THREADS)
 
 
 @cache

@@ -64,5 +64,5 @@ def test_shares_are_even_and_cover_everything(total, parts):
 
 @pytest.mark.parametrize("count", [0, -1, 1.5, "2", 10**6, np.ones(2)])
 def test_a_wrong_count_is_refused(count):
-    with pytest.raises(RasterizerError, match="threads must be from 1"):
+    with pytest.raises(RasterizerError, match="threads must be a whole number from 1"):
         threads.count(count)

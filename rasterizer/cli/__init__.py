@@ -3,12 +3,14 @@
 Command files import numba and the library inside their bodies, so help and usage errors are quick.
 """
 
+import os
 from importlib import import_module
 
 import click
 
 from rasterizer import __version__
-from rasterizer.cli.process import closed_pipe_reported, run
+from rasterizer.cli.patterns import expanded
+from rasterizer.cli.process import errors_reported, run
 
 # Each is the function `command` in the module of that name.
 COMMANDS: tuple[str, ...] = (
@@ -21,8 +23,8 @@ COMMANDS: tuple[str, ...] = (
 
 
 class _Commands(click.Group):
-    parse_args = closed_pipe_reported()(click.Group.parse_args)
-    invoke = closed_pipe_reported()(click.Group.invoke)
+    parse_args = errors_reported()(click.Group.parse_args)
+    invoke = errors_reported()(click.Group.invoke)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -35,6 +37,14 @@ class _Commands(click.Group):
         command: click.Command = import_module(f"{__name__}.{cmd_name}").command
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, words = super().resolve_command(ctx, args)
+        if os.name == "nt" and command is not None:
+            words = list(expanded(command, words))
+        return name, command, words
+
 
 @click.group("rasterizer", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="rasterizer %(version)s")
@@ -43,4 +53,4 @@ def group() -> None:
 
 
 def main() -> None:
-    run(lambda: group.main(prog_name="rasterizer"))
+    run(lambda: group.main(prog_name="rasterizer", windows_expand_args=False))

@@ -9,6 +9,7 @@ import rasterizer as rz
 from rasterizer.camera.view_names import VIEWS
 from rasterizer.cli import options
 from rasterizer.cli.values import Value, names
+from rasterizer.terminal import escaped
 
 _OWN = "size views format parts color_by manifest contact_sheet resume threads scheduler"
 
@@ -47,7 +48,7 @@ def command(inputs: tuple[str, ...], output: str | None, **flags: Any) -> None:
     own = {name: given.pop(name) for name in _OWN.split() if name in given}
     camera, style = options.camera(given), options.style(given)
     drawn, kept, failed = rz.batch(inputs, folder, camera, style, progress=True, **own)
-    summary = f"Wrote {_count(drawn, 'picture')} to {click.format_filename(folder)}"
+    summary = f"Wrote {_count(drawn, 'picture')} to {escaped(folder)}"
     click.echo(summary + f", kept {kept:,} from before" * bool(kept), nl=False)
     click.echo(f"; {_count(len(failed), 'model')} failed" * bool(failed))
     sys.exit(1 if failed else 0)

@@ -11,8 +11,8 @@ import rasterizer as rz
 from rasterizer import files, limits, testing
 from rasterizer.cli import options
 from rasterizer.cli.values import Value, count
-from rasterizer.errors import printable
 from rasterizer.readers.load import EXTENSIONS, locate
+from rasterizer.terminal import escaped
 
 
 @click.command(
@@ -75,7 +75,7 @@ def _pictures(expected: str, actual: str, diff: str | None, allowed: dict[str, A
         total += 1
         if not matches:
             different += 1
-            click.echo(f"{printable(name)}: {message}")
+            click.echo(escaped(f"{name}: {message}"))
     click.echo(f"files that differ: {different} of {total}")
     return not different
 
@@ -92,5 +92,5 @@ def _models(
     camera, style = options.camera(flags), options.style({"hidden": "show"} | flags)
     size = flags.get("size", limits.DEFAULT_SIZE)
     found = testing.compare_meshes(old, new, camera, style, size=size, **allowed)
-    click.echo(f"{found}\nWrote {click.format_filename(found.diff().save(diff))}")
+    click.echo(f"{found}\nWrote {escaped(found.diff().save(diff))}")
     return bool(found)

@@ -40,6 +40,7 @@ class Command(click.Command):
                 formatter.write_dl(records)
 
     def invoke(self, ctx: click.Context) -> Any:
+        ctx.params = {name: None if value == () else value for name, value in ctx.params.items()}
         try:
             shared = {param.name for param in self.params if isinstance(param, Option)}
             flags = {name: value for name, value in ctx.params.items() if name in shared}
@@ -57,6 +58,7 @@ def group(heading: str, *flags: Flag) -> Callable[[F], F]:
             if isinstance(kind, tuple | dict):
                 kind = click.Choice(kind, case_sensitive=False)
             how = {"is_flag": True} if kind is bool else {"type": kind}
+            how |= {"multiple": True} if spellings == "--parts" else {}
             function = click.option(
                 *spellings.split(), cls=Option, heading=heading, help=text, default=None, **how
             )(function)
@@ -81,8 +83,8 @@ model_options = group(
     "Models",
     (
         "--parts",
-        Value("NAME,...", lambda text: [name.strip() for name in text.split(",")]),
-        "Draw only these objects or groups; `info` lists them.",
+        Value("NAME,...", str),
+        "Draw only these objects or groups; `info` lists them. May be repeated.",
     ),
     ("--color-by", ("part", "material"), "Colour lines by part, or as their material is."),
 )

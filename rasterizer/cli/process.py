@@ -1,6 +1,7 @@
 """How a command's process behaves: its start, its messages, its exit status and Ctrl-C."""
 
 import gc
+import io
 import logging
 import os
 import signal
@@ -12,8 +13,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn
 
+import click
+
 from rasterizer import files
 from rasterizer.errors import RasterizerError
+from rasterizer.terminal import escaped
 
 _COMPILING = "Compiling for this machine; this happens once for each feature."
 # Imports make many objects and no garbage, so the collector rests for this many seconds.
@@ -26,6 +30,8 @@ def run(command: Callable[[], object]) -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Nothing here uses BLAS.
     gc.disable()
     warnings.filterwarnings("ignore", "Image size")  # Pillow's, well within our own limit.
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name may lie outside the code page.
+        sys.stdout.reconfigure(errors="backslashreplace")
     _watch_signals()
     log = logging.getLogger("rasterizer")
     log.addHandler(_Messages())
@@ -35,10 +41,15 @@ def run(command: Callable[[], object]) -> NoReturn:
 
 
 @contextmanager
-def closed_pipe_reported() -> Iterator[None]:
-    """Left to click, a closed pipe would end the process in silence, with status 1."""
+def errors_reported() -> Iterator[None]:
+    """Left to click, names in a usage error would reach the terminal as they are, and a closed
+    pipe would end the process in silence, with status 1."""
     try:
         yield
+    except click.UsageError as error:
+        if not isinstance(error, click.exceptions.NoArgsIsHelpError):
+            vars(error).update(message=escaped(error.message))
+        raise
     except BrokenPipeError as error:
         sys.exit(_failure(error))
 
@@ -63,6 +74,8 @@ def _status_of(command: Callable[[], object]) -> int:
 def _failure(error: BaseException) -> int:
     if isinstance(error, MemoryError):
         _say("there is not enough memory: try a smaller --size or fewer --threads")
+    elif isinstance(error, OSError) and files.is_closed_pipe(error):
+        _say("cannot write the output: Broken pipe")
     elif isinstance(error, OSError):
         _say(f"{error.filename or 'cannot write the output'}: {error.strerror or error}")
     else:
@@ -73,6 +86,7 @@ def _failure(error: BaseException) -> int:
 def _say(message: str) -> None:
     if _stopped.is_set():  # Losing its files and children makes a stopped job fail.
         return
+    message = escaped(message)
     with suppress(OSError):
         if "tqdm" in sys.modules:  # A message must not land in the middle of a progress bar.
             sys.modules["tqdm"].tqdm.write(message, file=sys.stderr)
@@ -120,7 +134,7 @@ def _watch_signals() -> None:
                     _stopped.set()
                     _end(128 + number)
 
-    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, watched)
     threading.Thread(target=watch, name="signals", daemon=True).start()

@@ -12,6 +12,7 @@ import rasterizer as rz
 from rasterizer import files
 from rasterizer.cli import options
 from rasterizer.cli.values import Value
+from rasterizer.terminal import escaped
 
 _MOVIES = ("gif", "apng", "mp4")
 _ONE_FILE = ("webp", *_MOVIES)
@@ -108,7 +109,7 @@ def command(
         path /= f"{stem}_%0{digits}d.{extension}" if numbered else f"{stem}.{extension}"
     saved = setup.save(path, resume=bool(resume), **work)
     frames = f" ({len(setup):,} frames" + f", {saved.kept:,} kept from before" * bool(saved.kept)
-    click.echo(f"Wrote {click.format_filename(path)}" + f"{frames})" * (len(setup) > 1))
+    click.echo(f"Wrote {escaped(path)}" + f"{frames})" * (len(setup) > 1))
 
 
 def _to_stdout(setup: "rz.Setup", extension: str, work: dict[str, Any]) -> None:
@@ -116,8 +117,8 @@ def _to_stdout(setup: "rz.Setup", extension: str, work: dict[str, Any]) -> None:
     import shutil
     import tempfile
 
-    with tempfile.TemporaryDirectory() as folder:
-        files.cleanups.add(lambda: shutil.rmtree(folder, ignore_errors=True))
+    folder = tempfile.mkdtemp()
+    with files.undone_by(lambda: shutil.rmtree(folder, ignore_errors=True)):
         setup.save(path := Path(folder, f"picture.{extension}"), **work)
         with path.open("rb") as file:
             shutil.copyfileobj(file, sys.stdout.buffer)

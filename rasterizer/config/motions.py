@@ -1,6 +1,5 @@
 """The motion and timing that a set of settings describes."""
 
-import operator
 from typing import Any
 
 from rasterizer import checks, limits
@@ -43,13 +42,7 @@ def timing_from(settings: Settings) -> dict[str, Any]:
 
 
 def _count(settings: Settings, name: str, least: int) -> int | None:
-    if (value := settings.get(name)) is None:
-        return None
-    if not hasattr(value, "__index__") or not least <= value <= limits.FRAMES:
-        raise RasterizerError(
-            f"{name} must be a whole number from {least} to {limits.FRAMES:,}, not {value!r}"
-        )
-    return operator.index(value)
+    return checks.whole(name, settings[name], least, limits.FRAMES) if name in settings else None
 
 
 def _path(settings: Settings) -> Motion | None:

@@ -10,6 +10,7 @@ from rasterizer import checks, limits
 from rasterizer import transform as tf
 from rasterizer.config.settings import Settings, picked
 from rasterizer.errors import RasterizerError, check_choice
+from rasterizer.jobs.parts import selected
 from rasterizer.mesh import shapes
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.readers.load import load, locate
@@ -81,7 +82,7 @@ class Builder:
             return self._meshes[real]
         if (key := (real, *parts)) not in self._meshes:
             try:
-                self._meshes[key] = self._meshes[real].select(*parts)
+                self._meshes[key] = selected(self._meshes[real], parts)
             except RasterizerError as error:
                 raise RasterizerError(error.cause, name) from None
         return self._meshes[key]

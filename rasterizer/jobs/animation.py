@@ -1,7 +1,6 @@
 """A scene in time: frame n is a pure function of n."""
 
 import hashlib
-import operator
 import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
@@ -73,9 +72,7 @@ class Animation:
         size = limits.check_size(size)
         if frames is None:
             frames = 1 if motion is None else frames_in(motion.duration, fps)
-        if not hasattr(frames, "__index__") or not 1 <= frames <= limits.FRAMES:
-            raise RasterizerError(f"frames must be from 1 to {limits.FRAMES:,}, not {frames!r}")
-        frames = operator.index(frames)
+        frames = checks.whole("frames", frames, 1, limits.FRAMES)
         if camera is None or isinstance(camera, View):
             times = (n / fps for n in spaced(frames, _MOST_MOMENTS))
             turning = isinstance(motion, Turntable)
@@ -158,6 +155,4 @@ class Animation:
         return digest.hexdigest()[:32]
 
     def _checked(self, n: int) -> int:
-        if not hasattr(n, "__index__") or not 0 <= n < self.frames:
-            raise RasterizerError(f"frame must be from 0 to {self.frames - 1}, not {n!r}")
-        return operator.index(n)
+        return checks.whole("frame", n, 0, self.frames - 1)

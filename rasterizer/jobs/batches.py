@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from rasterizer import files, limits
+from rasterizer import files, limits, temporaries
 from rasterizer.camera.view import AnyCamera
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
@@ -22,6 +22,7 @@ from rasterizer.jobs.workers import Workers
 from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.readers.load import EXTENSIONS, locate
 from rasterizer.scene.style import Style
+from rasterizer.terminal import escaped
 
 # After one of these, no other picture could be written either.
 _FATAL = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
@@ -92,7 +93,7 @@ def batch(
         for (pictures, error), model, outputs in zip(results, models, plan, strict=True):
             error = error or _write(pictures, outputs, recipe.seal)
             if error:
-                _log.warning("%s", error)
+                _log.warning("%s", escaped(error))
                 failed[model.path] = error
                 note(model.path, None, None, error)
                 for path in outputs if resume else ():  # They show another version of the model.
@@ -136,7 +137,7 @@ def _prepare(
     for path in outputs:
         names[path.parent].add(path.name)
     for parent, ours in names.items():
-        files.discard_abandoned(parent, ours.__contains__)
+        temporaries.discard_abandoned(parent, ours.__contains__)
     return plan
 
 

@@ -10,6 +10,7 @@ from rasterizer.camera.lenses import Perspective, Pinhole
 from rasterizer.camera.view import AnyCamera, View
 from rasterizer.errors import RasterizerError, check_choice
 from rasterizer.jobs.animation import Animation
+from rasterizer.jobs.parts import selected
 from rasterizer.jobs.saving import STILLS, Stills
 from rasterizer.jobs.stamps import Stamp
 from rasterizer.limits import Size
@@ -96,7 +97,7 @@ class Recipe:
         if order.source.is_dir():
             raise RasterizerError("cannot read the folder")
         mesh = load(order.source)
-        mesh = mesh.select(*self.parts) if self.parts else mesh
+        mesh = selected(mesh, self.parts) if self.parts else mesh
         subject = colored(mesh, by=self.color_by) if self.color_by else mesh
         pictures = []
         for (view, camera), at_hand in zip(self.cameras.items(), order.digests, strict=True):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from rasterizer import files
+from rasterizer import files, temporaries
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
 from rasterizer.jobs.numbering import Numbering
@@ -70,7 +70,7 @@ def save(
         return _save_numbered(stills, frames, numbering, workers, resume, inputs)
     files.protect(inputs, [path])
     if resume or len(frames) > 1:  # Thousands of runs may each add one still to a folder.
-        files.discard_abandoned(path.parent, lambda name: name == path.name)
+        temporaries.discard_abandoned(path.parent, lambda name: name == path.name)
     if extension in STILLS and len(frames) == 1:
         stills = Stills(animation, STILLS[extension], units_per_mm)
         with workers.results(stills.encode, frames, 1, "frame") as results:
@@ -102,7 +102,7 @@ def _save_numbered(
     files.protect(inputs, map(numbering.path, present))
     # One frame alone may be a repair, or one process's share of many: it leaves the rest be.
     ours = range(sys.maxsize) if len(frames) > 1 else frames
-    files.discard_abandoned(numbering.folder, lambda name: numbering.number(name) in ours)
+    temporaries.discard_abandoned(numbering.folder, lambda name: numbering.number(name) in ours)
     usable = (n for n in present if resume and n in frames)
     kept = {n for n in usable if seal.digest_in(numbering.path(n)) == digest}
     todo = [n for n in frames if n not in kept]

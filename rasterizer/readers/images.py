@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,17 +37,51 @@ def to_image(pixels: Pixels) -> "Image.Image":
     return Image.fromarray(pixels)
 
 
-def read_frames(path: files.PathLike) -> Iterator[Pixels]:
+class Shown(NamedTuple):
+    """A frame of an image file, and how the file plays it."""
+
+    pixels: Pixels
+    milliseconds: float
+    format: str  # As in READABLE.
+    loops: int | None  # As that format counts them.
+
+
+def read_frames(path: files.PathLike) -> Iterator[Shown]:
     """Each frame of an image file, turned upright as its camera noted. A still has one."""
-    from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
+    from PIL import ImageOps, ImageSequence
+
+    with _opened(path) as image:
+        kind = str(image.format).lower()
+        # A phone's JPEG holds more pictures, but they are previews, depth maps and gain maps.
+        for frame in [image] if kind == "mpo" else ImageSequence.Iterator(image):
+            limits.check_size(frame.size)  # Before it is decoded.
+            ImageOps.exif_transpose(frame, in_place=True)
+            pixels = _from_image(frame)
+            yield Shown(pixels, frame.info.get("duration", 0), kind, frame.info.get("loop"))
+
+
+def profile_of(picture: Any) -> bytes | None:
+    """The ICC profile of a file, a Pillow image or anything with a `profile`, if it is for RGB.
+
+    A grey or CMYK profile does not describe the RGBA pixels that such a picture is read to.
+    """
+    if isinstance(picture, str | os.PathLike):
+        with _opened(picture) as image:
+            return profile_of(image)
+    is_image = hasattr(picture, "getbands")
+    profile = picture.info.get("icc_profile") if is_image else getattr(picture, "profile", None)
+    # The header names the colour space at byte 16.
+    return profile if isinstance(profile, bytes) and profile[16:20] == b"RGB " else None
+
+
+@contextmanager
+def _opened(path: files.PathLike) -> Iterator["Image.Image"]:
+    from PIL import Image, UnidentifiedImageError
 
     kinds = list(dict.fromkeys(READABLE.values()))
     try:
         with Image.open(path, formats=kinds) as image:
-            for frame in ImageSequence.Iterator(image):
-                limits.check_size(frame.size)  # Before it is decoded.
-                ImageOps.exif_transpose(frame, in_place=True)
-                yield _from_image(frame)
+            yield image
     except UnidentifiedImageError:
         raise RasterizerError(f"not an image: expected one of {', '.join(kinds)}", path) from None
     except Exception as error:  # A damaged file can fail anywhere in Pillow, in any way.
@@ -74,7 +109,7 @@ def _from_image(image: "Image.Image") -> Pixels:
 def pixels_of(picture: Any) -> Pixels:
     """RGBA pixels from a file, a Frame, a Pillow image, or a grey, RGB or RGBA array of bytes."""
     if isinstance(picture, str | os.PathLike):
-        return next(read_frames(picture))
+        return next(read_frames(picture)).pixels
     if hasattr(picture, "getbands"):
         return _from_image(picture)
     array = getattr(picture, "pixels", picture)

@@ -63,6 +63,7 @@ def compare(expected: Any, actual: Any, *, tolerance: int = 0, max_pixels: int =
     """Compare two pictures: Frames, arrays, Pillow images or image files.
 
     A pixel differs if any of its four channels is off by more than `tolerance` (of 255).
+    Under an alpha of 0 there is no colour to see, so there only alpha counts.
     The pictures match if they have one size and at most `max_pixels` pixels differ.
     """
     checks.number("tolerance", tolerance, 0, 255)
@@ -74,7 +75,8 @@ def compare(expected: Any, actual: Any, *, tolerance: int = 0, max_pixels: int =
     if not mask.any():
         return Comparison(old, new, max_pixels)
     a, b = (_words(pixels)[mask].view(np.uint8).reshape(-1, 4) for pixels in (a, b))
-    change = np.maximum.reduce(list((np.maximum(a, b) - np.minimum(a, b)).T))
+    *colors, alpha = (np.maximum(a, b) - np.minimum(a, b)).T
+    change = np.maximum(np.maximum.reduce(colors) * (np.minimum(a[:, 3], b[:, 3]) > 0), alpha)
     mask[mask] = past = change > tolerance
     if not past.any():
         return Comparison(old, new, max_pixels)

@@ -20,7 +20,7 @@ def draw_diff(
     height, width = np.maximum(expected.shape[:2], actual.shape[:2])
     before, after = np.zeros((2, height, width), np.int16)
     for ink, pixels in ((before, expected), (after, actual)):
-        ink[: len(pixels), : pixels.shape[1]] = _ink(pixels, background)
+        ink[: len(pixels), : pixels.shape[1]] = _ink(pixels * (pixels[..., 3:] > 0), background)
     marked = before != after  # Outside the overlap, all ink was removed or added.
     rows, columns = np.minimum(expected.shape[:2], actual.shape[:2])
     marked[:rows, :columns] = False if changed is None else changed

@@ -13,8 +13,10 @@ from rasterizer.files import PathLike
 from rasterizer.readers import images
 from rasterizer.testing.comparison import Comparison, compare
 
-# Numbered frames end with a note for resuming, which changes with each release.
-_SEAL = re.compile(rb"<!-- rasterizer [0-9a-f ]+ -->\s*\Z")
+# The steps in which formats count time, in milliseconds. APNG counts in exact fractions.
+_TICKS = {"gif": 10, "webp": 1}
+# A provenance stamp is no part of the picture.
+_STAMP = re.compile(rb"<!-- rasterizer [0-9a-f ]+ -->\s*\Z")
 
 
 class Verdict(NamedTuple):
@@ -35,8 +37,8 @@ def compare_files(
 ) -> Iterator[Verdict]:
     """Compare two image files, or the images in two folders and their subfolders, by name.
 
-    Animations are compared frame by frame, and SVG files as text. `diff` is the picture to
-    write, or for folders the folder that gets a picture for each file that differs.
+    Animations are compared frame by frame and by their timing, and SVG files as text. `diff` is
+    the picture to write, or for folders the folder that gets one for each file that differs.
     """
     old, new = Path(expected), Path(actual)
     allowed = {"tolerance": tolerance, "max_pixels": max_pixels}
@@ -95,21 +97,34 @@ def _compare_pair(
     if old.suffix.lower() == new.suffix.lower() == ".svg":
         return _compare_text(old, new), None
     readers, shown = (images.read_frames(old), images.read_frames(new)), None
+    lag, retimed = 0.0, ""
     for index in count():
         a, b = threads.spread(lambda reader: next(reader, None), readers, cores)
         if a is None or b is None:
             break
-        if not (shown := compare(a, b, **allowed)):
+        if not (shown := compare(a.pixels, b.pixels, **allowed)):
             moving = index or any(next(reader, None) is not None for reader in readers)
             return f"frame {index}: " * bool(moving) + str(shown), shown
+        lag += b.milliseconds - a.milliseconds
+        retimed = retimed or _retimed(index, a, b, lag)
     if a is None and b is None:
-        return "", shown
+        return retimed * (index > 1), shown  # One frame is a still, however long it lasts.
     return f"frame {index} is {'extra' if a is None else 'missing'}", shown
+
+
+def _retimed(index: int, old: images.Shown, new: images.Shown, lag: float) -> str:
+    """How a frame that ends `lag` milliseconds late differs, beyond what its format rounds."""
+    if abs(lag) > max(_TICKS.get(one.format, 0) for one in (old, new)) / 2 + 1e-3:
+        lengths = f"{new.milliseconds:g} ms, not {old.milliseconds:g}"
+        return f"the timing differs: frame {index} lasts {lengths}"
+    if index == 0 and old.format == new.format and old.loops != new.loops:
+        return "the timing differs: it plays another number of times"
+    return ""
 
 
 def _compare_text(old: Path, new: Path) -> str:
     try:
-        a, b = (_SEAL.sub(b"", path.read_bytes()).splitlines() for path in (old, new))
+        a, b = (_STAMP.sub(b"", path.read_bytes()).splitlines() for path in (old, new))
     except OSError as error:
         raise RasterizerError(f"cannot read: {error.strerror}", error.filename) from error
     for line, (first, second) in enumerate(zip_longest(a, b), 1):

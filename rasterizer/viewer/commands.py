@@ -1,16 +1,13 @@
 """The `render` commands that draw again what the window showed."""
 
-import os
-import shlex
-import subprocess
 from collections.abc import Sequence
-from itertools import starmap
 from typing import Any
 
 from rasterizer.camera.camera import Camera
 from rasterizer.camera.lenses import Oblique, Orthographic, Perspective
 from rasterizer.config.settings import Settings, overridden
 from rasterizer.motion.flight_file import Source
+from rasterizer.terminal import command_line, current_shell
 from rasterizer.viewer.state import State
 
 # These need saying only to override a scene file.
@@ -19,8 +16,9 @@ _USUAL = ("zoom", 1), ("stage", (0.5, 0.5)), ("time", 0), ("still", True)
 
 def render_command(inputs: Sequence[str], settings: Settings) -> str:
     paths = (f"./{name}" if name.startswith("-") else name for name in inputs)
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return join(["rasterizer", "render", *paths, *starmap(_flag, settings.items())])
+    flags = [_flag(name, value) for name, value in settings.items() if name != "parts"]
+    flags += [_flag("parts", name) for name in settings.get("parts", ())]  # Names may hold commas.
+    return command_line(["rasterizer", "render", *paths, *flags], current_shell())
 
 
 def picture_command(state: State, source: Source) -> str:

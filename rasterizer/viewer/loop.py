@@ -12,6 +12,7 @@ from rasterizer.errors import RasterizerError
 from rasterizer.motion.flight_file import SUFFIX, Source, save_flight
 from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.render import render
+from rasterizer.terminal import escaped
 from rasterizer.viewer.bindings import ACTIONS, Effect, help_table
 from rasterizer.viewer.commands import picture_command, render_command
 from rasterizer.viewer.outputs import write_new
@@ -144,5 +145,6 @@ class Loop:
             self._tell(str(error))
 
     def _tell(self, text: str) -> None:
+        text = escaped(text)
         self._notice = text, time.perf_counter() + _NOTICE_SECONDS
         print(text, file=sys.stderr, flush=True)

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 def signals_put_off() -> Iterator[list[int]]:
     """Gather Ctrl-C and the like in a list, and let the first take its course afterwards."""
     caught: list[int] = []
-    names = ("SIGINT", "SIGTERM", "SIGHUP")
+    names = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
     numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
     usual = {
         number: signal.signal(number, lambda number, _: caught.append(number))

@@ -15,6 +15,7 @@ from rasterizer.motion.flight_file import Source
 from rasterizer.motion.motion import Motion
 from rasterizer.scene.scene import Subject
 from rasterizer.scene.style import Style
+from rasterizer.terminal import escaped
 from rasterizer.viewer.actions import with_flying
 from rasterizer.viewer.loop import Loop
 from rasterizer.viewer.state import State, controller_for, scalable
@@ -43,7 +44,7 @@ def view(
 
     source, threads = source or Source(), threading.count(threads)
     title = " - ".join([*(Path(name).name for name in source.inputs[:3]), "rasterizer"])
-    with opened(limits.check_size(size), title) as window:
+    with opened(limits.check_size(size), escaped(title)) as window:
         start = Animation(subject, camera, style, motion=motion, size=size)
         home = scalable(start.camera, start.size)
         state = State(

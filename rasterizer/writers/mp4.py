@@ -1,6 +1,5 @@
 """H.264 video, through the ffmpeg that the "video" extra brings."""
 
-import logging
 import signal
 import subprocess
 import tempfile
@@ -8,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import numpy as np
 
 from rasterizer import files, limits
 from rasterizer.errors import RasterizerError, missing_extra
@@ -19,9 +20,8 @@ from rasterizer.writers.movie import Movie
 _OUTPUT = (
     "-vf scale=out_color_matrix=bt709:flags=accurate_rnd,"
     "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709 "
-    "-c:v libx264 -preset veryfast -crf 16 -movflags +faststart -f mp4"
+    "-pix_fmt yuv420p -c:v libx264 -preset veryfast -crf 16 -movflags +faststart -f mp4"
 )
-_log = logging.getLogger("rasterizer")
 
 
 @dataclass(frozen=True)
@@ -35,20 +35,27 @@ class Mp4(Movie):
         _ffmpeg()
 
     def pack(self, pixels: Pixels, n: int) -> bytes:
+        # Players want 4:2:0 colour, which needs even sides: repeat the last row or column.
+        width, height = self.size
+        if width % 2 or height % 2:
+            pixels = np.pad(pixels, [(0, height % 2), (0, width % 2), (0, 0)], "edge")
         return png.encode(pixels)
 
     def write(self, path: Path, packed: Iterator[bytes]) -> None:
-        if odd := any(side % 2 for side in self.size):
-            _log.warning("an MP4 with an odd width or height is 4:4:4, which some players refuse")
         command = [
             *(_ffmpeg(), "-v", "error", "-y"),
             *("-f", "image2pipe", "-c:v", "png", "-framerate", str(self.rate), "-i", "pipe:"),
-            *(*_OUTPUT.split(), "-pix_fmt", "yuv444p" if odd else "yuv420p", f"file:{path}"),
+            *(*_OUTPUT.split(), f"file:{path}"),
         ]
         with tempfile.TemporaryFile() as log:
-            # In a session of its own, ffmpeg leaves the terminal's Ctrl-C to us.
+            # In a process group of its own, ffmpeg leaves the terminal's Ctrl-C to us.
             child = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True
+                command,
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
             _feed(child, packed)
             log.seek(0)
@@ -67,15 +74,16 @@ def _feed(child: "subprocess.Popen[bytes]", packed: Iterator[bytes]) -> None:
         child.wait()
 
     assert child.stdin is not None
-    files.cleanups.add(stop)
     try:
-        with suppress(BrokenPipeError):  # The child's own message says why.
-            child.stdin.writelines(packed)
-            child.stdin.close()
-        child.wait()
+        with files.undone_by(stop):
+            try:
+                child.stdin.writelines(packed)
+                child.stdin.close()
+            except OSError as error:
+                if not files.is_closed_pipe(error):  # Then the child's own message says why.
+                    raise
+            child.wait()
     finally:
-        stop()
-        files.cleanups.discard(stop)
         with suppress(OSError):
             child.stdin.close()
 

@@ -24,10 +24,7 @@ def start(tmp_path):
 
     def begin(*arguments, **options):
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
-        # A shell starts background jobs with Ctrl-C ignored, and a child would inherit that.
-        old = signal.signal(signal.SIGINT, signal.default_int_handler)
         children.append(subprocess.Popen([sys.executable, *arguments], cwd=tmp_path, **streams))
-        signal.signal(signal.SIGINT, old)
         return children[-1]
 
     yield begin

@@ -5,17 +5,19 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageCms
 
 import rasterizer as rz
 from rasterizer.cli.compare import command
-from rasterizer.testing import compare, compare_files, compare_meshes
+from rasterizer.readers.images import profile_of
+from rasterizer.testing import Golden, compare, compare_files, compare_meshes
 
 SQUARE = "v 0 0 0\nv 4 0 0\nv 4 4 0\nv 0 4 0\nl 1 2 3 4 1\n"
 FRONT = rz.View("front", lens=rz.Orthographic())
@@ -250,7 +252,7 @@ def test_as_a_git_difftool(here):
     assert colors_in("output/my part.obj.png") == {"green"}
 
 
-def test_a_linked_subfolder_is_compared(here):
+def test_a_linked_subfolder_is_compared(here, symlinks):
     for name, row in ("a/0.png", 1), ("b/0.png", 1), ("old/1.png", 1), ("new/1.png", 2):
         rz.Frame(rows(row)).save(name)
     (here / "a/shot").symlink_to("../old")
@@ -273,3 +275,44 @@ def test_the_command_reads_images_past_the_limit_of_pillow(here, monkeypatch):
     rz.Frame(rows(1)).save("a.png")
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
     assert run("a.png", "a.png") == (0, ["no pixels differ"])
+
+
+def test_colour_under_alpha_0_is_not_seen(tmp_path):
+    clear, tinted = rows(2, paper=(0, 0, 0, 0)), rows(2, paper=(9, 200, 70, 0))
+    assert compare(clear, tinted)
+    Golden(tmp_path, "a", tmp_path, update=True)(clear)
+    Golden(tmp_path, "a", tmp_path)(tinted)
+    tinted[5, 5, 3] = 3
+    assert (compare(clear, tinted).count, compare(clear, tinted).largest) == (1, 3)
+    assert column(compare(clear, tinted).diff()) == "..#..+.."
+
+
+def test_a_jpeg_with_more_pictures_inside_is_its_first(here):
+    photo, depth = (Image.fromarray(rows(row)).convert("RGB") for row in (1, 5))
+    photo.save("phone.jpg", "MPO", save_all=True, append_images=[depth.resize((6, 4))])
+    photo.save("plain.jpg")
+    assert run("plain.jpg", "phone.jpg") == (0, ["no pixels differ"])
+
+
+@pytest.mark.parametrize("extension", ["gif", "apng", "webp"])
+def test_timing_counts_but_not_how_a_format_rounds_it(here, extension):
+    for name, fps in ("exact.apng", 30), (f"same.{extension}", 30), (f"slow.{extension}", 25):
+        turn = rz.Turntable(6 / fps)
+        rz.Animation(rz.box(), motion=turn, size=(24, 24), fps=fps).save(name)
+    assert run("exact.apng", f"same.{extension}")[0] == 0
+    status, (said,) = run(f"same.{extension}", f"slow.{extension}")
+    assert status == 1 and said.startswith("the timing differs: frame 0 lasts 40 ms, not 3")
+    first, second = (Image.fromarray(rows(row)) for row in (1, 2))
+    for loop in 0, 2:
+        first.save(f"{loop}.{extension}", save_all=True, append_images=[second], loop=loop)
+    assert "number of times" in run(f"0.{extension}", f"2.{extension}")[1][0]
+
+
+def test_only_a_profile_for_rgb_is_handed_on(here):
+    for space in "sRGB", "LAB":
+        profile = ImageCms.ImageCmsProfile(ImageCms.createProfile(space)).tobytes()
+        Image.new("RGB", (4, 4)).save("a.jpg", icc_profile=profile)
+        with Image.open("a.jpg") as image:
+            found = {profile_of(one) for one in ("a.jpg", image, SimpleNamespace(profile=profile))}
+        assert found == {profile if space == "sRGB" else None}
+    assert profile_of(rows(1)) is None

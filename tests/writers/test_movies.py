@@ -1,6 +1,8 @@
 """GIF, APNG, WebP and MP4, read back by decoders that are not ours."""
 
+import os
 import sys
+import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -108,13 +110,15 @@ def test_gif_delays_add_up_and_none_is_one_that_browsers_stretch(fps, count):
 def test_an_mp4_has_the_size_rate_and_colours_asked_for(tmp_path, size, fps):
     ffmpeg = pytest.importorskip("imageio_ffmpeg")
     animation = turning(rz.Style(background=(20, 120, 200), width=2), size=size, fps=fps)
-    animation.save(path := tmp_path / "-a:b 'c'.mp4")
+    animation.save(path := tmp_path / ("-a b 'c'.mp4" if os.name == "nt" else "-a:b 'c'.mp4"))
     about, *data = ffmpeg.read_frames(path)
-    frames = np.array([np.frombuffer(d, np.uint8).reshape(size[1], size[0], 3) for d in data])
-    assert (about["size"], about["fps"], len(frames)) == (size, fps, 12)
+    width, height = even = tuple(side + side % 2 for side in size)
+    frames = np.array([np.frombuffer(d, np.uint8).reshape(height, width, 3) for d in data])
+    assert about["pix_fmt"].startswith("yuv420p")
+    assert (about["size"], about["fps"], len(frames)) == (even, fps, 12)
     assert about["duration"] == pytest.approx(12 / fps)
-    assert np.abs(frames - drawn(animation)[..., :3]).mean() < 4
-    assert frames[0, 0, 0].tolist() == pytest.approx((20, 120, 200), abs=4)
+    assert np.abs(frames[:, : size[1], : size[0]] - drawn(animation)[..., :3]).mean() < 4
+    assert frames[0, -1, -1].tolist() == pytest.approx((20, 120, 200), abs=4)
 
 
 @pytest.mark.parametrize(
@@ -149,3 +153,21 @@ def test_a_failed_run_leaves_the_earlier_file(tmp_path, extension):
         turning(motion=Failing(0.4)).save(path)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"earlier"]
     assert not files.cleanups
+
+
+@pytest.mark.parametrize("extension", ["gif", "mp4"])
+def test_two_runs_aimed_at_one_file_both_finish(tmp_path, python, extension):
+    class Interrupted(rz.Turntable):
+        def pose(self, scene, camera, seconds):
+            if not others and any(tmp_path.iterdir()):
+                line = f"-m rasterizer render cube --turntable 2 --size 16 -o a.{extension}"
+                others.append(python(*line.split()))
+            elif seconds > 0.3 and not others:  # ffmpeg has yet to make its file.
+                time.sleep(0.01)
+            return scene, camera
+
+    others = []
+    animation = turning(motion=Interrupted(0.4), frames=400 if extension == "mp4" else 12)
+    animation.save(tmp_path / f"a.{extension}", threads=1)
+    assert [other.returncode for other in others] == [0]
+    assert [path.name for path in tmp_path.iterdir()] == [f"a.{extension}"]

@@ -1,0 +1,23 @@
+"""Selecting parts by a list in which a comma may part two names or belong to one."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from rasterizer.mesh.mesh import Mesh
+
+
+def selected(mesh: Mesh, lists: Sequence[str]) -> Mesh:
+    """The mesh of these parts. Each of `lists` is a name, or several joined by commas."""
+    known = set(mesh.parts)
+    return mesh.select(*(name for text in lists for name in _names(text, known)))
+
+
+def _names(text: str, known: Collection[str]) -> Iterator[str]:
+    """The names in a list, taking at each place the longest that the model has."""
+    pieces, longest = text.split(","), 1 + max((name.count(",") for name in known), default=0)
+    while pieces:
+        for count in range(min(len(pieces), longest), 0, -1):
+            name = ",".join(pieces[:count])
+            if name in known or (name := name.strip()) in known:
+                break
+        yield name
+        del pieces[:count]
