@@ -14,6 +14,7 @@ from rasterizer.camera.lenses import Extent, Lens, Perspective, Pinhole, Row, Ro
 from rasterizer.camera.projection import Projection, as_rows, meet
 from rasterizer.errors import RasterizerError
 from rasterizer.limits import Size
+from rasterizer.scene.rotations import checked_rows
 from rasterizer.transform import Vector
 
 Viewport = tuple[int, int, int, int]
@@ -226,9 +227,4 @@ def _rotation_rows(values: list[float]) -> list[Vector]:
         axis = tf.unit(spin) if any(spin) else spin
         degrees = tf.length(spin) * (180 / np.pi)
         return [tf.turned(checks.axis("", name), axis, -degrees) for name in "xyz"]
-    parts = checks.numbers("R", values, 9)
-    a, b, c = ((parts[i], parts[i + 1], parts[i + 2]) for i in (0, 3, 6))
-    for first, second, third in ((a, b, c), (b, c, a), (c, a, b)):
-        if tf.length(tf.subtract(tf.cross(first, second), third)) > 0.01 or not any(third):
-            raise RasterizerError("R must be a rotation: orthonormal, and not a reflection")
-    return [a, b, c]
+    return list(checked_rows("R", values))

@@ -43,6 +43,13 @@ class Projection(NamedTuple):
         # Only a row's part across the view counts: an oblique lens adds a part along it.
         return 1 / length(cross(x, unit(z))), 1 / length(cross(y, unit(z)))
 
+    def pixel_lengths(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """About how long a pixel is in the world at each of (n, 3) points."""
+        _, y, z, w = self.clip_from_offset
+        offsets = (points - self.origin) * w[:3]
+        depths = abs(offsets[:, 0] + offsets[:, 1] + offsets[:, 2] + w[3])
+        return np.asarray(depths / length(cross(y[:3], unit(w[:3] if any(w[:3]) else z[:3]))))
+
     def depths(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
         """How far along the view from the eye points are, from their (x, y, z/w, 1/w)."""
         x, y, z, w = self.clip_from_offset

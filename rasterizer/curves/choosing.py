@@ -1,59 +1,56 @@
 """Which of a scene's lines a style asks for. Later stages do not care how each was found."""
 
-import numpy as np
+from typing import NamedTuple
 
 from rasterizer.camera.projection import Projection
+from rasterizer.curves.feature_lines import feature_lines
+from rasterizer.curves.instances import instances_of
 from rasterizer.curves.pens import Curves, with_pens
 from rasterizer.curves.segments import Segments, merged
-from rasterizer.curves.surface import feature_edges
 from rasterizer.curves.wireframe import dots, wireframe
-from rasterizer.jit.arrays import F64, F64x2
 from rasterizer.mesh.derived import derived
-from rasterizer.scene.packing import Packing
+from rasterizer.scene.look import restyled
+from rasterizer.scene.packing import Group, Packing
 from rasterizer.scene.scene import Scene
-from rasterizer.scene.style import Style
-from rasterizer.visibility.tolerances import world_tolerances
+from rasterizer.scene.style import FEATURE_KINDS, Style
+
+# A CAD model's triangles are an accident of reading it, so its wireframe is its true edges.
+_CAD_WIREFRAME = frozenset(FEATURE_KINDS) - {"intersection"}
+
+
+class _Plan(NamedTuple):
+    """What a style comes to for a packing, whatever the view and the poses."""
+
+    steady: Segments
+    kinds: dict[int, frozenset[str]]  # Those left to find, by the first row of their group.
+    finished: Curves | None  # If nothing is left to find.
 
 
 def chosen_curves(scene: Scene, projection: Projection, style: Style) -> Curves:
-    packing, kinds = scene.packing, style.edge_kinds
-    if not kinds or ("all" in kinds and style.outline_width is None):
-        return _steady_curves(packing, style)
-    parts = [*_features(scene, projection, style), dots(packing, bool(style.dots))]
+    packing = scene.packing
+    if (plan := _plan(packing, style)).finished:
+        return plan.finished
+    groups = [group for group in packing.groups if group.rows.start in plan.kinds]
+    parts = [plan.steady]
+    for instances in instances_of(scene, projection, groups):
+        parts += feature_lines(instances, plan.kinds[instances.rows.start], style)
     return with_pens(merged(parts), packing, style)
 
 
 @derived
-def _steady_curves(packing: Packing, style: Style) -> Curves:
-    """The lines of a style that needs neither the eye nor the objects' poses."""
-    edges = [wireframe(packing)] if style.edge_kinds else []
-    return with_pens(merged([*edges, dots(packing, bool(style.dots))]), packing, style)
+def _plan(packing: Packing, style: Style) -> _Plan:
+    edges, spots, left = [], [], {}
+    for group in packing.groups:
+        own = restyled(style, group.look)
+        if (kinds := _kinds(group, own)) == {"all"} and style.outline_width is None:
+            edges.append(wireframe(packing, group))
+        elif kinds:
+            left[group.rows.start] = kinds
+        spots.append(dots(packing, group, bool(own.dots)))
+    steady = merged(edges + spots)
+    return _Plan(steady, left, None if left else with_pens(steady, packing, style))
 
 
-def _features(scene: Scene, projection: Projection, style: Style) -> list[Segments]:
-    axes = scene.poses[:, :9].reshape(-1, 3, 3)
-    squared_scales = _summed(axes * axes)
-    eyes = _local_eyes(scene.poses, squared_scales, projection)
-    blurs = world_tolerances(scene, projection) / np.sqrt(squared_scales.min(1))
-    parts = []
-    for mesh, rows, first, _ in scene.packing.groups:
-        found = feature_edges(mesh, eyes[rows], blurs[rows], style.edge_kinds, style.crease_angle)
-        if first:
-            found = found._replace(
-                pairs=found.pairs + np.int32(first), objects=found.objects + np.int32(rows.start)
-            )
-        parts.append(found)
-    return parts
-
-
-def _local_eyes(poses: F64x2, squared_scales: F64x2, projection: Projection) -> F64x2:
-    """The homogeneous eye in each object's own coordinates."""
-    *eye, w = projection.eye
-    along = _summed(poses[:, :9].reshape(-1, 3, 3) * (eye - w * poses[:, 12:])[:, None])
-    eyes = np.full((len(poses), 4), w)
-    eyes[:, :3] = along / squared_scales + w * poses[:, 9:12]
-    return eyes
-
-
-def _summed(triples: F64) -> F64:
-    return triples[..., 0] + triples[..., 1] + triples[..., 2]
+def _kinds(group: Group, style: Style) -> frozenset[str]:
+    is_cad = group.mesh.patches is not None
+    return _CAD_WIREFRAME if is_cad and "all" in style.edge_kinds else style.edge_kinds

@@ -10,7 +10,8 @@ from rasterizer.color import rgba
 from rasterizer.curves.segments import Kind, Segments
 from rasterizer.curves.sources import parts_of
 from rasterizer.jit.arrays import I64, U8
-from rasterizer.scene.packing import Look, Packing
+from rasterizer.scene.look import Look, restyled
+from rasterizer.scene.packing import Packing
 from rasterizer.scene.style import Pen, Style
 
 # What a line is to the pen that draws it. Later roles are drawn over earlier ones.
@@ -25,6 +26,7 @@ class Curves(NamedTuple):
     starts: I64
     pens: tuple[Pen, ...]
     hidden_pens: tuple[Pen, ...]
+    exposed: tuple[bool, ...]  # The runs that nothing hides.
     widest: float
 
 
@@ -59,19 +61,18 @@ def _roles(style: Style) -> U8:
 @lru_cache(maxsize=32)
 def _pens(
     looks: tuple[Look, ...], runs: tuple[int, ...], style: Style
-) -> tuple[tuple[Pen, ...], tuple[Pen, ...], float]:
-    """Each run's pen, its pen for hidden lines, and the greatest width of them all."""
-    pens, hidden_pens = [], []
+) -> tuple[tuple[Pen, ...], tuple[Pen, ...], tuple[bool, ...], float]:
+    """The last four fields of `Curves`, for runs that are numbered by role and then by look."""
+    pens, hidden_pens, exposed = [], [], []
     for role, look in (divmod(run, len(looks)) for run in runs):
-        color, plain = looks[look].color or rgba(style.color), looks[look].width or style.width
-        width = plain
+        own = restyled(style, looks[look]._replace(color=None))
+        color, width = looks[look].color or rgba(style.color), own.width
         if special := {_OUTLINE: style.outline_width, _THIN: style.tangent_width}.get(role):
-            width = min(special * (plain / style.width), limits.LINE_WIDTH)
+            width = min(special * (own.width / style.width), limits.LINE_WIDTH)
         elif role == _DOT:
-            width = plain = style.dots or plain + 2
+            width = own.dots or own.width + 2
         pens.append(Pen(color, width))
-        hidden_pens.append(
-            style.hidden_pen(Pen(color, min(plain, width) if role == _THIN else plain))
-        )
+        hidden_pens.append(own.hidden_pen(Pen(color, own.width if role == _OUTLINE else width)))
+        exposed.append(own.hidden == "show")
     widest = max((pen.width for pen in pens + hidden_pens), default=0.0)
-    return tuple(pens), tuple(hidden_pens), widest
+    return tuple(pens), tuple(hidden_pens), tuple(exposed), widest

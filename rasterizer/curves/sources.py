@@ -26,7 +26,7 @@ def parts_of(segments: Segments, packing: Packing) -> I32 | int:
     if not any(group.color_by for group in packing.groups):
         return 0
     parts = np.zeros(len(segments.pairs), np.int32)
-    for (mesh, _, _, color_by), chosen, pairs in _by_group(segments, packing):
+    for (mesh, _, _, color_by, _), chosen, pairs in _by_group(segments, packing):
         if color_by:
             of_edges, of_vertices = _owners(mesh, color_by)
             edges, faces = edge_numbers(mesh, pairs), segments.faces[chosen]

@@ -3,40 +3,45 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterizer.curves.segments import Kind, Segments
-from rasterizer.jit.arrays import I32, I32x2, joined
+from rasterizer.curves.segments import NO_SEGMENTS, Kind, Segments
+from rasterizer.jit.arrays import I32, U8, I32x2
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.triangulation import triangles_of, triangulated
-from rasterizer.scene.packing import Packing
+from rasterizer.scene.packing import Group, Packing
 
 
-@derived
-def wireframe(packing: Packing) -> Segments:
-    """Every edge of every object."""
-    pairs, objects = packing.gathered(_edges), packing.owners(_edges)
-    if not any(len(group.mesh.lines) for group in packing.groups):
-        return Segments.of(pairs, objects, Kind.EDGE)
-    kinds = []
-    for mesh, rows, *_ in packing.groups:
-        own = np.full(len(mesh.edges), Kind.EDGE if mesh.face_count else Kind.LOOSE, np.uint8)
-        if mesh.face_count:
-            own[edge_numbers(mesh, mesh.lines)] = Kind.LOOSE
-        kinds.append(np.tile(own, rows.stop - rows.start))
-    return Segments.of(pairs, objects, joined(kinds))
+def wireframe(packing: Packing, group: Group) -> Segments:
+    """Every edge of each of a group's objects."""
+    mesh = group.mesh
+    if not (mesh.face_count and len(mesh.lines)):
+        return _on_each(packing, group, mesh.edges, Kind.EDGE if mesh.face_count else Kind.LOOSE)
+    kinds = np.full(len(mesh.edges), Kind.EDGE, np.uint8)
+    kinds[edge_numbers(mesh, mesh.lines)] = Kind.LOOSE
+    return _on_each(packing, group, mesh.edges, np.tile(kinds, group.rows.stop - group.rows.start))
 
 
-@derived
-def dots(packing: Packing, on_every_vertex: bool) -> Segments:
-    rows_of = _vertex_dots if on_every_vertex else _point_dots
-    return Segments.of(packing.gathered(rows_of), packing.owners(rows_of), Kind.DOT)
+def dots(packing: Packing, group: Group, on_every_vertex: bool) -> Segments:
+    mesh = group.mesh
+    if not (on_every_vertex or len(mesh.points)):
+        return NO_SEGMENTS
+    vertices = np.arange(len(mesh.vertices), dtype=np.int32) if on_every_vertex else mesh.points
+    return _on_each(packing, group, vertices.repeat(2).reshape(-1, 2), Kind.DOT)
+
+
+def _on_each(packing: Packing, group: Group, pairs: I32x2, kinds: U8 | Kind) -> Segments:
+    start, stop = group.rows.start, group.rows.stop
+    objects = (
+        np.arange(start, stop, dtype=np.int32).repeat(len(pairs)) if stop > start + 1 else start
+    )
+    return Segments.of(packing.repeated(group, pairs), objects, kinds)
 
 
 def edge_numbers(mesh: Mesh, pairs: I32x2) -> I32:
     """Where each pair of vertices is in `mesh.edges`, or -1."""
     if not len(pairs) or not len(mesh.edges):
         return np.full(len(pairs), -1, np.int32)
-    keys, order = _edge_index(mesh)
+    keys, order = _edge_index(mesh.rest)
     wanted = _keys(pairs)
     places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
     return np.where(keys[places] == wanted, order[places], np.int32(-1))
@@ -78,15 +83,3 @@ def _edge_index(mesh: Mesh) -> tuple[NDArray[np.int64], I32]:
 def _keys(pairs: I32x2) -> NDArray[np.int64]:
     a, b = pairs.T.astype(np.int64)
     return np.asarray(np.minimum(a, b) << 32 | np.maximum(a, b))
-
-
-def _edges(mesh: Mesh) -> I32x2:
-    return mesh.edges
-
-
-def _point_dots(mesh: Mesh) -> I32x2:
-    return np.repeat(mesh.points, 2).reshape(-1, 2)
-
-
-def _vertex_dots(mesh: Mesh) -> I32x2:
-    return np.repeat(np.arange(len(mesh.vertices), dtype=np.int32), 2).reshape(-1, 2)

@@ -32,11 +32,14 @@ def trace(
     curves = chosen_curves(scene, projection, style)
     screen = Screen(scene, curves.segments.points, projection, curves.widest / 2 + 1, threads)
     seen = screen.clipped_edges(Runs(curves.segments.pairs, curves.starts))
-    if style.hidden == "show":
+    if all(curves.exposed):
         unseen = seen.emptied()
     else:
-        loose = off_the_faces(scene.packing, curves.segments)
-        seen, unseen = split_by_faces(scene, projection, screen, seen, loose, threads)
+        loose, whole = off_the_faces(scene.packing, curves.segments), seen
+        seen, unseen = split_by_faces(scene, projection, screen, whole, loose, threads)
+        if any(curves.exposed):
+            seen = seen.exchanged(whole, curves.exposed)
+            unseen = unseen.exchanged(whole.emptied(), curves.exposed)
     points = screen.points[: screen.used]  # The rest is stale memory, which must not be pickled.
     spans = Spans(points, *seen[:2], curves.pens), Spans(points, *unseen[:2], curves.hidden_pens)
     depths = depth_range(projection, scene.hull) if style.depth_cue else None

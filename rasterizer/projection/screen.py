@@ -7,7 +7,7 @@ import numpy as np
 
 from rasterizer import threads as threading
 from rasterizer.camera.projection import Projection
-from rasterizer.jit.arrays import I32, I64, F64x2, I32x2
+from rasterizer.jit.arrays import I32, I64, F64x2, I32x2, joined
 from rasterizer.jit.recycling import Recycler
 from rasterizer.projection import clipping, transforming
 from rasterizer.scene.placing import Points
@@ -33,6 +33,18 @@ class Runs(NamedTuple):
         origins = origins[: starts[-1]]
         sources = origins if self.sources is None else self.sources.take(origins)
         return Runs(pairs[: starts[-1]], starts, sources)
+
+    def exchanged(self, others: "Runs", which: Sequence[bool]) -> "Runs":
+        """These runs, with the others' in some places."""
+        pairs, sources = [], []
+        for run, exchange in enumerate(which):
+            every, starts, numbers = others if exchange else self
+            start, stop = starts[run : run + 2]
+            pairs.append(every[start:stop])
+            sources.append(
+                np.arange(start, stop, dtype="i4") if numbers is None else numbers[start:stop]
+            )
+        return Runs(joined(pairs), np.cumsum([0, *map(len, pairs)]), joined(sources))
 
     def emptied(self) -> "Runs":
         return Runs(self.pairs[:0], np.zeros_like(self.starts))

@@ -7,30 +7,28 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer import limits
-from rasterizer.color import RGBA, rgba
+from rasterizer.color import rgba
 from rasterizer.errors import RasterizerError
-from rasterizer.jit.arrays import I32, F64x2, I32x2, frozen, joined
+from rasterizer.jit.arrays import F64x2, I32x2, frozen, joined
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.scene.coloring import division_of
+from rasterizer.scene.graph import flattened
+from rasterizer.scene.look import NO_LOOK, Look
 from rasterizer.scene.object import Object
-from rasterizer.transform import rotation_matrices
-
-
-class Look(NamedTuple):
-    """What an object or a part has in place of the style's."""
-
-    color: RGBA | None
-    width: float | None
 
 
 class Group(NamedTuple):
-    """The objects that share a mesh and its division: their rows, and their first point."""
+    """Objects that share a mesh and so its lines: their rows, and their first point.
+
+    `look` has only the fields that decide which lines those are.
+    """
 
     mesh: Mesh
     rows: slice
     first: int
     color_by: str | None
+    look: Look
 
 
 class Packing:
@@ -40,64 +38,61 @@ class Packing:
     `looks[first_looks[r] + p]`, and is `Scene.objects[first_objects[r] + p]`.
     """
 
-    def __init__(self, objects: Sequence[Object]) -> None:
-        sorted_objects: dict[tuple[Mesh, str | None], dict[Look, list[tuple[int, Object]]]] = {}
+    def __init__(self, members: Sequence[Object]) -> None:
+        self.graph, leaves = flattened(members)
+        by_group: dict[tuple[Mesh, str | None, Look], dict[Look, list[tuple[int, int]]]] = {}
         number = 0
-        for item in objects:
-            look = Look(None if item.color is None else rgba(item.color), item.width)
-            by_look = sorted_objects.setdefault((item.mesh, item.color_by), {})
-            by_look.setdefault(look, []).append((number, item))
-            number += len(_part_looks(item.mesh, item.color_by, look))
+        for _, mesh, node, _, _, color_by, look in leaves:
+            if len(mesh.vertices):
+                key = mesh, color_by, Look(edges=look.edges, dots=look.dots)
+                by_group.setdefault(key, {}).setdefault(look, []).append((number, node))
+            number += len(division_of(mesh, color_by).parts) if color_by else 1
 
         # Meshes are held weakly, so that a packing can be cached for as long as its mesh lives.
-        self._groups: list[tuple[weakref.ref[Mesh], slice, int, str | None]] = []
-        table: list[tuple[int, int, int]] = []
+        self._groups: list[tuple[weakref.ref[Mesh], slice, int, str | None, Look]] = []
         looks: list[Look] = []
-        firsts, states = [], []
+        rows: list[tuple[int, ...]] = []
+        halves = []
         source = self.point_count = corner_count = 0
-        for (mesh, color_by), by_look in sorted_objects.items():
-            row, first = len(table), self.point_count
-            low, high = mesh.bounds
-            box = (low + high) / 2, (high - low) / 2
+        for (mesh, color_by, lines), by_look in by_group.items():
+            row, first, count = len(rows), self.point_count, len(mesh.vertices)
             for look, items in by_look.items():
                 if looks[-len(own := _part_looks(mesh, color_by, look)) :] != own:
                     looks += own
-                for number, o in items:
-                    table.append((source, self.point_count, len(mesh.vertices)))
-                    firsts.append((len(looks) - len(own), number))
-                    states.append((*box, o.position, o.rotation, o.scale, o.velocity, o.spin))
-                    self.point_count += len(mesh.vertices)
-                    corner_count += len(mesh.corners) + mesh.lines.size
-            self._groups.append((weakref.ref(mesh), slice(row, len(table)), first, color_by))
-            source += len(mesh.vertices)
+                for item in items:
+                    rows.append((source, self.point_count, count, len(looks) - len(own), *item))
+                    self.point_count += count
+            self._groups.append((weakref.ref(mesh), slice(row, len(rows)), first, color_by, lines))
+            halves += [((mesh.bounds[1] - mesh.bounds[0]) / 2).tolist()] * (len(rows) - row)
+            corner_count += (len(mesh.corners) + mesh.lines.size) * (len(rows) - row)
+            source += count
         if self.point_count > limits.VERTICES or corner_count > limits.CORNERS:
             raise RasterizerError(
                 f"the scene's objects have {self.point_count:,} vertices and {corner_count:,} "
                 f"corners in all, past the limit of {limits.VERTICES:,} and {limits.CORNERS:,}"
             )
 
-        self.vertices = joined([mesh.vertices for mesh, _ in sorted_objects])
-        self.table, self.looks = np.array(table, np.int64), tuple(looks)
-        self.first_looks, self.first_objects = np.array(firsts, np.int32).T
-        self._states = np.array(states).transpose(1, 2, 0).copy()  # numpy is fast on long rows.
-        self.moves = bool(self._states[5:].any())
+        self.vertices = joined([np.empty((0, 3)), *(mesh.vertices for mesh, _, _ in by_group)])
+        columns = np.array(rows, np.int64).reshape(-1, 6)
+        self.table, self.looks = columns[:, :3].copy(), tuple(looks) or (NO_LOOK,)
+        self.first_looks, self.first_objects, nodes = columns[:, 3:].T.astype(np.int32)
+        self._nodes = slice(len(nodes)) if (nodes == np.arange(len(nodes))).all() else nodes
+        self._halves = np.array(halves).reshape(-1, 3).T.copy()
         self.at_rest = self.placed(0.0)
 
     @property
     def groups(self) -> Iterator[Group]:
-        for reference, rows, first, color_by in self._groups:
+        for reference, *rest in self._groups:
             mesh = reference()
             assert mesh is not None, "a scene keeps its meshes alive"
-            yield Group(mesh, rows, first, color_by)
+            yield Group(mesh, *rest)  # type: ignore[arg-type]
 
     def placed(self, seconds: float) -> tuple[F64x2, F64x2]:
         """The objects' poses, and the corners of a box that holds them with perhaps some slack."""
-        centre, half, position, rotation, scale, velocity, spin = self._states
-        angles = rotation + seconds * spin
-        turn = rotation_matrices(angles.T).T if angles.any() else np.eye(3)[..., None]
-        axes = turn * scale[:, None]
-        middle = centre + (position + seconds * velocity)
-        reach = np.abs(axes) * half[:, None]
+        if not len(self.table):
+            return np.empty((0, 15)), frozen(np.zeros((2, 3)))
+        axes, centre, middle = (array[..., self._nodes] for array in self.graph.posed(seconds))
+        reach = np.abs(axes) * self._halves[:, None]
         reach = reach[0] + reach[1] + reach[2]
         hull = np.array([(middle - reach).min(1), (middle + reach).max(1)])
         if not np.abs(hull).max() <= 2 * limits.COORDINATE:
@@ -108,21 +103,14 @@ class Packing:
     @derived
     def gathered(self, rows_of: Callable[[Mesh], I32x2]) -> I32x2:
         """Every object's rows of vertex numbers, as point numbers."""
-        parts = []
-        for mesh, members, *_ in self.groups:
-            own, firsts = rows_of(mesh), self.table[members, 1].astype(np.int32)
-            moved = own + firsts[:, None, None] if firsts.any() else own
-            parts.append(moved.reshape(-1, own.shape[1]))
-        return joined(parts)
+        parts = [self.repeated(group, rows_of(group.mesh)) for group in self.groups]
+        return joined(parts) if parts else np.empty((0, 3), np.int32)
 
-    def owners(self, rows_of: Callable[[Mesh], I32x2]) -> I32 | int:
-        """The object of each row that `gathered` gives, or the one object."""
-        if len(self.table) == 1:
-            return 0
-        counts = np.empty(len(self.table), np.int64)
-        for group in self.groups:
-            counts[group.rows] = len(rows_of(group.mesh))
-        return np.arange(len(counts), dtype=np.int32).repeat(counts)
+    def repeated(self, group: Group, rows: I32x2) -> I32x2:
+        """Rows of a mesh's vertex numbers, as the point numbers of each of a group's objects."""
+        firsts = self.table[group.rows, 1].astype(np.int32)
+        moved = rows + firsts[:, None, None] if firsts.any() else rows
+        return moved.reshape(-1, rows.shape[1])
 
 
 def _part_looks(mesh: Mesh, color_by: str | None, whole: Look) -> list[Look]:

@@ -1,6 +1,7 @@
 """Objects that are drawn together, and hide one another."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -12,27 +13,29 @@ from rasterizer.errors import RasterizerError, check_choice
 from rasterizer.jit.arrays import F64x2, frozen
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.scene import placing
-from rasterizer.scene.object import Object
+from rasterizer.scene.graph import flattened
+from rasterizer.scene.object import Assembly, Object
 from rasterizer.scene.packing import Packing
 from rasterizer.transform import Vector
 
+_UNPLACED: dict[str, Any] = {"pivot": None, "scale": 1.0} | dict.fromkeys(
+    ("position", "rotation", "velocity", "spin"), (0.0, 0.0, 0.0)
+)
 _packings: WeakKeyDictionary[Mesh, Packing] = WeakKeyDictionary()
 
 
-class Scene:
-    """Objects, or meshes left where they are. Many objects may share one mesh."""
+class Scene(Assembly):
+    """Objects, or meshes and scenes left where they are. Many objects may share one mesh."""
 
-    def __init__(self, objects: Iterable[Object | Mesh]) -> None:
-        if not isinstance(objects, Iterable):
+    def __init__(self, objects: "Iterable[Subject]") -> None:
+        if isinstance(objects, str) or not isinstance(objects, Iterable):
             raise RasterizerError("a scene takes a list of objects, such as Scene([ship])")
         members = tuple(item if isinstance(item, Object) else Object(item) for item in objects)
-        if not members:
-            raise RasterizerError("a scene needs at least one object")
         self._set(members, Packing(members), 0.0)
 
     def _set(self, members: tuple[Object | Mesh, ...], packing: Packing, time: float) -> "Scene":
         self._members, self.packing, self._time = members, packing, time
-        self.poses, self.hull = packing.placed(time) if time and packing.moves else packing.at_rest
+        self.poses, self.hull = packing.placed(time) if time and self.moves else packing.at_rest
         return self
 
     @staticmethod
@@ -53,8 +56,24 @@ class Scene:
 
     @cached_property
     def objects(self) -> tuple[Object, ...]:
-        """The objects as they are now. One that is coloured by part counts as its parts."""
-        return tuple(part for item in self.members for part in item.parts)
+        """The objects that hold meshes, as they are now.
+
+        One within a group has its place in the world as its `matrix`. One that is coloured by part
+        counts as its parts.
+        """
+        graph, leaves = flattened(self.members)
+        axes, centre, middle = graph.posed(0.0)
+        objects: list[Object] = []
+        for item, _, node, nested, name, color_by, look in leaves:
+            if nested:
+                x, y, z = axes[..., node]
+                at, (a, b, c) = middle[:, node], centre[:, node]
+                matrix = np.column_stack([x, y, z, at - (a * x + b * y + c * z)])
+                item = replace(
+                    item, **_UNPLACED, name=name, color_by=color_by, matrix=matrix, **look._asdict()
+                )
+            objects += item.parts
+        return tuple(objects)
 
     @property
     def members(self) -> tuple[Object, ...]:
@@ -67,15 +86,20 @@ class Scene:
     @property
     def moves(self) -> bool:
         """Whether any object has a velocity or a spin."""
-        return self.packing.moves
+        return self.packing.graph.moves
 
     @property
     def up(self) -> str | None:
         """The up axis of the first mesh whose file defines one."""
         return next((group.mesh.up for group in self.packing.groups if group.mesh.up), None)
 
+    @property
+    def unit(self) -> str | None:
+        """The unit of the first mesh whose file states one."""
+        return next((group.mesh.unit for group in self.packing.groups if group.mesh.unit), None)
+
     @cached_property
-    def bounds(self) -> F64x2:
+    def bounds(self) -> F64x2:  # type: ignore[override]
         """The lowest and highest corner of what is drawn, as a (2, 3) array."""
         if np.count_nonzero(self.poses[:, :9]) == 3 * len(self.poses):
             return self.hull  # Nothing is turned, so the hull has no slack.
@@ -95,7 +119,7 @@ class Scene:
         columns.T[: len(directions)] = directions
         vertices, table = self.packing.vertices, self.packing.table
         placing.reach(vertices, table, self.poses, np.array(origin + axis), columns, farthest)
-        return list(farthest[: len(directions)].tolist())
+        return list(farthest[: len(directions)].tolist()) if len(table) else [0.0] * len(directions)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored, (self._members, self._time)

@@ -147,7 +147,6 @@ def test_rendering_a_mesh_does_not_keep_it_alive():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: rz.Scene([]), "at least one object"),
         (lambda: rz.Scene(CLOUD), "list of objects"),
         (lambda: rz.render("ship.obj"), "expected a Mesh"),
         (lambda: rz.render(CLOUD, rz.Style()), "camera must be"),
