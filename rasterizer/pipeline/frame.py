@@ -31,7 +31,7 @@ class Frame:
     def __post_init__(self) -> None:
         pixels = images.pixels_of(self.pixels)
         checks.settle(
-            self, profile=self.profile or getattr(self.pixels, "profile", None), pixels=pixels
+            self, profile=self.profile or images.profile_of(self.pixels), pixels=pixels
         )
 
     @property

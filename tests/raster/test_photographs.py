@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 from flat import circle, flat, ink
-from PIL import Image
+from PIL import Image, ImageCms
 
 import rasterizer as rz
 
@@ -59,3 +59,14 @@ def test_another_size_is_refused():
 def test_only_a_drawing_can_be_drawn():
     with pytest.raises(rz.RasterizerError, match="Drawing that trace gives, not Mesh"):
         rz.draw(rz.box())
+
+
+@pytest.mark.parametrize("extension", ["png", "jpg", "webp"])
+def test_the_colour_profile_is_kept(tmp_path, extension):
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    Image.new("RGB", (40, 30), "teal").save(photo := tmp_path / "photo.jpg", icc_profile=profile)
+    path = tmp_path / f"drawn.{extension}"
+    for save in rz.render(rz.box(), over=photo).save, rz.Animation(rz.box(), over=photo).save:
+        save(path)
+        with Image.open(path) as drawn:
+            assert drawn.info["icc_profile"] == profile
