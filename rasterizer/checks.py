@@ -53,6 +53,21 @@ def instance(name: str, value: Any, kind: Any, wanted: str) -> None:
         raise RasterizerError(f"{name} must be {wanted}, not {reprlib.repr(value)}")
 
 
+def items(name: str, values: Any, kind: Any, wanted: str) -> list[Any]:
+    """A list of whatever can be gone through, if each item is of this class or union."""
+    with suppress(TypeError):
+        if not isinstance(values, str | bytes):
+            result = list(values)
+            if all(isinstance(item, kind) for item in result):
+                return result
+    raise RasterizerError(f"{name} must be {wanted}, not {reprlib.repr(values)}")
+
+
+def names(name: str, values: Any) -> list[str]:
+    """A list of names, for which one name may stand."""
+    return [values] if isinstance(values, str) else items(name, values, str, "a list of names")
+
+
 def flag(name: str, value: Any) -> bool:
     """True or False, which numpy's booleans, 1 and 0 may stand for."""
     if getattr(value, "ndim", 0) or value not in (True, False):

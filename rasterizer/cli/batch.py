@@ -1,6 +1,7 @@
 """`rasterizer batch`: pictures of many models."""
 
 import sys
+from inspect import signature
 from typing import Any
 
 import click
@@ -8,10 +9,9 @@ import click
 import rasterizer as rz
 from rasterizer.camera.view_names import VIEWS
 from rasterizer.cli import options
-from rasterizer.cli.values import Value, names
+from rasterizer.config import keys
+from rasterizer.settings import Kind, Setting, choice, names
 from rasterizer.terminal import escaped
-
-_OWN = "size views format parts color_by manifest contact_sheet resume threads scheduler"
 
 
 @click.command(
@@ -28,13 +28,17 @@ Examples:
 @click.argument("inputs", metavar="FILE_OR_FOLDER...", nargs=-1, required=True)
 @options.group(
     "Output",
-    ("-o --output", Value("FOLDER", str), "Gets the same tree as the input. Default: output/."),
-    ("--format", ("png", "jpg", "jpeg", "webp", "svg"), "Default: png."),
-    ("--views", names("VIEW,...", VIEWS), "Draw a picture of each of these views."),
-    ("--manifest", Value("FILE", str), "Write JSON Lines: input, output, view, camera and error."),
-    ("--contact-sheet", Value("IMAGE", str), "Write one image with a thumbnail of each picture."),
+    Setting("output", Kind(str, "FOLDER"), "Gets the same tree as the input. Default: output/."),
+    Setting("format", choice(("png", "jpg", "jpeg", "webp", "svg")), "Default: png."),
+    Setting("views", names("VIEW,...", VIEWS), "Draw a picture of each of these views."),
+    Setting(
+        "manifest", Kind(str, "FILE"), "Write JSON Lines: input, output, view, camera and error."
+    ),
+    Setting(
+        "contact_sheet", Kind(str, "IMAGE"), "Write one image with a thumbnail of each picture."
+    ),
+    keys.SIZE,
 )
-@options.size_option
 @options.model_options
 @options.camera_options
 @options.style_options
@@ -45,7 +49,7 @@ def command(inputs: tuple[str, ...], output: str | None, **flags: Any) -> None:
     if "-" in (output, flags["manifest"]):
         raise click.UsageError("a batch cannot write to standard output: give a name in place of -")
     folder, given = output or "output", options.given(flags)
-    own = {name: given.pop(name) for name in _OWN.split() if name in given}
+    own = {name: given.pop(name) for name in signature(rz.batch).parameters if name in given}
     camera, style = options.camera(given), options.style(given)
     drawn, kept, failed = rz.batch(inputs, folder, camera, style, progress=True, **own)
     summary = f"Wrote {_count(drawn, 'picture')} to {escaped(folder)}"

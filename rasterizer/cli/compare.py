@@ -10,8 +10,9 @@ import click
 import rasterizer as rz
 from rasterizer import files, limits, testing
 from rasterizer.cli import options
-from rasterizer.cli.values import Value, count
-from rasterizer.readers.load import EXTENSIONS, locate
+from rasterizer.config import keys
+from rasterizer.readers.load import is_model, locate, model_stem
+from rasterizer.settings import Kind, Setting, count
 from rasterizer.terminal import escaped
 
 
@@ -29,16 +30,20 @@ Examples:
 @click.argument("actual")
 @options.group(
     "Comparison",
-    (
-        "--diff",
-        Value("OUT", str),
+    Setting(
+        "diff",
+        Kind(str, "OUT"),
         "Write a picture with removed lines red and added lines green; for folders, a folder of "
         "them. Default for models: output/NAME-diff.png.",
     ),
-    ("--tolerance", count("LEVELS", 0, 255), "Let each channel of each pixel be off by this much."),
-    ("--max-pixels", count("N", 0, limits.IMAGE_PIXELS), "Let this many pixels be off by more."),
+    Setting(
+        "tolerance", count("LEVELS", 0, 255), "Let each channel of each pixel be off by this much."
+    ),
+    Setting(
+        "max_pixels", count("N", 0, limits.IMAGE_PIXELS), "Let this many pixels be off by more."
+    ),
 )
-@options.size_option
+@options.group("Output", keys.SIZE)
 @options.camera_options
 @options.style_options
 def command(expected: str, actual: str, diff: str | None, **flags: Any) -> None:
@@ -58,7 +63,7 @@ def command(expected: str, actual: str, diff: str | None, **flags: Any) -> None:
 
 
 def _is_model(path: str) -> bool:
-    return not Path(path).is_dir() and locate(path).suffix.lower() in EXTENSIONS
+    return not Path(path).is_dir() and is_model(locate(path))
 
 
 def _pictures(expected: str, actual: str, diff: str | None, allowed: dict[str, Any]) -> bool:
@@ -86,7 +91,7 @@ def _models(
     # git gives the null device for a model that was added or deleted.
     paths = [None if path in (os.devnull, "/dev/null") else path for path in (expected, actual)]
     present = [locate(path) for path in paths if path is not None]
-    diff = diff or f"output/{present[-1].stem}-diff.png"
+    diff = diff or f"output/{model_stem(present[-1])}-diff.png"
     files.protect(present, [diff])
     old, new = (None if path is None else rz.load(path) for path in paths)
     camera, style = options.camera(flags), options.style({"hidden": "show"} | flags)

@@ -11,7 +11,9 @@ import click
 import rasterizer as rz
 from rasterizer import files
 from rasterizer.cli import options
-from rasterizer.cli.values import Value
+from rasterizer.config import keys
+from rasterizer.readers.load import model_stem
+from rasterizer.settings import Kind, Setting, choice
 from rasterizer.terminal import escaped
 
 _MOVIES = ("gif", "apng", "mp4")
@@ -36,20 +38,19 @@ Examples:
 @click.argument("inputs", metavar="MODEL_OR_SCENE...", nargs=-1, required=True)
 @options.group(
     "Output",
-    (
-        "-o --output",
-        Value("OUT", str),
+    Setting(
+        "output",
+        Kind(str, "OUT"),
         "A file, a folder, or - for standard output. The extension picks the format, and "
         "{frame:04} or %04d numbers frames from 0. Default: output/.",
     ),
-    ("--format", _FORMATS, "For a folder or standard output. Default: png."),
+    Setting("format", choice(_FORMATS), "For a folder or standard output. Default: png."),
+    *keys.PICTURE,
 )
-@options.size_option
-@options.picture_options
 @options.model_options
 @options.camera_options
 @options.style_options
-@options.motion_options
+@options.group("Motion", *keys.MOTION)
 @options.job_options
 def command(
     inputs: tuple[str, ...],
@@ -104,7 +105,7 @@ def command(
         return
     path = Path(output)
     if to_folder:
-        stem = re.sub(r"[%{}]", "_", Path(inputs[0]).stem)  # These would read as a frame's number.
+        stem = re.sub(r"[%{}]", "_", model_stem(inputs[0]))  # These would read as a number.
         digits = max(len(str(len(setup) - 1)), 4)
         path /= f"{stem}_%0{digits}d.{extension}" if numbered else f"{stem}.{extension}"
     saved = setup.save(path, resume=bool(resume), **work)

@@ -7,7 +7,8 @@ import click
 import rasterizer as rz
 from rasterizer import limits
 from rasterizer.cli import options
-from rasterizer.cli.values import SIZE, Value
+from rasterizer.config import keys
+from rasterizer.settings import SIZE, SWITCH, Kind, Setting
 
 
 @click.command(
@@ -18,20 +19,29 @@ Examples:
   rasterizer view ship
   rasterizer view part.stl --ortho --edges feature --theme paper
   rasterizer view scene.toml -o shots
+  rasterizer view house.glb --height 1.7 --speed 2 --fullscreen
   rasterizer view output/flight-001.json
 """,
 )
 @click.argument("inputs", metavar="MODEL_OR_SCENE...", nargs=-1, required=True)
 @options.group(
     "Window",
-    ("--size", SIZE, "Pixels. Default: 1280x720."),
-    ("-o --output", Value("FOLDER", str), "For saved pictures and flights. Default: output."),
+    Setting("size", SIZE, "Pixels. Default: 1280x720."),
+    Setting("fullscreen", SWITCH, "Fill the screen. F11 switches."),
+    Setting("output", Kind(str, "FOLDER"), "For saved pictures and flights. Default: output."),
     options.THREADS,
 )
 @options.model_options
 @options.camera_options
 @options.style_options
-def command(inputs: tuple[str, ...], output: str | None, threads: int | None, **flags: Any) -> None:
+@options.group("Controller (any of these starts the window in flight)", *keys.CONTROLLER)
+def command(
+    inputs: tuple[str, ...],
+    output: str | None,
+    fullscreen: bool | None,
+    threads: int | None,
+    **flags: Any,
+) -> None:
     """Show models, a scene file or a recorded flight in a window. Drag to orbit, press F to fly,
     and press F1 for the other keys."""
     setup = rz.load_scene(*inputs, **flags)
@@ -43,6 +53,7 @@ def command(inputs: tuple[str, ...], output: str | None, threads: int | None, **
         setup.camera,
         setup.style,
         size=setup.size or (setup.over.size if setup.over else limits.WINDOW_SIZE),
+        fullscreen=bool(fullscreen),
         motion=setup.motion,
         controller=setup.controller,
         output=output or "output",

@@ -9,7 +9,8 @@ from rasterizer.camera.camera import Camera
 from rasterizer.camera.camera2d import Camera2D
 from rasterizer.camera.lenses import Lens, Oblique, Orthographic, Perspective
 from rasterizer.camera.view import View
-from rasterizer.config.settings import OBLIQUES, Settings, needs, picked
+from rasterizer.config.conflicts import Settings, needs, picked, picked_for
+from rasterizer.config.keys import KEYWORDS, OBLIQUES
 from rasterizer.errors import RasterizerError, check_choice
 from rasterizer.scene.scene import Scene
 
@@ -30,7 +31,7 @@ def camera_from(settings: Settings, scene: Scene | None = None) -> View | Camera
     if needs(settings, "camera_matrix rvec tvec", "camera_matrix"):
         return _calibrated(settings)
 
-    options = picked(settings, "azimuth elevation zoom eye target up stage viewport")
+    options = picked_for(View, settings)
     if needs(settings, "yaw pitch distance", "eye"):
         options |= _heading(settings, scene)
     lens = _lens(settings)
@@ -76,12 +77,12 @@ def _heading(settings: Settings, scene: Scene | None) -> dict[str, Any]:
 
 
 def _calibrated(settings: Settings) -> Camera:
-    matrix = _flat("camera_matrix", settings["camera_matrix"], 4, 9)
+    matrix = _flat("camera_matrix", settings["camera_matrix"])
     if len(matrix) == 4:
         fx, fy, cx, cy = matrix
         matrix = fx, 0, cx, 0, fy, cy, 0, 0, 1
-    rotation = _flat("rvec", settings.get("rvec", (0, 0, 0)), 3, 9)
-    shift = _flat("tvec", settings.get("tvec", (0, 0, 0)), 3)
+    rotation = _flat("rvec", settings.get("rvec", (0, 0, 0)))
+    shift = _flat("tvec", settings.get("tvec", (0, 0, 0)))
     try:
         camera = Camera.from_opencv(
             *(
@@ -102,10 +103,5 @@ def _calibrated(settings: Settings) -> Camera:
     return replace(camera, lens=replace(camera.lens, **picked(settings, "near far")))
 
 
-def _flat(name: str, values: Any, *counts: int) -> tuple[float, ...]:
-    """Numbers that were given in one list, or by rows."""
-    flat = [item for row in values for item in (row if hasattr(row, "__len__") else [row])]
-    if len(flat) not in counts:
-        wanted = " or ".join(map(str, counts))
-        raise RasterizerError(f"{name} must be {wanted} numbers, not {len(flat)}")
-    return checks.numbers(name, flat, len(flat))
+def _flat(name: str, values: Any) -> Any:
+    return KEYWORDS[name].kind.check(name, values)

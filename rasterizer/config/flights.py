@@ -7,22 +7,22 @@ from typing import Any
 
 import msgspec
 
-from rasterizer.config import schema
+from rasterizer.config import keys, schema
+from rasterizer.config.conflicts import Settings, picked
 from rasterizer.config.file import model_beside
-from rasterizer.config.settings import Settings, picked
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
 from rasterizer.motion import flight_file as flight_file
 from rasterizer.motion.flight import Flight
 
 # The settings that a recording may hold: they name no files, and leave the camera to it.
-_KEPT: dict[type[schema.Table], str] = {
-    schema.StyleTable: " ".join(schema.StyleTable.__struct_fields__),
-    schema.ObjectTable: "parts color_by",
-    schema.CameraTable: "viewport up",
-    schema.PictureTable: "size",
+_KEPT = {
+    "style": keys.names(keys.STYLE),
+    "objects": keys.names(keys.MODELS),
+    "camera": ["viewport", "up"],
+    "picture": ["size"],
 }
-_CAMERA = " ".join(name for name in schema.CameraTable.__struct_fields__ if name != "viewport")
+_CAMERA = [name for name in keys.names(keys.CAMERA) if name != "viewport"]
 
 
 def unpacked(inputs: Sequence[PathLike]) -> tuple[list[PathLike], dict[str, Any]]:
@@ -39,7 +39,9 @@ def unpacked(inputs: Sequence[PathLike]) -> tuple[list[PathLike], dict[str, Any]
     settings: dict[str, Any] = {"flight": path}
     try:
         for table, names in _KEPT.items():
-            checked = msgspec.convert(picked(source.settings, names), table, strict=False)
+            checked = msgspec.convert(
+                picked(source.settings, names), schema.STRUCTS[table], strict=False
+            )
             settings |= msgspec.to_builtins(checked)
     except msgspec.ValidationError as error:
         raise RasterizerError(f"settings: {error}", path) from None

@@ -5,28 +5,22 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from rasterizer import checks, limits
-from rasterizer.camera.view_names import VIEWS
-from rasterizer.config import file, schema
+from rasterizer.config import file, keys
 from rasterizer.config.cameras import camera_from
+from rasterizer.config.conflicts import Settings, check_conflicts, overridden, picked
 from rasterizer.config.flights import flight_from, unpacked
 from rasterizer.config.motions import controller_from, timing_from
 from rasterizer.config.objects import Builder
-from rasterizer.config.settings import Settings, check_conflicts, overridden, picked
 from rasterizer.config.setup import Setup
 from rasterizer.config.wording import inside, suggestion
-from rasterizer.errors import RasterizerError, check_choice
+from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
 from rasterizer.motion.flight_file import Source
 from rasterizer.pipeline.frame import Frame
-from rasterizer.readers.load import locate
+from rasterizer.readers.load import locate, model_stem
 from rasterizer.scene.object import Object
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style
-
-_FOR_MODELS = "parts color_by"
-_NAMES = [name for table in schema.TABLES.values() for name in table.__struct_fields__]
-_NAMES += _FOR_MODELS.split()
 
 
 def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
@@ -36,9 +30,10 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
     `load_scene("scene.toml", fov=40, hidden="dashed").save("scene.png")`.
     """
     given = {name: value for name, value in settings.items() if value is not None}
-    for name in given:
-        if name not in _NAMES:
-            raise RasterizerError(f"{name} is not a setting: {suggestion(name, _NAMES)}")
+    for name, value in given.items():
+        if name not in keys.KEYWORDS:
+            raise RasterizerError(f"{name} is not a setting: {suggestion(name, keys.KEYWORDS)}")
+        given[name] = keys.KEYWORDS[name].kind.check(name, value)
     given = _completed(given)
     check_conflicts(given)
     for path in inputs:
@@ -49,7 +44,7 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
     if len(scene_files) > 1:
         raise RasterizerError(f"give one scene file, not {len(scene_files)}")
 
-    builder, for_models = Builder(), picked(chosen, _FOR_MODELS)
+    builder, for_models = Builder(), picked(chosen, keys.names(keys.MODELS))
     stored, objects = _scene_file(scene_files[0], builder, for_models) if scene_files else ({}, [])
     merged = overridden(stored, chosen)
     style, timing, picture = style_from(merged), timing_from(merged), _picture_from(merged)
@@ -58,7 +53,7 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
     camera_from(merged)  # Refuse a bad setting before waiting for a large model.
     for path in paths:
         if Path(path) not in scene_files:
-            objects += builder.objects({"model": path, "name": Path(path).stem} | for_models)
+            objects.append(builder.build({"model": path, "name": model_stem(path)} | for_models))
     scene = Scene(objects)
     named = picked(merged, "over flight").values()
     others = (Path(path) for path in named if isinstance(path, str | os.PathLike))
@@ -76,27 +71,26 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
 
 
 def _completed(settings: dict[str, Any]) -> dict[str, Any]:
-    """Views imply a sheet, and one name stands for a list of one."""
-    names = picked(settings, "parts views").items()
-    lists = {key: [value] for key, value in names if isinstance(value, str)}
-    return ({"sheet": True} if "views" in settings else {}) | settings | lists
+    """Views imply a sheet."""
+    return ({"sheet": True} if "views" in settings else {}) | settings
 
 
 def style_from(settings: Settings) -> Style:
-    options = picked(settings, " ".join(schema.StyleTable.__struct_fields__))
+    options = picked(settings, keys.names(keys.STYLE))
     return Style.theme(options.pop("theme"), **options) if "theme" in options else Style(**options)
 
 
 def _picture_from(settings: Settings) -> dict[str, Any]:
     """The `size`, `views` and `units_per_mm` of a `Setup`."""
-    size, scale = settings.get("size"), settings.get("units_per_mm")
-    views = tuple(settings.get("views", ("front", "top", "side", "iso")))
-    for name in views or (None,):
-        check_choice("each of views", name, VIEWS)
+    found = {
+        name: keys.KEYWORDS[name].kind.check(name, value)
+        for name, value in picked(settings, keys.names(keys.PICTURE)).items()
+    }
+    views = tuple(found.get("views", ("front", "top", "side", "iso")))
     return {
-        "size": None if size is None else limits.check_size(size),
-        "views": views if settings.get("sheet") else (),
-        "units_per_mm": None if scale is None else checks.positive("units_per_mm", scale),
+        "size": found.get("size"),
+        "views": views if found.get("sheet") else (),
+        "units_per_mm": found.get("units_per_mm"),
     }
 
 
@@ -129,7 +123,7 @@ def _scene_file(
             with inside(f"objects[{index}]", table):
                 if "model" in table:
                     table |= {"model": file.model_beside(path, table["model"]), **for_models}
-                objects += builder.objects(table)
+                objects.append(builder.build(table))
         if not objects:
             raise RasterizerError("objects is empty, so there is nothing to draw")
     except RasterizerError as error:

@@ -3,8 +3,7 @@
 from typing import Any
 
 from rasterizer import checks, limits
-from rasterizer.config import schema
-from rasterizer.config.settings import Settings, needs, picked
+from rasterizer.config.conflicts import Settings, needs, picked, picked_for
 from rasterizer.config.wording import inside
 from rasterizer.errors import RasterizerError
 from rasterizer.motion.camera_path import CameraPath, Keyframe
@@ -15,7 +14,7 @@ from rasterizer.motion.turntable import Turntable
 
 
 def controller_from(settings: Settings) -> FirstPerson | None:
-    options = picked(settings, " ".join(schema.ControllerTable.__struct_fields__))
+    options = picked_for(FirstPerson, settings)
     return FirstPerson(**options) if options else None
 
 

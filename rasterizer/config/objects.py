@@ -1,21 +1,17 @@
 """The objects that a scene file's tables, or a list of models, describe."""
 
 import os
-from dataclasses import replace
+from collections.abc import Hashable
 from pathlib import Path
 
-import numpy as np
-
-from rasterizer import checks, limits
-from rasterizer import transform as tf
-from rasterizer.config.settings import Settings, picked
+from rasterizer import limits
+from rasterizer.config.conflicts import Settings, picked, picked_for
 from rasterizer.errors import RasterizerError, check_choice
 from rasterizer.jobs.parts import selected
 from rasterizer.mesh import shapes
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.readers.load import load, locate
 from rasterizer.scene.object import Object
-from rasterizer.scene.scene import colored
 
 # Each way to give an object's mesh, with the keys that only it takes.
 _SOURCES = {
@@ -26,7 +22,6 @@ _SOURCES = {
     "segments": "",
     "vertices": "faces edges",
 }
-_PLACING = "name color width position rotation scale velocity spin"
 
 
 class Builder:
@@ -34,24 +29,15 @@ class Builder:
 
     def __init__(self) -> None:
         self.files: dict[str, Path] = {}
-        self._meshes: dict[object, Mesh] = {}
-        self._pieces: dict[tuple[Mesh, str], tuple[Object, ...]] = {}
+        self._meshes: dict[Hashable, Mesh] = {}
         self._vertices = self._corners = 0
 
-    def objects(self, table: Settings) -> list[Object]:
-        """The object of one table; or, with `color_by`, one for each part or material."""
-        whole = Object(self._mesh(table), **picked(table, _PLACING))
+    def build(self, table: Settings) -> Object:
+        whole = Object(self._mesh(table), **picked_for(Object, table))
         self._vertices += len(whole.mesh.vertices)
         self._corners += whole.mesh.corners.size + whole.mesh.lines.size
         limits.check_counts(self._vertices, self._corners)
-        if "color_by" not in table:
-            return [whole]
-        check_choice("color_by", table["color_by"], ("part", "material"))
-        if (key := (whole.mesh, table["color_by"])) not in self._pieces:
-            self._pieces[key] = colored(key[0], by=key[1]).objects
-        if len(self._pieces[key]) > 1 and any(whole.spin):
-            raise RasterizerError("spin cannot be used with color_by: use a turntable instead")
-        return [_carried(piece, whole) for piece in self._pieces[key]]
+        return whole
 
     def _mesh(self, table: Settings) -> Mesh:
         given = list(picked(table, "model shape segments vertices"))
@@ -86,20 +72,3 @@ class Builder:
             except RasterizerError as error:
                 raise RasterizerError(error.cause, name) from None
         return self._meshes[key]
-
-
-def _carried(piece: Object, whole: Object) -> Object:
-    """A piece placed as the whole is. Each turns about its own centre, so the piece is moved to
-    where the whole's turn and scale take that centre."""
-    low, high = piece.mesh.bounds - whole.mesh.bounds
-    offset = checks.vector("offset", (low + high) / 2)
-    stretched = checks.vector("scale", np.multiply(offset, whole.scale))
-    rows = tf.rotation_matrices(np.array([whole.rotation]))[0].tolist()
-    shift = tf.subtract(checks.vector("", [tf.dot(row, stretched) for row in rows]), offset)
-    return replace(
-        whole,
-        mesh=piece.mesh,
-        name="/".join(name for name in (whole.name, piece.name) if name) or None,
-        color=piece.color or whole.color,
-        position=tf.add(checks.vector("", whole.position), shift),
-    )

@@ -10,8 +10,8 @@ from rasterizer import files
 from rasterizer.camera.camera import Camera
 from rasterizer.camera.camera2d import Camera2D
 from rasterizer.camera.view import View
+from rasterizer.config.conflicts import picked
 from rasterizer.config.diagnosis import why_blank
-from rasterizer.config.settings import picked
 from rasterizer.files import PathLike
 from rasterizer.jobs.animation import Animation
 from rasterizer.jobs.numbering import Numbering

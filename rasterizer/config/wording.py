@@ -8,13 +8,6 @@ from difflib import get_close_matches
 from rasterizer.config import schema
 from rasterizer.errors import RasterizerError, printable
 
-_TABLES: dict[str, type[schema.Table]] = {
-    "": schema.SceneFile,
-    "objects": schema.ObjectTable,
-    "keyframes": schema.KeyframeTable,
-    "steps": schema.StepTable,
-    **schema.TABLES,
-}
 _TOML_WORDS = {
     "float": "a number",
     "int": "a whole number",
@@ -61,9 +54,9 @@ def reworded(message: str) -> str:
         key = f"{place}.{name[:80]}".lstrip(".")
         if found[1] == "missing required":
             return f"{key} is missing"
-        known = _TABLES[re.sub(r".*\.|\[\d+\]", "", place)].__struct_fields__
-        homes = [home for home, table in _TABLES.items() if name in table.__struct_fields__]
-        home = next((home for home in homes if home in schema.TABLES), None)
+        known = schema.STRUCTS[re.sub(r".*\.|\[\d+\]", "", place)].__struct_fields__
+        homes = (home for home, table in schema.TABLES.items() if name in table.__struct_fields__)
+        home = next(homes, None)
         advice = f"it belongs under [{home}]" if home else suggestion(name[:80], known)
         return f"{key} is an unknown key: {advice}"
     if place == "objects" and "`array" in cause:

@@ -1,15 +1,18 @@
-"""How lines look. Flags and scene files use the same names."""
+"""How lines look. Each field of `Style` is also a flag and a key of scene files."""
+# ruff: noqa: RUF009 (`setting` makes a field, not a shared default)
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from rasterizer import checks, limits
+from rasterizer import settings as kind
 from rasterizer.color import RGBA, Color, rgba
 from rasterizer.errors import RasterizerError, check_choice
+from rasterizer.settings import AXIS, COLOR, TOGGLE, setting
 
 HIDDEN_MODES = ("hide", "show", "dashed", "dim")
-FEATURE_KINDS = ("silhouette", "border", "crease", "tangent", "loose")
+FEATURE_KINDS = ("silhouette", "border", "crease", "tangent", "intersection", "loose")
 EDGE_CHOICES = ("all", "feature", "none", *FEATURE_KINDS)
 
 THEMES: dict[str, dict[str, Any]] = {
@@ -17,6 +20,12 @@ THEMES: dict[str, dict[str, Any]] = {
     "paper": {"color": "#1c1b1a", "background": "#fdfcf8"},
     "blueprint": {"color": "#eaf4ff", "background": "#14427c"},
     "phosphor": {"color": "#4dff88", "background": "#03110a", "depth_cue": 0.6},
+}
+THEMES["technical"] = THEMES["paper"] | {
+    "edges": "feature",
+    "width": 1.2,
+    "outline_width": 2.4,
+    "tangent_width": 0.6,
 }
 
 # How much of the line's opacity a hidden line keeps, unless it has a colour of its own.
@@ -31,67 +40,62 @@ class Pen(NamedTuple):
     dash: tuple[float, float] | None = None  # The dash and the gap, along the line's centre.
 
 
+def _dash(name: str, value: Any) -> tuple[float, float]:
+    dash, gap = checks.numbers(name, value, 2)
+    return checks.number(name, dash, 0), checks.number(f"the gap of {name}", gap, 0.5)
+
+
+_WIDTH = kind.positive("PX", limits.LINE_WIDTH)
+_DASH = kind.numbers("DASH,GAP")._replace(check=_dash)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Style:
     """Widths, dashes and dots are in pixels; colours are CSS, or integers from 0 to 255.
 
-    edges: "all", "feature", "none", or kinds of feature edge joined by commas:
-        "silhouette", "border", "crease" (sharper than `crease_angle`), "tangent" and "loose".
-    outline_width: the width of silhouettes and borders, if it differs from `width`.
-    tangent_width: that of the edges where faces meet smoothly.
-    hidden: "hide", "show", "dashed" or "dim". `dash` is the (dash, gap) of dashed lines.
-    dots: the diameter of a dot on every vertex; 0 for none.
-    depth_cue: how much the farthest line fades, from 0 to 1.
+    `edges` is "all", "feature", "none", or kinds of feature edge joined by commas.
     """
 
-    color: Color = "white"
-    background: Color = "black"
-    width: float = 1.0
-    antialias: bool = True
-    edges: str = "all"
-    crease_angle: float = 30.0
-    outline_width: float | None = None
-    tangent_width: float | None = None
-    hidden: str = "hide"
-    hidden_color: Color | None = None
-    hidden_width: float | None = None
-    dash: Sequence[float] | None = None
-    dots: float = 0.0
-    depth_cue: float = 0.0
+    color: Color = setting("white", COLOR, "Of the lines, as in CSS.")
+    background: Color = setting("black", COLOR, "As in CSS, or transparent.")
+    width: float = setting(1.0, _WIDTH, "Of the lines.")
+    antialias: bool = setting(True, TOGGLE, "Smooth lines (the default), or crisp ones.")
+    edges: str = setting(
+        "all",
+        kind.joined("all|feature|KIND,...", EDGE_CHOICES),
+        f"Kinds: {', '.join(FEATURE_KINDS)}, none.",
+    )
+    crease_angle: float = setting(
+        30.0, kind.number("DEG", 0, 180), "A fold sharper than this is a crease."
+    )
+    outline_width: float | None = setting(None, _WIDTH, "Of silhouettes and borders.")
+    tangent_width: float | None = setting(None, _WIDTH, "Of edges where faces meet smoothly.")
+    contours: int = setting(0, kind.count("N", 0, limits.CONTOURS), "Slices along the up axis.")
+    contour_axis: str | Sequence[float] | None = setting(None, AXIS, "Slice along this instead.")
+    hidden: str = setting("hide", kind.choice(HIDDEN_MODES), "What becomes of lines behind a face.")
+    hidden_color: Color | None = setting(None, COLOR, "Of hidden lines.")
+    hidden_width: float | None = setting(None, _WIDTH, "Of hidden lines.")
+    dash: Sequence[float] | None = setting(None, _DASH, "Of dashed lines, in pixels.")
+    dots: float = setting(
+        0.0, kind.number("PX", 0, limits.LINE_WIDTH), "Put a dot this wide on every vertex."
+    )
+    depth_cue: float = setting(
+        0.0, kind.number("0..1", 0, 1), "Fade the farthest line by this much."
+    )
 
     def __post_init__(self) -> None:
-        for name in ("color", "background", "hidden_color"):
-            if (color := getattr(self, name)) is not None or name != "hidden_color":
-                channels = rgba(color, name)
-                checks.settle(self, **{name: color if isinstance(color, str) else channels})
-        for name in ("width", "outline_width", "tangent_width", "hidden_width"):
-            if (width := getattr(self, name)) is not None or name == "width":
-                checks.settle(self, **{name: checks.positive(name, width, limits.LINE_WIDTH)})
-        check_choice("hidden", self.hidden, HIDDEN_MODES)
-        for kind in str(self.edges).split(","):
-            check_choice("edges", kind.strip(), EDGE_CHOICES)
-        if self.dash is not None:
-            dash, gap = checks.numbers("dash", self.dash, 2)
-            lengths = checks.number("dash", dash, 0), checks.number("the gap of dash", gap, 0.5)
-            checks.settle(self, dash=lengths)
-        checks.settle(
-            self,
-            antialias=checks.flag("antialias", self.antialias),
-            crease_angle=checks.number("crease_angle", self.crease_angle, 0, 180),
-            dots=checks.number("dots", self.dots, 0, limits.LINE_WIDTH),
-            depth_cue=checks.number("depth_cue", self.depth_cue, 0, 1),
-        )
+        kind.settle_settings(self)
 
     @staticmethod
     def theme(name: str, **changes: Any) -> "Style":
-        """A named look: "dark", "paper", "blueprint" or "phosphor"."""
+        """A named look: "dark", "paper", "blueprint", "phosphor" or "technical"."""
         check_choice("theme", name, THEMES)
         return Style(**(THEMES[name] | changes))
 
     @property
     def edge_kinds(self) -> frozenset[str]:
         """What `edges` asks for: "all", or some of the kinds of feature edge."""
-        kinds = frozenset(kind.strip() for kind in self.edges.split(","))
+        kinds = frozenset(name.strip() for name in self.edges.split(","))
         if "all" in kinds:
             return frozenset(["all"])
         return frozenset(FEATURE_KINDS) if "feature" in kinds else kinds - {"none"}

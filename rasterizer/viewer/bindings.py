@@ -44,6 +44,11 @@ BINDINGS = (
     Binding("P", "Save the picture", {"p": "save"}),
     Binding("R", "Start or end a recording", {"r": "record"}),
     Binding("C", "Print the render command for this picture", {"c": "print"}),
+    Binding(
+        "F11",
+        "Fill the screen, or a window",
+        {"f11": lambda s: replace(s, fullscreen=not s.fullscreen)},
+    ),
     Binding("F1 ?", "Help", dict.fromkeys(("f1", "?", "/"), _flip_help)),
     Binding("Esc", "Leave help or flight, or else quit", {"escape": change.escaped}),
     Binding("Q", "Quit", {"q": lambda s: replace(s, closed=True)}),

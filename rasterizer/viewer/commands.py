@@ -5,7 +5,8 @@ from typing import Any
 
 from rasterizer.camera.camera import Camera
 from rasterizer.camera.lenses import Oblique, Orthographic, Perspective
-from rasterizer.config.settings import Settings, overridden
+from rasterizer.config import keys
+from rasterizer.config.conflicts import Settings, overridden
 from rasterizer.motion.flight_file import Source
 from rasterizer.terminal import command_line, current_shell
 from rasterizer.viewer.state import State
@@ -31,6 +32,8 @@ def picture_command(state: State, source: Source) -> str:
         "still": True,
     }
     settings = overridden(source.settings, now)
+    for name in keys.names(keys.CONTROLLER):  # They only steer, and `render` has no such flags.
+        settings.pop(name, None)
     if not any(name.lower().endswith(".toml") for name in source.inputs):
         settings = {name: value for name, value in settings.items() if (name, value) not in _USUAL}
     return render_command(source.inputs or ["MODEL"], settings)

@@ -63,6 +63,7 @@ class Loop:
             if not callable(effect):
                 with self._reporting():
                     self._do(effect)
+        self._window.fill_screen(self.state.fullscreen)
         self._window.grab(self.state.flying)
         if events.exposed:
             self._shown = None

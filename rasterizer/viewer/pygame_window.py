@@ -58,6 +58,7 @@ class _PygameWindow:
         self._font = pygame.font.Font(None, 22)
         self._down: set[int] = set()
         self._grabbed = False
+        self._size_before: Size | None = None  # Set while the screen is filled.
         pygame.key.stop_text_input()  # A held letter must not open an input method's menu.
 
     @property
@@ -97,6 +98,15 @@ class _PygameWindow:
         if grabbed != self._grabbed:
             self._grabbed = grabbed
             pygame.mouse.set_relative_mode(grabbed)
+
+    def fill_screen(self, full: bool) -> None:
+        if full and self._size_before is None:
+            self._size_before = self.size
+            # A size of 0 stands for the desktop's, so the monitor keeps its mode.
+            self._surface = pygame.display.set_mode((0, 0), pygame.FULLSCREEN)
+        elif not full and self._size_before is not None:
+            self._surface = pygame.display.set_mode(self._size_before, pygame.RESIZABLE)
+            self._size_before = None
 
     def show(self, frame: Frame, status: str, table: Sequence[tuple[str, str]]) -> None:
         # Blending is slow, so a few rows are asked whether the background is see-through.

@@ -30,6 +30,7 @@ class State:
     clock: float = 0.0
     shots: tuple[Shot, ...] = ()
     flying: bool = False
+    fullscreen: bool = False
     paused: bool = False
     helping: bool = False
     closed: bool = False

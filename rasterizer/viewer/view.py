@@ -1,8 +1,9 @@
 """Opening the window."""
 
+import os
 from pathlib import Path
 
-from rasterizer import limits
+from rasterizer import checks, limits
 from rasterizer import threads as threading
 from rasterizer.camera.camera import Camera
 from rasterizer.camera.view import AnyCamera
@@ -27,6 +28,7 @@ def view(
     style: Style | None = None,
     *,
     size: Size = limits.WINDOW_SIZE,
+    fullscreen: bool = False,
     motion: Motion | None = None,
     controller: FirstPerson | None = None,
     output: PathLike = "output",
@@ -35,6 +37,7 @@ def view(
 ) -> Camera:
     """Show the subject in a window until it is closed, and return the last camera.
 
+    fullscreen: fill the screen; `size` is then that of the window which F11 gives.
     motion: plays until the user moves the camera.
     controller: start by flying with this, in place of orbiting.
     output: the folder for saved pictures and recordings.
@@ -43,9 +46,16 @@ def view(
     from rasterizer.viewer.pygame_window import opened
 
     source, threads = source or Source(), threading.count(threads)
+    fullscreen = checks.flag("fullscreen", fullscreen)
+    checks.instance("controller", controller, FirstPerson | None, "a FirstPerson")
+    checks.instance("output", output, str | os.PathLike, "a folder's path")
+    checks.instance("source", source, Source, "the source of a Setup")
     title = " - ".join([*(Path(name).name for name in source.inputs[:3]), "rasterizer"])
     with opened(limits.check_size(size), escaped(title)) as window:
-        start = Animation(subject, camera, style, motion=motion, size=size)
+        window.fill_screen(fullscreen)
+        start = Animation(
+            subject, camera, style, motion=motion, size=window.size if fullscreen else size
+        )
         home = scalable(start.camera, start.size)
         state = State(
             scene=start.scene,
@@ -54,6 +64,7 @@ def view(
             camera=home,
             home=home,
             motion=motion,
+            fullscreen=fullscreen,
             controller=controller or controller_for(start.scene),
         )
         state = with_flying(state, True) if controller and not isinstance(motion, Flight) else state

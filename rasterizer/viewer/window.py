@@ -35,5 +35,8 @@ class Window(Protocol):
     def grab(self, grabbed: bool) -> None:
         """Take the mouse, so that it moves without end, or give it back."""
 
+    def fill_screen(self, full: bool) -> None:
+        """Cover the whole screen, or go back to the size from before."""
+
     def show(self, frame: Frame, status: str, table: Sequence[tuple[str, str]]) -> None:
         """Show a frame, with a line of text at the bottom and a table at the top."""

@@ -101,7 +101,7 @@ def test_flags_draw_what_the_python_call_draws(render, flags):
 def test_flags_keys_and_fields_share_their_names():
     flags = {param.name for param in command.params}
     style = {field.name for field in fields(rz.Style)}
-    assert style | {"theme"} == set(schema.StyleTable.__struct_fields__)
+    assert style | {"theme"} == set(schema.TABLES["style"].__struct_fields__)
     assert {field.name for field in fields(rz.View)} - {"name", "lens"} <= flags
     for name in ("camera", "style", "motion", "picture"):
         assert set(schema.TABLES[name].__struct_fields__) - flags <= {"keyframes", "loop", "steps"}

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import rasterizer as rz
 from rasterizer import limits
-from rasterizer.config import schema
+from rasterizer.config import keys, schema
 
 STORED = Path(__file__).parents[1] / "data" / "scenes-v1"
 CUBE = 'version = 1\n[[objects]]\nmodel = "cube"\n'
@@ -60,6 +60,8 @@ def test_version_1_style_and_picture():
     hidden = {"hidden": "dashed", "hidden_color": "gray", "hidden_width": 0.5, "dash": (6, 3)}
     assert setup.style == rz.Style(background="transparent", **lines, **edges, **hidden)
     assert setup.size == (120, 100)
+    slices = {"contours": 3, "contour_axis": (1, 0, 0)}
+    assert stored("technical").style == rz.Style.theme("technical", tangent_width=0.5, **slices)
     assert (stored("sheet").views, stored("sheet").units_per_mm) == (("front", "side"), 0.1)
     assert stored("opencv").render().pixels.tolist() == [[[255, 0, 0, 255], [0, 0, 255, 255]]]
 
@@ -96,7 +98,7 @@ def test_version_1_motions():
 def test_every_key_is_in_a_stored_file_and_in_the_manual():
     samples = "".join(path.read_text() for path in STORED.parent.glob("scenes-v*/*.toml"))
     manual = (STORED.parents[2] / "docs" / "scene-files.md").read_text()
-    for table in schema.Table.__subclasses__():
+    for table in schema.STRUCTS.values():
         for key in table.__struct_fields__:
             assert re.search(rf"\b{key}( =|\])", samples), key
             assert re.search(rf"[`\[]{key}[`\]]", manual), key
@@ -329,3 +331,10 @@ def test_a_common_slip_gets_advice(load, line, advice):
 
 def test_an_oblique_lens_goes_by_the_names_that_its_flag_takes(load):
     assert load(CUBE + "[camera]\noblique = 'cavalier'").camera.lens == rz.Oblique(k=1)
+
+
+@pytest.mark.parametrize("name", keys.KEYWORDS)
+def test_a_keyword_of_the_wrong_type_gets_a_message(name):
+    for value in object(), [object()], {"a": 1j}, [{"a": 1}], b"x":
+        with pytest.raises(rz.RasterizerError):
+            rz.load_scene("cube", **{name: value})

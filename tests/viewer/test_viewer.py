@@ -29,6 +29,9 @@ class Script:
     def grab(self, grabbed):
         pass
 
+    def fill_screen(self, full):
+        pass
+
     def show(self, frame, status, table):
         self.shown.append(frame)
 

@@ -218,3 +218,18 @@ def test_without_the_extra_the_message_says_how_to_install_it(monkeypatch):
     monkeypatch.delitem(sys.modules, "rasterizer.viewer.pygame_window", raising=False)
     with pytest.raises(rz.RasterizerError, match=r"pip install .*\[view\]"):
         rz.view(rz.load("ship"))
+
+
+def test_the_screen_is_filled_by_a_flag_or_a_key_and_flags_set_the_controller(view):
+    viewer, ship = view("ship", "--fullscreen", "--height=3", "--eye=0,9,20"), rz.load("ship")
+    viewer.do("key 0")
+    camera = viewer.camera()
+    assert camera.eye == (0, 3, 20)
+    assert not any("height" in word for word in viewer.command())
+    for size in (1000, 800), SIZE, (1000, 800):
+        until(lambda: "--size={}x{}".format(*size) in viewer.command())  # noqa: B023
+        viewer.start()
+        viewer.do("key 0")
+        viewer.shows(rz.render(ship, camera, size=size))
+        viewer.do("key F11")
+        viewer.start()

@@ -3,15 +3,14 @@
 Nothing heavy is imported here, so the command line can refuse conflicting flags at once.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import fields
 from itertools import combinations
 from typing import Any
 
 from rasterizer.errors import RasterizerError
 
 Settings = Mapping[str, Any]
-
-OBLIQUES = {"cavalier": 1.0, "cabinet": 0.5}
 
 _FLAT = ("center extent zoom", "bounds zoom")
 _OPENCV = "camera_matrix rvec tvec near far"
@@ -93,9 +92,15 @@ def overridden(stored: Settings, given: Settings) -> dict[str, Any]:
     return kept | dict(given)
 
 
-def picked(settings: Settings, names: str) -> dict[str, Any]:
-    """Those of the space-separated `names` that are set."""
-    return {name: settings[name] for name in names.split() if name in settings}
+def picked(settings: Settings, names: str | Iterable[str]) -> dict[str, Any]:
+    """Those of `names`, which may be joined by spaces, that are set."""
+    names = names.split() if isinstance(names, str) else names
+    return {name: settings[name] for name in names if name in settings}
+
+
+def picked_for(owner: Any, settings: Settings) -> dict[str, Any]:
+    """The settings that are named like the fields of a dataclass."""
+    return picked(settings, (field.name for field in fields(owner)))
 
 
 def needs(settings: Settings, names: str, required: str) -> bool:
