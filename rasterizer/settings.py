@@ -144,6 +144,18 @@ def joined(form: str, choices: Collection[str]) -> Kind:
     return Kind(str, form, lambda text: check("each", text.lower().replace(" ", "")), check)
 
 
+def or_words(kind: Kind, words: Collection[str]) -> Kind:
+    """A value of a kind that may be text, or one of these words."""
+
+    def check(name: str, value: Any) -> Any:
+        return value if isinstance(value, str) and value in words else kind.check(name, value)
+
+    def parse(text: str) -> Any:
+        return text.lower() if text.lower() in words else kind.parse(text)
+
+    return Kind(kind.stored, "|".join([kind.form, *words]), parse, check)
+
+
 def path(form: str) -> Kind:
     def check(name: str, value: Any) -> Any:
         checks.instance(name, value, str | os.PathLike, "a path")

@@ -33,7 +33,10 @@ class Builder:
         self._vertices = self._corners = 0
 
     def build(self, table: Settings) -> Object:
-        whole = Object(self._mesh(table), **picked_for(Object, table))
+        own = picked_for(Object, table)
+        if not isinstance(own.get("edges", ""), str):  # Pairs of vertices are the mesh's.
+            del own["edges"]
+        whole = Object(self._mesh(table), **own)
         self._vertices += len(whole.mesh.vertices)
         self._corners += whole.mesh.corners.size + whole.mesh.lines.size
         limits.check_counts(self._vertices, self._corners)

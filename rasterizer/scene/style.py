@@ -13,6 +13,7 @@ from rasterizer.settings import AXIS, COLOR, TOGGLE, setting
 
 HIDDEN_MODES = ("hide", "show", "dashed", "dim")
 FEATURE_KINDS = ("silhouette", "border", "crease", "tangent", "intersection", "loose")
+FILL_WORDS = ("object", "part", "material", "none")
 EDGE_CHOICES = ("all", "feature", "none", *FEATURE_KINDS)
 
 THEMES: dict[str, dict[str, Any]] = {
@@ -45,6 +46,15 @@ def _dash(name: str, value: Any) -> tuple[float, float]:
     return checks.number(name, dash, 0), checks.number(f"the gap of {name}", gap, 0.5)
 
 
+def _depth_range(name: str, value: Any) -> tuple[float, float]:
+    near, far = checks.numbers(name, value, 2)
+    if near >= far:
+        raise RasterizerError(f"{name} must be near, then a larger far, not {near:g}, {far:g}")
+    return near, far
+
+
+_DEPTHS = kind.numbers("NEAR,FAR")._replace(check=_depth_range)
+FILL = kind.or_words(COLOR, FILL_WORDS)
 _WIDTH = kind.positive("PX", limits.LINE_WIDTH)
 _DASH = kind.numbers("DASH,GAP")._replace(check=_dash)
 
@@ -82,6 +92,11 @@ class Style:
     depth_cue: float = setting(
         0.0, kind.number("0..1", 0, 1), "Fade the farthest line by this much."
     )
+    depth_range: Sequence[float] | None = setting(
+        None, _DEPTHS, "The distances between which the depth cue fades."
+    )
+    fill: Color | None = setting(None, FILL, "Paint faces in this colour, or in one for each.")
+    shading: bool = setting(False, TOGGLE, "Flat-shade the fill.")
 
     def __post_init__(self) -> None:
         kind.settle_settings(self)

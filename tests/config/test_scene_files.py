@@ -60,8 +60,9 @@ def test_version_1_style_and_picture():
     hidden = {"hidden": "dashed", "hidden_color": "gray", "hidden_width": 0.5, "dash": (6, 3)}
     assert setup.style == rz.Style(background="transparent", **lines, **edges, **hidden)
     assert setup.size == (120, 100)
-    slices = {"contours": 3, "contour_axis": (1, 0, 0)}
-    assert stored("technical").style == rz.Style.theme("technical", tangent_width=0.5, **slices)
+    more = {"contours": 3, "contour_axis": (1, 0, 0), "depth_range": (1, 9)}
+    more |= {"fill": "part", "shading": True}
+    assert stored("technical").style == rz.Style.theme("technical", tangent_width=0.5, **more)
     assert (stored("sheet").views, stored("sheet").units_per_mm) == (("front", "side"), 0.1)
     assert stored("opencv").render().pixels.tolist() == [[[255, 0, 0, 255], [0, 0, 255, 255]]]
 
