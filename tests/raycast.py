@@ -81,3 +81,23 @@ def disagreements(mesh, camera, *, corners=None, samples=600, seed=0):
         distances(pixels[hidden], drawing.hidden),
     ]
     return int((np.concatenate(missed) > 2e-3).sum()), len(points)
+
+
+def cameras(rng, mesh):
+    """One of each kind of lens, one at a grazing angle, one square on, and two from within."""
+
+    def angles():
+        return {"azimuth": rng.uniform(0, 360), "elevation": rng.uniform(-85, 85)}
+
+    views = [
+        rz.View(**angles(), lens=rz.Perspective(rng.uniform(10, 100))),
+        rz.View(**angles(), lens=rz.Orthographic(), zoom=rng.uniform(1, 3)),
+        rz.View(**angles(), lens=rz.Oblique(k=rng.uniform(0.3, 1))),
+        rz.View(azimuth=rng.uniform(0, 360), elevation=rng.uniform(0.05, 0.5)),
+        rz.View(rng.choice(["front", "top", "left", "iso"]), lens=rz.Orthographic()),
+    ]
+    inside, target = np.median(mesh.vertices, 0) + rng.uniform(-0.4, 0.4, (2, 3))
+    near = [rz.Perspective(110), rz.Perspective(110, near=0.3)]
+    return [view.fit(mesh, SIZE) for view in views] + [
+        rz.Camera(inside, target, lens=n) for n in near
+    ]

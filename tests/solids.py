@@ -78,3 +78,25 @@ def spoiled(rng, vertices, faces):
     middles = [(vertices[f[0]] + vertices[f[1]]) / 2 for f in some]
     flat = [[f[0], len(vertices) + i, f[1]] for i, f in enumerate(some)]
     return np.concatenate([vertices, middles]), faces + some + flat
+
+
+GROUND = (
+    np.array([(-40, -0.5, -40), (40, -0.5, -40), (40, -0.5, 40), (-40, -0.5, 40)]),
+    [[0, 1, 2, 3]],
+)
+SCENES = {
+    "soup": lambda rng: soup(rng, 60, 0.5),
+    "fine soup": lambda rng: soup(rng, 2500, 0.08),
+    "torus": lambda rng: torus(16, 8),
+    "dense torus": lambda rng: torus(120, 50),
+    "crossed tori": lambda rng: together(torus(90, 40), torus(70, 30, at=(0.7, 0.13, 0.2))),
+    "spoiled torus": lambda rng: spoiled(rng, *torus(90, 40)),
+    "terrain": lambda rng: terrain(70, 0.3),
+    "voxels": voxels,
+    "layers": lambda rng: layers(200),
+    "ground": lambda rng: together(torus(80, 40), GROUND),
+    "hub fans": lambda rng: drum(1500),
+    "rim fans": lambda rng: drum(1500, "rim"),
+    "cones": lambda rng: drum(1500, peak=0.4),
+    "polygons": lambda rng: drum(2000, "polygon"),
+}

@@ -1,13 +1,21 @@
-"""Sorting triangles or edges into the tiles of a grid, by their boxes."""
+"""Sorting triangles and edges into the tiles of a uniform grid, by their bounding boxes."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import I32, F64x2, I16Out, I32Out, I32x2
-from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import Simd, cast, load, pack, store, vmax, vmin
+from rasterizer import threads as threading
+from rasterizer.jit.arrays import I32, F64x2, I16Out, I32Out, I32x2, frozen
+from rasterizer.jit.decorators import kernel
+from rasterizer.jit.simd import cast, load, pack, store, vmax, vmin
 from rasterizer.visibility.occlusion import corners_of
+from rasterizer.visibility.records import Geometry, Region
+from rasterizer.visibility.tolerances import BIN_MARGIN
+
+DENSE = 1024  # A tile of more triangles may be worth a grid of its own.
+_PER_TILE = 56
+_COPIES = 2  # How many tiles a triangle or edge may lie in, on average.
 
 
 class Grid(NamedTuple):
@@ -19,39 +27,88 @@ class Grid(NamedTuple):
     rows: int
 
 
-@helper
-def tiles_under(low: Simd, high: Simd, margin: float, grid: Grid) -> Simd:
-    """The first column and row, then the last, that a box touches. Perhaps last < first."""
-    box = pack(low[0], low[1], high[0], high[1])
-    left, top = grid.left, grid.top
-    box = box - pack(left + margin, top + margin, left - margin, top - margin)
-    across, down = 1.0 / grid.tile_width, 1.0 / grid.tile_height
-    box = vmax(box * pack(across, down, across, down) + 1.0, pack(1.0, 1.0, 0.0, 0.0))
-    limit = pack(grid.columns + 1.0, grid.rows + 1.0, grid.columns, grid.rows)
-    return cast(vmin(box, limit), np.int32) - 1
+class Bins(NamedTuple):
+    """Tile t holds `members[starts[t] : starts[t + 1]]`."""
+
+    starts: I32
+    members: I32
+
+    def counts(self) -> I32:
+        return self.starts[1:] - self.starts[:-1]
+
+
+class Tiling(NamedTuple):
+    grid: Grid
+    triangles: Bins
+    edges: Bins
+
+    def region(self, tile: int, last_edges: int = 0) -> Region:
+        """One tile, with all its edges or only the last few."""
+        left, top, width, height, columns, _ = self.grid
+        left, top = left + tile % columns * width, top + tile // columns * height
+        triangles, edges = (
+            members[starts[tile] : starts[tile + 1]] for starts, members in self[1:]
+        )
+        return Region((left, top, left + width, top + height), triangles, edges[-last_edges:])
+
+
+def binned(geometry: Geometry, region: Region, threads: int) -> Tiling:
+    """The finest grid over a region that is worth having."""
+    (left, top, right, bottom), triangles, edges = region
+    width, height, wanted = right - left, bottom - top, len(triangles) // _PER_TILE + 1
+    columns = min(max(round(math.sqrt(wanted * width / height)), 1), wanted, 4096)
+    rows = min(wanted // columns, 4096)
+    kinds = (geometry.triangles, triangles), (geometry.edges, edges)
+    boxes = [np.empty(4 * len(chosen), np.int16) for _, chosen in kinds]
+
+    def locate(kind: int) -> tuple[int, int, int]:
+        margin = 0.0 if kind else BIN_MARGIN * geometry.tolerance.max_e
+        return _locate(geometry.points, *kinds[kind], margin, grid, boxes[kind])
+
+    def distribute(kind: int) -> Bins:
+        starts, members = np.zeros(columns * rows + 2, np.int32), np.empty(sums[kind][2], np.int32)
+        _distribute(kinds[kind][1], boxes[kind], columns, starts, members)
+        return Bins(frozen(starts[:-1]), frozen(members))
+
+    while True:
+        grid = Grid(left, top, width / columns, height / rows, columns, rows)
+        sums = threading.spread(locate, (0, 1), threads)
+        across, down, total = map(sum, zip(*sums, strict=True))
+        if total <= (allowed := _COPIES * (len(triangles) + len(edges))):
+            return Tiling(grid, *threading.spread(distribute, (0, 1), threads))
+        shrink = max(1.5, math.sqrt(total / allowed))
+        if 2 * across > down:
+            columns = max(int(columns / shrink), 1)
+        if 2 * down > across:
+            rows = max(int(rows / shrink), 1)
+        if columns * rows < 12 and len(triangles) > DENSE:  # So few are not worth the copies.
+            columns = rows = 1
 
 
 @kernel
-def locate(
+def _locate(
     points: F64x2, rows: I32x2, chosen: I32, margin: float, grid: Grid, boxes: I16Out
 ) -> tuple[int, int, int]:
-    """Give each chosen row its tiles. Returns the sums of their columns, rows and numbers."""
-    columns = lines = total = 0
+    """Give each chosen row the first column and row of its tiles, then the last, which may be
+    less. Returns the sums of their widths, heights and areas."""
+    left, top, across, down = grid.left, grid.top, 1.0 / grid.tile_width, 1.0 / grid.tile_height
+    origin = pack(left + margin, top + margin, left - margin, top - margin)
+    limit = pack(grid.columns + 1.0, grid.rows + 1.0, grid.columns, grid.rows)
+    widths = heights = total = 0
     for item in range(len(chosen)):
         p, q, r = corners_of(points, rows, chosen[item])
-        box = tiles_under(vmin(vmin(p, q), r), vmax(vmax(p, q), r), margin, grid)
-        store(boxes, 4 * item, cast(box, np.int16))
-        across, down = int(box[2] - box[0]) + 1, int(box[3] - box[1]) + 1
-        columns, lines, total = columns + across, lines + down, total + across * down
-    return columns, lines, total
+        low, high = vmin(vmin(p, q), r), vmax(vmax(p, q), r)
+        box = (pack(low[0], low[1], high[0], high[1]) - origin) * pack(across, down, across, down)
+        tiles = cast(vmin(vmax(box + 1.0, pack(1.0, 1.0, 0.0, 0.0)), limit), np.int32) - 1
+        store(boxes, 4 * item, cast(tiles, np.int16))
+        width, height = int(tiles[2] - tiles[0]) + 1, int(tiles[3] - tiles[1]) + 1
+        widths, heights, total = widths + width, heights + height, total + width * height
+    return widths, heights, total
 
 
 @kernel
-def distribute(chosen: I32, boxes: I16Out, columns: int, starts: I32Out, members: I32Out) -> None:
-    """List each tile's rows at `members[starts[tile] : starts[tile + 1]]`.
-
-    `starts` comes filled with zeros, and has one place to spare.
-    """
+def _distribute(chosen: I32, boxes: I16Out, columns: int, starts: I32Out, members: I32Out) -> None:
+    """A counting sort into `Bins`. `starts` comes filled with zeros, and has one place to spare."""
     for placing in range(2):
         ends = starts[2 - placing :]
         for item in range(len(chosen)):

@@ -1,183 +1,177 @@
-"""Testing a block of edges against a tile's lineup of triangles.
+"""Testing a block of edges against a tile's sorted occluders.
 
-Whether a triangle hides an edge is as good as random to the CPU's branch predictor. So edges go
-in blocks, and each step runs over a whole block and lists what is left for the next, with hardly
-a branch. A block meets the triangles in rounds, the nearest first, until all its edges are hidden
-or in front of the rest.
+Whether a triangle hides an edge is as good as random to the branch predictor. So each step runs
+over a whole block and lists what is left for the next (stream compaction), with hardly a branch.
+A block meets the occluders in rounds, front to back, until each edge is hidden or in front of
+the rest.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import I32, F64x2, F64x2Out, I16Out, I32x2, I32x2Out
+from rasterizer.jit.arrays import F64Out, I16Out, I32Out
 from rasterizer.jit.decorators import helper, routine
-from rasterizer.jit.simd import Simd, cast, load, lowest_bit, pack, store, vmax
-from rasterizer.visibility.occluders import (
-    CHUNK,
-    LEVEL_SHIFT,
-    Lineup,
-    box_key,
-    depth_key,
-    depth_of,
-    overlapping,
-)
+from rasterizer.jit.simd import cast, load, lowest_bit, pack, store, vmax
+from rasterizer.visibility import occluders as sorting
+from rasterizer.visibility.occluders import CHUNK, Quantiser, SortedOccluders, occluder_at
 from rasterizer.visibility.occlusion import (
-    PLANES,
-    Tolerance,
-    corners_of,
+    Edge,
     depth_tolerance,
+    hidden_by,
     may_hide,
     mirrored,
-    shadow,
-    tolerances,
     within_box,
 )
+from rasterizer.visibility.tolerances import Tolerance
 
-BLOCK, ROUND = 128, 2 * CHUNK
-HITS = 8 * BLOCK * ROUND
-# An edge's row holds its two points, then these. It is in the tile from FIRST to LAST, and is
-# known to be hidden there except from LOW to HIGH.
-_LOW, _HIGH, _SLACK, _E, _FIRST, _LAST, ROW = range(8, 15)
-
-# What keys are measured in: the tile's box and scale, and its lineup's ruler.
-KeyFrame = tuple[Simd, Simd, Simd]
+BLOCK, _ROUND = 128, 2 * CHUNK
+_HITS = 8 * BLOCK * _ROUND
 
 
 class Block(NamedTuple):
-    rows: F64x2Out  # BLOCK x ROW
-    keys: I16Out  # Eight for each edge, of which five are used.
-    active: I32x2Out  # BLOCK: an edge's row, and how many triangles reach in front of it.
-    hits: I32x2Out  # HITS: an edge's row, and a triangle that may hide it,
-    stretches: F64x2Out  # and from where to where it does.
+    """Each edge has a row in the first four. All but `edges` and `keys` hold pairs."""
+
+    edges: F64Out  # An `Edge`, then the stretch of it that is in the tile.
+    open: F64Out  # The stretch outside which it is known to be hidden.
+    keys: I16Out  # Those of the open stretch.
+    active: I32Out  # An edge's row, and how many occluders reach in front of it.
+    hits: I32Out  # An edge's row, and an occluder that may hide it,
+    stretches: F64Out  # and the stretch that it does.
+
+    @staticmethod
+    def empty() -> "Block":
+        rows = np.empty(12 * BLOCK), np.empty(2 * BLOCK), np.empty(8 * BLOCK, np.int16)
+        lists = np.empty(2 * BLOCK, np.int32), np.empty(2 * _HITS, np.int32), np.empty(2 * _HITS)
+        return Block(*rows, *lists)
 
 
 @helper
-def _narrowed(block: Block, count: int) -> int:
-    """Take the stretches that touch an edge's LOW or HIGH off it, and keep the others."""
-    rows, _, _, hits, stretches = block
+def put_edge(block: Block, row: int, edge: Edge, quantiser: Quantiser) -> None:
+    first, last = within_box(edge.a, edge.b, quantiser.box - edge.e / 2)
+    store(block.edges, 12 * row, edge.a)
+    store(block.edges, 12 * row + 4, edge.b)
+    store(block.edges, 12 * row + 8, pack(edge.e, edge.gap, first, last))
+    store(block.open, 2 * row, pack(first, last))
+    store(block.active, 2 * row, pack(np.int32(row), 1))
+
+
+@helper
+def _edge_at(edges: F64Out, row: int) -> Edge:
+    rest = load(edges, 12 * row + 8, 2)
+    return Edge(load(edges, 12 * row, 4), load(edges, 12 * row + 4, 4), rest[0], rest[1])
+
+
+@helper
+def outcome(block: Block, row: int) -> tuple[float, float, float, float]:
+    """Where an edge enters the tile, its open stretch starts and stops, and it leaves the tile."""
+    inside, left = load(block.edges, 12 * row + 10, 2), load(block.open, 2 * row, 2)
+    first, low, high, last = inside[0], left[0], left[1], inside[1]
+    gone = ((low > first) | (high < last)) & (low >= high - _edge_at(block.edges, row).gap / 2)
+    return first, last if gone else low, last if gone else high, last
+
+
+@helper
+def _narrow(block: Block, count: int) -> int:
+    """Take the stretches that touch an end of an open stretch off it, and keep the others."""
     kept = 0
     for hit in range(count):
-        row, stretch = np.uint32(hits[hit, 0]), load(stretches, 2 * hit, 2)
-        low, high, slack = rows[row, _LOW], rows[row, _HIGH], rows[row, _SLACK]
+        row, stretch = load(block.hits, 2 * hit, 1), load(block.stretches, 2 * hit, 2)
+        at, slack = np.uint32(2 * row[0]), _edge_at(block.edges, row[0]).gap / 2
+        low, high = block.open[at], block.open[at + np.uint32(1)]
         at_low, at_high = stretch[0] <= low + slack, stretch[1] >= high - slack
-        rows[row, _LOW] = max(low, stretch[1] - 4.0 * (not at_low))
-        rows[row, _HIGH] = min(high, stretch[0] + 4.0 * (not at_high))
-        hits[np.uint32(kept), 0] = row
-        store(stretches, 2 * kept, stretch)
+        block.open[at] = max(low, stretch[1] - 4.0 * (not at_low))
+        block.open[at + np.uint32(1)] = min(high, stretch[0] + 4.0 * (not at_high))
+        store(block.hits, 2 * kept, row)
+        store(block.stretches, 2 * kept, stretch)
         kept += int(not (at_low | at_high))
     return kept
 
 
-@helper
-def _ends(rows: F64x2, row: int) -> tuple[Simd, Simd]:
-    return load(rows, ROW * row, 4), load(rows, ROW * row + 4, 4)
-
-
 @routine
-def _aim(
-    block: Block, edges: int, lineup: Lineup, frame: KeyFrame, met: int, tolerance: Tolerance
+def _cull(
+    block: Block, count: int, ends: I32Out, quantiser: Quantiser, met: int, tolerance: Tolerance
 ) -> int:
-    """Keep the active edges that triangles after the first `met` may hide more of, and give them
-    keys for the part that is left. Returns how many there are."""
-    rows, keys, active, _, _ = block
-    tile, scale, ruler = frame
-    left = 0
-    for item in range(edges):
-        pair = load(active, 2 * item, 2)
-        state = load(rows, ROW * int(pair[0]) + _LOW, 4)
-        store(active, 2 * left, pair)
-        left += int(pair[1] > met) & int(state[0] < state[1] - state[2] * (met > 0))
+    """Keep the active edges that occluders after the first `met` may hide more of, and give them
+    keys for their open stretches. Returns how many there are."""
+    kept = 0
+    for item in range(count):
+        pair = load(block.active, 2 * item, 2)
+        left, slack = load(block.open, 2 * pair[0], 2), _edge_at(block.edges, pair[0]).gap / 2
+        store(block.active, 2 * kept, pair)
+        kept += int(pair[1] > met) & int(left[0] < left[1] - slack * (met > 0))
     if met & met - 1:  # New keys are worth their cost less and less often.
-        return left
-    edges, left = left, 0
-    for item in range(edges):
-        row = int(active[item, 0])
-        (a, b), state = _ends(rows, row), load(rows, ROW * row + _LOW, 4)
-        low, high, slack, e = state[0], state[1], state[2], state[3]
+        return kept
+    count, kept = kept, 0
+    for item in range(count):
+        row = int(block.active[2 * item])
+        edge, left = _edge_at(block.edges, row), load(block.open, 2 * row, 2)
         # Triangles that only touch an end need no test, so the ends are pulled in.
-        inset = min(slack / 2, (high - low) / 4)
-        p, q = a + (b - a) * (low + inset), a + (b - a) * (high - inset)
-        depth = min(depth_of(p, ruler), depth_of(q, ruler))
-        depth += depth_tolerance(min(p[2], q[2]), e, tolerance)
-        key = box_key(vmax(mirrored(p), mirrored(q)) + e, tile, scale)
-        store(keys, 8 * row, cast(key, np.int16))
-        keys[8 * row + 4] = level = depth_key(depth, ruler)
-        ahead = int(lineup.levels[level >> LEVEL_SHIFT])
-        store(active, 2 * left, pack(np.int32(row), ahead))
-        left += int(depth < ruler[2]) & int(ahead > met)
-    return left
+        inset, step = min(edge.gap, left[1] - left[0]) / 4, edge.b - edge.a
+        p, q = edge.a + step * (left[0] + inset), edge.a + step * (left[1] - inset)
+        slope = quantiser.slope
+        depth = min(sorting.tilted_depth(p, slope), sorting.tilted_depth(q, slope))
+        depth += depth_tolerance(min(p[2], q[2]), edge.e, tolerance)
+        key = sorting.box_key(vmax(mirrored(p), mirrored(q)) + edge.e, quantiser)
+        store(block.keys, 8 * row, cast(key, np.int16))
+        block.keys[8 * row + 4] = rank = sorting.depth_key(depth, quantiser)
+        ahead = int(ends[rank >> sorting.BUCKET_SHIFT])
+        store(block.active, 2 * kept, pack(np.int32(row), ahead))
+        kept += int(depth < quantiser.nearest) & int(ahead > met)
+    return kept
 
 
 @helper
 def _meet(
-    block: Block, edges: int, lineup: Lineup, first: int, count: int, tolerance: Tolerance
+    block: Block, busy: int, occluders: SortedOccluders, first: int, count: int, within: Tolerance
 ) -> tuple[int, int]:
-    """Add the stretches that a round of triangles hides. Returns their count, and the work."""
-    rows, keys, active, hits, stretches = block
-    known, work = count, edges
-    for item in range(edges):
-        row, ahead = int(active[item, 0]), min(int(active[item, 1]) - first, ROUND)
-        todo = overlapping(lineup.keys, first, keys, 8 * row)
-        todo |= overlapping(lineup.keys, first + CHUNK, keys, 8 * row) << CHUNK
+    """Add the stretches that a round of occluders hides. Returns their count, and the work."""
+    edges, _, keys, active, hits, stretches = block
+    known, work = count, busy
+    for item in range(busy):
+        pair = load(active, 2 * item, 2)
+        row, ahead = int(pair[0]), min(int(pair[1]) - first, _ROUND)
+        todo = sorting.overlapping(occluders.keys, first, keys, 8 * row)
+        todo |= sorting.overlapping(occluders.keys, first + CHUNK, keys, 8 * row) << CHUNK
         todo &= (2 << ahead - 1) - 1
-        (a, b), e = _ends(rows, row), rows[row, _E]
+        edge = _edge_at(edges, row)
         while todo:
-            at = PLANES * (first + lowest_bit(todo))
+            place = first + lowest_bit(todo)
             todo, work = todo & todo - 1, work + 1
-            store(hits, 2 * count, pack(np.int32(row), at))
-            count += int(may_hide(lineup.planes, at, a, b, e, tolerance))
+            store(hits, 2 * count, pack(np.int32(row), place))
+            count += int(may_hide(occluder_at(occluders.setups, place), edge, within))
     found, count = count, known
     for hit in range(known, found):
-        row, at = int(hits[hit, 0]), int(hits[hit, 1])
-        a, b = _ends(rows, row)
-        start, stop = shadow(lineup.planes, at, a, b, rows[np.uint32(row), _E], tolerance)
-        hits[np.uint32(count), 0] = row
+        pair = load(hits, 2 * hit, 2)
+        occluder = occluder_at(occluders.setups, pair[1])
+        start, stop = hidden_by(occluder, _edge_at(edges, pair[0]), within)
+        store(hits, 2 * count, pair)
         store(stretches, 2 * count, pack(start, stop))
         count += int(start < stop)
     while count > known:
         work += count // 2
-        known, count = count, _narrowed(block, count)
+        known, count = count, _narrow(block, count)
         known = 0 if count < known else count
     return count, work + 2 * found
 
 
 @helper
 def hide_in_block(
-    points: F64x2,
-    pairs: I32x2,
-    chosen: I32,
-    frame: KeyFrame,
-    lineup: Lineup,
     block: Block,
+    count: int,
+    occluders: SortedOccluders,
+    quantiser: Quantiser,
     tolerance: Tolerance,
     credit: int,
 ) -> tuple[int, int]:
-    """Find each chosen edge's `outcome`, and the holes: hidden stretches between its LOW and HIGH.
+    """Find each edge's `outcome`, and as hits the holes: hidden stretches inside its open one.
 
     Returns the number of holes, or -1 if the credit of tests ran out, and the credit that is left.
     """
-    for row in range(len(chosen)):
-        a, b, _ = corners_of(points, pairs, chosen[row])
-        e, gap = tolerances(a, b, tolerance)
-        first, last = within_box(a, b, frame[0] - e / 2)
-        store(block.rows, ROW * row, a)
-        store(block.rows, ROW * row + 4, b)
-        store(block.rows, ROW * row + _LOW, pack(first, last, gap / 2, e, first, last))
-        store(block.active, 2 * row, pack(np.int32(row), 1))
     holes = met = 0
-    busy = _aim(block, len(chosen), lineup, frame, met, tolerance)
-    while busy and credit > 0 and holes <= HITS - BLOCK * ROUND:
-        holes, work = _meet(block, busy, lineup, met, holes, tolerance)
-        credit, met = credit - work, met + ROUND
-        busy = _aim(block, busy, lineup, frame, met, tolerance)
-    return -1 if busy else holes, credit
-
-
-@helper
-def outcome(block: Block, row: int) -> tuple[float, float, float, float]:
-    """An edge's FIRST, LOW, HIGH and LAST. If none of it is left, LOW and HIGH are both LAST."""
-    state = load(block.rows, ROW * row + _LOW, 6)
-    low, high, slack, first, last = state[0], state[1], state[2], state[4], state[5]
-    gone = ((low > first) | (high < last)) & (low >= high - slack)
-    return first, last if gone else low, last if gone else high, last
+    while True:
+        count = _cull(block, count, occluders.bucket_ends, quantiser, met, tolerance)
+        if not count or credit <= 0 or holes > _HITS - BLOCK * _ROUND:
+            return -1 if count else holes, credit
+        holes, work = _meet(block, count, occluders, met, holes, tolerance)
+        credit, met = credit - work, met + _ROUND

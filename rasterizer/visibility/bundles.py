@@ -1,190 +1,191 @@
 """Hidden lines where a grid is no help: among many long thin triangles, as in CAD fans.
 
 Edges are taken in bundles. A bundle drops the triangles that miss its shaft or lie behind it. If
-one sheet of triangles covers the shaft, all the bundle is hidden, however many triangles each
+one layer of triangles covers the shaft, all the bundle is hidden, however many triangles each
 edge passes under. Otherwise it is halved, until testing every pair is cheap.
 """
 
 from typing import NamedTuple
 
-from rasterizer.jit.arrays import F64, I32, F64Out, F64x2, F64x2Out, I32Out, I32x2, I32x2Out
+import numpy as np
+
+from rasterizer import threads as threading
+from rasterizer.jit.arrays import F64, I32, F64Out, F64x2Out, I32Out, I32x2Out, U8Out
 from rasterizer.jit.decorators import helper, kernel, routine
 from rasterizer.jit.simd import load, pack, store
-from rasterizer.visibility import shafts
-from rasterizer.visibility.occlusion import (
-    Tolerance,
-    corners_of,
-    may_hide,
-    record,
-    shadow,
-    store_planes,
-    tolerances,
-    within_box,
-)
-from rasterizer.visibility.shafts import (
-    EDGE,
-    KEY,
-    PIECE,
-    E,
-    covered,
-    ends_of,
-    fit,
-    height,
-    placed,
-    standing,
-)
+from rasterizer.mesh.half_edges import link_sides, sides_of
+from rasterizer.visibility import occlusion, shafts
+from rasterizer.visibility.occlusion import edge_of
+from rasterizer.visibility.records import PART_SEEN, Cuts, Geometry, Region, add_cut, collected
+from rasterizer.visibility.shafts import Piece, Shaft, piece_at, put_piece
+from rasterizer.visibility.tolerances import INSET, MIN_LENGTH, MIN_SPREAD
 
 _FEW = 5
 _SEED = shafts.IN_FRONT | shafts.OVER_MIDDLE
 
 
-class Scratch(NamedTuple):
-    shaft: F64Out  # SHAFT
-    pieces: F64x2Out  # Several rows of PIECE for each edge. Bundles are stretches of them.
-    waiting: I32x2Out  # A stack of bundles: first piece, end, and how many of `faces` matter.
-    latest: I32Out  # For each edge, its last row in the cuts, or -1.
-    queue: I32Out  # One for each face.
-    standings: I32Out  # Zeros, one for each triangle: `standing`, and above it the bundle's number.
+class _Scratch(NamedTuple):
+    triangles: I32Out  # The region's. Those that matter to a bundle are moved to the front.
+    pieces: F64x2Out  # Several rows of `Piece` for each edge. A bundle is a range of them.
+    keys: F64Out  # For each piece: negative if it goes to the first half.
+    waiting: I32x2Out  # A stack of bundles: first piece, end, and how many triangles matter.
+    latest: I32Out  # For each edge, its last cut, or -1.
+    stack: I32Out
+    classes: I32Out  # For each triangle of the frame: its class, and above it the bundle's number.
 
 
-@helper
-def _hide(
-    cuts: F64x2Out, count: int, latest: I32Out, edges: I32, item: int, start: float, stop: float
-) -> int:
-    """Record a hidden stretch, as part of the edge's last one if they touch."""
-    row = latest[item]
-    if 0 <= row < len(cuts) and start <= cuts[row, 2] and stop >= cuts[row, 1]:
-        cuts[row, 1], cuts[row, 2] = min(start, cuts[row, 1]), max(stop, cuts[row, 2])
-        return count
-    latest[item] = count
-    return record(cuts, count, edges[item], start, stop)
+def bundled_cuts(
+    geometry: Geometry, regions: list[Region], flags: U8Out, threads: int
+) -> list[Cuts]:
+    twins = link_sides(*sides_of(geometry.triangles), len(geometry.points))
+
+    def work(region: Region) -> Cuts:
+        (box, triangles, edges), room = region, 8 * len(region.edges)
+        flags[4 * edges + PART_SEEN] = 1  # So that their stretches alone decide.
+
+        def find(cuts: Cuts) -> int:
+            scratch = _Scratch(
+                triangles.copy(),
+                np.empty((room, 10)),
+                np.empty(room),
+                np.empty((256, 3), np.int32),
+                np.full(len(edges), -1, np.int32),
+                np.empty_like(triangles),
+                np.zeros(len(geometry.triangles), np.int32),
+            )
+            mirrored = np.array(box) * (1, 1, -1, -1)
+            return hide_in_bundles(geometry, twins, mirrored, edges, scratch, cuts)
+
+        return collected(find, flags, 2 * room)
+
+    # The shares do not follow the threads, because a cut's last bits depend on its bundle.
+    shares = [
+        region._replace(edges=edges)
+        for region in regions
+        for edges in np.array_split(region.edges, 4 if len(region.edges) > 4000 else 1)
+    ]
+    return threading.spread(work, shares, threads)
 
 
 @routine
-def _parted(pieces: F64x2Out, start: int, stop: int) -> int:
-    """Move the pieces whose KEY is negative to the front, and return where the others begin."""
-    for piece in range(start, stop):
-        if pieces[piece, KEY] < 0:
-            moved = load(pieces, PIECE * piece, PIECE)
-            store(pieces, PIECE * piece, load(pieces, PIECE * start, PIECE))
-            store(pieces, PIECE * start, moved)
+def _partition(pieces: F64x2Out, keys: F64Out, start: int, stop: int) -> int:
+    """Move the pieces whose key is negative to the front, and return where the others begin."""
+    for row in range(start, stop):
+        if keys[row] < 0:
+            moved = piece_at(pieces, row)
+            put_piece(pieces, row, piece_at(pieces, start))
+            put_piece(pieces, start, moved)
             start += 1
     return start
 
 
-@routine
+@helper
 def _halved(
-    shaft: F64Out, pieces: F64x2Out, start: int, stop: int, lengthwise: int, crosswise: int
+    shaft: Shaft, pieces: F64x2Out, keys: F64Out, start: int, stop: int, surplus: int
 ) -> tuple[int, int]:
     """Split a bundle in the way that the fewest pieces and triangles end up in both halves.
 
-    `lengthwise` and `crosswise` triangles lie on its long and short axis. Returns where the
-    second half begins and ends.
+    `surplus` more triangles lie on its long axis than on its short one. Returns where the second
+    half begins and ends.
     """
-    thickness, between = shaft[shafts.THICKNESS], 0
-    for piece in range(start, stop):
-        p, q = ends_of(pieces, piece)
-        pieces[piece, KEY] = key = height(shaft, (p + q) * 0.5) - thickness / 2
-        between += abs(key) < thickness / 6
-    low, high = load(shaft, shafts.LOWEST, 4), load(shaft, shafts.HIGHEST, 4)
-    spreads, widest = high - low, 0
+    thickness, between = shaft.slab.thickness, 0
+    for row in range(start, stop):
+        p, q, _, _ = piece_at(pieces, row)
+        keys[row] = shafts.height(shaft.slab, (p + q) * 0.5) - thickness / 2
+        between += abs(keys[row]) < thickness / 6
+    spreads, widest = shaft.highest - shaft.lowest, 0
     for lane in range(1, 4):
         widest = lane if spreads[lane] > spreads[widest] else widest
-    count, length, depth = stop - start, shaft[shafts.LENGTH], thickness / shaft[shafts.PIXEL]
-    layered = between == 0 and thickness > 4 * shaft[shafts.NEAR_TOLERANCE]
-    cuttable = length > 4 * pieces[start, E] and stop + count <= len(pieces)
-    cut = cuttable and lengthwise > count + crosswise and max(spreads[widest], depth) < 2 * length
+    count, depth = stop - start, thickness / shaft.pixel_depth
+    layered = between == 0 and thickness > 4 * shaft.max_depth_tolerance
+    cuttable = shaft.length > MIN_LENGTH * piece_at(pieces, start).e and stop + count <= len(pieces)
+    cut = cuttable and surplus > count and max(spreads[widest], depth) < 2 * shaft.length
     if layered or (not cut and depth > 2 * spreads[widest]):
-        middle = _parted(pieces, start, stop)
+        middle = _partition(pieces, keys, start, stop)
         if start < middle < stop:
             return middle, stop
-    if not cut and spreads[widest] > pieces[start, E] / 16:
-        for piece in range(start, stop):
-            p, q = ends_of(pieces, piece)
-            pieces[piece, KEY] = (placed(shaft, p, q) - (low + high) * 0.5)[widest]
-        return _parted(pieces, start, stop), stop
+    if not cut and spreads[widest] > MIN_SPREAD * piece_at(pieces, start).e:
+        centre = (shaft.lowest + shaft.highest) * 0.5
+        for row in range(start, stop):
+            p, q, _, _ = piece_at(pieces, row)
+            keys[row] = (shafts.along_and_across(shaft.axis, p, q) - centre)[widest]
+        return _partition(pieces, keys, start, stop), stop
     if not cuttable:
         return start, stop
-    for piece in range(start, stop):
-        p, q = ends_of(pieces, piece)
-        store(pieces, PIECE * (piece + count), load(pieces, PIECE * piece, PIECE))
-        store(pieces, PIECE * piece + 4, (p + q) * 0.5)
-        store(pieces, PIECE * (piece + count), (p + q) * 0.5)
+    for row in range(start, stop):
+        p, q, item, e = piece_at(pieces, row)
+        put_piece(pieces, row, Piece(p, (p + q) * 0.5, item, e))
+        put_piece(pieces, row + count, Piece((p + q) * 0.5, q, item, e))
     return stop, stop + count
 
 
 @kernel
 def hide_in_bundles(
-    points: F64x2,
-    triangles: I32x2,
-    pairs: I32x2,
-    tolerance: Tolerance,
-    box: F64,
-    faces: I32Out,
-    edges: I32,
-    mates: I32,
-    scratch: Scratch,
-    cuts: F64x2Out,
+    geometry: Geometry, twins: I32, box: F64, chosen: I32, scratch: _Scratch, cuts: Cuts
 ) -> int:
-    """List the hidden stretches of the chosen edges within a mirrored box, as (edge, start, stop).
-
-    Returns how many there are, which may be more than fit. `faces` is shuffled.
-    """
-    shaft, pieces, waiting, latest, queue, standings = scratch
+    """Cut the chosen edges within a mirrored box. Returns the number of cuts, fitting or not."""
+    points, triangles, edges, _, tolerance = geometry
+    members, pieces, keys, waiting, latest, stack, classes = scratch
     stop = count = number = 0
-    for item in range(len(edges)):
-        a, b, _ = corners_of(points, pairs, edges[item])
-        e, gap = tolerances(a, b, tolerance)
-        first, last = within_box(a, b, load(box, 0, 4) - e / 2)
-        if first < last:  # The ends are pulled in, away from the triangles that only touch them.
-            inset = 0.4 * min(gap, last - first)
-            for at, share in ((0, first + inset), (4, last - inset)):
-                store(pieces, PIECE * stop + at, a + (b - a) * share)
-                pieces[stop, at + 3] = share
-            store(pieces, PIECE * stop + EDGE, pack(float(item), e))
+    for item in range(len(chosen)):
+        edge = edge_of(points, edges, chosen[item], tolerance)
+        first, last = occlusion.within_box(edge.a, edge.b, load(box, 0, 4) - edge.e / 2)
+        if first < last:
+            inset = INSET * min(edge.gap, last - first)
+            a = pack(edge.a[0], edge.a[1], edge.a[2], 0.0)
+            step = pack(edge.b[0], edge.b[1], edge.b[2], 1.0) - a
+            p, q = a + step * (first + inset), a + step * (last - inset)
+            put_piece(pieces, stop, Piece(p, q, item, edge.e))
             stop += 1
-    waiting[0, 0], waiting[0, 1], waiting[0, 2] = 0, stop, len(faces)
+    store(waiting, 0, pack(np.int32(0), stop, len(members)))
     depth = 1 if stop else 0
 
     while depth:
         depth, number = depth - 1, number % 0x7FFFFF + 1
         start, stop, known = int(waiting[depth, 0]), int(waiting[depth, 1]), int(waiting[depth, 2])
-        fit(shaft, pieces, start, stop, tolerance)
-        kept = lengthwise = crosswise = 0
-        seed = -1
-        for face in range(known):
-            triangle = int(faces[face])
-            found = standing(shaft, points, triangles, triangle)
+        shaft = shafts.fit(pieces, start, stop, tolerance)
+        kept, surplus, seed = 0, 0, -1
+        for member in range(known):
+            triangle = int(members[member])
+            found = shafts.classify(shaft, points, triangles, triangle)
             if found:
-                faces[face], faces[kept] = faces[kept], triangle
-                standings[triangle] = number << 8 | found
+                members[member], members[kept] = members[kept], triangle
+                classes[triangle] = number << 8 | found
                 kept += 1
-                lengthwise += found & shafts.ON_LONG_AXIS != 0
-                crosswise += found & shafts.ON_SHORT_AXIS != 0
-                if found & _SEED == _SEED and (seed < 0 or found & 7 == 0):
+                surplus += (found & shafts.ON_LONG_AXIS != 0) - (found & shafts.ON_SHORT_AXIS != 0)
+                if found & _SEED == _SEED and (seed < 0 or found & occlusion.SIDES == 0):
                     seed = triangle
-        if shaft[shafts.SPECK] and stop - start > _FEW:  # As at a fan's hub: its middle decides.
+        if shaft.speck and stop - start > _FEW:  # As at a fan's hub: its middle decides.
             whole, kept = seed >= 0, 0
         else:
-            whole = seed >= 0 and covered(points, triangles, mates, standings, seed, queue)
+            whole = seed >= 0 and shafts.covered(points, triangles, twins, classes, seed, stack)
         if not whole and min(kept, stop - start) > _FEW and depth + 2 <= len(waiting):
-            middle, end = _halved(shaft, pieces, start, stop, lengthwise, crosswise)
+            middle, end = _halved(shaft, pieces, keys, start, stop, surplus)
             if start < middle < end:
-                store(waiting, 3 * depth, pack(waiting[depth, 0], middle, kept, middle, end, kept))
+                store(waiting, 3 * depth, pack(np.int32(start), middle, kept, middle, end, kept))
                 depth += 2
                 continue
-        for face in range(1 if whole else kept):
-            p, q, r = corners_of(points, triangles, faces[face])
-            store_planes(shaft, 0, p, q, r)
-            for piece in range(start, stop):
-                item, ends = int(pieces[piece, EDGE]), (pieces[piece, 3], pieces[piece, 7])
-                first, last = min(ends[0], ends[1]), max(ends[0], ends[1])
+        for member in range(1 if whole else kept):
+            p, q, r = occlusion.corners_of(points, triangles, members[member])
+            occluder = occlusion.occluder_of(p, q, r)
+            for row in range(start, stop):
+                p, q, item, _ = piece_at(pieces, row)
+                first, last = min(p[3], q[3]), max(p[3], q[3])
                 if not whole:
-                    a, b, _ = corners_of(points, pairs, edges[item])
-                    if not may_hide(shaft, 0, a, b, pieces[piece, E], tolerance):
+                    edge = edge_of(points, edges, chosen[item], tolerance)
+                    if not occlusion.may_hide(occluder, edge, tolerance):
                         continue
-                    hidden = shadow(shaft, 0, a, b, pieces[piece, E], tolerance)
+                    hidden = occlusion.hidden_by(occluder, edge, tolerance)
                     first, last = max(first, hidden[0]), min(last, hidden[1])
-                if first < last:
-                    count = _hide(cuts, count, latest, edges, item, first, last)
+                if first < last and not _extended(cuts.stretches, latest[item], first, last):
+                    latest[item], count = count, add_cut(cuts, count, chosen[item], first, last)
     return count
+
+
+@helper
+def _extended(stretches: F64x2Out, row: int, start: float, stop: float) -> bool:
+    """Make a stretch part of an earlier one, if there is one and they touch."""
+    if not (0 <= row < len(stretches) and start <= stretches[row, 1] and stop >= stretches[row, 0]):
+        return False
+    store(stretches, 2 * row, pack(min(start, stretches[row, 0]), max(stop, stretches[row, 1])))
+    return True

@@ -1,17 +1,17 @@
-"""Cutting edges into the spans that are seen and the spans that faces hide."""
+"""Hidden-line removal from end to end: find the hidden stretches, and split the edges by them."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterizer import threads as threading
 from rasterizer.camera.projection import Projection
-from rasterizer.jit.arrays import F64x2, joined
+from rasterizer.jit.arrays import U8Out, frozen
 from rasterizer.mesh.triangulation import triangles_of
 from rasterizer.projection.screen import Runs, Screen
 from rasterizer.scene.scene import Scene
-from rasterizer.visibility import splitting, tiles
-from rasterizer.visibility.problem import Problem
-from rasterizer.visibility.tiling import hidden_stretches
+from rasterizer.visibility.bundles import bundled_cuts
+from rasterizer.visibility.records import Cuts, Geometry, Region
+from rasterizer.visibility.splitting import Spans, sorted_cuts, split_edges
+from rasterizer.visibility.tiling import tiled_cuts
 from rasterizer.visibility.tolerances import tolerance_for
 
 
@@ -27,32 +27,26 @@ def split_by_faces(
 
     `loose` marks the sources that may not lie on a triangle.
     """
-    pairs, starts, _ = runs
+    pairs, starts, sources = runs
     triangles = screen.clipped_triangles(scene.packing.gathered(triangles_of))
     if not len(triangles) or not len(pairs):
         return runs, runs.emptied()
-    tolerance = tolerance_for(scene.hull, projection)
-    problem = Problem(screen.points, triangles, pairs, tolerance, loose is None)
-    marks = problem.marks
-    numbers = np.arange(max(len(triangles), len(pairs)), dtype=np.int32)
-    everything = screen.box, numbers[: len(triangles)], numbers[: len(pairs)]
-
-    def needed(cuts: F64x2) -> F64x2:
-        """The cuts of the edges that turned out to be partly seen."""
-        at = 4 * cuts[:, 0].astype(np.intp)
-        return cuts.compress(marks[at + tiles.PART_SEEN] > marks[at + tiles.ALL_HIDDEN], axis=0)
-
-    found = hidden_stretches(problem, *everything, threads)
-    cuts = joined(threading.spread(needed, found, threads if len(pairs) > 500_000 else 1))
-    cuts = cuts[np.argsort(2 * cuts[:, 0] + cuts[:, 1], kind="stable")]
-    screen.make_room(screen.used + 2 * len(cuts))
-    room = len(pairs) + len(cuts)
-    seen, unseen = (
-        splitting.Output(
-            np.empty((room, 2), np.int32), np.zeros_like(starts), np.empty(room, np.int32)
-        )
-        for _ in range(2)
+    loose = np.zeros(0, bool) if loose is None else loose if sources is None else loose[sources]
+    arrays = screen.points, triangles, pairs, np.ascontiguousarray(loose).view(np.uint8)
+    geometry = Geometry._make(
+        [*(frozen(a.view()) for a in arrays), tolerance_for(scene, projection)]
     )
-    known = screen.points, screen.used, pairs, starts, tolerance, marks, cuts
-    screen.used = splitting.split_edges(*known, seen, unseen)
+    numbers = np.arange(max(len(triangles), len(pairs)), dtype=np.int32)
+    everything = Region(screen.box, numbers[: len(triangles)], numbers[: len(pairs)])
+    flags = np.zeros(4 * len(pairs), np.uint8)
+    cuts = sorted_cuts(find_cuts(geometry, everything, flags, threads), flags, threads)
+    screen.make_room(screen.used + 2 * len(cuts.edges))
+    seen, unseen = (Spans.empty(len(pairs) + len(cuts.edges), starts) for _ in range(2))
+    screen.used = split_edges(geometry, starts, cuts, screen.points, screen.used, seen, unseen)
     return runs.refined(*seen), runs.refined(*unseen)
+
+
+def find_cuts(geometry: Geometry, region: Region, flags: U8Out, threads: int) -> list[Cuts]:
+    """The same hidden stretches as `reference_cuts` finds, without testing every pair."""
+    found, costly = tiled_cuts(geometry, region, flags, threads)
+    return found + bundled_cuts(geometry, costly, flags, threads) if costly else found

@@ -1,15 +1,7 @@
-"""How much of one edge one triangle hides.
+"""How much of one edge one triangle hides: Cyrus-Beck clipping against its shadow volume.
 
-On the screen, with nearness as a third axis, a triangle hides what lies within its three sides
-and behind its plane. Each of the four is a linear function that is positive on the hidden side,
-and they are worked out together, one in each lane.
-
-Coordinates in files are rounded, so a line on a face or behind a seam is never exactly there.
-Each edge has a tolerance `e`, in pixels. It settles such ties, and never moves a cut:
-
-- An edge that is nowhere more than e behind a face lies on it, and the face does not hide it.
-- An edge that is nowhere more than e outside a side is within it, so no seam lets it through.
-- Stretches shorter than a `gap` are not worth a cut of their own.
+In screen space a triangle hides what lies within its three sides and behind its plane. Each of
+the four is a linear function that is positive on the hidden side, and takes one SIMD lane.
 """
 
 import math
@@ -17,45 +9,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import F64, F64Out, F64x2, F64x2Out, I32x2
+from rasterizer.jit.arrays import F64x2, I32x2
 from rasterizer.jit.decorators import helper
-from rasterizer.jit.simd import Simd, bits, load, pack, select, shuffled, store, vmax, vmin
+from rasterizer.jit.simd import Simd, bits, load, pack, select, shuffled, vmax, vmin
+from rasterizer.visibility.tolerances import GAP, HUGE, SLIVER, SLOPE_BIAS, TINY, Tolerance
 
-PLANES = 20  # The numbers that `store_planes` keeps for one triangle.
-_GAP = 50.0  # In tolerances.
-
-
-class Tolerance(NamedTuple):
-    per_w: float  # e is this over w,
-    most: float  # but no more than this.
-    most_gap: float
-    depth: float  # One pixel's worth of nearness is depth + depth_rate·nearness.
-    depth_rate: float
+SIDES, PLANE = 7, 8  # The lanes of an occluder, as bits.
 
 
-@helper
-def gap_in_pixels(e: float, tolerance: Tolerance) -> float:
-    return min(_GAP * e, tolerance.most_gap)
+class Edge(NamedTuple):
+    a: Simd
+    b: Simd
+    e: float  # Its tolerance, in pixels.
+    gap: float  # As a share of its length.
 
 
-@helper
-def tolerances(a: Simd, b: Simd, tolerance: Tolerance) -> tuple[float, float]:
-    """An edge's e in pixels, and its gap as a share of its length."""
-    e = tolerance.per_w * max(a[3], b[3])
-    gap = gap_in_pixels(e, tolerance)
-    length = max(abs(b[0] - a[0]), abs(b[1] - a[1]), 4 * gap, 1e-300)
-    return min(e, tolerance.most), gap / length
+class Occluder(NamedTuple):
+    """The edge functions and the depth plane of a triangle: per_x·x + per_y·y + constant."""
 
-
-@helper
-def depth_tolerance(nearness: float, e: float, tolerance: Tolerance) -> float:
-    return e * (tolerance.depth + tolerance.depth_rate * nearness)
-
-
-@helper
-def mirrored(point: Simd) -> Simd:
-    """(x, y, -x, -y). A box is the least of these over its points."""
-    return shuffled(point, 0, 1, 0, 1) * pack(1.0, 1.0, -1.0, -1.0)
+    per_x: Simd
+    per_y: Simd
+    constant: Simd
+    steepness: Simd  # How much each function's tolerance is, for an e of one pixel.
+    box: Simd  # See `mirrored`.
 
 
 @helper
@@ -66,13 +42,34 @@ def corners_of(points: F64x2, rows: I32x2, row: int) -> tuple[Simd, Simd, Simd]:
 
 
 @helper
+def edge_of(points: F64x2, edges: I32x2, number: int, tolerance: Tolerance) -> Edge:
+    a, b, _ = corners_of(points, edges, number)
+    e = tolerance.e_times_w * max(a[3], b[3])
+    gap = min(GAP * e, tolerance.max_gap)
+    length = max(abs(b[0] - a[0]), abs(b[1] - a[1]), 4 * gap, TINY)
+    return Edge(a, b, min(e, tolerance.max_e), gap / length)
+
+
+@helper
+def depth_tolerance(z: float, pixels: float, tolerance: Tolerance) -> float:
+    """The depth that is as long in the world as some pixels are."""
+    return pixels * (tolerance.pixel_depth + tolerance.pixel_depth_rate * z)
+
+
+@helper
+def mirrored(point: Simd) -> Simd:
+    """(x, y, -x, -y). The minimum of these over some points is their bounding box."""
+    return shuffled(point, 0, 1, 0, 1) * pack(1.0, 1.0, -1.0, -1.0)
+
+
+@helper
 def twice_area(p: Simd, q: Simd, r: Simd) -> float:
     return float((q[0] - p[0]) * (r[1] - p[1]) - (q[1] - p[1]) * (r[0] - p[0]))
 
 
 @helper
-def store_planes(planes: F64Out, at: int, p: Simd, q: Simd, r: Simd) -> Simd:
-    """Store a triangle's four functions, how steep each is, and its box. Returns the box."""
+def occluder_of(p: Simd, q: Simd, r: Simd) -> Occluder:
+    """Triangle setup, for either winding."""
     area, u, v = twice_area(p, q, r), q - p, r - p
     xs, ys = pack(p[0], q[0], r[0], p[0]), pack(p[1], q[1], r[1], p[1])
     sign, per_area = math.copysign(1.0, area), np.float64(1.0) / area
@@ -84,20 +81,23 @@ def store_planes(planes: F64Out, at: int, p: Simd, q: Simd, r: Simd) -> Simd:
     steepness = vmax(per_x, 0.0 - per_x) + vmax(per_y, 0.0 - per_y)
     box = vmin(vmin(mirrored(p), mirrored(q)), mirrored(r))
     longest = max(steepness[0], steepness[1])
-    if not abs(area) > 1e-9 * longest * longest:  # It has no width, so its plane is only noise.
-        per_x, per_y, steepness = xs * 0.0, xs * 0.0, xs * 0.0 + 1e200
+    if not abs(area) > SLIVER * longest * longest:
+        per_x, per_y, steepness = xs * 0.0, xs * 0.0, xs * 0.0 + HUGE
         box = steepness
-    store(planes, at, per_x)
-    store(planes, at + 4, per_y)
-    store(planes, at + 8, pack(0.0, 0.0, 0.0, p[2]) - (per_x * xs + per_y * ys))
-    store(planes, at + 12, steepness * pack(1.0, 1.0, 1.0, 4.0))
-    store(planes, at + 16, box)
-    return box
+    constant = pack(0.0, 0.0, 0.0, p[2]) - (per_x * xs + per_y * ys)
+    return Occluder(per_x, per_y, constant, steepness * pack(1.0, 1.0, 1.0, 2 * SLOPE_BIAS), box)
+
+
+@helper
+def functions_at(occluder: Occluder, p: Simd) -> Simd:
+    """How far a point is within each side, and behind the plane."""
+    constant = occluder.constant - pack(0.0, 0.0, 0.0, p[2])
+    return occluder.per_x * p[0] + occluder.per_y * p[1] + constant
 
 
 @helper
 def _positive(at_a: Simd, at_b: Simd, floor: Simd) -> tuple[float, float]:
-    """From where to where along an edge the lanes that fall below `floor` are all positive."""
+    """The stretch over which the lanes that fall below `floor` are all positive."""
     zero = at_a / (at_a - at_b)
     start = select(at_a < floor, select(at_b > 0.0, zero, 2.0), 0.0)
     stop = select(at_b < floor, select(at_a > 0.0, zero, -1.0), 1.0)
@@ -107,59 +107,36 @@ def _positive(at_a: Simd, at_b: Simd, floor: Simd) -> tuple[float, float]:
 
 @helper
 def within_box(a: Simd, b: Simd, box: Simd) -> tuple[float, float]:
-    """From where to where an edge is inside a box."""
-    at_a, at_b = mirrored(a) - box, mirrored(b) - box
-    return _positive(at_a, at_b, box * 0.0)
+    """The stretch of an edge that is inside a box (Liang-Barsky)."""
+    return _positive(mirrored(a) - box, mirrored(b) - box, box * 0.0)
 
 
 @helper
-def _weighed(
-    planes: F64, at: int, a: Simd, b: Simd, e: float, tolerance: Tolerance
-) -> tuple[Simd, Simd, Simd, Simd]:
-    """A triangle's functions at both ends of an edge, and half the tolerance of each: without
-    what depth adds, and with it."""
-    per_x, per_y, constant = load(planes, at, 4), load(planes, at + 4, 4), load(planes, at + 8, 4)
-    at_a = per_x * a[0] + per_y * a[1] + (constant - pack(0.0, 0.0, 0.0, a[2]))
-    at_b = per_x * b[0] + per_y * b[1] + (constant - pack(0.0, 0.0, 0.0, b[2]))
-    tilt = load(planes, at + 12, 4) * (0.5 * e)
-    return (
-        at_a,
-        at_b,
-        tilt,
-        tilt + pack(0.0, 0.0, 0.0, depth_tolerance(min(a[2], b[2]), e, tolerance)),
-    )
+def _half_tolerances(occluder: Occluder, edge: Edge, tolerance: Tolerance) -> Simd:
+    depth = depth_tolerance(min(edge.a[2], edge.b[2]), edge.e, tolerance)
+    return occluder.steepness * (0.5 * edge.e) + pack(0.0, 0.0, 0.0, depth)
 
 
 @helper
-def may_hide(planes: F64, at: int, a: Simd, b: Simd, e: float, tolerance: Tolerance) -> bool:
-    """False if an edge is nowhere behind a triangle's plane, or no more than touches a side."""
-    at_a, at_b, _, half = _weighed(planes, at, a, b, e, tolerance)
-    return not bits(vmax(at_a, at_b) <= half) & (bits(vmin(at_a, at_b) < half * -2.0) | 8)
+def may_hide(occluder: Occluder, edge: Edge, tolerance: Tolerance) -> bool:
+    """False if an edge is nowhere behind the plane, or no more than touches a side."""
+    at_a, at_b = functions_at(occluder, edge.a), functions_at(occluder, edge.b)
+    half = _half_tolerances(occluder, edge, tolerance)
+    return not bits(vmax(at_a, at_b) <= half) & (bits(vmin(at_a, at_b) < half * -2.0) | PLANE)
 
 
 @helper
-def shadow(
-    planes: F64, at: int, a: Simd, b: Simd, e: float, tolerance: Tolerance
-) -> tuple[float, float]:
-    """From where to where a triangle that `may_hide` an edge does so, as shares of the edge.
-
-    It is empty unless start < stop.
-    """
-    at_a, at_b, tilt, half = _weighed(planes, at, a, b, e, tolerance)
-    lower, floor = vmin(at_a, at_b), half * -2.0
-    outside = bits(lower < floor)
+def hidden_by(occluder: Occluder, edge: Edge, tolerance: Tolerance) -> tuple[float, float]:
+    """The stretch that a triangle which `may_hide` an edge hides. Empty unless start < stop."""
+    a, b, e, _ = edge
+    at_a, at_b = functions_at(occluder, a), functions_at(occluder, b)
+    lower, floor = vmin(at_a, at_b), _half_tolerances(occluder, edge, tolerance) * -2.0
     start, stop = _positive(at_a, at_b, floor)
-    if bits(lower < 0.0) & ~outside & 7:  # Past a sharp corner, "within e" reaches a long way.
-        first, last = within_box(a, b, load(planes, at + 16, 4) - e)
+    # Past a sharp corner, "within e of both sides" reaches a long way.
+    if bits(lower < 0.0) & ~bits(lower < floor) & SIDES:
+        first, last = within_box(a, b, occluder.box - e)
         start, stop = max(start, first), min(stop, last)
     behind_a = at_a[3] - depth_tolerance(a[2], e, tolerance)
     rate = at_b[3] - depth_tolerance(b[2], e, tolerance) - behind_a
-    return start, stop if behind_a + max(rate * start, rate * stop) > tilt[3] else -1.0
-
-
-@helper
-def record(cuts: F64x2Out, count: int, edge: int, start: float, stop: float) -> int:
-    """Note a hidden stretch of an edge if there is room, and count it anyway."""
-    if count < len(cuts):
-        cuts[count, 0], cuts[count, 1], cuts[count, 2] = edge, start, stop
-    return count + 1
+    deepest = behind_a + max(rate * start, rate * stop)
+    return start, stop if deepest > occluder.steepness[3] * (0.5 * e) else -1.0

@@ -1,141 +1,153 @@
-"""A tight volume round a bundle of pieces of edges, and how triangles stand to it.
+"""Shaft culling (Haines and Wallace): a tight volume round a bundle, to classify triangles by.
 
-On the screen the shaft is a trapezoid that lies along the pieces, so it fits parallel edges and
-the spokes of a fan alike. In depth it is a slab, tilted to fit them.
+On the screen the shaft is a trapezoid that lies along the bundle's pieces of edges, so it fits
+parallel edges and the spokes of a fan alike. In depth it is a slab, tilted to fit them.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import I32, F64Out, F64x2, F64x2Out, I32Out, I32x2
+from rasterizer.jit.arrays import I32, F64x2, F64x2Out, I32Out, I32x2
 from rasterizer.jit.decorators import helper, routine
 from rasterizer.jit.simd import Simd, bits, load, pack, shuffled, store, vmax, vmin
 from rasterizer.visibility.occlusion import (
-    Tolerance,
+    SIDES,
     corners_of,
     depth_tolerance,
-    gap_in_pixels,
-    store_planes,
+    functions_at,
+    occluder_of,
     twice_area,
 )
+from rasterizer.visibility.tolerances import GAP, HUGE, RIDGE, RIDGE_E, TINY, Tolerance
 
-# A piece is a row of its two ends, each (x, y, nearness, share of the edge), and then these.
-EDGE, E, KEY = range(8, 11)
-PIECE = 12
-
-# A shaft is an array. These places hold four numbers each:
-_PER_X, _PER_Y, _CONSTANT = 0, 4, 8  # The trapezoid's sides, as functions positive within it.
-_XS, _YS, _ZS = 12, 16, 20  # Its corners, on the back of the slab.
-LOWEST, HIGHEST = 24, 28  # The range of the pieces' `placed` numbers.
-# And these hold one:
-_SLOPE_X, _SLOPE_Y, THICKNESS, _E, _FAR_TOLERANCE, NEAR_TOLERANCE, _RUN, _RISE = range(32, 40)
-LENGTH, PIXEL = 40, 41  # The pieces' mean length, and one pixel's worth of nearness.
-SPECK = 42  # Whether it is too small for any cut within it to count.
-_PLANES = 44  # Scratch for one triangle.
-SHAFT = 64
-
-# How a triangle stands to a shaft, in bits. Bits 0 to 2 are the sides that run through it.
+# A triangle's class, in bits. Those of SIDES say which of its sides run through the shaft.
 MATTERS, IN_FRONT, OVER_MIDDLE, ON_LONG_AXIS, ON_SHORT_AXIS = 8, 16, 32, 64, 128
 
 
-@helper
-def placed(shaft: F64Out, p: Simd, q: Simd) -> Simd:
-    """How far along and across the shaft p is, then q."""
-    xs, ys = pack(p[0], p[1], q[0], q[1]), pack(p[1], -p[0], q[1], -q[0])
-    return xs * shaft[_RUN] + ys * shaft[_RISE]
+class Piece(NamedTuple):
+    p: Simd  # (x, y, z, share of the edge)
+    q: Simd
+    item: int  # Its edge's place among those given.
+    e: float
+
+
+class Slab(NamedTuple):
+    corner: Simd  # A point on its back.
+    slope_x: float
+    slope_y: float
+    thickness: float
+
+
+class Shaft(NamedTuple):
+    per_x: Simd  # The trapezoid's sides, as functions that are positive within it,
+    per_y: Simd
+    constant: Simd
+    xs: Simd  # and its corners, on the back of the slab.
+    ys: Simd
+    zs: Simd
+    slab: Slab
+    axis: Simd  # The unit vector along it.
+    lowest: Simd  # The range of the pieces' `along_and_across`.
+    highest: Simd
+    length: float  # The pieces' mean.
+    e: float
+    min_depth_tolerance: float
+    max_depth_tolerance: float
+    pixel_depth: float
+    speck: bool  # Whether it is too small for any cut within it to count.
 
 
 @helper
-def height(shaft: F64Out, p: Simd) -> float:
-    """How far a point is in front of the back of the slab."""
-    across, down = p[0] - shaft[_XS], p[1] - shaft[_YS]
-    return float(p[2] - shaft[_ZS] - across * shaft[_SLOPE_X] - down * shaft[_SLOPE_Y])
+def piece_at(pieces: F64x2, row: int) -> Piece:
+    p, q = load(pieces, 10 * row, 4), load(pieces, 10 * row + 4, 4)
+    return Piece(p, q, int(pieces[row, 8]), pieces[row, 9])
 
 
 @helper
-def ends_of(pieces: F64x2, piece: int) -> tuple[Simd, Simd]:
-    return load(pieces, PIECE * piece, 4), load(pieces, PIECE * piece + 4, 4)
+def put_piece(pieces: F64x2Out, row: int, piece: Piece) -> None:
+    store(pieces, 10 * row, piece.p)
+    store(pieces, 10 * row + 4, piece.q)
+    store(pieces, 10 * row + 8, pack(float(piece.item), piece.e))
+
+
+@helper
+def along_and_across(axis: Simd, p: Simd, q: Simd) -> Simd:
+    """The coordinates of p, then q, on a shaft's axes."""
+    return pack(p[0], p[1], q[0], q[1]) * axis[0] + pack(p[1], -p[0], q[1], -q[0]) * axis[1]
+
+
+@helper
+def height(slab: Slab, p: Simd) -> float:
+    """How far a point is in front of the back of a slab."""
+    offset = p - slab.corner
+    return float(offset[2] - offset[0] * slab.slope_x - offset[1] * slab.slope_y)
 
 
 @routine
-def fit(shaft: F64Out, pieces: F64x2Out, start: int, stop: int, tolerance: Tolerance) -> None:
-    """Fit the shaft to some pieces, and turn them all to point the same way."""
-    total = load(pieces, PIECE * start, 4) * 0.0
+def fit(pieces: F64x2Out, start: int, stop: int, tolerance: Tolerance) -> Shaft:
+    """The shaft of some pieces, which are all turned to point the same way."""
+    total = pack(0.0, 0.0, 0.0, 0.0)
     cosine = sine = 0.0  # Of twice the angle, so that opposite directions agree.
     e, nearest, farthest = 0.0, 0.0, 1.0
-    for piece in range(start, stop):
-        p, q = ends_of(pieces, piece)
-        step, total = q - p, total + (p + q)
+    for row in range(start, stop):
+        p, q, _, own = piece_at(pieces, row)
+        step, total, e = q - p, total + (p + q), max(e, own)
         cosine, sine = cosine + step[0] * step[0] - step[1] * step[1], sine + 2 * step[0] * step[1]
-        e = max(e, pieces[piece, E])
         nearest, farthest = max(nearest, max(p[2], q[2])), min(farthest, min(p[2], q[2]))
     middle, size = total * (0.5 / (stop - start)), math.sqrt(cosine * cosine + sine * sine)
-    run, rise = (size + cosine + 1e-100, sine) if cosine >= 0 else (sine, size - cosine + 1e-100)
-    size = math.sqrt(run * run + rise * rise)
-    shaft[_RUN], shaft[_RISE] = run, rise = run / size, rise / size
+    run, rise = (size + cosine + TINY, sine) if cosine >= 0 else (sine, size - cosine + TINY)
+    axis = pack(run, rise) / math.sqrt(run * run + rise * rise)
+    run, rise, centre = axis[0], axis[1], along_and_across(axis, middle, middle)
 
-    centre = placed(shaft, middle, middle)
     squares = with_depth = with_other = total = total * 0.0
     lowest, highest = total + np.inf, total - np.inf
-    for piece in range(start, stop):
-        p, q = ends_of(pieces, piece)
+    for row in range(start, stop):
+        p, q, item, own = piece_at(pieces, row)
         if (q[0] - p[0]) * run + (q[1] - p[1]) * rise < 0:
             p, q = q, p
-            store(pieces, PIECE * piece, p)
-            store(pieces, PIECE * piece + 4, q)
-        at = placed(shaft, p, q)
+            put_piece(pieces, row, Piece(p, q, item, own))
+        at = along_and_across(axis, p, q)
         lowest, highest, at = vmin(at, lowest), vmax(at, highest), at - centre
         total, squares = total + at, squares + at * at
         with_other = with_other + at * shuffled(at, 1, 0, 3, 2)
         with_depth = with_depth + at * (pack(p[2], p[2], q[2], q[2]) - middle[2])
     length = (total[2] - total[0]) / (stop - start)
-    # The slab's tilt is that of least squares, held back where the pieces are in one line.
+    # The slab's tilt is a ridge regression of depth on u, along the shaft, and v, across it.
     uu, vv, uv = squares[0] + squares[2], squares[1] + squares[3], with_other[0] + with_other[2]
     uz, vz = with_depth[0] + with_depth[2], with_depth[1] + with_depth[3]
-    damping = 1e-13 * (uu + vv) + 1e-6 * e * e + 1e-100
-    uu, vv = uu + damping, vv + damping
-    per_u, per_v = (
-        (uz * vv - vz * uv) / (uu * vv - uv * uv),
-        (vz * uu - uz * uv) / (uu * vv - uv * uv),
-    )
-    lean = pack(lowest[3] - lowest[1], highest[3] - highest[1]) / max(length, 1e-100)
+    ridge = RIDGE * (uu + vv) + RIDGE_E * e * e + TINY
+    uu, vv = uu + ridge, vv + ridge
+    determinant = uu * vv - uv * uv
+    per_u, per_v = (uz * vv - vz * uv) / determinant, (vz * uu - uz * uv) / determinant
+    lean = pack(lowest[3] - lowest[1], highest[3] - highest[1]) / max(length, TINY)
     lean = vmin(vmax(lean, -1.0), 1.0)
 
-    # (along, across, nearness) to five bounds: the trapezoid's four sides, and the slab's back.
+    # Push the trapezoid's four sides, and the slab's back and front, up against the ends.
     by_u, by_v = pack(1.0, -1.0, -lean[0], lean[1]), pack(0.0, 0.0, 1.0, -1.0)
     bounds, back, front = by_u * 0.0 + np.inf, np.inf, -np.inf
-    for end in range(2 * start, 2 * stop):
-        p = load(pieces, PIECE * (end >> 1) + 4 * (end & 1), 4)
-        at = placed(shaft, p, p)
-        bounds = vmin(by_u * at[0] + by_v * at[1], bounds)
-        level = p[2] - per_u * (at[0] - centre[0]) - per_v * (at[1] - centre[1])
-        back, front = min(back, level), max(front, level)
+    for row in range(start, stop):
+        for p in piece_at(pieces, row)[:2]:
+            at = along_and_across(axis, p, p)
+            bounds = vmin(by_u * at[0] + by_v * at[1], bounds)
+            level = p[2] - per_u * (at[0] - centre[0]) - per_v * (at[1] - centre[1])
+            back, front = min(back, level), max(front, level)
     us = pack(bounds[0], bounds[0], -bounds[1], -bounds[1])
     vs = us * shuffled(lean, 0, 1, 0, 1) + shuffled(bounds, 2, 3, 2, 3) * pack(1.0, -1.0, 1.0, -1.0)
-    store(shaft, _PER_X, by_u * run - by_v * rise)
-    store(shaft, _PER_Y, by_u * rise + by_v * run)
-    store(shaft, _CONSTANT, 0.0 - bounds)
-    store(shaft, _XS, us * run - vs * rise)
-    store(shaft, _YS, us * rise + vs * run)
-    store(shaft, _ZS, (us - centre[0]) * per_u + (vs - centre[1]) * per_v + back)
-    store(shaft, LOWEST, lowest)
-    store(shaft, HIGHEST, highest)
-    shaft[_SLOPE_X], shaft[_SLOPE_Y] = per_u * run - per_v * rise, per_u * rise + per_v * run
-    shaft[THICKNESS], shaft[_E], shaft[LENGTH] = front - back, e, length
-    shaft[_FAR_TOLERANCE] = depth_tolerance(farthest, e, tolerance) / 2
-    shaft[NEAR_TOLERANCE] = depth_tolerance(nearest, e, tolerance) * 2
-    shaft[SPECK] = (
-        us[2] - us[0] < gap_in_pixels(e, tolerance)
-        and max(vs[1] - vs[0], vs[3] - vs[2]) < 2 * e
-        and front - back < shaft[NEAR_TOLERANCE]
-    )
-    shaft[PIXEL] = depth_tolerance(middle[2], 1.0, tolerance)
-
-
-@helper
-def _within(shaft: F64Out, p: Simd) -> Simd:
-    return load(shaft, _PER_X, 4) * p[0] + load(shaft, _PER_Y, 4) * p[1] + load(shaft, _CONSTANT, 4)
+    xs, ys = us * run - vs * rise, us * rise + vs * run
+    zs = (us - centre[0]) * per_u + (vs - centre[1]) * per_v + back
+    slope_x, slope_y = per_u * run - per_v * rise, per_u * rise + per_v * run
+    slab = Slab(pack(xs[0], ys[0], zs[0], 0.0), slope_x, slope_y, front - back)
+    low, high = depth_tolerance(farthest, e, tolerance) / 2, depth_tolerance(nearest, e, tolerance)
+    speck = us[2] - us[0] < min(GAP * e, tolerance.max_gap) and front - back < 2 * high
+    speck = speck and max(vs[1] - vs[0], vs[3] - vs[2]) < 2 * e
+    per_x, per_y = by_u * run - by_v * rise, by_u * rise + by_v * run
+    pixel = depth_tolerance(middle[2], 1.0, tolerance)
+    return Shaft(
+        per_x, per_y, 0.0 - bounds, xs, ys, zs, slab, axis, lowest, highest,
+        length, e, low, 2 * high, pixel, speck,
+    )  # fmt: skip
 
 
 @helper
@@ -145,41 +157,40 @@ def _halves(within: Simd, e: float) -> int:
 
 
 @helper
-def _at_corner(shaft: F64Out, corner: int) -> Simd:
-    """The functions of the triangle in the scratch, at one of the shaft's corners."""
-    across = load(shaft, _PLANES, 4) * shaft[_XS + corner]
-    down = load(shaft, _PLANES + 4, 4) * shaft[_YS + corner]
-    return across + down + (load(shaft, _PLANES + 8, 4) - pack(0.0, 0.0, 0.0, shaft[_ZS + corner]))
-
-
-@routine
-def standing(shaft: F64Out, points: F64x2, triangles: I32x2, triangle: int) -> int:
-    """How a triangle stands to the shaft: 0 if it can hide nothing in it."""
+def classify(shaft: Shaft, points: F64x2, triangles: I32x2, triangle: int) -> int:
+    """A triangle's class: 0 if it can hide nothing in the shaft."""
     p, q, r = corners_of(points, triangles, triangle)
-    e = shaft[_E]
-    of_p, of_q, of_r = _within(shaft, p), _within(shaft, q), _within(shaft, r)
+    per_x, per_y, constant, xs, ys, zs, slab = shaft[:7]
+    e, behind = shaft.e, shaft.min_depth_tolerance
+    of_p, of_q = per_x * p[0] + per_y * p[1] + constant, per_x * q[0] + per_y * q[1] + constant
+    of_r = per_x * r[0] + per_y * r[1] + constant
     out_p, out_q, out_r = bits(of_p < -2 * e), bits(of_q < -2 * e), bits(of_r < -2 * e)
-    heights = height(shaft, p), height(shaft, q), height(shaft, r)
-    if out_p & out_q & out_r or max(heights[0], heights[1], heights[2]) <= shaft[_FAR_TOLERANCE]:
+    heights = height(slab, p), height(slab, q), height(slab, r)
+    if out_p & out_q & out_r or max(heights[0], heights[1], heights[2]) <= behind:
         return 0
-    if store_planes(shaft, _PLANES, p, q, r)[0] > 1e100:
-        return 0
-    a, b = _at_corner(shaft, 0), _at_corner(shaft, 1)
-    c, d = _at_corner(shaft, 2), _at_corner(shaft, 3)
-    slack = load(shaft, _PLANES + 12, 4) * e
+    occluder = occluder_of(p, q, r)
+    a = functions_at(occluder, pack(xs[0], ys[0], zs[0]))
+    b = functions_at(occluder, pack(xs[1], ys[1], zs[1]))
+    c = functions_at(occluder, pack(xs[2], ys[2], zs[2]))
+    d = functions_at(occluder, pack(xs[3], ys[3], zs[3]))
+    slack = occluder.steepness * e
     low, high = vmin(vmin(a, b), vmin(c, d)), vmax(vmax(a, b), vmax(c, d))
-    if bits(high + slack < 0.0) & 7 or high[3] <= slack[3] / 4 + shaft[_FAR_TOLERANCE]:
+    if (
+        occluder.box[0] == HUGE
+        or bits(high + slack < 0) & SIDES
+        or high[3] <= slack[3] / 4 + behind
+    ):
         return 0
 
     beside = (out_p & out_q != 0) | (out_q & out_r != 0) << 1 | (out_r & out_p != 0) << 2
-    found = MATTERS | bits(low + slack * 0.5 < 0.0) & ~beside & 7
+    found = MATTERS | bits(low + slack * 0.5 < 0.0) & ~beside & SIDES
     clear = max(low[3] - slack[3], min(heights[0], heights[1], heights[2]))
-    found |= IN_FRONT * (clear > shaft[THICKNESS] + shaft[NEAR_TOLERANCE])
-    found |= OVER_MIDDLE * (bits((a + b) + (c + d) + slack < 0.0) & 7 == 0)
+    found |= IN_FRONT * (clear > slab.thickness + shaft.max_depth_tolerance)
+    found |= OVER_MIDDLE * (bits((a + b) + (c + d) + slack < 0.0) & SIDES == 0)
     # A triangle on an axis would stay with both halves of a bundle split there.
     halves = _halves(of_p, e) | _halves(of_q, e) | _halves(of_r, e)
-    meets_long = bits(vmax(a + b, c + d) + slack * 2.0 < 0.0) & 7 == 0
-    meets_short = bits(vmax(a + c, b + d) + slack * 2.0 < 0.0) & 7 == 0
+    meets_long = bits(vmax(a + b, c + d) + slack * 2.0 < 0.0) & SIDES == 0
+    meets_short = bits(vmax(a + c, b + d) + slack * 2.0 < 0.0) & SIDES == 0
     found |= ON_LONG_AXIS * (meets_long and halves & 12 == 12)
     found |= ON_SHORT_AXIS * (meets_short and halves & 3 == 3)
     return int(found)
@@ -187,44 +198,37 @@ def standing(shaft: F64Out, points: F64x2, triangles: I32x2, triangle: int) -> i
 
 @routine
 def covered(
-    points: F64x2,
-    triangles: I32x2,
-    mates: I32,
-    standings: I32Out,
-    seed: int,
-    queue: I32Out,
+    points: F64x2, triangles: I32x2, twins: I32, classes: I32Out, seed: int, stack: I32Out
 ) -> bool:
-    """Whether the sheet of triangles that a seed belongs to hides all of the shaft.
+    """Whether the layer of triangles that a seed belongs to hides all of the shaft: a flood fill.
 
-    The seed is in front of the shaft and over its middle. The sheet covers it if each side that
-    runs through the shaft leads on, without folding back, to another triangle in front. `mates`
-    links each side to the next along the same edge. Triangles lose MATTERS as they are visited.
+    The seed is in front of the shaft and over its middle. The layer covers it if each side that
+    runs through the shaft leads on, without folding back, to another triangle in front. `twins`
+    links each half-edge to the next on the same edge. Triangles lose MATTERS as they are visited.
     """
-    wanted = standings[seed] >> 8 << 8 | IN_FRONT
-    queue[0], count = seed, 1
-    standings[seed] &= ~MATTERS
+    wanted = classes[seed] >> 8 << 8 | IN_FRONT
+    stack[0], count = seed, 1
+    classes[seed] &= ~MATTERS
     while count:
         count -= 1
-        triangle = int(queue[count])
+        triangle = int(stack[count])
         for corner in range(3):
-            if not standings[triangle] >> corner & 1:
+            if not classes[triangle] >> corner & 1:
                 continue
             p = load(points, 4 * int(triangles[triangle, corner]), 4)
             q = load(points, 4 * int(triangles[triangle, (corner + 1) % 3]), 4)
             own = twice_area(p, q, load(points, 4 * int(triangles[triangle, (corner + 2) % 3]), 4))
             side, onward = 3 * triangle + corner, -1
             for _ in range(4):
-                side = int(mates[side])
+                side = int(twins[side])
                 tip = load(points, 4 * int(triangles[side // 3, (side + 2) % 3]), 4)
-                if (
-                    standings[side // 3] & (-256 | IN_FRONT) == wanted
-                    and own * twice_area(p, q, tip) < 0
-                ):
+                in_front = classes[side // 3] & (-256 | IN_FRONT) == wanted
+                if in_front and own * twice_area(p, q, tip) < 0:
                     onward = side // 3
                     break
             if onward < 0:
                 return False
-            if standings[onward] & MATTERS:
-                standings[onward] &= ~MATTERS
-                queue[count], count = onward, count + 1
+            if classes[onward] & MATTERS:
+                classes[onward] &= ~MATTERS
+                stack[count], count = onward, count + 1
     return True

@@ -1,123 +1,128 @@
-"""Finding what is hidden in each tile of a grid, and marking the edges."""
+"""Finding what is hidden in each tile of a grid."""
 
 import math
 from typing import NamedTuple
 
-from rasterizer.jit.arrays import I32, F64x2, F64x2Out, I32Out, I32x2, U8Out
+import numpy as np
+
+from rasterizer.jit.arrays import I32, U8, I32Out, U8Out, U64Out
 from rasterizer.jit.decorators import helper, kernel, routine
-from rasterizer.jit.simd import Simd, bits, pack, vmin
-from rasterizer.visibility.binning import Grid
-from rasterizer.visibility.blocks import BLOCK, Block, hide_in_block, outcome
-from rasterizer.visibility.occluders import STEPS, Lineup, line_up
-from rasterizer.visibility.occlusion import Tolerance, corners_of, mirrored, record, within_box
-from rasterizer.visibility.tile_occlusion import parting_depth
+from rasterizer.jit.simd import Simd, bits, load, pack, vmin
+from rasterizer.visibility.binning import Tiling
+from rasterizer.visibility.blocks import BLOCK, Block, hide_in_block, outcome, put_edge
+from rasterizer.visibility.occluders import MAX_KEY, SortedOccluders, sort_occluders
+from rasterizer.visibility.occlusion import corners_of, edge_of, mirrored, within_box
+from rasterizer.visibility.records import (
+    ALL_HIDDEN,
+    PART_SEEN,
+    Cuts,
+    Geometry,
+    add_cut,
+    collected,
+    flag,
+)
+from rasterizer.visibility.tile_occlusion import separating_depth
+from rasterizer.visibility.tolerances import TILE_OVERLAP
 
-# Each edge has a row of four marks. Threads may set the same one at once, but only ever to 1.
-PART_SEEN, PART_HIDDEN, ALL_HIDDEN = range(3)
-# The tests that a tile may spend at first, and for each edge, before it leaves the rest to bundles.
-_CREDIT, _ALLOWANCE = 400_000, 500
+
+class Job(NamedTuple):
+    """Some tiles, and the tests that each may spend before it gives up."""
+
+    tiles: I32
+    max_triangles: int
+    credit: int
+    credit_per_edge: int
+    unfinished: I32Out  # For each tile of the grid, how many of its last edges it gave up on.
 
 
-class Bins(NamedTuple):
-    starts: I32
-    members: I32
+class _Scratch(NamedTuple):
+    occluders: SortedOccluders
+    block: Block
+    hashes: U64Out
+
+
+def tile_cuts(geometry: Geometry, tiling: Tiling, job: Job, flags: U8Out) -> Cuts:
+    hashes = np.empty(4 * job.max_triangles + 4, np.uint64)
+    scratch = _Scratch(SortedOccluders.empty(job.max_triangles), Block.empty(), hashes)
+    guess = int(tiling.edges.starts[job.tiles[-1] + 1] - tiling.edges.starts[job.tiles[0]])
+    return collected(lambda cuts: hide_in_tiles(geometry, tiling, job, scratch, cuts), flags, guess)
+
+
+@helper
+def _any_loose(loose: U8, chosen: I32) -> bool:
+    found = 0
+    for item in range(len(chosen) if len(loose) else 0):
+        found |= loose[chosen[item]]
+    return found != 0
 
 
 @routine
-def _mark_parted(
-    points: F64x2,
-    pairs: I32x2,
-    chosen: I32,
-    box: Simd,
-    parting: float,
-    marks: U8Out,
-    cuts: F64x2Out,
-    count: int,
+def _cut_by_depth(
+    geometry: Geometry, chosen: I32, box: Simd, depth: float, cuts: Cuts, count: int
 ) -> int:
-    """Mark the edges in front of a parting depth as seen within a box, and the others as hidden."""
+    """Within a box, the edges in front of a separating depth are seen, and the others hidden."""
     for edge in chosen:
-        a, b, _ = corners_of(points, pairs, edge)
-        behind, whole = a[2] <= parting, not bits(vmin(mirrored(a), mirrored(b)) < box)
+        a, b, _ = corners_of(geometry.points, geometry.edges, edge)
+        behind, whole = a[2] <= depth, not bits(vmin(mirrored(a), mirrored(b)) < box)
         if whole | (not behind):
-            marks[4 * int(edge) + ALL_HIDDEN * int(behind)] = 1
+            flag(cuts.flags, int(edge), ALL_HIDDEN * int(behind))  # PART_SEEN is 0.
         else:
-            first, last = within_box(a, b, box - 1e-9)
+            first, last = within_box(a, b, box - TILE_OVERLAP)
             if first < last:
-                marks[4 * int(edge) + PART_HIDDEN] = 1
-                count = record(cuts, count, edge, first, last)
+                count = add_cut(cuts, count, int(edge), first, last)
     return count
 
 
 @helper
-def _mark_block(
-    block: Block, holes: int, chosen: I32, marks: U8Out, cuts: F64x2Out, count: int
-) -> int:
+def _cut_block(block: Block, holes: int, chosen: I32, cuts: Cuts, count: int) -> int:
     for hole in range(holes):
-        edge = int(chosen[block.hits[hole, 0]])
-        count = record(cuts, count, edge, block.stretches[hole, 0], block.stretches[hole, 1])
-        marks[4 * edge + PART_HIDDEN] = 1
+        stretch = load(block.stretches, 2 * hole, 2)
+        count = add_cut(cuts, count, int(chosen[block.hits[2 * hole]]), stretch[0], stretch[1])
     for row in range(len(chosen)):
         edge, (first, low, high, last) = int(chosen[row]), outcome(block, row)
         if (first == 0) & (high == 1) & ((low == 0) | (low == 1)):
-            marks[4 * edge + ALL_HIDDEN * int(low)] = 1
+            flag(cuts.flags, edge, ALL_HIDDEN * int(low))
         elif first < last:
             if low < high:
-                marks[4 * edge + PART_SEEN] = 1
+                flag(cuts.flags, edge, PART_SEEN)
             for start, stop in ((first, low), (high, last)):
                 if start < stop:
-                    count = record(cuts, count, edge, start, stop)
-                    marks[4 * edge + PART_HIDDEN] = 1
+                    count = add_cut(cuts, count, edge, start, stop)
     return count
 
 
 @kernel
 def hide_in_tiles(
-    points: F64x2,
-    triangles: I32x2,
-    pairs: I32x2,
-    tolerance: Tolerance,
-    all_on_faces: bool,
-    grid: Grid,
-    tiles: I32,
-    faces: Bins,
-    edges: Bins,
-    lineup: Lineup,
-    block: Block,
-    marks: U8Out,
-    unfinished: I32Out,
-    cuts: F64x2Out,
+    geometry: Geometry, tiling: Tiling, job: Job, scratch: _Scratch, cuts: Cuts
 ) -> int:
-    """Mark the edges in these tiles, and list as (edge, start, stop) the hidden stretches of
-    those that are not ALL_HIDDEN. Returns how many there are, which may be more than fit.
-
-    A tile that proves too costly is given up, with the number of edges left in `unfinished`.
-    `all_on_faces` says that each edge is part of one of the triangles.
-    """
-    count = 0
-    across, down = STEPS / grid.tile_width, STEPS / grid.tile_height
-    scale = pack(across, down, across, down)
-    for tile in tiles:
+    """Returns the number of cuts, which may be more than fit."""
+    points, triangles, edges, loose, tolerance = geometry
+    (grid, triangle_bins, edge_bins), (occluders, block, hashes) = tiling, scratch
+    across, down = MAX_KEY / grid.tile_width, MAX_KEY / grid.tile_height
+    count, scale = 0, pack(across, down, across, down)
+    for tile in job.tiles:
         left = grid.left + tile % grid.columns * grid.tile_width
         top = grid.top + tile // grid.columns * grid.tile_height
         box = pack(left, top, -left - grid.tile_width, -top - grid.tile_height)
-        members = faces.members[faces.starts[tile] : faces.starts[tile + 1]]
-        chosen = edges.members[edges.starts[tile] : edges.starts[tile + 1]]
-        if all_on_faces and len(chosen) > len(members) // 2:
-            scratch = lineup.depths, lineup.signatures
-            parting = parting_depth(points, triangles, members, box, tolerance, *scratch)
-            if not math.isnan(parting):
-                count = _mark_parted(points, pairs, chosen, box, parting, marks, cuts, count)
+        members = triangle_bins.members[triangle_bins.starts[tile] : triangle_bins.starts[tile + 1]]
+        waiting = edge_bins.members[edge_bins.starts[tile] : edge_bins.starts[tile + 1]]
+        if len(waiting) > len(members) // 2 and not _any_loose(loose, waiting):
+            depth = separating_depth(geometry, members, box, occluders.depths, hashes)
+            if not math.isnan(depth):
+                count = _cut_by_depth(geometry, waiting, box, depth, cuts, count)
                 continue
-        frame = box, scale, line_up(points, triangles, members, box, scale, lineup)
-        credit, stop = _CREDIT, int(edges.starts[tile + 1])
-        for start in range(edges.starts[tile], stop, BLOCK):
-            chosen = edges.members[start : min(start + BLOCK, stop)]
-            credit += _ALLOWANCE * len(chosen)
+        quantiser = sort_occluders(points, triangles, members, box, scale, occluders)
+        credit = job.credit
+        for start in range(0, len(waiting), BLOCK):
+            chosen = waiting[start : start + BLOCK]
+            for row in range(len(chosen)):
+                put_edge(block, row, edge_of(points, edges, chosen[row], tolerance), quantiser)
+            credit += job.credit_per_edge * len(chosen)
             holes, credit = hide_in_block(
-                points, pairs, chosen, frame, lineup, block, tolerance, credit
+                block, len(chosen), occluders, quantiser, tolerance, credit
             )
             if holes < 0:
-                unfinished[tile] = stop - start
+                job.unfinished[tile] = len(waiting) - start
                 break
-            count = _mark_block(block, holes, chosen, marks, cuts, count)
+            count = _cut_block(block, holes, chosen, cuts, count)
     return count

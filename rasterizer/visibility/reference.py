@@ -1,0 +1,27 @@
+"""Every edge against every triangle: the answer that the fast paths are tested against."""
+
+from rasterizer.jit.arrays import U8Out
+from rasterizer.jit.decorators import kernel
+from rasterizer.visibility.occlusion import corners_of, edge_of, hidden_by, may_hide, occluder_of
+from rasterizer.visibility.records import PART_SEEN, Cuts, Geometry, add_cut, collected, flag
+
+
+def reference_cuts(geometry: Geometry, flags: U8Out) -> Cuts:
+    return collected(lambda cuts: _hide_all_pairs(geometry, cuts), flags, 8 * len(geometry.edges))
+
+
+@kernel
+def _hide_all_pairs(geometry: Geometry, cuts: Cuts) -> int:
+    points, triangles, edges, _, tolerance = geometry
+    count = 0
+    for triangle in range(len(triangles)):
+        p, q, r = corners_of(points, triangles, triangle)
+        occluder = occluder_of(p, q, r)
+        for number in range(len(edges)):
+            edge = edge_of(points, edges, number, tolerance)
+            if may_hide(occluder, edge, tolerance):
+                start, stop = hidden_by(occluder, edge, tolerance)
+                if start < stop:
+                    flag(cuts.flags, number, PART_SEEN)  # So that its stretches alone decide.
+                    count = add_cut(cuts, count, number, start, stop)
+    return count

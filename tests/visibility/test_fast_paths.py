@@ -1,0 +1,109 @@
+"""Each fast path, forced, against testing every edge with every triangle."""
+
+import numpy as np
+import pytest
+import solids
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from raycast import SIZE, cameras
+from solids import SCENES
+
+import rasterizer as rz
+from rasterizer.visibility import hidden_lines, tiling
+from rasterizer.visibility.bundles import bundled_cuts
+from rasterizer.visibility.reference import reference_cuts
+
+SMALL = {
+    **{name: SCENES[name] for name in ("soup", "torus", "voxels")},
+    "crossed tori": lambda rng: solids.together(
+        solids.torus(50, 20), solids.torus(30, 20, at=(0.7, 0.13, 0.2))
+    ),
+    "spoiled torus": lambda rng: solids.spoiled(rng, *solids.torus(60, 24)),
+    "terrain": lambda rng: solids.terrain(40, 0.3),
+    "layers": lambda rng: solids.layers(30),
+    "hub fans": lambda rng: solids.drum(200),
+    "rim fans": lambda rng: solids.drum(200, "rim"),
+}
+
+
+def reference(geometry, region, flags, threads):
+    return [reference_cuts(geometry, flags)]
+
+
+def tiles_with_occlusion(geometry, region, flags, threads):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tiling, "_CREDIT", (1 << 50, 0))
+        found, left = tiling.tiled_cuts(geometry, region, flags, threads)
+    assert not left
+    return found
+
+
+def tiles_alone(geometry, region, flags, threads):
+    loose = np.frombuffer(b"\1" * len(geometry.edges), np.uint8)
+    return tiles_with_occlusion(geometry._replace(loose=loose), region, flags, threads)
+
+
+def shafts(geometry, region, flags, threads):
+    return bundled_cuts(geometry, [region], flags, threads)
+
+
+def hidden_lengths(method, mesh, camera):
+    """The hidden pixels of each edge that is in the picture."""
+    results = []
+
+    def split(scene, projection, screen, runs, loose, threads):
+        seen, unseen = hidden_lines.split_by_faces(scene, projection, screen, runs, loose, threads)
+        lengths = np.linalg.norm(np.diff(screen.points[unseen.pairs, :2], axis=1)[:, 0], axis=1)
+        sources = unseen.sources if len(lengths) else np.zeros(0, int)
+        results.append(np.bincount(sources, lengths, len(mesh.edges)))
+        return seen, unseen
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(hidden_lines, "find_cuts", method)
+        patch.setitem(rz.trace.__globals__, "split_by_faces", split)
+        rz.trace(mesh, camera, size=SIZE, threads=1)
+    return results[0]
+
+
+def assert_same_as_reference(mesh, camera):
+    expected = hidden_lengths(reference, mesh, camera)
+    for method in tiles_alone, tiles_with_occlusion, shafts:
+        found = hidden_lengths(method, mesh, camera)
+        # Each end of an edge may gain or lose a gap, which is at most 0.06 pixels here.
+        np.testing.assert_allclose(found, expected, atol=0.13, err_msg=method.__name__)
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_each_path_hides_what_the_reference_does(name):
+    rng = np.random.default_rng(list(name.encode()))
+    mesh = rz.Mesh(*SMALL[name](rng))
+    for camera in cameras(rng, mesh):
+        assert_same_as_reference(mesh, camera)
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.integers(0, 2**32), st.integers(1, 200), st.floats(0.02, 1))
+def test_each_path_agrees_on_any_soup(seed, count, size):
+    mesh = rz.Mesh(*solids.soup(np.random.default_rng(seed), count, size))
+    assert_same_as_reference(mesh, rz.View(azimuth=seed % 360))
+
+
+def test_a_loose_line_turns_off_the_occlusion_test_only_in_its_own_tiles(monkeypatch):
+    """With no credit for tests, the tiles that the occlusion test does not settle are left over."""
+    find_cuts, left = hidden_lines.find_cuts, []
+
+    def counting(geometry, region, flags, threads):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(tiling, "_CREDIT", (0, 0))
+            left.append(len(tiling.tiled_cuts(geometry, region, flags.copy(), threads)[1]))
+        return find_cuts(geometry, region, flags, threads)
+
+    monkeypatch.setattr(hidden_lines, "find_cuts", counting)
+    vertices, faces = solids.together(solids.terrain(60, 0.0), solids.terrain(60, 0.0, -1))
+    camera = rz.Camera((0, 9, 0), (0, 0, 0), up=(0, 0, 1), lens=rz.Orthographic(2.2))
+    plain = rz.trace(rz.Mesh(vertices, faces), camera)
+    piercing = [*vertices, (0.2, 0.1, 0.2), (0.25, -0.1, 0.2)]
+    pierced = rz.trace(rz.Mesh(piercing, faces, [(len(vertices), len(vertices) + 1)]), camera)
+    assert len(pierced.visible) == len(plain.visible) + 1
+    assert len(pierced.hidden) == len(plain.hidden) + 1
+    assert left[0] < left[1] <= left[0] + 4 < 100
