@@ -1,23 +1,33 @@
-"""Keeping compiled kernels on disk, and never using a stale one.
+"""Keeping compiled kernels on disk, and never using a stale or damaged one.
 
-numba's own cache does not notice an edit to a helper in another file, nor a change of
-NUMBA_BOUNDSCHECK. Here both are part of the file's name, so two different builds of a kernel
-never share a file, even when processes race.
+numba's own cache does not notice an edit to a helper in another file, a change of
+NUMBA_BOUNDSCHECK, or damage to the machine code. Here all that a kernel is built from is part of
+its file's name, so two builds never share a file, and the file begins with a checksum.
 """
 
 import hashlib
+import os
 import re
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import llvmlite.binding as llvm
 import numba
-from numba.core import caching
 
-_PACKAGE = Path(__file__).parent.parent
+from rasterizer import files
+from rasterizer.errors import RasterizerError
+
+Function = Callable[..., Any]
+
+PACKAGE = Path(__file__).parent.parent
 _IMPORT = re.compile(r"^from rasterizer([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+# numba's settings that change the machine code.
+_SETTINGS = "BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "ENABLE_AVX", "DEBUG_JIT"
+_CHECKSUM = hashlib.sha256().digest_size
 
 
 @cache
@@ -26,7 +36,7 @@ def _read(path: Path) -> tuple[str, list[Path]]:
     source = path.read_text(encoding="utf-8")
     imported = []
     for module, names in _IMPORT.findall(source):
-        stem = _PACKAGE.joinpath(*module.split("."))
+        stem = PACKAGE.joinpath(*module.split("."))
         imported += [
             stem.with_suffix(".py"),
             *(stem / f"{n}.py" for n in re.findall(r"\w+", names)),
@@ -39,73 +49,105 @@ def sources(file: str) -> list[str]:
     """The text of a module and of all that it imports from this package, as first seen.
 
     The decorators ask as the module is imported. Asked only at a kernel's first call, an edit or
-    upgrade in between would file the old code under the new text's name.
+    upgrade in between would file the old code under the new text's name. A frozen or zipped
+    program has no text to read, and so no cache.
     """
-    paths = [Path(file)]
-    for known in paths:
-        paths += [new for new in dict.fromkeys(_read(known)[1]) if new not in paths]
+    paths = [Path(file), Path(__file__).with_name("internals.py")]
+    try:
+        for known in paths:
+            paths += [new for new in dict.fromkeys(_read(known)[1]) if new not in paths]
+    except OSError:
+        return []
     return [_read(known)[0] for known in paths]
 
 
-def _build_name(file: str) -> str:
-    """A digest of all that a kernel in this module is built from."""
-    target = numba.core.registry.cpu_target.target_context.codegen().magic_tuple()
-    build = (sources(file), target, numba.config.BOUNDSCHECK)
-    return hashlib.sha256(repr((build, numba.__version__)).encode()).hexdigest()[:16]
+@cache
+def _target() -> str:
+    """The CPU, and the compiler with its settings."""
+    cpu, features = numba.config.CPU_NAME, numba.config.CPU_FEATURES
+    if features is None:
+        with suppress(RuntimeError):  # LLVM cannot tell on some CPUs.
+            features = llvm.get_host_cpu_features().flatten()
+    machine = llvm.get_process_triple(), cpu or llvm.get_host_cpu_name(), features
+    versions = sys.implementation.cache_tag, getattr(sys, "abiflags", ""), numba.__version__
+    return repr((machine, versions, [getattr(numba.config, name, None) for name in _SETTINGS]))
 
 
-class _InHome(caching.UserWideCacheLocator):  # type: ignore[misc]
-    def ensure_cache_path(self) -> None:
-        # With no home, numba would make a folder named "~" wherever the user happens to be.
-        if not Path(self.get_cache_path()).is_absolute():
-            raise FileNotFoundError
-        super().ensure_cache_path()
+@cache
+def _name(function: Function) -> str:
+    digest = hashlib.sha256(_target().encode())
+    for source in sources(function.__code__.co_filename):
+        digest.update(source.encode())
+    module, line = function.__module__.removeprefix("rasterizer."), function.__code__.co_firstlineno
+    return f"{module}.{function.__name__}-{line}.{digest.hexdigest()[:16]}.nbc"
 
 
-class _ReadOnly(caching.InTreeCacheLocator):  # type: ignore[misc]
-    """The last resort: what was compiled before the install became read-only, if anything."""
-
-    def ensure_cache_path(self) -> None:
-        pass
-
-
-class _Naming(caching.CompileResultCacheImpl):  # type: ignore[misc]
-    _locator_classes = (
-        caching.UserProvidedCacheLocator,
-        caching.InTreeCacheLocator,
-        _InHome,
-        _ReadOnly,
-    )
-
-    def __init__(self, function: Any) -> None:
-        self._build = _build_name(function.__code__.co_filename)
-        super().__init__(function)
-
-    def get_filename_base(self, fullname: str, abiflags: str) -> str:
-        return f"{super().get_filename_base(fullname, abiflags)}.{self._build}"
+def _folders(function: Function) -> Iterator[Path]:
+    """Where a kernel may be kept, the best place first."""
+    if not sources(file := function.__code__.co_filename):
+        return
+    if numba.config.CACHE_DIR:
+        yield Path(numba.config.CACHE_DIR, "rasterizer")
+    yield Path(file).parent / "__pycache__"
+    if sys.platform == "win32":
+        user = os.environ.get("LOCALAPPDATA", "")
+    else:
+        usual = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
+        user = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser(usual)  # noqa: PTH111
+    if Path(user).is_absolute():  # With no home, "~" stays as it is.
+        yield Path(user, "rasterizer")
 
 
-class _Cache(caching.FunctionCache):  # type: ignore[misc]
-    _impl_class = _Naming
-    on_miss: Callable[[], None]
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        # The base class first loads the whole compiler, which takes 0.2 s. A kernel that
-        # allocates nothing runs without it.
-        with suppress(Exception):  # A damaged file is a miss, and is written again.
-            if (found := self._load_overload(signature, context)) is not None:
-                return found
-        self.on_miss()
-        return None
-
-    def save_overload(self, signature: Any, result: Any) -> None:
-        with suppress(OSError):  # A full or read-only disk only costs the next run a compilation.
-            self.flush()
-            super().save_overload(signature, result)
+def _writable(folder: Path) -> bool:
+    # Only trying tells on Windows, where tempfile would try for ever in a folder that refuses.
+    with suppress(RasterizerError):
+        files.write_bytes(probe := folder / f"probe-{os.urandom(8).hex()}", b"\0")
+        with suppress(OSError):
+            probe.unlink()
+        return True
+    return False
 
 
-def attach_cache(dispatcher: Any, on_miss: Callable[[], None]) -> None:
-    """Cache a kernel, and call `on_miss` when it must be compiled."""
-    with suppress(RuntimeError):  # An upgrade has taken its file away since it was imported.
-        dispatcher._cache = _Cache(dispatcher.py_func)
-        dispatcher._cache.on_miss = on_miss
+def home(function: Function) -> Path | None:
+    """The folder that a kernel would be written to, if there is one."""
+    return next(filter(_writable, _folders(function)), None)
+
+
+def sealed(function: Function, code: bytes) -> bytes:
+    """Machine code behind a checksum of itself and of what it was built from."""
+    return hashlib.sha256(_name(function).encode() + code).digest() + code
+
+
+def unsealed(function: Function, data: bytes) -> bytes | None:
+    """The machine code that was sealed, unless it is damaged or is of some other build."""
+    return code if sealed(function, code := data[_CHECKSUM:]) == data else None
+
+
+def _find(function: Function) -> tuple[Path, bytes] | tuple[None, None]:
+    """Look in a kernel's home, and in the read-only folders that come before it."""
+    for folder in _folders(function):
+        with suppress(OSError):
+            if code := unsealed(function, (folder / _name(function)).read_bytes()):
+                return folder, code
+        if _writable(folder):
+            break
+    return None, None
+
+
+def place(function: Function) -> Path | None:
+    """The folder that holds a kernel's machine code, if any does."""
+    return _find(function)[0]
+
+
+def read(function: Function) -> bytes | None:
+    """A kernel's machine code, if it is kept and whole."""
+    return _find(function)[1]
+
+
+def write(function: Function, code: bytes) -> bool:
+    """Keep a kernel's machine code, and say whether that could be done."""
+    if folder := home(function):
+        with suppress(RasterizerError):
+            files.write_bytes(folder / _name(function), sealed(function, code))
+            return True
+    return False

@@ -14,10 +14,6 @@ from numpy.typing import DTypeLike, NDArray
 
 _SMALLEST, _LARGEST, _SPARES = 1 << 20, 1 << 28, 2
 
-# glibc gives freed memory back to the system, unless it has seen a larger block freed. Showing it
-# one, which is never touched, keeps all the smaller arrays of a frame in the heap.
-np.empty(31 << 20, np.uint8)
-
 
 class Recycler:
     """Hands out flat arrays, and takes each back once nothing refers to it or to a view of it."""
@@ -31,6 +27,9 @@ class Recycler:
     def take(self, count: int) -> NDArray[Any]:
         if count != self._count:  # Or a poster's memory would be held through all later work.
             self._count, self._spares = count, deque(maxlen=_SPARES)
+            # A size is kept only once it recurs, so a lone picture leaves nothing behind. Freeing
+            # it also lets glibc, which adapts to what is freed, keep later frames' scratch at hand.
+            return self._make(count, self._dtype)
         if not _SMALLEST <= count * self._dtype.itemsize <= _LARGEST:
             return self._make(count, self._dtype)
         memory = None

@@ -1,18 +1,17 @@
-"""Teaches numba the vectors of `lanes`: each operation's result type, and its LLVM code.
+"""Teaches numba the vectors of `simd`: each operation's result type, and its LLVM code.
 
-numba's `overload` would compile a small function for each use. Typing templates compile nothing,
-which keeps the first run short.
+numba's `overload` would compile a small function for each use. Its low-level extension API compiles
+nothing, which keeps the first run short.
 """
 
+import inspect
 import operator
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.core.typing.templates import AbstractTemplate, infer_global, signature
-from numba.extending import lower_builtin, models, register_model
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 F = TypeVar("F", bound=Callable[..., Any])
 Rule = Callable[..., Any]
@@ -57,10 +56,9 @@ class _Call:
         array = self.context.make_array(self.types[0])(self.context, self.builder, self.values[0])
         index = self.number(1, types.intp)
         if self.context.enable_boundscheck:
-            size = array.nitems
-            for end in (index, self.builder.add(index, index.type(like.count - 1))):
-                end = self.builder.select(cgutils.is_neg_int(self.builder, end), size, end)
-                cgutils.do_boundscheck(self.context, self.builder, end, size)
+            shape = types.none(types.intp, types.intp)
+            last = self.builder.sub(array.nitems, index.type(like.count))
+            self.context.compile_internal(self.builder, _check_index, shape, [index, last])
         item = self.builder.gep(array.data, [index])
         return self.builder.bitcast(item, self.llvm(like).as_pointer())
 
@@ -73,6 +71,11 @@ class _Call:
 
 
 _INT = ir.IntType(32)
+
+
+def _check_index(index: int, last: int) -> None:
+    if not 0 <= index <= last:
+        raise IndexError("index is out of bounds")
 
 
 def _constants(values: list[int]) -> Any:
@@ -89,17 +92,24 @@ def _common(*arguments: Any) -> Any:
     return vectors.pop() if len(vectors) == 1 else None
 
 
+def _known(*arguments: Any) -> bool | None:
+    """Whether these are constants. Given None, numba asks again and shows their values."""
+    return all(isinstance(argument, types.IntegerLiteral) for argument in arguments) or None
+
+
 def _mask(*arguments: Any) -> Any:
     return (like := _common(*arguments)) and Vector(types.boolean, like.count)
 
 
 def _define(function: Any, result: Rule, code: Rule, *patterns: tuple[Any, ...]) -> None:
-    def generic(self: Any, arguments: Any, keywords: Any) -> Any:
-        typed = result(*arguments)
-        return None if typed is None else signature(typed, *arguments)
+    def typer(*arguments: Any) -> Any:
+        # numba would gather `*arguments` into one tuple, so it is shown a name for each.
+        names = (f"argument{place}" for place in range(len(arguments)))
+        each = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in names]
+        typer.pysig = inspect.Signature(each)  # type: ignore[attr-defined]
+        return result(*arguments)
 
-    members = {"generic": generic, "prefer_literal": True, "key": function}
-    infer_global(function, types.Function(type("Template", (AbstractTemplate,), members)))
+    type_callable(function)(lambda _: typer)
     for pattern in patterns:
         lower_builtin(function, *pattern)(lambda *parts: code(_Call(*parts)))
 
@@ -144,7 +154,7 @@ def _cast(call: _Call) -> Any:
 def _root(call: _Call) -> Any:
     vector, name = call.llvm(call.result), f"v{call.result.count}f{call.result.dtype.bitwidth}"
     shape = ir.FunctionType(vector, [vector])
-    sqrt = cgutils.get_or_insert_function(call.builder.module, shape, f"llvm.sqrt.{name}")
+    sqrt = call.builder.module.declare_intrinsic(f"llvm.sqrt.{name}", fnty=shape)
     return call.builder.call(sqrt, call.values)
 
 
@@ -169,13 +179,13 @@ def _bits(call: _Call) -> Any:
 
 _OPERATIONS: dict[str, tuple[Rule, Rule]] = {
     "load": (
-        lambda array, _, count: Vector(array.dtype, count.literal_value),
+        lambda array, _, count: _known(count) and Vector(array.dtype, count.literal_value),
         lambda call: call.builder.load(call.address(call.result), align=1),
     ),
     "store": (lambda array, _, like: types.none if array.dtype == like.dtype else None, _store),
     "pack": (lambda *values: Vector(types.unliteral(values[0]), len(values)), _lanes),
     "ramp": (
-        lambda count: Vector(types.int32, count.literal_value),
+        lambda count: _known(count) and Vector(types.int32, count.literal_value),
         lambda call: _constants(list(range(call.result.count))),
     ),
     "cast": (lambda like, dtype: Vector(dtype.instance_type, like.count), _cast),
@@ -183,17 +193,17 @@ _OPERATIONS: dict[str, tuple[Rule, Rule]] = {
     "vmin": (_common, lambda call: call.builder.select(*call.compare("<"))),
     "vmax": (_common, lambda call: call.builder.select(*call.compare(">"))),
     "vsqrt": (_common, _root),
-    "shuffled": (lambda like, *order: Vector(like.dtype, len(order)), _shuffled),
+    "shuffled": (lambda like, *order: _known(*order) and Vector(like.dtype, len(order)), _shuffled),
     "bits": (lambda _: types.int64, _bits),
     "lowest_bit": (
         lambda _: types.int64,
-        lambda call: call.builder.cttz(call.values[0], cgutils.true_bit),
+        lambda call: call.builder.cttz(call.values[0], ir.IntType(1)(1)),
     ),
 }
 
 
 def compiled(function: F) -> F:
-    """Give one of the functions in `lanes` its compiled form."""
+    """Give one of the functions in `simd` its compiled form."""
     _define(function, *_OPERATIONS[function.__name__], (types.VarArg(types.Any),))
     return function
 

@@ -46,3 +46,13 @@ def test_a_pickled_drawing_holds_its_spans_and_no_stale_memory():
     copy = pickle.loads(pickle.dumps(drawing))
     assert len(copy.seen.points) == 8
     assert np.array_equal(rz.draw(copy).pixels, rz.draw(drawing).pixels)
+
+
+def test_importing_allocates_no_large_block_to_steer_the_allocator(python):
+    code = """
+import numba, tracemalloc
+tracemalloc.start()
+import rasterizer.jit.recycling
+print(tracemalloc.get_traced_memory()[1])
+"""
+    assert int(python("-c", code).stdout) < 8 << 20

@@ -1,0 +1,232 @@
+"""All that we take from numba's internals: a lean compiler, and kernels as bytes.
+
+Nothing here is needed for a right answer. `compiler` falls back on numba's public API if this
+file cannot be imported or anything in it fails. Nothing here changes how numba treats other code.
+"""
+
+import copy
+import io
+import operator
+import pickle
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+import numba
+from numba.core import codegen, compiler, ir, lowering, serialize, typed_passes, typing
+from numba.core import untyped_passes as untyped
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+
+Function = Callable[..., Any]
+
+# Kernels allocate nothing, so there are no references to count.
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+class _HelperLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """LLVM IR that is only linked into its callers.
+
+    numba would optimise each helper three times and make machine code of it, and then do it all
+    again in each caller on the way up to the kernel.
+    """
+
+    def add_linking_library(self, library: Any) -> None:
+        if library.name != "nrt":  # The runtime that allocates.
+            super().add_linking_library(library)
+
+    def _optimize_functions(self, module: Any) -> None:
+        pass
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _KernelLibrary(_HelperLibrary):
+    """A kernel and all its helpers, optimised once."""
+
+    _finalize_final_module = codegen.JITCodeLibrary._finalize_final_module
+
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
+def _are_numbers(given: Any) -> bool:
+    return len(given) > 1 and all(isinstance(each, numba.types.Number) for each in given)
+
+
+class _Typing(typing.Context):  # type: ignore[misc]
+    """Knows our helpers, and remembers the type of each call that it has worked out."""
+
+    helpers: Mapping[Function, bool]
+    calls: dict[Any, Any]
+
+    def resolve_value_type(self, value: Any) -> Any:
+        if callable(value) and value in self.helpers:
+            value = _helper(value, self.helpers[value])
+        return super().resolve_value_type(value)
+
+    def resolve_function_type(self, function: Any, given: Any, named: Any) -> Any:
+        plain = [numba.types.unliteral(each) for each in given]
+        if isinstance(function, numba.types.Dispatcher):  # Or each constant compiles it again.
+            given = plain
+        elif getattr(function, "typing_key", None) in (min, max) and _are_numbers(plain):
+            return self.unify_types(*plain)(*plain)
+        call = function, tuple(given), tuple(dict(named).items())
+        if call not in self.calls:
+            self.calls[call] = super().resolve_function_type(function, tuple(given), named)
+        return self.calls[call]
+
+    def refresh(self) -> None:
+        """numba's own context is refreshed, and this one shares its tables."""
+
+
+class _Lower(lowering.Lower):  # type: ignore[misc]
+    """Writes LLVM IR without preparing, at each step, for a debugger or an error message."""
+
+    def lower_inst(self, statement: Any) -> None:
+        if isinstance(statement, ir.Assign):
+            name = statement.target.name
+            self.storevar(self.lower_assign(self.typeof(name), statement), name)
+        else:
+            super().lower_inst(statement)
+
+    def lower_call(self, result: Any, call: Any) -> Any:
+        """For `min` and `max` of numbers, numba would compile a function at each use."""
+        builtin = getattr(self.typeof(call.func.name), "typing_key", None)
+        given = self.fndesc.calltypes[call].args
+        if builtin not in (min, max) or call.vararg or not _are_numbers(given):
+            return super().lower_call(result, call)
+        from numba.cpython.builtins import do_minmax  # Slow to import, and not needed to load.
+
+        values = [self._cast_var(each, kind) for each, kind in zip(call.args, given, strict=True)]
+        better = operator.lt if builtin is min else operator.gt
+        best = do_minmax(self.context, self.builder, given, values, better)
+        return self.context.cast(
+            self.builder, best, self.fndesc.calltypes[call].return_type, result
+        )
+
+    def _find_singly_assigned_variable(self) -> None:
+        """Such a variable needs no place on the stack, if only its own block uses it."""
+        assigned: set[str] = set()
+        shared: set[str] = set()
+        homes: dict[str, int] = {}
+        for label, block in self.blocks.items():
+            for statement in block.body:
+                target = statement.target if isinstance(statement, ir.Assign) else None
+                for variable in statement.list_vars():
+                    early = variable is not target and variable.name not in assigned
+                    if early or homes.setdefault(variable.name, label) != label:
+                        shared.add(variable.name)
+                if target is not None:
+                    (shared if target.name in assigned else assigned).add(target.name)
+        self._singly_assigned_vars = assigned - shared
+        self._blk_local_varmap: dict[str, Any] = {}
+
+    def alloca(self, name: str, numba_type: Any) -> Any:
+        with self.builder.goto_entry_block():
+            place = self.builder.alloca(held := self.context.get_value_type(numba_type))
+            self.builder.store(held(None), place)
+        return place
+
+
+class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
+    lowering_class = _Lower
+
+
+# The passes that loops over numbers and arrays need. numba has twenty more, for closures,
+# generators, `with`, array expressions and freeing memory.
+_PASSES = (
+    untyped.TranslateByteCode,
+    untyped.FixupArgs,
+    untyped.IRProcessing,
+    untyped.GenericRewrites,
+    untyped.ReconstructSSA,
+    typed_passes.NopythonTypeInference,
+    typed_passes.PreLowerStripPhis,
+    _Lowering,
+    typed_passes.NoPythonBackend,
+)
+
+
+class _Compiler(compiler.CompilerBase):  # type: ignore[misc]
+    def compile_extra(self, function: Function) -> Any:
+        state = self.state
+        state.typingctx = _typing()
+        inner = state.flags.no_compile = state.flags.no_cpython_wrapper
+        kind = _HelperLibrary if inner else _KernelLibrary
+        state.library = kind(state.targetctx.codegen(), function.__qualname__)
+        state.library.enable_object_caching()
+        result = super().compile_extra(function)
+        if inner:  # Callers look a function up by its entry point, so it needs one of its own.
+            result = result._replace(entry_point=[].append)  # Any new built-in will do.
+            state.targetctx.insert_user_function(result.entry_point, result.fndesc, [state.library])
+        return result
+
+    def _compile_core(self) -> Any:
+        with compiler.ConfigStack().enter(self.state.flags.copy()):
+            for step in _PASSES:
+                step().run_pass(self.state)
+        return self.state.cr
+
+
+@cache
+def _typing() -> Any:
+    context = copy.copy(cpu_target.typing_context)
+    context.__class__, context.calls = _Typing, {}
+    return context
+
+
+@cache
+def _helper(function: Function, inline: bool) -> Any:
+    options = {"no_cpython_wrapper": True, "forceinline": inline, **_OPTIONS}
+    return numba.njit(pipeline_class=_Compiler, **options)(function)
+
+
+def compile_lean(
+    function: Function,
+    arguments: tuple[Any, ...],
+    helpers: Mapping[Function, bool],
+) -> Any:
+    """A kernel's dispatcher. `helpers` says of each function that it may call if it is inlined."""
+    _typing().helpers = helpers
+    return numba.njit([arguments], nogil=True, pipeline_class=_Compiler, **_OPTIONS)(function)
+
+
+def dump(dispatcher: Any) -> bytes:
+    """The machine code of a dispatcher that has one signature."""
+    ((arguments, result),) = dispatcher.overloads.items()
+    if result.library.has_dynamic_globals:
+        raise ValueError("it holds an address in this process")
+    # The loader has the arguments' types. Pickled, a named tuple might come back as another class.
+    places = {id(argument): place for place, argument in enumerate(arguments)}
+
+    class Pickler(serialize.NumbaPickler):  # type: ignore[misc]
+        def persistent_id(self, value: object) -> int | None:
+            return places.get(id(value))
+
+    with global_compiler_lock:
+        lean = isinstance(result.library, _KernelLibrary)
+        Pickler(stream := io.BytesIO()).dump((lean, result._reduce()))
+    return stream.getvalue()
+
+
+def load(function: Function, arguments: tuple[Any, ...], code: bytes) -> Any:
+    """The dispatcher that `dump` was given."""
+
+    class Unpickler(pickle.Unpickler):
+        def persistent_load(self, place: int) -> Any:
+            return arguments[place]
+
+    dispatcher = numba.njit(function)
+    with global_compiler_lock:
+        lean, parts = Unpickler(io.BytesIO(code)).load()
+        if not lean:  # It needs numba's runtime, which takes 0.2 s to load.
+            dispatcher.targetctx.refresh()
+        dispatcher.add_overload(compiler.CompileResult._rebuild(dispatcher.targetctx, *parts))
+    dispatcher.disable_compile()
+    return dispatcher

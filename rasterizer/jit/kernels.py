@@ -1,0 +1,199 @@
+"""Getting kernels ready to call: from the cache, from another process, or by compiling them here.
+
+numba compiles under one lock, so only processes can work side by side. When a kernel is not in the
+cache, others are likely missing too. While this process compiles each kernel as it comes to it,
+workers find out what else a picture needs, and compile that, the largest first.
+"""
+
+import functools
+import logging
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numba
+
+from rasterizer import threads
+from rasterizer.errors import RasterizerError
+from rasterizer.jit import cache, compiler, workers
+
+Function = Callable[..., Any]
+
+_ONCE = "Compiling for this machine; this happens once for each feature."
+_EVERY_TIME = (
+    "Compiling for this machine. The result cannot be kept, so every run will wait for this: "
+    "see that NUMBA_CACHE_DIR names a folder that can be written."
+)
+# A first picture is no sooner for more workers than this, as it waits for its largest kernel.
+_MOST_WORKERS = 3
+_log = logging.getLogger("rasterizer")
+_registered: dict[str, Function] = {}
+
+
+def name_of(function: Function) -> str:
+    return f"{function.__module__}:{function.__qualname__}"
+
+
+def register(function: Function) -> None:
+    _registered[name_of(function)] = function
+
+
+def named(name: str) -> Function:
+    if name not in _registered:
+        import_module(name.partition(":")[0])
+    return _registered[name]
+
+
+class _Session:
+    """What this process has got ready, and the work that it shares with its workers."""
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self.ready: dict[Function, Any] = {}
+        self.missed: set[str] = set()
+        self.waiting: list[Function] = []  # The largest is last.
+        # Whoever first puts a future here compiles that kernel. A worker that fails gives None.
+        self.claims: dict[Function, Future[bytes | None]] = {}
+
+    def obtain(self, function: Function) -> Any:
+        with self.lock:
+            if function not in self.ready:
+                found = compiler.load(function, cache.read(function))
+                self.ready[function] = found or self._missing(function)
+            return self.ready[function]
+
+    def _missing(self, function: Function) -> Any:
+        _log.info("compiling %s", function.__name__)
+        _tell(_ONCE if compiler.can_dump() and cache.home(function) else _EVERY_TIME)
+        if not self.claim(function):
+            while not self.claims[function].done() and (other := self.take()):
+                self.ready[other] = self.build(other)
+            return compiler.load(function, self.claims[function].result()) or self.build(function)
+        if function.__module__.startswith("rasterizer."):
+            first = not self.missed
+            self.missed.add(name_of(function))
+            if first and (count := workers.allowed(_MOST_WORKERS)):
+                planned = threading.Event()
+                workers.start(functools.partial(self.lead, planned))
+                for _ in range(count - 1):
+                    workers.start(functools.partial(self.follow, planned))
+        return self.build(function)
+
+    def build(self, function: Function) -> Any:
+        code = None
+        try:
+            dispatcher = compiler.build(function)
+            self.keep(function, code := compiler.dump(dispatcher))
+        finally:
+            if not self.claims[function].done():
+                self.claims[function].set_result(code)
+        return dispatcher
+
+    def keep(self, function: Function, code: bytes | None) -> None:
+        if not (code and cache.write(function, code)):
+            _tell(_EVERY_TIME)
+
+    def claim(self, function: Function) -> bool:
+        mine: Future[bytes | None] = Future()
+        return self.claims.setdefault(function, mine) is mine
+
+    def queue(self, functions: Iterable[Function]) -> None:
+        missing = [function for function in functions if not cache.read(function)]
+        self.waiting += sorted(missing, key=compiler.size)
+
+    def take(self) -> Function | None:
+        """Claim the largest kernel that is waiting."""
+        try:
+            while not self.claim(function := self.waiting.pop()):
+                pass
+        except IndexError:
+            return None
+        return function
+
+    def lead(self, planned: threading.Event, worker: workers.Worker) -> None:
+        """Have a worker compile what any picture needs, then what a technical drawing does, if
+        this process turns out to be making one."""
+        try:
+            picture = worker.rehearse("picture")
+            self.queue(map(named, picture))
+        finally:
+            planned.set()
+        self.drain(worker)
+        if self.missed - {*picture} and self.missed & {*(more := worker.rehearse("drawing"))}:
+            self.queue(map(named, more))
+            self.drain(worker)
+
+    def follow(self, planned: threading.Event, worker: workers.Worker) -> None:
+        planned.wait(60)
+        self.drain(worker)
+
+    def drain(self, worker: workers.Worker) -> None:
+        while function := self.take():
+            code = None
+            try:
+                if code := cache.unsealed(function, worker.compile(name_of(function))):
+                    self.keep(function, code)
+            finally:
+                self.claims[function].set_result(code)
+            if not code:  # Its sources or settings are not ours, so it would only fail again.
+                return
+
+
+_session = _Session()
+if hasattr(os, "register_at_fork"):  # The threads that would finish the claims do not survive.
+    os.register_at_fork(after_in_child=lambda: _Session.__init__(_session))
+
+
+def obtain(function: Function) -> Any:
+    """A kernel's compiled form."""
+    return _session.obtain(function)
+
+
+def compile_all(processes: int | None = None) -> tuple[int, int, Path]:
+    """Fill the cache with every kernel of the package, by default on all cores.
+
+    Returns how many were compiled, how many there are, and the folder that holds them all.
+    """
+    if numba.config.DISABLE_JIT:
+        raise RasterizerError("there is nothing to compile while NUMBA_DISABLE_JIT is set")
+    functions = _all_kernels()
+    missing = [function for function in functions if not cache.read(function)]
+    if not functions or not all(map(cache.home, missing)) or not compiler.can_dump():
+        raise _cannot_keep()
+    with _session.lock:
+        _session.queue(missing)
+        for _ in range(workers.allowed(len(missing) - 1, processes or threads.count(None))):
+            workers.start(_session.drain)
+        while function := _session.take():
+            _session.build(function)
+        for function in missing:
+            if not _session.claims[function].result():
+                _session.build(function)
+    places = [cache.place(function) for function in functions]
+    if not all(places):
+        raise _cannot_keep()
+    return len(missing), len(functions), Path(os.path.commonpath([*filter(None, places)]))
+
+
+def _all_kernels() -> list[Function]:
+    # Reading before importing leaves alone the modules that need an extra.
+    for path in sorted(cache.PACKAGE.rglob("*.py")):
+        if "\n@kernel" in path.read_text("utf-8"):
+            import_module(".".join(path.relative_to(cache.PACKAGE.parent).with_suffix("").parts))
+    return [function for name, function in _registered.items() if name.startswith("rasterizer.")]
+
+
+def _cannot_keep() -> RasterizerError:
+    return RasterizerError(
+        "compiled code cannot be kept: see that NUMBA_CACHE_DIR names a folder that can be written"
+    )
+
+
+@functools.cache
+def _tell(sentence: str) -> None:
+    """Log, once, a sentence that a command should show to its user."""
+    _log.info(sentence, extra={"notice": True})

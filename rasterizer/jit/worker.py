@@ -1,0 +1,63 @@
+"""The program of a process that compiles for another. It answers the requests of `workers`."""
+
+import gc
+import os
+import queue
+import threading
+from base64 import b64encode
+from contextlib import suppress
+from typing import Any
+
+import rasterizer as rz
+
+_SIZE = 16, 12
+
+
+def serve() -> None:
+    gc.disable()
+    # On Windows, a library that is being loaded would wait for a read of the standard input.
+    source = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    answers = os.fdopen(os.dup(1), "wb")
+    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+    def listen() -> None:
+        with suppress(OSError):
+            for line in source:
+                requests.put(line)
+        os._exit(0)  # Whoever wanted the answers has gone.
+
+    threading.Thread(target=listen, daemon=True).start()
+    from rasterizer.jit.workers import ANSWER
+
+    answer = b""
+    while True:
+        answers.write(b"\n" + ANSWER + b64encode(answer) + b"\n")
+        answers.flush()
+        verb, name = requests.get().decode().split()
+        answer = _compile(name) if verb == "compile" else _rehearse(name)
+
+
+def _compile(name: str) -> bytes:
+    from rasterizer.jit import cache, compiler, kernels
+
+    function = kernels.named(name)
+    code = compiler.dump(compiler.build(function))
+    return cache.sealed(function, code) if code else b""
+
+
+def _rehearse(job: str) -> bytes:
+    """Do a tiny job in the interpreter, which takes milliseconds, to see which kernels it calls."""
+    from rasterizer.jit import decorators, kernels
+
+    called = []
+
+    def interpret(function: Any) -> Any:
+        called.append(kernels.name_of(function))
+        return decorators.for_size(function, 0)
+
+    kernels.obtain = interpret
+    style = rz.Style(edges="feature", hidden="dashed") if job == "drawing" else rz.Style()
+    with suppress(Exception):  # The kernels that it reached are still worth having.
+        rz.render(rz.box(), style=style, size=_SIZE, threads=1).encode()
+    return " ".join(called).encode()
