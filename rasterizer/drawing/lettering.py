@@ -112,9 +112,7 @@ def lettered(text: str, *, capitals: bool = True) -> F64x2:
     Accents are left off, and a character that has no glyph becomes a question mark.
     """
     text = (text.upper() if capitals else text).replace("Ø", "\N{DIAMETER SIGN}")
-    letters = [
-        c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)
-    ]
+    letters = [c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)]
     strokes: list[object] = []
     for place, letter in enumerate(letters):
         left = (place - len(letters) / 2) * _ADVANCE + 1
