@@ -17,7 +17,8 @@ from rasterizer.errors import RasterizerError
 from rasterizer.readers.load import bundled_models
 
 # tomllib's time and memory grow with the square of a dotted key's length.
-_PART = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+# No two branches of this pattern match the same text, so it never backtracks far.
+_PART = r"""\.[ \t]*(?:[\w-]+|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*')[ \t]*"""
 _DEEP_KEY = re.compile(f"(?:{_PART}){{{limits.SCENE_FILE_DEPTH}}}")
 
 # For the slips that are most often behind tomllib's messages.

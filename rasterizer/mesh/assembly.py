@@ -7,9 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer import checks, limits
+from rasterizer.errors import RasterizerError
 from rasterizer.jit.arrays import I32, F64x2
 from rasterizer.mesh import topology
 from rasterizer.mesh.numbering import Elements, Numbering, Section, Subset
+
+
+class BadVertexError(RasterizerError):
+    """It tells a reader which vertex to find the line of."""
+
+    def __init__(self, cause: str, vertex: int) -> None:
+        super().__init__(cause)
+        self.args, self.vertex = (cause, vertex), vertex
 
 
 def geometry(
@@ -66,7 +75,10 @@ def _without_gaps(vertices: F64x2, given: Elements) -> Elements:
     excused[given.corners] = excused[given.lines] = False
     if len(bad := np.argwhere(~(abs(vertices) <= limits.COORDINATE) & ~excused[:, None])):
         row, axis = bad[0]
-        checks.number(f"{'xyz'[axis]} of vertex {row}", float(vertices[row, axis]))
+        try:
+            checks.number(f"{'xyz'[axis]} of vertex {row}", float(vertices[row, axis]))
+        except RasterizerError as error:
+            raise BadVertexError(error.cause, int(row)) from None
     return _keeping(given, "points", ~gaps[given.points])
 
 

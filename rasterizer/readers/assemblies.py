@@ -1,82 +1,115 @@
-"""What glTF and 3MF share: trimesh decodes their geometry, and copies of it are put in place."""
+"""What the formats of scenes share: copies of pieces of geometry, each put in its place."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer import limits
-from rasterizer.errors import RasterizerError, missing_extra
-from rasterizer.jit.arrays import F64x2, I32x2
+from rasterizer.errors import RasterizerError, printable
+from rasterizer.jit.arrays import F64, I32, U8, F64x2, frozen
+from rasterizer.jit.arrays import joined as end_to_end
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.readers.elements import Label, build, checked_indices
+
+IDENTITY = frozen(np.identity(4))
+
+
+class Run(NamedTuple):
+    """Elements of one kind."""
+
+    indices: NDArray[Any]  # A row for each element, or with `sizes`, all their rows end to end.
+    kind: int
+    sizes: NDArray[Any] | None = None
 
 
 class Geometry(NamedTuple):
     vertices: F64x2
-    rows: I32x2  # The vertices of each element.
-    kind: int
+    indices: I32
+    sizes: I32
+    kinds: U8
+    patches: I32 | None = None  # For each face, counting from 0.
+    pieces: tuple[tuple[int, tuple[str, ...]], ...] = ((0, ()),)  # First elements, and their names.
 
     @staticmethod
-    def of(vertices: NDArray[Any], rows: NDArray[Any], kind: int) -> "Geometry":
-        indices = checked_indices(rows.ravel(), len(vertices))
-        if len(indices) < len(vertices):  # Many may share one long array, which none should copy.
-            used, places = np.unique(indices, return_inverse=True)
-            vertices, indices = vertices[used], places.astype(np.int32)
-        return Geometry(np.asarray(vertices, np.float64), indices.reshape(rows.shape), kind)
+    def of(vertices: NDArray[Any], runs: Sequence[Run]) -> "Geometry":
+        indices, sizes, kinds = [np.empty(0, np.int32)], [np.empty(0, np.int32)], [np.empty(0, "B")]
+        limits.check_counts(len(vertices), sum(run.indices.size for run in runs))
+        for rows, kind, counts in runs:
+            indices.append(checked_indices(rows.ravel(), len(vertices)))
+            sizes.append(
+                np.full(len(rows), rows.shape[-1], "i4") if counts is None else counts.astype("i4")
+            )
+            kinds.append(np.full(len(sizes[-1]), kind, np.uint8))
+        return Geometry(vertices, end_to_end(indices), end_to_end(sizes), end_to_end(kinds))
+
+    def trimmed(self) -> "Geometry":
+        """Without its unused vertices."""
+        used, places = np.unique(self.indices, return_inverse=True)
+        return self._replace(vertices=self.vertices[used], indices=places.astype(np.int32))
 
 
 class Instance(NamedTuple):
-    name: str
+    names: tuple[str, ...]
     geometry: Geometry
-    world_from_local: F64x2
+    world_from_local: F64 = IDENTITY  # (4, 4), or (copies, 4, 4).
+
+    @property
+    def copies(self) -> int:
+        return self.world_from_local.size // 16
 
 
 @contextmanager
-def decoding(format: str, *libraries: str) -> Iterator[None]:
-    """Check that the libraries are there, and turn what they raise into a message."""
-    if not all(map(find_spec, libraries)):
-        raise missing_extra(f"reading {format}", "gltf")
+def decoding(format: str) -> Iterator[None]:
+    """Turn whatever a damaged file makes the code or a library raise into a message."""
     try:
         with np.errstate(all="ignore"):
             yield
     except (RasterizerError, MemoryError, ImportError):
         raise
-    except Exception as error:  # A damaged file can fail anywhere in them, in any way.
-        detail = f"{type(error).__name__}: {error}".rstrip(": ").splitlines()[0][:200]
+    except Exception as error:
+        detail = printable(f"{type(error).__name__}: {error}".rstrip(": ").splitlines()[0][:200])
         raise RasterizerError(f"it is damaged, truncated or not {format} ({detail})") from error
 
 
-def times(rows: NDArray[Any], matrix: F64x2) -> F64x2:
-    """`rows @ matrix`, added up in a fixed order so that every machine agrees."""
-    result: F64x2 = rows[:, :1] * matrix[0]
-    for k in range(1, len(matrix)):
-        result += rows[:, k : k + 1] * matrix[k]
+def times(left: NDArray[Any], right: F64) -> F64:
+    """`left @ right`, added up in a fixed order so that every machine agrees."""
+    result: F64 = left[..., :1] * right[..., :1, :]
+    for k in range(1, right.shape[-2]):
+        result += left[..., k : k + 1] * right[..., k : k + 1, :]
     return result
 
 
-def joined(instances: Sequence[Instance], up: str) -> Mesh:
-    """One mesh, with each instance as a part."""
-    if not instances:
+def joined(instances: Sequence[Instance], **traits: Any) -> Mesh:
+    """One mesh, with each instance as a part. `traits` are those of `assemble`."""
+    if not (instances := [each for each in instances if each.copies and len(each.geometry.sizes)]):
         raise RasterizerError("it holds no geometry, so there is nothing to draw")
-    geometries = [instance.geometry for instance in instances]
+    limits.check_instances(sum(each.copies for each in instances))
     limits.check_counts(
-        sum(len(each.vertices) for each in geometries),
-        sum(each.rows.size for each in geometries),
+        sum(each.copies * len(each.geometry.vertices) for each in instances),
+        sum(each.copies * len(each.geometry.indices) for each in instances),
     )
-    vertices, indices, labels = [], [], []
-    vertex = element = 0
-    for name, geometry, matrix in instances:
-        moved = not np.array_equal(matrix, np.identity(4))
+    vertices, indices, sizes, kinds, patches, labels = [], [], [], [], [], []
+    vertex = element = patch = 0
+    for instance in instances:
+        (names, geometry, matrix), copies = instance, instance.copies
         xyz = geometry.vertices
-        vertices.append(times(xyz, matrix[:3, :3].T) + matrix[:3, 3] if moved else xyz)
-        indices.append(geometry.rows.ravel() + np.int32(vertex))
-        labels.append(Label(element, (name,) if name else ()))
-        vertex, element = vertex + len(xyz), element + len(geometry.rows)
-    counts, sizes = np.array([each.rows.shape for each in geometries], np.int32).T
-    kinds = np.array([each.kind for each in geometries], np.uint8)
-    arrays = np.concatenate(vertices), np.concatenate(indices), sizes.repeat(counts)
-    return build(*arrays, kinds.repeat(counts), labels=labels, up=up)
+        if matrix.ndim > 2 or not np.array_equal(matrix, IDENTITY):
+            xyz = times(xyz, matrix[..., :3, :3].swapaxes(-1, -2)) + matrix[..., None, :3, 3]
+        vertices.append(xyz.reshape(-1, 3))
+        firsts = vertex + len(geometry.vertices) * np.arange(copies, dtype=np.int32)
+        indices.append((geometry.indices + firsts[:, None]).ravel())
+        sizes += [geometry.sizes] * copies
+        kinds += [geometry.kinds] * copies
+        for first, more in geometry.pieces:
+            labels.append(Label(element + first, tuple(dict.fromkeys(filter(None, names + more)))))
+        if geometry.patches is not None:
+            patches.append(geometry.patches + np.int32(patch))
+            patch += int(geometry.patches.max(initial=-1)) + 1
+        vertex, element = vertex + len(vertices[-1]), element + copies * len(geometry.sizes)
+    if patches:
+        traits["patches"] = end_to_end(patches)
+    arrays = end_to_end(vertices), end_to_end(indices), end_to_end(sizes), end_to_end(kinds)
+    return build(*arrays, labels=labels, **traits)

@@ -10,10 +10,13 @@ from numpy.typing import NDArray
 from rasterizer import limits
 from rasterizer.errors import RasterizerError
 from rasterizer.jit.arrays import I32
+from rasterizer.mesh.assembly import BadVertexError
 from rasterizer.mesh.mesh import Mesh, assemble
 from rasterizer.mesh.numbering import Elements, Section, Subset
 from rasterizer.mesh.topology import ranges, starts_of
 from rasterizer.readers.kinds import FACE, POINTS
+
+NOT_FINITE = "a coordinate is not a finite number"
 
 
 class Label(NamedTuple):
@@ -32,6 +35,7 @@ def build(
     kinds: NDArray[Any] | int = FACE,
     *,
     labels: Sequence[Label] = (),
+    line_of_vertex: Callable[[int], int] | None = None,
     **traits: Any,
 ) -> Mesh:
     """A mesh of elements, each of a kind and with `size` of the indices, which are in range.
@@ -61,9 +65,13 @@ def build(
         for i, label in enumerate(labels)
         if firsts[i] < firsts[i + 1]
     )
-    return assemble(
-        vertices, Elements(indices, starts, lines, points, sections), some_faces, **traits
-    )
+    given = Elements(indices, starts, lines, points, sections)
+    try:
+        return assemble(vertices, given, some_faces, **traits)
+    except BadVertexError as error:
+        if line_of_vertex is None:
+            raise
+        raise RasterizerError(NOT_FINITE, line=line_of_vertex(error.vertex)) from None
 
 
 def strip_triangles(indices: NDArray[Any], sizes: I32) -> NDArray[Any]:

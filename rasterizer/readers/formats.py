@@ -16,11 +16,14 @@ class Format(NamedTuple):
     module: str
     extensions: tuple[str, ...]
     signature: str  # Found in the first part of such a file, and in none of a later row's format.
+    extra: str | None = None  # The extra that holds the libraries that its module imports.
 
 
 FORMATS = (
     Format("gltf", (".gltf", ".glb"), r'\AglTF|\A\s*\{\s*"'),
     Format("threemf", (".3mf",), r"\APK\x03\x04"),
+    Format("step", (".step", ".stp"), r"(?m)^[ \t]*ISO-10303-21", "step"),
+    Format("iges", (".iges", ".igs"), r"\A.{72}S[ 0]{6}1", "step"),
     Format("ply", (".ply",), r"(?i)\A\s*ply\s"),
     Format("off", (".off",), r"(?im)^[ \t]*[STCN]{0,5}OFF[\s\d]"),
     Format("obj", (".obj",), r"(?im)^[ \t]*v[ \t]+[-+.,\d]\S*[ \t]+[-+.,\d]"),

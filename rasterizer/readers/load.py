@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, BinaryIO
 
 from rasterizer import limits
-from rasterizer.errors import RasterizerError
+from rasterizer.errors import RasterizerError, missing_extra
 from rasterizer.files import PathLike
 from rasterizer.readers import formats
 from rasterizer.readers.formats import EXTENSIONS, Format
@@ -112,8 +112,19 @@ def _read(file: BinaryIO, path: Path | None, format: Format | None) -> "Mesh":
             raise RasterizerError("the file is empty")
         format = format or formats.of_content(text.head(file))
         file.seek(0)
-        mesh: Mesh = import_module(f"rasterizer.readers.{format.module}").read(file, path)
+        mesh: Mesh = _reader(format).read(file, path)
     if not len(mesh.vertices):
         cause = "every point is NaN" if mesh.numbering.gaps else "there are no vertices"
         raise RasterizerError(f"{cause}, so there is nothing to draw")
     return mesh
+
+
+def _reader(format: Format) -> Any:
+    try:
+        return import_module(f"rasterizer.readers.{format.module}")
+    except ImportError as error:
+        if not format.extra:
+            raise
+        if isinstance(error, ModuleNotFoundError):
+            raise missing_extra(f"reading {format.module.upper()}", format.extra) from None
+        raise RasterizerError(f'the "{format.extra}" extra does not load: {error}') from None

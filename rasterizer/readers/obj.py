@@ -16,12 +16,14 @@ from rasterizer.mesh.mesh import Mesh
 from rasterizer.readers import mtl, obj_scanner, text
 from rasterizer.readers.decimals import powers_of_ten
 from rasterizer.readers.elements import Label, build, line_holding
+from rasterizer.readers.obj_ending import Ending
 
 _STATEMENT = re.compile(
     rb"(o|g|usemtl|mtllib|curv2?|surf)(?![^\s#\\])((?:[^\r\n#]*\\[ \t]*(?:\r\n?|\n))*[^\r\n]*)",
     re.IGNORECASE,
 )
 _CONTINUATION = re.compile(rb"\\[ \t]*[\r\n]+")
+_TOO_SHORT = "a vertex needs three coordinates, unless all have two"
 
 
 class _Piece(NamedTuple):
@@ -31,6 +33,15 @@ class _Piece(NamedTuple):
     elements: I32x2  # Rows of kinds, sizes and lines.
     notes: I32x2
     lines: int
+
+
+@dataclass
+class _OddVertices:
+    """The vertices so far that may prove to be faults."""
+
+    flat: int = 0  # How many have no z.
+    first_flat_line: int | None = None
+    nan_lines: dict[int, int] = field(default_factory=dict)
 
 
 @dataclass
@@ -78,11 +89,11 @@ def read(file: BinaryIO, path: Path | None) -> Mesh:
 def _read(file: BinaryIO, path: Path | None) -> Mesh:
     names, pieces = _Names(), []
     vertices = corners = elements = 0
-    line = 1
-    for piece in text.scanned(file, _scan):
+    line, ending, odd = 1, Ending(file), _OddVertices()
+    for piece in text.scanned(file, _scan, ending.mend):
         piece.elements[2] += line
         piece.notes[:, 2] += line
-        _read_notes(piece, names, elements)
+        _read_notes(piece, names, odd, vertices, elements)
         _count_back(piece, vertices)
         vertices += len(piece.coordinates) // 3
         corners += len(piece.indices)
@@ -90,6 +101,8 @@ def _read(file: BinaryIO, path: Path | None) -> Mesh:
         line += piece.lines
         limits.check_counts(vertices, corners)
         pieces.append(piece._replace(text=b"", notes=piece.notes[:0].copy()))
+    if 0 < odd.flat < vertices:
+        raise RasterizerError(_TOO_SHORT, line=odd.first_flat_line)
     if names.free_form_line:
         cause = "free-form curves and surfaces are not supported: export them as polygons"
         error = RasterizerError(cause, path, names.free_form_line)
@@ -112,12 +125,18 @@ def _read(file: BinaryIO, path: Path | None) -> Mesh:
     labels = [
         each._replace(color=colors.get(each.material or "")) for each in names.labels.values()
     ]
-    return build(coordinates.reshape(-1, 3), indices, sizes, kinds, labels=labels)
+    xyz, line_of = coordinates.reshape(-1, 3), odd.nan_lines.__getitem__
+    mesh = build(xyz, indices, sizes, kinds, labels=labels, line_of_vertex=line_of)
+    if ending.is_cut:
+        cause = "the file ends in the middle of a statement, so it may be truncated"
+        warning = RasterizerError(cause, path, line - 2)  # Two line ends were added to it.
+        logging.getLogger("rasterizer").warning("%s (drawing the rest)", warning)
+    return mesh
 
 
 def _scan(piece: bytes) -> _Piece:
-    # A number or an index takes two bytes at least, an element three, and a note one.
-    coordinates, indices = np.empty(len(piece) // 2), np.empty(len(piece) // 2, np.int32)
+    # An index takes two bytes at least, an element three, a vertex five, and a note one.
+    coordinates, indices = np.empty(len(piece) * 3 // 5 + 3), np.empty(len(piece) // 2, np.int32)
     elements = np.empty((3, len(piece) // 3), np.int32)
     notes = np.empty((len(piece), 4), np.int32)
     numbers, corners, count, noted, lines = obj_scanner.scan(
@@ -128,25 +147,35 @@ def _scan(piece: bytes) -> _Piece:
     return _Piece(piece, coordinates, indices, elements, notes, lines)
 
 
-def _read_notes(piece: _Piece, names: _Names, elements: int) -> None:
+def _read_notes(
+    piece: _Piece, names: _Names, odd: _OddVertices, vertices: int, elements: int
+) -> None:
     """Do what the kernel left undone, and refuse the first thing that is wrong."""
-    hard = []
-    for what, place, line, element in piece.notes.tolist():
+    hard, hard_lines = [], []
+    if (flat := piece.notes[:, 0] == obj_scanner.FLAT_VERTEX).any():
+        odd.flat += int(flat.sum())
+        odd.first_flat_line = odd.first_flat_line or int(piece.notes[flat.argmax(), 2])
+    for what, place, line, element in piece.notes[~flat].tolist():
         if what == obj_scanner.KEYWORD:
             if match := _STATEMENT.match(piece.text, place):
                 names.add(match[1].lower(), match[2], elements + element, line)
         elif what == obj_scanner.HARD_NUMBER:
             hard.append(_coordinate(piece.text, place, line))
+            hard_lines.append(line)
         elif what == obj_scanner.SHORT_VERTEX:
-            raise RasterizerError("a vertex needs three coordinates", line=line)
+            raise RasterizerError(_TOO_SHORT, line=line)
         else:
             raise RasterizerError(_index_fault(text.word_at(piece.text, place)), line=line)
     if hard:
-        piece.coordinates[~np.isfinite(piece.coordinates)] = hard
+        places = np.flatnonzero(~np.isfinite(piece.coordinates))
+        piece.coordinates[places] = hard
+        gaps = np.isnan(hard)
+        rows, lines = vertices + places[gaps] // 3, np.array(hard_lines)[gaps]
+        odd.nan_lines.update(zip(rows.tolist(), lines.tolist(), strict=True))
 
 
 def _coordinate(piece: bytes, place: int, line: int) -> float:
-    if abs(value := text.number_at(piece, place)) <= limits.COORDINATE:
+    if not abs(value := text.number_at(piece, place)) > limits.COORDINATE:  # NaN may be unused.
         return value
     limit = f"past the limit of {limits.COORDINATE:g}"
     cause = limit if math.isfinite(value) else "not a finite number"

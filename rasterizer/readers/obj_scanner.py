@@ -28,7 +28,7 @@ RELATIVE = 1 << 30
 LARGEST_INDEX = 1 << 28
 
 # What a note says of a place in the text.
-KEYWORD, HARD_NUMBER, BAD_INDEX, SHORT_VERTEX = range(4)
+KEYWORD, HARD_NUMBER, BAD_INDEX, SHORT_VERTEX, FLAT_VERTEX = range(5)
 
 
 @kernel
@@ -58,6 +58,9 @@ def scan(
             if not continued:
                 if kind == VERTEX:
                     note = SHORT_VERTEX
+                    if numbers % 3 == 2:
+                        note, coordinates[numbers] = FLAT_VERTEX, 0.0
+                        numbers += 1
                 elif corners > first:
                     elements[0, count] = kind
                     elements[1, count] = corners - first
@@ -100,6 +103,6 @@ def scan(
                 i += 1
         if note >= 0:
             notes[noted, 0], notes[noted, 1] = note, start
-            notes[noted, 2], notes[noted, 3] = line - (note == SHORT_VERTEX), count
+            notes[noted, 2], notes[noted, 3] = line - (note >= SHORT_VERTEX), count
             noted += 1
     return numbers, corners, count, noted, line

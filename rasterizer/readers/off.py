@@ -13,7 +13,7 @@ from rasterizer.readers.table import read_table
 
 # The keyword is optional, and some data sets run it into the first count.
 _HEADER = re.compile(
-    r"\s*+(?:(?:ST)?C?N?C?OFF)?\s*+(\d{1,18})[ \t]+(\d{1,18})(?:[ \t]+(\d{1,18}))?[ \t]*$",
+    r"\s*(?:(?:ST)?C?N?C?OFF\s*)?(\d{1,18})[ \t]+(\d{1,18})(?:[ \t]+(\d{1,18}))?[ \t]*$",
     re.IGNORECASE | re.MULTILINE | re.ASCII,
 )
 
@@ -38,5 +38,6 @@ def read(file: BinaryIO, path: Path | None) -> Mesh:
     xyz, polygons = table[:vertices].coordinates(), table[vertices : vertices + faces]
     sizes = polygons.counts()
     indices = polygons.skip(1).indices(sizes, vertices)
+    lines = table.lines
     del table, polygons
-    return build(xyz, indices, sizes)
+    return build(xyz, indices, sizes, line_of_vertex=lines.item)

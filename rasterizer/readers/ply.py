@@ -1,4 +1,4 @@
-"""PLY, in text and both byte orders: vertices, polygons, edges and triangle strips."""
+"""PLY, in text and both byte orders: vertices and colours, polygons, edges and triangle strips."""
 
 import re
 from collections.abc import Iterator
@@ -10,26 +10,34 @@ from numpy.typing import NDArray
 
 from rasterizer import limits
 from rasterizer.errors import RasterizerError
-from rasterizer.jit.arrays import I32, U8
+from rasterizer.jit.arrays import I32, U8, joined
+from rasterizer.mesh import inputs
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.topology import steps
 from rasterizer.readers import text
 from rasterizer.readers.elements import build, checked_indices, size_of, strip_triangles, truncated
+from rasterizer.readers.kinds import FACE, LINE
 from rasterizer.readers.ply_header import Element, Header, Property, parse_header
 from rasterizer.readers.row_scanner import binary_rows
 from rasterizer.readers.table import read_table
 
-_CORNERS = ("vertex_indices", "vertex_index")
-# The properties that we read from each element, each with the names that it goes by.
+_CORNERS = "vertex_indices"  # The only property that is a list.
+_RGB = ("red", "green", "blue")
+# The sets of properties that we can read from each element, best first.
 _WANTED: dict[str, list[tuple[str, ...]]] = {
-    "vertex": [("x",), ("y",), ("z",)],
-    "face": [_CORNERS],
-    "tristrips": [_CORNERS],
-    "edge": [("vertex1", "v1"), ("vertex2", "v2")],
+    "vertex": [("x", "y", "z", *_RGB), ("x", "y", "z"), ("x", "y", *_RGB), ("x", "y")],
+    "face": [(_CORNERS,)],
+    "tristrips": [(_CORNERS,)],
+    "edge": [("vertex1", "vertex2"), (_CORNERS,)],
+}
+_SYNONYMS = {"vertex_index": _CORNERS, "v1": "vertex1", "v2": "vertex2"} | {
+    other: name for name in _RGB for other in (name[0], f"diffuse_{name}")
 }
 
 # One property of all an element's rows: its items, and how many each row has.
 Column = tuple[NDArray[Any], I32]
+# An element, the properties that we read by name, and in a text file the line of each row.
+Found = tuple[Element, dict[str, Column], I32 | None]
 
 
 def read(file: BinaryIO, path: Path | None) -> Mesh:
@@ -45,44 +53,63 @@ def read(file: BinaryIO, path: Path | None) -> Mesh:
     limits.check_counts(counts[0], max(element.rows for element in header.elements))
 
     reader = _binary if header.byte_order else _text
-    polygons = [(np.empty(0, np.int32), np.empty(0, np.int32))]
-    for name, columns in list(reader(file, header, counts[0])):
-        if name == "vertex":
-            xyz = np.stack([items for items, _ in columns], axis=1)
-        elif name == "tristrips":
-            polygons.append(_column_of(strip_triangles(*columns[0])))
-        elif len(columns) == 2:  # An edge is a polygon of two corners.
-            polygons.append(_column_of(np.stack([items for items, _ in columns], axis=1)))
-        else:
-            polygons += columns
-    indices, sizes = map(np.concatenate, zip(*polygons, strict=True))
-    del polygons, columns
-    return build(xyz, indices, sizes)
+    runs: list[tuple[I32, I32, int]] = []
+    lines = None
+    for element, columns, rows in list(reader(file, header, counts[0])):
+        if element.name == "vertex":
+            xyz = [columns[axis][0] for axis in "xyz" if axis in columns]
+            vertices = np.stack(xyz + [np.zeros_like(xyz[0])] * (3 - len(xyz)), axis=1)
+            colors, lines = _colors(element, columns), rows
+        elif element.name == "tristrips":
+            runs.append((*_column_of(strip_triangles(*columns[_CORNERS])), FACE))
+        elif _CORNERS in columns:
+            runs.append((*columns[_CORNERS], FACE if element.name == "face" else LINE))
+        elif columns:
+            ends = np.stack([items for items, _ in columns.values()], axis=1)
+            runs.append((*_column_of(ends), LINE))
+    none = [np.empty(0, np.int32)]
+    indices, sizes = joined([r[0] for r in runs] + none), joined([r[1] for r in runs] + none)
+    kinds = np.array([run[2] for run in runs], np.uint8).repeat([len(run[1]) for run in runs])
+    del runs, columns, xyz
+    line_of_vertex = None if lines is None else lines.item
+    return build(vertices, indices, sizes, kinds, line_of_vertex=line_of_vertex, colors=colors)
+
+
+def _colors(element: Element, columns: dict[str, Column]) -> U8 | None:
+    if not columns.keys() >= set(_RGB):
+        return None
+    levels = np.stack([columns[name][0] for name in _RGB], axis=1)
+    kind = element.properties[_wanted(element)["red"]].type
+    if levels.dtype != np.uint8:
+        brightest = np.nan_to_num(levels, posinf=0).max()
+        # Programs that declare a wider type still often write bytes.
+        full = 65535 if brightest > 255 else 1 if kind[0] == "f" and brightest <= 1 else 255
+        levels = levels / np.float64(full)
+    return inputs.colors(levels, element.rows)
 
 
 def _column_of(rows: NDArray[Any]) -> Column:
     return rows.ravel(), np.full(len(rows), rows.shape[1], np.int32)
 
 
-def _wanted(element: Element) -> list[int]:
+def _wanted(element: Element) -> dict[str, int]:
     """The places among an element's properties of those that we read."""
     if element.name not in _WANTED or not element.rows:
-        return []
-    # Some programs write an edge as a list, like a face.
-    options = [_WANTED[element.name]] + ([_WANTED["face"]] if element.name == "edge" else [])
-    places = {(p.name, p.count_bytes > 0): i for i, p in enumerate(element.properties)}
-    for option in options:
-        found = [
-            next((places[key] for n in names if (key := (n, names is _CORNERS)) in places), -1)
-            for names in option
-        ]
-        if -1 not in found:
-            return found
-    needed = ", ".join(names[0] for names in options[0])
+        return {}
+    names = [_SYNONYMS.get(each.name, each.name) for each in element.properties]
+    places = {
+        name: place
+        for place, name in enumerate(names)
+        if (element.properties[place].count_bytes > 0) == (name == _CORNERS)
+    }
+    for option in _WANTED[element.name]:
+        if places.keys() >= set(option):
+            return {name: places[name] for name in option}
+    needed = ", ".join(name for name in _WANTED[element.name][0] if name not in _RGB)
     raise RasterizerError(f"its {element.name!r} element lacks one of the properties {needed}")
 
 
-def _text(file: BinaryIO, header: Header, vertices: int) -> Iterator[tuple[str, list[Column]]]:
+def _text(file: BinaryIO, header: Header, vertices: int) -> Iterator[Found]:
     table = read_table(file, header_lines=header.lines)
     for element in header.elements:
         if len(table) < element.rows:
@@ -92,18 +119,26 @@ def _text(file: BinaryIO, header: Header, vertices: int) -> Iterator[tuple[str, 
         ends = rows[:: max(len(rows) - 1, 1)]
         if (short := ends.stops - ends.starts < len(element.properties)).tolist() == [False, True]:
             ends.require(~short, "the line has too few numbers")
-        wanted, columns = _wanted(element), {}
+        wanted = {place: name for name, place in _wanted(element).items()}
+        columns: dict[str, Column] = {}
         for place, field in enumerate(element.properties[: max(wanted, default=-1) + 1]):
             sizes = np.ones(len(rows), np.int32)
             if field.count_bytes:
                 sizes, rows = rows.counts(), rows.skip(1)
+            if (
+                all(n in columns or n in _RGB for n in wanted.values())
+                and (rows.starts >= rows.stops).any()
+            ):
+                break  # Only colours are missing.
             rest = rows.skip(sizes)
-            if place in wanted and element.name == "vertex":
-                columns[place] = _as_declared(rows.coordinates(1)[:, 0], field), sizes
+            if wanted.get(place) in _RGB:
+                columns[wanted[place]] = rows.values[rows.starts], sizes
+            elif place in wanted and element.name == "vertex":
+                columns[wanted[place]] = _as_declared(rows.coordinates(1)[:, 0], field), sizes
             elif place in wanted:
-                columns[place] = rows.indices(sizes, vertices, _lowest(element)), sizes
+                columns[wanted[place]] = rows.indices(sizes, vertices, _lowest(element)), sizes
             rows = rest
-        yield element.name, [columns[place] for place in wanted]
+        yield element, columns, rows.lines
     if len(table):
         raise RasterizerError("it holds more than its header declares", line=int(table.lines[0]))
 
@@ -114,7 +149,7 @@ def _as_declared(values: NDArray[Any], field: Property) -> NDArray[Any]:
         return values.astype(np.float32) if field.type == "f4" else values
 
 
-def _binary(file: BinaryIO, header: Header, vertices: int) -> Iterator[tuple[str, list[Column]]]:
+def _binary(file: BinaryIO, header: Header, vertices: int) -> Iterator[Found]:
     file.seek(0)
     content = file.read()
     # A header that ends its lines with CR alone may be followed by data that starts with LF.
@@ -123,14 +158,15 @@ def _binary(file: BinaryIO, header: Header, vertices: int) -> Iterator[tuple[str
         raise RasterizerError("the file is truncated: nothing follows its header")
     data, start = np.frombuffer(content, np.uint8), end.end()
     for element in header.elements:
-        columns = []
-        for place in _wanted(element) or [-1]:
+        columns = {}
+        for name, place in (_wanted(element) or {"": -1}).items():
             (items, sizes), stop = _column(data, start, element, place, header.byte_order)
             if place >= 0 and element.name != "vertex":
                 items = checked_indices(items, vertices, lowest=_lowest(element))
-            columns += [(items, sizes)] * (place >= 0)
+            if name:
+                columns[name] = items, sizes
         start = stop
-        yield element.name, columns
+        yield element, columns, None
 
 
 def _column(data: U8, start: int, element: Element, place: int, order: str) -> tuple[Column, int]:
@@ -139,10 +175,11 @@ def _column(data: U8, start: int, element: Element, place: int, order: str) -> t
     layout = np.array([(p.count_bytes, p.item_bytes) for p in element.properties], np.int64)
     if (stop := start + element.rows * element.least_bytes) > len(data):
         raise _truncated(element)
-    sizes = np.ones(element.rows, np.int32)
     if not layout[:, 0].any():
+        sizes = np.broadcast_to(np.int32(1), element.rows)
         offset = start + int(layout[:place, 1].sum()) * (element.rows > 0)
         return (np.ndarray(element.rows, kind, data, offset, (element.least_bytes,)), sizes), stop
+    sizes = np.ones(element.rows, np.int32)
     items, used = np.empty(len(data) - start, np.uint8), 0
     for first, last in steps(element.rows):
         start, used = binary_rows(

@@ -1,5 +1,6 @@
 """STL, binary and text. CAD programs write it with Z up."""
 
+import logging
 import re
 from pathlib import Path
 from typing import BinaryIO
@@ -19,30 +20,47 @@ _HEADER_BYTES = 84
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", 9), ("attributes", "<u2")])
 _TAIL_BYTES = 4096
 _BEGINNING = re.compile(r"^[ \t]*(solid|facet)", re.IGNORECASE | re.MULTILINE)
-_ENDING = re.compile(rb"end\s*solid[^\r\n]*+(?:\s|#[^\r\n]*+)*+\Z", re.IGNORECASE)
+_ENDING = re.compile(rb"end\s*solid", re.IGNORECASE)
 
 
 def read(file: BinaryIO, path: Path | None) -> Mesh:
     size = size_of(file)
     count = int.from_bytes(file.read(_HEADER_BYTES)[80:], "little")
     spare = size - _HEADER_BYTES - count * _FACET.itemsize
+    line_of_vertex = None
     # Many binary files begin with "solid" too, but any count within the limits has a control byte.
     if spare == 0 or re.search("[\0-\x08]", head := text.head(file, 1024).rstrip("\0")):
-        xyz, sizes = _binary(file, count, spare)
+        xyz, sizes = _binary(file, _true_count(file, count, spare, path))
     elif _BEGINNING.search(head):
-        xyz, sizes = _text(file, size)
+        xyz, sizes, lines = _text(file)
+        line_of_vertex = lines.item
     else:
         raise RasterizerError("not an STL model: it is neither binary STL nor text with 'solid'")
-    return build(xyz, np.arange(len(xyz), dtype=np.int32), sizes, up="z")
+    corners = np.arange(len(xyz), dtype=np.int32)
+    return build(xyz, corners, sizes, line_of_vertex=line_of_vertex, up="z")
 
 
-def _binary(file: BinaryIO, count: int, spare: int) -> tuple[F64x2, I32]:
-    if spare < 0:
-        raise truncated(f"{count:,} triangles")
-    limits.check_counts(3 * count)
-    file.seek(_HEADER_BYTES + count * _FACET.itemsize)
-    if spare >= _FACET.itemsize and file.read(_TAIL_BYTES).strip(b"\0\x1a \r\n"):
+def _true_count(file: BinaryIO, count: int, spare: int, path: Path | None) -> int:
+    """The triangles in a file that has `spare` more bytes than its header's `count` needs."""
+    if spare >= 0:
+        file.seek(_HEADER_BYTES + count * _FACET.itemsize)
+        if spare < _FACET.itemsize or not file.read(_TAIL_BYTES).strip(b"\0\x1a \r\n"):
+            return count
+    held = count + spare // _FACET.itemsize
+    if spare % _FACET.itemsize or held < 1:
+        if spare < 0:
+            raise truncated(f"{count:,} triangles")
         raise RasterizerError(f"it holds more than the {count:,} triangles of its header")
+    if count:  # Programs that write to a pipe cannot go back to fill it in, and leave 0.
+        logging.getLogger("rasterizer").warning(
+            "%s: its header claims %s triangles, but it holds %s (drawing those)",
+            *(path or "STL", f"{count:,}", f"{held:,}"),
+        )
+    return held
+
+
+def _binary(file: BinaryIO, count: int) -> tuple[F64x2, I32]:
+    limits.check_counts(3 * count)
     file.seek(_HEADER_BYTES)
     corners = np.empty((count, 9))
     for start, stop in steps(count, 1 << 14):
@@ -52,9 +70,10 @@ def _binary(file: BinaryIO, count: int, spare: int) -> tuple[F64x2, I32]:
     return corners.reshape(-1, 3), np.full(count, 3, np.int32)
 
 
-def _text(file: BinaryIO, size: int) -> tuple[F64x2, I32]:
-    file.seek(max(size - _TAIL_BYTES, 0))
-    if not _ENDING.search(file.read().translate(None, b"\0\x1a")):
+def _text(file: BinaryIO) -> tuple[F64x2, I32, I32]:
+    """The corners, the size of each facet, and the line of each corner."""
+    tail = map(bytes.strip, text.tail(file, _TAIL_BYTES).splitlines()[::-1])
+    if not _ENDING.search(next((line for line in tail if line[:1] not in b"#"), b"")):
         raise RasterizerError("the file is truncated: it does not end with 'endsolid'")
     table = read_table(file, stl=True)
     is_end = table.starts == table.stops
@@ -65,4 +84,4 @@ def _text(file: BinaryIO, size: int) -> tuple[F64x2, I32]:
         raise RasterizerError("the last facet has no end", line=int(table.lines[-1]))
     xyz = vertices.coordinates()
     vertices.require(vertices.stops - vertices.starts == 3, "a vertex must be just three numbers")
-    return xyz, sizes[sizes > 0]
+    return xyz, sizes[sizes > 0], vertices.lines

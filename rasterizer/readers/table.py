@@ -13,7 +13,7 @@ from rasterizer.jit.arrays import F64, I32, F64x2, joined
 from rasterizer.mesh.topology import ranges, starts_of
 from rasterizer.readers import text
 from rasterizer.readers.decimals import powers_of_ten
-from rasterizer.readers.elements import checked_indices, line_holding
+from rasterizer.readers.elements import NOT_FINITE, checked_indices, line_holding
 from rasterizer.readers.row_scanner import text_rows
 
 
@@ -50,15 +50,15 @@ class Table:
         return counts.astype(np.int32)
 
     def coordinates(self, count: int = 3) -> F64x2:
-        """The first numbers of each row."""
+        """The first numbers of each row. They may be NaN."""
         self.skip(count)
         if not len(self):
             return np.empty((0, count))
         values = np.lib.stride_tricks.sliding_window_view(self.values, count)[self.starts]
         if not -limits.COORDINATE <= values.min() <= values.max() <= limits.COORDINATE:
-            self.require(np.isfinite(values).all(1), "a coordinate is not a finite number")
+            self.require(~np.isinf(values).any(1), NOT_FINITE)
             cause = f"a coordinate is past the limit of {limits.COORDINATE:g}"
-            self.require((abs(values) <= limits.COORDINATE).all(1), cause)
+            self.require(~(abs(values) > limits.COORDINATE).any(1), cause)
         return values
 
     def indices(self, sizes: I32, vertices: int, lowest: int = 0) -> I32:

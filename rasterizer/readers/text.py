@@ -17,12 +17,16 @@ R = TypeVar("R")
 
 PIECE_BYTES = 1 << 19
 _SECTOR_BYTES = 512
-_WORD = re.compile(rb"(?:[^\s#\\]|(?<=[.,])#)*+")
-_NUMBER = re.compile(r"[-+]?(\d++[.,]?\d*+|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
+_WORD = re.compile(rb"[^\s#\\]*(?:(?<=[.,])#[^\s#\\]*)?")
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
+_NAN = re.compile(r"[-+]?(nan(\(\w*\))?|1[.,]#(IND|[QS]NAN)0*)", re.IGNORECASE)
 
 
-def pieces(file: BinaryIO) -> Iterator[bytes]:
-    """The rest of a file as UTF-8, in pieces that each end with a line end and a statement."""
+def pieces(file: BinaryIO, mend: Callable[[bytes], bytes] = bytes) -> Iterator[bytes]:
+    """The rest of a file as UTF-8, in pieces that each end with a line end and a statement.
+
+    What follows the last sure end of a statement goes through `mend`.
+    """
     decoded, _ = webencodings.iter_decode(iter(partial(file.read, PIECE_BYTES), b""), "utf-8")
     held: list[bytes | memoryview] = []
     size, begun = 0, False
@@ -36,7 +40,9 @@ def pieces(file: BinaryIO) -> Iterator[bytes]:
             raise RasterizerError(f"a line is past the limit of {limits.LINE_BYTES:,} bytes")
     # Some exporters end a file with NUL or Ctrl-Z.
     if (rest := b"".join(held).rstrip(b"\0\x1a")) or not begun:
-        yield _intact(rest) + b"\n\n"  # The second ends a statement that a backslash left open.
+        yield (
+            mend(_intact(rest)) + b"\n\n"
+        )  # The second ends a statement that a backslash left open.
 
 
 def _intact(piece: bytes) -> bytes:
@@ -58,6 +64,12 @@ def head(file: BinaryIO, size: int = limits.HEADER_BYTES) -> str:
     return _plain(text).replace("\r\n", "\n").replace("\r", "\n")
 
 
+def tail(file: BinaryIO, size: int) -> bytes:
+    """The end of a file, without padding. UTF-16 that is all ASCII comes out as ASCII."""
+    file.seek(max(file.seek(0, os.SEEK_END) - size, 0))
+    return file.read().translate(None, b"\0\x1a")
+
+
 def _last_break(block: bytes) -> int:
     """Where the last line that surely ends a statement ends, or 0."""
     end = b"\n" if b"\n" in block else b"\r"
@@ -71,14 +83,16 @@ def _last_break(block: bytes) -> int:
     return 0
 
 
-def scanned(file: BinaryIO, scan: Callable[[bytes], R]) -> Iterator[R]:
+def scanned(
+    file: BinaryIO, scan: Callable[[bytes], R], mend: Callable[[bytes], bytes] = bytes
+) -> Iterator[R]:
     """`scan` of each piece of a file in turn, worked out on all cores."""
     cores = min(threads.count(None), file.seek(0, os.SEEK_END) // PIECE_BYTES + 1)
     file.seek(0)
     if cores == 1:
-        yield from map(scan, pieces(file))
+        yield from map(scan, pieces(file, mend))
         return
-    source, lock = enumerate(pieces(file)), threading.Lock()
+    source, lock = enumerate(pieces(file, mend)), threading.Lock()
 
     def scan_next(_: int) -> tuple[int, R] | None:
         with lock:  # One thread reads and decodes while the others scan.
@@ -102,4 +116,6 @@ def quoted(word: str) -> str:
 def number_at(text: bytes, place: int) -> float:
     """A number that the kernels left to Python; infinite if the word there is not a number."""
     word = word_at(text, place)
-    return float(word.replace(",", ".")) if _NUMBER.fullmatch(word) else math.inf
+    if _NUMBER.fullmatch(word):
+        return float(word.replace(",", "."))
+    return math.nan if _NAN.fullmatch(word) else math.inf

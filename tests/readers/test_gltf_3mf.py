@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 
 import numpy as np
 import pytest
@@ -103,8 +102,8 @@ def test_a_buffer_outside_the_folder_is_refused(tmp_path, uri):
         ({"nodes": [{"mesh": 0, "scale": [1e300] * 3}]}, "must be from"),
         ({"meshes": primitives(7)}, "mode must be from 0 to 6"),
         ({"asset": {"version": "1.0"}}, "only version 2"),
-        ({"extensionsRequired": ["KHR_draco_mesh_compression"]}, "draco.* not supported"),
-        ({"accessors": [{"count": 10**11}, INDICES]}, "sparse or compressed"),
+        ({"extensionsRequired": ["ACME_twist"]}, "'ACME_twist', which is not supported"),
+        ({"accessors": [{"count": 10**11}, INDICES]}, "past the limit"),
         ({"accessors": [POSITIONS | {"count": 10**8}, INDICES]}, "truncated"),
         ({"accessors": [POSITIONS | {"count": 4}, INDICES]}, "index 4 is out of range"),
     ],
@@ -182,9 +181,3 @@ def test_3mf_beams_are_lines(tmp_path, triangles):
 def test_3mf_parts_are_never_dropped_in_silence(tmp_path, objects, message):
     with pytest.raises(rz.RasterizerError, match=message):
         load(tmp_path, "a.3mf", threemf(objects, '<item objectid="2"/>'))
-
-
-def test_without_the_extra(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "trimesh", None)
-    with pytest.raises(rz.RasterizerError, match='needs the "gltf" extra'):
-        load(tmp_path, "a.gltf", gltf())

@@ -43,7 +43,10 @@ def test_untidy_text_reads_like_clean(tmp_path, monkeypatch, name, change, piece
 @pytest.mark.parametrize("name", [name for name in SAMPLES if name != "a.obj"])
 def test_every_truncation_is_refused(tmp_path, name):
     content = SAMPLES[name].removesuffix(b" pyramid\n").rstrip(b"\n")
-    for size in range(len(content)):
+    whole = (
+        range(84 + 50, len(content), 50) if name == "binary.stl" else ()
+    )  # These give a warning.
+    for size in set(range(len(content))).difference(whole):
         with pytest.raises(rz.RasterizerError, match=re.escape(name)):
             load(tmp_path, name, content[:size])
 

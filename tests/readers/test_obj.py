@@ -134,10 +134,11 @@ def test_pieces_can_be_cut_anywhere(read, generator, piece_bytes):
         ("v 1 2 1e101", "past the limit"),
         *(
             (f"v 1 {word} 3", f"'{word}' is not a finite number")
-            for word in ["nan", "-inf", "1e999", "1e", "-", ".", "1_0", "0x1", "1,234.5", "1mm"]
+            for word in ["nano", "-inf", "1e999", "1e", "-", ".", "1_0", "0x1", "1,234.5", "1mm"]
         ),
         ("v 1.#INF 2 3", "'1.#INF' is not a finite number"),
-        ("v 1 2 -1.#IND00", "'-1.#IND00' is not a finite number"),
+        ("v 1 2 -1.#IND00\nf 1 2 5", "a coordinate is not a finite number"),
+        ("v 1 nan 3\nl 1 5", "a coordinate is not a finite number"),
     ],
 )
 def test_the_message_names_the_line_and_the_cause(read, statement, cause):

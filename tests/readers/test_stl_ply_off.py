@@ -85,8 +85,8 @@ def test_ply_edges_strips_and_clouds(tmp_path, format):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("a.stl", binary_stl()[:80] + struct.pack("<I", 30_000_000) + binary_stl()[84:]),
-        ("a.stl", binary_stl(b"solid")[:80] + b"\xff" * 4 + binary_stl()[84:]),
+        ("a.stl", binary_stl()[:80] + struct.pack("<I", 30_000_000) + binary_stl()[85:]),
+        ("a.stl", binary_stl(b"solid")[:80] + b"\xff" * 4 + binary_stl()[85:]),
         ("a.off", OFF.replace("5 5", "90000000 5")),
         ("a.ply", TEXT_PLY.replace("face 5", "face 90000000")),
         ("a.ply", BINARY_PLY.replace(b"vertex 5", b"vertex " + b"9" * 18)),
@@ -107,7 +107,7 @@ def test_a_header_that_claims_too_much_costs_no_memory(tmp_path, name, content):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.stl", binary_stl() + binary_stl()[84:], "more than the 6 triangles"),
+        ("a.stl", binary_stl() + binary_stl()[85:], "more than the 6 triangles"),
         ("a.stl", bytes(84), "nothing to draw"),
         ("a.stl", "solid a\nendsolid a\n", "nothing to draw"),
         ("a.stl", binary_stl()[:-6] + b"\1\0\x80\x7f\0\0", "must be a finite number"),

@@ -1,0 +1,182 @@
+"""Tessellating OpenCascade's shapes. Each triangle remembers the CAD face that it came from."""
+
+import logging
+import math
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from OCP.Bnd import Bnd_Box
+from OCP.BRep import BRep_Builder, BRep_Tool
+from OCP.BRepAdaptor import BRepAdaptor_Curve
+from OCP.BRepBndLib import BRepBndLib
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_Sewing
+from OCP.BRepMesh import BRepMesh_IncrementalMesh
+from OCP.GCPnts import GCPnts_TangentialDeflection
+from OCP.Message import Message, Message_Printer
+from OCP.ShapeUpgrade import ShapeUpgrade_UnifySameDomain
+from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_REVERSED, TopAbs_SHAPE, TopAbs_SOLID
+from OCP.TopExp import TopExp_Explorer
+from OCP.TopLoc import TopLoc_Location
+from OCP.TopoDS import TopoDS, TopoDS_Compound
+
+from rasterizer import limits
+from rasterizer.jit.arrays import F64x2, I32x2
+from rasterizer.readers.assemblies import Geometry, Run, times
+from rasterizer.readers.kinds import FACE, LINE
+
+Shape = Any  # A TopoDS_Shape.
+
+# As shares of a part's diagonal. The first is 0.4 pixels when that spans 2,000.
+_CHORD_ERROR = 2e-4
+_SEWN_GAP = 2e-5
+_ROUNDING = 2.0**-32
+# The most that a curve turns in one step, in radians, so that small holes are round too.
+_TURN = 0.3
+
+_lock = threading.RLock()
+
+
+@contextmanager
+def silence() -> Iterator[None]:
+    """Keep OpenCascade from printing. Its settings are global, so threads take turns."""
+    with _lock:
+        messenger = Message.DefaultMessenger_s()
+        printers = list(messenger.Printers())
+        messenger.RemovePrinters(Message_Printer.get_type_descriptor_s())
+        try:
+            yield
+        finally:
+            for printer in printers:
+                messenger.AddPrinter(printer)
+
+
+def collection(name: str, old_name: str) -> Any:
+    """An empty collection. Version 8 renamed them, and CadQuery still comes with version 7."""
+    try:
+        return getattr(import_module("OCP.collections"), name)()
+    except ImportError:
+        return getattr(import_module(f"OCP.{old_name.partition('_')[0]}"), old_name)()
+
+
+def shape_numbers() -> Any:
+    """A map whose `Add(shape)` gives each distinct shape a number, from 1."""
+    return collection(
+        "IndexedMap_TopoDS_Shape_TopTools_ShapeMapHasher", "TopTools_IndexedMapOfShape"
+    )
+
+
+def below(shape: Shape, kind: Any, outside: Any = TopAbs_SHAPE) -> Iterator[Shape]:
+    """The shapes of one kind in a shape, except for those within one of the kind `outside`."""
+    explorer = TopExp_Explorer(shape, kind, outside)
+    while explorer.More():
+        yield explorer.Current()
+        explorer.Next()
+
+
+def compound(shapes: Iterable[Shape]) -> Shape:
+    whole, builder = TopoDS_Compound(), BRep_Builder()
+    builder.MakeCompound(whole)
+    for shape in shapes:
+        builder.Add(whole, shape)
+    return whole
+
+
+def matrix_of(location: Any) -> F64x2:
+    value = location.Transformation().Value
+    rows = [[value(row, column) for column in (1, 2, 3, 4)] for row in (1, 2, 3)]
+    return np.array([*rows, [0.0, 0.0, 0.0, 1.0]])
+
+
+def tessellate(shape: Shape, source: object) -> Geometry:
+    """The triangles of a shape's faces, and polylines along the edges that bound no face."""
+    shape = BRepBuilderAPI_Copy(shape, True, False).Shape()  # The caller's keeps its own triangles.
+    BRepBndLib.AddOptimal_s(shape, box := Bnd_Box(), False, False)
+    size = math.sqrt(box.SquareExtent()) or 1.0
+    curves = [_polyline(edge, size) for edge in below(shape, TopAbs_EDGE, TopAbs_FACE)]
+    shape = _sewn(shape, size)
+    faces = list(below(shape, TopAbs_FACE))
+    labels = _patches(shape, faces)
+    BRepMesh_IncrementalMesh(shape, size * _CHORD_ERROR, False, _TURN, False)
+
+    points, triangles, count = [np.empty((0, 3))], [np.empty((0, 3), np.int32)], 0
+    for face in faces:
+        nodes, corners = _triangles(face)
+        points.append(nodes)
+        triangles.append(corners + np.int32(count))
+        limits.check_counts(count := count + len(nodes))
+    counts = [len(each) for each in triangles[1:]]
+    if missing := counts.count(0):
+        logging.getLogger("rasterizer").warning(
+            "%s: %d of a part's %d faces could not be tessellated (drawing the rest)",
+            *(source, missing, len(faces)),
+        )
+    sizes = np.array([len(curve) for curve in curves], np.int32)
+    runs = Run(np.concatenate(triangles), FACE), Run(count + np.arange(sizes.sum()), LINE, sizes)
+    geometry = Geometry.of(_snapped(np.concatenate(points + curves), size), runs)
+    return geometry._replace(patches=np.array(labels, np.int32).repeat(counts))
+
+
+def _as(kind: str, shape: Shape) -> Any:
+    return (getattr(TopoDS, kind, None) or getattr(TopoDS, f"{kind}_s"))(shape)
+
+
+def _sewn(shape: Shape, size: float) -> Shape:
+    """The shape with its loose faces joined along their edges, as those of IGES seldom are."""
+    if len(loose := list(below(shape, TopAbs_FACE, TopAbs_SOLID))) < 2:
+        return shape
+    sewing = BRepBuilderAPI_Sewing(size * _SEWN_GAP)
+    for face in loose:
+        sewing.Add(face)
+    sewing.Perform()
+    return compound([*below(shape, TopAbs_SOLID), sewing.SewedShape()])
+
+
+def _patches(shape: Shape, faces: list[Shape]) -> list[int]:
+    """A number for each face, shared by neighbours on one surface, such as a bore's two halves.
+
+    Only the numbers are taken from the merged shape, whose faces may fail to tessellate.
+    """
+    merging = ShapeUpgrade_UnifySameDomain(shape, False, True, False)
+    try:
+        merging.Build()
+    except Exception:  # OpenCascade's errors have no other base in common.
+        return list(range(len(faces)))
+    history = merging.History()
+    numbers = shape_numbers()
+    merged = ((face, history.Modified(face)) for face in faces)
+    return [numbers.Add(face if into.IsEmpty() else into.First()) - 1 for face, into in merged]
+
+
+def _triangles(face: Shape) -> tuple[F64x2, I32x2]:
+    """A face's points, and its triangles wound anticlockwise as seen from outside."""
+    found = BRep_Tool.Triangulation_s(_as("Face", face), location := TopLoc_Location())
+    if found is None or not found.NbTriangles():
+        return np.empty((0, 3)), np.empty((0, 3), np.int32)
+    node, triangle = found.Node, found.Triangle
+    points = np.array([node(i).Coord() for i in range(1, found.NbNodes() + 1)])
+    corners = np.array([triangle(i).Get() for i in range(1, found.NbTriangles() + 1)], np.int32)
+    if not location.IsIdentity():
+        matrix = matrix_of(location)
+        points = times(points, matrix[:3, :3].T) + matrix[:3, 3]
+    return points, (corners[:, ::-1] if face.Orientation() == TopAbs_REVERSED else corners) - 1
+
+
+def _polyline(edge: Shape, size: float) -> F64x2:
+    edge = _as("Edge", edge)
+    if BRep_Tool.Degenerated_s(edge) or not BRep_Tool.IsGeometric_s(edge):
+        return np.empty((0, 3))
+    along = GCPnts_TangentialDeflection(BRepAdaptor_Curve(edge), _TURN, size * _CHORD_ERROR)
+    return np.array([along.Value(i + 1).Coord() for i in range(along.NbPoints())]).reshape(-1, 3)
+
+
+def _snapped(points: F64x2, size: float) -> F64x2:
+    """Make the copies of a point exactly equal. Each face keeps its own, in its own frame."""
+    cells = np.rint(points / (math.ldexp(_ROUNDING, math.frexp(size)[1]))).astype(np.int64)
+    order = np.lexsort(cells.T)
+    opens = np.diff(cells[order], axis=0, prepend=cells[order[:1]] - 1).any(axis=1)
+    points[order] = points[order[opens]][np.cumsum(opens) - 1]
+    return points

@@ -1,0 +1,111 @@
+"""What STEP and IGES share: OpenCascade reads them into a document of named, placed shapes."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from OCP.TCollection import TCollection_ExtendedString
+from OCP.TDataStd import TDataStd_Name
+from OCP.TDocStd import TDocStd_Document
+from OCP.TopAbs import TopAbs_FACE, TopAbs_SOLID
+from OCP.TopLoc import TopLoc_Location
+from OCP.XCAFDoc import XCAFDoc_DocumentTool, XCAFDoc_ShapeTool
+from OCP.XCAFPrs import XCAFPrs_DocumentExplorer
+
+from rasterizer import limits
+from rasterizer.errors import RasterizerError
+from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.units import MILLIMETRES
+from rasterizer.readers import brep
+from rasterizer.readers.assemblies import Geometry, Instance, joined
+
+# What OpenCascade and other programs call a shape that nobody named.
+_NO_NAME = re.compile(
+    r"|\d+|NAUO\d*|=>.*|Open CASCADE .*|Next assembly relationship|(?i:none|unnamed)"
+    r"|ASSEMBLY|COMPOUND|COMPSOLID|SOLID|SHELL|FACE|WIRE|EDGE|VERTEX"
+)
+_COPY_NUMBER = re.compile(r"[:.]\d+|-\d+|<\d+>")
+
+
+def parse(reader: Any, pieces: Iterable[bytes], format: str) -> None:
+    """Have a reader parse a copy of the file, as it takes only plain files with plain names."""
+    with TemporaryDirectory() as folder:
+        with (path := Path(folder, "model")).open("wb") as copy:
+            copy.writelines(pieces)
+        if reader.ReadFile(str(path)).name != "IFSelect_RetDone":
+            raise damaged(format, "its syntax is wrong")
+
+
+def damaged(format: str, detail: str) -> RasterizerError:
+    return RasterizerError(f"it is damaged, truncated or not {format} ({detail})")
+
+
+def transfer(reader: Any, unit: str, source: object) -> Mesh:
+    """The mesh of what a reader has parsed, in `unit`."""
+    with _document() as document:
+        reader.SetColorMode(False)
+        reader.SetLayerMode(False)
+        instances = list(_instances(document, unit, source)) if reader.Transfer(document) else []
+    return joined(instances, up="z", unit=unit)
+
+
+@contextmanager
+def _document() -> Iterator[Any]:
+    document = TDocStd_Document(TCollection_ExtendedString("BinXCAF"))
+    XCAFDoc_DocumentTool.SetLengthUnit_s(document, 0.001)  # Its tolerances suit millimetres.
+    try:
+        yield document
+    finally:
+        document.Main().Root().ForgetAllAttributes(True)  # They hold each other, and the shapes.
+
+
+def _instances(document: Any, unit: str, source: object) -> Iterator[Instance]:
+    def tessellated(shape: brep.Shape) -> Geometry:
+        geometry = brep.tessellate(shape, source)
+        return geometry._replace(vertices=geometry.vertices / MILLIMETRES[unit])
+
+    known = brep.shape_numbers()
+    geometries: list[Geometry] = []
+    loose = defaultdict(list)
+    for name, shape in _leaves(document):
+        if next(brep.below(shape, TopAbs_SOLID), None) is None:
+            loose[name].append(shape)  # Surfaces and curves, to be sewn together.
+            continue
+        matrix, shape = brep.matrix_of(shape.Location()), shape.Located(TopLoc_Location())
+        matrix[:3, 3] /= MILLIMETRES[unit]
+        if (number := known.Add(shape)) > len(geometries):
+            geometries.append(tessellated(shape))
+        yield Instance((name,), geometries[number - 1], matrix)
+    for name, shapes in loose.items():
+        yield Instance((name,), tessellated(brep.compound(shapes)))
+
+
+def _leaves(document: Any) -> Iterator[tuple[str, brep.Shape]]:
+    """Each placed shape that is no assembly. What has no name takes that of its assembly."""
+    explorer, names, count = XCAFPrs_DocumentExplorer(document, 2), [""], 0  # 2: without styles.
+    while explorer.More():
+        node = explorer.Current()
+        shape = XCAFDoc_ShapeTool.GetShape_s(node.RefLabel)
+        product, copy = _name(node.RefLabel), _name(node.Label)
+        is_numbered = product and _COPY_NUMBER.fullmatch(copy.removeprefix(product))
+        name = product if is_numbered else copy or product
+        if not shape.IsNull() and shape.ShapeType() == TopAbs_FACE and not node.IsAssembly:
+            name = ""  # A lone face is no part, whatever its label.
+        del names[explorer.CurrentDepth() + 1 :]
+        names.append(name or names[-1])
+        if not node.IsAssembly and not shape.IsNull():
+            limits.check_instances(count := count + 1)
+            yield names[-1], shape.Moved(node.Location, False)
+        explorer.Next()
+
+
+def _name(label: Any) -> str:
+    if not label.IsAttribute(TDataStd_Name.GetID_s()):
+        return ""
+    label.FindAttribute(TDataStd_Name.GetID_s(), attribute := TDataStd_Name())
+    name: str = attribute.Get().ToExtString().strip()
+    return "" if _NO_NAME.fullmatch(name) else name

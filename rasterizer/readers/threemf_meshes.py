@@ -1,0 +1,69 @@
+"""The meshes in the XML of a 3MF file.
+
+Nearly every program spells them in one plain way, which the table reader takes several times as
+fast as an XML parser. Any other spelling is left to the parser.
+"""
+
+import re
+from io import BytesIO
+from xml.etree.ElementTree import Element, fromstring
+
+import numpy as np
+
+from rasterizer.jit.arrays import F64x2
+from rasterizer.readers.assemblies import Geometry, Run
+from rasterizer.readers.kinds import FACE, LINE
+from rasterizer.readers.table import read_table
+
+Plain = dict[str, list[F64x2]]  # The rows of each plain list of "vertices" and of "triangles".
+
+_PLAIN_TAGS = {
+    "vertices": rb'vertex x="N" y="N" z="N" ?',
+    "triangles": rb'triangle v1="N" v2="N" v3="N"[^<>/]*',
+}
+# Searching for one odd tag needs no memory, where matching all the plain ones would.
+_ODD_TAGS = {
+    name: re.compile(rb"<(?!%s/>\s*<)" % tag.replace(b"N", rb"[-+.0-9eE]+"))
+    for name, tag in _PLAIN_TAGS.items()
+}
+_OPENING = re.compile(rb"<(vertices|triangles)>\s*(?=<)")
+_TAGS_TO_LINES = bytes.maketrans(b'"\r\n>', b"   \n")
+
+
+def parsed(xml: bytes) -> tuple[Element, Plain]:
+    """The tree, in which each plain list is empty and has its place in `Plain` as `plain`."""
+    plain: Plain = {name: [] for name in _PLAIN_TAGS}
+    kept, done, place = [], 0, 0
+    while opening := _OPENING.search(xml, place):
+        name, start = opening[1].decode(), opening.end()
+        odd = _ODD_TAGS[name].search(xml, start)
+        place = odd.start() if odd else len(xml)
+        if place > start and xml.startswith(b"</%s>" % opening[1], place):
+            kept += [
+                xml[done : opening.start()],
+                b'<%s plain="%d">' % (opening[1], len(plain[name])),
+            ]
+            plain[name].append(_attributes(xml[start:place]))
+            done = place
+    return fromstring(b"".join([*kept, xml[done:]])), plain
+
+
+def _attributes(tags: bytes) -> F64x2:
+    """The values of the first three attributes of each tag."""
+    table = read_table(BytesIO(tags.translate(_TAGS_TO_LINES)))  # A line reads <tag a= 1 b= 2 c= 3
+    return np.stack([table.values[table.starts + word] for word in (2, 4, 6)], axis=1)
+
+
+def geometry(mesh: Element, plain: Plain) -> Geometry:
+    """The triangles of a mesh, then the beams of its lattice."""
+
+    def rows(name: str, tags: str, *keys: str) -> F64x2:
+        if (whole := mesh.find(f"{{*}}{name}[@plain]")) is not None:
+            return plain[name][int(whole.attrib["plain"])]
+        words = [tag.attrib[key] for tag in mesh.iterfind(tags) for key in keys]
+        return np.fromiter(map(float, words), np.float64, len(words)).reshape(-1, len(keys))
+
+    triangles = rows("triangles", "{*}triangles/{*}triangle", "v1", "v2", "v3")
+    beams = rows("beams", "{*}beamlattice/{*}beams/{*}beam", "v1", "v2")
+    vertices = rows("vertices", "{*}vertices/{*}vertex", "x", "y", "z")
+    return Geometry.of(vertices, [Run(triangles, FACE), Run(beams, LINE)])
