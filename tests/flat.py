@@ -58,7 +58,9 @@ def polylines(svg, layer="visible"):
     """The (n, 2) points of each stroke in a layer, in the order drawn."""
     paths = ElementTree.fromstring(svg).iterfind(f"{SVG}g[@id='{layer}']//{SVG}path")
     strokes = (stroke for path in paths for stroke in path.get("d").split("M")[1:])
-    return [np.array(re.split("[L ]", stroke), float).reshape(-1, 2) for stroke in strokes]
+    return [
+        np.array(re.split("[L ]", stroke.rstrip("Z")), float).reshape(-1, 2) for stroke in strokes
+    ]
 
 
 def length(*lines):

@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+from numpy.typing import NDArray
+
 from rasterizer.camera.projection import Window
 from rasterizer.drawing.fading import DepthRange
+from rasterizer.drawing.notes import Note, Paper
 from rasterizer.drawing.spans import Spans
 from rasterizer.limits import Size
 from rasterizer.scene.style import Style
@@ -14,7 +18,8 @@ class Artwork:
     """`seen` and `unseen` run a pen's width past the `window`, and include dots.
 
     `pixel` is a pixel's width and height in the model's units, under a parallel lens.
-    `depths` is there if the style has a depth cue.
+    `depths` is there if the style has a depth cue. `notes` lie over all else, and `paper` is
+    there if the drawing is on a page.
     """
 
     size: Size
@@ -24,3 +29,9 @@ class Artwork:
     unseen: Spans = field(repr=False)
     pixel: tuple[float, float] | None = field(default=None, repr=False)
     depths: DepthRange | None = field(default=None, repr=False)
+    notes: tuple[Note, ...] = field(default=(), repr=False)
+    paper: Paper | None = None
+
+    def span_kinds(self) -> NDArray[np.str_]:
+        """The kind of line that each of the `seen` spans is."""
+        return np.full(len(self.seen.pairs), "edge")

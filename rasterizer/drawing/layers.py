@@ -46,14 +46,15 @@ def layers_of(artwork: Artwork, *, on_background: bool) -> list[Strokes]:
     style, layers = artwork.style, [artwork.seen]
     if len(artwork.unseen.pairs) and _hidden_runs(artwork):
         layers.insert(0, _separated(artwork)[1])
+    notes = [_notes(artwork)] if artwork.notes else []
     if artwork.depths is None:
-        return [Strokes(spans) for spans in layers]
+        return [Strokes(spans) for spans in layers + notes]
     shaded = [Strokes(*faded(spans, artwork.depths, style.depth_cue)) for spans in layers]
     if len(layers) > 1 and on_background and (paper := rgba(style.background))[3] == 255:
         # Hidden lines would show through the faded ones, so their place is wiped first.
         erasers = tuple(Pen(paper, pen.width) for pen in artwork.seen.pens)
         shaded.insert(1, Strokes(artwork.seen._replace(pens=erasers)))
-    return shaded
+    return shaded + [Strokes(spans) for spans in notes]
 
 
 def plot(artwork: Artwork) -> dict[str, list[PenWork]]:
@@ -65,9 +66,15 @@ def plot(artwork: Artwork) -> dict[str, list[PenWork]]:
         unseen = stacked([thinned(seen, solid, _COINCIDENT), dashes])
         seen = thinned(by_pen(seen, ()), seen, _COINCIDENT)
     layers = {"hidden": unseen, "visible": seen}
+    if artwork.notes:
+        layers["notes"] = _notes(artwork)
     if not (_hidden_runs(artwork) or artwork.style.hidden in ("dashed", "dim")):
         del layers["hidden"]
     return {name: list(_pen_work(artwork, spans)) for name, spans in layers.items()}
+
+
+def _notes(artwork: Artwork) -> Spans:
+    return by_pen(stacked([note.spans for note in artwork.notes]))
 
 
 def _hidden_runs(artwork: Artwork) -> list[int]:

@@ -14,7 +14,7 @@ from rasterizer.drawing.artwork import Artwork
 from rasterizer.drawing.cutting import lines_within
 from rasterizer.errors import RasterizerError
 from rasterizer.pipeline.frame import Frame, Picture
-from rasterizer.pipeline.provenance import Origin, Sources, sources_of
+from rasterizer.pipeline.provenance import Origin, Sources, kinds_of, sources_of
 from rasterizer.raster.paint import paint
 from rasterizer.writers.table import STILLS, VECTORS, format_named, format_of
 
@@ -39,6 +39,9 @@ class Drawing(Artwork):
     def sources(self) -> Sources:
         """Where each span of `visible` came from."""
         return sources_of(self.origins, *lines_within(self.seen, self.window, 4))
+
+    def span_kinds(self) -> NDArray[np.str_]:
+        return kinds_of(self.origins, len(self.seen.pairs))
 
     def svg(self, *, units_per_mm: float | None = None) -> str:
         """The text of an SVG file, measured in pixels.
@@ -83,7 +86,8 @@ def draw(drawing: Drawing, *, over: Picture | None = None, threads: int | None =
             f"draw takes the Drawing that trace gives, not {type(drawing).__name__}"
         )
     if over is None:
-        return Frame(paint(drawing, None, threading.count(threads)))
+        dpi = drawing.paper and drawing.paper.pixels_per_mm * 25.4
+        return Frame(paint(drawing, None, threading.count(threads)), dpi=dpi)
     if (backdrop := Frame(over)).size != drawing.size:  # type: ignore[arg-type]
         sizes = *backdrop.size, *drawing.size
         raise RasterizerError(

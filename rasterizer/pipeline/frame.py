@@ -22,17 +22,17 @@ class Frame:
 
     An array of that form is kept, not copied. A grey or RGB array, a Pillow image or the path of
     an image file is converted, and its ICC colour `profile` goes into the files that are written.
+    So does `dpi`, the resolution of a page.
     """
 
     pixels: images.Pixels
     _: KW_ONLY
     profile: bytes | None = None
+    dpi: float | None = None
 
     def __post_init__(self) -> None:
         pixels = images.pixels_of(self.pixels)
-        checks.settle(
-            self, profile=self.profile or images.profile_of(self.pixels), pixels=pixels
-        )
+        checks.settle(self, profile=self.profile or images.profile_of(self.pixels), pixels=pixels)
 
     @property
     def size(self) -> Size:

@@ -53,3 +53,11 @@ def sources_of(origins: Sequence[Origin], ends: NDArray[np.float64], spans: I64)
         depths[rows] = projection.depths(ends[rows])
         first += count
     return Sources(objects, edges, _NAMES[kinds], depths)
+
+
+def kinds_of(origins: Sequence[Origin], total: int) -> NDArray[np.str_]:
+    """The kind of each of so many spans, which count on through the origins."""
+    kinds = [
+        o.segments.kinds if o.numbers is None else o.segments.kinds[o.numbers] for o in origins
+    ]
+    return _NAMES[np.concatenate([*kinds, np.full(total - sum(map(len, kinds)), -1)])]

@@ -44,7 +44,9 @@ def trace(
     spans = Spans(points, *seen[:2], curves.pens), Spans(points, *unseen[:2], curves.hidden_pens)
     depths = depth_range(projection, scene.hull) if style.depth_cue else None
     origin = Origin(scene, projection, curves.segments, len(seen.pairs), seen.sources)
-    return Drawing(size, style, projection.window, *spans, projection.pixel, depths, (origin,))
+    return Drawing(
+        size, style, projection.window, *spans, projection.pixel, depths, origins=(origin,)
+    )
 
 
 def render(

@@ -11,15 +11,18 @@ from rasterizer.jit.decorators import kernel, routine
 # The most bytes that a point takes.
 _POINT_BYTES = 36
 _PATH_BYTES = 1 << 16
-_MOVE, _LINE, _SPACE, _POINT, _ZERO, _BREAK = b"ML .0\n"
+_MOVE, _LINE, _SPACE, _POINT, _ZERO, _BREAK, _CLOSE = b"ML .0\nZ"
 
 
-def paths(lines: Polylines, across: float, down: float, decimals: int) -> list[str]:
-    """The data of as many paths as it takes. A pixel is `across` by `down` on the page."""
+def paths(lines: Polylines, across: float, down: float, decimals: int, closing: bool) -> list[str]:
+    """The data of as many paths as it takes. A pixel is `across` by `down` on the page.
+
+    With `closing`, a polyline that ends where it began is marked as closed.
+    """
     text = np.empty(
         (lines.firsts[-1] - lines.firsts[0] + len(lines.firsts)) * _POINT_BYTES, np.uint8
     )
-    length = _spell(*lines, across * 10**decimals, down * 10**decimals, decimals, text)
+    length = _spell(*lines, across * 10**decimals, down * 10**decimals, decimals, closing, text)
     return str(text[:length].data, "ascii").split("\n")
 
 
@@ -51,6 +54,7 @@ def _spell(
     scale_x: float,
     scale_y: float,
     decimals: int,
+    closing: bool,
     text: U8Out,
 ) -> int:
     """Write the chains from their visited tips, a line for each path. Returns the text's length.
@@ -63,8 +67,8 @@ def _spell(
             text[at] = _BREAK
             at = begun = at + 1
         first, last, back = firsts[tip >> 1], firsts[(tip >> 1) + 1], tip & 1
-        x = y = way_x = way_y = 0.0
-        command = _MOVE
+        x = y = way_x = way_y = start_x = start_y = 0.0
+        command, corners = _MOVE, 0
         for step in range(last - first + 2):  # A point is written once the next is known.
             along = min(max(step - 1, 0), last - first - 1)
             point = pairs[last - 1 - along if back else first + along, back ^ (step > 0)]
@@ -76,8 +80,13 @@ def _spell(
             turns = dx * way_y != dy * way_x or dx * way_x + dy * way_y < 0
             if step and (command == _MOVE or turns or step > last - first):
                 at = _write(text, _write(text, at, command, x, decimals), _SPACE, y, decimals)
-                command = _LINE if command == _MOVE else _SPACE
+                if command == _MOVE:
+                    start_x, start_y = x, y
+                command, corners = _LINE if command == _MOVE else _SPACE, corners + 1
             if step and (dx or dy):
                 way_x, way_y = dx, dy
             x, y = to_x, to_y
+        if closing and corners > 3 and abs(x - start_x) + abs(y - start_y) < 6:
+            text[at] = _CLOSE
+            at += 1
     return at

@@ -1,17 +1,17 @@
 """A drawing as SVG: strokes that a browser shows and a pen plotter can follow."""
 
 from collections.abc import Iterator
+from html import escape
 from typing import NamedTuple
 
-from rasterizer import checks
 from rasterizer.color import RGBA, mixed, rgba
 from rasterizer.drawing.artwork import Artwork
 from rasterizer.drawing.layers import PenWork, plot
-from rasterizer.errors import RasterizerError
+from rasterizer.writers.measure import measured
 from rasterizer.writers.path_data import paths
 
 # A plotter picks a layer by the number that its name starts with.
-_NUMBERS = {"visible": 1, "hidden": 2}
+_NUMBERS = {"visible": 1, "hidden": 2, "notes": 3}
 
 
 class _Page(NamedTuple):
@@ -27,14 +27,17 @@ class _Page(NamedTuple):
 
 
 def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
-    page = _Page() if units_per_mm is None else _true_scale(artwork.pixel, units_per_mm)
+    sheet = measured(artwork, units_per_mm)
+    page = _Page() if sheet is None else _Page(*sheet.pixel, sheet.decimals, "mm")
     style, (width, height) = artwork.style, artwork.size
-    across, down = page.number(width * page.across), page.number(height * page.down)
+    across, down = map(page.number, artwork.size if sheet is None else sheet.size)
     lines = [
         '<svg xmlns="http://www.w3.org/2000/svg"'
         ' xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape"'
         f' width="{across}{page.unit}" height="{down}{page.unit}" viewBox="0 0 {across} {down}">'
     ]
+    if artwork.paper and artwork.paper.title:
+        lines.append(f"<title>{escape(artwork.paper.title)}</title>")
     if (background := rgba(style.background))[3]:
         # Plotter software skips a layer whose name starts with %, or crops what is off the page.
         lines += [
@@ -45,32 +48,19 @@ def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
             f' fill="{_hex(background)}"{_opacity(background[3])} stroke="none"/>',
             "</g>",
         ]
+    closing = "all" not in style.edge_kinds  # In a wireframe, a loop is only where a walk ended.
     crisp = "" if style.antialias else ' shape-rendering="crispEdges"'
     for name, work in plot(artwork).items():
         lines += [
             f'<g id="{name}" inkscape:groupmode="layer" inkscape:label="{_NUMBERS[name]} {name}"'
             f' fill="none" stroke-linecap="round" stroke-linejoin="round"{crisp}>',
-            *(line for each in work for line in _group(each, background, page)),
+            *(line for each in work for line in _group(each, background, page, closing)),
             "</g>",
         ]
     return "\n".join([*lines, "</svg>\n"]).encode()
 
 
-def _true_scale(pixel: tuple[float, float] | None, units_per_mm: float) -> _Page:
-    units_per_mm = checks.positive("units_per_mm", units_per_mm)
-    if pixel is None:
-        raise RasterizerError("true scale needs an orthographic lens: perspective has no one scale")
-    across, down = (side / units_per_mm for side in pixel)
-    if not 1e-8 <= min(across, down) <= max(across, down) <= 1e4:
-        raise RasterizerError(
-            f"with units_per_mm={units_per_mm:g} a pixel would be {down:g} mm: "
-            "it must be from 1e-08 to 10000"
-        )
-    decimals = next(n for n in range(3, 12) if min(across, down) * 10**n >= 100)
-    return _Page(across, down, decimals, "mm")
-
-
-def _group(work: PenWork, background: RGBA, page: _Page) -> Iterator[str]:
+def _group(work: PenWork, background: RGBA, page: _Page, closing: bool) -> Iterator[str]:
     """A pen's opacity is its group's, so that crossings are no darker."""
     color, width = work.pen.color, page.number(work.pen.width * page.down)
     yield f'<g stroke="{_hex(color)}" stroke-width="{width}"{_opacity(color[3])}>'
@@ -81,7 +71,7 @@ def _group(work: PenWork, background: RGBA, page: _Page) -> Iterator[str]:
         elif shade is not None:  # Round ends would overlap as beads; dots cannot do without them.
             dots = (lines.pairs[:, 0] == lines.pairs[:, 1]).any()
             attributes = _opacity(shade) + ' stroke-linecap="butt"' * (not dots)
-        for path in paths(lines, page.across, page.down, page.decimals):
+        for path in paths(lines, page.across, page.down, page.decimals, closing):
             yield f'<path{attributes} d="{path}"/>'
     yield "</g>"
 
