@@ -5,11 +5,12 @@ import os
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
-from rasterizer import temporaries
+from rasterizer import checks, temporaries
 from rasterizer.errors import RasterizerError
 
 PathLike = str | os.PathLike[str]
@@ -36,11 +37,22 @@ def undone_by(cleanup: Callable[[], object]) -> Iterator[None]:
             cleanups.discard(cleanup)
 
 
+def as_paths(name: str, given: Any) -> list[Path]:
+    """A list of paths, for which one path may stand."""
+    listed = [given] if isinstance(given, str | os.PathLike) else given
+    found = checks.items(name, listed, str | os.PathLike, "a path or a list of paths")
+    return [as_path(name, one) for one in found]
+
+
+def as_path(name: str, given: Any) -> Path:
+    if not isinstance(given, str | os.PathLike) or "\0" in str(given):
+        raise RasterizerError(f"{name} must be named by a str or a Path, not {given!r}")
+    return Path(given)
+
+
 def extension(path: PathLike) -> str:
     """The end of an output's name, such as ".png", in lower case."""
-    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
-        raise RasterizerError(f"the file to write must be named by a str or a Path, not {path!r}")
-    return Path(path).suffix.lower()
+    return as_path("the file to write", path).suffix.lower()
 
 
 @contextmanager
@@ -99,8 +111,8 @@ def identity(path: PathLike) -> tuple[int, int] | None:
     return status.st_dev, status.st_ino
 
 
-def walk(top: Path, extensions: Container[str]) -> Iterator[Path]:
-    """The files below a folder that have these extensions, and the folders that cannot be read.
+def walk(top: Path, wanted: Callable[[Path], bool]) -> Iterator[Path]:
+    """The files below a folder that are `wanted`, and the folders that cannot be read.
 
     Hidden entries are passed over. Links are followed last, and no folder is entered twice.
     """
@@ -119,7 +131,7 @@ def walk(top: Path, extensions: Container[str]) -> Iterator[Path]:
         for path in (folder / name for name in names if not name.startswith(".")):
             if os.path.isdir(path):  # noqa: PTH112 (this one never raises)
                 folders.insert(len(folders) * path.is_symlink(), path)
-            elif path.suffix.lower() in extensions:
+            elif wanted(path):
                 yield path
 
 

@@ -6,14 +6,13 @@ flag is refused before numba loads.
 """
 
 import math
-import os
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import field, fields
 from functools import partial
 from typing import Any, NamedTuple
 
-from rasterizer import checks, limits
+from rasterizer import checks, files, limits
 from rasterizer.color import Color, rgba
 from rasterizer.errors import RasterizerError, check_choice
 
@@ -157,11 +156,7 @@ def or_words(kind: Kind, words: Collection[str]) -> Kind:
 
 
 def path(form: str) -> Kind:
-    def check(name: str, value: Any) -> Any:
-        checks.instance(name, value, str | os.PathLike, "a path")
-        return value
-
-    return Kind(str, form, check=check)
+    return Kind(str, form, check=files.as_path)
 
 
 def tables(*keys: Setting) -> Kind:

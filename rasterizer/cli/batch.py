@@ -12,6 +12,7 @@ from rasterizer.cli import options
 from rasterizer.config import keys
 from rasterizer.settings import Kind, Setting, choice, names
 from rasterizer.terminal import escaped
+from rasterizer.writers.table import STILLS
 
 
 @click.command(
@@ -29,7 +30,7 @@ Examples:
 @options.group(
     "Output",
     Setting("output", Kind(str, "FOLDER"), "Gets the same tree as the input. Default: output/."),
-    Setting("format", choice(("png", "jpg", "jpeg", "webp", "svg")), "Default: png."),
+    Setting("format", choice(STILLS), "Default: png."),
     Setting("views", names("VIEW,...", VIEWS), "Draw a picture of each of these views."),
     Setting(
         "manifest", Kind(str, "FILE"), "Write JSON Lines: input, output, view, camera and error."

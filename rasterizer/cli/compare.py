@@ -91,11 +91,14 @@ def _models(
     # git gives the null device for a model that was added or deleted.
     paths = [None if path in (os.devnull, "/dev/null") else path for path in (expected, actual)]
     present = [locate(path) for path in paths if path is not None]
-    diff = diff or f"output/{model_stem(present[-1])}-diff.png"
-    files.protect(present, [diff])
+    files.protect(present, [diff] if diff else [])
     old, new = (None if path is None else rz.load(path) for path in paths)
     camera, style = options.camera(flags), options.style({"hidden": "show"} | flags)
     size = flags.get("size", limits.DEFAULT_SIZE)
     found = testing.compare_meshes(old, new, camera, style, size=size, **allowed)
-    click.echo(f"{found}\nWrote {escaped(found.diff().save(diff))}")
+    from rasterizer.testing.evidence import save_evidence
+
+    usual = Path("output", f"{model_stem(present[-1])}-diff.png")
+    path = found.diff().save(diff) if diff else save_evidence(found.diff(), usual)
+    click.echo(f"{found}\nWrote {escaped(path)}")
     return bool(found)

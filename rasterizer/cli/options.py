@@ -97,6 +97,7 @@ job_options = group(
     "Work",
     THREADS,
     Setting("resume", SWITCH, "Keep what an earlier run finished from the same input."),
+    Setting("prune", SWITCH, "Remove the pictures of an earlier run that are now stale."),
     Setting("scheduler", Kind(str, "ADDRESS"), "Draw on the Dask cluster at this address."),
 )
 

@@ -1,8 +1,9 @@
 """`rasterizer render`: a picture or an animation of models or a scene file."""
 
 import os
-import re
+import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,9 @@ import rasterizer as rz
 from rasterizer import files
 from rasterizer.cli import options
 from rasterizer.config import keys
-from rasterizer.readers.load import model_stem
 from rasterizer.settings import Kind, Setting, choice
 from rasterizer.terminal import escaped
-
-_MOVIES = ("gif", "apng", "mp4")
-_ONE_FILE = ("webp", *_MOVIES)
-_FORMATS = ("png", "jpg", "jpeg", "svg", *_ONE_FILE)
+from rasterizer.writers.table import ALL, IN_CHARACTERS, MOVIES, VECTORS, listed
 
 
 @click.command(
@@ -32,6 +29,7 @@ Examples:
   rasterizer render hull.obj wings.obj --eye -4,2,6 --theme blueprint
   rasterizer render part.stl --sheet --edges feature --hidden dashed
   rasterizer render part.stl --view top --ortho --units-per-mm 1 -o top.svg
+  rasterizer render part.stl --edges feature -o -
   rasterizer render scene.toml --time 2.5 -o - > still.png
 """,
 )
@@ -44,7 +42,11 @@ Examples:
         "A file, a folder, or - for standard output. The extension picks the format, and "
         "{frame:04} or %04d numbers frames from 0. Default: output/.",
     ),
-    Setting("format", choice(_FORMATS), "For a folder or standard output. Default: png."),
+    Setting(
+        "format",
+        choice(ALL),
+        "For a folder or standard output. Default: png; on a terminal, Braille text.",
+    ),
     *keys.PICTURE,
 )
 @options.model_options
@@ -58,6 +60,7 @@ def command(
     format: str | None,
     threads: int | None,
     resume: bool | None,
+    prune: bool | None,
     scheduler: str | None,
     **flags: Any,
 ) -> None:
@@ -66,56 +69,72 @@ def command(
     Several models make one scene, and flags override a scene file. A name such as `ship` is a
     bundled model if there is no such file.
     """
-    if Path(inputs[-1]).suffix[1:].lower() in _FORMATS:
+    if Path(inputs[-1]).suffix[1:].lower() in ALL:
         raise click.UsageError(
             f"{inputs[-1]} is not a model: put -o before it to write it, or --over to draw on it"
         )
     output = output or "output/"
     to_folder = output.endswith(("/", os.sep)) or os.path.isdir(output)  # noqa: PTH112
-    named = output != "-" and not to_folder
-    extension = Path(output).suffix[1:].lower() if named else format or "png"
-    if extension not in _FORMATS:
-        endings = ", ".join(f".{name}" for name in _FORMATS)
-        raise click.UsageError(
-            f"{output}: the name must end in one of {endings}, or in / for a folder"
-        )
-    if format and format.replace("jpeg", "jpg") != extension.replace("jpeg", "jpg"):
-        raise click.UsageError(f"--format {format} does not agree with the name {output}")
-    if flags["units_per_mm"] is not None and extension != "svg":
-        raise click.UsageError("--units-per-mm is only for SVG: add -o NAME.svg")
     if output == "-" and sys.stdout is None:
         raise click.UsageError("-o - cannot write: standard output is closed")
-    if output == "-" and extension != "svg" and sys.stdout.isatty():
-        raise click.UsageError("-o - would write a picture to the terminal: redirect or pipe it")
+    on_terminal = output == "-" and sys.stdout.isatty()
+    extension = _extension(None if to_folder or output == "-" else output, format, on_terminal)
+    row = ALL[extension]
+    if flags["units_per_mm"] is not None and not row.vector:
+        only = ", ".join(VECTORS).upper()
+        raise click.UsageError(
+            f"--units-per-mm is only for {only}: add -o NAME.{next(iter(VECTORS))}"
+        )
 
     setup = rz.load_scene(*inputs, **flags)
+    if on_terminal and row.cell and flags["size"] is None:
+        setup = _fitted_to_terminal(setup, row.cell)
     untimed = (setup.motion, setup.frames, setup.time) == (None, None, None)
-    if untimed and not setup.views and extension in _MOVIES:
+    if untimed and not setup.views and not row.still:
         more = "--duration SECONDS" if setup.scene.moves else "--turntable FRAMES"
         click.echo(f"this is only one frame: add {more} to make it move", err=True)
-    numbered = len(setup) > 1 and extension not in _ONE_FILE
     work: dict[str, Any] = {"threads": threads, "scheduler": scheduler, "progress": True}
     if output == "-":
-        if numbered:
+        if len(setup) > 1 and not row.movie:
             raise rz.RasterizerError(
                 f"{len(setup):,} frames cannot go to standard output as one still: "
-                f"pick one with --frame, or give --format {' or '.join(_ONE_FILE)}"
+                f"pick one with --frame, or give --format {' or '.join(MOVIES)}"
             )
         _to_stdout(setup, extension, work)
         return
-    path = Path(output)
+    work |= {"resume": bool(resume), "prune": bool(prune)}
     if to_folder:
-        stem = re.sub(r"[%{}]", "_", model_stem(inputs[0]))  # These would read as a number.
-        digits = max(len(str(len(setup) - 1)), 4)
-        path /= f"{stem}_%0{digits}d.{extension}" if numbered else f"{stem}.{extension}"
-    saved = setup.save(path, resume=bool(resume), **work)
-    frames = f" ({len(setup):,} frames" + f", {saved.kept:,} kept from before" * bool(saved.kept)
-    click.echo(f"Wrote {escaped(path)}" + f"{frames})" * (len(setup) > 1))
+        path, saved = setup.save_into(output, extension, name=inputs[0], **work)
+    else:
+        path, saved = Path(output), setup.save(output, **work)
+    frames = f" ({sum(saved):,} frames" + f", {saved.kept:,} kept from before" * bool(saved.kept)
+    click.echo(f"Wrote {escaped(path)}" + f"{frames})" * (sum(saved) > 1))
+
+
+def _extension(name: str | None, format: str | None, on_terminal: bool) -> str:
+    """The format that the output's name and --format ask for."""
+    usual = next(iter(IN_CHARACTERS if on_terminal else ALL))
+    if (extension := Path(name).suffix[1:].lower() if name else format or usual) not in ALL:
+        raise click.UsageError(
+            f"{name}: the name must end in one of {listed(ALL)}, or in / for a folder"
+        )
+    if format and ALL[format] != ALL[extension]:
+        raise click.UsageError(f"--format {format} does not agree with the name {name}")
+    if on_terminal and not ALL[extension].text:
+        raise click.UsageError("-o - would write a picture to the terminal: redirect or pipe it")
+    return extension
+
+
+def _fitted_to_terminal(setup: "rz.Setup", cell: tuple[int, int]) -> "rz.Setup":
+    if setup.over is not None:
+        raise rz.RasterizerError("a photograph cannot be shown on a terminal: write a file with -o")
+    columns, rows = shutil.get_terminal_size()
+    # The last row is left for the prompt.
+    return replace(setup, size=(columns * cell[0], max(rows - 1, 1) * cell[1]))
 
 
 def _to_stdout(setup: "rz.Setup", extension: str, work: dict[str, Any]) -> None:
     """By way of a file, since a video's header is written last."""
-    import shutil
     import tempfile
 
     folder = tempfile.mkdtemp()

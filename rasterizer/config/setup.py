@@ -1,7 +1,9 @@
 """All that a picture or an animation is made from."""
 
 import logging
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,13 +12,14 @@ from rasterizer import files
 from rasterizer.camera.camera import Camera
 from rasterizer.camera.camera2d import Camera2D
 from rasterizer.camera.view import View
-from rasterizer.config.conflicts import picked
+from rasterizer.config.conflicts import picked_for
 from rasterizer.config.diagnosis import why_blank
 from rasterizer.files import PathLike
 from rasterizer.jobs.animation import Animation
-from rasterizer.jobs.numbering import Numbering
-from rasterizer.jobs.saving import Saved
-from rasterizer.limits import Size
+from rasterizer.jobs.frames import Frames, Single
+from rasterizer.jobs.saving import Saved, Saving
+from rasterizer.jobs.workers import Workers
+from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.motion.first_person import FirstPerson
 from rasterizer.motion.flight_file import Source
 from rasterizer.motion.motion import Motion
@@ -26,6 +29,7 @@ from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.sheet import sheet
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style
+from rasterizer.writers.table import Format, format_named, format_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,20 +96,34 @@ class Setup:
 
         The path and options are those of `Animation.save`.
         """
-        inputs = (*self.inputs, *options.pop("inputs", ()))
-        if self.units_per_mm is not None and Path(path).suffix.lower() == ".svg":
+        with self._saving(format_of(path), options) as saving:
+            return saving.to(path)
+
+    def save_into(
+        self, folder: PathLike, format: str = "png", *, name: PathLike | None = None, **options: Any
+    ) -> tuple[Path, Saved]:
+        """Like `save`, but under a name that replaces only what the same input gave before.
+
+        The name is made from that of the first input, or of the input `name`, and is returned.
+        """
+        with self._saving(format_named(format), options) as saving:
+            return saving.into(folder, name or self.source.inputs[0], format)
+
+    @contextmanager
+    def _saving(self, format: Format, options: dict[str, Any]) -> Iterator[Saving]:
+        unsized = self.size is None and self.over is None and format.size != DEFAULT_SIZE
+        setup = replace(self, size=format.size) if unsized else self
+        workers = Workers(**picked_for(Workers, options))
+        options = {name: value for name, value in options.items() if name not in vars(workers)}
+        options["inputs"] = *self.inputs, *files.as_paths("inputs", options.get("inputs", ()))
+        if format.vector:
             options.setdefault("units_per_mm", self.units_per_mm)
-        threads, n = options.get("threads"), round((self.time or 0) * self.fps)
+        frames: Frames = setup.animation
+        n = round((self.time or 0) * self.fps)
         if self.views:
-            if numbering := Numbering.of(Path(path)):
-                path = numbering.path(0)
-            files.protect(inputs, [path])
-            self.trace(threads=threads).save(path, **picked(options, "units_per_mm"))
-            saved = Saved(1)
-        elif self.time == n / self.fps and n < len(self._whole):  # A frame keeps its number.
-            saved = self._whole.save(path, frame=n, inputs=inputs, **options)
-        else:
-            saved = self.animation.save(path, inputs=inputs, **options)
-        if cause := why_blank(self.animation, threads):
+            frames = Single(setup.trace(threads=workers.threads))
+        elif self.time == n / self.fps and n < len(setup._whole):  # A frame keeps its number.
+            frames, options["frame"] = setup._whole, n
+        yield Saving(frames, workers, **options)
+        if cause := why_blank(setup.animation, workers.threads):
             logging.getLogger("rasterizer").warning(cause)
-        return saved

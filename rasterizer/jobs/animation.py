@@ -1,22 +1,21 @@
 """A scene in time: frame n is a pure function of n."""
 
-import hashlib
 import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
-from pathlib import Path
+from copy import copy
+from dataclasses import dataclass, field, fields
 from typing import Any
 
-from rasterizer import __version__, checks, limits
+from rasterizer import checks, files, limits
 from rasterizer.camera.camera import Camera
 from rasterizer.camera.view import AnyCamera, View, camera_for
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
-from rasterizer.jobs import saving
+from rasterizer.jobs.digests import digest_of
+from rasterizer.jobs.saving import Saved, Saving
 from rasterizer.jobs.workers import Workers
 from rasterizer.limits import DEFAULT_SIZE, Size
-from rasterizer.mesh.mesh import Mesh
 from rasterizer.motion.motion import Motion, frames_in
 from rasterizer.motion.posing import posed
 from rasterizer.motion.turntable import Turntable
@@ -89,10 +88,17 @@ class Animation:
 
     def trace(self, n: int, *, threads: int | None = None) -> Drawing:
         """The lines of frame `n`."""
-        moment = posed(
-            self.scene, self.camera, self.style, self.motion, self._checked(n) / self.fps
-        )
-        return trace(*moment, size=self.size, threads=threads)
+        return trace(*self.moment(n), size=self.size, threads=threads)
+
+    def moment(self, n: int) -> tuple[Scene, Camera, Style]:
+        """What frame `n` shows, from where and how."""
+        seconds = checks.whole("frame", n, 0, self.frames - 1) / self.fps
+        return posed(self.scene, self.camera, self.style, self.motion, seconds)
+
+    def restyled(self, style: Style) -> "Animation":
+        """The same frames in another style."""
+        checks.settle(other := copy(self), style=style_for(style))
+        return other
 
     def render(self, n: int, *, threads: int | None = None) -> Frame:
         """The pixels of frame `n`."""
@@ -106,53 +112,30 @@ class Animation:
         units_per_mm: float | None = None,
         threads: int | None = None,
         resume: bool = False,
+        prune: bool = False,
         executor: Executor | None = None,
         scheduler: str | None = None,
         progress: bool = False,
         inputs: Iterable[PathLike] = (),
-    ) -> saving.Saved:
+    ) -> Saved:
         """Write a still, numbered stills, or an animated file, as the name asks.
 
-        Stills are .png, .jpg, .webp or .svg, and `{frame:04}` or `%04d` in the file's name numbers
-        them from 0. Animated files are .gif, .apng, .webp and .mp4.
+        The extension picks the format, and `{frame:04}` or `%04d` numbers stills from 0.
 
         frame: write only this frame, under its own number.
         units_per_mm: as for `Drawing.svg`.
         resume: keep the numbered frames that an earlier run made from the same input.
+        prune: remove the numbered frames that an earlier, longer run left.
         executor: where to draw, in place of `threads` local threads.
         scheduler: the address of a Dask scheduler, whose workers then draw.
         progress: show a bar, if standard error is a terminal.
         inputs: files that must not be replaced.
         """
         workers = Workers(threads, executor, scheduler, progress)
-        frames = range(self.frames) if frame is None else range(self._checked(frame), frame + 1)
-        inputs = (*inputs, *self._inputs)
-        return saving.save(
-            self,
-            frames,
-            Path(path),
-            workers,
-            resume=resume,
-            inputs=inputs,
-            units_per_mm=units_per_mm,
-        )
+        inputs = (*files.as_paths("inputs", inputs), *self._inputs)
+        return Saving(self, workers, frame, units_per_mm, resume, prune, inputs).to(path)
 
-    def digest(self, *extra: object) -> str:
-        """A hash of all that the frames depend on: models, settings, the release and `extra`."""
-        numbers: dict[Mesh, int] = {}
-        objects = [
-            vars(item) | {"name": None, "mesh": numbers.setdefault(item.mesh, len(numbers))}
-            for item in self.scene.objects
-        ]
-        arrays: list[Any] = [] if self.over is None else [self.over.pixels]
-        for mesh in numbers:
-            arrays += [mesh.vertices, mesh.corners, mesh.face_starts, mesh.lines, mesh.points]
-        settings = self.camera, self.style, self.motion, self.size, self.fps, extra
-        text = repr((__version__, settings, objects, [array.shape for array in arrays]))
-        digest = hashlib.sha256(text.encode())
-        for array in arrays:
-            digest.update(array)
-        return digest.hexdigest()[:32]
-
-    def _checked(self, n: int) -> int:
-        return checks.whole("frame", n, 0, self.frames - 1)
+    def digest(self, *extra: object) -> str | None:
+        """A hash of all that the frames depend on, and of `extra`; None if that cannot be known."""
+        names = (one.name for one in fields(self) if one.name not in ("frames", "_inputs"))
+        return digest_of([getattr(self, name) for name in names], extra)

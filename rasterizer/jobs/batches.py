@@ -10,17 +10,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from rasterizer import files, limits, temporaries
+from rasterizer import checks, files, limits, temporaries
 from rasterizer.camera.view import AnyCamera
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
 from rasterizer.jobs.finding import Found, find_models, name_pictures
 from rasterizer.jobs.manifest import open_manifest
 from rasterizer.jobs.recipe import Order, Picture, Recipe
+from rasterizer.jobs.saving import report_stale
 from rasterizer.jobs.stamps import Stamp
 from rasterizer.jobs.workers import Workers
-from rasterizer.limits import DEFAULT_SIZE, Size
-from rasterizer.readers.load import EXTENSIONS, locate
+from rasterizer.limits import Size
+from rasterizer.readers.load import EXTENSIONS, is_model, locate
 from rasterizer.scene.style import Style
 from rasterizer.terminal import escaped
 
@@ -43,7 +44,7 @@ def batch(
     camera: AnyCamera = None,
     style: Style | None = None,
     *,
-    size: Size = DEFAULT_SIZE,
+    size: Size | None = None,
     views: Sequence[str] = (),
     format: str = "png",
     parts: Sequence[str] = (),
@@ -51,6 +52,7 @@ def batch(
     manifest: PathLike | None = None,
     contact_sheet: PathLike | None = None,
     resume: bool = False,
+    prune: bool = False,
     threads: int | None = None,
     executor: Executor | None = None,
     scheduler: str | None = None,
@@ -59,21 +61,28 @@ def batch(
     """Draw each model among the files and folders into the folder `output`, mirroring their tree.
 
     views: names such as "front", for a picture of each in place of one.
-    format: "png", "jpg", "webp" or "svg".
+    format: the extension of any still format. With no `size`, it has its usual one.
     parts, color_by: as for `Mesh.select` and `colored`.
     manifest: a JSON Lines file to write, with a line for each picture or bad model.
     contact_sheet: an image to write, with a labelled thumbnail of each picture.
+    prune: remove what an earlier batch drew of a model that now fails.
     The rest are as for `Animation.save`. Failures are also logged, as they happen.
     """
-    workers, folder = Workers(threads, executor, scheduler, progress), Path(output)
+    workers, folder = (
+        Workers(threads, executor, scheduler, progress),
+        files.as_path("output", output),
+    )
+    resume, prune = checks.flag("resume", resume), checks.flag("prune", prune)
     recipe = Recipe.checked(camera, style, size, views, format, parts, color_by)
-    models = find_models([inputs] if isinstance(inputs, str | os.PathLike) else inputs)
+    models = find_models(files.as_paths("inputs", inputs))
     if not models:
         raise RasterizerError(f"found no models: their names end in {', '.join(EXTENSIONS)}")
     if len(models) > limits.BATCH:
         raise RasterizerError(f"{len(models):,} models is past the limit of {limits.BATCH:,}")
-    reports = [Path(path) for path in (manifest, contact_sheet) if path is not None]
-    plan, sheet = _prepare(models, folder, recipe, reports), None
+    reports = [
+        files.as_path("a report", path) for path in (manifest, contact_sheet) if path is not None
+    ]
+    plan, sheet = _prepare(models, folder, recipe, reports, resume), None
     if contact_sheet is not None:
         from rasterizer.jobs.contact_sheet import ContactSheet
 
@@ -82,22 +91,21 @@ def batch(
         recipe = replace(recipe, thumbnail=sheet.thumbnail)
 
     def order(model: Found, outputs: list[Path]) -> Order:
-        digests = [recipe.seal.digest_in(path) if resume else None for path in outputs]
-        return Order(model.path, locate(model.path).absolute(), digests)
+        notes = (recipe.stamp.read(path) if resume else None for path in outputs)
+        return _order(model, [note.digest if note else None for note in notes])
 
-    drawn, kept, failed = 0, 0, {}
+    drawn, kept, failed, stale = 0, 0, {}, []
     with (
         open_manifest(manifest) as note,
         workers.results(recipe.follow, map(order, models, plan), len(models), "model") as results,
     ):
         for (pictures, error), model, outputs in zip(results, models, plan, strict=True):
-            error = error or _write(pictures, outputs, recipe.seal)
+            error = error or _write(pictures, outputs, recipe.stamp)
             if error:
                 _log.warning("%s", escaped(error))
                 failed[model.path] = error
                 note(model.path, None, None, error)
-                for path in outputs if resume else ():  # They show another version of the model.
-                    recipe.seal.remove(path)
+                stale += outputs
             else:
                 for picture, path in zip(pictures, outputs, strict=True):
                     drawn, kept = drawn + bool(picture.data), kept + (not picture.data)
@@ -105,29 +113,38 @@ def batch(
             if sheet is not None:
                 for index in range(len(outputs)):
                     sheet.add(None if error else pictures[index].thumbnail)
+    report_stale(stale, recipe.stamp, prune, "of models that now fail")
     if sheet is not None:
         sheet.save()
     return Batch(drawn, kept, failed)
 
 
+def _order(model: Found, digests: list[str | None]) -> Order:
+    return Order(model.path, locate(model.path).absolute(), digests)
+
+
 def _prepare(
-    models: list[Found], folder: Path, recipe: Recipe, reports: list[Path]
+    models: list[Found], folder: Path, recipe: Recipe, reports: list[Path], resume: bool
 ) -> list[list[Path]]:
     """Each model's outputs, with the way cleared for them."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise RasterizerError(f"cannot make the folder: {error.strerror}", folder) from error
-    claimed = _claimed(reports, folder)
+    claimed, stamp = _claimed(reports, folder), recipe.stamp
 
     def reserved(model: Found, place: Path) -> bool:
         if str(place).casefold() in claimed:
             return True
-        # A picture beside the model that no batch made is the user's: its texture, perhaps.
-        path = folder / place
-        beside = files.identity(path) and files.identity(path.parent)
-        ours = beside != files.identity(model.path.parent) or recipe.seal.digest_in(path)
-        return bool(beside and not ours)
+
+        def redraw() -> list[tuple[bytes, str | None]]:
+            pictures, _ = recipe.follow(_order(model, [None] * len(recipe.cameras)), 1)
+            return [(picture.data or b"", picture.digest) for picture in pictures]
+
+        # Any other picture is the user's: a model's texture, perhaps. A folder fails when written.
+        if stamp.may_replace(path := folder / place) or os.path.isdir(path):  # noqa: PTH112
+            return False
+        return not (resume and stamp.is_cut_short(path, redraw))
 
     places = name_pictures(models, recipe.endings, reserved)
     plan = [[folder / place for place in some] for some in places]
@@ -147,7 +164,7 @@ def _claimed(reports: list[Path], folder: Path) -> set[str]:
         if os.path.isdir(path):  # noqa: PTH112 (this one never raises)
             raise RasterizerError("cannot write: it is a folder", path)
         # Which files the models refer to is known only once they are read.
-        if path.suffix.lower() in (*EXTENSIONS, ".mtl", ".bin"):
+        if is_model(path) or path.suffix.lower() in (".mtl", ".bin"):
             raise RasterizerError("a report must not be named like a model or its files", path)
     claimed = {os.path.relpath(path.resolve(), folder.resolve()).casefold() for path in reports}
     if len(claimed) < len(reports):
@@ -155,12 +172,12 @@ def _claimed(reports: list[Path], folder: Path) -> set[str]:
     return claimed
 
 
-def _write(pictures: list[Picture], outputs: list[Path], seal: Stamp) -> str | None:
+def _write(pictures: list[Picture], outputs: list[Path], stamp: Stamp) -> str | None:
     """Write what was drawn, or say why that failed."""
     try:
         for picture, path in zip(pictures, outputs, strict=True):
             if picture.data is not None:
-                seal.write(path, picture.data, picture.digest)
+                stamp.write(path, picture.data, picture.digest)
     except RasterizerError as error:
         if getattr(error.__cause__, "errno", None) in _FATAL:
             raise

@@ -10,13 +10,14 @@ from rasterizer.camera.camera2d import Camera2D
 from rasterizer.color import Color, rgba
 from rasterizer.drawing.lettering import lettered
 from rasterizer.errors import RasterizerError
+from rasterizer.jobs.recipe import check_background
 from rasterizer.limits import Size
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.render import render
 from rasterizer.readers import images
 from rasterizer.scene.style import Style
-from rasterizer.writers import stills
+from rasterizer.writers.table import RASTERS, format_of
 
 # Thumbnails shrink from the largest to the smallest to keep the sheet near this many pixels wide.
 _LARGEST, _SMALLEST, _WIDTH = 256, 96, 4096
@@ -27,7 +28,7 @@ class ContactSheet:
     """Has a cell for each label, in rows. `add` fills the next one."""
 
     def __init__(self, path: Path, labels: list[str], picture: Size, style: Style) -> None:
-        stills.check_background(style.background, stills.format_of(path))
+        check_background(style, format_of(path, RASTERS))
         if len(labels) > limits.CONTACT_SHEET:
             raise RasterizerError(
                 f"{len(labels):,} pictures is past the limit of {limits.CONTACT_SHEET:,} "

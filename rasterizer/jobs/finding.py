@@ -4,13 +4,13 @@ import os
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
 from rasterizer import files
 from rasterizer.files import PathLike
-from rasterizer.readers.load import EXTENSIONS, locate
+from rasterizer.jobs.naming import stems
+from rasterizer.readers.load import is_model, locate, model_stem
 
 
 class Found(NamedTuple):
@@ -28,7 +28,7 @@ def find_models(inputs: Iterable[PathLike]) -> list[Found]:
     for given in map(Path, inputs):
         if os.path.isdir(given):  # noqa: PTH112 (this one never raises)
             roots.append(_absolute(given))
-            paths |= {_absolute(path): path for path in files.walk(given, EXTENSIONS)}
+            paths |= {_absolute(path): path for path in files.walk(given, is_model)}
         elif files.identity(given) and locate(given) == given:
             roots.append(_absolute(given).parent)
             paths[_absolute(given)] = given
@@ -52,19 +52,23 @@ def name_pictures(
     a.obj gives a.png. If that is wanted twice or `reserved`, it gives a.obj.png, then a.obj~2.png.
     Names that some disks take for one, as with A and a, count as one.
     """
-    wanted = Counter(_folded(model.place.with_suffix("")) for model in models)
+    wanted = Counter(_folded(_bare(model.place)) for model in models)
     taken = {_folded(folder) for model in models for folder in model.place.parents}
     named = []
     for model in models:
         place = model.place
-        short = [place.stem] * (wanted[_folded(place.with_suffix(""))] == 1)
-        for stem in chain(short, [place.name], (f"{place.name}~{n}" for n in count(2))):
+        short = [model_stem(place)] * (wanted[_folded(_bare(place))] == 1)
+        for stem in stems(*short, place.name):
             places = [place.with_name(stem + ending) for ending in endings]
             if not any(_folded(one) in taken or reserved(model, one) for one in places):
                 break
         taken.update(map(_folded, places))
         named.append(places)
     return named
+
+
+def _bare(place: Path) -> Path:
+    return place.parent / model_stem(place)
 
 
 def _folded(place: Path) -> str:

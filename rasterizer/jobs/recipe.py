@@ -5,13 +5,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from rasterizer import checks
 from rasterizer.camera.camera import Camera
 from rasterizer.camera.lenses import Perspective, Pinhole
 from rasterizer.camera.view import AnyCamera, View
-from rasterizer.errors import RasterizerError, check_choice
+from rasterizer.color import rgba
+from rasterizer.errors import RasterizerError
 from rasterizer.jobs.animation import Animation
+from rasterizer.jobs.frames import Stills
 from rasterizer.jobs.parts import selected
-from rasterizer.jobs.saving import STILLS, Stills
 from rasterizer.jobs.stamps import Stamp
 from rasterizer.limits import Size
 from rasterizer.mesh.mesh import Mesh
@@ -20,7 +24,7 @@ from rasterizer.pipeline.render import render
 from rasterizer.readers.load import load
 from rasterizer.scene.scene import colored
 from rasterizer.scene.style import Style
-from rasterizer.writers.stills import check_background
+from rasterizer.writers.table import STILLS, Format, format_named
 
 
 class Order(NamedTuple):
@@ -34,7 +38,7 @@ class Order(NamedTuple):
 class Picture(NamedTuple):
     view: str | None
     camera: Camera
-    digest: str
+    digest: str | None
     data: bytes | None  # None if the picture at hand is right.
     thumbnail: Frame | None
 
@@ -53,30 +57,36 @@ class Recipe:
     def checked(
         camera: AnyCamera,
         style: Style | None,
-        size: Size,
+        size: Size | None,
         views: Sequence[str],
         format: str,
         parts: Sequence[str],
         color_by: str | None,
     ) -> "Recipe":
         """Settings that would fail for every model are refused here, once."""
-        name = str(format).lower().removeprefix(".")
-        check_choice("format", name, [extension[1:] for extension in STILLS])
+        row = format_named(format, STILLS)
         cameras: dict[str | None, AnyCamera] = {None: camera}
-        if views := [views] if isinstance(views, str) else list(views):
+        if views := checks.names("views", views):
             if not isinstance(base := camera or View(), View) or base.eye is not None:
                 raise RasterizerError("several views need a camera that has no eye of its own")
             cameras = {v: replace(base, name=v, azimuth=None, elevation=None) for v in views}
         dot = Mesh([(0, 0, 0)])
-        trial = Animation(colored(dot, by=color_by) if color_by else dot, camera, style, size=size)
-        if name != "svg":
-            check_background(trial.style.background, name)
-        chosen = (parts,) if isinstance(parts, str) else tuple(parts)
-        return Recipe(cameras, trial.style, trial.size, f".{name}", chosen, color_by)
+        trial = Animation(
+            colored(dot, by=color_by) if color_by else dot,
+            camera,
+            style,
+            size=row.size if size is None else size,
+        )
+        check_background(trial.style, row)
+        chosen, extension = (
+            tuple(checks.names("parts", parts)),
+            f".{format.lower().removeprefix('.')}",
+        )
+        return Recipe(cameras, trial.style, trial.size, extension, chosen, color_by)
 
     @property
-    def seal(self) -> Stamp:
-        return Stamp(STILLS[self.extension])
+    def stamp(self) -> Stamp:
+        return Stamp(format_named(self.extension))
 
     @property
     def endings(self) -> list[str]:
@@ -102,11 +112,17 @@ class Recipe:
         pictures = []
         for (view, camera), at_hand in zip(self.cameras.items(), order.digests, strict=True):
             shot = Animation(subject, camera, self.style, size=self.size)
-            digest = (stills := Stills(shot, STILLS[self.extension])).digest()
-            data = None if digest == at_hand else stills.encode(0, threads)
+            digest = (stills := Stills(shot, self.stamp.format)).digest(0)
+            data = None if digest and digest == at_hand else stills.encode(0, threads)
             small = self.thumbnail and _thumbnail(shot, self.thumbnail, threads)
             pictures.append(Picture(view, shot.camera, digest, data, small))
         return pictures
+
+
+def check_background(style: Style, format: Format) -> None:
+    """Refuse, before anything is drawn, a background that the format cannot hold."""
+    if not format.vector:
+        format.writer.encode(np.array([[rgba(style.background)]], np.uint8))
 
 
 def _thumbnail(shot: Animation, size: Size, threads: int) -> Frame:
@@ -119,7 +135,7 @@ def _thumbnail(shot: Animation, size: Size, threads: int) -> Frame:
     viewport = camera.viewport and [max(round(v * scale), min(v, 1)) for v in camera.viewport]
     widths: dict[str, Any] = {
         name: max(width * scale, min(width, 1.0))
-        for name in ("width", "outline_width", "hidden_width", "dots")
+        for name in ("width", "outline_width", "tangent_width", "hidden_width", "dots")
         if (width := getattr(shot.style, name))
     }
     camera = replace(camera, lens=lens, viewport=viewport)  # type: ignore[arg-type]

@@ -1,26 +1,27 @@
-"""Writing an animation as a still, as numbered stills or as one animated file."""
+"""Writing frames as a still, as numbered stills or as one animated file.
+
+A name that the user typed is overwritten. One that we choose goes round any file that is not ours.
+"""
 
 import logging
 import sys
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from rasterizer import files, temporaries
+from rasterizer import checks, files, temporaries
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
+from rasterizer.jobs import naming
+from rasterizer.jobs.frames import Frames, Stills
+from rasterizer.jobs.movies import save_movie
 from rasterizer.jobs.numbering import Numbering
 from rasterizer.jobs.stamps import Stamp
 from rasterizer.jobs.workers import Workers
-from rasterizer.writers.stills import EXTENSIONS
-
-if TYPE_CHECKING:
-    from rasterizer.jobs.animation import Animation
-
-STILLS = {**EXTENSIONS, ".svg": "svg"}
-ANIMATED = (".gif", ".apng", ".webp", ".mp4")
-
-_log = logging.getLogger("rasterizer")
+from rasterizer.readers.load import model_stem
+from rasterizer.terminal import escaped
+from rasterizer.writers.table import MOVIES, VECTORS, format_named, format_of, listed
 
 
 class Saved(NamedTuple):
@@ -30,96 +31,124 @@ class Saved(NamedTuple):
     kept: int = 0
 
 
-class Stills(NamedTuple):
-    """An animation's frames as the bytes of files."""
+@dataclass(frozen=True)
+class Saving:
+    """Frames, and how to write them. The options are those of `Animation.save`."""
 
-    animation: "Animation"
-    format: str
+    frames: Frames
+    workers: Workers
+    frame: int | None = None
     units_per_mm: float | None = None
+    resume: bool = False
+    prune: bool = False
+    inputs: Iterable[PathLike] = ()
 
-    def encode(self, n: int, threads: int) -> bytes:
-        if self.format != "svg":
-            return self.animation.render(n, threads=threads).encode(self.format)
-        return self.animation.trace(n, threads=threads).svg(units_per_mm=self.units_per_mm).encode()
+    def __post_init__(self) -> None:
+        checks.settle(self, inputs=files.as_paths("inputs", self.inputs))
+        checks.flag("resume", self.resume)
+        checks.flag("prune", self.prune)
 
-    def digest(self) -> str:
-        return self.animation.digest(self.units_per_mm)
+    def to(self, path: PathLike) -> Saved:
+        """Write under this name."""
+        format_of(path)
+        return self._write(Path(path), None)
 
+    def into(self, folder: PathLike, source: PathLike, extension: str) -> tuple[Path, Saved]:
+        """Write in a folder, under a name made from that of the input `source`."""
+        format = format_named(extension)
+        folder, source = files.as_path("the folder", folder), files.as_path("the input", source)
+        origin, ending = naming.origin_of(source, folder), f".{extension.removeprefix('.')}"
+        if len(self._chosen) > 1 and not format.movie:
+            ending = f"_%0{max(len(str(len(self.frames) - 1)), 4)}d{ending}"
+        stems = naming.stems(*map(naming.without_numbering, (model_stem(source), source.name)))
+        stills = Stills(self.frames, format, self.units_per_mm)
+        paths = (folder / (stem + ending) for stem in stems)
+        path = naming.first_free(paths, lambda path: self._obstacle(path, stills, origin))
+        return path, self._write(path, origin)
 
-def save(
-    animation: "Animation",
-    frames: range,
-    path: Path,
-    workers: Workers,
-    *,
-    resume: bool,
-    inputs: Iterable[PathLike],
-    units_per_mm: float | None,
-) -> Saved:
-    extension, numbering = path.suffix.lower(), Numbering.of(path)
-    if extension not in (known := dict.fromkeys([*STILLS, *ANIMATED])):
-        raise RasterizerError(f"the output's name must end in one of {', '.join(known)}", path)
-    if extension != ".svg" and units_per_mm is not None:
-        raise RasterizerError("units_per_mm is only for SVG", path)
-    if extension == ".svg" and animation.over is not None:
-        raise RasterizerError("SVG holds only lines: to draw over a picture, use PNG", path)
-    if numbering is not None:
-        if extension not in STILLS:
-            raise RasterizerError(f"{extension} holds all the frames: leave out the number", path)
-        stills = Stills(animation, STILLS[extension], units_per_mm)
-        return _save_numbered(stills, frames, numbering, workers, resume, inputs)
-    files.protect(inputs, [path])
-    if resume or len(frames) > 1:  # Thousands of runs may each add one still to a folder.
-        temporaries.discard_abandoned(path.parent, lambda name: name == path.name)
-    if extension in STILLS and len(frames) == 1:
-        stills = Stills(animation, STILLS[extension], units_per_mm)
-        with workers.results(stills.encode, frames, 1, "frame") as results:
-            files.write_bytes(path, next(results))
-    elif extension in ANIMATED:
-        from rasterizer.jobs.movies import save_movie
+    @property
+    def _chosen(self) -> range:
+        if self.frame is None:
+            return range(len(self.frames))
+        return range(n := checks.whole("frame", self.frame, 0, len(self.frames) - 1), n + 1)
 
-        save_movie(animation, frames, path, workers)
-    else:
-        raise RasterizerError(
-            f"{len(frames):,} frames cannot go in one still: number them, as in "
-            f"{path.stem}_{{frame:04}}{path.suffix}, use one of {', '.join(ANIMATED)}, "
-            "or pick one frame (--frame N)",
-            path,
+    def _obstacle(self, pattern: Path, stills: Stills, origin: str) -> Path | None:
+        """A file that writing under this name would replace, but may not."""
+        if (numbering := Numbering.of(pattern)) is None:
+            return None if Stamp(stills.format, "", origin).may_replace(pattern) else pattern
+        stamp = Stamp(stills.format, numbering.series, origin)
+        for n in filter(self._chosen.__contains__, numbering.present()[0]):
+
+            def redraw(n: int = n) -> list[tuple[bytes, str | None]]:
+                return [(stills.encode(n, self.workers.threads), stills.digest(n))]
+
+            path = numbering.path(n)
+            if not (stamp.may_replace(path, stills.digest(n)) or stamp.is_cut_short(path, redraw)):
+                return path
+        return None
+
+    def _write(self, path: Path, origin: str | None) -> Saved:
+        """With an `origin` the name is our choice, and so even a lone file is stamped."""
+        format, numbering, chosen = format_of(path), Numbering.of(path), self._chosen
+        if not format.vector and self.units_per_mm is not None:
+            raise RasterizerError(f"units_per_mm is only for {', '.join(VECTORS).upper()}", path)
+        if format.vector and self.frames.over is not None:
+            cause = f"{format.name.upper()} holds only lines: to draw over a picture, use PNG"
+            raise RasterizerError(cause, path)
+        stills = Stills(self.frames, format, self.units_per_mm)
+        if numbering is not None:
+            if not format.still:
+                cause = f"{path.suffix} holds all the frames: leave out the number"
+                raise RasterizerError(cause, path)
+            return self._numbered(stills, numbering, Stamp(format, numbering.series, origin or ""))
+        files.protect(self.inputs, [path])
+        if self.resume or len(chosen) > 1:  # Thousands of runs may each add one still to a folder.
+            temporaries.discard_abandoned(path.parent, lambda name: name == path.name)
+        stamp = None if origin is None else Stamp(format, "", origin)
+        if format.still and len(chosen) == 1:
+            with self.workers.results(stills.encode, chosen, 1, "frame") as results:
+                (stamp.write if stamp else files.write_bytes)(path, next(results))
+        elif format.movie:
+            save_movie(self.frames, chosen, path, self.workers, stamp)
+        else:
+            raise RasterizerError(
+                f"{len(chosen):,} frames cannot go in one still: number them, as in "
+                f"{path.stem}_{{frame:04}}{path.suffix}, use one of {listed(MOVIES)}, "
+                "or pick one frame (--frame N)",
+                path,
+            )
+        return Saved(len(chosen))
+
+    def _numbered(self, stills: Stills, numbering: Numbering, stamp: Stamp) -> Saved:
+        chosen, (present, alike) = self._chosen, numbering.present()
+        files.protect(self.inputs, map(numbering.path, present))
+        ours = range(sys.maxsize) if len(chosen) > 1 else chosen
+        temporaries.discard_abandoned(numbering.folder, lambda name: numbering.number(name) in ours)
+        notes = ((n, stamp.read(numbering.path(n))) for n in present if self.resume and n in chosen)
+        kept = {n for n, note in notes if note and note.digest == stills.digest(n)}
+        todo = [n for n in chosen if n not in kept]
+        with self.workers.results(stills.encode, todo, len(todo), "frame") as made:
+            for data, n in zip(made, todo, strict=True):
+                stamp.write(numbering.path(n), data, stills.digest(n))
+
+        # A video made from the folder would take in these too.
+        beyond = [numbering.path(n) for n in present if n >= len(self.frames)]
+        stale = report_stale(beyond, stamp, self.prune, "from an earlier, longer run")
+        others = [path for path in beyond if path not in stale] + alike
+        _warn(
+            others, "not frames of this run, but named like them: move them before making a video"
         )
-    return Saved(len(frames))
+        return Saved(len(todo), len(kept))
 
 
-def _save_numbered(
-    stills: Stills,
-    frames: range,
-    numbering: Numbering,
-    workers: Workers,
-    resume: bool,
-    inputs: Iterable[PathLike],
-) -> Saved:
-    seal, digest = Stamp(stills.format, numbering.series), stills.digest()
-    present, alike = numbering.present()
-    files.protect(inputs, map(numbering.path, present))
-    # One frame alone may be a repair, or one process's share of many: it leaves the rest be.
-    ours = range(sys.maxsize) if len(frames) > 1 else frames
-    temporaries.discard_abandoned(numbering.folder, lambda name: numbering.number(name) in ours)
-    usable = (n for n in present if resume and n in frames)
-    kept = {n for n in usable if seal.digest_in(numbering.path(n)) == digest}
-    todo = [n for n in frames if n not in kept]
-    with workers.results(stills.encode, todo, len(todo), "frame") as made:
-        for data, path in zip(made, map(numbering.path, todo), strict=True):
-            seal.write(path, data, digest)
-
-    # A video made from the folder would take in these too, so remove them or else say so.
-    beyond = [numbering.path(n) for n in present if n >= len(stills.animation)]
-    removed = [path for path in beyond if len(frames) > 1 and seal.remove(path)]
-    _warn(removed, "removed, as left from an earlier, longer run")
-    others = [path for path in beyond if path.exists()] + alike
-    _warn(others, "not frames of this run, but named like them: move them before making a video")
-    return Saved(len(todo), len(kept))
+def report_stale(paths: list[Path], stamp: Stamp, prune: bool, cause: str) -> set[Path]:
+    """Say which of these are our own files from before, or if asked to `prune`, remove them."""
+    stale = [path for path in paths if (stamp.remove if prune else stamp.owns)(path)]
+    _warn(stale, f"removed as stale, {cause}" if prune else f"stale, {cause}: --prune removes them")
+    return set(stale)
 
 
 def _warn(paths: list[Path], message: str) -> None:
     if paths:
         more = f" to {paths[-1].name} ({len(paths):,} files)" if len(paths) > 1 else ""
-        _log.warning("%s%s: %s", paths[0], more, message)
+        logging.getLogger("rasterizer").warning("%s", escaped(f"{paths[0]}{more}: {message}"))

@@ -1,70 +1,123 @@
-"""A note at the end of a picture that says what it was made from.
+"""Provenance stamps: a note at the end of a file that says that we wrote it, and from what.
 
 It is written with the picture, so no kill can part the two, and no other file is needed. Its
-checksum covers the picture, its name and its series: a file that was edited, cut short, renamed
-or made by another job has no seal, and so is neither kept by a resumed run nor ever deleted.
+checksum covers the picture, its name and its series: a file that was edited, renamed or made by
+another job has no stamp, and so is never kept by a resumed run, replaced unasked or removed.
 """
 
+import io
 import os
 import re
-import struct
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from zlib_ng.zlib_ng import crc32
 
 from rasterizer import files
-from rasterizer.writers import png, webp
+from rasterizer.writers.table import Format
 
-_NOTE = re.compile(rb"rasterizer ([0-9a-f]{32}) [0-9a-f]{8}")
-# How many bytes end a file of each format, and stay after the note.
-_ENDS = {"png": 12, "jpeg": 2, "webp": 0, "svg": 0}
+# A digest, an origin if there is one, and the checksum. It lies within the last bytes.
+_NOTE, _LAST_BYTES = re.compile(rb"rasterizer ([0-9a-f]{32})(?: ([0-9a-f]{8}))? [0-9a-f]{8}"), 160
+_NO_DIGEST = "0" * 32
+# A format may state its length in these first bytes, so the checksum leaves them out.
+_HEAD = 8
+_PIECE = 1 << 20
+
+
+class Note(NamedTuple):
+    digest: str
+    origin: str
 
 
 class Stamp(NamedTuple):
-    """The seal of one `series` of numbered frames, or with none, of a batch's pictures."""
+    """How one job marks its files.
 
-    format: str
+    series: what sets its files apart from those of other jobs, such as a pattern of numbers.
+    origin: eight hex digits for the input that the files are named after, if that matters.
+    """
+
+    format: Format
     series: str = ""
+    origin: str = ""
 
-    def write(self, path: Path, data: bytes, digest: str) -> None:
-        files.write_bytes(path, self._sealed(path, data, digest))
+    def write(self, path: Path, data: bytes, digest: str | None = None) -> Path:
+        files.write_bytes(path, self._stamped(path, data, digest))
+        return path
 
-    def digest_in(self, path: Path) -> str | None:
-        """The digest that a file was sealed with, if it is still just as it was written."""
-        try:
-            data = path.read_bytes() if path.is_file() else b""
-        except OSError:
-            return None
-        if not (found := _NOTE.search(data[-100:])):
-            return None
-        cut, digest = len(data) - _ENDS[self.format], found[1].decode()
-        plain = data[: cut - len(self._wrapped(found[0]))] + data[cut:]
-        return digest if self._sealed(path, plain, digest) == data else None
+    def add(self, file: BinaryIO, name: str, digest: str | None = None) -> None:
+        """Stamp a whole file that is open for reading and writing, and is to have this name."""
+        cut = file.seek(0, os.SEEK_END) - len(self.format.end)
+        ending = self._ending(file, cut, name, Note(digest or _NO_DIGEST, self.origin))
+        file.seek(cut)
+        file.write(ending)
+        if not self.format.comment and hasattr(self.format.writer, "state_length"):
+            self.format.writer.state_length(file)
+
+    def read(self, path: Path) -> Note | None:
+        """What a file was stamped with, if it is still just as it was written."""
+        with suppress(OSError):
+            if path.is_file():
+                with path.open("rb") as file:
+                    size = file.seek(0, os.SEEK_END)
+                    file.seek(max(size - _LAST_BYTES, 0))
+                    if found := _NOTE.search(last := file.read()):
+                        note = Note(found[1].decode(), (found[2] or b"").decode())
+                        cut = size - len(self.format.commented(found[0]) + self.format.end)
+                        if last.endswith(self._ending(file, cut, path.name, note)):
+                            return note
+        return None
+
+    def owns(self, path: Path, digest: str | None = None) -> bool:
+        """Whether a file is this job's earlier output: of the same origin, or with this digest."""
+        if (note := self.read(path)) is None:
+            return False
+        return not self.origin or note.origin in ("", self.origin) or note.digest == digest
+
+    def may_replace(self, path: Path, digest: str | None = None) -> bool:
+        """Whether a name is free, or holds nothing, or holds a file that this job owns."""
+        if not os.path.lexists(path) or self.owns(path, digest):
+            return True
+        with suppress(OSError):
+            return path.is_file() and not path.stat().st_size
+        return False
+
+    def is_cut_short(
+        self, path: Path, redraw: Callable[[], Iterable[tuple[bytes, str | None]]]
+    ) -> bool:
+        """Whether a file is only the start of one of the pictures that `redraw` gives with their
+        digests, as after a power cut. Finishing it then loses nothing."""
+        with suppress(OSError):
+            if path.is_file():
+                start, end = path.read_bytes(), self.format.end
+                if not (end and start.endswith(end)):
+                    return any(self._stamped(path, *one).startswith(start) for one in redraw())
+        return False
 
     def remove(self, path: Path) -> bool:
-        """Delete a picture if it has this seal, and say whether it is gone."""
+        """Delete a picture if it has this stamp, and say whether it is gone."""
         with suppress(OSError):
-            if self.digest_in(path):
+            if self.owns(path):
                 path.unlink()
                 return True
         return False
 
-    def _sealed(self, path: Path, data: bytes, digest: str) -> bytes:
-        cut, start = len(data) - _ENDS[self.format], data[:8]
-        check = crc32(memoryview(data)[8:cut], crc32(os.fsencode(self.series + path.name)))
-        note = self._wrapped(b"rasterizer %s %08x" % (digest.encode(), check))
-        if self.format == "webp":  # It starts with its length, which the checksum leaves out.
-            start = b"RIFF" + struct.pack("<I", len(data) + len(note) - 8)
-        return b"".join([start, data[8:cut], note, data[cut:]])
+    def _stamped(self, path: Path, data: bytes, digest: str | None) -> bytes:
+        self.add(file := io.BytesIO(data), path.name, digest)
+        return file.getvalue()
 
-    def _wrapped(self, text: bytes) -> bytes:
-        """Text in the form that the format sets aside for what decoders may skip."""
-        if self.format == "png":
-            return png.chunk(b"tEXt", b"Source\0" + text)
-        if self.format == "jpeg":
-            return b"\xff\xfe" + struct.pack(">H", len(text) + 2) + text
-        if self.format == "webp":
-            return webp.chunk(b"seal", text)
-        return b"<!-- %s -->\n" % text
+    def _ending(self, file: BinaryIO, cut: int, name: str, note: Note) -> bytes:
+        """What follows the first `cut` bytes of a stamped file."""
+        check = crc32(os.fsencode(self.series + name))
+        file.seek(_HEAD)
+        for start in range(_HEAD, cut, _PIECE):
+            check = crc32(file.read(min(cut - start, _PIECE)), check)
+        text = " ".join(filter(None, ["rasterizer", *note, f"{check:08x}"]))
+        return self.format.commented(text.encode()) + self.format.end
+
+
+def unstamped(data: bytes, format: Format) -> bytes:
+    """A file's bytes without its stamp, whether or not that is still valid."""
+    found = _NOTE.search(data[-_LAST_BYTES:])
+    return data.replace(format.commented(found[0]), b"") if found else data

@@ -15,7 +15,7 @@ from functools import lru_cache, partial
 from itertools import islice
 from typing import Any, TypeVar
 
-from rasterizer import __version__
+from rasterizer import __version__, checks
 from rasterizer import threads as threading
 from rasterizer.errors import RasterizerError
 from rasterizer.jobs.cluster import connected
@@ -41,6 +41,7 @@ class Workers:
 
     def __post_init__(self) -> None:
         threading.count(self.threads)
+        checks.flag("progress", self.progress)
         if self.executor is not None and self.scheduler is not None:
             raise RasterizerError("give an executor or a scheduler, not both")
         if self.executor is not None and not isinstance(self.executor, Executor):

@@ -9,6 +9,7 @@ from typing import Any
 from rasterizer.errors import RasterizerError
 from rasterizer.pipeline.frame import Frame
 from rasterizer.testing.comparison import compare
+from rasterizer.testing.evidence import save_evidence
 from rasterizer.testing.report import Record, evidence_stem
 
 # No two such names are one file, even where the file system ignores case.
@@ -54,7 +55,7 @@ class Golden:
             return
         stem = evidence_stem(path)
         saved = {
-            role: str(frame.save(self.failures / f"{stem}.{role}.png"))
+            role: str(save_evidence(frame, self.failures / f"{stem}.{role}.png"))
             for role, frame in evidence.items()
         }
         self.records.append({"outcome": "failed", "golden": str(path), "problem": problem, **saved})

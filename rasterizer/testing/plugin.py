@@ -81,15 +81,15 @@ class _Summary:
         if not self.used:
             return
         from rasterizer.errors import RasterizerError
-        from rasterizer.testing.report import PAGE, write_report
+        from rasterizer.testing.report import write_report
 
         try:
-            write_report(self.folder, self.failures)
+            page = write_report(self.folder, self.failures)
         except (OSError, RasterizerError) as error:
             self.lines.append(f"no report: {error}")
         else:
-            if self.failures:
-                self.lines.append(f"report: {(self.folder / PAGE).as_uri()}")
+            if page is not None:
+                self.lines.append(f"report: {page.as_uri()}")
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self.lines:

@@ -6,14 +6,18 @@ import re
 from html import escape
 from pathlib import Path
 
-from rasterizer import files
+from rasterizer.jobs.naming import free_name
+from rasterizer.jobs.stamps import Stamp
+from rasterizer.testing.evidence import STAMP
+from rasterizer.writers.table import Format
 
 # One check, in plain strings so that it can travel from an xdist worker.
 Record = dict[str, str]
 
-PAGE = "golden-report.html"
+_PAGE = "golden-report"
+_PAGE_STAMP = Stamp(Format("html", ("html",), comment=b"<!-- %s -->\n"))
 _ROLES = ("expected", "actual", "diff")
-_EVIDENCE = re.compile(r".*-[0-9a-f]{8}\.(expected|actual|diff)\.png")
+_EVIDENCE = re.compile(r".*-[0-9a-f]{8}\.(expected|actual|diff)(~\d+)?\.png")
 _HEAD = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>Golden images</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -41,15 +45,16 @@ def evidence_stem(golden: Path) -> str:
     return f"{golden.stem}-{hashlib.sha256(bytes(golden)).hexdigest()[:8]}"
 
 
-def write_report(folder: Path, failures: list[Record]) -> None:
-    """Leave in `folder` this run's failures, and none from an earlier run."""
+def write_report(folder: Path, failures: list[Record]) -> Path | None:
+    """Leave in `folder` this run's failures and their page, and nothing of ours from before."""
     current = {failure.get(role) for failure in failures for role in _ROLES}
     for path in folder.glob("*.png"):
         if _EVIDENCE.fullmatch(path.name) and str(path) not in current:
-            path.unlink(missing_ok=True)
+            STAMP.remove(path)
     if not failures:
-        (folder / PAGE).unlink(missing_ok=True)
-        return
+        for path in folder.glob(f"{_PAGE}*.html"):
+            _PAGE_STAMP.remove(path)
+        return None
     ordered = sorted(failures, key=lambda failure: failure["test"])
     page = [
         _HEAD,
@@ -58,7 +63,8 @@ def write_report(folder: Path, failures: list[Record]) -> None:
         "To accept the new pictures, run <code>pytest --golden-update</code>.</p>\n",
         *(_section(number, failure) for number, failure in enumerate(ordered)),
     ]
-    files.write_bytes(folder / PAGE, "".join(page).encode(errors="backslashreplace"))
+    path = free_name(folder / f"{_PAGE}.html", _PAGE_STAMP)
+    return _PAGE_STAMP.write(path, "".join(page).encode(errors="backslashreplace"))
 
 
 def _section(number: int, failure: Record) -> str:

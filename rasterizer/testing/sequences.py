@@ -1,7 +1,6 @@
-"""Comparing files and folders: stills, animations and SVG drawings."""
+"""Comparing files and folders: stills, animations and drawings."""
 
 import os
-import re
 from collections.abc import Iterator
 from itertools import count, zip_longest
 from pathlib import Path
@@ -10,13 +9,14 @@ from typing import NamedTuple
 from rasterizer import files, threads
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
+from rasterizer.jobs.stamps import unstamped
 from rasterizer.readers import images
 from rasterizer.testing.comparison import Comparison, compare
+from rasterizer.testing.evidence import STAMP, save_evidence
+from rasterizer.writers.table import STILLS, VECTORS, Format
 
 # The steps in which formats count time, in milliseconds. APNG counts in exact fractions.
 _TICKS = {"gif": 10, "webp": 1}
-# A provenance stamp is no part of the picture.
-_STAMP = re.compile(rb"<!-- rasterizer [0-9a-f ]+ -->\s*\Z")
 
 
 class Verdict(NamedTuple):
@@ -37,10 +37,10 @@ def compare_files(
 ) -> Iterator[Verdict]:
     """Compare two image files, or the images in two folders and their subfolders, by name.
 
-    Animations are compared frame by frame and by their timing, and SVG files as text. `diff` is
+    Animations are compared frame by frame and by their timing, and drawings as text. `diff` is
     the picture to write, or for folders the folder that gets one for each file that differs.
     """
-    old, new = Path(expected), Path(actual)
+    old, new = files.as_path("expected", expected), files.as_path("actual", actual)
     allowed = {"tolerance": tolerance, "max_pixels": max_pixels}
     for path in (old, new):
         if files.identity(path) is None:
@@ -48,12 +48,12 @@ def compare_files(
     if old.is_dir() != new.is_dir():
         raise RasterizerError(f"cannot compare a file with a folder: {old} and {new}")
     if diff is not None:
-        _keep_apart(diff, old, new)
+        _keep_apart(files.as_path("diff", diff), old, new)
     if not old.is_dir():
         message, shown = _compare_pair(old, new, allowed, 2)
         if diff is not None:
             if shown is None:
-                raise RasterizerError("SVG is compared as text, so there is no diff to draw", new)
+                raise RasterizerError("it is compared as text, so there is no diff to draw", new)
             shown.diff().save(diff)
         yield Verdict(new.name, not message, message or str(shown or "the text is equal"))
         return
@@ -71,9 +71,11 @@ def compare_files(
         if diff is not None and shown is not None:
             clean = name.endswith(".png") and name.removesuffix(".png") not in before
             target = Path(diff, name if clean else f"{name}.png")
-            if message or target.exists():  # An earlier run's picture must not outlive its cause.
+            if message or STAMP.owns(
+                target
+            ):  # An earlier run's picture must not outlive its cause.
                 _keep_apart(target, old, new, old / name, new / name)
-                shown.diff().save(target)
+                save_evidence(shown.diff(), target)
         return Verdict(name, not message, message or "matches")
 
     cores = threads.count(None)
@@ -94,8 +96,9 @@ def _compare_pair(
     old: Path, new: Path, allowed: dict[str, int], cores: int
 ) -> tuple[str, Comparison | None]:
     """What is wrong, if anything, and the frame to show: the first that differs, or the last."""
-    if old.suffix.lower() == new.suffix.lower() == ".svg":
-        return _compare_text(old, new), None
+    suffix = old.suffix.lower()
+    if suffix == new.suffix.lower() and suffix[1:] in STILLS and suffix not in images.READABLE:
+        return _compare_text(old, new, STILLS[suffix[1:]]), None
     readers, shown = (images.read_frames(old), images.read_frames(new)), None
     lag, retimed = 0.0, ""
     for index in count():
@@ -122,19 +125,21 @@ def _retimed(index: int, old: images.Shown, new: images.Shown, lag: float) -> st
     return ""
 
 
-def _compare_text(old: Path, new: Path) -> str:
+def _compare_text(old: Path, new: Path, format: Format) -> str:
     try:
-        a, b = (_STAMP.sub(b"", path.read_bytes()).splitlines() for path in (old, new))
+        a, b = (path.read_bytes().replace(b"\r\n", b"\n") for path in (old, new))
     except OSError as error:
         raise RasterizerError(f"cannot read: {error.strerror}", error.filename) from error
-    for line, (first, second) in enumerate(zip_longest(a, b), 1):
+    lines = (unstamped(data, format).splitlines() for data in (a, b))
+    for line, (first, second) in enumerate(zip_longest(*lines), 1):
         if first != second:
             return f"the text differs from line {line}"
     return ""
 
 
 def _pictures_in(folder: Path) -> set[str]:
-    found = list(files.walk(folder, (*images.READABLE, ".svg")))
+    known = {*images.READABLE, *(f".{extension}" for extension in VECTORS)}
+    found = list(files.walk(folder, lambda path: path.suffix.lower() in known))
     for path in filter(Path.is_dir, found):
         raise RasterizerError("cannot read the folder", path)
     return {path.relative_to(folder).as_posix() for path in found}

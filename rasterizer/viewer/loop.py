@@ -130,7 +130,9 @@ class Loop:
             self._recorder = None
             self._tell(f"Saved {path}")
             if self._source.inputs:
-                print(render_command([str(path)], {"output": path.with_suffix(".mp4")}), flush=True)
+                # Given only the folder, `render` replaces no video that is there.
+                where = {"output": path.parent, "format": "mp4"}
+                print(render_command([str(path)], where), flush=True)
 
     def _save(self, recorder: Recorder, path: Path) -> None:
         settings = {**self._source.settings, "size": self.state.size}

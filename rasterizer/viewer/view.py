@@ -1,9 +1,8 @@
 """Opening the window."""
 
-import os
 from pathlib import Path
 
-from rasterizer import checks, limits
+from rasterizer import checks, files, limits
 from rasterizer import threads as threading
 from rasterizer.camera.camera import Camera
 from rasterizer.camera.view import AnyCamera
@@ -48,7 +47,7 @@ def view(
     source, threads = source or Source(), threading.count(threads)
     fullscreen = checks.flag("fullscreen", fullscreen)
     checks.instance("controller", controller, FirstPerson | None, "a FirstPerson")
-    checks.instance("output", output, str | os.PathLike, "a folder's path")
+    folder = files.as_path("output", output)
     checks.instance("source", source, Source, "the source of a Setup")
     title = " - ".join([*(Path(name).name for name in source.inputs[:3]), "rasterizer"])
     with opened(limits.check_size(size), escaped(title)) as window:
@@ -68,6 +67,6 @@ def view(
             controller=controller or controller_for(start.scene),
         )
         state = with_flying(state, True) if controller and not isinstance(motion, Flight) else state
-        loop = Loop(window, state, source, Path(output), threads)
+        loop = Loop(window, state, source, folder, threads)
         loop.run()
     return loop.state.camera

@@ -9,6 +9,8 @@ from rasterizer.readers.images import Pixels
 from rasterizer.writers import png
 from rasterizer.writers.movie import Movie
 
+comment = png.comment
+
 
 @dataclass(frozen=True)
 class Apng(Movie):
@@ -26,7 +28,7 @@ class Apng(Movie):
 
     def write(self, path: Path, packed: Iterator[bytes]) -> None:
         with path.open("wb") as file:
-            file.write(png.header(self.size, 3 if self.opaque else 4))
+            file.write(png.header(self.size, 3 if self.opaque else 4, self.profile))
             file.write(png.chunk(b"acTL", struct.pack(">II", self.count, 0)))
             file.writelines(packed)
             file.write(png.chunk(b"IEND", b""))

@@ -15,6 +15,10 @@ def encode(pixels: Pixels, profile: bytes | None = None) -> bytes:
     return by_pillow(pixels, "RGBX", "jpeg", icc_profile=profile, quality=92, subsampling=0)
 
 
+def comment(text: bytes) -> bytes:
+    return b"\xff\xfe" + (len(text) + 2).to_bytes(2) + text
+
+
 def by_pillow(pixels: Pixels, mode: str, format: str, **options: Any) -> bytes:
     """In the modes RGBA and RGBX, Pillow takes the pixels without a copy."""
     from PIL import Image

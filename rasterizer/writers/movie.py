@@ -1,14 +1,20 @@
 """What the animated formats share. All of them stream: no writer holds more than one frame."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
+from rasterizer.color import RGBA
 from rasterizer.errors import RasterizerError
 from rasterizer.limits import Size
 from rasterizer.readers.images import Pixels
+from rasterizer.scene.style import Style
+
+# Calls a function with the pens' colours and the pixels of some frames, and lists its results.
+Survey = Callable[[Callable[[list[RGBA], Pixels], Any]], list[Any]]
 
 # The slowest rate is one that every format can state.
 _LOWEST_FPS = 0.01
@@ -22,6 +28,15 @@ class Movie(ABC):
     fps: float
     count: int
     opaque: bool
+    profile: bytes | None = None  # An ICC colour profile, for the formats that can hold one.
+
+    def suited(self, style: Style, over: bool) -> Style:
+        """The style to draw in. `over` says that a picture takes the background's place."""
+        return style
+
+    def prepared(self, background: RGBA, survey: Survey) -> "Movie":
+        """The plan, with whatever must be learnt from the frames before the first is packed."""
+        return self
 
     @abstractmethod
     def pack(self, pixels: Pixels, n: int) -> bytes:

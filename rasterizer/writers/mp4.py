@@ -24,6 +24,11 @@ _OUTPUT = (
 )
 
 
+def comment(text: bytes) -> bytes:
+    """A box of free space."""
+    return (8 + len(text)).to_bytes(4) + b"free" + text
+
+
 @dataclass(frozen=True)
 class Mp4(Movie):
     def __post_init__(self) -> None:

@@ -29,6 +29,10 @@ def chunk(kind: bytes, data: bytes) -> bytes:
     return b"".join([struct.pack(">I", len(data)), kind, data, struct.pack(">I", check)])
 
 
+def comment(text: bytes) -> bytes:
+    return chunk(b"tEXt", b"Source\0" + text)
+
+
 def encode(pixels: NDArray[np.uint8], profile: bytes | None = None) -> bytes:
     """C-contiguous (height, width, 4) pixels as a PNG file."""
     height, width, _ = pixels.shape

@@ -19,6 +19,10 @@ class Format(NamedTuple):
     movie: the name of the module's subclass of `Movie`, if the format can be animated.
     text: whether it is fit for a terminal.
     size: the size of a picture when none is given.
+    cell: the pixels that one character shows, if it is a picture made of characters.
+    comment: how text that readers skip is spelled, for a provenance stamp. If no pattern can say
+        that, the module has `comment(text)`, and `state_length(file)` if the file must know it.
+    end: the bytes that close every file, and so stay after a stamp.
     """
 
     name: str
@@ -28,20 +32,28 @@ class Format(NamedTuple):
     movie: str | None = None
     text: bool = False
     size: Size = DEFAULT_SIZE
+    cell: Size | None = None
+    comment: bytes | None = None
+    end: bytes = b""
 
     @property
     def writer(self) -> Any:
         return import_module(f"rasterizer.writers.{self.name}")
 
+    def commented(self, text: bytes) -> bytes:
+        return self.comment % text if self.comment else bytes(self.writer.comment(text))
+
+
+_IEND = b"\0\0\0\0IEND\xaeB`\x82"
 
 FORMATS = (
-    Format("png", ("png",)),
-    Format("jpeg", ("jpg", "jpeg")),
+    Format("png", ("png",), end=_IEND),
+    Format("jpeg", ("jpg", "jpeg"), end=b"\xff\xd9"),
     Format("webp", ("webp",), movie="Webp"),
-    Format("svg", ("svg",), vector=True, text=True),
-    Format("braille", ("txt",), text=True, size=(160, 96)),
-    Format("gif", ("gif",), still=False, movie="Gif"),
-    Format("apng", ("apng",), still=False, movie="Apng"),
+    Format("svg", ("svg",), vector=True, text=True, comment=b"<!-- %s -->\n"),
+    Format("braille", ("txt",), text=True, size=(160, 96), cell=(2, 4), comment=b"%s\n"),
+    Format("gif", ("gif",), still=False, movie="Gif", end=b";"),
+    Format("apng", ("apng",), still=False, movie="Apng", end=_IEND),
     Format("mp4", ("mp4",), still=False, movie="Mp4"),
 )
 
@@ -52,6 +64,7 @@ STILLS: Formats = {extension: row for extension, row in ALL.items() if row.still
 RASTERS: Formats = {extension: row for extension, row in STILLS.items() if not row.vector}
 VECTORS: Formats = {extension: row for extension, row in STILLS.items() if row.vector}
 MOVIES: Formats = {extension: row for extension, row in ALL.items() if row.movie}
+IN_CHARACTERS: Formats = {extension: row for extension, row in ALL.items() if row.cell}
 
 
 def format_named(name: str, among: Formats = ALL) -> Format:
