@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import rasterizer as rz
-from rasterizer.jobs import animation as animation_module
+from rasterizer.jobs import digests
 from rasterizer.jobs.numbering import Numbering
 from rasterizer.jobs.workers import Workers
 from rasterizer.testing.sequences import compare_files
@@ -123,7 +123,7 @@ def test_one_frame_goes_to_a_still_and_over_a_photograph(tmp_path):
     [
         ("a.png", "6 frames cannot go in one still"),
         ("a.svg", "6 frames cannot go in one still"),
-        ("a.txt", "must end in one of"),
+        ("a.xyz", "must end in one of"),
         ("%04d.gif", "leave out the number"),
         ("%02d_%02d.png", "more than one place"),
     ],
@@ -135,7 +135,7 @@ def test_a_wrong_name_is_refused_with_nothing_written(tmp_path, name, cause):
 
 
 @pytest.mark.parametrize("name", ["2.png", "%d.png", "link.gif"])
-def test_no_output_replaces_an_input(tmp_path, name):
+def test_no_output_replaces_an_input(tmp_path, symlinks, name):
     photo = rz.render(rz.load("cube"), size=SIZE).save(tmp_path / "2.png")
     (tmp_path / "link.gif").symlink_to(photo)
     before = contents(tmp_path)
@@ -176,7 +176,7 @@ def test_resuming_keeps_nothing_made_from_other_input(tmp_path, monkeypatch):
     assert len({turning(**{"camera": camera} | c).digest() for c in changes}) == len(changes)
     turning().save(name := tmp_path / "%d.png")
     assert turning(style=rz.Style(color="red")).save(name, resume=True) == (6, 0)
-    monkeypatch.setattr(animation_module, "__version__", "99")
+    monkeypatch.setattr(digests, "__version__", "99")
     assert turning(style=rz.Style(color="red")).save(name, resume=True) == (6, 0)
 
 
@@ -208,11 +208,11 @@ def test_resuming_a_still_clears_what_a_kill_left(tmp_path):
     assert list(contents(tmp_path)) == ["a.png"]
 
 
-def test_frames_of_a_longer_run_are_removed_only_if_provably_ours(tmp_path, caplog):
+def test_frames_of_a_longer_run_are_pruned_only_if_provably_ours(tmp_path, caplog):
     turning(8).save(name := tmp_path / "%d.png")
     (tmp_path / "7.png").rename(tmp_path / "9.png")
     Image.open(tmp_path / "6.png").save(tmp_path / "6.png")
-    turning(3).save(name)
+    turning(3).save(name, prune=True)
     assert list(contents(tmp_path)) == ["0.png", "1.png", "2.png", "6.png", "9.png"]
     assert "3.png to 5.png (3 files): removed" in caplog.text
     assert "6.png to 9.png (2 files): not frames of this run" in caplog.text
@@ -234,6 +234,15 @@ def test_one_frame_keeps_its_number_and_removes_nothing(tmp_path):
     assert contents(tmp_path) == whole
     turning(1).save(name)
     assert list(contents(tmp_path)) == list(whole)
+
+
+@pytest.mark.parametrize(
+    "name", ["path", "frame", "threads", "resume", "prune", "inputs", "executor"]
+)
+def test_an_option_of_the_wrong_type_gets_a_message(tmp_path, name):
+    for save in turning(1).save, rz.load_scene("cube", size=SIZE).save:
+        with pytest.raises(rz.RasterizerError):
+            save(**{"path": tmp_path / "a.png", name: 2.5})
 
 
 def test_work_runs_on_several_threads_and_only_a_little_ahead():

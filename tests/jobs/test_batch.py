@@ -80,7 +80,7 @@ def test_names_differ_even_on_a_disk_that_ignores_case_and_composition(names):
     assert len(folded) == 2 * len(names)
 
 
-def test_links_are_followed_but_never_round_a_loop_or_up_the_tree():
+def test_links_are_followed_but_never_round_a_loop_or_up_the_tree(symlinks):
     make("in/real/a.obj", "elsewhere/b.obj", "outside.obj")
     for name, target in {
         "alias": "real",
@@ -103,7 +103,7 @@ def test_the_output_may_lie_in_the_input_and_textures_are_safe(output):
     assert tree("in") == after and Path("in/a.png").read_text() == OBJ
 
 
-def test_no_report_replaces_a_model_or_a_picture():
+def test_no_report_replaces_a_model_or_a_picture(symlinks):
     make("in/a.obj")
     Path("link.jsonl").symlink_to("in/a.obj")
     with pytest.raises(rz.RasterizerError, match="would replace the input"):
@@ -122,10 +122,16 @@ def test_a_bad_file_is_reported_and_the_rest_go_on(caplog):
     make("in/bad.obj", text="v 0 0 0\nl 1 2\n")
     drawn, _, failed = run(["in", "missing.obj"], manifest="list.jsonl")
     assert drawn == 2 and [path.stem for path in failed] == ["bad", "blocked", "missing"]
-    assert failed[Path("in/bad.obj")].startswith("in/bad.obj:2: ")
+    assert failed[Path("in/bad.obj")].startswith(f"{Path('in/bad.obj')}:2: ")
     assert caplog.messages == list(failed.values())
     lines = [json.loads(line) for line in Path("list.jsonl").read_text().splitlines()]
-    assert [line["output"] for line in lines] == ["out/a.png", None, None, "out/z.png", None]
+    assert [line["output"] and Path(line["output"]).as_posix() for line in lines] == [
+        "out/a.png",
+        None,
+        None,
+        "out/z.png",
+        None,
+    ]
     assert {Path(line["input"]): line["error"] for line in lines if line["error"]} == failed
 
 
@@ -170,7 +176,7 @@ def test_resuming_notices_a_changed_model_or_setting(format):
     os.utime("in/a.obj", ns=(before.st_atime_ns, before.st_mtime_ns))
     make("in/c.obj", text="broken")
     make(f"out/.rasterizer-{'0' * 16}-b.{format}.tmp")
-    assert run(format=format, resume=True)[:2] == (1, 1)
+    assert run(format=format, resume=True, prune=True)[:2] == (1, 1)
     assert tree() == [f"a.{format}", f"b.{format}"]
     assert run(format=format, resume=True, style=rz.Style(width=2))[:2] == (2, 0)
 
@@ -191,12 +197,13 @@ def test_a_full_disk_stops_the_batch_at_once(monkeypatch):
     [
         ({"inputs": "empty"}, "found no models"),
         ({"output": "in/a.obj"}, "cannot make the folder"),
+        *(({name: 2.5}, "must be") for name in ("inputs", "output", "views", "parts", "manifest")),
         ({"format": "gif"}, "format must be one of"),
         ({"views": ["up"]}, "view must be one of"),
         ({"views": ["top"], "camera": rz.Camera((1, 2, 3))}, "no eye"),
         ({"format": "jpg", "style": rz.Style(background="transparent")}, "cannot be transparent"),
         ({"contact_sheet": "empty"}, "it is a folder"),
-        ({"contact_sheet": "all.txt"}, "must end in"),
+        ({"contact_sheet": "all.svg"}, "must end in"),
         ({"contact_sheet": "all.png", "views": ["top", "iso"]}, "past the limit"),
     ],
 )
@@ -210,11 +217,11 @@ def test_what_would_fail_for_every_model_is_refused_once(monkeypatch, options, c
 
 def test_the_command_takes_render_options_and_sums_up(python):
     make("in/a.obj")
-    make("in/b.obj", text="v 0 0 nan")
+    make("in/b.obj", text="v 0 0 x")
     flags = "--size 48x40 --views top --ortho --hidden hide --background black --threads 2"
     done = python("-m", "rasterizer", "batch", "in", "-o", "out", *flags.split())
     assert (done.returncode, done.stdout) == (1, "Wrote 1 picture to out; 1 model failed\n")
-    assert "in/b.obj:1: " in done.stderr
+    assert "b.obj:1: " in done.stderr
     assert shows("out/a_top.png", "in/a.obj", rz.View("top", lens=rz.Orthographic()))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageSequence
+from PIL import Image, ImageCms, ImageSequence
 
 import rasterizer as rz
 from rasterizer import files
@@ -171,3 +171,13 @@ def test_two_runs_aimed_at_one_file_both_finish(tmp_path, python, extension):
     animation.save(tmp_path / f"a.{extension}", threads=1)
     assert [other.returncode for other in others] == [0]
     assert [path.name for path in tmp_path.iterdir()] == [f"a.{extension}"]
+
+
+@pytest.mark.parametrize("extension", ["apng", "webp"])
+def test_a_photographs_profile_is_kept(tmp_path, extension):
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    Image.new("RGB", ODD, "navy").save(tmp_path / "photo.png", icc_profile=profile)
+    (animation := turning(over=tmp_path / "photo.png")).save(path := tmp_path / f"a.{extension}")
+    with Image.open(path) as image:
+        assert image.info["icc_profile"] == profile
+    assert np.array_equal(read(path)[0], drawn(animation))
