@@ -19,6 +19,7 @@ COMMANDS: tuple[str, ...] = (
     "batch",
     "info",
     "compare",
+    "compile",
 )
 
 

@@ -19,7 +19,6 @@ from rasterizer import files
 from rasterizer.errors import RasterizerError
 from rasterizer.terminal import escaped
 
-_COMPILING = "Compiling for this machine; this happens once for each feature."
 # Imports make many objects and no garbage, so the collector rests for this many seconds.
 _IMPORTS_TAKE = 1.0
 _stopped = threading.Event()
@@ -29,6 +28,9 @@ def run(command: Callable[[], object]) -> NoReturn:
     """Run a command on this, the main thread, and end the process."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Nothing here uses BLAS.
     gc.disable()
+    # glibc hands freed memory back to the system unless it has seen a larger block freed. Showing
+    # it one, never touched, keeps a frame's scratch in the heap: up to 20% of a frame's time.
+    bytes(31 << 20)
     warnings.filterwarnings("ignore", "Image size")  # Pillow's, well within our own limit.
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name may lie outside the code page.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -95,16 +97,11 @@ def _say(message: str) -> None:
 
 
 class _Messages(logging.Handler):
-    """Shows warnings as plain lines, and one line however many kernels are compiled."""
-
-    compiled = False
+    """Shows warnings and notices as plain lines."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.levelno >= logging.WARNING:
+        if record.levelno >= logging.WARNING or getattr(record, "notice", False):
             _say(record.getMessage())
-        elif str(record.msg).startswith("compiling") and not self.compiled:
-            self.compiled = True
-            _say(_COMPILING)
 
 
 def _watch_signals() -> None:
