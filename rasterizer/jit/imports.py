@@ -16,5 +16,5 @@ def keep() -> None:
     for name, module in kept.copy().items():
         sys.modules.setdefault(name, module)
     for name, module in sys.modules.copy().items():
-        if name.partition(".")[0] in _PACKAGES:
+        if name.partition(".")[0] in _PACKAGES and module is not None:
             kept[name] = module

@@ -18,18 +18,17 @@ from numba.core import untyped_passes as untyped
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
+from rasterizer.jit.simd_llvm import Vector
+
 Function = Callable[..., Any]
 
 # Kernels allocate nothing, so there are no references to count.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_PLAIN = numba.types.Number, Vector
 
 
-class _HelperLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """LLVM IR that is only linked into its callers.
-
-    numba would optimise each helper three times and make machine code of it, and then do it all
-    again in each caller on the way up to the kernel.
-    """
+class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """A kernel and all its helpers, optimised together and not one by one."""
 
     def add_linking_library(self, library: Any) -> None:
         if library.name != "nrt":  # The runtime that allocates.
@@ -38,21 +37,19 @@ class _HelperLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     def _optimize_functions(self, module: Any) -> None:
         pass
 
+
+class _HelperLibrary(_KernelLibrary):
+    """LLVM IR that is only linked into its callers.
+
+    numba would optimise each helper and make machine code of it, and then do it all again in each
+    caller on the way up to the kernel.
+    """
+
     def _optimize_final_module(self) -> None:
         pass
 
     def _finalize_final_module(self) -> None:
         self._finalized = True
-
-
-class _KernelLibrary(_HelperLibrary):
-    """A kernel and all its helpers, optimised once."""
-
-    _finalize_final_module = codegen.JITCodeLibrary._finalize_final_module
-
-    def _optimize_final_module(self) -> None:
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
 
 
 def _are_numbers(given: Any) -> bool:
@@ -71,6 +68,8 @@ class _Typing(typing.Context):  # type: ignore[misc]
         return super().resolve_value_type(value)
 
     def resolve_function_type(self, function: Any, given: Any, named: Any) -> Any:
+        if not all(isinstance(each, numba.types.Type) for each in given):  # A constant index.
+            return super().resolve_function_type(function, given, named)
         plain = [numba.types.unliteral(each) for each in given]
         if isinstance(function, numba.types.Dispatcher):  # Or each constant compiles it again.
             given = plain
@@ -94,6 +93,15 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
             self.storevar(self.lower_assign(self.typeof(name), statement), name)
         else:
             super().lower_inst(statement)
+
+    def lower_binop(self, result: Any, expression: Any, operation: Any) -> Any:
+        """Arithmetic, for which numba would work out the types all over again."""
+        typed = self.fndesc.calltypes[expression]
+        if operation is operator.pow or not all(isinstance(each, _PLAIN) for each in typed.args):
+            return super().lower_binop(result, expression, operation)
+        values = [*map(self._cast_var, (expression.lhs, expression.rhs), typed.args)]
+        value = self.context.get_function(operation, typed)(self.builder, values)
+        return self.context.cast(self.builder, value, typed.return_type, result)
 
     def lower_call(self, result: Any, call: Any) -> Any:
         """For `min` and `max` of numbers, numba would compile a function at each use."""

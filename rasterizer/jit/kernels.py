@@ -17,7 +17,6 @@ from typing import Any
 
 import numba
 
-from rasterizer import threads
 from rasterizer.errors import RasterizerError
 from rasterizer.jit import cache, compiler, workers
 
@@ -56,6 +55,8 @@ class _Session:
         self.ready: dict[Function, Any] = {}
         self.missed: set[str] = set()
         self.waiting: list[Function] = []  # The largest is last.
+        # What a technical drawing adds to a picture. It is queued once any of it is missed.
+        self.drawing: list[str] = []
         # Whoever first puts a future here compiles that kernel. A worker that fails gives None.
         self.claims: dict[Function, Future[bytes | None]] = {}
 
@@ -103,10 +104,13 @@ class _Session:
 
     def queue(self, functions: Iterable[Function]) -> None:
         missing = [function for function in functions if not cache.read(function)]
-        self.waiting += sorted(missing, key=compiler.size)
+        self.waiting = sorted([*self.waiting, *missing], key=compiler.size)
 
     def take(self) -> Function | None:
         """Claim the largest kernel that is waiting."""
+        if self.missed.intersection(drawing := self.drawing):
+            self.drawing = []
+            self.queue(map(named, drawing))
         try:
             while not self.claim(function := self.waiting.pop()):
                 pass
@@ -115,17 +119,12 @@ class _Session:
         return function
 
     def lead(self, planned: threading.Event, worker: workers.Worker) -> None:
-        """Have a worker compile what any picture needs, then what a technical drawing does, if
-        this process turns out to be making one."""
         try:
-            picture = worker.rehearse("picture")
-            self.queue(map(named, picture))
+            self.queue(map(named, worker.rehearse("picture")))
+            self.drawing = worker.rehearse("drawing")
         finally:
             planned.set()
         self.drain(worker)
-        if self.missed - {*picture} and self.missed & {*(more := worker.rehearse("drawing"))}:
-            self.queue(map(named, more))
-            self.drain(worker)
 
     def follow(self, planned: threading.Event, worker: workers.Worker) -> None:
         planned.wait(60)
@@ -166,7 +165,9 @@ def compile_all(processes: int | None = None) -> tuple[int, int, Path]:
         raise _cannot_keep()
     with _session.lock:
         _session.queue(missing)
-        for _ in range(workers.allowed(len(missing) - 1, processes or threads.count(None))):
+        # The largest kernel takes as long however many there are, and each costs 200 MB.
+        sizes = [*map(compiler.size, missing)]
+        for _ in range(workers.allowed(sum(sizes[1:]) and sum(sizes) // max(sizes), processes)):
             workers.start(_session.drain)
         while function := _session.take():
             _session.build(function)

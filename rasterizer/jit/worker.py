@@ -57,7 +57,7 @@ def _rehearse(job: str) -> bytes:
         return decorators.for_size(function, 0)
 
     kernels.obtain = interpret
-    style = rz.Style(edges="feature", hidden="dashed") if job == "drawing" else rz.Style()
     with suppress(Exception):  # The kernels that it reached are still worth having.
+        style = rz.Style.theme("technical", hidden="dashed") if job == "drawing" else rz.Style()
         rz.render(rz.box(), style=style, size=_SIZE, threads=1).encode()
     return " ".join(called).encode()

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rasterizer.jit import compiler
 from rasterizer.jit.arrays import F64, I32, F64Out, frozen
 from rasterizer.jit.cache import PACKAGE
 from rasterizer.jit.decorators import helper, kernel, routine
@@ -45,7 +46,7 @@ def medley(values: F64, within: Range, out: F64Out) -> int:
         out[8 * i + 5] = min((within.steps[0], i)) if value > 0 else max(i, within.steps[1]) // 2
         while count < i and value > count % 3:
             count += 2
-        out[8 * i + 6] = count
+        out[8 * i + 6] = count + len(within.steps[:1]) + within.steps[1] ** 2
     return count
 
 
@@ -61,6 +62,12 @@ def test_compiled_code_gives_the_bits_of_python(values, low, high, step):
     np.testing.assert_array_equal(found, wanted)
 
 
+def test_the_lean_route_needs_no_fallback_for_all_that(caplog):
+    with caplog.at_level("DEBUG", "rasterizer"):
+        assert compiler.dump(compiler.build(medley))
+    assert not caplog.records
+
+
 def test_only_one_file_uses_numbas_internals():
     private = re.compile(r"\bnumba\.(?!extending|config|types|njit|[a-z]+\d\d|boolean|__v)\w")
     users = [path.name for path in PACKAGE.rglob("*.py") if private.search(path.read_text("utf-8"))]
@@ -70,7 +77,7 @@ def test_only_one_file_uses_numbas_internals():
 @pytest.mark.parametrize(
     ("name", "first", "second"),
     [
-        ("_module_pass_manager", "compiling item\nonce\nslow\n20\n", "20\n"),
+        ("enable_object_caching", "compiling item\nonce\nslow\n20\n", "20\n"),
         ("ReconstructSSA", *["compiling item\nalways\nslow\n20\n"] * 2),
         ("_reduce", *["compiling item\nonce\nalways\n20\n"] * 2),
         ("_rebuild", *["compiling item\nonce\n20\n"] * 2),
