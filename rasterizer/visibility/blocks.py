@@ -32,7 +32,7 @@ _HITS = 8 * BLOCK * _ROUND
 class Block(NamedTuple):
     """Each edge has a row in the first four. All but `edges` and `keys` hold pairs."""
 
-    edges: F64Out  # An `Edge`, then the stretch of it that is in the tile.
+    edges: F64Out  # An `Edge`, and the stretch of it that is in the tile.
     open: F64Out  # The stretch outside which it is known to be hidden.
     keys: I16Out  # Those of the open stretch.
     active: I32Out  # An edge's row, and how many occluders reach in front of it.
@@ -41,7 +41,7 @@ class Block(NamedTuple):
 
     @staticmethod
     def empty() -> "Block":
-        rows = np.empty(12 * BLOCK), np.empty(2 * BLOCK), np.empty(8 * BLOCK, np.int16)
+        rows = np.empty(16 * BLOCK), np.empty(2 * BLOCK), np.empty(8 * BLOCK, np.int16)
         lists = np.empty(2 * BLOCK, np.int32), np.empty(2 * _HITS, np.int32), np.empty(2 * _HITS)
         return Block(*rows, *lists)
 
@@ -49,23 +49,23 @@ class Block(NamedTuple):
 @helper
 def put_edge(block: Block, row: int, edge: Edge, quantiser: Quantiser) -> None:
     first, last = within_box(edge.a, edge.b, quantiser.box - edge.e / 2)
-    store(block.edges, 12 * row, edge.a)
-    store(block.edges, 12 * row + 4, edge.b)
-    store(block.edges, 12 * row + 8, pack(edge.e, edge.gap, first, last))
+    store(block.edges, 16 * row, edge.a)
+    store(block.edges, 16 * row + 4, edge.b)
+    store(block.edges, 16 * row + 8, pack(edge.e, edge.gap, first, last, edge.rounding))
     store(block.open, 2 * row, pack(first, last))
     store(block.active, 2 * row, pack(np.int32(row), 1))
 
 
 @helper
 def _edge_at(edges: F64Out, row: int) -> Edge:
-    rest = load(edges, 12 * row + 8, 2)
-    return Edge(load(edges, 12 * row, 4), load(edges, 12 * row + 4, 4), rest[0], rest[1])
+    rest = load(edges, 16 * row + 8, 5)
+    return Edge(load(edges, 16 * row, 4), load(edges, 16 * row + 4, 4), rest[0], rest[1], rest[4])
 
 
 @helper
 def outcome(block: Block, row: int) -> tuple[float, float, float, float]:
     """Where an edge enters the tile, its open stretch starts and stops, and it leaves the tile."""
-    inside, left = load(block.edges, 12 * row + 10, 2), load(block.open, 2 * row, 2)
+    inside, left = load(block.edges, 16 * row + 10, 2), load(block.open, 2 * row, 2)
     first, low, high, last = inside[0], left[0], left[1], inside[1]
     gone = ((low > first) | (high < last)) & (low >= high - _edge_at(block.edges, row).gap / 2)
     return first, last if gone else low, last if gone else high, last

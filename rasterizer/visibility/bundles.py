@@ -147,7 +147,7 @@ def hide_in_bundles(
         kept, surplus, seed = 0, 0, -1
         for member in range(known):
             triangle = int(members[member])
-            found = shafts.classify(shaft, points, triangles, triangle)
+            found = shafts.classify(shaft, points, triangles, triangle, tolerance)
             if found:
                 members[member], members[kept] = members[kept], triangle
                 classes[triangle] = number << 8 | found
@@ -166,8 +166,7 @@ def hide_in_bundles(
                 depth += 2
                 continue
         for member in range(1 if whole else kept):
-            p, q, r = occlusion.corners_of(points, triangles, members[member])
-            occluder = occlusion.occluder_of(p, q, r)
+            occluder = occlusion.occluder_of(points, triangles, members[member], tolerance.errors)
             for row in range(start, stop):
                 p, q, item, _ = piece_at(pieces, row)
                 first, last = min(p[3], q[3]), max(p[3], q[3])

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer.camera.projection import Projection
-from rasterizer.jit.arrays import U8Out, frozen
+from rasterizer.jit.arrays import I32, U8Out, frozen
 from rasterizer.mesh.triangulation import triangles_of
 from rasterizer.projection.screen import Runs, Screen
 from rasterizer.scene.scene import Scene
@@ -12,7 +12,7 @@ from rasterizer.visibility.bundles import bundled_cuts
 from rasterizer.visibility.records import Cuts, Geometry, Region
 from rasterizer.visibility.splitting import Spans, sorted_cuts, split_edges
 from rasterizer.visibility.tiling import tiled_cuts
-from rasterizer.visibility.tolerances import tolerance_for
+from rasterizer.visibility.tolerances import tolerance_for, with_owners
 
 
 def split_by_faces(
@@ -22,10 +22,12 @@ def split_by_faces(
     runs: Runs,
     loose: NDArray[np.bool_] | None,
     threads: int,
+    objects: I32 | None = None,
 ) -> tuple[Runs, Runs]:
     """The visible and the hidden parts of runs of segments. Cuts add points to the screen.
 
-    `loose` marks the sources that may not lie on a triangle.
+    `loose` marks the sources that may not lie on a triangle. `objects` gives each source's row in
+    the packing, so that a segment with no vertex at either end has its own object's tolerances.
     """
     pairs, starts, sources = runs
     triangles = screen.clipped_triangles(scene.packing.gathered(triangles_of))
@@ -33,9 +35,13 @@ def split_by_faces(
         return runs, runs.emptied()
     loose = np.zeros(0, bool) if loose is None else loose if sources is None else loose[sources]
     arrays = screen.points, triangles, pairs, np.ascontiguousarray(loose).view(np.uint8)
-    geometry = Geometry._make(
-        [*(frozen(a.view()) for a in arrays), tolerance_for(scene, projection)]
-    )
+    tolerance = tolerance_for(scene, projection)
+    if objects is not None and len(tolerance.errors) > 1:
+        ends = np.minimum(pairs[:, 0], pairs[:, 1])
+        if len(made := np.flatnonzero(ends >= scene.packing.point_count)):
+            owners = objects[made if sources is None else sources[made]]
+            tolerance = with_owners(tolerance, scene, ends[made], owners)
+    geometry = Geometry._make([*(frozen(array.view()) for array in arrays), tolerance])
     numbers = np.arange(max(len(triangles), len(pairs)), dtype=np.int32)
     everything = Region(screen.box, numbers[: len(triangles)], numbers[: len(pairs)])
     flags = np.zeros(4 * len(pairs), np.uint8)

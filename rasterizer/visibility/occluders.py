@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import I32, F64Out, F64x2, I16Out, I32Out, I32x2
+from rasterizer.jit.arrays import I32, F64Out, I16Out, I32Out
 from rasterizer.jit.decorators import helper
 from rasterizer.jit.simd import Simd, bits, cast, load, pack, shuffled, store, vmax, vmin
 from rasterizer.visibility.occlusion import Occluder, corners_of, occluder_of
+from rasterizer.visibility.records import Geometry
 from rasterizer.visibility.tolerances import MIN_AREA, TINY
 
 CHUNK = 32
@@ -33,7 +34,7 @@ class SortedOccluders(NamedTuple):
     def empty(triangles: int) -> "SortedOccluders":
         room = (triangles // (2 * CHUNK) + 1) * 2 * CHUNK
         keys, ends = np.empty(5 * room, np.int16), np.empty(BUCKETS + 1, np.int32)
-        return SortedOccluders(np.empty(20 * room), keys, np.empty(2 * room), ends)
+        return SortedOccluders(np.empty(24 * room), keys, np.empty(2 * room), ends)
 
 
 class Quantiser(NamedTuple):
@@ -64,9 +65,10 @@ def tilted_depth(p: Simd, slope: Simd) -> float:
 
 @helper
 def occluder_at(setups: F64Out, place: int) -> Occluder:
-    at = 20 * place
+    at = 24 * place
     x, y, constant = load(setups, at, 4), load(setups, at + 4, 4), load(setups, at + 8, 4)
-    return Occluder(x, y, constant, load(setups, at + 12, 4), load(setups, at + 16, 4))
+    steepness, box = load(setups, at + 12, 4), load(setups, at + 16, 4)
+    return Occluder(x, y, constant, steepness, box, load(setups, at + 20, 4))
 
 
 @helper
@@ -76,9 +78,9 @@ def _bucket(item: int, key: int, shuffle: bool) -> int:
 
 @helper
 def sort_occluders(
-    points: F64x2, triangles: I32x2, members: I32, box: Simd, scale: Simd, into: SortedOccluders
+    geometry: Geometry, members: I32, box: Simd, scale: Simd, into: SortedOccluders
 ) -> Quantiser:
-    setups, keys, depths, ends = into
+    points, triangles, (setups, keys, depths, ends) = geometry.points, geometry.triangles, into
     normal = pack(0.0, 0.0, TINY, 1.0)
     for item in range(0, len(members), 1 + len(members) // 16):
         p, q, r = corners_of(points, triangles, members[item])
@@ -105,10 +107,9 @@ def sort_occluders(
         bucket = _bucket(item, rank, shuffle)
         place = int(ends[bucket])
         ends[bucket] = place + 1
-        p, q, r = corners_of(points, triangles, members[item])
-        occluder = occluder_of(p, q, r)
-        for field in range(5):
-            store(setups, 20 * place + 4 * field, occluder[field])
+        occluder = occluder_of(points, triangles, members[item], geometry.tolerance.errors)
+        for field in range(6):
+            store(setups, 24 * place + 4 * field, occluder[field])
         key, at = box_key(occluder.box, quantiser), 5 * (place & -CHUNK) + (place & CHUNK - 1)
         for side in range(4):
             keys[at + side * CHUNK] = key[side]

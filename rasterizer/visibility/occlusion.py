@@ -12,7 +12,7 @@ import numpy as np
 from rasterizer.jit.arrays import F64x2, I32x2
 from rasterizer.jit.decorators import helper
 from rasterizer.jit.simd import Simd, bits, load, pack, select, shuffled, vmax, vmin
-from rasterizer.visibility.tolerances import GAP, HUGE, SLIVER, SLOPE_BIAS, TINY, Tolerance
+from rasterizer.visibility.tolerances import HUGE, MAX_REACH, SLIVER, SLOPE_BIAS, TINY, Tolerance
 
 SIDES, PLANE = 7, 8  # The lanes of an occluder, as bits.
 
@@ -22,6 +22,7 @@ class Edge(NamedTuple):
     b: Simd
     e: float  # Its tolerance, in pixels.
     gap: float  # As a share of its length.
+    rounding: float  # In the world.
 
 
 class Occluder(NamedTuple):
@@ -32,6 +33,7 @@ class Occluder(NamedTuple):
     constant: Simd
     steepness: Simd  # How much each function's tolerance is, for an e of one pixel.
     box: Simd  # See `mirrored`.
+    errors: Simd  # Its object's e and rounding in the world, then its range of depth twice.
 
 
 @helper
@@ -42,12 +44,22 @@ def corners_of(points: F64x2, rows: I32x2, row: int) -> tuple[Simd, Simd, Simd]:
 
 
 @helper
+def _errors_of(rows: I32x2, row: int, errors: F64x2) -> Simd:
+    """Clipping numbers its points last, so the lowest is the likeliest to be an object's own."""
+    if len(errors) == 1:
+        return load(errors, 0, 2)
+    lowest = min(rows[row, 0], rows[row, 1], rows[row, rows.shape[1] - 1], len(errors) - 1)
+    return load(errors, 2 * int(lowest), 2)
+
+
+@helper
 def edge_of(points: F64x2, edges: I32x2, number: int, tolerance: Tolerance) -> Edge:
     a, b, _ = corners_of(points, edges, number)
-    e = tolerance.e_times_w * max(a[3], b[3])
-    gap = min(GAP * e, tolerance.max_gap)
+    errors, per_w = _errors_of(edges, number, tolerance.errors), max(a[3], b[3])
+    e = max(errors[0], tolerance.min_error) * tolerance.scale * per_w
+    gap = min(tolerance.gap_times_w * per_w, tolerance.max_gap)
     length = max(abs(b[0] - a[0]), abs(b[1] - a[1]), 4 * gap, TINY)
-    return Edge(a, b, min(e, tolerance.max_e), gap / length)
+    return Edge(a, b, min(e, tolerance.max_e), gap / length, errors[1])
 
 
 @helper
@@ -68,8 +80,9 @@ def twice_area(p: Simd, q: Simd, r: Simd) -> float:
 
 
 @helper
-def occluder_of(p: Simd, q: Simd, r: Simd) -> Occluder:
+def occluder_of(points: F64x2, triangles: I32x2, number: int, errors: F64x2) -> Occluder:
     """Triangle setup, for either winding."""
+    p, q, r = corners_of(points, triangles, number)
     area, u, v = twice_area(p, q, r), q - p, r - p
     xs, ys = pack(p[0], q[0], r[0], p[0]), pack(p[1], q[1], r[1], p[1])
     sign, per_area = math.copysign(1.0, area), np.float64(1.0) / area
@@ -85,7 +98,11 @@ def occluder_of(p: Simd, q: Simd, r: Simd) -> Occluder:
         per_x, per_y, steepness = xs * 0.0, xs * 0.0, xs * 0.0 + HUGE
         box = steepness
     constant = pack(0.0, 0.0, 0.0, p[2]) - (per_x * xs + per_y * ys)
-    return Occluder(per_x, per_y, constant, steepness * pack(1.0, 1.0, 1.0, 2 * SLOPE_BIAS), box)
+    own, depths = _errors_of(triangles, number, errors), vmax(vmax(p, q), r) - vmin(vmin(p, q), r)
+    steepness = steepness * pack(1.0, 1.0, 1.0, 2 * SLOPE_BIAS)
+    return Occluder(
+        per_x, per_y, constant, steepness, box, pack(own[0], own[1], depths[2], depths[2])
+    )
 
 
 @helper
@@ -128,7 +145,7 @@ def may_hide(occluder: Occluder, edge: Edge, tolerance: Tolerance) -> bool:
 @helper
 def hidden_by(occluder: Occluder, edge: Edge, tolerance: Tolerance) -> tuple[float, float]:
     """The stretch that a triangle which `may_hide` an edge hides. Empty unless start < stop."""
-    a, b, e, _ = edge
+    a, b, e, _, rounding = edge
     at_a, at_b = functions_at(occluder, a), functions_at(occluder, b)
     lower, floor = vmin(at_a, at_b), _half_tolerances(occluder, edge, tolerance) * -2.0
     start, stop = _positive(at_a, at_b, floor)
@@ -139,4 +156,10 @@ def hidden_by(occluder: Occluder, edge: Edge, tolerance: Tolerance) -> tuple[flo
     behind_a = at_a[3] - depth_tolerance(a[2], e, tolerance)
     rate = at_b[3] - depth_tolerance(b[2], e, tolerance) - behind_a
     deepest = behind_a + max(rate * start, rate * stop)
-    return start, stop if deepest > occluder.steepness[3] * (0.5 * e) else -1.0
+    # The plane again, for a rounded file or a face less precise than the edge.
+    scale = tolerance.scale * max(a[3], b[3])
+    apart = max(min(occluder.errors[0] * scale, tolerance.max_e), rounding * scale)
+    apart = max(apart, occluder.errors[1] * scale)
+    flush = min(apart * occluder.steepness[3] * (0.5 / SLOPE_BIAS), MAX_REACH * occluder.errors[2])
+    flush += depth_tolerance(max(a[2], b[2]), apart - e, tolerance)
+    return start, stop if deepest > max(occluder.steepness[3] * (0.5 * e), flush) else -1.0

@@ -2,7 +2,7 @@
 
 from rasterizer.jit.arrays import U8Out
 from rasterizer.jit.decorators import kernel
-from rasterizer.visibility.occlusion import corners_of, edge_of, hidden_by, may_hide, occluder_of
+from rasterizer.visibility.occlusion import edge_of, hidden_by, may_hide, occluder_of
 from rasterizer.visibility.records import PART_SEEN, Cuts, Geometry, add_cut, collected, flag
 
 
@@ -15,8 +15,7 @@ def _hide_all_pairs(geometry: Geometry, cuts: Cuts) -> int:
     points, triangles, edges, _, tolerance = geometry
     count = 0
     for triangle in range(len(triangles)):
-        p, q, r = corners_of(points, triangles, triangle)
-        occluder = occluder_of(p, q, r)
+        occluder = occluder_of(points, triangles, triangle, tolerance.errors)
         for number in range(len(edges)):
             edge = edge_of(points, edges, number, tolerance)
             if may_hide(occluder, edge, tolerance):

@@ -157,7 +157,9 @@ def _halves(within: Simd, e: float) -> int:
 
 
 @helper
-def classify(shaft: Shaft, points: F64x2, triangles: I32x2, triangle: int) -> int:
+def classify(
+    shaft: Shaft, points: F64x2, triangles: I32x2, triangle: int, within: Tolerance
+) -> int:
     """A triangle's class: 0 if it can hide nothing in the shaft."""
     p, q, r = corners_of(points, triangles, triangle)
     per_x, per_y, constant, xs, ys, zs, slab = shaft[:7]
@@ -168,7 +170,7 @@ def classify(shaft: Shaft, points: F64x2, triangles: I32x2, triangle: int) -> in
     heights = height(slab, p), height(slab, q), height(slab, r)
     if out_p & out_q & out_r or max(heights[0], heights[1], heights[2]) <= behind:
         return 0
-    occluder = occluder_of(p, q, r)
+    occluder = occluder_of(points, triangles, triangle, within.errors)
     a = functions_at(occluder, pack(xs[0], ys[0], zs[0]))
     b = functions_at(occluder, pack(xs[1], ys[1], zs[1]))
     c = functions_at(occluder, pack(xs[2], ys[2], zs[2]))
@@ -184,7 +186,10 @@ def classify(shaft: Shaft, points: F64x2, triangles: I32x2, triangle: int) -> in
 
     beside = (out_p & out_q != 0) | (out_q & out_r != 0) << 1 | (out_r & out_p != 0) << 2
     found = MATTERS | bits(low + slack * 0.5 < 0.0) & ~beside & SIDES
-    clear = max(low[3] - slack[3], min(heights[0], heights[1], heights[2]))
+    rounding = within.max_rounding * within.scale * max(p[3], q[3], r[3])
+    clear = low[3] - occluder.steepness[3] * max(e, rounding)
+    clear = max(clear, min(heights[0], heights[1], heights[2]))
+    clear -= depth_tolerance(max(p[2], q[2], r[2]), max(rounding - e, 0.0), within)
     found |= IN_FRONT * (clear > slab.thickness + shaft.max_depth_tolerance)
     found |= OVER_MIDDLE * (bits((a + b) + (c + d) + slack < 0.0) & SIDES == 0)
     # A triangle on an axis would stay with both halves of a bundle split there.

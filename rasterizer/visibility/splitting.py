@@ -74,7 +74,7 @@ def split_edges(
                 shown, hidden = shown + 1 - behind, hidden + behind
             if plain == starts[run + 1]:
                 break
-            a, b, _, gap = edge_of(geometry.points, pairs, plain, geometry.tolerance)
+            a, b, _, gap, _ = edge_of(geometry.points, pairs, plain, geometry.tolerance)
             tip, end, reached = int(pairs[plain, 0]), int(pairs[plain, 1]), 0.0
             while cut < len(edges) and edges[cut] == plain:
                 start, stop = stretches[cut, 0], stretches[cut, 1]

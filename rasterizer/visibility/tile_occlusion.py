@@ -37,6 +37,7 @@ def separating_depth(
     points, triangles, _, _, tolerance = geometry
     box, x, y = tile - tolerance.max_e, (tile[0] - tile[2]) / 2, (tile[1] - tile[3]) / 2
     first = second = first_far = -1.0  # Of the nearest two triangles over the tile's centre.
+    per_w = 0.0
     for item in range(len(members)):
         p, q, r = corners_of(points, triangles, members[item])
         xs, ys = pack(p[0], q[0], r[0], p[0]), pack(p[1], q[1], r[1], p[1])
@@ -50,11 +51,12 @@ def separating_depth(
         store(depths, 2 * item, pack(near, far - 4.0 * edge_on))
         within = ((to_xs - xs) * (y - ys) - (to_ys - ys) * (x - xs)) * math.copysign(1.0, area)
         if not bits(within < -ON_SIDE * abs(area)):
-            second = max(second, min(first, near))
+            second, per_w = max(second, min(first, near)), max(per_w, p[3], q[3], r[3])
             first, first_far = max(first, near), far if near > first else first_far
 
     depth = (first_far + second) / 2
-    clear = depth + depth_tolerance(max(depth, 0.0), CLEARANCE * tolerance.max_e, tolerance)
+    ties = CLEARANCE * tolerance.max_e + tolerance.max_rounding * tolerance.scale * per_w
+    clear = depth + depth_tolerance(max(depth, 0.0), ties, tolerance)
     total, crossed = load(hashes, 0, 4) & 0, not first_far > clear
     for item in range(len(members)):
         ahead = shuffled(load(depths, 2 * item, 2), 0, 0, 0, 0) > depth

@@ -96,7 +96,7 @@ def hide_in_tiles(
     geometry: Geometry, tiling: Tiling, job: Job, scratch: _Scratch, cuts: Cuts
 ) -> int:
     """Returns the number of cuts, which may be more than fit."""
-    points, triangles, edges, loose, tolerance = geometry
+    points, _, edges, loose, tolerance = geometry
     (grid, triangle_bins, edge_bins), (occluders, block, hashes) = tiling, scratch
     across, down = MAX_KEY / grid.tile_width, MAX_KEY / grid.tile_height
     count, scale = 0, pack(across, down, across, down)
@@ -111,7 +111,7 @@ def hide_in_tiles(
             if not math.isnan(depth):
                 count = _cut_by_depth(geometry, waiting, box, depth, cuts, count)
                 continue
-        quantiser = sort_occluders(points, triangles, members, box, scale, occluders)
+        quantiser = sort_occluders(geometry, members, box, scale, occluders)
         credit = job.credit
         for start in range(0, len(waiting), BLOCK):
             chosen = waiting[start : start + BLOCK]

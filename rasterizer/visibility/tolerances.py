@@ -1,11 +1,16 @@
 """Every tolerance of hidden-line removal, with its reason.
 
-Coordinates are rounded, so a line on a face or behind a seam is never exactly there. Each edge
-has a tolerance `e`, in pixels, which settles such ties and never moves a cut:
+Coordinates are rounded, so a line on a face or behind a seam is never exactly there. Tolerances
+settle such ties, and never move a cut. Each object has two, which follow from its own mesh:
 
-- An edge that is nowhere more than e behind a face lies on it, and the face does not hide it.
-- An edge that is nowhere more than e outside a side is within it, so no seam lets it through.
-- A stretch shorter than a `gap` is not worth a cut of its own.
+- `rounding` is how far apart a line and a face of it may be, that were flush before its file
+  rounded them. A face does not hide an edge that is nowhere farther behind it than that.
+- `e` is at least as much, but is kept too small to see. An edge that is nowhere more than e behind
+  a face lies on it too, and one nowhere more than e outside a side is within it, so that no seam
+  lets it through.
+
+Between two objects, the greater tolerance says whether a line lies on a face. A stretch shorter
+than a `gap` is not worth a cut of its own.
 """
 
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,18 +18,25 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from rasterizer import transform as tf
-from rasterizer.jit.arrays import F64
+from rasterizer.jit.arrays import F64, I32, F64x2, frozen
+from rasterizer.mesh.derived import derived
+from rasterizer.mesh.precision import precision_of
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # Kernels are compiled again whenever a file that they import changes.
     from rasterizer.camera.projection import Projection
+    from rasterizer.scene.packing import Packing
     from rasterizer.scene.scene import Scene
 
 # Ties. These decide what is drawn.
-_ROUNDING = 2e-6  # Of the scene's size: files hold six or seven digits.
-_ARITHMETIC = 1e-15  # Of the distance from the origin: a few roundings in float64.
+# Of an object's size, the least e. Numbers that were rounded to six or seven digits and then
+# transformed no longer show it.
+_UNSEEN_ROUNDING = 2e-6
+_ARITHMETIC = 1e-15  # Of the distance from the origin, the least e: a few roundings in float64.
+_DEPTH_RANGE = 1e-11  # Of the scene's size, the least e: its depths all share one scale.
 GAP = 50.0  # In e: a crack e wide, crossed at one degree, exposes this much of a line.
 _MAX_E, _MAX_GAP = 2e-5, 5e-5  # Of the picture's longer side, so that no close-up shows them.
 SLOPE_BIAS = 2.0  # Edge and face may each be e aside, which is e·slope in depth.
+MAX_REACH = 8.0  # In a triangle's range of depth: limits that, or an edge-on one hides nothing.
 SLIVER = 1e-9  # Height over length. The plane of a thinner triangle is only noise.
 
 # Margins that keep the shortcuts conservative.
@@ -44,9 +56,15 @@ HUGE = 1e200  # A sliver's box and slopes, so that it overlaps nothing and hides
 
 
 class Tolerance(NamedTuple):
-    """One frame's tolerances, on the screen."""
+    """One frame's tolerances. Lengths in the world, times `scale` over w, are pixels."""
 
-    e_times_w: float
+    # For each point, its object's e and rounding in the world. The last row stands for all later
+    # points, whose objects are not known, and holds the least of each.
+    errors: F64x2
+    scale: float
+    min_error: float
+    max_rounding: float
+    gap_times_w: float
     max_e: float
     max_gap: float
     pixel_depth: float  # One pixel's worth of depth at z is pixel_depth + pixel_depth_rate·z.
@@ -55,21 +73,49 @@ class Tolerance(NamedTuple):
 
 def tolerance_for(scene: "Scene", projection: "Projection") -> Tolerance:
     _, y, z, w = (row[:3] for row in projection.clip_from_offset)
-    scale = tf.length(tf.cross(y, tf.unit(w)) if any(w) else y)  # Pixels to a unit, where w = 1.
+    scale = tf.length(tf.cross(y, tf.unit(w)) if any(w) else y)
     low, high = scene.hull.tolist()
     size, reach = tf.length(tf.subtract(high, low)), max(map(abs, low + high))
     left, top, right, bottom = projection.window
     side = max(right - left, bottom - top)
-    error, limits = max(_ROUNDING * size, _ARITHMETIC * reach), (_MAX_E * side, _MAX_GAP * side)
-    return Tolerance(error * scale, *limits, tf.length(z) / scale, tf.length(w) / scale)
+    _, errors, rounding = _errors(scene.packing)
+    least = max(_ARITHMETIC * reach, _DEPTH_RANGE * size)
+    # A crack in any object may expose any other's lines, so all share one gap.
+    gap = GAP * max(_UNSEEN_ROUNDING * size, least, rounding) * scale
+    limits, depths = (_MAX_E * side, _MAX_GAP * side), (tf.length(z) / scale, tf.length(w) / scale)
+    return Tolerance(errors, scale, least, rounding, gap, *limits, *depths)
+
+
+def with_owners(tolerance: Tolerance, scene: "Scene", points: I32, objects: I32) -> Tolerance:
+    """The same, knowing the objects of some points that are no vertices."""
+    more = tolerance.errors[-1:].repeat(int(points.max()) + 2 - len(tolerance.errors), axis=0)
+    errors = np.concatenate([tolerance.errors, more])
+    errors[points] = _errors(scene.packing)[0][objects]
+    return tolerance._replace(errors=frozen(errors))
 
 
 def world_tolerances(scene: "Scene", projection: "Projection") -> F64:
-    """The tolerance at each object's centre, as a length in the world."""
-    tolerance, (_, _, z, w) = tolerance_for(scene, projection), projection.clip_from_offset
+    """Each object's e at its centre, as a length in the world."""
+    tolerance, w = tolerance_for(scene, projection), projection.clip_from_offset[3]
     across, up, ahead = ((scene.poses[:, 12:] - projection.origin) * w[:3]).T
-    # The length of a pixel where w = 1. Either row may be constant.
-    pixel = tolerance.pixel_depth + tolerance.pixel_depth_rate
-    pixel /= tf.length(z[:3]) + tf.length(w[:3])
-    limits: F64 = tolerance.max_e * abs(across + up + ahead + w[3])
-    return np.minimum(tolerance.e_times_w, limits) * pixel
+    limits: F64 = abs(across + up + ahead + w[3]) * (tolerance.max_e / tolerance.scale)
+    return np.minimum(np.maximum(_errors(scene.packing)[0][:, 0], tolerance.min_error), limits)
+
+
+@derived
+def _errors(packing: "Packing") -> tuple[F64x2, F64x2, float]:
+    """Each object's errors, each point's, and the greatest rounding. Motion changes none."""
+    squares = packing.at_rest[0][:, :9].T ** 2
+    stretches = squares[0::3] + squares[1::3] + squares[2::3]  # Each axis's length, squared.
+    errors = np.zeros((max(len(packing.table), 1), 2))
+    for mesh, rows, *_ in packing.groups:
+        x, y, z = stretches[:, rows]
+        width, height, depth = (mesh.bounds[1] - mesh.bounds[0]) ** 2
+        # A line and a face may each be off by the precision along all three axes.
+        errors[rows, 1] = rounding = 2 * precision_of(mesh) * np.sqrt(x + y + z)
+        size = np.sqrt(x * width + y * height + z * depth)
+        errors[rows, 0] = np.maximum(_UNSEEN_ROUNDING * size, rounding)
+    of_points = errors.min(0, keepdims=True)
+    if (errors > 1.01 * of_points).any():  # Else one row serves all, as for a fleet of one mesh.
+        of_points = np.concatenate([errors.repeat(packing.table[:, 2], axis=0), of_points])
+    return errors, frozen(of_points), float(errors[:, 1].max())

@@ -51,8 +51,8 @@ def hidden_lengths(method, mesh, camera):
     """The hidden pixels of each edge that is in the picture."""
     results = []
 
-    def split(scene, projection, screen, runs, loose, threads):
-        seen, unseen = hidden_lines.split_by_faces(scene, projection, screen, runs, loose, threads)
+    def split(scene, projection, screen, *others):
+        seen, unseen = hidden_lines.split_by_faces(scene, projection, screen, *others)
         lengths = np.linalg.norm(np.diff(screen.points[unseen.pairs, :2], axis=1)[:, 0], axis=1)
         sources = unseen.sources if len(lengths) else np.zeros(0, int)
         results.append(np.bincount(sources, lengths, len(mesh.edges)))
