@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -105,7 +106,10 @@ class _PygameWindow:
             # A size of 0 stands for the desktop's, so the monitor keeps its mode.
             self._surface = pygame.display.set_mode((0, 0), pygame.FULLSCREEN)
         elif not full and self._size_before is not None:
-            self._surface = pygame.display.set_mode(self._size_before, pygame.RESIZABLE)
+            # X ignores the size that comes with leaving the full screen, and pygame warns of it.
+            with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+                pygame.display.set_mode(self._size_before, pygame.RESIZABLE)
+                self._surface = pygame.display.set_mode(self._size_before, pygame.RESIZABLE)
             self._size_before = None
 
     def show(self, frame: Frame, status: str, table: Sequence[tuple[str, str]]) -> None:

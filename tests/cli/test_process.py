@@ -11,9 +11,7 @@ import pytest
 
 import rasterizer as rz
 
-pytestmark = pytest.mark.skipif(
-    sys.platform != "linux", reason="needs signals, /dev/full and /proc"
-)
+linux = pytest.mark.skipif(sys.platform != "linux", reason="needs signals, /dev/full and /proc")
 RUN = "from rasterizer.cli.process import run\n"
 LONG = "-m rasterizer render ship --size 64x48 --turntable 100000 -o"
 
@@ -46,7 +44,9 @@ def test_lack_of_memory_is_one_line(python):
     assert done.stderr.count("\n") == 1
 
 
-@pytest.mark.parametrize("cause", ["No space left on device", "Broken pipe"])
+@pytest.mark.parametrize(
+    "cause", [pytest.param("No space left on device", marks=linux), "Broken pipe"]
+)
 def test_output_that_cannot_be_written_is_one_line(start, cause):
     reader, pipe = os.pipe()
     os.close(reader)
@@ -65,6 +65,7 @@ def test_compiling_is_said_once_and_only_on_the_first_run(python, tmp_path):
     assert (second.stderr, second.stdout) == ("", first.stdout)
 
 
+@linux
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_native_code_that_would_never_return(start, tmp_path, number):
     endless = """
@@ -85,6 +86,22 @@ run(body)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 
+def test_ctrl_c_removes_a_file_that_is_still_open(python, tmp_path):
+    streaming = """
+import signal, time
+from rasterizer import files
+def body():
+    with files.replacing("a.gif") as temporary, temporary.open("wb") as file:
+        signal.raise_signal(signal.SIGINT)
+        while file.write(bytes(10_000)):
+            time.sleep(0.01)
+run(body)
+"""
+    assert python("-c", RUN + streaming).returncode == 130
+    assert not any(tmp_path.iterdir())
+
+
+@linux
 def test_ctrl_c_leaves_no_ffmpeg_and_no_half_a_video(start, tmp_path):
     pytest.importorskip("imageio_ffmpeg")
     child = start(*LONG.split(), "a.mp4")
@@ -100,7 +117,7 @@ def test_a_killed_run_is_resumed_to_the_same_frames(start, tmp_path):
     wait_for((tmp_path / "killed/20.png").exists, child)
     child.kill()
     child.wait()
-    assert start(*LONG.split(), "killed/%d.png", "--frames", "10", "--resume").wait() == 0
+    assert start(*LONG.split(), "killed/%d.png", "--frames=10", "--resume", "--prune").wait() == 0
     whole = rz.load_scene("ship", size=(64, 48), turntable=100_000, frames=10)
     assert whole.save(tmp_path / "killed/%d.png", resume=True) == (0, 10)
     assert sorted(path.name for path in (tmp_path / "killed").iterdir()) == [

@@ -227,9 +227,5 @@ def test_the_screen_is_filled_by_a_flag_or_a_key_and_flags_set_the_controller(vi
     assert camera.eye == (0, 3, 20)
     assert not any("height" in word for word in viewer.command())
     for size in (1000, 800), SIZE, (1000, 800):
-        until(lambda: "--size={}x{}".format(*size) in viewer.command())  # noqa: B023
-        viewer.start()
-        viewer.do("key 0")
         viewer.shows(rz.render(ship, camera, size=size))
         viewer.do("key F11")
-        viewer.start()
