@@ -223,9 +223,10 @@ def test_without_the_extra_the_message_says_how_to_install_it(monkeypatch):
 def test_the_screen_is_filled_by_a_flag_or_a_key_and_flags_set_the_controller(view):
     viewer, ship = view("ship", "--fullscreen", "--height=3", "--eye=0,9,20"), rz.load("ship")
     viewer.do("key 0")
-    camera = viewer.camera()
-    assert camera.eye == (0, 3, 20)
+    assert viewer.camera().eye == (0, 3, 20)
     assert not any("height" in word for word in viewer.command())
     for size in (1000, 800), SIZE, (1000, 800):
-        viewer.shows(rz.render(ship, camera, size=size))
+        until(lambda size=size: "--size={}x{}".format(*size) in viewer.command())
+        viewer.do(f"windowmove {viewer.window} 0 0")
+        viewer.shows(rz.render(ship, viewer.camera(), size=size))
         viewer.do("key F11")
