@@ -14,6 +14,8 @@ class RasterizerError(ValueError):
         self.cause, self.path, self.line = cause, path, line
 
     def __str__(self) -> str:
+        if self.path is None and self.line is not None:
+            return f"line {self.line}: {self.cause}"
         place = ":".join(str(part) for part in (self.path, self.line) if part is not None)
         return f"{place}: {self.cause}" if place else self.cause
 

@@ -109,7 +109,7 @@ def glb():
     return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
 
 
-def threemf(objects="", build='<item objectid="1"/>', edit=str):
+def threemf(objects="", build='<item objectid="1"/>', edit=str, files=()):
     vertices = "".join(f'<vertex x="{x}" y="{y}" z="{z}"/>' for x, y, z in VERTICES)
     triangles = "".join(f'<triangle v1="{a}" v2="{b}" v3="{c}"/>' for a, b, c in TRIANGLES)
     model = (
@@ -120,7 +120,57 @@ def threemf(objects="", build='<item objectid="1"/>', edit=str):
     )
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
         archive.writestr(zipfile.ZipInfo("3D/3dmodel.model"), edit(model))
+        for name, text in files:
+            archive.writestr(name, text)
     return content.getvalue()
+
+
+def step(faces=FACES, unit="SI_UNIT(.MILLI.,.METRE.)", name="pyramid"):
+    """The pyramid as a faceted solid. `unit` may be "INCH"."""
+    entities = []
+
+    def add(text):
+        entities.append(f"#{len(entities) + 1}={text};\n")
+        return f"#{len(entities)}"
+
+    def triple(kind, values):
+        return add(f"{kind}('',({','.join(f'{x:.6f}' for x in values)}))")
+
+    points, sides = [triple("CARTESIAN_POINT", vertex) for vertex in VERTICES], []
+    for face in faces:
+        a, b, c = np.array(VERTICES)[list(face[:3])]
+        axes = [triple("DIRECTION", way) for way in (np.cross(b - a, c - a), b - a)]
+        frame = add(f"AXIS2_PLACEMENT_3D('',{points[face[0]]},{','.join(axes)})")
+        loop = add(f"POLY_LOOP('',({','.join(points[i] for i in face)}))")
+        bound, plane = add(f"FACE_OUTER_BOUND('',{loop},.T.)"), add(f"PLANE('',{frame})")
+        sides.append(add(f"FACE_SURFACE('',({bound}),{plane},.T.)"))
+    shell = add(f"CLOSED_SHELL('',({','.join(sides)}))")
+    solid = add(f"FACETED_BREP('',{shell})")
+    if unit == "INCH":
+        millimetre = add("(LENGTH_UNIT()NAMED_UNIT(*)SI_UNIT(.MILLI.,.METRE.))")
+        inch = add(f"LENGTH_MEASURE_WITH_UNIT(LENGTH_MEASURE(25.4),{millimetre})")
+        powers = add("DIMENSIONAL_EXPONENTS(1.,0.,0.,0.,0.,0.,0.)")
+        length = add(f"(CONVERSION_BASED_UNIT('INCH',{inch})LENGTH_UNIT()NAMED_UNIT({powers}))")
+    else:
+        length = add(f"(LENGTH_UNIT()NAMED_UNIT(*){unit})")
+    space = add(
+        f"(GEOMETRIC_REPRESENTATION_CONTEXT(3)GLOBAL_UNIT_ASSIGNED_CONTEXT(({length}))"
+        "REPRESENTATION_CONTEXT('',''))"
+    )
+    shape = add(f"FACETED_BREP_SHAPE_REPRESENTATION('',({solid}),{space})")
+    field = add("APPLICATION_CONTEXT('design')")
+    context = add(f"PRODUCT_CONTEXT('',{field},'mechanical')")
+    product = add(f"PRODUCT('{name}','{name}','',({context}))")
+    version = add(f"PRODUCT_DEFINITION_FORMATION('','',{product})")
+    stage = add(f"PRODUCT_DEFINITION_CONTEXT('part definition',{field},'design')")
+    definition = add(f"PRODUCT_DEFINITION('','',{version},{stage})")
+    owner = add(f"PRODUCT_DEFINITION_SHAPE('','',{definition})")
+    add(f"SHAPE_DEFINITION_REPRESENTATION({owner},{shape})")
+    return (
+        "ISO-10303-21;\nHEADER;\nFILE_DESCRIPTION((''),'2;1');\n"
+        "FILE_NAME('','',(''),(''),'','','');\nFILE_SCHEMA(('AUTOMOTIVE_DESIGN'));\nENDSEC;\n"
+        f"DATA;\n{''.join(entities)}ENDSEC;\nEND-ISO-10303-21;\n"
+    )
 
 
 TEXT = {"a.obj": OBJ, "a.off": OFF, "text.stl": STL, "ascii.ply": ply("ascii").decode()}

@@ -1,34 +1,90 @@
-"""Why a picture shows nothing. It is still a right answer, but seldom the one that was meant."""
+"""Why a picture shows nothing, or a speck. That is a right answer, but seldom the one meant."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import product
 
+import numpy as np
+
+from rasterizer.camera.lenses import Orthographic
 from rasterizer.color import rgba
 from rasterizer.drawing.cutting import by_pen
+from rasterizer.jit.arrays import F64x2
 from rasterizer.jobs.animation import Animation
+from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.strays import strays_of
+from rasterizer.scene.object import Object
+from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Pen, Style
 from rasterizer.threads import spaced
 
 _FRAMES_TRIED = 16
 # A colour within this many levels of the background on every channel can hardly be seen.
 _FAINT = 32
+_SPECK = 0.1  # Of the picture's height.
+_MODELS_TRIED = 64
 
 
 def why_blank(animation: Animation, threads: int | None) -> str | None:
-    """What to change, if no line can be seen in any of a sample of the frames."""
+    """What to change, if no line can be seen in a sample of the frames, or only a speck."""
     style = animation.style
     if pens := _pens_in_view(animation, style, threads):
         *ground, opacity = rgba(style.background)
         contrast = max(abs(pen.color[i] - ground[i]) for pen in pens for i in range(3))
         if animation.over is None and opacity == 255 and contrast < _FAINT:
             return "the lines have the colour of the background: set both, or a theme such as paper"
-        return None
+        return _why_tiny(animation)
     if _pens_in_view(animation, Style(), threads):
         return f"the picture is blank: no edges of the kind {style.edges!r} are in view"
-    low, high = (",".join(f"{x:.6g}" for x in end) for end in animation.scene.bounds.tolist())
+    low, high = map(_listed, animation.scene.bounds.tolist())
     lens = animation.camera.lens
     planes = (("near", lens.near), ("far", lens.far))
     cuts = "".join(f"; {name} is {depth:g}" for name, depth in planes if depth is not None)
     return f"the picture is blank: the scene, which runs from {low} to {high}, is out of view{cuts}"
+
+
+def _why_tiny(animation: Animation) -> str | None:
+    """How to frame a model that a few stray points have shrunk to a speck."""
+    camera, members = animation.camera, animation.scene.members
+    if len(members) > _MODELS_TRIED:
+        return None
+    found = [strays_of(item.mesh) if isinstance(item.mesh, Mesh) else None for item in members]
+    if not (strays := [each for each in found if each]):
+        return None
+    rest = Scene(
+        _with_bounds(item, each.rest) if each else item
+        for item, each in zip(members, found, strict=True)
+    )
+    pixels = camera.project(_corners(rest.bounds), animation.size)
+    if not np.ptp(pixels, axis=0).max() < _SPECK * min(animation.size):
+        return None
+    target, diagonal = rest.bounds.mean(axis=0), math.dist(*rest.bounds) or 1.0
+    eye = target - np.multiply(camera.axes[2], 2 * diagonal)
+    digits = 4 + max(int(math.log10(1 + abs(target).max() / diagonal)), 0)
+    flags = f"--eye {_listed(eye, digits)} --target {_listed(target, digits)}"
+    if isinstance(camera.lens, Orthographic):
+        flags += f" --ortho-height {diagonal:.4g}"
+    count, place = sum(each.total for each in strays), _listed(strays[0].farthest)
+    which = f"{count:,} stray points, such as {place}, lie"
+    return (
+        f"{which if count > 1 else f'a stray point at {place} lies'} far from the rest of the "
+        f"model, which comes out tiny: frame the rest with {flags}"
+    )
+
+
+def _with_bounds(item: Object, bounds: F64x2) -> Object:
+    """A box, placed as the object is."""
+    place = {name: getattr(item, name) for name in ("matrix", "position", "rotation", "scale")}
+    return Object(Mesh(_corners(bounds)), pivot=item.centre_of_turn, **place)
+
+
+def _corners(bounds: F64x2) -> list[tuple[float, ...]]:
+    return list(product(*bounds.T.tolist()))
+
+
+def _listed(numbers: Iterable[float], digits: int = 6) -> str:
+    return ",".join(f"{x:.{digits}g}" for x in numbers)
 
 
 def _pens_in_view(animation: Animation, style: Style, threads: int | None) -> tuple[Pen, ...]:

@@ -77,6 +77,10 @@ def below(shape: Shape, kind: Any, outside: Any = TopAbs_SHAPE) -> Iterator[Shap
         explorer.Next()
 
 
+def faces_of(shape: Shape) -> list[Shape]:
+    return [_as("Face", face) for face in below(shape, TopAbs_FACE)]
+
+
 def compound(shapes: Iterable[Shape]) -> Shape:
     whole, builder = TopoDS_Compound(), BRep_Builder()
     builder.MakeCompound(whole)
@@ -98,7 +102,7 @@ def tessellate(shape: Shape, source: object) -> Geometry:
     size = math.sqrt(box.SquareExtent()) or 1.0
     curves = [_polyline(edge, size) for edge in below(shape, TopAbs_EDGE, TopAbs_FACE)]
     shape = _sewn(shape, size)
-    faces = list(below(shape, TopAbs_FACE))
+    faces = faces_of(shape)
     labels = _patches(shape, faces)
     BRepMesh_IncrementalMesh(shape, size * _CHORD_ERROR, False, _TURN, False)
 
@@ -153,7 +157,7 @@ def _patches(shape: Shape, faces: list[Shape]) -> list[int]:
 
 def _triangles(face: Shape) -> tuple[F64x2, I32x2]:
     """A face's points, and its triangles wound anticlockwise as seen from outside."""
-    found = BRep_Tool.Triangulation_s(_as("Face", face), location := TopLoc_Location())
+    found = BRep_Tool.Triangulation_s(face, location := TopLoc_Location())
     if found is None or not found.NbTriangles():
         return np.empty((0, 3)), np.empty((0, 3), np.int32)
     node, triangle = found.Node, found.Triangle

@@ -1,5 +1,6 @@
 """What STEP and IGES share: OpenCascade reads them into a document of named, placed shapes."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -44,13 +45,18 @@ def damaged(format: str, detail: str) -> RasterizerError:
     return RasterizerError(f"it is damaged, truncated or not {format} ({detail})")
 
 
-def transfer(reader: Any, unit: str, source: object) -> Mesh:
+def transfer(reader: Any, session: Any, unit: str, source: object) -> Mesh:
     """The mesh of what a reader has parsed, in `unit`."""
     with _document() as document:
         reader.SetColorMode(False)
         reader.SetLayerMode(False)
         instances = list(_instances(document, unit, source)) if reader.Transfer(document) else []
-    return joined(instances, up="z", unit=unit)
+    mesh = joined(instances, up="z", unit=unit)
+    if not session.TransferReader().TransientProcess().CheckList(True).IsEmpty(True):
+        logging.getLogger("rasterizer").warning(
+            "%s: some of its geometry is faulty, and may be missing (drawing the rest)", source
+        )
+    return mesh
 
 
 @contextmanager

@@ -26,7 +26,7 @@ def _shapes(source: Any) -> Iterator[tuple[str, brep.Shape]]:
             yield path.rpartition("/")[2], shape.wrapped.Moved(location.wrapped)
     elif hasattr(type(source), "wrapped") or hasattr(source, "wrapped"):
         yield from _wrapped(source)
-    elif hasattr(source, "finalize"):
+    elif hasattr(source, "finalize") or isinstance(source, list):
         yield "", brep.compound(shape.wrapped for shape in source)
     elif hasattr(source, "vals"):
         # A Workplane's stack may also hold points and places, which have no faces.

@@ -13,24 +13,41 @@ from rasterizer.mesh.units import unit_of
 from rasterizer.readers import brep, cad
 from rasterizer.readers.assemblies import decoding
 
-# The last line counts those of the four sections before it.
-_TOTALS = re.compile(rb"S([ \d]{7})G([ \d]{7})D([ \d]{7})P([ \d]{7}).{0,40}T[ 0]*1")
+_COLUMNS = 80
+# Each line ends with the letter of its section, and its number there.
+_MARK = re.compile(rb"([SGDPT]) *(\d{1,7})\Z")
 
 
 def read(file: BinaryIO, path: Path | None) -> Mesh:
-    # Its columns count bytes, so it cannot be decoded as other text is.
-    lines = [
-        line for line in file.read().removeprefix(codecs.BOM_UTF8).splitlines() if line.strip()
-    ]
-    if not any(re.search(rb"[SG][ 0]*1\s*$", line[-16:]) for line in lines[:2]):
-        raise RasterizerError("not an IGES model: its lines do not end in 'S 1' and so on")
-    if not (totals := _TOTALS.search(b"".join(lines[-2:]))):
-        raise RasterizerError("the file is truncated: it does not end with its 'T' line")
+    lines = _checked_lines(file.read())
     with brep.silence(), decoding("IGES"):
-        if len(lines) <= int(totals[3]) + int(totals[4]) + int(totals[2]):
-            raise cad.damaged("IGES", "it has fewer lines than its last one counts")
         reader = IGESCAFControl_Reader()
         reader.SetReadVisible(True)  # Construction geometry is marked as blanked.
         cad.parse(reader, (line + b"\n" for line in lines), "IGES")
         unit = unit_of(reader.IGESModel().GlobalSection().UnitValue())
-        return cad.transfer(reader, unit or "mm", path or "IGES")
+        return cad.transfer(reader, reader.WS(), unit or "mm", path or "IGES")
+
+
+def _checked_lines(content: bytes) -> list[bytes]:
+    """OpenCascade reads on past a lost line, and then draws rubbish or crashes."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        content = content.decode("utf-16", "replace").encode("ascii", "replace")
+    # Columns count bytes, so any other text stays as it is.
+    lines = content.removeprefix(codecs.BOM_UTF8).rstrip(b"\0\x1a \r\n").splitlines()
+    if len(lines) == 1:  # Records of one length, with no line ends.
+        lines = [lines[0][at : at + _COLUMNS] for at in range(0, len(lines[0]), _COLUMNS)]
+    kept: list[bytes] = []
+    counts = dict.fromkeys([b"S", b"G", b"D", b"P", b"T"], 0)
+    for number, line in enumerate(map(bytes.rstrip, lines), 1):
+        if not line:
+            continue
+        if not (mark := _MARK.search(line[-8:])) and not kept:
+            raise RasterizerError("not an IGES model: its first line does not end in 'S      1'")
+        is_data = mark and mark[1] in b"DP"
+        if not mark or (is_data and (int(mark[2]) != counts[mark[1]] + 1 or len(line) < _COLUMNS)):
+            raise RasterizerError("it is damaged: a line is cut short or missing", line=number)
+        counts[mark[1]] += 1
+        kept.append(line)
+    if not counts[b"T"]:
+        raise RasterizerError("the file is truncated: it does not end with its 'T' line")
+    return kept

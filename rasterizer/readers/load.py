@@ -60,7 +60,7 @@ def load(source: PathLike | IO[Any] | object, *, format: str | None = None) -> "
         if isinstance(source, str | os.PathLike):
             name = source
             mesh = _read_path(locate(source), chosen)
-        elif callable(getattr(source, "read", None)):
+        elif hasattr(source, "read") and not hasattr(source, "cells"):  # A meshio.Mesh has both.
             if isinstance(given := getattr(source, "name", None), str | os.PathLike):
                 name = given
             mesh = _read_stream(source, name, chosen)

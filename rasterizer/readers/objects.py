@@ -165,6 +165,7 @@ _ADAPTERS: tuple[tuple[tuple[str, ...], Callable[[Any, dict[str, Any]], Parts]],
     (("toCompound", "children"), _solid),  # its Assembly,
     (("finalize", "faces"), _solid),  # and its Sketch.
     (("_obj", "faces"), _solid),  # A builder of build123d.
+    (("sort_by", "faces"), _solid),  # Its ShapeList.
     (("cast_to_unstructured_grid",), _pyvista),
     (("n_blocks", "keys"), _pyvista_blocks),
     (("points", "cells"), _meshio),

@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 from OCP.STEPCAFControl import STEPCAFControl_Reader
 from OCP.STEPConstruct import STEPConstruct_ExternRefs
 
-from rasterizer.errors import RasterizerError
+from rasterizer.errors import RasterizerError, printable
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.units import unit_named
 from rasterizer.readers import brep, cad, text
@@ -25,13 +25,16 @@ def read(file: BinaryIO, path: Path | None) -> Mesh:
             mode(False)
         cad.parse(reader, text.pieces(file), "STEP")
         _check(reader.ChangeReader())
-        return cad.transfer(reader, _unit(reader.ChangeReader()), path or "STEP")
+        return cad.transfer(
+            reader, reader.ChangeReader().WS(), _unit(reader.ChangeReader()), path or "STEP"
+        )
 
 
 def _check(reader: Any) -> None:
     """OpenCascade would go on without what it could not parse, and open any file that is named."""
     if (faults := reader.StepModel().GlobalCheck(True)).HasFailed():
-        raise cad.damaged("STEP", text.quoted(faults.CFail(1).strip()))
+        fault = faults.CFail(1).strip().removeprefix("Undefined Parsing: ")
+        raise cad.damaged("STEP", printable(fault[:120]))
     others = STEPConstruct_ExternRefs(reader.WS())
     others.LoadExternRefs()
     if others.NbExternRefs():

@@ -1,0 +1,144 @@
+"""STEP, IGES and shapes in memory: CAD faces, units, names and damage."""
+
+import gzip
+import io
+import math
+from collections import Counter
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from model_files import TRIANGLES, VERTICES, load, step
+
+import rasterizer as rz
+
+pytest.importorskip("OCP")
+
+from OCP.BRep import BRep_Tool
+from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge
+from OCP.BRepPrimAPI import BRepPrimAPI_MakeCylinder
+from OCP.gp import gp_Pnt, gp_Trsf, gp_Vec
+from OCP.IGESControl import IGESControl_Writer
+from OCP.TopLoc import TopLoc_Location
+
+from rasterizer.readers import brep
+
+
+def cylinder():
+    return BRepPrimAPI_MakeCylinder(25.4, 50.8).Shape()
+
+
+def shift(x):
+    (move := gp_Trsf()).SetTranslation(gp_Vec(x, 0, 0))
+    return TopLoc_Location(move)
+
+
+def volume(mesh):
+    """It holds only if each side is met once in each direction."""
+    sides = Counter((t[i - 1], t[i]) for t in mesh.faces.tolist() for i in range(3))
+    assert all(count == sides[b, a] == 1 for (a, b), count in sides.items())
+    return np.linalg.det(mesh.vertices[mesh.faces]).sum() / 6
+
+
+def iges(tmp_path, unit="MM"):
+    with brep.silence():
+        writer = IGESControl_Writer(unit, 0)
+        writer.AddShape(cylinder())
+        writer.Write(str(tmp_path / "written.igs"))
+    return (tmp_path / "written.igs").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("written", "unit"),
+    [("SI_UNIT(.MILLI.,.METRE.)", "mm"), ("SI_UNIT($,.METRE.)", "m"), ("INCH", "inch")],
+)
+def test_step_keeps_its_unit_and_name(tmp_path, capfd, written, unit):
+    mesh = load(tmp_path, "é.STP", step(unit=written))
+    assert (mesh.unit, mesh.up, mesh.parts) == (unit, "z", ("pyramid",))
+    np.testing.assert_allclose(sorted(mesh.vertices.tolist()), sorted(VERTICES), atol=1e-12)
+    assert volume(mesh) == pytest.approx(2 * 1.5 * 3.25 / 3)
+    assert capfd.readouterr() == ("", "")
+
+
+def test_faces_on_one_surface_are_one_patch(tmp_path):
+    mesh = load(tmp_path, "a.step", step(TRIANGLES))
+    on_base = (mesh.vertices[mesh.faces][..., 2] == 0).all(axis=1)
+    assert (len(set(mesh.patches)), len(set(mesh.patches[on_base])), on_base.sum()) == (5, 1, 2)
+    assert (mesh.patches.dtype, mesh.patches.flags.writeable) == (np.int32, False)
+    assert mesh.select("pyramid").patches.tolist() == mesh.patches.tolist()
+
+
+def test_step_is_known_by_its_content():
+    assert rz.load(io.BytesIO(gzip.compress(step().encode("utf-8-sig")))).face_count == 6
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("<html>", "not a STEP model"),
+        (step()[:900], "truncated"),
+        (step().replace("#2=", "#2"), "damaged.*Line"),
+        (step().replace("#2=", "#999="), "damaged.*Unresolved"),
+        (step()[: step().index("#1=")] + "ENDSEC;\nEND-ISO-10303-21;", "no geometry|damaged"),
+    ],
+    ids=["page", "cut", "syntax", "reference", "empty"],
+)
+def test_damaged_step(tmp_path, capfd, content, message):
+    with pytest.raises(rz.RasterizerError, match=message):
+        load(tmp_path, "a.step", content)
+    assert capfd.readouterr() == ("", "")
+
+
+def test_step_opens_no_other_file(tmp_path):
+    (tmp_path / "b.step").write_text(step())
+    definition = step().split("=PRODUCT_DEFINITION(")[0].rpartition("\n")[2]
+    link = (
+        "#900=DOCUMENT_TYPE('');\n#901=DOCUMENT_FILE('b.step','','',#900,'',$);\n"
+        f"#902=APPLIED_DOCUMENT_REFERENCE(#901,'',({definition}));\n"
+    )
+    with pytest.raises(rz.RasterizerError, match="parts in other files"):
+        load(tmp_path, "a.step", step().replace("ENDSEC;\nEND", f"{link}ENDSEC;\nEND"))
+
+
+@pytest.mark.parametrize(("written", "unit", "radius"), [("MM", "mm", 25.4), ("IN", "inch", 1)])
+def test_the_loose_faces_of_iges_are_sewn(tmp_path, capfd, written, unit, radius):
+    content = iges(tmp_path, written)
+    capfd.readouterr()
+    mesh = rz.load(io.BytesIO(content))
+    assert (mesh.unit, len(set(mesh.patches))) == (unit, 3)
+    assert volume(mesh) == pytest.approx(2 * math.pi * radius**3, rel=2e-3)
+    assert capfd.readouterr() == ("", "")
+
+
+def test_iges_that_lost_any_line_of_data_is_refused(tmp_path):
+    lines = iges(tmp_path).splitlines(keepends=True)
+    for lost in [-1, *[n for n, line in enumerate(lines[:-2]) if line[72] in b"DP"][1::3]]:
+        with pytest.raises(rz.RasterizerError, match=r"damaged|truncated"):
+            load(tmp_path, "a.iges", b"".join(x for x in lines if x is not lines[lost]))
+
+
+def test_a_shape_is_tessellated_finely_and_left_as_it_was():
+    mesh = rz.load(shape := cylinder())
+    x, y, _ = mesh.vertices[mesh.faces[np.ptp(mesh.vertices[mesh.faces][..., 2], 1) > 0]].mean(1).T
+    assert 25.4 - np.hypot(x, y).min() < 2e-4 * math.dist(*mesh.bounds)
+    assert not BRep_Tool.Triangulation_s(brep.faces_of(shape)[0], TopLoc_Location())
+
+
+def test_objects_like_those_of_build123d_and_cadquery():
+    def solid(label, x=0, children=()):
+        wrapped = cylinder().Moved(shift(x))
+        return SimpleNamespace(wrapped=wrapped, faces=None, label=label, children=children)
+
+    mesh = rz.load(solid("both", 1000, [solid("a"), solid("b", 100)]))
+    assert (mesh.parts, mesh.unit, mesh.up) == (("a", "b"), "mm", "z")
+    assert mesh.select("b").bounds[1, 0] == pytest.approx(1125.4)
+    assert len(set(mesh.patches)) == 6
+    wire = BRepBuilderAPI_MakeEdge(gp_Pnt(0, 0, 60), gp_Pnt(0, 0, 70)).Edge()
+    stack = [
+        solid(""),
+        SimpleNamespace(wrapped=wire, faces=None),
+        SimpleNamespace(wrapped=gp_Vec()),
+    ]
+    mesh = rz.load(SimpleNamespace(vals=lambda: stack, plane=None))
+    assert mesh.vertices[mesh.lines].tolist() == [[[0, 0, 60], [0, 0, 70]]]
+    assert len(mesh.patches) == mesh.face_count
