@@ -2,10 +2,12 @@
 
 import shutil
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
 from benchmarks import pictures
+from benchmarks.groups import commands
 from benchmarks.harness import Row, Step, timed
 from benchmarks.processes import command, writing
 from benchmarks.workloads import Workloads
@@ -37,7 +39,13 @@ def rows(workloads: Workloads) -> Iterator[Row]:
     ]:
         message = partial(_message, arguments, status)
         yield Row(f"start/{name}", message, limit=0.15, check=pictures.equal)
-    yield Row("start/first-run", partial(_first_run, workloads), limit=10, once=True)
+    first = partial(_first_run, workloads)
+    still = next(row for row in commands.rows(workloads) if row.name == "still/small")
+    picture = partial(first, "small", "obj", "--up y")
+    yield replace(still, name="start/first-run", ours=picture, target=1 / 5, once=True)
+    look = "--theme technical --hidden dashed --background black --color white"
+    sheet = partial(first, "fans", "stl", f"--sheet {look}")
+    yield Row("start/first-sheet", sheet, limit=5.2, once=True)  # Eight of F3D's stills.
     for name, job in _FEATURES.items():
         yield Row(f"compile/{name}", partial(_compile, workloads, *job.split()), limit=5, once=True)
 
@@ -46,9 +54,10 @@ def _message(arguments: str, status: int) -> Step:
     return lambda _: command(*arguments.split(), status=status)
 
 
-def _first_run(workloads: Workloads) -> Step:
+def _first_run(workloads: Workloads, model: str, format: str, flags: str) -> Step:
     command("--help")  # An installed package has its bytecode.
-    return writing(workloads, lambda out: _render(workloads.empty_folder(), "ship", "-o", out))
+    arguments = workloads.file(model, format), *flags.split(), "-o"
+    return writing(workloads, lambda out: _render(workloads.empty_folder(), *arguments, out))
 
 
 def _compile(workloads: Workloads, model: str, format: str, output: str, *flags: str) -> Step:
