@@ -8,32 +8,36 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterizer.curves import dihedrals as kernels
+from rasterizer.curves import dihedrals, silhouette_edges
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
-from rasterizer.mesh.box_tree import EMPTY, GRID_BITS, grid_scale, morton_codes
+from rasterizer.mesh.box_tree import GRID_BITS, grid_scale
+from rasterizer.mesh.derived import derived
 from rasterizer.mesh.half_edges import link_sides, sides_of
-from rasterizer.mesh.t_junctions import find_cuts, merge_near
-from rasterizer.transform import sin_cos
+from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.precision import precision_of
+from rasterizer.mesh.t_junctions import repair_t_junctions
+from rasterizer.mesh.triangulation import triangulated
 
-# Degrees. The twelve sides of a rounded prism are all creases at 30°, or none is.
-_ANGLE_SLACK = 0.02
-# Faces that overlap along a line could cut each other's edges without end.
-_CUTS_PER_EDGE = 4
+# In precisions. Rounding can turn a triangle that is lower than this by the angle of a crease.
+_NOISY_HEIGHT = 6
 
 
-class Folds(NamedTuple):
-    """The edges where a surface ends or bends. See `kernels.folds` for wings and bends."""
+class Dihedrals(NamedTuple):
+    """The edges where a surface ends or bends. See `dihedrals` for gaps and oriented faces."""
 
     centre: F64
     scale: float
+    rounding: float  # The size, after scaling, of details that may be only rounding.
     points: F64x2  # The vertices, moved to the centre and scaled.
     triangles: I32x2
     planes: F64x2
     borders: I64
     edges: I64  # First those that can be silhouettes, with like normals together.
-    bends: F64
-    wings: I32x2
+    gaps: F64
+    adjacent: I32x2
     boxes: F64x2
+    shallow_edges: I32x2  # These include the flat ones.
+    shallow_pairs: I32x2  # Their triangles.
 
 
 def packed(pairs: NDArray[Any]) -> I64:
@@ -53,103 +57,91 @@ def absent(edges: I64, others: I64) -> NDArray[np.bool_]:
     return kept
 
 
-def creases(folds: Folds, angle: float) -> I64:
-    chord = 2 * sin_cos(min(angle + _ANGLE_SLACK, 180.0) / 2)[0]
-    return folds.edges[folds.bends > chord * chord]
+def creases(found: Dihedrals, angle: float) -> I64:
+    return found.edges[found.gaps > dihedrals.gap_of(angle)]
 
 
-def silhouettes(folds: Folds, eyes: F64x2, blurs: F64, shifts: I64) -> I64:
+def silhouettes(found: Dihedrals, eyes: F64x2, blurs: F64, shifts: I64) -> I64:
     """The silhouette from each homogeneous eye, with that eye's shift added."""
-    eyes = np.hstack([eyes[:, :3] - eyes[:, 3:] * folds.centre, eyes[:, 3:] / folds.scale])
+    eyes = np.hstack([eyes[:, :3] - eyes[:, 3:] * found.centre, eyes[:, 3:] / found.scale])
     eyes = np.ascontiguousarray(eyes / (abs(eyes).max(axis=1, keepdims=True) + 1e-300))
     # When lines are hidden, one within a blur of a nearer triangle is behind it. So the far side
     # of a triangle that looks hardly wider needs the near side to stand in.
-    narrows = 3 * np.maximum(blurs * folds.scale, 2 * kernels.ROUNDING)
-    found = np.empty(len(eyes) * len(folds.wings), np.int64)
-    parts = folds.points, folds.triangles, folds.planes, folds.wings, folds.boxes, folds.edges
-    return found[: kernels.find_silhouettes(*parts, eyes, narrows, shifts, found)]
+    narrows = 3 * np.maximum(blurs * found.scale, 2 * dihedrals.LEAST_ROUNDING)
+    edges = np.empty(len(eyes) * len(found.adjacent), np.int64)
+    parts = found.points, found.triangles, found.planes, found.adjacent, found.boxes, found.edges
+    return edges[: silhouette_edges.find_silhouettes(*parts, eyes, narrows, shifts, edges)]
 
 
-def find_folds(vertices: F64x2, bounds: F64x2, triangles: I32x2, starts: I32) -> Folds:
-    """`triangles` are the n - 2 of each face that `starts` gives."""
-    centre = (bounds[0] + bounds[1]) / 2
-    scale = float(grid_scale((bounds[1] - bounds[0]).max())) / 2**GRID_BITS
-    points, planes = (vertices - centre) * scale, np.zeros((len(triangles), 4))
-    edges, wings, bends = _measure(points, triangles, starts, planes)
-    order = np.argsort(_headings(planes, wings, bends), kind="stable")
-    wings = unpacked(packed(wings)[order[: np.count_nonzero(wings[:, 1] >= 0)]])
-    edges = edges[order]
-    bends = bends[order]
-    boxes = np.empty((-(-len(wings) // kernels.BLOCK), 8))
-    kernels.bound_blocks(planes, wings, boxes)
-    borders = edges[bends == kernels.BORDER]
-    return Folds(centre, scale, points, triangles, planes, borders, edges, bends, wings, boxes)
+@derived
+def dihedrals_of(mesh: Mesh) -> Dihedrals:
+    triangles, (low, high) = triangulated(mesh), mesh.bounds
+    centre, scale = (low + high) / 2, float(grid_scale((high - low).max())) / 2**GRID_BITS
+    rounding = max(_NOISY_HEIGHT * precision_of(mesh) * scale, dihedrals.LEAST_ROUNDING)
+    points, planes = (mesh.vertices - centre) * scale, np.zeros((len(triangles), 4))
+    edges, adjacent, gaps, *shallow = _measure(
+        points, triangles, mesh.face_starts, rounding, planes
+    )
+    order = np.argsort(_normal_buckets(planes, adjacent, gaps), kind="stable")
+    adjacent = unpacked(packed(adjacent)[order[: np.count_nonzero(adjacent[:, 1] >= 0)]])
+    edges, gaps = edges[order], gaps[order]
+    boxes = np.empty((-(-len(adjacent) // silhouette_edges.BLOCK), 8))
+    silhouette_edges.bound_blocks(planes, adjacent, boxes)
+    borders = edges[gaps == dihedrals.BORDER]
+    geometry = centre, scale, rounding, points, triangles, planes
+    return Dihedrals(*geometry, borders, edges, gaps, adjacent, boxes, *shallow)
 
 
-def _measure(points: F64x2, triangles: I32x2, starts: I32, planes: F64x2) -> tuple[I64, I32x2, F64]:
-    """Fill in `planes`, and give the edges that are not flat, with their wings and bends."""
+def _measure(
+    points: F64x2, triangles: I32x2, starts: I32, rounding: float, planes: F64x2
+) -> list[NDArray[Any]]:
+    """Fill in `planes`, and give the five arrays of `dihedrals.measure_dihedrals`."""
     normals = np.zeros((len(triangles), 3))
-    kernels.face_planes(points, triangles, starts, planes, normals)
+    dihedrals.face_planes(points, triangles, starts, rounding, planes, normals)
 
-    def measure(tails: I32, heads: I32, wings: I32) -> tuple[I64, I32x2, F64]:
-        """`wings` come wound from tail to head."""
-        wings ^= tails > heads
+    def measure(tails: I32, heads: I32, adjacent: I32) -> list[NDArray[Any]]:
+        """`adjacent` faces come wound from tail to head."""
+        adjacent ^= tails > heads
         ring = link_sides(tails, heads, len(points))
         edges, outer = np.empty((len(ring), 2), np.int32), np.empty((len(ring), 2), np.int32)
-        bends = np.empty(len(ring))
-        n = kernels.measure_folds(planes, normals, tails, heads, wings, ring, edges, outer, bends)
-        return packed(edges[:n]), outer[:n], bends[:n]
+        gaps, shallow = np.empty(len(ring)), np.empty((2, len(ring) // 2, 2), np.int32)
+        n, m = dihedrals.measure_dihedrals(
+            planes,
+            normals,
+            tails,
+            heads,
+            adjacent,
+            ring,
+            edges,
+            outer,
+            gaps,
+            shallow[0],
+            shallow[1],
+        )
+        return [packed(edges[:n]), outer[:n], gaps[:n], *shallow[:, :m]]
 
     solid = (normals[:, 0] != 0) | (normals[:, 1] != 0) | (normals[:, 2] != 0)
-    edges, wings, bends = measure(
+    found = measure(
         *sides_of(triangles if solid.all() else triangles[solid]),
         np.arange(0, 2 * len(solid), 2, dtype=np.int32)[solid].repeat(3),
     )
-    if (gaping := bends == kernels.BORDER).any():
-        tails, heads, source = _close_seams(points, unpacked(edges[gaping]))
-        mended = measure(tails, heads, wings[gaping, 0][source])
-        edges = np.concatenate([edges[~gaping], mended[0]])
-        wings = np.concatenate([wings[~gaping], mended[1]])
-        bends = np.concatenate([bends[~gaping], mended[2]])
-    return edges, wings, bends
+    if not (gaping := found[2] == dihedrals.BORDER).any():
+        return found
+    # Wide enough to close what dropping a triangle without area has opened.
+    reach = 4 * dihedrals.LEAST_ROUNDING + rounding, 4 * dihedrals.slenderness(rounding)
+    tails, heads, source = repair_t_junctions(points, unpacked(found[0][gaping]), *reach)
+    mended = measure(tails, heads, found[1][gaping, 0][source])
+    found[:3] = [array[~gaping] for array in found[:3]]
+    return [np.concatenate(parts) for parts in zip(found, mended, strict=True)]
 
 
-def _headings(planes: F64x2, wings: I32x2, bends: F64) -> NDArray[np.uint16]:
-    """Turn `wings` so that the first is even, and give edges that face alike the same number.
+def _normal_buckets(planes: F64x2, adjacent: I32x2, gaps: F64) -> NDArray[np.uint16]:
+    """Turn `adjacent` so that the first is even, and give edges that face alike the same number.
 
     A block of these is mostly all facing the eye, or all away, and is passed over at once.
-    Sharp edges would spoil that, and come later; those with no second wing come last.
+    Sharp edges would spoil that, and come later; those with no second face come last.
     """
-    wings ^= wings[:, :1] & 1
+    adjacent ^= adjacent[:, :1] & 1
     x, y, z = (((planes[:, k] + 1) * 15.4).astype(np.uint16) for k in range(3))
-    headings = (x << 10 | y << 5 | z)[wings[:, 0] >> 1] | (bends > 0.1).astype(np.uint16) << 15
-    return np.where(wings[:, 1] < 0, np.uint16(0xFFFF), headings)
-
-
-def _close_seams(points: F64x2, pairs: I32x2) -> tuple[I32, I32, I64]:
-    """Open edges as pieces that match where they overlap: tails, heads and each one's edge."""
-    used, ends = np.unique(pairs, return_inverse=True)
-    cells = ((points[used] + 0.5) * 2**GRID_BITS).astype(np.int64).clip(0, 2**GRID_BITS - 1)
-    order = np.argsort(morton_codes(cells), kind="stable")
-    used, cells, ends = used[order], cells[order], np.argsort(order)[ends]
-    lengths = abs(cells[ends[:, 0]] - cells[ends[:, 1]]).max(axis=1)
-    # Wide enough to close what dropping a triangle without area has opened.
-    reaches = 1 + 4 * np.minimum(kernels.ROUNDING * 2**GRID_BITS, kernels.ROUNDING_SHARE * lengths)
-    farthest = np.zeros(len(used))
-    np.maximum.at(farthest, ends.ravel(), reaches.repeat(2))
-
-    tree = np.vstack([np.full((len(used), 6), EMPTY), np.hstack([cells, -cells])])
-    merged = np.full(len(used), -1, np.int64)
-    merge_near(tree, farthest, merged)
-    ends = merged[ends]
-    cuts = np.empty((_CUTS_PER_EDGE * len(ends), 3), np.int64)
-    edge, along, point = cuts[: find_cuts(tree, merged, ends, reaches, cuts)].T
-
-    # Each edge's first end, then its cuts in order, then its last end.
-    every, order = np.arange(len(ends)), np.lexsort((along, edge))
-    source = np.concatenate([every, edge[order], every])
-    stops = np.concatenate([ends[:, 0], point[order], ends[:, 1]])
-    order = np.argsort(source, kind="stable")
-    source, stops = source[order], used[stops[order]]
-    piece = (source[:-1] == source[1:]) & (stops[:-1] != stops[1:])
-    return stops[:-1][piece], stops[1:][piece], source[1:][piece]
+    buckets = (x << 10 | y << 5 | z)[adjacent[:, 0] >> 1] | (gaps > 0.1).astype(np.uint16) << 15
+    return np.where(adjacent[:, 1] < 0, np.uint16(0xFFFF), buckets)

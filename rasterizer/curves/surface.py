@@ -3,16 +3,13 @@
 import numpy as np
 
 from rasterizer.curves import features
+from rasterizer.curves.dihedrals import SHALLOW_ANGLE
+from rasterizer.curves.faces.boundaries import boundaries_of
+from rasterizer.curves.features import dihedrals_of
 from rasterizer.curves.segments import Kind, Segments, merged
 from rasterizer.jit.arrays import F64, I64, U8, F64x2
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.triangulation import triangulated
-
-
-@derived
-def folds_of(mesh: Mesh) -> features.Folds:
-    return features.find_folds(mesh.vertices, mesh.bounds, triangulated(mesh), mesh.face_starts)
 
 
 def feature_edges(
@@ -27,9 +24,9 @@ def feature_edges(
     shifts = features.packed(np.arange(len(eyes)).repeat(2) * len(mesh.vertices))[:, None]
     outlines = []
     if mesh.face_count and kinds & {"all", "border"}:
-        outlines.append(((shifts + folds_of(mesh).borders).ravel(), Kind.BORDER))
+        outlines.append(((shifts + dihedrals_of(mesh).borders).ravel(), Kind.BORDER))
     if mesh.face_count and kinds & {"all", "silhouette"}:
-        found = features.silhouettes(folds_of(mesh), eyes, blurs, shifts.ravel())
+        found = features.silhouettes(dihedrals_of(mesh), eyes, blurs, shifts.ravel())
         outlines.append((found, Kind.SILHOUETTE))
     outline = _union(outlines)
     edges, labels = _steady_edges(mesh, kinds, crease_angle)
@@ -48,7 +45,11 @@ def _steady_edges(mesh: Mesh, kinds: frozenset[str], crease_angle: float) -> tup
     """The inner edges, which do not depend on the eye, and their kinds."""
     chosen = []
     if "crease" in kinds and mesh.face_count:
-        chosen.append((features.creases(folds_of(mesh), crease_angle), Kind.CREASE))
+        chosen.append((features.creases(dihedrals_of(mesh), crease_angle), Kind.CREASE))
+        if crease_angle <= SHALLOW_ANGLE:  # A larger angle asks for only the sharper creases.
+            chosen.append((boundaries_of(mesh).creases, Kind.CREASE))
+    if "tangent" in kinds and mesh.face_count:
+        chosen.append((boundaries_of(mesh).tangents, Kind.TANGENT))
     if kinds & {"all", "loose"}:
         chosen.append((features.packed(np.sort(mesh.lines, axis=1)), Kind.LOOSE))
     if "all" in kinds:

@@ -5,11 +5,10 @@ on the numbers. But short numbers may also be what the designer typed. Rounding 
 by its last digits, which most numbers then use, and which take all values.
 """
 
-import weakref
-
 import numpy as np
 
 from rasterizer.jit.arrays import F64, I64, F64x2
+from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 
 _SAMPLES = 96
@@ -18,21 +17,14 @@ _LOWEST = -120
 _POWERS = np.array([float(f"1e{exponent}") for exponent in range(_LOWEST, -_LOWEST)])
 _COARSEST = 1e-3  # A step of more than this share of the mesh's size is a designer's grid.
 
-_precisions: weakref.WeakKeyDictionary[Mesh, float] = weakref.WeakKeyDictionary()
 
-
+@derived
 def precision_of(mesh: Mesh) -> float:
     """How far one coordinate may be from its true value, in the mesh's units.
 
     This is half the step to which the largest coordinates were rounded. A mesh that was rounded
     and then transformed in doubles no longer shows it, and counts as precise.
     """
-    if mesh not in _precisions:
-        _precisions[mesh] = _infer(mesh)
-    return _precisions[mesh]
-
-
-def _infer(mesh: Mesh) -> float:
     largest = float(abs(mesh.bounds).max())
     if not 1e-30 < largest < 1e30:
         return _DOUBLE * largest

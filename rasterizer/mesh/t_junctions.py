@@ -1,16 +1,54 @@
-"""Closing the seams of a surface, so that they are not taken for borders.
+"""T-junction repair: closing cracks in a surface, so that they are not taken for borders.
 
 Faces that meet at a T-junction, or at vertices that differ by rounding, share no edge. They do
 once near vertices are merged and each open edge is cut at the vertices that lie on it.
 """
 
-from rasterizer.jit.arrays import F64, I64, I64Out, I64x2, I64x2Out
+import numpy as np
+
+from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2, I64Out, I64x2, I64x2Out
 from rasterizer.jit.decorators import helper, kernel, routine
-from rasterizer.mesh.box_tree import after, refit
+from rasterizer.mesh.box_tree import EMPTY, GRID_BITS, after, morton_codes, refit
 
 # An edge that passes this many boxes without meeting a point runs through a tangle, not along a
-# seam. Following all such edges to their ends would take time that grows faster than their number.
+# crack. Following all such edges to their ends would take time that grows faster than their number.
 _PATIENCE = 384
+# Faces that overlap along a line could cut each other's edges without end.
+_CUTS_PER_EDGE = 4
+
+
+def repair_t_junctions(
+    points: F64x2, pairs: I32x2, reach: float, share: float
+) -> tuple[I32, I32, I64]:
+    """Open edges as pieces that match where they overlap: tails, heads and each one's edge.
+
+    `points` lie in the unit cube about the origin. A vertex is on an edge if it is within `reach`
+    of it, and within this `share` of its length.
+    """
+    used, ends = np.unique(pairs, return_inverse=True)
+    cells = ((points[used] + 0.5) * 2**GRID_BITS).astype(np.int64).clip(0, 2**GRID_BITS - 1)
+    order = np.argsort(morton_codes(cells), kind="stable")
+    used, cells, ends = used[order], cells[order], np.argsort(order)[ends]
+    lengths = abs(cells[ends[:, 0]] - cells[ends[:, 1]]).max(axis=1)
+    reaches = 1 + np.minimum(reach * 2**GRID_BITS, share * lengths)
+    farthest = np.zeros(len(used))
+    np.maximum.at(farthest, ends.ravel(), reaches.repeat(2))
+
+    tree = np.vstack([np.full((len(used), 6), EMPTY), np.hstack([cells, -cells])])
+    merged = np.full(len(used), -1, np.int64)
+    _merge_near(tree, farthest, merged)
+    ends = merged[ends]
+    cuts = np.empty((_CUTS_PER_EDGE * len(ends), 3), np.int64)
+    edge, along, point = cuts[: _find_cuts(tree, merged, ends, reaches, cuts)].T
+
+    # Each edge's first end, then its cuts in order, then its last end.
+    every, order = np.arange(len(ends)), np.lexsort((along, edge))
+    source = np.concatenate([every, edge[order], every])
+    stops = np.concatenate([ends[:, 0], point[order], ends[:, 1]])
+    order = np.argsort(source, kind="stable")
+    source, stops = source[order], used[stops[order]]
+    piece = (source[:-1] == source[1:]) & (stops[:-1] != stops[1:])
+    return stops[:-1][piece], stops[1:][piece], source[1:][piece]
 
 
 @routine
@@ -48,7 +86,7 @@ def _along(tree: I64x2Out, a: int, b: int, p: int) -> int:
 
 
 @kernel
-def merge_near(tree: I64x2Out, reaches: F64, merged: I64Out) -> None:
+def _merge_near(tree: I64x2Out, reaches: F64, merged: I64Out) -> None:
     """Fit a tree whose points are in place, and map each point to one that is within reach.
 
     `merged` starts as -1. Points join only a point that stays, so none moves far.
@@ -66,7 +104,7 @@ def merge_near(tree: I64x2Out, reaches: F64, merged: I64Out) -> None:
 
 
 @kernel
-def find_cuts(tree: I64x2Out, merged: I64, edges: I64x2, reaches: F64, cuts: I64x2Out) -> int:
+def _find_cuts(tree: I64x2Out, merged: I64, edges: I64x2, reaches: F64, cuts: I64x2Out) -> int:
     """List (edge, how far along, point) for the points that lie on edges, and count them."""
     count, found = len(merged), 0
     for edge in range(len(edges)):

@@ -11,8 +11,9 @@ import pytest
 from PIL import Image, ImageDraw
 
 import rasterizer as rz
+from rasterizer.curves.features import dihedrals_of
 from rasterizer.curves.segments import Kind
-from rasterizer.curves.surface import feature_edges, folds_of
+from rasterizer.curves.surface import feature_edges
 from rasterizer.mesh.half_edges import link_sides, sides_of
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.triangulation import triangles_of
@@ -111,7 +112,7 @@ def test_a_surface_is_shared_read_only_and_freed_with_its_mesh():
     assert all(array is found[0] for array in found)
     assert not found[0].flags.writeable
     features(mesh)
-    surface = weakref.ref(folds_of(mesh).planes)
+    surface = weakref.ref(dihedrals_of(mesh).planes)
     gc.disable()
     try:
         del mesh

@@ -1,0 +1,233 @@
+"""Region growing for curved faces: triangles whose vertices lie on one fitted surface.
+
+An exporter puts its vertices on the true surface, so a fit is exact to within rounding or wrong.
+A small seed is fitted, and grows as far as the fit holds, which is renewed as it goes.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rasterizer.curves.faces import revolution
+from rasterizer.curves.faces.revolution import CYLINDER, TORUS, Surface, cylindrical, probe
+from rasterizer.curves.faces.tessellation import Tessellation
+from rasterizer.jit.arrays import I32, F64Out, F64x2, F64x2Out, I32Out, I32x2
+from rasterizer.jit.decorators import helper, kernel, routine
+from rasterizer.jit.vectors import add, cross, dot, row, step
+
+# A primitive is a row: its surface, then its shape, its triangles, on how many meridians its
+# vertices lie, and its sag, which is the greatest distance of a triangle's middle from the surface.
+SHAPE, SIZE, MERIDIANS, SAG = 10, 11, 12, 13
+
+# Seeds are first patches of like triangles. What those leave is mostly too narrow for a patch, so
+# the second seeds run across the longest edges, from strip to strip of a cylinder or a cone.
+_PATCH, _STRIPS = 0, 1
+_PATCH_SIZE, _STRIPS_SIZE = 20, 9
+_SAMPLE = 32  # The triangles of a region to which its surface is fitted.
+_ROOM = 128  # For a seed and its neighbours, and for a sample's vertices.
+# The search ends after this many seeds have failed, and this many more for each primitive found.
+_PATIENCE, _REWARD = 600, 40
+
+
+class Primitives(NamedTuple):
+    of_triangle: I32  # -1 where there is none.
+    rows: F64x2
+
+
+def find_primitives(mesh: Tessellation, seeds: I32, tolerance: float) -> Primitives:
+    count = len(mesh.triangles)
+    labels, queue, marks, tried = np.full((4, count), -1, np.int32)
+    seen, sample = np.full(len(mesh.points), -1, np.int32), np.empty(_ROOM, np.int32)
+    rows = np.empty((count // 4 + 1, SAG + 1))
+    scratch = queue, marks, tried, seen, sample, np.empty(max(_ROOM, revolution.SCRATCH))
+    return Primitives(labels, rows[: _find(mesh, seeds, tolerance, labels, rows, *scratch)])
+
+
+@helper
+def surface_of(rows: F64x2, i: int) -> Surface:
+    centre, axis = (rows[i, 0], rows[i, 1], rows[i, 2]), (rows[i, 3], rows[i, 4], rows[i, 5])
+    return centre, axis, rows[i, 6], rows[i, 7], rows[i, 8], rows[i, 9]
+
+
+@routine
+def _seed(
+    mesh: Tessellation, labels: I32Out, way: int, queue: I32Out, marks: I32Out, costs: F64Out
+) -> int:
+    """Gather free triangles round the first in the queue, cheapest first; mark and count them."""
+    area, mark = mesh.areas[queue[0]], marks[queue[0]]
+    size, stop, costs[0] = 0, 1, 0.0
+    while size < stop and size < (_PATCH_SIZE if way == _PATCH else _STRIPS_SIZE):
+        best = size
+        for i in range(size + 1, stop):
+            best = i if costs[i] < costs[best] else best
+        t, cost = queue[best], costs[best]
+        queue[best], costs[best] = queue[size], costs[size]
+        queue[size], half = t, mesh.first[t]
+        size += 1
+        while half >= 0 and stop < _ROOM:
+            other = mesh.owners[half ^ 1]
+            ratio = mesh.areas[other] / area
+            if labels[other] < 0 and marks[other] != mark and 0 < ratio < 20:
+                unlike = ratio * ratio if ratio > 1 else 1 / ratio / ratio
+                costs[stop] = cost + unlike if way == _PATCH else -mesh.lengths[half >> 1]
+                marks[other], queue[stop] = mark, other
+                stop += 1
+            half = mesh.following[half]
+    return size
+
+
+@routine
+def _sample(
+    triangles: I32x2, queue: I32Out, size: int, seen: I32Out, mark: int, sample: I32Out
+) -> int:
+    """List the vertices of triangles from all along the queue, and count them."""
+    count, few = 0, size if size < _SAMPLE else _SAMPLE
+    for i in range(few):
+        t = queue[size - 1 - i * size // few]
+        for k in range(3):
+            if seen[triangles[t, k]] != mark:
+                seen[triangles[t, k]], sample[count] = mark, triangles[t, k]
+                count += 1
+    return count
+
+
+@routine
+def _sag(points: F64x2, triangles: I32x2, t: int, surface: Surface, tolerance: float) -> float:
+    """The sag of a triangle whose corners are on the surface; infinite if it is no part of that."""
+    a = triangles[t, 0]
+    u, v = step(points, a, triangles[t, 1]), step(points, a, triangles[t, 2])
+    sag, normal = probe(surface, add(add(row(points, a), u, 1 / 3), v, 1 / 3))
+    own = cross(u, v)
+    facing = dot(own, normal)
+    askew = facing * facing < 0.8 * dot(own, own) * dot(normal, normal) and sag > 4 * tolerance
+    cap = abs(dot(u, surface[1])) + abs(dot(v, surface[1])) < 2 * tolerance  # Across one circle.
+    return math.inf if askew or cap else sag
+
+
+@routine
+def _count_places(
+    surface: Surface, points: F64x2, sample: I32Out, count: int, apart: float, seen: F64Out
+) -> tuple[int, int]:
+    """On how many circles of latitude, and on how many meridians, a sample lies; up to 8."""
+    circles = meridians = 0
+    for i in range(count):
+        r, z, (x, y, w) = cylindrical(surface, row(points, sample[i]))
+        new_circle, new_meridian = circles < 8, meridians < 8 and r > apart
+        for j in range(0, 5 * circles, 5):
+            new_circle &= abs(seen[j] - r) + abs(seen[j + 1] - z) > apart
+        for j in range(2, 5 * meridians, 5):
+            gap = abs(r * seen[j] - x) + abs(r * seen[j + 1] - y) + abs(r * seen[j + 2] - w)
+            new_meridian &= gap > apart
+        seen[5 * circles], seen[5 * circles + 1] = r, z
+        at = 5 * meridians
+        seen[at + 2], seen[at + 3], seen[at + 4] = x / r, y / r, w / r
+        circles, meridians = circles + new_circle, meridians + new_meridian
+    return circles, meridians
+
+
+@routine
+def _spread(
+    mesh: Tessellation,
+    labels: I32Out,
+    rows: F64x2Out,
+    surface: Surface,
+    tolerance: float,
+    sag: float,
+    size: int,
+    queue: I32Out,
+    marks: I32Out,
+) -> tuple[int, float]:
+    """Add to the queue what is next to it and on the surface. Return its new size and sag.
+
+    A band of a torus is also a cone, so a region may enter others that are not far larger.
+    """
+    at, mark = 0, marks[queue[0]]
+    while at < size:
+        half = mesh.first[queue[at]]
+        at += 1
+        while half >= 0:
+            twin, half = half ^ 1, mesh.following[half]
+            t = mesh.owners[twin]
+            if marks[t] == mark or (labels[t] >= 0 and rows[labels[t], SIZE] > 2 * size):
+                continue
+            if probe(surface, row(mesh.points, mesh.tips[twin]))[0] <= tolerance:
+                own = _sag(mesh.points, mesh.triangles, t, surface, tolerance)
+                if own <= 8 * sag + tolerance:  # A flat on a shaft has its corners on the shaft.
+                    marks[t], queue[size] = mark, t
+                    size, sag = size + 1, own if own > sag else sag
+    return size, sag
+
+
+@kernel
+def _find(
+    mesh: Tessellation,
+    seeds: I32,
+    tolerance: float,
+    labels: I32Out,
+    rows: F64x2Out,
+    queue: I32Out,
+    marks: I32Out,
+    tried: I32Out,
+    seen: I32Out,
+    sample: I32Out,
+    scratch: F64Out,
+) -> int:
+    """Label the triangles of each primitive, fill in its row, and count the primitives."""
+    points, triangles = mesh.points, mesh.triangles
+    found = mark = 0
+    for way in range(_PATCH, _STRIPS + 1):
+        failed = 0
+        for index in range(len(seeds)):
+            seed = seeds[index]
+            if labels[seed] >= 0 or tried[seed] == way:
+                continue
+            if found == len(rows) or failed > _PATIENCE + _REWARD * found:
+                break
+            mark += 2
+            queue[0], marks[seed] = seed, mark - 1
+            size = _seed(mesh, labels, way, queue, marks, scratch)
+            for i in range(size):
+                tried[queue[i]], marks[queue[i]] = way, mark
+            count = _sample(triangles, queue, size, seen, mark, sample)
+
+            sag, shape, fitted = math.inf, CYLINDER - 1, 0
+            while sag == math.inf and shape < TORUS - way and shape + 3 <= count:
+                shape += 1
+                surface = revolution.guess(points, triangles, queue, size, shape, scratch)
+                surface, worst = revolution.refine(
+                    surface, points, sample, count, shape, tolerance, True, scratch
+                )
+                sag = 0.0 if worst <= tolerance else math.inf
+                for i in range(size if worst <= tolerance else 0):
+                    own = _sag(points, triangles, queue[i], surface, tolerance)
+                    sag = sag if own <= sag else own
+            if not 0.3 * tolerance < sag < math.inf:
+                failed += count > CYLINDER + 1
+                continue
+
+            while size > fitted:
+                fitted = size
+                size, sag = _spread(mesh, labels, rows, surface, tolerance, sag, size, queue, marks)
+                if size > fitted:
+                    mark += 1
+                    count = _sample(triangles, queue, size, seen, mark, sample)
+                    surface, _ = revolution.refine(
+                        surface, points, sample, count, shape, tolerance, False, scratch
+                    )
+            # Any three parallel lines lie on a cylinder, and any three coaxial circles on a torus.
+            circles, meridians = _count_places(
+                surface, points, sample, count, 8 * tolerance, scratch
+            )
+            proven = meridians > 3 if shape < TORUS else meridians > 2 and circles > 3
+            for i in range(size):
+                t = queue[i]
+                tried[t] = way
+                if proven and (labels[t] < 0 or rows[labels[t], SIZE] < size):
+                    labels[t] = found
+            numbers = (*surface[0], *surface[1], *surface[2:], 1.0 * shape, 1.0 * size)
+            for i in range(MERIDIANS):
+                rows[found, i] = numbers[i]
+            rows[found, MERIDIANS], rows[found, SAG] = meridians, sag
+            found += proven
+    return found

@@ -1,0 +1,96 @@
+"""From a mesh's triangles to the faces of the solid that they were made from."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rasterizer.curves.faces import file_order
+from rasterizer.curves.faces.evidence import weigh
+from rasterizer.curves.faces.facets import Facets, find_facets
+from rasterizer.curves.faces.multicut import components, contract
+from rasterizer.curves.faces.primitives import Primitives, find_primitives
+from rasterizer.curves.faces.tessellation import Tessellation
+from rasterizer.jit.arrays import F64, I32, I64
+
+_LARGE = 50_000
+
+
+_LEAST_PRECISION = 1e-7  # Exporters work to about this, whatever the file holds.
+_LEAST_TOLERANCE = 1e-6  # Of fits.
+_REPULSION = 0.7  # Against an attraction of 1: a false line is worse than a missing one.
+_EXACT_SHARE = 0.25  # Of area.
+_CORNER = 0.6  # The attraction that each corner of a boundary adds to its edges.
+
+
+def recover_faces(mesh: Tessellation, precision: float, polygons: I32 | None) -> I32 | None:
+    """A number for each triangle's face, or None if the mesh shows no faces.
+
+    `polygons` gives the first triangle of each triangle's polygon, which is never divided.
+    """
+    precision = max(precision, _LEAST_PRECISION)
+    facets = find_facets(mesh, precision)
+    if len(mesh.areas) > _LARGE and _is_even(mesh, facets):
+        return None
+    tolerance = max(2 * precision, _LEAST_TOLERANCE)
+    primitives = find_primitives(mesh, facets.largest, tolerance)
+    regions = primitives.of_triangle
+    regions = np.where(regions < 0, np.int32(len(primitives.rows)) + facets.of_triangle, regions)
+    if polygons is not None:
+        regions = regions[polygons]
+    sides = regions[mesh.pairs]
+    between = sides[:, 0] != sides[:, 1]
+    borders = np.flatnonzero(between)
+    if not len(borders):
+        return None
+
+    apart, alike = weigh(mesh, facets, primitives, regions, borders, tolerance)
+    if apart.all():
+        return regions
+    apart &= _is_exact(mesh, facets, primitives)[mesh.pairs[borders, 0]]
+    if not apart.any():
+        return None
+    weights = mesh.lengths[borders] * np.where(apart, -_REPULSION, 1.0)
+    faces = contract(int(regions.max()) + 1, sides.take(borders, axis=0), weights)[regions]
+    cut = _differ(faces, mesh)
+    if file_order.is_by_face(faces):
+        pieces, written_apart = file_order.written_together(faces, mesh.pairs)
+        between[borders[alike]] = False
+        cut |= written_apart & between
+        faces = _merged(mesh, pieces if polygons is None else pieces[polygons], cut, False)
+    return _merged(mesh, faces, cut, True)
+
+
+def _is_even(mesh: Tessellation, facets: Facets) -> bool:
+    """Whether no facet is far larger than the rest, as on a scan. A part's planes stand out."""
+    areas = np.bincount(facets.of_triangle, mesh.areas)
+    return bool(areas.max() * len(areas) < 50 * np.cumsum(areas)[-1])
+
+
+def _is_exact(mesh: Tessellation, facets: Facets, primitives: Primitives) -> NDArray[np.bool_]:
+    """Which triangles are in a smooth stretch of which a fair part is planes and primitives."""
+    exact = (primitives.of_triangle >= 0) | (facets.largest != facets.remotest)[facets.of_triangle]
+    stretches = components(len(exact), mesh.pairs)
+    return np.bincount(stretches, mesh.areas * (exact - _EXACT_SHARE))[stretches] > 0
+
+
+def _differ(faces: I32, mesh: Tessellation) -> NDArray[np.bool_]:
+    sides = faces[mesh.pairs]
+    return np.asarray(sides[:, 0] != sides[:, 1])
+
+
+def _merged(mesh: Tessellation, faces: I32, cut: NDArray[np.bool_], jagged: bool) -> I32:
+    """Join faces whose boundary is mostly not `cut`, or is `jagged`, as no true one is."""
+    boundary = np.flatnonzero(_differ(faces, mesh))
+    weights = np.where(cut[boundary], -1.0, 1.0)
+    if jagged:
+        weights += _CORNER * _corners(mesh, boundary)
+    sides = faces[mesh.pairs.take(boundary, axis=0)]
+    return contract(int(faces.max()) + 1, sides, weights * mesh.lengths[boundary])[faces]
+
+
+def _corners(mesh: Tessellation, boundary: I64) -> F64:
+    """At how many of each edge's ends the boundary goes on, but turns by more than 45°."""
+    ends = mesh.edges.take(boundary, axis=0)
+    along = (mesh.points[ends[:, 1]] - mesh.points[ends[:, 0]]).T / mesh.lengths[boundary]
+    x, y, z = (np.bincount(ends.ravel(), np.outer(part, (1, -1)).ravel()) for part in along)
+    corner = (np.bincount(ends.ravel()) == 2) & (x * x + y * y + z * z > 0.6)
+    return np.add(corner[ends[:, 0]], corner[ends[:, 1]], dtype=np.float64)

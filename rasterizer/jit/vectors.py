@@ -1,0 +1,46 @@
+"""Vectors of three numbers, for kernels."""
+
+import math
+
+from rasterizer.jit.arrays import F64x2
+from rasterizer.jit.decorators import helper
+
+Vector = tuple[float, float, float]
+
+
+@helper
+def row(rows: F64x2, i: int) -> Vector:
+    return rows[i, 0], rows[i, 1], rows[i, 2]
+
+
+@helper
+def step(points: F64x2, a: int, b: int) -> Vector:
+    """From point a to point b."""
+    return points[b, 0] - points[a, 0], points[b, 1] - points[a, 1], points[b, 2] - points[a, 2]
+
+
+@helper
+def add(u: Vector, v: Vector, times: float) -> Vector:
+    """u + times·v"""
+    return u[0] + times * v[0], u[1] + times * v[1], u[2] + times * v[2]
+
+
+@helper
+def dot(u: Vector, v: Vector) -> float:
+    return u[0] * v[0] + u[1] * v[1] + u[2] * v[2]
+
+
+@helper
+def square(v: Vector) -> float:
+    return v[0] * v[0] + v[1] * v[1] + v[2] * v[2]
+
+
+@helper
+def cross(u: Vector, v: Vector) -> Vector:
+    return u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]
+
+
+@helper
+def unit(v: Vector) -> Vector:
+    scale = 1.0 / (math.sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]) + 1e-300)
+    return v[0] * scale, v[1] * scale, v[2] * scale
