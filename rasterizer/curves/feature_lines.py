@@ -2,6 +2,8 @@
 
 from rasterizer.curves.instances import Instances
 from rasterizer.curves.segments import Segments
+from rasterizer.curves.smooth.lines import contour_lines, ridge_lines, without_stubble
+from rasterizer.curves.smooth.regions import regions_of
 from rasterizer.curves.surface import feature_edges
 from rasterizer.scene.style import Style
 
@@ -9,4 +11,12 @@ from rasterizer.scene.style import Style
 def feature_lines(instances: Instances, kinds: frozenset[str], style: Style) -> list[Segments]:
     """The lines of these kinds. With "all" that is every edge, with the outline told apart."""
     mesh, eyes, blurs = instances.mesh, instances.eyes, instances.blurs
-    return [instances.along_edges(feature_edges(mesh, eyes, blurs, kinds, style.crease_angle))]
+    edges = feature_edges(mesh, eyes, blurs, kinds, style.crease_angle)
+    if "all" in kinds or regions_of(mesh) is None:
+        return [instances.along_edges(edges)]
+    parts = [instances.along_edges(without_stubble(edges, mesh, style.crease_angle))]
+    if "crease" in kinds:
+        parts += ridge_lines(instances, style.crease_angle)
+    if "silhouette" in kinds and style.hidden != "hide":
+        parts += contour_lines(instances, style.crease_angle)
+    return parts

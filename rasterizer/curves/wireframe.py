@@ -49,10 +49,17 @@ def edge_numbers(mesh: Mesh, pairs: I32x2) -> I32:
 
 def off_the_faces(packing: Packing, segments: Segments) -> NDArray[np.bool_] | None:
     """Which segments may not lie on a triangle, or None if all do."""
-    if (loose := _loose_points(packing)) is None:
-        return None
-    ends = loose.take(segments.pairs, mode="clip")
-    return np.asarray(ends[:, 0] & ends[:, 1])
+    off = of_smooth_surfaces(segments) if segments.points else None
+    if (loose := _loose_points(packing)) is not None:
+        ends = loose.take(segments.pairs, mode="clip")
+        off = ends[:, 0] & ends[:, 1] | (False if off is None else off)
+    return off
+
+
+def of_smooth_surfaces(segments: Segments) -> NDArray[np.bool_]:
+    """The ridges and contours of organic regions, which float a little off their faces."""
+    kinds = segments.kinds
+    return np.asarray((segments.faces >= 0) & ((kinds == Kind.CREASE) | (kinds == Kind.SILHOUETTE)))
 
 
 @derived

@@ -1,0 +1,1 @@
+"""An illustrator's lines for scans, sculptures and other organic surfaces."""

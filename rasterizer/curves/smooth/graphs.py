@@ -1,0 +1,97 @@
+"""Connected components, and chains of segments that are joined end to end.
+
+End e is `pairs[e // 2, e % 2]`, so the other end of its segment is e ^ 1.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rasterizer.jit.arrays import F64, I64, I32Out, I32x2, I64Out
+from rasterizer.jit.decorators import kernel
+
+Mask = NDArray[np.bool_]
+
+
+def components(count: int, a: NDArray[Any], b: NDArray[Any]) -> NDArray[np.int32]:
+    """For each of `count` nodes, the lowest that the links from a[k] to b[k] connect it to."""
+    roots = np.arange(count, dtype=np.int32)
+    _union_find(np.stack([a, b], axis=1).astype(np.int32, copy=False), roots)
+    return roots
+
+
+@kernel
+def _union_find(links: I32x2, roots: I32Out) -> None:
+    for link in range(len(links)):
+        a, b = links[link, 0], links[link, 1]
+        while roots[a] != roots[b]:  # Rem's algorithm, with splicing.
+            if roots[a] < roots[b]:
+                a, b = b, a
+            above = roots[a]
+            roots[a] = roots[b]
+            a = above
+    for node in range(len(roots)):
+        roots[node] = roots[roots[node]]
+
+
+class Chains(NamedTuple):
+    """Segments in order along their chains: the end by which each is entered, and its chain."""
+
+    entries: I64
+    labels: I64
+
+    @property
+    def starts(self) -> I64:
+        """Where each chain starts, and the last one ends."""
+        return np.searchsorted(self.labels, np.arange(self.labels.max(initial=-1) + 2))
+
+    def totals(self, values: F64 | Mask) -> F64:
+        """For each place in the order, the sum of these values over its whole chain."""
+        return np.asarray(np.bincount(self.labels, values)[self.labels], np.float64)
+
+
+def chains_of(partners: I64) -> Chains:
+    """End e is joined to `partners[e]`, or is -1. Chains start at even ends if they can."""
+    entries, labels = np.empty(len(partners) // 2, np.int64), np.empty(len(partners) // 2, np.int64)
+    _follow(partners.astype(np.int64), entries, labels)
+    return Chains(entries, labels)
+
+
+@kernel
+def _follow(partners: I64Out, entries: I64Out, labels: I64Out) -> None:
+    done, count, chain = -2, 0, 0
+    for sweep in range(3):  # From free even ends, from free odd ends, and then round the loops.
+        for end in range(sweep & 1, len(partners), 2):
+            if partners[end] == -1 or (sweep == 2 and partners[end] != done):
+                at = end
+                while at >= 0 and partners[at] != done:
+                    entries[count], labels[count] = at, chain
+                    onward = partners[at ^ 1]
+                    partners[at] = partners[at ^ 1] = done
+                    at, count = onward, count + 1
+                chain += 1
+
+
+def meetings(nodes: NDArray[Any], most: int = 6) -> tuple[I64, I64]:
+    """The pairs of ends that are at the same node. Each is paired with at most so many more."""
+    order = np.argsort(nodes, kind="stable")
+    ordered = nodes[order]
+    found = [np.flatnonzero(ordered[gap:] == ordered[:-gap]) for gap in range(1, most + 1)]
+    later = [places + gap for gap, places in enumerate(found, 1)]
+    return order[np.concatenate(found)], order[np.concatenate(later)]
+
+
+def matched(ends: int, a: I64, b: I64, scores: F64) -> I64:
+    """Partners for the ends, from offers to join a[k] to b[k]. The best offers are taken first."""
+    order = np.argsort(-scores, kind="stable")
+    partners = np.full(ends, -1, np.int64)
+    _match(a[order], b[order], partners)
+    return partners
+
+
+@kernel
+def _match(a: I64, b: I64, partners: I64Out) -> None:
+    for offer in range(len(a)):
+        if partners[a[offer]] < 0 and partners[b[offer]] < 0:
+            partners[a[offer]], partners[b[offer]] = b[offer], a[offer]

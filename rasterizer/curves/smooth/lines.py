@@ -1,0 +1,110 @@
+"""Choosing the lines of organic regions, before visibility is known."""
+
+import numpy as np
+
+from rasterizer.curves.instances import Instances
+from rasterizer.curves.segments import Kind, Segments
+from rasterizer.curves.smooth.edges import Edges, edges_of
+from rasterizer.curves.smooth.proxy import Proxy, crossings, proxy_of
+from rasterizer.curves.smooth.regions import Regions, regions_of
+from rasterizer.curves.smooth.ridges import Ridges, ridges_of
+from rasterizer.curves.smooth.vectors import dots, units
+from rasterizer.jit.arrays import F64, F64x2
+from rasterizer.mesh.derived import derived
+from rasterizer.mesh.half_edges import sides_of
+from rasterizer.mesh.mesh import Mesh
+
+_USUAL_ANGLE = 30.0
+# A ridge ends where the cosine between its normal and the view falls to this, as from there on it
+# would only double a silhouette.
+_GRAZING = 0.2
+_FORWARD = 0.03  # Of a region's scale.
+
+
+@derived
+def organic_edges(mesh: Mesh, crease_angle: float) -> Edges:
+    return edges_of(organic_regions(mesh), crease_angle)
+
+
+@derived
+def _proxy(mesh: Mesh, crease_angle: float) -> Proxy:
+    return proxy_of(organic_regions(mesh), organic_edges(mesh, crease_angle))
+
+
+@derived
+def _ridges(mesh: Mesh, crease_angle: float) -> Ridges:
+    return ridges_of(_proxy(mesh, crease_angle), max(crease_angle / _USUAL_ANGLE, 0.1))
+
+
+def organic_regions(mesh: Mesh) -> Regions:
+    if (regions := regions_of(mesh)) is None:
+        raise ValueError("the mesh has no organic region")
+    return regions
+
+
+def rays_to(eye: F64, regions: Regions, points: F64x2) -> F64x2:
+    """Unit vectors from some of the regions' points toward a homogeneous eye, or one each."""
+    w = eye[..., 3:]
+    rays = (eye[..., :3] - w * regions.centre) / regions.size - w * points
+    return units(rays / (abs(rays).max(initial=0.0) + 1e-300))
+
+
+def without_stubble(found: Segments, mesh: Mesh, crease_angle: float) -> Segments:
+    """Feature edges as `feature_edges` gives them, less the folds that are only sampling."""
+    edges = organic_edges(mesh, crease_angle)
+    folds = np.flatnonzero((found.kinds == Kind.CREASE) | (found.kinds == Kind.TANGENT))
+    places = edges.places(found.pairs[folds] % np.int32(len(mesh.vertices)))
+    kept = np.ones(len(found.pairs), np.bool_)
+    kept[folds] = (places < 0) | edges.sharp[places]
+    return found.taken(np.flatnonzero(kept))
+
+
+def ridge_lines(instances: Instances, crease_angle: float) -> list[Segments]:
+    """Ridges and valleys, on the side of the surface that each instance turns to the eye."""
+    regions = organic_regions(instances.mesh)
+    points, normals, lifts, pairs, faces = _ridges(instances.mesh, crease_angle)
+    parts = []
+    for instance, eye in enumerate(instances.eyes if len(pairs) else ()):
+        facing = dots(normals, rays_to(eye, regions, points))
+        lifted = points + normals * np.copysign(lifts, facing)[:, None]
+        margins = abs(facing) - _GRAZING
+        kept = np.flatnonzero(
+            (np.maximum(margins[pairs[:, 0]], margins[pairs[:, 1]]) > 0)
+            & (facing[pairs[:, 0]] * facing[pairs[:, 1]] > 0)
+        )
+        own = pairs[kept]
+        # The end of a line slides along it as the view turns, and does not jump by a segment.
+        ends = np.flatnonzero(margins[own.ravel()] < 0)
+        outer, inner = own.ravel()[ends], own.ravel()[ends ^ 1]
+        shares = margins[inner] / (margins[inner] - margins[outer])
+        cuts = lifted[inner] + (lifted[outer] - lifted[inner]) * shares[:, None]
+        own.ravel()[ends] = len(points) + np.arange(len(ends))
+        placed = np.vstack([lifted, cuts]) * regions.size + regions.centre
+        parts.append(instances.across_faces(Kind.CREASE, placed, own, faces[kept], instance))
+    return parts
+
+
+def contour_lines(instances: Instances, crease_angle: float) -> list[Segments]:
+    """The silhouettes of the smooth surface, by Hertzmann and Zorin's interpolation.
+
+    They lie within the mesh's true outline, so they serve only where hidden lines are drawn: there
+    the mesh's own silhouette would be seen with all its zigzags.
+    """
+    regions, proxy = organic_regions(instances.mesh), _proxy(instances.mesh, crease_angle)
+    tails, heads = sides_of(proxy.triangles)
+    parts = []
+    for instance, eye in enumerate(instances.eyes):
+        rays = rays_to(eye, regions, proxy.points)
+        facing = dots(proxy.normals, rays)
+        front = facing > 0
+        sides, partners = crossings(proxy, front[tails] != front[heads])
+        a, b = tails[sides], heads[sides]
+        shares = (facing[a] / (facing[a] - facing[b]))[:, None]
+        points = proxy.points[a] + (proxy.points[b] - proxy.points[a]) * shares
+        # Brought forward, a contour is not hidden by the bumps of its own surface.
+        points += rays[a] * (_FORWARD * proxy.scales[a])[:, None]
+        ends = np.arange(len(sides))
+        pairs = np.where(partners > ends, partners, ends).astype(np.int32).reshape(-1, 2)
+        placed, faces = points * regions.size + regions.centre, proxy.faces[sides[::2] // 3]
+        parts.append(instances.across_faces(Kind.SILHOUETTE, placed, pairs, faces, instance))
+    return parts

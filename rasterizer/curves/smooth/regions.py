@@ -1,0 +1,154 @@
+"""Telling the organic regions of a mesh from those whose edges were put there on purpose."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rasterizer.curves.smooth.graphs import Mask, components
+from rasterizer.curves.smooth.vectors import crosses, dots, lengths, units
+from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
+from rasterizer.mesh.derived import derived
+from rasterizer.mesh.half_edges import link_sides, sides_of
+from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.triangulation import triangulated
+
+# Bends are chords between unit normals: about the angle in radians.
+_FLAT, _PLEAT, _STEEP = 2e-4, 0.25, 0.52
+_SLIVER = 5  # A triangle's length over its height.
+_STRIP = 0.1  # Of the square root of the area. Half a flat quad that is longer is on a CAD face.
+# Triangles: in a pleated region, in any other, in all of them, and in one that is too fine to be a
+# low-polygon model however steep its edges.
+_FEWEST_PLEATED, _FEWEST, _FEWEST_IN_ALL, _MANY = 200, 500, 1200, 4000
+# Shares of a region's triangles.
+_PLEATED_SHARE, _STEEP_SHARE, _CHANCE_SHARE = 0.06, 0.25, 0.1
+# Shares of a shell's area. Fillets add up to much of a CAD part, and a scan may stand on a plinth.
+_MAIN_SHARE, _SCANNED_SHARE, _ISLAND_SHARE = 0.66, 0.25, 0.01
+
+
+class Regions(NamedTuple):
+    """A mesh's organic triangles, wound alike. Side 3t + k runs from corner k of triangle t."""
+
+    points: F64x2  # The mesh's vertices, less `centre` and over `size`.
+    centre: F64
+    size: float
+    triangles: I32x2
+    faces: I32
+    twins: I32  # For each side, the other along its edge; -1 if there is none among these.
+    hems: Mask  # The sides where a region meets the rest of the mesh.
+    normals: F64x2  # As long as twice the area.
+    scales: F64  # For each triangle, the square root of the area of its region.
+
+
+class _Shapes(NamedTuple):
+    """What each triangle is like."""
+
+    areas: F64
+    curved: Mask  # On no plane, cylinder or cone of a CAD model.
+    halves: Mask  # Half of a flat quad.
+    steep: F64  # The share of its sides that bend much.
+    pleated: Mask  # A sliver between a convex fold and a concave one.
+
+
+@derived
+def regions_of(mesh: Mesh) -> Regions | None:
+    if mesh.patches is not None or len(triangles := triangulated(mesh)) < _FEWEST_PLEATED:
+        return None
+    centre, size = (mesh.bounds[0] + mesh.bounds[1]) / 2, float(np.ptp(mesh.bounds, axis=0).max())
+    points = (mesh.vertices - centre) / (size or 1.0)
+    twins, opposed = _twins(mesh.rest if len(mesh.corners) == 3 * mesh.face_count else mesh)
+    shapes = _shapes(points, triangles, twins, opposed)
+    if not _could_be_organic(shapes):
+        return None
+    sides = np.flatnonzero(twins > np.arange(len(twins)))
+    a, b = sides // 3, twins[sides] // 3
+    # Node 2t is triangle t as it is wound, and 2t + 1 is its back.
+    b_alike = 2 * b + opposed[sides]
+    sheets = components(2 * len(triangles), np.r_[2 * a, 2 * a + 1], np.r_[b_alike, b_alike ^ 1])
+    shells, flipped = sheets[::2] >> 1, sheets[::2] > sheets[1::2]
+    if not (organic := _organic(shapes, shells, a, b)).any():
+        return None
+
+    chosen = np.flatnonzero(organic)
+    scales = np.sqrt(np.bincount(shells, shapes.areas * organic))[shells[chosen]]
+    # Swapping a triangle's last two corners swaps its first and last sides.
+    old = (3 * chosen[:, None] + np.where(flipped[chosen, None], (2, 1, 0), (0, 1, 2))).ravel()
+    new = np.full(len(twins) + 1, -1, np.int32)
+    new[old] = np.arange(len(old))
+    own = np.where(flipped[chosen, None], triangles[chosen][:, (0, 2, 1)], triangles[chosen])
+    own_twins = new[twins[old]]
+    faces = np.arange(mesh.face_count, dtype=np.int32).repeat(np.diff(mesh.face_starts) - 2)
+    hems = (own_twins < 0) & (twins[old] >= 0)
+    own = np.ascontiguousarray(own)
+    normals = area_normals(points, own)
+    return Regions(points, centre, size, own, faces[chosen], own_twins, hems, normals, scales)
+
+
+def area_normals(points: F64x2, triangles: I32x2) -> F64x2:
+    a, b, c = (points.take(corners, axis=0) for corners in triangles.T)
+    return crosses(b - a, c - a)
+
+
+@derived
+def _twins(mesh: Mesh) -> tuple[I32, Mask]:
+    """For each side, the only other along its edge or else -1, and whether their windings clash."""
+    tails, heads = sides_of(triangulated(mesh))
+    ring, sides = link_sides(tails, heads, len(mesh.vertices)), np.arange(len(tails))
+    paired = (ring[ring] == sides) & (ring // 3 != sides // 3)
+    return np.where(paired, ring, np.int32(-1)), tails == tails[ring]
+
+
+def _shapes(points: F64x2, triangles: I32x2, twins: I32, opposed: Mask) -> _Shapes:
+    tails, heads = sides_of(triangles)
+    ways = points.take(heads, axis=0) - points.take(tails, axis=0)
+    normals = crosses(ways[::3], ways[1::3])
+    areas, normals = lengths(normals) / 2, units(normals)
+    own, other = normals.repeat(3, axis=0), normals.take(twins // 3, axis=0)
+    other[opposed] *= -1
+    bends = np.copysign(lengths(own - other), dots(crosses(own, other), ways)) * (twins >= 0)
+    (p, q, r), (f, g, h) = bends.reshape(-1, 3).T, dots(ways, ways).reshape(-1, 3).T
+    longest, shortest = np.maximum(f, np.maximum(g, h)), np.minimum(f, np.minimum(g, h))
+    flat = (abs(bends) < _FLAT) & (twins >= 0)
+    flats = _per_triangle(flat)
+    halves = (flats == 1) & (_per_triangle(flat & (flats == 1)[twins // 3]) == 1)
+    curved = (flats == 0) | halves & (longest < _STRIP * _STRIP * np.cumsum(areas)[-1])
+    # The bends at its two longer sides.
+    one, two = np.where(f == shortest, r, p), np.where((g == shortest) & (f != shortest), r, q)
+    pleated = (one * two < 0) & (np.minimum(abs(one), abs(two)) > _PLEAT) & (flats == 0)
+    pleated &= longest > 2 * _SLIVER * areas
+    return _Shapes(areas, curved, halves, _per_triangle(abs(bends) > _STEEP) / 3, pleated)
+
+
+def _per_triangle(sides: Mask) -> I64:
+    return sides[::3].astype(np.int64) + sides[1::3] + sides[2::3]
+
+
+def _could_be_organic(shapes: _Shapes) -> bool:
+    """A first test, which spares small models the kernels that the full one needs."""
+    if shapes.pleated.sum() >= _PLEATED_SHARE * _FEWEST_PLEATED * 4:
+        return True
+    count, steep = shapes.curved.sum(), np.cumsum(shapes.steep * shapes.curved)[-1]
+    return bool(count >= _MANY or (count >= _FEWEST_IN_ALL and steep < _STEEP_SHARE * count))
+
+
+def _organic(shapes: _Shapes, shells: I32, a: I64, b: I32) -> Mask:
+    """Triangle a[k] is beside b[k], and `shells` labels the connected components."""
+    areas, curved, halves, steep, pleated = shapes
+
+    def patches(among: Mask) -> I32:
+        inside = among[a] & among[b]
+        return components(len(areas), a[inside], b[inside])
+
+    def total(labels: I32, values: F64 | Mask) -> F64:
+        return np.asarray(np.bincount(labels, values)[labels], np.float64)
+
+    regions = patches(curved)
+    counts = total(regions, curved)
+    scanned = (counts >= 2 * _MANY) & (total(regions, halves) < _CHANCE_SHARE * counts)
+    share = np.where(scanned, _SCANNED_SHARE, _MAIN_SHARE)
+    main = (counts >= _FEWEST) & (total(regions, areas) > share * total(shells, areas))
+    main &= (counts >= _MANY) | (total(regions, steep) < _STEEP_SHARE * counts)
+    core = main & (main.sum() >= _FEWEST_IN_ALL)
+    core |= (counts >= _FEWEST_PLEATED) & (total(regions, pleated) > _PLEATED_SHARE * counts)
+    # Some triangles of any scan are coplanar by chance.
+    islands = total(patches(~core), areas) < _ISLAND_SHARE * total(shells, areas * core)
+    return np.asarray(core | islands)

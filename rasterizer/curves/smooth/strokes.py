@@ -1,0 +1,84 @@
+"""Spans on the screen, in order along their strokes."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rasterizer.curves.smooth.graphs import Mask, chains_of, meetings
+from rasterizer.jit.arrays import F64, I64, F64x2, I32x2
+
+
+class Strokes(NamedTuple):
+    """Stroke s is the spans from `starts[s]` up to `starts[s + 1]`.
+
+    Span k runs from `ends[k, :4]` to `ends[k, 4:]`, which are screen points, and is all or part of
+    the caller's span `rows[k]`. The *place* k + t is the share t of the way along span k.
+    """
+
+    ends: F64x2
+    rows: I64
+    starts: I64
+
+    @property
+    def labels(self) -> I64:
+        """The stroke of each span."""
+        return np.arange(len(self.starts) - 1).repeat(np.diff(self.starts))
+
+    @property
+    def ways(self) -> F64x2:
+        return self.ends[:, 4:6] - self.ends[:, :2]
+
+    def distances(self) -> F64:
+        """The pixels along all the strokes in turn to each span's start, and to the last's end."""
+        x, y = self.ways.T
+        return np.concatenate([[0.0], np.cumsum(np.sqrt(x * x + y * y))])
+
+    def split(self, places: F64) -> tuple["Strokes", F64]:
+        """The same strokes with spans cut at these places, and the old place of each new one."""
+        stops = distinct(np.concatenate([np.arange(len(self.rows) + 1.0), places]))
+        spans = stops[:-1].astype(np.int64)
+        ends = self.ends.take(spans, axis=0)
+        cut = np.flatnonzero(stops[:-1] != spans)
+        a, b = ends[cut, :4], ends[cut, 4:]
+        ends[cut, :4] = ends[cut - 1, 4:] = a + (b - a) * (stops[cut] - spans[cut])[:, None]
+        return Strokes(ends, self.rows[spans], np.searchsorted(stops, self.starts)), stops
+
+    def only(self, kept: Mask) -> "Strokes":
+        """These spans alone. No stroke may lose any but its first and last few, or all."""
+        chosen = np.flatnonzero(kept)
+        starts = distinct(np.searchsorted(chosen, self.starts))
+        return Strokes(self.ends.take(chosen, axis=0), self.rows[chosen], starts)
+
+
+def distinct(values: NDArray[Any]) -> NDArray[Any]:
+    """In order. The sort is quick for values that are mostly in order already."""
+    values = np.sort(values, kind="stable")
+    return values.compress(np.concatenate([[True], values[1:] != values[:-1]])[: len(values)])
+
+
+def linked(points: F64x2, pairs: I32x2, rows: I64, classes: I64 | None) -> tuple[Strokes, I32x2]:
+    """These rows' spans, joined wherever just two share a point; and each stroke's end points.
+
+    Only spans of one class are joined. With no classes, spans are directed, and join head to tail.
+    """
+    numbers = pairs.take(rows, axis=0).ravel()
+    nodes = numbers if classes is None else classes[rows].repeat(2) << 32 | numbers
+    a, b = meetings(nodes, 1)
+    counts = np.bincount(np.concatenate([a, b]), minlength=len(numbers))
+    plain = (counts[a] == 1) & (counts[b] == 1) & (((a ^ b) & 1) >= (classes is None))
+    partners = np.full(len(numbers), -1)
+    partners[a[plain]], partners[b[plain]] = b[plain], a[plain]
+    chains = chains_of(partners)
+    walked = numbers[np.stack([chains.entries, chains.entries ^ 1], axis=1)]
+    ends, starts = points.take(walked.ravel(), axis=0).reshape(-1, 8), chains.starts
+    tips = np.stack([walked[starts[:-1], 0], walked[starts[1:] - 1, 1]], axis=1)
+    return Strokes(ends, rows[chains.entries >> 1], starts), tips
+
+
+def stacked(parts: list[Strokes]) -> Strokes:
+    firsts = np.cumsum([0, *(len(part.rows) for part in parts)])
+    starts = [part.starts[:-1] + first for part, first in zip(parts, firsts, strict=False)]
+    ends = np.concatenate([part.ends for part in parts])
+    rows = np.concatenate([part.rows for part in parts])
+    return Strokes(ends, rows, np.concatenate([*starts, firsts[-1:]]))
