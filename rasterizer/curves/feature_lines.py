@@ -1,14 +1,19 @@
 """The lines that describe a surface's shape, for each instance of a mesh."""
 
+from collections.abc import Sequence
+
 from rasterizer.curves.instances import Instances
 from rasterizer.curves.segments import Segments
 from rasterizer.curves.smooth.lines import contour_lines, ridge_lines, without_stubble
 from rasterizer.curves.smooth.regions import regions_of
 from rasterizer.curves.surface import feature_edges
+from rasterizer.scene.look import Look
 from rasterizer.scene.style import Style
 
 
-def feature_lines(instances: Instances, kinds: frozenset[str], style: Style) -> list[Segments]:
+def feature_lines(
+    instances: Instances, kinds: frozenset[str], style: Style, looks: Sequence[Look] = ()
+) -> list[Segments]:
     """The lines of these kinds. With "all" that is every edge, with the outline told apart."""
     mesh, eyes, blurs = instances.mesh, instances.eyes, instances.blurs
     edges = feature_edges(mesh, eyes, blurs, kinds, style.crease_angle)
@@ -17,6 +22,7 @@ def feature_lines(instances: Instances, kinds: frozenset[str], style: Style) -> 
     parts = [instances.along_edges(without_stubble(edges, mesh, style.crease_angle))]
     if "crease" in kinds:
         parts += ridge_lines(instances, style.crease_angle)
-    if "silhouette" in kinds and style.hidden != "hide":
+    draws_hidden = any(own.hidden not in (None, "hide") for own in (style, *looks))
+    if "silhouette" in kinds and draws_hidden:
         parts += contour_lines(instances, style.crease_angle)
     return parts

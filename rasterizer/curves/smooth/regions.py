@@ -105,14 +105,16 @@ def _shapes(points: F64x2, triangles: I32x2, twins: I32, opposed: Mask) -> _Shap
     own, other = normals.repeat(3, axis=0), normals.take(twins // 3, axis=0)
     other[opposed] *= -1
     bends = np.copysign(lengths(own - other), dots(crosses(own, other), ways)) * (twins >= 0)
-    (p, q, r), (f, g, h) = bends.reshape(-1, 3).T, dots(ways, ways).reshape(-1, 3).T
+    squares = dots(ways, ways)
+    f, g, h = squares[::3], squares[1::3], squares[2::3]
     longest, shortest = np.maximum(f, np.maximum(g, h)), np.minimum(f, np.minimum(g, h))
     flat = (abs(bends) < _FLAT) & (twins >= 0)
     flats = _per_triangle(flat)
     halves = (flats == 1) & (_per_triangle(flat & (flats == 1)[twins // 3]) == 1)
     curved = (flats == 0) | halves & (longest < _STRIP * _STRIP * np.cumsum(areas)[-1])
     # The bends at its two longer sides.
-    one, two = np.where(f == shortest, r, p), np.where((g == shortest) & (f != shortest), r, q)
+    one = np.where(f == shortest, bends[2::3], bends[::3])
+    two = np.where((g == shortest) & (f != shortest), bends[2::3], bends[1::3])
     pleated = (one * two < 0) & (np.minimum(abs(one), abs(two)) > _PLEAT) & (flats == 0)
     pleated &= longest > 2 * _SLIVER * areas
     return _Shapes(areas, curved, halves, _per_triangle(abs(bends) > _STEEP) / 3, pleated)
