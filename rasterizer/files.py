@@ -65,8 +65,10 @@ def replacing(path: PathLike) -> Iterator[Path]:
         if Path(path).exists() and not Path(path).is_file():
             yield Path(path)  # A device or pipe holds nothing to lose, and must stay what it is.
             return
-        with suppress(FileExistsError):  # Writing will say that a file is not a folder.
+        try:
             target.parent.mkdir(parents=True, exist_ok=True)
+        except FileExistsError as error:
+            raise OSError(errno.ENOTDIR, os.strerror(errno.ENOTDIR)) from error
         temporary = temporaries.beside(target)
         with gate:
             _unfinished.add(temporary)

@@ -16,10 +16,9 @@ from functools import cache
 from pathlib import Path
 
 _PREFIX = ".rasterizer-"
-_NAME = re.compile(
-    re.escape(_PREFIX) + r"(?:(?P<machine>[0-9a-f]{8})-(?P<process>[0-7][0-9a-f]{7})-)?"
-    r"[0-9a-f]{16}-(?P<target>.*)\.tmp",
-    re.DOTALL,
+_NAME = (
+    r"(?s)(?:(?P<machine>[0-9a-f]{8})-(?P<process>[0-7][0-9a-f]{7})-)?"
+    r"[0-9a-f]{16}-(?P<target>.*)\.tmp"
 )
 # Another machine's process cannot be asked after. Its file is dead once it lies still this long.
 _SECONDS_UNTOUCHED = 24 * 3600
@@ -28,7 +27,9 @@ _MOST_DESCRIPTORS = 8192  # The limit of Windows' C library.
 
 def beside(target: Path) -> Path:
     """A new name under which this process can write what is to become `target`."""
-    name = target.name if len(os.fsencode(target.name)) <= 200 else ""  # 255 is the most.
+    # We add 51 bytes. A name may have 255, and on Windows so may the whole path, near enough.
+    limited = target if os.name == "nt" else target.name
+    name = target.name if len(os.fsencode(limited)) <= 200 else ""
     owner = f"{_machine()}-{os.getpid():08x}"
     return target.with_name(f"{_PREFIX}{owner}-{os.urandom(8).hex()}-{name}.tmp")
 
@@ -37,7 +38,8 @@ def discard_abandoned(folder: Path, ours: Callable[[str], bool]) -> None:
     """Remove what a killed process left of the files whose names are `ours` to write."""
     with suppress(OSError):
         for name in os.listdir(folder):  # noqa: PTH208 (a Path for each would be slow)
-            if (found := _NAME.fullmatch(name)) and ours(found["target"]):
+            found = name.startswith(_PREFIX) and re.fullmatch(_NAME, name.removeprefix(_PREFIX))
+            if found and ours(found["target"]):
                 with suppress(OSError):
                     if _is_abandoned(folder / name, found["machine"], found["process"]):
                         (folder / name).unlink()

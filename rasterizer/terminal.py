@@ -6,12 +6,12 @@ import shlex
 from collections.abc import Iterable
 
 # Control characters, line breaks, changes of writing direction, and bytes that were not Unicode.
-_ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_ACTIVE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 def escaped(text: object) -> str:
     """One line of text, with whatever a terminal would act on spelled as Python spells it."""
-    return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+    return re.sub(_ACTIVE, lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def current_shell() -> str:
@@ -28,18 +28,19 @@ def command_line(words: Iterable[str], shell: str) -> str:
 
 
 def _for_posix(word: str) -> str:
-    if not _ACTIVE.search(word):
+    if not re.search(_ACTIVE, word):
         return shlex.quote(word)
     return "$'" + "".join(f"\\x{byte:02x}" for byte in os.fsencode(word)) + "'"
 
 
 def _for_cmd(word: str) -> str:
-    """Double quotes, which PowerShell reads too. cmd.exe expands % even inside them."""
+    """Double quotes, which PowerShell reads too. cmd.exe expands %NAME% even inside them, so
+    each % stands between two quoted pieces, where what follows it is no variable's name."""
     if re.fullmatch(r"(?!-\w)[\w./\\:=+-]+", word):
         return word
     # The program halves the backslashes before a quote, and reads "" as one quote.
     pieces = (re.sub(r'(\\*)("|\Z)', r"\1\1\2\2", piece) for piece in word.split("%"))
-    return "^%".join(f'"{piece}"' for piece in pieces)
+    return "%".join(f'"{piece}"' for piece in pieces)
 
 
 def _for_powershell(word: str) -> str:

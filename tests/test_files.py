@@ -12,7 +12,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes and fi
 
 
 def test_folders_are_made_and_nothing_else_is_left(tmp_path):
-    path = tmp_path / "new" / ("n" * 250)
+    path = tmp_path / "new" / ("n" * (250 - len(str(tmp_path)) * (os.name == "nt")))
     files.write_bytes(path, b"one")
     files.write_bytes(path, b"two")
     assert [(file, file.read_bytes()) for file in path.parent.iterdir()] == [(path, b"two")]

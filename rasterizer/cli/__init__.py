@@ -9,7 +9,6 @@ from importlib import import_module
 import click
 
 from rasterizer import __version__
-from rasterizer.cli.patterns import expanded
 from rasterizer.cli.process import errors_reported, run
 
 # Each is the function `command` in the module of that name.
@@ -43,6 +42,8 @@ class _Commands(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, command, words = super().resolve_command(ctx, args)
         if os.name == "nt" and command is not None:
+            from rasterizer.cli.patterns import expanded
+
             words = list(expanded(command, words))
         return name, command, words
 

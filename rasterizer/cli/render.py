@@ -1,7 +1,6 @@
 """`rasterizer render`: a picture or an animation of models or a scene file."""
 
 import os
-import shutil
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -126,6 +125,8 @@ def _extension(name: str | None, format: str | None, on_terminal: bool) -> str:
 
 
 def _fitted_to_terminal(setup: "rz.Setup", cell: tuple[int, int]) -> "rz.Setup":
+    import shutil
+
     if setup.over is not None:
         raise rz.RasterizerError("a photograph cannot be shown on a terminal: write a file with -o")
     columns, rows = shutil.get_terminal_size()
@@ -135,6 +136,7 @@ def _fitted_to_terminal(setup: "rz.Setup", cell: tuple[int, int]) -> "rz.Setup":
 
 def _to_stdout(setup: "rz.Setup", extension: str, work: dict[str, Any]) -> None:
     """By way of a file, since a video's header is written last."""
+    import shutil
     import tempfile
 
     folder = tempfile.mkdtemp()

@@ -13,10 +13,7 @@ from rasterizer.jobs.stamps import unstamped
 from rasterizer.readers import images
 from rasterizer.testing.comparison import Comparison, compare
 from rasterizer.testing.evidence import STAMP, save_evidence
-from rasterizer.writers.table import STILLS, VECTORS, Format
-
-# The steps in which formats count time, in milliseconds. APNG counts in exact fractions.
-_TICKS = {"gif": 10, "webp": 1}
+from rasterizer.writers.table import ALL, STILLS, VECTORS, Format
 
 
 class Verdict(NamedTuple):
@@ -117,7 +114,8 @@ def _compare_pair(
 
 def _retimed(index: int, old: images.Shown, new: images.Shown, lag: float) -> str:
     """How a frame that ends `lag` milliseconds late differs, beyond what its format rounds."""
-    if abs(lag) > max(_TICKS.get(one.format, 0) for one in (old, new)) / 2 + 1e-3:
+    tick = max((ALL[one.format].tick for one in (old, new) if one.format in ALL), default=0)
+    if abs(lag) > tick / 2 + 1e-3:
         lengths = f"{new.milliseconds:g} ms, not {old.milliseconds:g}"
         return f"the timing differs: frame {index} lasts {lengths}"
     if index == 0 and old.format == new.format and old.loops != new.loops:

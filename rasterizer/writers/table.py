@@ -17,6 +17,7 @@ class Format(NamedTuple):
     still: the module has `encode(pixels, profile)`, or for a `vector` format
         `encode(artwork, units_per_mm)`. Either gives the bytes of a file.
     movie: the name of the module's subclass of `Movie`, if the format can be animated.
+    tick: the milliseconds in which it counts time, if it cannot state any fraction.
     text: whether it is fit for a terminal.
     size: the size of a picture when none is given.
     cell: the pixels that one character shows, if it is a picture made of characters.
@@ -30,6 +31,7 @@ class Format(NamedTuple):
     still: bool = True
     vector: bool = False
     movie: str | None = None
+    tick: int = 0
     text: bool = False
     size: Size = DEFAULT_SIZE
     cell: Size | None = None
@@ -49,10 +51,10 @@ _IEND = b"\0\0\0\0IEND\xaeB`\x82"
 FORMATS = (
     Format("png", ("png",), end=_IEND),
     Format("jpeg", ("jpg", "jpeg"), end=b"\xff\xd9"),
-    Format("webp", ("webp",), movie="Webp"),
+    Format("webp", ("webp",), movie="Webp", tick=1),
     Format("svg", ("svg",), vector=True, text=True, comment=b"<!-- %s -->\n"),
     Format("braille", ("txt",), text=True, size=(160, 96), cell=(2, 4), comment=b"%s\n"),
-    Format("gif", ("gif",), still=False, movie="Gif", end=b";"),
+    Format("gif", ("gif",), still=False, movie="Gif", tick=10, end=b";"),
     Format("apng", ("apng",), still=False, movie="Apng", end=_IEND),
     Format("mp4", ("mp4",), still=False, movie="Mp4"),
 )

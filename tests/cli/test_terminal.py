@@ -73,7 +73,7 @@ def test_this_systems_shell_passes_on_the_words_of_a_command():
 def test_commands_for_the_shells_of_windows():
     words = ["a\\b.obj", "R&D.obj", "--eye=1,2", "50%", "it's $5"]
     start = 'a\\b.obj "R&D.obj" "--eye=1,2" '
-    assert command_line(words, "cmd") == start + '"50"^%"" "it\'s $5"'
+    assert command_line(words, "cmd") == start + '"50"%"" "it\'s $5"'
     assert command_line(words, "powershell") == start + "'50%' 'it''s $5'"
 
 

@@ -114,6 +114,7 @@ def test_a_failure_leaves_three_pictures_and_a_page_that_holds_them(pytester, ru
 
 
 def test_odd_names_get_a_file_each_and_stay_text_under_xdist(pytester, run):
+    pytest.importorskip("xdist")
     pytester.makepyfile(test_a=PRELUDE + ODD_NAMES)
     run("--golden-update").assert_outcomes(passed=18)
     names = goldens(pytester)

@@ -17,6 +17,12 @@ from rasterizer.viewer.window import Events
 SIZE = (160, 120)
 
 
+@pytest.fixture(autouse=True)
+def _posix_quoting(monkeypatch):
+    """These tests read printed commands with shlex, on Windows too."""
+    monkeypatch.setattr("rasterizer.viewer.commands.current_shell", lambda: "posix")
+
+
 class Script:
     size = SIZE
 

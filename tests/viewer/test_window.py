@@ -204,6 +204,7 @@ def test_a_flight_is_recorded_through_ctrl_c_and_rendered_with_no_screen(view, p
     assert np.array_equal(rz.Frame(tmp_path / "end.png").pixels, rz.Frame(last).pixels)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 @pytest.mark.parametrize("driver", ["", "offscreen", "dummy", "x11"])
 def test_with_no_display_the_message_says_what_to_do(python, driver):
     pytest.importorskip("pygame")
