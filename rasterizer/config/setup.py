@@ -107,7 +107,7 @@ class Setup:
         The name is made from that of the first input, or of the input `name`, and is returned.
         """
         with self._saving(format_named(format), options) as saving:
-            return saving.into(folder, name or self.source.inputs[0], format)
+            return saving.into(folder, name or next(iter(self.source.inputs), "picture"), format)
 
     @contextmanager
     def _saving(self, format: Format, options: dict[str, Any]) -> Iterator[Saving]:
