@@ -22,7 +22,7 @@ def feature_lines(
     parts = [instances.along_edges(without_stubble(edges, mesh, style.crease_angle))]
     if "crease" in kinds:
         parts += ridge_lines(instances, style.crease_angle)
-    draws_hidden = any(own.hidden not in (None, "hide") for own in (style, *looks))
+    draws_hidden = style.hidden != "hide" or any(k.hidden not in (None, "hide") for k in looks)
     if "silhouette" in kinds and draws_hidden:
         parts += contour_lines(instances, style.crease_angle)
     return parts
