@@ -2,9 +2,12 @@
 
 from typing import NamedTuple
 
+from rasterizer import checks
 from rasterizer.camera.projection import Projection
+from rasterizer.curves.contours import contours
 from rasterizer.curves.feature_lines import feature_lines
 from rasterizer.curves.instances import instances_of
+from rasterizer.curves.intersections.lines import with_intersections
 from rasterizer.curves.pens import Curves, with_pens
 from rasterizer.curves.segments import Segments, merged
 from rasterizer.curves.wireframe import dots, wireframe
@@ -13,6 +16,7 @@ from rasterizer.scene.look import restyled
 from rasterizer.scene.packing import Group, Packing
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import FEATURE_KINDS, Style
+from rasterizer.transform import Vector
 
 # A CAD model's triangles are an accident of reading it, so its wireframe is its true edges.
 _CAD_WIREFRAME = frozenset(FEATURE_KINDS) - {"intersection"}
@@ -23,32 +27,46 @@ class _Plan(NamedTuple):
 
     steady: Segments
     kinds: dict[int, frozenset[str]]  # Those left to find, by the first row of their group.
+    crossing: frozenset[int]  # The first rows of the groups whose intersections are drawn.
     finished: Curves | None  # If nothing is left to find.
 
 
-def chosen_curves(scene: Scene, projection: Projection, style: Style) -> Curves:
+def chosen_curves(
+    scene: Scene, projection: Projection, style: Style, up: Vector | None = None
+) -> Curves:
+    """`up` is the axis of contours where the style names none. By default it is the file's."""
     packing = scene.packing
     if (plan := _plan(packing, style)).finished:
         return plan.finished
-    groups = [group for group in packing.groups if group.rows.start in plan.kinds]
-    parts = [plan.steady]
-    for instances in instances_of(scene, projection, groups):
-        parts += feature_lines(instances, plan.kinds[instances.rows.start], style)
-    return with_pens(merged(parts), packing, style)
+    parts = []
+    if groups := [group for group in packing.groups if group.rows.start in plan.kinds]:
+        for instances in instances_of(scene, projection, groups):
+            parts += feature_lines(
+                instances, plan.kinds[instances.rows.start], style, packing.looks
+            )
+    if plan.crossing:
+        parts = with_intersections(scene, plan.crossing, parts)
+    if style.contours:
+        axis = checks.axis("contour_axis", style.contour_axis or up or scene.up or "y")
+        parts.append(contours(scene, style.contours, axis))
+    return with_pens(merged([plan.steady, *parts]), packing, style)
 
 
 @derived
 def _plan(packing: Packing, style: Style) -> _Plan:
-    edges, spots, left = [], [], {}
+    edges, spots, left, crossing = [], [], {}, set()
     for group in packing.groups:
         own = restyled(style, group.look)
         if (kinds := _kinds(group, own)) == {"all"} and style.outline_width is None:
             edges.append(wireframe(packing, group))
         elif kinds:
             left[group.rows.start] = kinds
+        if "intersection" in kinds and group.mesh.face_count:
+            crossing.add(group.rows.start)
         spots.append(dots(packing, group, bool(own.dots)))
     steady = merged(edges + spots)
-    return _Plan(steady, left, None if left else with_pens(steady, packing, style))
+    finished = None if left or style.contours else with_pens(steady, packing, style)
+    return _Plan(steady, left, frozenset(crossing), finished)
 
 
 def _kinds(group: Group, style: Style) -> frozenset[str]:

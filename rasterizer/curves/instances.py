@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer.camera.projection import Projection
+from rasterizer.curves.posed import instanced_segments, inverses_of, summed
 from rasterizer.curves.segments import Kind, Segments
 from rasterizer.jit.arrays import F64, I32, F64x2, I32x2
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.scene.packing import Group
-from rasterizer.scene.placing import Points
 from rasterizer.scene.scene import Scene
 from rasterizer.visibility.tolerances import world_tolerances
 
@@ -19,17 +19,23 @@ class Instances(NamedTuple):
 
     eyes: the homogeneous eye, in the mesh's coordinates.
     blurs: the tolerance with which its lines will be hidden, as a length in those coordinates.
-    pixels: the length of a pixel at its middle, likewise.
+    shrinks: about how long a unit of the world is in them.
     """
 
     mesh: Mesh
     rows: slice
     first_point: int
     first_made_point: int
+    projection: Projection
     poses: F64x2
     eyes: F64x2
     blurs: F64
-    pixels: F64
+    shrinks: F64
+
+    @property
+    def pixels(self) -> F64:
+        """The length of a pixel at each instance's middle, in the mesh's coordinates."""
+        return self.projection.pixel_lengths(self.poses[:, 12:]) * self.shrinks
 
     def along_edges(self, found: Segments) -> Segments:
         """Segments whose objects count the instances, and whose points count on through their
@@ -43,40 +49,18 @@ class Instances(NamedTuple):
         self, kind: Kind, points: F64x2, pairs: I32x2, faces: I32, only: int | None = None
     ) -> Segments:
         """Segments between new points in the mesh's coordinates, on all instances or `only` one."""
-        chosen = np.arange(len(self.poses)) if only is None else np.array([only])
-        firsts = self.first_made_point + len(points) * np.arange(len(chosen))
-        table = np.column_stack([0 * firsts, firsts, 0 * firsts + len(points)])
-        pairs = (pairs + firsts[:, None, None]).reshape(-1, 2).astype(np.int32)
-        objects = (chosen + self.rows.start).astype(np.int32).repeat(len(faces))
-        made = Points(np.ascontiguousarray(points), table, self.poses[chosen])
-        segments = Segments.of(pairs, objects, kind)
-        return segments._replace(faces=np.tile(faces, len(chosen)), points=(made,))
+        poses = self.poses if only is None else self.poses[only : only + 1]
+        row = self.rows.start + (only or 0)
+        return instanced_segments(poses, row, self.first_made_point, kind, points, pairs, faces)
 
 
 def instances_of(scene: Scene, projection: Projection, groups: list[Group]) -> list[Instances]:
-    poses, (*eye, w) = scene.poses, projection.eye
-    inverse = inverse_axes(poses)
+    poses, (*eye, w), (inverse, shrinks) = scene.poses, projection.eye, inverses_of(scene)
     eyes = np.full((len(poses), 4), w)
-    eyes[:, :3] = _summed(inverse * (eye - w * poses[:, 12:])[:, None]) + w * poses[:, 9:12]
-    shrinks = np.sqrt(_summed(inverse * inverse).max(1))
-    blurs = world_tolerances(scene, projection) * shrinks
-    pixels = projection.pixel_lengths(poses[:, 12:]) * shrinks
+    eyes[:, :3] = summed(inverse * (eye - w * poses[:, 12:])[:, None]) + w * poses[:, 9:12]
+    each = poses, eyes, world_tolerances(scene, projection) * shrinks, shrinks
     count = scene.packing.point_count
     return [
-        Instances(mesh, rows, first, count, poses[rows], eyes[rows], blurs[rows], pixels[rows])
+        Instances(mesh, rows, first, count, projection, *(array[rows] for array in each))
         for mesh, rows, first, *_ in groups
     ]
-
-
-def inverse_axes(poses: F64x2) -> F64:
-    """For each pose, the (3, 3) rows that take a vector in the world to the mesh's coordinates."""
-    axes = poses[:, :9].reshape(-1, 3, 3)
-    sizes = abs(axes).max(axis=2, keepdims=True)  # Taken out, so that no product overflows.
-    axes = axes / sizes
-    a, b = axes[:, (1, 2, 0)], axes[:, (2, 0, 1)]
-    rows = a[..., (1, 2, 0)] * b[..., (2, 0, 1)] - a[..., (2, 0, 1)] * b[..., (1, 2, 0)]
-    return np.asarray(rows / (_summed(rows * axes)[..., None] * sizes))
-
-
-def _summed(triples: F64) -> F64:
-    return triples[..., 0] + triples[..., 1] + triples[..., 2]

@@ -1,0 +1,47 @@
+"""Contour lines: where evenly spaced planes cut a scene's faces."""
+
+import numpy as np
+
+from rasterizer import transform as tf
+from rasterizer.curves.posed import in_world, per_poses, stretches, summed, world_segments
+from rasterizer.curves.segments import NO_SEGMENTS, Kind, Segments
+from rasterizer.jit.arrays import I32, joined
+from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.precision import precision_of
+from rasterizer.mesh.shells import faces_of
+from rasterizer.mesh.slicing import sliced
+from rasterizer.mesh.triangulation import triangulated
+from rasterizer.scene.scene import Scene
+from rasterizer.transform import Vector
+
+
+@per_poses
+def contours(scene: Scene, count: int, axis: Vector) -> Segments:
+    """The scene's extent along the axis is cut into `count` equal layers, and each is sliced
+    through its middle."""
+    packing, groups = scene.packing, list(scene.packing.groups)
+    if not any(group.mesh.face_count for group in groups):
+        return NO_SEGMENTS
+    way = np.array(tf.unit(axis))
+    world, blur = [], 0.0
+    for mesh, rows, *_ in groups:
+        world.append(in_world(mesh.vertices, scene.poses[rows, None]).reshape(-1, 3))
+        blur = max(blur, precision_of(mesh) * float(stretches(scene.poses[rows]).max()))
+    points = joined(world)
+    heights = summed(points * way)
+    low, high = float(heights.min()), float(heights.max())
+    noise = 2 * blur + 1e-14 * float(abs(scene.hull).max())
+    if high - low <= 2 * noise:  # It is flat, and all that could be sliced is its rounding.
+        return NO_SEGMENTS
+    step = (high - low) / count
+    triangles = packing.gathered(triangulated)
+    levels = low + (np.arange(count) + 0.5) * step
+    edges, shares, pairs, crossed = sliced(heights, triangles, levels, min(noise, step / 4))
+    cuts = points[edges[:, 0]] * (1 - shares[:, None]) + points[edges[:, 1]] * shares[:, None]
+    objects = np.searchsorted(packing.table[:, 1], triangles[crossed, 0], "right") - 1
+    faces = joined([np.tile(_faces(g.mesh), g.rows.stop - g.rows.start) for g in groups])
+    return world_segments(scene, Kind.CONTOUR, cuts, pairs, objects, faces[crossed])
+
+
+def _faces(mesh: Mesh) -> I32:
+    return faces_of(mesh, np.arange(len(triangulated(mesh))))

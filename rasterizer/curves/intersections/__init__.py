@@ -1,0 +1,1 @@
+"""Where surfaces pass through each other."""

@@ -1,0 +1,72 @@
+"""A scene's lines of intersection. Those within a mesh are found once, and those between objects
+once for each set of poses."""
+
+import logging
+from typing import NamedTuple
+
+import numpy as np
+
+from rasterizer.curves.intersections import search
+from rasterizer.curves.intersections.burial import Buried, Remains, remains_of, unburied
+from rasterizer.curves.intersections.seams import Placed, Seams, seams_of
+from rasterizer.curves.posed import UNMOVED, instanced_segments, per_poses, world_segments
+from rasterizer.curves.segments import Kind, Segments, merged
+from rasterizer.mesh.derived import derived
+from rasterizer.mesh.mesh import Mesh
+from rasterizer.scene.scene import Scene
+
+
+class _Found(NamedTuple):
+    lines: Segments
+    remains: Remains | None
+
+
+def with_intersections(scene: Scene, rows: frozenset[int], lines: list[Segments]) -> list[Segments]:
+    """Feature lines as those of the union of the groups that start at these rows."""
+    found, remains = _found(scene, rows)
+    return [*(unburied(merged(lines), remains) if remains else lines), found]
+
+
+@per_poses
+def _found(scene: Scene, rows: frozenset[int]) -> _Found:
+    groups = [group for group in scene.packing.groups if group.rows.start in rows]
+    parts, buried, first_point = [], [], scene.packing.point_count
+    for mesh, own, *_ in groups:
+        if seams := _seams_within(mesh):
+            where = scene.poses[own], own.start, first_point
+            shape = seams.points, seams.pairs, seams.faces
+            parts.append(instanced_segments(*where, Kind.INTERSECTION, *shape))
+            if seams.buried:
+                buried += [
+                    seams.buried._replace(rows=seams.buried.rows + row)
+                    for row in range(own.start, own.stop)
+                ]
+    if len(groups) > 1 or groups[0].rows.stop - groups[0].rows.start > 1:
+        try:
+            meetings = search.meetings_between(scene, groups)
+        except search.TooManyMeetings:
+            meetings = _give_up("the scene's objects meet each other")
+        if meetings:
+            meshes, firsts = [g.mesh for g in groups], [g.rows.start for g in groups]
+            seams = seams_of(meetings, Placed(meshes, firsts, scene.poses))
+            parts.append(world_segments(scene, Kind.INTERSECTION, *seams[:4]))
+            buried += [seams.buried] if seams.buried else []
+    every = Buried(*map(np.concatenate, zip(*buried, strict=True))) if buried else None
+    return _Found(merged(parts), remains_of(scene, every) if every else None)
+
+
+@derived
+def _seams_within(mesh: Mesh) -> Seams | None:
+    try:
+        meetings = search.meetings_within(mesh)
+    except search.TooManyMeetings:
+        meetings = _give_up("a model's faces meet each other")
+    return seams_of(meetings, Placed([mesh], [0], UNMOVED)) if meetings else None
+
+
+def _give_up(what: str) -> search.Meetings | None:
+    logging.getLogger("rasterizer").warning(
+        "%s more than %s times, so those intersections are left out",
+        *(what, f"{search.MOST_MEETINGS:,}"),
+    )
+    return None

@@ -1,0 +1,126 @@
+"""Finding the segments along which triangles meet, within a mesh and between objects."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rasterizer import transform as tf
+from rasterizer.curves.intersections import traversal
+from rasterizer.curves.intersections.triangle_pairs import ROWS
+from rasterizer.curves.posed import boxes_in_world, in_world, inverses_of, stretches
+from rasterizer.jit.arrays import F64, F64x2, I32x2, joined
+from rasterizer.mesh.bvh import CHILD, DEEPEST, LEAF, Bvh, bvh_of
+from rasterizer.mesh.derived import derived
+from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.precision import precision_of
+from rasterizer.mesh.tiering import tiered
+from rasterizer.mesh.topology import steps
+from rasterizer.scene.packing import Group
+from rasterizer.scene.scene import Scene
+
+MOST_MEETINGS = 4_000_000
+# A mesh that was rounded and then transformed looks precise. No tolerance is a lesser share of
+# its size than this.
+_LEAST = 2.5e-7
+_TASKS = 1 << 14  # For one call of the kernel, which Ctrl-C cannot stop.
+
+_Job = tuple[Bvh, Bvh, I32x2, int]  # With tasks for `find_meetings`, and about how many triangles.
+
+
+class TooManyMeetings(Exception):
+    """There are more than `MOST_MEETINGS`, of triangles or of objects."""
+
+
+class Meetings(NamedTuple):
+    """Along `ends[k]`, triangle `triangles[k, i]` of the object in row `rows[k, i]` meets the
+    other. Points within `tolerances[k]` may be one point."""
+
+    rows: I32x2
+    triangles: I32x2
+    ends: F64  # (n, 2, 3)
+    tolerances: F64
+
+
+@derived
+def blur_of(mesh: Mesh) -> float:
+    """How far a vertex may be from where it was meant to be."""
+    low, high = mesh.bounds.tolist()
+    return max(1.75 * precision_of(mesh), _LEAST * tf.length(tf.subtract(high, low)))
+
+
+def meetings_within(mesh: Mesh) -> Meetings | None:
+    """In the mesh's coordinates. All rows are 0."""
+    bvh, frames = bvh_of(mesh), np.full((1, traversal.TOLERANCE + 1), blur_of(mesh))
+    # Any two triangles are in one leaf, or under the two children of one node.
+    children = bvh.nodes[:, CHILD]
+    tasks = np.zeros((len(children), 4), np.int32)
+    tasks[:, 1] = np.where(children, children, np.arange(len(children)))
+    tasks[:, 3] = tasks[:, 1] + (children > 0)
+    return _meetings(frames, [(bvh, bvh, tasks, len(bvh.numbers))])
+
+
+def meetings_between(scene: Scene, groups: Sequence[Group]) -> Meetings | None:
+    """In the world, among the objects of these groups."""
+    poses, counts = scene.poses, [group.rows.stop - group.rows.start for group in groups]
+    rows = np.concatenate([np.arange(group.rows.start, group.rows.stop) for group in groups])
+    owners = np.arange(len(groups)).repeat(counts)
+    boxes = boxes_in_world(np.array([group.mesh.bounds for group in groups])[owners], poses[rows])
+    blurs = np.array([blur_of(group.mesh) for group in groups])[owners] * stretches(poses[rows])
+    blurs += 2e-15 * abs(boxes).max(axis=(1, 2))
+    if not len(pairs := _overlaps(boxes + blurs[:, None, None] * np.array([[-1.0], [1.0]]))):
+        return None
+    frames = np.zeros((len(poses), traversal.TOLERANCE + 1))
+    frames[:, :9], frames[:, 9:12] = poses[:, :9], in_world(np.zeros(3), poses)
+    frames[:, 12:21] = inverses_of(scene)[0].reshape(-1, 9)
+    frames[rows, traversal.TOLERANCE] = blurs
+
+    def jobs() -> Iterator[_Job]:
+        keys = owners[pairs[:, 0]] * len(groups) + owners[pairs[:, 1]]
+        order = np.argsort(keys, kind="stable")
+        tasks = np.zeros((len(pairs), 4), np.int32)
+        tasks[:, ::2] = rows[pairs[order]]
+        keys, starts = np.unique(keys[order], return_index=True)
+        for key, some in zip(keys.tolist(), np.split(tasks, starts[1:]), strict=True):
+            one, two = (bvh_of(groups[k].mesh) for k in divmod(key, len(groups)))
+            yield one, two, some, len(some) * (len(one.numbers) + len(two.numbers))
+
+    return _meetings(frames, jobs())
+
+
+def _overlaps(boxes: F64) -> I32x2:
+    """The pairs of (n, 2, 3) boxes that overlap, each with its lower number first."""
+    room = boxes[:, 0].max(0) - boxes[:, 0].min(0)
+    first = int(np.argmax(room / ((boxes[:, 1] - boxes[:, 0]).max(0) + 1e-300)))
+    order = np.argsort(boxes[:, 0, first], kind="stable")
+    swept = np.ascontiguousarray(np.roll(boxes[order], -first, axis=2).reshape(-1, 6))
+    sweep, pairs = tiered(traversal.overlapping_boxes, len(boxes)), np.empty((0, 2), np.int32)
+    count = 4 * len(boxes)
+    while count > len(pairs):
+        pairs = np.empty((count, 2), np.int32)
+        if (count := sweep(swept, pairs)) > MOST_MEETINGS:
+            raise TooManyMeetings
+    return np.sort(order[pairs[:count]], axis=1).astype(np.int32)
+
+
+def _meetings(frames: F64x2, jobs: Iterable[_Job]) -> Meetings | None:
+    scratch = np.empty((2 * DEEPEST + 2, 2), np.int64), np.empty((2 * ROWS, LEAF))
+    hits, ends, count = np.empty((1024, 4), np.int32), np.empty((1024, 6)), 0
+    for one, two, tasks, size in jobs:
+        find = tiered(traversal.find_meetings, size)
+        for start, stop in steps(len(tasks), _TASKS):
+            while start < stop:
+                room = hits[count:], ends[count:]
+                done, found = find(one, two, frames, tasks[start:stop], *scratch, *room)
+                start, count = start + done, count + found
+                if start < stop:
+                    if len(hits) > MOST_MEETINGS:
+                        raise TooManyMeetings
+                    more = min(7 * len(hits), MOST_MEETINGS + 1 - len(hits))
+                    hits = joined([hits, np.empty((more, 4), np.int32)])
+                    ends = joined([ends, np.empty((more, 6))])
+    if not count:
+        return None
+    rows, blurs = hits[:count, ::2], frames[:, traversal.TOLERANCE]
+    tolerances = blurs[rows[:, 0]] + blurs[rows[:, 1]]
+    return Meetings(rows, hits[:count, 1::2], ends[:count].reshape(-1, 2, 3), tolerances)

@@ -1,0 +1,108 @@
+"""Which triangles of a mesh hang together, and which of those shells enclose a volume.
+
+Triangles are the rows of `triangulated(mesh)`. Side 3t + k runs from corner k of triangle t.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rasterizer.jit.arrays import F64, I32, I64, frozen
+from rasterizer.mesh.derived import derived
+from rasterizer.mesh.half_edges import link_sides, sides_of
+from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.triangulation import triangulated
+from rasterizer.mesh.vectors import cross, dot
+
+
+class Shells(NamedTuple):
+    """Triangles that are joined by their sides, numbered in the order of their first triangles.
+
+    sealed: whether each of a shell's sides has a twin.
+    volumes: positive if it is wound outward, negative if inward, and 0 if both ways.
+    """
+
+    of_triangles: I64
+    sealed: NDArray[np.bool_]
+    volumes: F64
+    bounds: F64  # (shells, 2, 3)
+
+
+def components(count: int, a: NDArray[Any], b: NDArray[Any]) -> I64:
+    """Number the connected components of a graph whose links join a[k] to b[k], in the order of
+    their lowest nodes. Each round hooks roots to lower ones and then shortens the paths."""
+    roots = np.arange(count)
+    while (apart := a != b).any():
+        a, b = a[apart], b[apart]
+        np.minimum.at(roots, np.maximum(a, b), np.minimum(a, b))
+        while not np.array_equal(above := roots[roots], roots):
+            roots = above
+        a, b = roots[a], roots[b]
+    return np.asarray((np.cumsum(roots == np.arange(count)) - 1)[roots])
+
+
+def edge_keys(pairs: NDArray[Any]) -> I64:
+    """One number for each pair of vertices, in whichever order they come."""
+    a, b = pairs.T.astype(np.int64)
+    return np.asarray(np.minimum(a, b) << 32 | np.maximum(a, b))
+
+
+def group_bounds(points: F64, groups: NDArray[Any], count: int) -> F64:
+    """The (count, 2, 3) corners of the boxes round groups of points."""
+    bounds = np.full((2, 3, count), np.inf)
+    bounds[1] = -np.inf
+    for axis in range(3):
+        np.minimum.at(bounds[0, axis], groups, points[:, axis])
+        np.maximum.at(bounds[1, axis], groups, points[:, axis])
+    return bounds.transpose(2, 0, 1)
+
+
+def faces_of(mesh: Mesh, triangles: NDArray[Any]) -> I32:
+    """The face that each of these triangles is a piece of."""
+    if len(mesh.corners) == 3 * mesh.face_count:
+        return triangles.astype(np.int32)
+    return _faces(mesh.rest).take(triangles)
+
+
+@derived
+def _faces(mesh: Mesh) -> I32:
+    return np.arange(mesh.face_count, dtype=np.int32).repeat(np.diff(mesh.face_starts) - 2)
+
+
+@derived
+def twins_of(mesh: Mesh) -> I32:
+    """For each side, the other side along the same edge, or -1.
+
+    Where solids share an edge, its sides pair off in turn, as files list one solid after another.
+    """
+    tails, heads = sides_of(triangulated(mesh))
+    ring = link_sides(tails, heads, len(mesh.vertices))
+    sides = np.arange(len(ring), dtype=np.int32)
+    twins = np.where(ring == sides, np.int32(-1), ring)
+    if len(crowded := np.flatnonzero(ring[ring] != sides)):
+        edges = edge_keys(np.column_stack([tails[crowded], heads[crowded]]))
+        order = np.argsort(edges, kind="stable")
+        crowded, edges = crowded[order], edges[order]
+        even = (np.searchsorted(edges, edges, "right") - np.searchsorted(edges, edges)) % 2 == 0
+        twins[crowded] = -1
+        pairs = crowded[even].reshape(-1, 2)
+        twins[pairs] = pairs[:, ::-1]
+    return frozen(twins)
+
+
+@derived
+def shells_of(mesh: Mesh) -> Shells:
+    triangles, twins = triangulated(mesh), twins_of(mesh)
+    tails, heads = sides_of(triangles)
+    sides = np.flatnonzero(twins > np.arange(len(twins)))
+    labels = components(len(triangles), sides // 3, twins[sides] // 3)
+    count = int(labels.max(initial=-1)) + 1
+    sealed = np.ones(count, np.bool_)
+    sealed[labels[np.flatnonzero((twins < 0) & (tails != heads)) // 3]] = False
+    corners = mesh.vertices[tails]
+    bounds = group_bounds(corners, labels.repeat(3), count)
+    a, b, c = (corners.reshape(-1, 3, 3) - bounds[labels, :1]).transpose(1, 2, 0)
+    volumes = np.bincount(labels, dot(a, cross(b, c)), count) / 6
+    volumes[labels[sides[tails[sides] != heads[twins[sides]]] // 3]] = 0.0
+    return Shells(labels, sealed, volumes, bounds)
