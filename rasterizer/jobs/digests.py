@@ -54,7 +54,8 @@ def _spelled(value: Any, arrays: dict[int, tuple[Any, str]]) -> str:
         return f"set {sorted(_spelled(item, arrays) for item in value)}"
     if kind is Mesh and value in _meshes:
         return _meshes[value]
-    text = ",".join([_spelled(part, arrays) for part in _parts(value)])
+    parts = _parts(value)  # Most are plain, and a call for each would double the time.
+    text = ",".join([repr(p) if type(p) in _PLAIN else _spelled(p, arrays) for p in parts])
     if kind is Mesh:
         return _meshes.setdefault(value, f"mesh {_hashed(text.encode())}")
     return f"{kind.__qualname__}({text})"
