@@ -15,6 +15,8 @@ import numpy as np
 
 from rasterizer import __version__
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.scene.object import Object
+from rasterizer.scene.scene import Scene
 
 _PLAIN = {type(None), bool, int, float, str, range}  # The repr of these leaves nothing out.
 _meshes: WeakKeyDictionary[Mesh, str] = WeakKeyDictionary()  # They are large, and never change.
@@ -71,11 +73,13 @@ def _parts(value: Any) -> Any:
         return value
     if ours and is_dataclass(kind):
         return [getattr(value, name) for name in _field_names(kind)]
-    if ours and "__reduce__" in vars(kind):  # It says what it is remade from, as for a worker.
-        return value.__reduce__()[1:]
+    if kind is Scene:  # What it is remade from on a worker. A bare mesh stands for its object.
+        members, *rest = value.__reduce__()[1]
+        return [[Object(one) if isinstance(one, Mesh) else one for one in members], *rest]
     raise _Opaque
 
 
 @cache
 def _field_names(kind: Any) -> list[str]:
-    return [field.name for field in fields(kind)]
+    """An object's name reaches no picture, so renaming a model does not draw it again."""
+    return [field.name for field in fields(kind) if (kind, field.name) != (Object, "name")]

@@ -53,7 +53,7 @@ def test_what_cannot_be_digested_is_drawn_again(tmp_path):
 def test_every_field_of_a_mesh_and_a_style_counts():
     for make in rz.box, rz.Style, lambda: rz.Object(rz.box()), lambda: rz.Camera((1, 2, 3)):
         assert digest_of(make()) == digest_of(make()) is not None
-        for field in fields(make()):
+        for field in (field for field in fields(make()) if field.name != "name"):
             vars(changed := copy(make()))[field.name] = "changed"
             assert digest_of(changed) != digest_of(make()), field.name
 
@@ -75,3 +75,7 @@ def test_an_array_counts_by_shape_type_and_content_but_not_by_layout():
     assert digest_of(array) == digest_of(np.asfortranarray(array))
     others = array, array.reshape(3, 2), array.view(float), array[::-1], array[:0], array[0, 0]
     assert len({digest_of(one) for one in others} - {None}) == len(others)
+
+
+def test_the_command_line_can_resume_what_python_began():
+    assert rz.load_scene("ship").animation.digest() == rz.Animation(rz.load("ship")).digest()
