@@ -150,4 +150,4 @@ def write(function: Function, code: bytes) -> bool:
         with suppress(RasterizerError):
             files.write_bytes(folder / _name(function), sealed(function, code))
             return True
-    return False
+    return bool(read(function))  # Windows will not replace a rival's copy while it is being read.
