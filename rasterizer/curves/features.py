@@ -57,8 +57,14 @@ def absent(edges: I64, others: I64) -> NDArray[np.bool_]:
     return kept
 
 
-def creases(found: Dihedrals, angle: float) -> I64:
-    return found.edges[found.gaps > dihedrals.gap_of(angle)]
+def creases(mesh: Mesh, angle: float) -> I64:
+    """The edges that are sharper than an angle. Inside a patch, only those past 90° count."""
+    found = dihedrals_of(mesh)
+    sharp = found.gaps > dihedrals.gap_of(angle)
+    if mesh.patches is not None and angle >= dihedrals.SHALLOW_ANGLE:
+        sides = mesh.patches.repeat(np.diff(mesh.face_starts) - 2)[found.adjacent >> 1]
+        sharp[: len(sides)] &= (sides[:, 0] != sides[:, 1]) | (found.gaps[: len(sides)] > 2)
+    return found.edges[sharp]
 
 
 def silhouettes(found: Dihedrals, eyes: F64x2, blurs: F64, shifts: I64) -> I64:

@@ -7,6 +7,7 @@ from rasterizer.curves.dihedrals import SHALLOW_ANGLE
 from rasterizer.curves.faces.boundaries import boundaries_of
 from rasterizer.curves.features import dihedrals_of
 from rasterizer.curves.segments import Kind, Segments, merged
+from rasterizer.curves.walls import end_on
 from rasterizer.jit.arrays import F64, I64, U8, F64x2
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
@@ -22,16 +23,20 @@ def feature_edges(
     from i times their count. A silhouette may run along the diagonal of a polygon that is not flat.
     """
     shifts = features.packed(np.arange(len(eyes)).repeat(2) * len(mesh.vertices))[:, None]
-    outlines = []
+    outlines, unwanted = [], np.empty(0, np.int64)
     if mesh.face_count and kinds & {"all", "border"}:
         outlines.append(((shifts + dihedrals_of(mesh).borders).ravel(), Kind.BORDER))
     if mesh.face_count and kinds & {"all", "silhouette"}:
         found = features.silhouettes(dihedrals_of(mesh), eyes, blurs, shifts.ravel())
+        if "all" not in kinds and (walls := end_on(mesh, eyes)):
+            unwanted = np.concatenate([shifts[i] + wall.redundant for i, wall in walls])
+            rims = [shifts[i] + wall.outline for i, wall in walls]
+            found = np.concatenate([found[~np.isin(found, unwanted)], *rims])
         outlines.append((found, Kind.SILHOUETTE))
     outline = _union(outlines)
     edges, labels = _steady_edges(mesh, kinds, crease_angle)
     edges, labels = (shifts + edges).ravel(), np.tile(labels, len(eyes))
-    kept = features.absent(edges, outline[0])
+    kept = features.absent(edges, np.concatenate([outline[0], unwanted]))
     parts = []
     for some, their_kinds in (edges[kept], labels[kept]), outline:
         pairs = features.unpacked(some)
@@ -45,7 +50,7 @@ def _steady_edges(mesh: Mesh, kinds: frozenset[str], crease_angle: float) -> tup
     """The inner edges, which do not depend on the eye, and their kinds."""
     chosen = []
     if "crease" in kinds and mesh.face_count:
-        chosen.append((features.creases(dihedrals_of(mesh), crease_angle), Kind.CREASE))
+        chosen.append((features.creases(mesh, crease_angle), Kind.CREASE))
         if crease_angle <= SHALLOW_ANGLE:  # A larger angle asks for only the sharper creases.
             chosen.append((boundaries_of(mesh).creases, Kind.CREASE))
     if "tangent" in kinds and mesh.face_count:

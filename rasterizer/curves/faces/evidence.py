@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from rasterizer.curves.faces.facets import Facets
 from rasterizer.curves.faces.multicut import components
-from rasterizer.curves.faces.primitives import MERIDIANS, SAG, SHAPE, Primitives, surface_of
+from rasterizer.curves.faces.primitives import PLACES, SAG, SHAPE, Primitives, surface_of
 from rasterizer.curves.faces.revolution import TORUS, probe
 from rasterizer.curves.faces.tessellation import Tessellation
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, F64x2Out, I32x2
@@ -22,17 +22,20 @@ from rasterizer.jit.vectors import add, cross, dot, row, step, unit
 _OVER_DEFLECTION = 3  # A side is straight if its chord error would be this many deflections,
 _WIDER = 6  # or if it is this many times as wide as its neighbour,
 _NEAR_DEFLECTION = 0.5  # and its chord error this many.
+_FAR_OVER_DEFLECTION = 30
+_PLAINLY = 10
 _THICK = 2  # Rows of triangles.
 _TANGENT = 0.1  # Of the triangles' angle: fits that agree this well confirm each other.
 _KINK = 0.1  # The sine of an angle between two fits that is beyond doubt.
 _OVER_TOLERANCE = 4  # A neighbour leaves a surface if it departs by this many tolerances,
 _OVER_SAG = 0.7  # and this many sags.
-_MANY = 12  # More facets in a row than this are a curved face,
+_MANY = 8  # More facets in a row than this are a curved face,
 _FEW = 4  # or than this, if no primitive tells the deflection.
 
 
 class Evidence(NamedTuple):
     apart: NDArray[np.bool_]  # The edge looks like a boundary.
+    certain: NDArray[np.bool_]  # It does so beyond doubt.
     alike: NDArray[np.bool_]  # Both sides are on one primitive's surface.
 
 
@@ -61,18 +64,27 @@ def weigh(
         chord > deflection * _NEAR_DEFLECTION
     )
     # A fit says how a surface goes on only in directions in which it has several rows of vertices.
-    thick = curved & (_thickness(mesh, regions)[sides.ravel()] > _THICK)
-    known = thick | (ruled > 0) | both & (kink < _TANGENT * turn)
+    sizes, thickness = (values[sides.ravel()] for values in _thickness(mesh, regions))
+    proven = np.append(rows[:, PLACES] > 4, False).take(sides.ravel(), mode="clip")
+    thick = proven & (thickness > _THICK)
+    known = thick | proven & (ruled > 0) | both & (kink < _TANGENT * turn)
     leaves = (departure > _OVER_TOLERANCE * tolerance) & (departure > _OVER_SAG * sag)
-    apart = leaves & (known | straight) | thick & thick[twin] & (kink > _KINK)
+    folded = (thick | straight & proven) & thick[twin] & (kink > _KINK)
+    apart = leaves & (known | straight) | folded
+    broad = leaves & (sizes > 1) & (chord > _OVER_DEFLECTION * deflection)
+    certain = folded | broad & (broad[twin] | (chord > _FAR_OVER_DEFLECTION * deflection))
+    # Pieces of a smooth shape part by a little. A solid has somewhere a face that plainly ends.
+    plain = folded | apart & (departure > _PLAINLY * max(deflection, tolerance))
+    if 10 * np.count_nonzero(plain) < np.count_nonzero(apart):
+        apart[:] = False
     alike = both & (departure < tolerance)
-    return Evidence(apart[::2] | apart[1::2], alike[::2] & alike[1::2])
+    return Evidence(apart[::2] | apart[1::2], certain[::2] | certain[1::2], alike[::2] & alike[1::2])
 
 
-def _thickness(mesh: Tessellation, regions: I32) -> F64:
-    """Each region's triangles for each edge round it: 1 for a long band, 2 for two, and so on."""
+def _thickness(mesh: Tessellation, regions: I32) -> tuple[I64, F64]:
+    """Each region's triangles, and those for each edge round it: 1 for a long band, 2 for two."""
     sizes, (a, b) = np.bincount(regions), regions[mesh.pairs].T
-    return sizes / np.maximum(3 * sizes - 2 * np.bincount(a[a == b], minlength=len(sizes)), 1)
+    return sizes, sizes / np.maximum(3 * sizes - 2 * np.bincount(a[a == b], minlength=len(sizes)), 1)
 
 
 def _deflection(rows: F64x2, sides: I32x2, chords: F64) -> float:
@@ -85,7 +97,7 @@ def _deflection(rows: F64x2, sides: I32x2, chords: F64) -> float:
 
 
 def _near_top(values: F64) -> float:
-    place = (len(values) - 1) * 9 // 10
+    place = len(values) * 9 // 10
     return float(np.partition(values, place)[place]) if len(values) else 0.0
 
 
@@ -96,7 +108,7 @@ def _measure(
     """Fill in a column for each side of each border edge.
 
     It holds the side's width across the edge, how far the other side departs from its surface, its
-    sag, whether the edge is one of many rulings of a cylinder or a cone, and the sine of the angle
+    sag, whether the edge is a ruling of a cylinder or a cone, and the sine of the angle
     between the two triangles, and between the two surfaces.
     """
     points = mesh.points
@@ -132,7 +144,7 @@ def _measure(
         out[1, i] = departure if region >= 0 else width * turn
         if region >= 0:
             normal = probe(surface, start)[1]
-            ruled = rows[region, SHAPE] < TORUS and rows[region, MERIDIANS] > 4
+            ruled = rows[region, SHAPE] < TORUS
             out[3, i] = ruled and abs(dot(along, unit(cross(normal, surface[1])))) < 0.3
             if labels[other] >= 0:
                 twist = cross(normal, probe(surface_of(rows, labels[other]), start)[1])

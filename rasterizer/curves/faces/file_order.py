@@ -13,7 +13,7 @@ from rasterizer.jit.arrays import I32, I32x2
 
 _NEAR = 100  # Triangles that are no farther apart in the file may be of one face,
 _SHORT = 30  # if no more than this many of another cluster come between.
-_FEWEST = 4  # Fewer triangles than this may be in a row by chance.
+_FEWEST = 3  # Fewer triangles than this may be in a row by chance.
 
 
 def is_by_face(clusters: I32) -> bool:
@@ -23,7 +23,7 @@ def is_by_face(clusters: I32) -> bool:
     return len(runs) >= 3 and 2 * np.count_nonzero(runs <= 2) > len(runs)
 
 
-def written_together(clusters: I32, pairs: I32x2) -> tuple[I32, NDArray[np.bool_]]:
+def written_together(clusters: I32, pairs: I32x2, firm: NDArray[np.bool_]) -> tuple[I32, NDArray[np.bool_]]:
     """Pieces that were written in one go, and which pairs of triangles were written well apart."""
     count, changes = len(clusters), _changes(clusters)
     low, high = np.minimum(pairs[:, 0], pairs[:, 1]), np.maximum(pairs[:, 0], pairs[:, 1])
@@ -37,7 +37,7 @@ def written_together(clusters: I32, pairs: I32x2) -> tuple[I32, NDArray[np.bool_
     spans -= np.bincount(after[short] + 1, minlength=count + 1)
     blocks = np.cumsum(changes & (np.cumsum(spans[:-1]) == 0))
 
-    pieces = components(count, pairs[blocks[low] == blocks[high]])
+    pieces = components(count, pairs[(blocks[low] == blocks[high]) & ~firm])
     sizes, every = np.bincount(pieces, minlength=count), np.arange(count)
     lasts = np.zeros(count, np.int64)
     np.maximum.at(lasts, pieces, every)

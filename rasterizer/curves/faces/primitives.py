@@ -16,9 +16,9 @@ from rasterizer.jit.arrays import I32, F64Out, F64x2, F64x2Out, I32Out, I32x2
 from rasterizer.jit.decorators import helper, kernel, routine
 from rasterizer.jit.vectors import add, cross, dot, row, step
 
-# A primitive is a row: its surface, then its shape, its triangles, on how many meridians its
-# vertices lie, and its sag, which is the greatest distance of a triangle's middle from the surface.
-SHAPE, SIZE, MERIDIANS, SAG = 10, 11, 12, 13
+# A primitive is a row: its surface, then its shape, its triangles, on how many rulings (or for a
+# torus, circles) its vertices lie, and its sag: how far a triangle's middle gets from the surface.
+SHAPE, SIZE, PLACES, SAG = 10, 11, 12, 13
 
 # Seeds are first patches of like triangles. What those leave is mostly too narrow for a patch, so
 # the second seeds run across the longest edges, from strip to strip of a cylinder or a cone.
@@ -97,12 +97,22 @@ def _sag(points: F64x2, triangles: I32x2, t: int, surface: Surface, tolerance: f
     """The sag of a triangle whose corners are on the surface; infinite if it is no part of that."""
     a = triangles[t, 0]
     u, v = step(points, a, triangles[t, 1]), step(points, a, triangles[t, 2])
-    sag, normal = probe(surface, add(add(row(points, a), u, 1 / 3), v, 1 / 3))
-    own = cross(u, v)
+    sag = probe(surface, add(add(row(points, a), u, 1 / 3), v, 1 / 3))[0]
+    own, normal = cross(u, v), probe(surface, row(points, a))[1]
     facing = dot(own, normal)
     askew = facing * facing < 0.8 * dot(own, own) * dot(normal, normal) and sag > 4 * tolerance
     cap = abs(dot(u, surface[1])) + abs(dot(v, surface[1])) < 2 * tolerance  # Across one circle.
     return math.inf if askew or cap else sag
+
+
+@helper
+def _height(mesh: Tessellation, t: int) -> float:
+    """A triangle's height over its longest shallow edge."""
+    half, longest = mesh.first[t], 0.0
+    while half >= 0:
+        longest = mesh.lengths[half >> 1] if mesh.lengths[half >> 1] > longest else longest
+        half = mesh.following[half]
+    return float(2 * mesh.areas[t] / longest)
 
 
 @routine
@@ -216,9 +226,8 @@ def _find(
                         surface, points, sample, count, shape, tolerance, False, scratch
                     )
             # Any three parallel lines lie on a cylinder, and any three coaxial circles on a torus.
-            circles, meridians = _count_places(
-                surface, points, sample, count, 8 * tolerance, scratch
-            )
+            apart = 8 * tolerance + 0.2 * _height(mesh, seed)
+            circles, meridians = _count_places(surface, points, sample, count, apart, scratch)
             proven = meridians > 3 if shape < TORUS else meridians > 2 and circles > 3
             for i in range(size):
                 t = queue[i]
@@ -226,8 +235,8 @@ def _find(
                 if proven and (labels[t] < 0 or rows[labels[t], SIZE] < size):
                     labels[t] = found
             numbers = (*surface[0], *surface[1], *surface[2:], 1.0 * shape, 1.0 * size)
-            for i in range(MERIDIANS):
+            for i in range(PLACES):
                 rows[found, i] = numbers[i]
-            rows[found, MERIDIANS], rows[found, SAG] = meridians, sag
+            rows[found, PLACES], rows[found, SAG] = meridians if shape < TORUS else circles, sag
             found += proven
     return found

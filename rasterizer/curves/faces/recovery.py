@@ -18,7 +18,7 @@ _LEAST_PRECISION = 1e-7  # Exporters work to about this, whatever the file holds
 _LEAST_TOLERANCE = 1e-6  # Of fits.
 _REPULSION = 0.7  # Against an attraction of 1: a false line is worse than a missing one.
 _EXACT_SHARE = 0.25  # Of area.
-_CORNER = 0.6  # The attraction that each corner of a boundary adds to its edges.
+_CORNER = 0.9  # The attraction that each corner of a boundary adds to its edges.
 
 
 def recover_faces(mesh: Tessellation, precision: float, polygons: I32 | None) -> I32 | None:
@@ -42,7 +42,7 @@ def recover_faces(mesh: Tessellation, precision: float, polygons: I32 | None) ->
     if not len(borders):
         return None
 
-    apart, alike = weigh(mesh, facets, primitives, regions, borders, tolerance)
+    apart, certain, alike = weigh(mesh, facets, primitives, regions, borders, tolerance)
     if apart.all():
         return regions
     apart &= _is_exact(mesh, facets, primitives)[mesh.pairs[borders, 0]]
@@ -50,13 +50,15 @@ def recover_faces(mesh: Tessellation, precision: float, polygons: I32 | None) ->
         return None
     weights = mesh.lengths[borders] * np.where(apart, -_REPULSION, 1.0)
     faces = contract(int(regions.max()) + 1, sides.take(borders, axis=0), weights)[regions]
-    cut = _differ(faces, mesh)
+    cut, firm = _differ(faces, mesh), np.zeros(len(between), np.bool_)
+    firm[borders[certain]] = True
+    firm &= cut
     if file_order.is_by_face(faces):
-        pieces, written_apart = file_order.written_together(faces, mesh.pairs)
+        pieces, written_apart = file_order.written_together(faces, mesh.pairs, firm)
         between[borders[alike]] = False
         cut |= written_apart & between
-        faces = _merged(mesh, pieces if polygons is None else pieces[polygons], cut, False)
-    return _merged(mesh, faces, cut, True)
+        faces = _merged(mesh, pieces if polygons is None else pieces[polygons], cut, None)
+    return _merged(mesh, faces, cut, firm)
 
 
 def _is_even(mesh: Tessellation, facets: Facets) -> bool:
@@ -77,12 +79,12 @@ def _differ(faces: I32, mesh: Tessellation) -> NDArray[np.bool_]:
     return np.asarray(sides[:, 0] != sides[:, 1])
 
 
-def _merged(mesh: Tessellation, faces: I32, cut: NDArray[np.bool_], jagged: bool) -> I32:
+def _merged(mesh: Tessellation, faces: I32, cut: NDArray[np.bool_], firm: NDArray[np.bool_] | None) -> I32:
     """Join faces whose boundary is mostly not `cut`, or is `jagged`, as no true one is."""
     boundary = np.flatnonzero(_differ(faces, mesh))
     weights = np.where(cut[boundary], -1.0, 1.0)
-    if jagged:
-        weights += _CORNER * _corners(mesh, boundary)
+    if firm is not None:
+        weights += _CORNER * _corners(mesh, boundary) * ~firm[boundary]
     sides = faces[mesh.pairs.take(boundary, axis=0)]
     return contract(int(faces.max()) + 1, sides, weights * mesh.lengths[boundary])[faces]
 
@@ -93,4 +95,6 @@ def _corners(mesh: Tessellation, boundary: I64) -> F64:
     along = (mesh.points[ends[:, 1]] - mesh.points[ends[:, 0]]).T / mesh.lengths[boundary]
     x, y, z = (np.bincount(ends.ravel(), np.outer(part, (1, -1)).ravel()) for part in along)
     corner = (np.bincount(ends.ravel()) == 2) & (x * x + y * y + z * z > 0.6)
+    count = len(corner)  # At a crease, a vertex has fewer shallow edges than triangles.
+    corner &= np.bincount(mesh.edges.ravel())[:count] == np.bincount(mesh.triangles.ravel())[:count]
     return np.add(corner[ends[:, 0]], corner[ends[:, 1]], dtype=np.float64)

@@ -1,0 +1,86 @@
+"""Walls that are seen exactly along the direction in which they were extruded.
+
+Such a wall is one curve in the picture. But an exporter cuts its two rims, and its middle, at
+different places along that curve, and the chords cross each other in slivers. So the rim that is
+nearest to the eye stands for the whole wall.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rasterizer.curves.faces.multicut import components
+from rasterizer.curves.features import dihedrals_of, unpacked
+from rasterizer.jit.arrays import F64, I64, F64x2
+from rasterizer.mesh.derived import derived
+from rasterizer.mesh.mesh import Mesh
+from rasterizer.transform import Vector
+
+_CAPS_TRIED = 256
+_DEFLECTION = 0.005  # Of the mesh's size: the coarsest export that is allowed for.
+
+
+class Walls(NamedTuple):
+    """Packed edges, as in `features`."""
+
+    outline: I64
+    redundant: I64
+
+
+def end_on(mesh: Mesh, eyes: F64x2) -> list[tuple[int, Walls]]:
+    """The number of each homogeneous eye that looks along walls with slivers, and their edges."""
+    far = np.flatnonzero(eyes[:, 3] == 0)
+    if not len(far) or not len(caps := _cap_normals(mesh)):
+        return []
+    toward = eyes[far, :3] / (abs(eyes[far, :3]).max(axis=1, keepdims=True) + 1e-300)
+    toward /= np.sqrt(_dot(toward, toward))[:, None] + 1e-300
+    square_on = abs(_dot(toward[:, None], caps)).max(axis=1) > 1 - 1e-6
+    directions = map(tuple, toward[square_on].round(9).tolist())
+    found = zip(far[square_on].tolist(), (_walls(mesh, way) for way in directions), strict=True)
+    return [(i, walls) for i, walls in found if len(walls.redundant)]
+
+
+def _dot(a: F64, b: F64) -> F64:
+    return a[..., 0] * b[..., 0] + a[..., 1] * b[..., 1] + a[..., 2] * b[..., 2]
+
+
+@derived
+def _cap_normals(mesh: Mesh) -> F64x2:
+    """The normals of some faces at right-angled creases. Walls stand on one of them."""
+    found = dihedrals_of(mesh)
+    upright = np.flatnonzero(abs(found.gaps[: len(found.adjacent)] - 2) < 0.5)
+    return found.planes[found.adjacent[upright[:: len(upright) // _CAPS_TRIED + 1]].ravel() >> 1, :3]
+
+
+@derived
+def _walls(mesh: Mesh, direction: Vector) -> Walls:
+    found, toward = dihedrals_of(mesh), np.array(direction)
+    depths = _dot(found.points, toward)
+    corners = (found.points - depths[:, None] * toward)[found.triangles]
+    sides = np.roll(corners, -1, axis=1) - corners  # As they are seen.
+    squares = _dot(sides, sides)
+    longest = sides[np.arange(len(sides)), squares.argmax(axis=1)]
+    areas = _dot(np.cross(sides[:, 0], sides[:, 1]), toward)
+    reach, noise = squares.max(axis=1), found.rounding * found.rounding
+
+    # Three points of a curve make a sliver whose sides all run along it. On a wall that is really
+    # tapered or crowned, some side runs across, or all the triangles lean the same way.
+    along = _dot(sides, longest[:, None])
+    thin = ((along * along >= 0.75 * squares * reach[:, None]) | (squares <= noise)).all(axis=1)
+    thin &= areas * areas <= _DEFLECTION * _DEFLECTION * reach
+    stretches = components(len(thin), found.shallow_pairs)
+    leaning = np.where(areas * areas > noise * reach, areas, 0.0)
+    wall = np.bincount(stretches, ~thin) == 0
+    wall &= abs(np.bincount(stretches, leaning)) < 0.8 * np.bincount(stretches, abs(leaning))
+
+    triangles = found.adjacent >> 1
+    in_wall, edges = wall[stretches[triangles]], found.edges[: len(triangles)]
+    inner, rim = in_wall[:, 0] & in_wall[:, 1], in_wall[:, 0] != in_wall[:, 1]
+    own = found.triangles[triangles[rim][in_wall[rim]]]
+    a, b = unpacked(edges[rim]).T
+    run = found.points[b] - found.points[a]
+    inward = found.points[own[:, 0]] + found.points[own[:, 1]] + found.points[own[:, 2]]
+    inward = inward / 3 - found.points[a]
+    # How far the wall comes toward the eye, at right angles to its rim.
+    rise = _dot(inward, toward) * _dot(run, run) - _dot(inward, run) * _dot(run, toward)
+    return Walls(edges[rim][rise < 0], np.concatenate([edges[inner], edges[rim][rise >= 0]]))
