@@ -34,7 +34,8 @@ def geometry(
     limits.check_counts(len(vertices), given.corners.size + given.lines.size + given.points.size)
     with np.errstate(invalid="ignore", over="ignore"):
         vertices = np.require(vertices, np.float64, ["C", "A", "E"])
-    drawn = given if within_limit(vertices) else _without_gaps(vertices, given)
+        bounds = topology.bounds_of(vertices) + 0.0  # Adding zero turns -0.0 into 0.0.
+    drawn = given if within_limit(bounds) else _without_gaps(vertices, given)
     indices = [drawn.corners, drawn.lines.reshape(-1), drawn.points]
     if some_vertices:
         indices = [np.searchsorted(some_vertices.members, a).astype(np.int32) for a in indices]
@@ -42,8 +43,10 @@ def geometry(
         vertices, indices, given.face_starts
     )
     lines = ends.reshape(-1, 2)
-    if not (long := lines[:, 0] != lines[:, 1]).all():
+    if len(lines) and not (long := lines[:, 0] != lines[:, 1]).all():
         lines, drawn = lines[long], _keeping(drawn, "lines", long)
+    if len(welded) < len(numbers) and numbers.min() < 0:  # Some were not used.
+        bounds = topology.bounds_of(welded)
     if not len(edges) and not len(points):  # Everything has shrunk to dots.
         points = np.arange(len(welded), dtype=np.int32)
     if len(points) and not drawn.sections:  # Parts may share a dot, and each must keep it.
@@ -55,7 +58,7 @@ def geometry(
         "face_starts": given.face_starts,
         "lines": lines,
         "points": points,
-        "bounds": topology.bounds_of(welded),
+        "bounds": bounds,
         "sections": drawn.sections,
         "numbering": Numbering(given, drawn, numbers, len(welded), some_vertices, some_faces),
     }
@@ -63,8 +66,7 @@ def geometry(
 
 def within_limit(coordinates: F64x2) -> bool:
     """Whether all are finite, and not too large."""
-    low, high = coordinates.min(initial=0), coordinates.max(initial=0)
-    return bool(-limits.COORDINATE <= low <= high <= limits.COORDINATE)
+    return bool(abs(coordinates).max(initial=0) <= limits.COORDINATE)
 
 
 def _without_gaps(vertices: F64x2, given: Elements) -> Elements:

@@ -69,10 +69,9 @@ def _weld(vertices: F64x2, indices: list[I32] | None) -> tuple[F64x2, I32]:
 def _unique_edges(vertex_count: int, face_starts: I32, corners: I32, lines: I32) -> I32x2:
     """Each side and line once, as (lower, higher) and in order of the lower vertex."""
     # A line is a polygon with two corners.
-    polygons = (
-        (corners, face_starts),
-        (lines, np.arange(0, lines.size + 1, 2, dtype=np.int32)),
-    )
+    polygons = [(corners, face_starts)]
+    if len(lines):
+        polygons.append((lines, np.arange(0, lines.size + 1, 2, dtype=np.int32)))
     ends = np.zeros(vertex_count + 2, np.int32)
 
     def sort(cursors: I32, highs: I32) -> None:

@@ -9,7 +9,7 @@ from rasterizer.jit.decorators import helper, routine
 
 LF, CR, SPACE, HASH, PLUS, COMMA, MINUS, DOT, SLASH, ZERO, BACKSLASH = b"\n\r #+,-./0\\"
 LOWER = 32  # The bit that makes a letter lower case.
-_E = ord("e")
+_E, _N = b"en"
 _LOWEST, _HIGHEST = -200, 80  # Eighteen digits times these stay within the limit on coordinates.
 _ROOM = 10**17
 
@@ -67,7 +67,7 @@ def decimal(text: U8, start: int, powers: F64x2) -> tuple[float, int]:
     """The number at `start` as Python's float() gives it, and where it ends.
 
     The point may be a comma. A word that is no plain number gives infinity. The rare number that
-    is too close to a tie, or too extreme, gives NaN and is left to Python.
+    is too close to a tie, or too extreme, gives NaN and is left to Python, as is a word like "nan".
     """
     sign = at(text, start)
     i = first = start + ((sign == MINUS) | (sign == PLUS))
@@ -96,7 +96,7 @@ def decimal(text: U8, start: int, powers: F64x2) -> tuple[float, int]:
         valid &= i > first
     # Old Windows programs print 1.#INF, which is not 1 and a comment.
     if not valid & ends_word(at(text, i)) or (i == fraction) & (at(text, i) == HASH):
-        value = np.inf
+        value = np.nan if at(text, first) | LOWER == _N else np.inf
     elif (exponent < _LOWEST) | (exponent > _HIGHEST):
         value = np.nan
     elif (digits < 1 << 53) & (exponent <= 0) & (exponent >= -22):

@@ -4,8 +4,8 @@
 refers to, or None if it is not on a disk.
 """
 
+import os
 import re
-from pathlib import Path
 from typing import NamedTuple
 
 from rasterizer.errors import RasterizerError, check_choice
@@ -33,13 +33,14 @@ _BY_EXTENSION = {extension: format for format in FORMATS for extension in format
 EXTENSIONS = tuple(sorted(_BY_EXTENSION, key=lambda each: each not in (".obj", ".stl")))
 
 
-def without_gz(path: PathLike) -> Path:
-    path = Path(path)
-    return Path(path.stem) if path.suffix.lower() == ".gz" else path
+def split_name(path: PathLike) -> tuple[str, str]:
+    """The stem and the extension of a file's name, without any ".gz"."""
+    name = os.path.basename(path)  # noqa: PTH119 (pathlib takes a tenth of a small file's time)
+    return os.path.splitext(name[:-3] if name.lower().endswith(".gz") else name)  # noqa: PTH122
 
 
 def of_name(path: PathLike) -> Format | None:
-    return _BY_EXTENSION.get(without_gz(path).suffix.lower())
+    return _BY_EXTENSION.get(split_name(path)[1].lower())
 
 
 def named(name: str) -> Format:

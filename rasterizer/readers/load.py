@@ -43,7 +43,7 @@ def is_model(path: PathLike) -> bool:
 
 def model_stem(path: PathLike) -> str:
     """A model's name without its folder and extensions: "cube" for cube.obj.gz."""
-    return formats.without_gz(path).stem
+    return formats.split_name(path)[0]
 
 
 def load(source: PathLike | IO[Any] | object, *, format: str | None = None) -> "Mesh":

@@ -152,6 +152,8 @@ def _read_notes(
 ) -> None:
     """Do what the kernel left undone, and refuse the first thing that is wrong."""
     hard, hard_lines = [], []
+    if not len(piece.notes):
+        return
     if (flat := piece.notes[:, 0] == obj_scanner.FLAT_VERTEX).any():
         odd.flat += int(flat.sum())
         odd.first_flat_line = odd.first_flat_line or int(piece.notes[flat.argmax(), 2])

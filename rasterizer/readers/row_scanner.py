@@ -1,12 +1,10 @@
 """The rows of a table: lines of numbers in text, or records of mixed length in binary."""
 
-import numpy as np
-
 from rasterizer.jit.arrays import U8, F64Out, F64x2, I32Out, I64x2, U8Out
 from rasterizer.jit.decorators import kernel
 from rasterizer.readers.decimals import CR, HASH, LF, LOWER, at, decimal, ends_word, line_end
 
-_VERTEX, _END, _N = b"ven"
+_VERTEX, _END = b"ve"
 
 
 @kernel
@@ -46,15 +44,11 @@ def text_rows(
             i += 1
         else:
             if not keyword:
-                start = i
+                hard[hards] = i
                 value, i = decimal(text, i, powers)
-                if value - value != 0 and (
-                    (value != value) | (byte | LOWER == _N) | (at(text, start + 1) | LOWER == _N)
-                ):  # A hard number, or a word that may be "nan" or "-nan".
-                    value, hard[hards] = np.nan, start
-                    hards += 1
                 values[count] = value
                 count += 1
+                hards += int(value != value)
             keyword = False
             while not ends_word(at(text, i)):
                 i += 1

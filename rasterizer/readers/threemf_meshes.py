@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element, fromstring
 
 import numpy as np
 
+from rasterizer.errors import RasterizerError
 from rasterizer.jit.arrays import F64x2
 from rasterizer.readers.assemblies import Geometry, Run
 from rasterizer.readers.kinds import FACE, LINE
@@ -17,14 +18,10 @@ from rasterizer.readers.table import read_table
 
 Plain = dict[str, list[F64x2]]  # The rows of each plain list of "vertices" and of "triangles".
 
-_PLAIN_TAGS = {
-    "vertices": rb'vertex x="N" y="N" z="N" ?',
-    "triangles": rb'triangle v1="N" v2="N" v3="N"[^<>/]*',
-}
-# Searching for one odd tag needs no memory, where matching all the plain ones would.
-_ODD_TAGS = {
-    name: re.compile(rb"<(?!%s/>\s*<)" % tag.replace(b"N", rb"[-+.0-9eE]+"))
-    for name, tag in _PLAIN_TAGS.items()
+# A match remembers each repeat in case it must backtrack, so the repeats are bounded.
+_PLAIN_RUNS = {
+    "vertices": re.compile(rb'(?:<vertex x="[^"]*" y="[^"]*" z="[^<]*){1,256}'),
+    "triangles": re.compile(rb'(?:<triangle v1="[^"]*" v2="[^"]*" v3="[^<]*){1,256}'),
 }
 _OPENING = re.compile(rb"<(vertices|triangles)>\s*(?=<)")
 _TAGS_TO_LINES = bytes.maketrans(b'"\r\n>', b"   \n")
@@ -32,13 +29,15 @@ _TAGS_TO_LINES = bytes.maketrans(b'"\r\n>', b"   \n")
 
 def parsed(xml: bytes) -> tuple[Element, Plain]:
     """The tree, in which each plain list is empty and has its place in `Plain` as `plain`."""
-    plain: Plain = {name: [] for name in _PLAIN_TAGS}
+    plain: Plain = {name: [] for name in _PLAIN_RUNS}
     kept, done, place = [], 0, 0
     while opening := _OPENING.search(xml, place):
         name, start = opening[1].decode(), opening.end()
-        odd = _ODD_TAGS[name].search(xml, start)
-        place = odd.start() if odd else len(xml)
-        if place > start and xml.startswith(b"</%s>" % opening[1], place):
+        place = start
+        while run := _PLAIN_RUNS[name].match(xml, place):
+            place = run.end()
+        is_whole = place > start and xml.startswith(b"</%s>" % opening[1], place)
+        if is_whole and xml.find(b"&", start, place) < 0:
             kept += [
                 xml[done : opening.start()],
                 b'<%s plain="%d">' % (opening[1], len(plain[name])),
@@ -51,6 +50,8 @@ def parsed(xml: bytes) -> tuple[Element, Plain]:
 def _attributes(tags: bytes) -> F64x2:
     """The values of the first three attributes of each tag."""
     table = read_table(BytesIO(tags.translate(_TAGS_TO_LINES)))  # A line reads <tag a= 1 b= 2 c= 3
+    if (table.stops - table.starts < 7).any():
+        raise RasterizerError("a vertex or a triangle lacks a number")
     return np.stack([table.values[table.starts + word] for word in (2, 4, 6)], axis=1)
 
 
