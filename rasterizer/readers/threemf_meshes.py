@@ -10,7 +10,6 @@ from xml.etree.ElementTree import Element, fromstring
 
 import numpy as np
 
-from rasterizer.errors import RasterizerError
 from rasterizer.jit.arrays import F64x2
 from rasterizer.readers.assemblies import Geometry, Run
 from rasterizer.readers.kinds import FACE, LINE
@@ -24,7 +23,7 @@ _PLAIN_RUNS = {
     "triangles": re.compile(rb'(?:<triangle v1="[^"]*" v2="[^"]*" v3="[^<]*){1,256}'),
 }
 _OPENING = re.compile(rb"<(vertices|triangles)>\s*(?=<)")
-_TAGS_TO_LINES = bytes.maketrans(b'"\r\n>', b"   \n")
+_TAGS_TO_LINES = bytes.maketrans(b'"\r\n>/', b"    \n")
 
 
 def parsed(xml: bytes) -> tuple[Element, Plain]:
@@ -37,22 +36,22 @@ def parsed(xml: bytes) -> tuple[Element, Plain]:
         while run := _PLAIN_RUNS[name].match(xml, place):
             place = run.end()
         is_whole = place > start and xml.startswith(b"</%s>" % opening[1], place)
-        if is_whole and xml.find(b"&", start, place) < 0:
+        if is_whole and (rows := _attributes(xml[start:place])) is not None:
             kept += [
                 xml[done : opening.start()],
                 b'<%s plain="%d">' % (opening[1], len(plain[name])),
             ]
-            plain[name].append(_attributes(xml[start:place]))
+            plain[name].append(rows)
             done = place
     return fromstring(b"".join([*kept, xml[done:]])), plain
 
 
-def _attributes(tags: bytes) -> F64x2:
-    """The values of the first three attributes of each tag."""
+def _attributes(tags: bytes) -> F64x2 | None:
+    """The values of the first three attributes of each tag, if all are plain numbers."""
     table = read_table(BytesIO(tags.translate(_TAGS_TO_LINES)))  # A line reads <tag a= 1 b= 2 c= 3
-    if (table.stops - table.starts < 7).any():
-        raise RasterizerError("a vertex or a triangle lacks a number")
-    return np.stack([table.values[table.starts + word] for word in (2, 4, 6)], axis=1)
+    if b"&" in tags or (table.stops - table.starts < 7).any():
+        return None
+    return np.lib.stride_tricks.sliding_window_view(table.values, 7)[:, 2::2][table.starts]
 
 
 def geometry(mesh: Element, plain: Plain) -> Geometry:

@@ -123,6 +123,8 @@ def test_gltf_integers_may_have_a_point(tmp_path):
     [
         ("><", ">\r\n\t<"),
         ('v3="4"', 'v3="4" pid="1" paint="#0C"'),
+        ('v3="4"', 'v3="4" note="a/b>c"'),
+        ('x="2"', 'x="&#50;"'),
         ('v1="0" v2="1"', 'v2="1" v1="0"'),
         ('x="2" y="0"', "y='0' x='&#50;'"),
         ("<vertices>", '<vertices><!-- <vertex x="9" y="9" z="9"/> -->'),
