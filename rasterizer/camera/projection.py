@@ -12,6 +12,20 @@ from rasterizer.transform import Vector, add, cross, dot, length, scaled, unit
 Window = tuple[int, int, int, int]
 
 
+class DepthFormula(NamedTuple):
+    """How far along the view from the eye a point at (x, y) with reversed-Z depth z is:
+
+    (per_x·x + per_y·y + per_z·z + constant) / (below_per_z·z + below)
+    """
+
+    per_x: float
+    per_y: float
+    per_z: float
+    constant: float
+    below_per_z: float
+    below: float
+
+
 class Projection(NamedTuple):
     """`clip_from_offset` takes a point's offset from `origin` to (x, y, z, w).
 
@@ -50,14 +64,25 @@ class Projection(NamedTuple):
         depths = abs(offsets[:, 0] + offsets[:, 1] + offsets[:, 2] + w[3])
         return np.asarray(depths / length(cross(y[:3], unit(w[:3] if any(w[:3]) else z[:3]))))
 
+    @property
+    def depth_formula(self) -> DepthFormula:
+        x, y, z, w = self.clip_from_offset
+        third = w if any(w[:3]) else z
+        # The direction of view is a·x + b·y + c·third, so depth is that mix of a point's clip
+        # coordinates, less the same mix of the rows' constants.
+        a, b, c = meet(*zip(x[:3], y[:3], third[:3], scaled(self.ahead, -1.0), strict=True))
+        rest = -(a * x[3] + b * y[3] + c * third[3])
+        if third is z:
+            return DepthFormula(a, b, c, rest, 0.0, 1.0)
+        # Under a perspective lens the z row is slope·w + offset, so 1/w is linear in z/w.
+        slope = dot(z[:3], w[:3]) / dot(w[:3], w[:3])
+        per_z = 1 / (z[3] - slope * w[3])
+        return DepthFormula(a, b, rest * per_z, c - rest * slope * per_z, per_z, -slope * per_z)
+
     def depths(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
         """How far along the view from the eye points are, from their (x, y, z/w, 1/w)."""
-        x, y, z, w = self.clip_from_offset
-        across, down, depth, per_w = np.moveaxis(points, -1, 0)
-        # A point is where three planes meet. Under a perspective lens, z says no more than w.
-        third = (*w[:3], w[3] - 1 / per_w) if any(w[:3]) else (*z[:3], z[3] - depth)
-        planes = (*x[:3], x[3] - across / per_w), (*y[:3], y[3] - down / per_w), third
-        return np.asarray(dot(self.ahead, meet(*planes)))
+        (x, y, z, per_w), f = np.moveaxis(points, -1, 0), self.depth_formula
+        return np.asarray((f.per_x * x + f.per_y * y + f.per_z * z + f.constant) / per_w)
 
     def project(self, points: ArrayLike) -> NDArray[np.float64]:
         """The pixels of world points; NaN for a point that is not in front of the eye."""

@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer import limits
-from rasterizer.color import rgba
+from rasterizer.color import Color, rgba
 from rasterizer.curves.segments import Kind, Segments
 from rasterizer.curves.sources import parts_of
 from rasterizer.jit.arrays import I64, U8
+from rasterizer.mesh.derived import derived
+from rasterizer.scene.coloring import division_of, legible
 from rasterizer.scene.look import Look, restyled
 from rasterizer.scene.packing import Packing
 from rasterizer.scene.style import Pen, Style
@@ -32,6 +34,8 @@ class Curves(NamedTuple):
 
 def with_pens(segments: Segments, packing: Packing, style: Style) -> Curves:
     looks, (_, objects, kinds, *_) = packing.looks, segments
+    if style.fill or packing.has_fills:
+        looks = _beside_fills(packing, style.fill)
     if len(looks) == 1 and kinds.strides == (0,):  # As for a plain wireframe: nothing to sort.
         runs = _roles(style)[kinds[:1]].tolist()
         starts = np.array([0, len(kinds)][: len(runs) + 1], np.int64)
@@ -46,6 +50,18 @@ def with_pens(segments: Segments, packing: Packing, style: Style) -> Curves:
     changes = np.flatnonzero(keys[1:] != keys[:-1]) + 1
     starts = np.concatenate([[0], changes, [len(keys)]])[: len(keys) + 1]
     return Curves(segments, starts, *_pens(looks, tuple(keys[starts[:-1]].tolist()), style))
+
+
+@derived
+def _beside_fills(packing: Packing, fill: Color | None) -> tuple[Look, ...]:
+    """The looks, less the colours that go to the faces: lines of the same would not be seen."""
+    looks = list(packing.looks)
+    for mesh, rows, _, color_by, _ in packing.groups:
+        parts = np.unique(division_of(mesh, color_by).faces) if color_by else [0][: mesh.face_count]
+        for number in np.add.outer(np.unique(packing.first_looks[rows]), parts).ravel().tolist():
+            if (looks[number].fill or fill or "none") in ("object", looks[number].colored_by):
+                looks[number] = looks[number]._replace(color=None, colored_by=None)
+    return tuple(looks)
 
 
 @lru_cache(maxsize=32)
@@ -67,6 +83,8 @@ def _pens(
     for role, look in (divmod(run, len(looks)) for run in runs):
         own = restyled(style, looks[look]._replace(color=None))
         color, width = looks[look].color or rgba(style.color), own.width
+        if looks[look].colored_by == "part":
+            color = legible(color, rgba(style.background))
         if special := {_OUTLINE: style.outline_width, _THIN: style.tangent_width}.get(role):
             width = min(special * (own.width / style.width), limits.LINE_WIDTH)
         elif role == _DOT:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from rasterizer.camera.projection import Window
 from rasterizer.drawing.fading import DepthRange
 from rasterizer.drawing.notes import Note, Paper
+from rasterizer.drawing.solids import Solid
 from rasterizer.drawing.spans import Spans
 from rasterizer.limits import Size
 from rasterizer.scene.style import Style
@@ -19,7 +20,7 @@ class Artwork:
 
     `pixel` is a pixel's width and height in the model's units, under a parallel lens.
     `depths` is there if the style has a depth cue. `notes` lie over all else, and `paper` is
-    there if the drawing is on a page.
+    there if the drawing is on a page. `solids` lie under all else: one for each filled view.
     """
 
     size: Size
@@ -31,6 +32,7 @@ class Artwork:
     depths: DepthRange | None = field(default=None, repr=False)
     notes: tuple[Note, ...] = field(default=(), repr=False)
     paper: Paper | None = None
+    solids: tuple[Solid, ...] = field(default=(), repr=False)
 
     def span_kinds(self) -> NDArray[np.str_]:
         """The kind of line that each of the `seen` spans is."""

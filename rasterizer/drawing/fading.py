@@ -1,5 +1,6 @@
 """The depth cue: how much of its ink each piece of line keeps."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -20,14 +21,16 @@ class DepthRange(NamedTuple):
     back: float
 
 
-def depth_range(projection: Projection, hull: F64x2) -> DepthRange:
-    """The front and back of the sphere round a box, which no turn changes.
-
-    An eye inside the sphere is its front.
+def depth_range(projection: Projection, hull: F64x2, given: Sequence[float] | None) -> DepthRange:
+    """The `given` distances along the view, or the front and back of the sphere round a box, which
+    no turn changes. An eye inside the sphere is its front.
     """
     parallel = projection.eye[3] == 0
     *row, constant = projection.clip_from_offset[2 if parallel else 3]
     way, (low, high) = (row[0], row[1], row[2]), hull.tolist()
+    if given is not None:
+        near, far = (tf.dot(way, projection.ahead) * distance + constant for distance in given)
+        return DepthRange(parallel, near, far if far != near else near + 1e-300)
     diagonal = tf.subtract(high, low)
     middle = tf.dot(way, tf.add(tf.subtract(low, projection.origin), diagonal, 0.5)) + constant
     radius = max(tf.length(way) * tf.length(diagonal) / 2, 1e-12 * abs(middle), 1e-300)

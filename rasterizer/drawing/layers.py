@@ -50,7 +50,8 @@ def layers_of(artwork: Artwork, *, on_background: bool) -> list[Strokes]:
     if artwork.depths is None:
         return [Strokes(spans) for spans in layers + notes]
     shaded = [Strokes(*faded(spans, artwork.depths, style.depth_cue)) for spans in layers]
-    if len(layers) > 1 and on_background and (paper := rgba(style.background))[3] == 255:
+    on_paper = on_background and not artwork.solids
+    if len(layers) > 1 and on_paper and (paper := rgba(style.background))[3] == 255:
         # Hidden lines would show through the faded ones, so their place is wiped first.
         erasers = tuple(Pen(paper, pen.width) for pen in artwork.seen.pens)
         shaded.insert(1, Strokes(artwork.seen._replace(pens=erasers)))

@@ -6,6 +6,7 @@ from rasterizer.camera.view import AnyCamera, camera_for
 from rasterizer.curves.choosing import chosen_curves
 from rasterizer.curves.wireframe import off_the_faces
 from rasterizer.drawing.fading import depth_range
+from rasterizer.drawing.solids import solids_of
 from rasterizer.drawing.spans import Spans
 from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.pipeline.drawing import Drawing, draw
@@ -40,12 +41,20 @@ def trace(
         if any(curves.exposed):
             seen = seen.exchanged(whole, curves.exposed)
             unseen = unseen.exchanged(whole.emptied(), curves.exposed)
+    solids = solids_of(scene, projection, screen, style)
     points = screen.points[: screen.used]  # The rest is stale memory, which must not be pickled.
     spans = Spans(points, *seen[:2], curves.pens), Spans(points, *unseen[:2], curves.hidden_pens)
-    depths = depth_range(projection, scene.hull) if style.depth_cue else None
+    depths = depth_range(projection, scene.hull, style.depth_range) if style.depth_cue else None
     origin = Origin(scene, projection, curves.segments, len(seen.pairs), seen.sources)
     return Drawing(
-        size, style, projection.window, *spans, projection.pixel, depths, origins=(origin,)
+        size,
+        style,
+        projection.window,
+        *spans,
+        projection.pixel,
+        depths,
+        solids=solids,
+        origins=(origin,),
     )
 
 

@@ -10,7 +10,7 @@ from rasterizer.jit.arrays import I64, U8, F64x2, F64x2Out, I32Out, I32x2, I32x2
 from rasterizer.jit.decorators import helper, kernel, routine
 from rasterizer.jit.hashing import slot
 from rasterizer.jit.simd import Simd, bits, load, pack, ramp, select, store, vmax, vmin
-from rasterizer.projection.transforming import GUARD, OUTSIDE, RAW, divided
+from rasterizer.projection.transforming import FAR, GUARD, OUTSIDE, RAW, divided
 
 
 @helper
@@ -84,16 +84,24 @@ def clip_edges(
 
 
 def clip_triangles(
-    points: F64x2Out, used: int, codes: U8, triangles: I32x2, kept: I32x2Out, corners: F64x2Out
+    points: F64x2Out,
+    used: int,
+    codes: U8,
+    triangles: I32x2,
+    cutting: int,
+    kept: I32x2Out,
+    origins: I32Out,
 ) -> tuple[int, int]:
-    """Keep the triangles that may be in the picture, and cut those with a RAW corner to the near
-    plane and the guard band. `corners` is scratch for two polygons of 16.
+    """Keep the triangles that may be in the picture, and note in `origins` which each one was.
 
+    Those with a corner whose code is among `cutting` are cut: for RAW to the near plane and the
+    guard band, and for FAR to the far plane too.
     Neighbours still share their points: hiding a fan would otherwise take quadratic time.
     Returns the number of points in use and of triangles kept.
     """
     table = np.full(2 * (len(points) - used) + 1, -1, np.int32)
-    return _clip_triangles(points, used, codes, triangles, kept, corners, table)
+    corners = np.empty((32, 4))  # Two polygons of 16.
+    return _clip_triangles(points, used, codes, triangles, cutting, kept, origins, corners, table)
 
 
 @routine
@@ -124,7 +132,9 @@ def _clip_triangles(
     used: int,
     codes: U8,
     triangles: I32x2,
+    cutting: int,
     kept: I32x2Out,
+    origins: I32Out,
     corners: F64x2Out,
     table: I32Out,
 ) -> tuple[int, int]:
@@ -133,16 +143,19 @@ def _clip_triangles(
         i, j, k = triangles[t, 0], triangles[t, 1], triangles[t, 2]
         if codes[i] & codes[j] & codes[k] & OUTSIDE:
             continue
-        if not (codes[i] | codes[j] | codes[k]) & RAW:
+        if not (codes[i] | codes[j] | codes[k]) & cutting:
             if count < len(kept):
                 store(kept, 3 * count, load(triangles, 3 * t, 3))
+                origins[count] = t
             count += 1
             continue
         for corner in range(3):
             store(corners, 4 * corner, _clip_coordinates(points, codes, triangles[t, corner]))
         source, size = 0, 3
-        for plane in (5, 4, 3, 1, 0):
-            bound = 1.0 if plane == 5 else GUARD if plane > 2 else -GUARD
+        for plane in (5, 4, 3, 1, 0, 2):
+            if plane == 2 and not cutting & FAR:
+                break
+            bound = (-GUARD, -GUARD, 0.0, GUARD, GUARD, 1.0)[plane]
             target = end = 16 - source
             for corner in range(size):
                 a = load(corners, 4 * (source + corner), 4)
@@ -168,6 +181,7 @@ def _clip_triangles(
             if corner >= 2:
                 if count < len(kept):
                     store(kept, 3 * count, pack(np.int32(first), last, number))
+                    origins[count] = t
                 count += 1
             first, last = first if corner else number, number
     return used, count

@@ -10,6 +10,7 @@ from rasterizer.camera.projection import Projection
 from rasterizer.jit.arrays import I32, I64, F64x2, I32x2, joined
 from rasterizer.jit.recycling import Recycler
 from rasterizer.projection import clipping, transforming
+from rasterizer.projection.transforming import FAR, RAW
 from rasterizer.scene.placing import Points
 from rasterizer.scene.scene import Scene
 
@@ -127,13 +128,18 @@ class Screen:
 
     def clipped_triangles(self, triangles: I32x2) -> I32x2:
         """Triangles that cover the same part of the picture, with no corner left undivided."""
-        if not self.code:
-            return triangles
-        count, corners = len(triangles) + 64, np.empty((32, 4))
+        return self._cut(triangles, RAW)[0] if self.code else triangles
+
+    def triangles_in_depth(self, triangles: I32x2) -> tuple[I32x2, I32 | None]:
+        """The same, cut at the far plane too; and which each is a piece of, if any was cut."""
+        return self._cut(triangles, RAW | FAR) if self.code & (RAW | FAR) else (triangles, None)
+
+    def _cut(self, triangles: I32x2, cutting: int) -> tuple[I32x2, I32]:
+        count = len(triangles) + 64
         while True:
-            kept = np.empty((count, 3), np.int32)
+            kept, origins = np.empty((count, 3), np.int32), np.empty(count, np.int32)
             known = self.points, self.used, self.codes
-            used, count = clipping.clip_triangles(*known, triangles, kept, corners)
+            used, count = clipping.clip_triangles(*known, triangles, cutting, kept, origins)
             if self.make_room(used) and count <= len(kept):
                 self.used = used
-                return kept[:count]
+                return kept[:count], origins[:count]

@@ -57,6 +57,28 @@ def _store_part(pixels: U32Out, at: int, mixed: Simd, count: int) -> None:
         pixels[at + lane] = mixed[lane]
 
 
+@routine
+def _blend_run(pixels: U32Out, start: int, stop: int, color: int) -> None:
+    for at in range(start, stop, GROUP):
+        below = load(pixels, at, GROUP)
+        mixed = _over(below, below & 0 | 255, color)
+        if at + GROUP <= stop:
+            store(pixels, at, mixed)
+        else:
+            _store_part(pixels, at, mixed, stop - at)
+
+
+@helper
+def paint_run(pixels: U32Out, start: int, stop: int, color: int) -> None:
+    """Lay a colour over the pixels from `start` up to `stop`."""
+    if color >> 24 == 255:
+        run = pixels[start:stop]
+        for at in range(len(run)):
+            run[at] = color
+    elif color >> 24:
+        _blend_run(pixels, start, stop, color)
+
+
 @helper
 def _blend_group(band: Band, place: int, column: int, row: int, color: int) -> None:
     words = load(band.columns, place, GROUP)

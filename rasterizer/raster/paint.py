@@ -15,6 +15,7 @@ from rasterizer.jit.arrays import F64, U32
 from rasterizer.jit.recycling import Recycler
 from rasterizer.raster import blending, strokes
 from rasterizer.raster.blending import GROUP, STRIP
+from rasterizer.raster.filling import filler
 from rasterizer.readers.images import Pixels
 from rasterizer.scene.style import Pen
 
@@ -36,6 +37,7 @@ def paint(artwork: Artwork, backdrop: Pixels | None, threads: int) -> Pixels:
     background = packed(rgba(style.background))
     layers = layers_of(artwork, on_background=backdrop is None)
 
+    fillers = [filler(solid, style.antialias, threads) for solid in artwork.solids]
     bands = _bands(artwork.seen, width, height, threads)
     plane_width = width + 2 * GROUP
     plane = _planes.take((height // STRIP + 1) * plane_width)
@@ -47,6 +49,8 @@ def paint(artwork: Artwork, backdrop: Pixels | None, threads: int) -> Pixels:
         arrays = columns.view(np.uint8), columns, pixels
         band = blending.Band(*box, plane_width, width, last, background, *arrays)
         cleared = first if backdrop is None else last
+        for fill in fillers:
+            cleared = fill(band, cleared)
         for (points, pairs, starts, pens), shades in layers:
             runs = starts, *_pen_arrays(pens), style.antialias
             strokes.draw_runs(points, pairs, shades, *runs, band, cleared, scratch)

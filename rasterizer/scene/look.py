@@ -8,13 +8,24 @@ from rasterizer.scene.style import Style
 
 
 class Look(NamedTuple):
-    """Each field is named after one of `Style`, and is None where the object leaves it be."""
+    """The `settings` are named after fields of `Style`, and are None where it is left be.
+
+    `colored_by` is "part" or "material" if that is where `color` came from.
+    """
 
     color: Any = None
     width: float | None = None
     edges: str | None = None
     hidden: str | None = None
     dots: float | None = None
+    fill: Any = None
+    colored_by: str | None = None
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Those that are given."""
+        given = zip(_SETTINGS, self, strict=False)
+        return {name: value for name, value in given if value is not None}
 
     def within(self, outer: "Look") -> "Look":
         """This look, with what it leaves open taken from a group's."""
@@ -22,10 +33,10 @@ class Look(NamedTuple):
 
 
 NO_LOOK = Look()
+_SETTINGS = Look._fields[: Look._fields.index("colored_by")]
 
 
 @lru_cache(maxsize=1024)
 def restyled(style: Style, look: Look) -> Style:
     """The style of an object with this look. Making it checks the look's values."""
-    changes = {name: value for name, value in look._asdict().items() if value is not None}
-    return replace(style, **changes) if changes else style
+    return replace(style, **changes) if (changes := look.settings) else style

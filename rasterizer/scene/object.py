@@ -16,7 +16,7 @@ from rasterizer.jit.arrays import F64x2
 from rasterizer.mesh.mesh import Mesh, extract
 from rasterizer.scene import rotations
 from rasterizer.scene.coloring import division_of
-from rasterizer.scene.look import NO_LOOK, Look, restyled
+from rasterizer.scene.look import Look, restyled
 from rasterizer.scene.style import style_for
 from rasterizer.transform import Vector
 
@@ -42,9 +42,9 @@ class Object:
     degrees about x, then y, then z; or a 3 x 3 matrix; or a quaternion (x, y, z, w). `velocity`
     and `spin` are what `position` and `rotation` gain in a second.
 
-    `color`, `width`, `edges`, `hidden` and `dots` are as in `Style`. Left as None, each comes from
-    the group round the object, or else from the style. `color_by` gives each "part" or each
-    "material" of a mesh a colour of its own.
+    `color`, `width`, `edges`, `hidden`, `dots` and `fill` are as in `Style`. Left as None, each
+    comes from the group round the object, or else from the style. `color_by` gives each "part" or
+    each "material" of a mesh a colour of its own.
     """
 
     mesh: Any  # A Mesh, an Object or a Scene.
@@ -56,6 +56,7 @@ class Object:
     edges: str | None = None
     hidden: str | None = None
     dots: float | None = None
+    fill: Color | None = None
     matrix: Any = None
     pivot: Sequence[float] | None = None
     position: Sequence[float] = _ZERO
@@ -87,14 +88,14 @@ class Object:
             checks.settle(self, color=rgba(self.color))
         if self.width is not None:
             checks.settle(self, width=checks.positive("width", self.width, limits.LINE_WIDTH))
-        if (others := self.look._replace(color=None, width=None)) != NO_LOOK:
+        if (others := self.look._replace(color=None, width=None)).settings:
             checked = restyled.__wrapped__(style_for(None), others)
-            given |= {n: getattr(checked, n) for n, v in others._asdict().items() if v is not None}
+            given |= {name: getattr(checked, name) for name in others.settings}
 
     @property
     def look(self) -> Look:
         color = None if self.color is None else rgba(self.color)
-        return Look(color, self.width, self.edges, self.hidden, self.dots)
+        return Look(color, self.width, self.edges, self.hidden, self.dots, self.fill)
 
     @property
     def inner(self) -> tuple["Object", ...]:

@@ -76,6 +76,7 @@ class Packing:
         columns = np.array(rows, np.int64).reshape(-1, 6)
         self.table, self.looks = columns[:, :3].copy(), tuple(looks) or (NO_LOOK,)
         self.first_looks, self.first_objects, nodes = columns[:, 3:].T.astype(np.int32)
+        self.has_fills = any(look.fill for look in self.looks)
         self._nodes = slice(len(nodes)) if (nodes == np.arange(len(nodes))).all() else nodes
         self._halves = np.array(halves).reshape(-1, 3).T.copy()
         self.at_rest = self.placed(0.0)
@@ -117,4 +118,7 @@ def _part_looks(mesh: Mesh, color_by: str | None, whole: Look) -> list[Look]:
     if color_by is None:
         return [whole]
     parts = division_of(mesh, color_by).parts
-    return [whole._replace(color=rgba(part.color)) if part.color else whole for part in parts]
+    return [
+        whole._replace(color=rgba(part.color), colored_by=color_by) if part.color else whole
+        for part in parts
+    ]

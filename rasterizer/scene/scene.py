@@ -70,7 +70,7 @@ class Scene(Assembly):
                 at, (a, b, c) = middle[:, node], centre[:, node]
                 matrix = np.column_stack([x, y, z, at - (a * x + b * y + c * z)])
                 item = replace(
-                    item, **_UNPLACED, name=name, color_by=color_by, matrix=matrix, **look._asdict()
+                    item, **_UNPLACED, name=name, color_by=color_by, matrix=matrix, **look.settings
                 )
             objects += item.parts
         return tuple(objects)

@@ -7,8 +7,10 @@ from typing import NamedTuple
 from rasterizer.color import RGBA, mixed, rgba
 from rasterizer.drawing.artwork import Artwork
 from rasterizer.drawing.layers import PenWork, plot
+from rasterizer.drawing.regions import Region, regions_of
+from rasterizer.scene.style import NO_INK
 from rasterizer.writers.measure import measured
-from rasterizer.writers.path_data import paths
+from rasterizer.writers.path_data import paths, ring_path
 
 # A plotter picks a layer by the number that its name starts with.
 _NUMBERS = {"visible": 1, "hidden": 2, "notes": 3}
@@ -50,6 +52,14 @@ def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
         ]
     closing = "all" not in style.edge_kinds  # In a wireframe, a loop is only where a walk ended.
     crisp = "" if style.antialias else ' shape-rendering="crispEdges"'
+    if artwork.solids:
+        lines += [
+            '<g id="fills" inkscape:groupmode="layer" inkscape:label="% fills"'
+            f' fill-rule="evenodd" stroke="none"{crisp}>',
+            *(_filled(region, page) for region in regions_of(artwork)),
+            "</g>",
+        ]
+        background = NO_INK  # Faded lines cannot be mixed with it.
     for name, work in plot(artwork).items():
         lines += [
             f'<g id="{name}" inkscape:groupmode="layer" inkscape:label="{_NUMBERS[name]} {name}"'
@@ -58,6 +68,11 @@ def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
             "</g>",
         ]
     return "\n".join([*lines, "</svg>\n"]).encode()
+
+
+def _filled(region: Region, page: _Page) -> str:
+    data = ring_path(region.rings, page.across, page.down, page.decimals)
+    return f'<path fill="{_hex(region.color)}"{_opacity(region.color[3])} d="{data}"/>'
 
 
 def _group(work: PenWork, background: RGBA, page: _Page, closing: bool) -> Iterator[str]:

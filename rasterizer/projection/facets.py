@@ -1,0 +1,70 @@
+"""A scene's faces as triangles on the screen, each of which knows where it came from."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rasterizer.jit.arrays import I32, F64x2, I32x2, joined
+from rasterizer.jit.decorators import helper
+from rasterizer.jit.simd import Simd, load
+from rasterizer.mesh.derived import derived
+from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.triangulation import triangulated
+from rasterizer.projection.screen import Screen
+from rasterizer.scene.coloring import division_of
+from rasterizer.scene.packing import Packing
+
+
+class Facets(NamedTuple):
+    """Triangle k is a piece of the scene's triangle `sources[k]`, or with none, all of number k."""
+
+    points: F64x2
+    triangles: I32x2
+    sources: I32 | None
+
+    def own(self, values: I32) -> I32:
+        """A value for each of these triangles, from one for each of the scene's."""
+        return values if self.sources is None else values.take(self.sources)
+
+
+@helper
+def corners(points: F64x2, triangles: I32x2, number: int) -> tuple[Simd, Simd, Simd]:
+    i, j, k = int(triangles[number, 0]), int(triangles[number, 1]), int(triangles[number, 2])
+    return load(points, 4 * i, 4), load(points, 4 * j, 4), load(points, 4 * k, 4)
+
+
+def facets_of(packing: Packing, screen: Screen) -> Facets:
+    """All that lies between the near and the far plane. It may reach far beyond the window."""
+    triangles, sources = screen.triangles_in_depth(packing.gathered(triangulated))
+    return Facets(screen.points[: screen.used], triangles, sources)
+
+
+@derived
+def triangle_objects(packing: Packing) -> I32:
+    """For each of a scene's triangles, its place in `Scene.objects`."""
+    objects = [np.empty(0, np.int32)]
+    for mesh, rows, _, color_by, _ in packing.groups:
+        objects.append((packing.first_objects[rows, None] + triangle_parts(mesh, color_by)).ravel())
+    return joined(objects)
+
+
+@derived
+def triangle_faces(packing: Packing) -> I32:
+    """For each of a scene's triangles, the number that its face had as first given."""
+    faces = [np.empty(0, np.int32)]
+    for mesh, rows, *_ in packing.groups:
+        faces.append(np.tile(_spread(mesh, mesh.given_from_face), rows.stop - rows.start))
+    return joined(faces)
+
+
+def triangle_parts(mesh: Mesh, by: str | None) -> I32:
+    """For each of a mesh's triangles, its part when the mesh is divided `by` this."""
+    if by is None:
+        return np.zeros(len(mesh.corners) - 2 * mesh.face_count, np.int32)
+    return _spread(mesh, division_of(mesh, by).faces)
+
+
+def _spread(mesh: Mesh, of_faces: I32) -> I32:
+    if len(mesh.corners) == 3 * mesh.face_count:
+        return of_faces
+    return of_faces.repeat(np.diff(mesh.face_starts) - 2)

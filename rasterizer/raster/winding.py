@@ -1,0 +1,111 @@
+"""Painting a solid of one colour, for which depth does not matter: it is all within its outline.
+
+The pixels are those that scanning every triangle would give, at a small share of the cost.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from rasterizer.drawing.outlines import outline_of
+from rasterizer.drawing.solids import Solid
+from rasterizer.jit.arrays import F64x2, I16Out, I32Out, I32x2, U8Out
+from rasterizer.jit.decorators import helper, kernel
+from rasterizer.jit.simd import bits, cast, load, lowest_bit, ramp, select, store
+from rasterizer.raster.blending import Band, clear, paint_run
+from rasterizer.raster.scanning import LANES, Pattern, columns_from
+
+_ROWS, _CHUNK = 8, 32
+_ONES = 0x4332322132212110  # Digit n is how many bits n has set.
+
+
+class _Steps(NamedTuple):
+    """By how much the winding number steps at each sample of some rows, and in which pixels."""
+
+    sizes: I16Out
+    marks: U8Out
+    width: int
+
+
+def filler(solid: Solid, pattern: Pattern) -> Callable[[Band, int], int]:
+    pairs, (left, top, right, bottom) = outline_of(solid), solid.window
+    tails, heads = solid.points[pairs.T, 1].astype(np.int32)
+    tops, bottoms = np.full((2, len(pairs) + _CHUNK), -1, np.int32)
+    np.minimum(tails, heads, out=tops[: len(pairs)])
+    np.maximum(tails, heads, out=bottoms[: len(pairs)])
+    outline = solid.points, pairs, tops, bottoms, pattern, int(solid.colors[0]) & 0xFFFFFFFF
+
+    def fill(band: Band, cleared: int) -> int:
+        width = band.frame_width + _CHUNK + 1
+        sizes, marks = np.zeros(_ROWS * width * LANES, np.int16), np.zeros(_ROWS * width, np.uint8)
+        box = left, max(top, band.top), right, min(bottom, band.bottom)
+        return _fill_rows(*outline, _Steps(sizes, marks, width), *box, band, cleared)
+
+    return fill
+
+
+@helper
+def _paint_row(
+    steps: _Steps, at: int, left: int, right: int, color: int, band: Band, row: int
+) -> None:
+    """Add up a row's steps, which start `at`, and leave them blank."""
+    winding, covered, start = cast(ramp(LANES) & 0, np.int16), 0, row
+    for chunk in range(left, right + 1, _CHUNK):
+        marks = load(steps.marks, at + chunk, _CHUNK)
+        todo = bits(marks > 0)
+        store(steps.marks, at + chunk, marks & 0)
+        while todo:
+            column, todo = chunk + lowest_bit(todo), todo & todo - 1
+            sizes = load(steps.sizes, (at + column) * LANES, LANES)
+            store(steps.sizes, (at + column) * LANES, sizes & 0)
+            winding = winding + sizes
+            inside = bits((winding > 0) | (winding < 0)) if column < right else 0
+            count = (_ONES >> 4 * (inside & 15) & 15) + (_ONES >> 4 * (inside >> 4) & 15)
+            if count != covered:
+                alpha = ((color >> 24) * covered + LANES // 2) // LANES
+                paint_run(band.pixels, start, row + column, color & 0xFFFFFF | alpha << 24)
+                covered, start = count, row + column
+
+
+@kernel
+def _fill_rows(
+    points: F64x2,
+    pairs: I32x2,
+    tops: I32Out,
+    bottoms: I32Out,
+    pattern: Pattern,
+    color: int,
+    steps: _Steps,
+    left: int,
+    top: int,
+    right: int,
+    bottom: int,
+    band: Band,
+    cleared: int,
+) -> int:
+    xs, ys = load(pattern.xs, 0, LANES), load(pattern.ys, 0, LANES)
+    for first in range(top, bottom, _ROWS):
+        last = min(first + _ROWS, bottom) - 1
+        for chunk in range(0, len(pairs), _CHUNK):
+            todo = bits(
+                (load(tops, chunk, _CHUNK) <= last) & (load(bottoms, chunk, _CHUNK) >= first)
+            )
+            while todo:
+                side, todo = chunk + lowest_bit(todo), todo & todo - 1
+                p = load(points, 4 * int(pairs[side, 0]), 2)
+                q = load(points, 4 * int(pairs[side, 1]), 2)
+                p, q, step = (p, q, 1) if p[1] < q[1] else (q, p, -1)
+                slope = (q[0] - p[0]) / (q[1] - p[1])
+                for row in range(max(int(tops[side]), first), min(int(bottoms[side]), last) + 1):
+                    y = ys + float(row)
+                    x = select((y >= p[1]) & (y < q[1]), (y - p[1]) * slope + p[0], np.inf)
+                    # The scanlines that it does not cross are left to the column past the end.
+                    places = columns_from(x - xs, left, right) + (row - first) * steps.width
+                    for lane in range(LANES):
+                        steps.marks[np.uint32(places[lane])] = 1
+                        steps.sizes[np.uint32(places[lane] * LANES + lane)] += step
+        for row in range(first, last + 1):
+            cleared, at = clear(band, cleared, row + 1), (row - first) * steps.width
+            _paint_row(steps, at, left, right, color, band, row * band.frame_width)
+    return cleared
