@@ -14,7 +14,7 @@ from rasterizer.mesh.derived import derived
 from rasterizer.scene.coloring import division_of, legible
 from rasterizer.scene.look import Look, restyled
 from rasterizer.scene.packing import Packing
-from rasterizer.scene.style import Pen, Style
+from rasterizer.scene.style import NO_INK, Pen, Style
 
 # What a line is to the pen that draws it. Later roles are drawn over earlier ones.
 _THIN, _INNER, _OUTLINE, _DOT = range(4)
@@ -90,7 +90,8 @@ def _pens(
         elif role == _DOT:
             width = own.dots or own.width + 2
         pens.append(Pen(color, width))
-        hidden_pens.append(own.hidden_pen(Pen(color, own.width if role == _OUTLINE else width)))
+        hidden = own.hidden_pen(Pen(color, own.width if role == _OUTLINE else width))
+        hidden_pens.append(Pen(NO_INK, width) if role == _THIN else hidden)  # As draughtsmen do.
         exposed.append(own.hidden == "show")
     widest = max((pen.width for pen in pens + hidden_pens), default=0.0)
     return tuple(pens), tuple(hidden_pens), tuple(exposed), widest

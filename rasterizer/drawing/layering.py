@@ -51,7 +51,7 @@ def layers_of_solid(solid: Solid) -> tuple[Layers, I32]:
         first = (stop + 1) // 2
         below = tree[2 * first : 2 * stop]
         tree[first:stop], stop = np.minimum(below[::2], below[1::2]), first
-    return Layers(*map(frozen, (points, solid.triangles[order], tree))), colors[by_rank]
+    return Layers(frozen(points), frozen(solid.triangles[order]), frozen(tree)), colors[by_rank]
 
 
 def crossings(layers: Layers) -> F64x2:

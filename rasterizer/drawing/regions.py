@@ -44,7 +44,7 @@ def regions_of(artwork: Artwork) -> list[Region]:
     """A region for each colour of fill that shows. They lie under all lines."""
     if any(solid.lit is not None for solid in artwork.solids):
         _say_unshaded()
-    rings = defaultdict(list)
+    rings: dict[RGBA, list[F64x2]] = defaultdict(list)
     for solid in artwork.solids:
         for color, shape in _shapes(solid):
             rings[color] += _rings(shape)

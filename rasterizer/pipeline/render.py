@@ -4,6 +4,7 @@ from rasterizer import limits
 from rasterizer import threads as threading
 from rasterizer.camera.view import AnyCamera, camera_for
 from rasterizer.curves.choosing import chosen_curves
+from rasterizer.curves.smooth.tidying import tidied
 from rasterizer.curves.wireframe import off_the_faces
 from rasterizer.drawing.fading import depth_range
 from rasterizer.drawing.solids import solids_of
@@ -41,6 +42,7 @@ def trace(
         if any(curves.exposed):
             seen = seen.exchanged(whole, curves.exposed)
             unseen = unseen.exchanged(whole.emptied(), curves.exposed)
+    seen, unseen = tidied(scene, projection, style, curves, screen, seen, unseen)
     solids = solids_of(scene, projection, screen, style)
     points = screen.points[: screen.used]  # The rest is stale memory, which must not be pickled.
     spans = Spans(points, *seen[:2], curves.pens), Spans(points, *unseen[:2], curves.hidden_pens)

@@ -15,7 +15,7 @@ from rasterizer.limits import Size
 from rasterizer.projection.facets import Facets
 from rasterizer.raster.scanning import LANES, STRIPS, Cells, Pattern, Sheet, scan_band, sheet_of
 
-_CENTRES = Pattern.of(np.full(LANES, 0.5), np.arange(LANES) + 0.5, LANES)
+_CENTRES = Pattern.of(np.full(LANES, 0.5), np.arange(0.5, LANES), LANES)
 _BAND = STRIPS * LANES
 _masks, _depths, _objects, _faces = map(Recycler, (np.uint8, np.float32, np.int32, np.int32))
 

@@ -13,7 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 from zlib_ng import zlib_ng
 
-from rasterizer.writers.png import isal_zlib
+try:
+    from isal import isal_zlib as deflate
+except ImportError:  # It has no wheel for some machines.
+    deflate = zlib_ng  # type: ignore[assignment, misc]
 
 _VERSION, _DEFLATED, _NEW_YEAR_1980 = 20, 8, 33
 
@@ -26,7 +29,7 @@ def encode(arrays: Mapping[str, NDArray[Any]]) -> bytes:
         array = np.ascontiguousarray(array)
         np.lib.format.write_array_header_1_0(head, np.lib.format.header_data_from_array_1_0(array))
         header, data = head.getvalue(), array.data.cast("B")
-        deflater = (isal_zlib or zlib_ng).compressobj(1, wbits=-15)
+        deflater = deflate.compressobj(1, wbits=-15)
         packed = [deflater.compress(header), deflater.compress(data), deflater.flush()]
         check, size = zlib_ng.crc32(data, zlib_ng.crc32(header)), sum(map(len, packed))
         fields = _VERSION, 0, _DEFLATED, 0, _NEW_YEAR_1980, check, size, len(header) + len(data)
