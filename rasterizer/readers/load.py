@@ -46,7 +46,7 @@ def model_stem(path: PathLike) -> str:
     return formats.split_name(path)[0]
 
 
-def load(source: PathLike | IO[Any] | object, *, format: str | None = None) -> "Mesh":
+def load(path: PathLike | IO[Any] | object, *, format: str | None = None) -> "Mesh":
     """Read a model from a path, an open file, or an object of another mesh or CAD library.
 
     A name such as "ship" means the bundled model when there is no such file. `format`, such as
@@ -54,7 +54,7 @@ def load(source: PathLike | IO[Any] | object, *, format: str | None = None) -> "
     """
     from rasterizer.mesh.mesh import report_gaps
 
-    chosen = None if format is None else formats.named(format)
+    source, chosen = path, None if format is None else formats.named(format)
     name: PathLike | None = None
     try:
         if isinstance(source, str | os.PathLike):
