@@ -47,9 +47,10 @@ def geometry(
         lines, drawn = lines[long], _keeping(drawn, "lines", long)
     if len(welded) < len(numbers) and numbers.min() < 0:  # Some were not used.
         bounds = topology.bounds_of(welded)
-    if not len(edges) and not len(points):  # Everything has shrunk to dots.
+    is_cloud = not (len(corners) or len(ends) or drawn.sections)
+    if is_cloud or not (len(edges) or len(points)):  # Or everything has shrunk to dots.
         points = np.arange(len(welded), dtype=np.int32)
-    if len(points) and not drawn.sections:  # Parts may share a dot, and each must keep it.
+    elif len(points) and not drawn.sections:  # Parts may share a dot, and each must keep it.
         points = np.flatnonzero(np.bincount(points)).astype(np.int32)
     return {
         "vertices": welded,

@@ -105,7 +105,7 @@ def colors(values: Any, count: int) -> NDArray[np.uint8]:
     if len(array) != count:
         raise RasterizerError(f"there are {len(array):,} colors for {count:,} vertices")
     if array.dtype.kind == "f":
-        array = np.nan_to_num(array).clip(0, 1) * np.float64(255) + 0.5
+        array = np.fmin(np.fmax(array, 0), 1) * np.float64(255) + 0.5
     return np.array(array if array.dtype == np.uint8 else array.clip(0, 255), np.uint8, order="C")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from rasterizer import limits
 from rasterizer.errors import RasterizerError
@@ -57,8 +57,7 @@ def read(file: BinaryIO, path: Path | None) -> Mesh:
     lines = None
     for element, columns, rows in list(reader(file, header, counts[0])):
         if element.name == "vertex":
-            xyz = [columns[axis][0] for axis in "xyz" if axis in columns]
-            vertices = np.stack(xyz + [np.zeros_like(xyz[0])] * (3 - len(xyz)), axis=1)
+            vertices = _side_by_side([columns[a][0] for a in "xyz" if a in columns], np.float64)
             colors, lines = _colors(element, columns), rows
         elif element.name == "tristrips":
             runs.append((*_column_of(strip_triangles(*columns[_CORNERS])), FACE))
@@ -70,22 +69,33 @@ def read(file: BinaryIO, path: Path | None) -> Mesh:
     none = [np.empty(0, np.int32)]
     indices, sizes = joined([r[0] for r in runs] + none), joined([r[1] for r in runs] + none)
     kinds = np.array([run[2] for run in runs], np.uint8).repeat([len(run[1]) for run in runs])
-    del runs, columns, xyz
+    del runs, columns
     line_of_vertex = None if lines is None else lines.item
     return build(vertices, indices, sizes, kinds, line_of_vertex=line_of_vertex, colors=colors)
+
+
+def _side_by_side(columns: list[NDArray[Any]], dtype: DTypeLike) -> NDArray[Any]:
+    """Three columns, of which a missing one is 0. Short blocks stay in the cache for all three."""
+    rows = np.zeros((len(columns[0]), 3), dtype)
+    with np.errstate(invalid="ignore"):
+        for start, stop in steps(len(rows), 1 << 14):
+            for place, column in enumerate(columns):
+                rows[start:stop, place] = column[start:stop]
+    return rows
 
 
 def _colors(element: Element, columns: dict[str, Column]) -> U8 | None:
     if not columns.keys() >= set(_RGB):
         return None
-    levels = np.stack([columns[name][0] for name in _RGB], axis=1)
+    channels = [columns[name][0] for name in _RGB]
+    levels = _side_by_side(channels, np.result_type(*channels))
     kind = element.properties[_wanted(element)["red"]].type
-    if levels.dtype != np.uint8:
-        brightest = np.nan_to_num(levels, posinf=0).max()
-        # Programs that declare a wider type still often write bytes.
-        full = 65535 if brightest > 255 else 1 if kind[0] == "f" and brightest <= 1 else 255
-        levels = levels / np.float64(full)
-    return inputs.colors(levels, element.rows)
+    if levels.dtype == np.uint8:
+        return levels
+    brightest = np.fmax.reduce(levels, axis=None)
+    # Programs that declare a wider type still often write bytes.
+    full = 65535 if brightest > 255 else 1 if kind[0] == "f" and brightest <= 1 else 255
+    return inputs.colors(levels / np.float64(full), element.rows)
 
 
 def _column_of(rows: NDArray[Any]) -> Column:
