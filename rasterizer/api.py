@@ -9,6 +9,7 @@ from rasterizer.config.setup import Setup
 from rasterizer.errors import RasterizerError
 from rasterizer.jobs.animation import Animation
 from rasterizer.jobs.batches import batch
+from rasterizer.jobs.pictures import save_frames
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shapes import axes, box, grid
 from rasterizer.motion.camera_path import CameraPath, Keyframe
@@ -19,10 +20,14 @@ from rasterizer.motion.motion import Motion
 from rasterizer.motion.pilot import Pilot
 from rasterizer.motion.scripted import ScriptedFlight
 from rasterizer.motion.turntable import Turntable
+from rasterizer.pages.layout import Layout
+from rasterizer.pages.page import Page
+from rasterizer.pages.sheet import sheet
+from rasterizer.pages.single_view import on_page
+from rasterizer.pipeline.buffers import Buffers, buffers
 from rasterizer.pipeline.drawing import Drawing, draw
 from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.render import render, trace
-from rasterizer.pipeline.sheet import sheet
 from rasterizer.readers.load import load
 from rasterizer.scene.object import Object
 from rasterizer.scene.scene import Scene, colored
@@ -31,6 +36,7 @@ from rasterizer.viewer.view import view
 
 __all__ = [
     "Animation",
+    "Buffers",
     "Camera",
     "Camera2D",
     "CameraPath",
@@ -40,12 +46,14 @@ __all__ = [
     "Frame",
     "Input",
     "Keyframe",
+    "Layout",
     "Mesh",
     "Moment",
     "Motion",
     "Object",
     "Oblique",
     "Orthographic",
+    "Page",
     "Perspective",
     "Pilot",
     "Pinhole",
@@ -59,14 +67,17 @@ __all__ = [
     "axes",
     "batch",
     "box",
+    "buffers",
     "colored",
     "draw",
     "grid",
     "load",
     "load_flight",
     "load_scene",
+    "on_page",
     "render",
     "save_flight",
+    "save_frames",
     "sheet",
     "trace",
     "view",

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from rasterizer import checks, files, limits
 from rasterizer.color import Color, rgba
 from rasterizer.errors import RasterizerError, check_choice
+from rasterizer.paper import millimetres
 
 Vector = tuple[float, float, float]
 
@@ -153,6 +154,31 @@ def or_words(kind: Kind, words: Collection[str]) -> Kind:
         return text.lower() if text.lower() in words else kind.parse(text)
 
     return Kind(kind.stored, "|".join([kind.form, *words]), parse, check)
+
+
+def or_millimetres(kind: Kind) -> Kind:
+    """A number of pixels, or text such as "0.35mm"."""
+
+    def check(name: str, value: Any) -> Any:
+        if (length := millimetres(value)) is None:
+            return kind.check(name, value)
+        kind.check(name, length)
+        return value
+
+    def parse(text: str) -> Any:
+        return kind.parse(text.lower().removesuffix("px")) if millimetres(text) is None else text
+
+    return Kind(kind.stored | str, f"{kind.form}|MM", parse, check)
+
+
+def text(form: str, reader: Callable[[Any], object], stored: Any = str) -> Kind:
+    """A value that stays as it was given, once `reader` has found nothing wrong with it."""
+
+    def check(name: str, value: Any) -> Any:
+        reader(value)
+        return value
+
+    return Kind(stored, form, partial(check, "it"), check)
 
 
 def path(form: str) -> Kind:

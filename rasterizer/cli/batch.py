@@ -22,6 +22,7 @@ from rasterizer.writers.table import STILLS
 Examples:
   rasterizer batch models -o thumbnails --size 512x512
   rasterizer batch parts -o drawings --views front,top,iso --edges feature
+  rasterizer batch parts -o shop --sheet --dimensions --format pdf
   rasterizer batch scans -o out --manifest out/list.jsonl --contact-sheet out/all.png
   rasterizer batch /data/models -o out --resume --scheduler tcp://head:8786
 """,
@@ -39,7 +40,9 @@ Examples:
         "contact_sheet", Kind(str, "IMAGE"), "Write one image with a thumbnail of each picture."
     ),
     keys.SIZE,
+    keys.SHEET,
 )
+@options.page_options
 @options.model_options
 @options.camera_options
 @options.style_options
@@ -50,8 +53,13 @@ def command(inputs: tuple[str, ...], output: str | None, **flags: Any) -> None:
     if "-" in (output, flags["manifest"]):
         raise click.UsageError("a batch cannot write to standard output: give a name in place of -")
     folder, given = output or "output", options.given(flags)
-    own = {name: given.pop(name) for name in signature(rz.batch).parameters if name in given}
-    camera, style = options.camera(given), options.style(given)
+    if "views" in given:  # Without --sheet, each is a picture of its own.
+        given.setdefault("sheet", False)
+    layout = options.layout(given)
+    on_paper = bool(layout.paged) or STILLS[given.get("format", "png")].on_paper
+    camera, style = options.camera(given), options.style(given, on_paper=on_paper)
+    own = {name: given[name] for name in signature(rz.batch).parameters if name in given}
+    own |= {"layout": layout, "views": () if layout.views else given.get("views", ())}
     drawn, kept, failed = rz.batch(inputs, folder, camera, style, progress=True, **own)
     summary = f"Wrote {_count(drawn, 'picture')} to {escaped(folder)}"
     click.echo(summary + f", kept {kept:,} from before" * bool(kept), nl=False)

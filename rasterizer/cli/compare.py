@@ -43,7 +43,7 @@ Examples:
         "max_pixels", count("N", 0, limits.IMAGE_PIXELS), "Let this many pixels be off by more."
     ),
 )
-@options.group("Output", keys.SIZE)
+@options.group("Output", keys.SIZE, keys.SHEET, keys.KEYWORDS["views"])
 @options.camera_options
 @options.style_options
 def command(expected: str, actual: str, diff: str | None, **flags: Any) -> None:
@@ -95,7 +95,8 @@ def _models(
     old, new = (None if path is None else rz.load(path) for path in paths)
     camera, style = options.camera(flags), options.style({"hidden": "show"} | flags)
     size = flags.get("size", limits.DEFAULT_SIZE)
-    found = testing.compare_meshes(old, new, camera, style, size=size, **allowed)
+    views = options.layout({"sheet": "views" in flags} | flags).views
+    found = testing.compare_meshes(old, new, camera, style, size=size, views=views, **allowed)
     from rasterizer.testing.evidence import save_evidence
 
     usual = Path("output", f"{model_stem(present[-1])}-diff.png")

@@ -87,6 +87,7 @@ def camera_options(function: F) -> F:
 
 
 model_options = group("Models", *keys.MODELS)
+page_options = group("Page", *keys.PAGE)
 style_options = group("Style", *keys.STYLE)
 
 THREADS = Setting(
@@ -96,6 +97,7 @@ THREADS = Setting(
 job_options = group(
     "Work",
     THREADS,
+    Setting("buffers", SWITCH, "Write mask, depth, object and face as .npz beside each picture."),
     Setting("resume", SWITCH, "Keep what an earlier run finished from the same input."),
     Setting("prune", SWITCH, "Remove the pictures of an earlier run that are now stale."),
     Setting("scheduler", Kind(str, "ADDRESS"), "Draw on the Dask cluster at this address."),
@@ -113,7 +115,13 @@ def camera(flags: Settings) -> "rz.View | rz.Camera | rz.Camera2D":
     return camera_from(given(flags))
 
 
-def style(flags: Settings) -> "rz.Style":
-    from rasterizer.config.load import style_from
+def style(flags: Settings, *, on_paper: bool = False) -> "rz.Style":
+    from rasterizer.config.layouts import style_from
 
-    return style_from(given(flags))
+    return style_from(given(flags), on_paper=on_paper)
+
+
+def layout(flags: Settings) -> "rz.Layout":
+    from rasterizer.config.layouts import layout_from
+
+    return layout_from(given(flags))

@@ -27,7 +27,9 @@ Examples:
   rasterizer render ship --turntable 72 -o frames/%04d.png
   rasterizer render hull.obj wings.obj --eye -4,2,6 --theme blueprint
   rasterizer render part.stl --sheet --edges feature --hidden dashed
-  rasterizer render part.stl --view top --ortho --units-per-mm 1 -o top.svg
+  rasterizer render part.stl --sheet --dimensions --page A4 -o part.pdf
+  rasterizer render plate.stl --view top -o plate.dxf
+  rasterizer render step_%04d.ply -o simulation.mp4
   rasterizer render part.stl --edges feature -o -
   rasterizer render scene.toml --time 2.5 -o - > still.png
 """,
@@ -48,6 +50,7 @@ Examples:
     ),
     *keys.PICTURE,
 )
+@options.page_options
 @options.model_options
 @options.camera_options
 @options.style_options
@@ -60,6 +63,7 @@ def command(
     threads: int | None,
     resume: bool | None,
     prune: bool | None,
+    buffers: bool | None,
     scheduler: str | None,
     **flags: Any,
 ) -> None:
@@ -76,6 +80,8 @@ def command(
     to_folder = output.endswith(("/", os.sep)) or os.path.isdir(output)  # noqa: PTH112
     if output == "-" and sys.stdout is None:
         raise click.UsageError("-o - cannot write: standard output is closed")
+    if output == "-" and buffers:
+        raise click.UsageError("--buffers go beside a picture: give its name in place of -")
     on_terminal = output == "-" and sys.stdout.isatty()
     extension = _extension(None if to_folder or output == "-" else output, format, on_terminal)
     row = ALL[extension]
@@ -89,7 +95,7 @@ def command(
     if on_terminal and row.cell and flags["size"] is None:
         setup = _fitted_to_terminal(setup, row.cell)
     untimed = (setup.motion, setup.frames, setup.time) == (None, None, None)
-    if untimed and not setup.views and not row.still:
+    if untimed and not setup.layout and not row.still:
         more = "--duration SECONDS" if setup.scene.moves else "--turntable FRAMES"
         click.echo(f"this is only one frame: add {more} to make it move", err=True)
     work: dict[str, Any] = {"threads": threads, "scheduler": scheduler, "progress": True}
@@ -101,7 +107,7 @@ def command(
             )
         _to_stdout(setup, extension, work)
         return
-    work |= {"resume": bool(resume), "prune": bool(prune)}
+    work |= {"resume": bool(resume), "prune": bool(prune), "buffers": bool(buffers)}
     if to_folder:
         path, saved = setup.save_into(output, extension, name=inputs[0], **work)
     else:

@@ -45,14 +45,14 @@ def command(
     """Show models, a scene file or a recorded flight in a window. Drag to orbit, press F to fly,
     and press F1 for the other keys."""
     setup = rz.load_scene(*inputs, **flags)
-    if setup.over or setup.views:
-        left_out = "photograph" if setup.over else "sheet"
+    if setup.over or setup.layout:
+        left_out = "photograph" if setup.over else "sheet" if setup.views else "page"
         click.echo(f"the window leaves out the scene's {left_out}: `render` draws it", err=True)
     rz.view(
         setup.scene,
         setup.camera,
         setup.style,
-        size=setup.size or (setup.over.size if setup.over else limits.WINDOW_SIZE),
+        size=setup.size or (setup.animation.size if setup.over else limits.WINDOW_SIZE),
         fullscreen=bool(fullscreen),
         motion=setup.motion,
         controller=setup.controller,

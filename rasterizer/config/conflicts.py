@@ -34,10 +34,22 @@ _WAYS = {
         *_FLAT,
         _OPENCV,
     ),
-    "move the camera": ("turntable", "keyframes loop", "steps", "flight", "still", "sheet"),
-    "set the length": ("frames", "duration", "sheet"),
+    "move the camera": (
+        "turntable",
+        "keyframes loop",
+        "steps",
+        "flight",
+        "still",
+        "sheet page scale dimensions",
+    ),
+    "set the length": ("frames sequence", "duration sequence", "sheet page scale dimensions"),
     "pick one moment": ("time", "frame"),
-    "fill the picture": ("sheet", "over viewport"),
+    "fill the picture": ("sheet page scale dimensions", "over viewport"),
+    "size the picture": ("size units_per_mm", "page scale"),
+    "set the scale": (
+        "scale dimensions",
+        f"fov focal keystone ortho_height ortho_width {' '.join(_FLAT)} camera_matrix",
+    ),
 }
 _CHOICES = {choice: [set(way.split()) for way in ways] for choice, ways in _WAYS.items()}
 

@@ -5,9 +5,10 @@ Files that people have stored must open in every later release. So rows may be a
 ever removed, renamed or given another meaning. No two tables of settings share a name.
 """
 
-from rasterizer import checks, limits
+from rasterizer import checks, limits, paper
 from rasterizer import settings as kind
 from rasterizer.camera.view_names import VIEWS
+from rasterizer.mesh.units import MILLIMETRES
 from rasterizer.scene.style import THEMES, Style
 from rasterizer.settings import AXIS, COLOR, SWITCH, TOGGLE, XYZ, Kind, Setting, Vector
 
@@ -15,6 +16,7 @@ OBLIQUES = {"cavalier": 1.0, "cabinet": 0.5}
 
 _DEGREES, _UNITS, _SECONDS = kind.number("DEG"), kind.number("UNITS"), kind.number("SECONDS")
 _XY, _NUMBER = kind.numbers("X,Y"), kind.number("N")
+_TEXT = kind.text("TEXT", lambda text: checks.instance("a title or date", text, str, "text"))
 
 PLACING = (
     Setting("view", kind.choice(VIEWS), "Look from this side."),
@@ -86,6 +88,7 @@ MOTION = (
     Setting("steps", kind.tables(*_STEP)),
     Setting("flight", kind.path("FILE"), "Follow a flight that `view` recorded."),
     Setting("still", SWITCH, "Hold the camera still, though the scene file moves it."),
+    Setting("sequence", SWITCH, "Draw the models one after another. So does a name with %04d."),
     Setting("fps", _NUMBER, "Frames a second. Default: 30."),
     Setting("frames", _FRAMES, "How many frames. Default: all of the motion."),
     Setting("duration", _SECONDS, "How long it lasts. With --turntable and no --fps: one turn."),
@@ -106,10 +109,33 @@ CONTROLLER = (
 )
 
 SIZE = Setting("size", kind.SIZE, "Pixels. Default: 1920x1080.")
+SHEET = Setting("sheet", SWITCH, "Draw front, top, side and iso views, labelled and at one scale.")
+PAGE = (
+    Setting(
+        "page",
+        kind.text("SIZE", paper.page_size, str | tuple[float, float]),
+        "Paper: A0 to A6, letter, tabloid, ANSI-C or 300x200mm. Add -portrait to turn it.",
+    ),
+    Setting(
+        "scale",
+        kind.text("RATIO", paper.scale_of, str | float),
+        "Such as 2:1. Default: the largest standard one that fits.",
+    ),
+    Setting("unit", kind.choice(MILLIMETRES), "The model's. Default: that of its file, or mm."),
+    Setting("dpi", kind.number("N", 10, 10_000), "Of a page in pixels. Default: 254."),
+    Setting("dimensions", SWITCH, "Give overall lengths, and the diameters of holes and bosses."),
+    Setting("projection", kind.choice(("third", "first")), "The angle of a sheet. Default: third."),
+    Setting("title", _TEXT, "For the title block. Default: the model's name."),
+    Setting("date", _TEXT, "For the title block. Default: none."),
+)
 PICTURE = (
     SIZE,
-    Setting("over", Kind(str, "IMAGE"), "Draw over this photograph, at its size."),
-    Setting("sheet", SWITCH, "Draw front, top, side and iso views, labelled and at one scale."),
+    Setting(
+        "over",
+        Kind(str, "IMAGE"),
+        "Draw over this photograph, at its size. With %04d, over one for each frame.",
+    ),
+    SHEET,
     Setting("views", kind.names("VIEW,...", VIEWS), "Draw a sheet of these views."),
     Setting(
         "units_per_mm",
@@ -145,12 +171,17 @@ OBJECT = (
     Setting("segments", Kind(list[tuple[float, float, float, float, float, float]])),
     Setting("vertices", Kind(list[Vector])),
     Setting("faces", Kind(list[list[int]])),
-    Setting("edges", Kind(list[tuple[int, int]])),
+    Setting("edges", Kind(list[tuple[int, int]] | str)),
     Setting("name", Kind(str)),
     Setting("color", COLOR),
     Setting("width", _NUMBER),
+    Setting("hidden", Kind(str)),
+    Setting("dots", _NUMBER),
+    Setting("fill", COLOR),
+    Setting("matrix", Kind(list[tuple[float, float, float, float]])),
+    Setting("pivot", XYZ),
     Setting("position", XYZ),
-    Setting("rotation", XYZ),
+    Setting("rotation", Kind(list[float | Vector])),
     Setting("scale", Kind(float | Vector)),
     Setting("velocity", XYZ),
     Setting("spin", XYZ),
@@ -162,7 +193,7 @@ TABLES = {
     "style": STYLE,
     "motion": MOTION,
     "controller": CONTROLLER,
-    "picture": PICTURE,
+    "picture": (*PICTURE, *PAGE),
 }
 KEYWORDS = {one.name: one for table in (*TABLES.values(), MODELS) for one in table}
 

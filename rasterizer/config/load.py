@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -9,18 +10,20 @@ from rasterizer.config import file, keys
 from rasterizer.config.cameras import camera_from
 from rasterizer.config.conflicts import Settings, check_conflicts, overridden, picked
 from rasterizer.config.flights import flight_from, unpacked
+from rasterizer.config.layouts import layout_from, style_from
 from rasterizer.config.motions import controller_from, timing_from
 from rasterizer.config.objects import Builder
+from rasterizer.config.sequences import Simulation, in_order, numbered
 from rasterizer.config.setup import Setup
 from rasterizer.config.wording import inside, suggestion
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
+from rasterizer.jobs.timeline import Steps, Timeline
 from rasterizer.motion.flight_file import Source
 from rasterizer.pipeline.frame import Frame
 from rasterizer.readers.load import locate, model_stem
 from rasterizer.scene.object import Object
 from rasterizer.scene.scene import Scene
-from rasterizer.scene.style import Style
 
 
 def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
@@ -47,26 +50,38 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
     builder, for_models = Builder(), picked(chosen, keys.names(keys.MODELS))
     stored, objects = _scene_file(scene_files[0], builder, for_models) if scene_files else ({}, [])
     merged = overridden(stored, chosen)
-    style, timing, picture = style_from(merged), timing_from(merged), _picture_from(merged)
+    timing, layout, style = timing_from(merged), layout_from(merged), style_from(merged)
     if "flight" in merged:
         timing["motion"] = flight_from(merged["flight"], given)
     camera_from(merged)  # Refuse a bad setting before waiting for a large model.
-    for path in paths:
-        if Path(path) not in scene_files:
+    models = [path for path in paths if Path(path) not in scene_files]
+    series = [in_order(models)] if merged.get("sequence") and len(models) > 1 else []
+    for path in () if series else models:
+        if steps := numbered(path):
+            series.append(steps)
+        else:
             objects.append(builder.build({"model": path, "name": model_stem(path)} | for_models))
-    scene = Scene(objects)
+    scene, pictures = Scene(objects), numbered(merged.get("over"))
+    if series:
+        changing = tuple(Steps(tuple(steps), timing["fps"]) for steps in series)
+        scene = Timeline(Simulation(tuple(objects), changing, for_models))
+    if series or pictures:
+        timing["frames"] = timing["frames"] or len(pictures or max(series, key=len))
     named = picked(merged, "over flight").values()
     others = (Path(path) for path in named if isinstance(path, str | os.PathLike))
+    paper_style = style_from(merged, on_paper=True)
     return Setup(
         scene=scene,
         camera=camera_from(merged, scene),
-        style=style,
-        over=Frame(merged["over"]) if "over" in merged else None,
+        style=paper_style if layout.paged else style,
+        paper_style=paper_style,
+        layout=layout.titled(model_stem(paths[0]) if paths else ""),
+        over=pictures or (Frame(merged["over"]) if "over" in merged else None),
         controller=controller_from(merged),
-        inputs=(*scene_files, *builder.files.values(), *others),
+        inputs=(*scene_files, *builder.files.values(), *others, *chain(*series, pictures or ())),
         source=Source(tuple(map(str, paths)), chosen),
         **timing,
-        **picture,
+        **_picture_from(merged),
     )
 
 
@@ -75,23 +90,12 @@ def _completed(settings: dict[str, Any]) -> dict[str, Any]:
     return ({"sheet": True} if "views" in settings else {}) | settings
 
 
-def style_from(settings: Settings) -> Style:
-    options = picked(settings, keys.names(keys.STYLE))
-    return Style.theme(options.pop("theme"), **options) if "theme" in options else Style(**options)
-
-
 def _picture_from(settings: Settings) -> dict[str, Any]:
-    """The `size`, `views` and `units_per_mm` of a `Setup`."""
-    found = {
-        name: keys.KEYWORDS[name].kind.check(name, value)
-        for name, value in picked(settings, keys.names(keys.PICTURE)).items()
-    }
-    views = tuple(found.get("views", ("front", "top", "side", "iso")))
-    return {
-        "size": found.get("size"),
-        "views": views if found.get("sheet") else (),
-        "units_per_mm": found.get("units_per_mm"),
-    }
+    """The `size` and `units_per_mm` of a `Setup`."""
+    layout_from(settings)
+    found = picked(settings, "size units_per_mm")
+    checked = {name: keys.KEYWORDS[name].kind.check(name, value) for name, value in found.items()}
+    return {"size": None, "units_per_mm": None} | checked
 
 
 def _scene_file(
@@ -114,7 +118,7 @@ def _scene_file(
             with inside(name, table):
                 for key, other in picked(table, "over flight").items():
                     table[key] = file.beside(path, other)
-                    if not os.path.isfile(table[key]):  # noqa: PTH113 (this one never raises)
+                    if not (os.path.isfile(table[key]) or numbered(table[key])):  # noqa: PTH113
                         raise RasterizerError(f"{key}: {table[key]}: no such file")
                 check_conflicts(table | stored)
                 trial(table)

@@ -34,8 +34,12 @@ class Builder:
 
     def build(self, table: Settings) -> Object:
         own = picked_for(Object, table)
-        if not isinstance(own.get("edges", ""), str):  # Pairs of vertices are the mesh's.
-            del own["edges"]
+        if isinstance(
+            own.get("edges"), str
+        ):  # Kinds of line are the object's, and pairs the mesh's.
+            table = {name: value for name, value in table.items() if name != "edges"}
+        else:
+            own.pop("edges", None)
         whole = Object(self._mesh(table), **own)
         self._vertices += len(whole.mesh.vertices)
         self._corners += whole.mesh.corners.size + whole.mesh.lines.size

@@ -16,17 +16,18 @@ from rasterizer.config.conflicts import picked_for
 from rasterizer.config.diagnosis import why_blank
 from rasterizer.files import PathLike
 from rasterizer.jobs.animation import Animation
-from rasterizer.jobs.frames import Frames, Single
+from rasterizer.jobs.frames import Frames, Laid
 from rasterizer.jobs.saving import Saved, Saving
+from rasterizer.jobs.timeline import Steps
 from rasterizer.jobs.workers import Workers
 from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.motion.first_person import FirstPerson
 from rasterizer.motion.flight_file import Source
 from rasterizer.motion.motion import Motion
 from rasterizer.motion.posing import posed
+from rasterizer.pages.layout import Layout
 from rasterizer.pipeline.drawing import Drawing, draw
 from rasterizer.pipeline.frame import Frame
-from rasterizer.pipeline.sheet import sheet
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style
 from rasterizer.writers.table import Format, format_named, format_of
@@ -38,7 +39,8 @@ class Setup:
 
     size: None for the default, or for the size of the photograph `over`.
     time: the one moment to draw, if only one is wanted.
-    views: the views of a sheet, if one is wanted.
+    layout: the sheet or page, if one is wanted.
+    paper_style: the style for a page, a PDF or a DXF.
     controller: how to fly in it, if the scene says.
     inputs: the files it was read from, which `save` never replaces.
     source: the inputs and settings that would load it again.
@@ -48,12 +50,13 @@ class Setup:
     camera: View | Camera | Camera2D
     style: Style
     size: Size | None
-    over: Frame | None
+    over: Frame | list[Path] | None
     motion: Motion | None
     fps: float
     frames: int | None
     time: float | None
-    views: tuple[str, ...]
+    layout: Layout
+    paper_style: Style
     units_per_mm: float | None
     controller: FirstPerson | None
     inputs: tuple[Path, ...]
@@ -68,7 +71,10 @@ class Setup:
             return self._whole
         else:
             moment = posed(self.scene, self._whole.camera, self.style, self.motion, self.time)
-        return Animation(*moment, size=self.size, over=self.over)
+        over = self.over
+        if isinstance(over, list):
+            over = Frame(Steps(over, self.fps)(self.time or 0.0))
+        return Animation(*moment, size=self.size, over=over)
 
     @cached_property
     def _whole(self) -> Animation:
@@ -77,19 +83,29 @@ class Setup:
             self.scene, self.camera, self.style, size=self.size, over=self.over, **timing
         )
 
+    @property
+    def views(self) -> tuple[str, ...]:
+        """Those of the sheet, if it is one."""
+        return self.layout.views
+
     def __len__(self) -> int:
         return len(self.animation)
 
+    @property
+    def _frames(self) -> Frames:
+        if not self.layout:
+            return self.animation
+        return Laid(
+            self.layout, self.scene.at(self.time or 0.0), self.camera, self.style, self.size
+        )
+
     def trace(self, n: int = 0, *, threads: int | None = None) -> Drawing:
-        """The lines of frame `n`, or of the sheet."""
-        if not self.views:
-            return self.animation.trace(n, threads=threads)
-        still, up = self.animation, getattr(self.camera, "up", None)
-        return sheet(still.scene, self.views, self.style, size=still.size, up=up, threads=threads)
+        """The lines of frame `n`, or of the sheet or page."""
+        return self._frames.trace(n, threads=threads)
 
     def render(self, n: int = 0, *, threads: int | None = None) -> Frame:
-        """The pixels of frame `n`, or of the sheet."""
-        return draw(self.trace(n, threads=threads), over=self.over, threads=threads)
+        """The pixels of frame `n`, or of the sheet or page."""
+        return draw(self.trace(n, threads=threads), over=self._frames.backdrop(n), threads=threads)
 
     def save(self, path: PathLike, **options: Any) -> Saved:
         """Write the picture or animation, and log a warning if nothing can be seen in it.
@@ -111,19 +127,25 @@ class Setup:
 
     @contextmanager
     def _saving(self, format: Format, options: dict[str, Any]) -> Iterator[Saving]:
-        unsized = self.size is None and self.over is None and format.size != DEFAULT_SIZE
-        setup = replace(self, size=format.size) if unsized else self
+        setup = self._suited(format)
         workers = Workers(**picked_for(Workers, options))
         options = {name: value for name, value in options.items() if name not in vars(workers)}
         options["inputs"] = *self.inputs, *files.as_paths("inputs", options.get("inputs", ()))
         if format.vector:
             options.setdefault("units_per_mm", self.units_per_mm)
-        frames: Frames = setup.animation
-        n = round((self.time or 0) * self.fps)
-        if self.views:
-            frames = Single(setup.trace(threads=workers.threads))
-        elif self.time == n / self.fps and n < len(setup._whole):  # A frame keeps its number.
-            frames, options["frame"] = setup._whole, n
+        frames, n = setup._frames, round((self.time or 0) * self.fps)
+        if not setup.layout and self.time == n / self.fps and n < len(setup._whole):
+            frames, options["frame"] = setup._whole, n  # A frame keeps its number.
         yield Saving(frames, workers, **options)
         if cause := why_blank(setup.animation, workers.threads):
             logging.getLogger("rasterizer").warning(cause)
+
+    def _suited(self, format: Format) -> "Setup":
+        """With what the format takes where nothing was said: its size, its paper and its style."""
+        sized = not (self.size is None and self.over is None)
+        if format.on_paper:
+            layout = self.layout
+            if (self.units_per_mm, self.motion, self.frames, self.over) == (None,) * 4:
+                layout = layout.suited(format, self.camera, sized)
+            return replace(self, layout=layout, style=self.paper_style)
+        return self if sized or format.size == DEFAULT_SIZE else replace(self, size=format.size)

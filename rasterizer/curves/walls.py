@@ -49,7 +49,9 @@ def _cap_normals(mesh: Mesh) -> F64x2:
     """The normals of some faces at right-angled creases. Walls stand on one of them."""
     found = dihedrals_of(mesh)
     upright = np.flatnonzero(abs(found.gaps[: len(found.adjacent)] - 2) < 0.5)
-    return found.planes[found.adjacent[upright[:: len(upright) // _CAPS_TRIED + 1]].ravel() >> 1, :3]
+    return found.planes[
+        found.adjacent[upright[:: len(upright) // _CAPS_TRIED + 1]].ravel() >> 1, :3
+    ]
 
 
 @derived

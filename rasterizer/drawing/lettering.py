@@ -116,7 +116,9 @@ def lettered(text: str, *, capitals: bool = True) -> F64x2:
     strokes: list[object] = []
     for place, letter in enumerate(letters):
         left = (place - len(letters) / 2) * _ADVANCE + 1
-        for line in _GLYPHS.get(letter, _GLYPHS["?"]).split():
+        # Among dimensions, a zero with a stroke through it would read as a diameter.
+        glyph = "O" if letter == "0" and not capitals else letter
+        for line in _GLYPHS.get(glyph, _GLYPHS["?"]).split():
             points = zip(line[::2], line[1::2], strict=True)
             strokes += pairwise((left + int(x), int(y)) for x, y in points)
     return np.array(strokes, np.float64).reshape(-1, 2, 2) / 6

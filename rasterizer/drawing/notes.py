@@ -32,7 +32,7 @@ class Linear(NamedTuple):
     a: Pixel
     b: Pixel
     through: Pixel
-    value: float
+    per_pixel: float  # What a pixel's length is written as.
     text: Text
 
 
@@ -42,7 +42,7 @@ class Diameter(NamedTuple):
     centre: Pixel
     radius: float
     elbow: Pixel
-    value: float
+    per_pixel: float  # What a pixel's length is written as.
     text: Text
 
 

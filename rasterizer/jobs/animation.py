@@ -1,10 +1,11 @@
 """A scene in time: frame n is a pure function of n."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from copy import copy
 from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Any
 
 from rasterizer import checks, files, limits
@@ -14,6 +15,7 @@ from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
 from rasterizer.jobs.digests import digest_of
 from rasterizer.jobs.saving import Saved, Saving
+from rasterizer.jobs.timeline import Steps, Timeline, called
 from rasterizer.jobs.workers import Workers
 from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.motion.motion import Motion, frames_in
@@ -22,7 +24,8 @@ from rasterizer.motion.turntable import Turntable
 from rasterizer.pipeline.drawing import Drawing, draw
 from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.render import trace
-from rasterizer.scene.scene import Scene, Subject
+from rasterizer.pipeline.subjects import Drawable, scene_of
+from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style, style_for
 from rasterizer.threads import spaced
 
@@ -34,8 +37,9 @@ _MOST_MOMENTS = 1_000
 class Animation:
     """Frames of a scene, with frame n at n / fps seconds. A `View` is fitted once, for all.
 
-    There are as many `frames` as fill the motion's duration, or one if there is no motion.
-    `over` is a picture to draw on; `size` is then its size unless given.
+    `subject` may also be a function from seconds to what to draw, or a list with an item for each
+    frame. There are as many `frames` as items, or as fill the motion's duration, or else one.
+    `over` is a picture to draw on, or likewise a function or a list; `size` is then its size.
     """
 
     scene: Scene
@@ -45,12 +49,12 @@ class Animation:
     size: Size
     fps: float
     frames: int
-    over: Frame | None
+    over: Frame | Callable[[float], Any] | None
     _inputs: tuple[PathLike, ...] = field(repr=False)
 
     def __init__(
         self,
-        subject: Subject,
+        subject: Drawable | Callable[[float], Drawable],
         camera: AnyCamera = None,
         style: Style | None = None,
         *,
@@ -63,22 +67,32 @@ class Animation:
         style = style_for(style)
         if motion is not None and not isinstance(motion, Motion):
             raise RasterizerError(f"motion must be one such as Turntable(4), not {motion!r}")
-        scene, fps = Scene.of(subject), checks.positive("fps", fps)
-        inputs = (over,) if isinstance(over, str | os.PathLike) else ()
-        over = None if over is None else Frame(over)
-        if size is None:
-            size = DEFAULT_SIZE if over is None else over.size
-        size = limits.check_size(size)
-        if frames is None:
+        fps = checks.positive("fps", fps)
+        lists = [given for given in (subject, over) if isinstance(given, list | tuple)]
+        named = (over, subject, *(item for items in lists for item in items))
+        inputs = tuple(item for item in named if isinstance(item, str | os.PathLike))
+        if frames is None and lists:
+            frames = len(lists[0]) or 1
+        elif frames is None:
+            if callable(subject) and motion is None:
+                raise RasterizerError("a function of time needs frames, or a motion, for a length")
             frames = 1 if motion is None else frames_in(motion.duration, fps)
         frames = checks.whole("frames", frames, 1, limits.FRAMES)
+        if isinstance(over, list | tuple) and len(over) < frames:
+            raise RasterizerError(f"over has {len(over):,} pictures, for {frames:,} frames")
+        changing, over = _of_time(subject, fps), _of_time(over, fps)
+        scene = Timeline(changing) if callable(changing) else scene_of(changing)
+        checks.settle(self, over=over if over is None or callable(over) else Frame(over), fps=fps)
+        if size is None:
+            size = backdrop.size if (backdrop := self.backdrop(0)) else DEFAULT_SIZE
+        size = limits.check_size(size)
         if camera is None or isinstance(camera, View):
-            times = (n / fps for n in spaced(frames, _MOST_MOMENTS))
-            turning = isinstance(motion, Turntable)
+            # Between two moments an object goes smoothly, but a function may do anything.
+            sample = spaced(frames, frames if isinstance(scene, Timeline) else _MOST_MOMENTS)
+            times, turning = (n / fps for n in sample), isinstance(motion, Turntable)
             camera = (camera or View()).fit(scene, size, turning=turning, times=times)
         checks.settle(self, scene=scene, camera=camera_for(camera, scene, size), motion=motion)
-        checks.settle(self, style=style, size=size, fps=fps, frames=frames)
-        checks.settle(self, over=over, _inputs=inputs)
+        checks.settle(self, style=style, size=size, frames=frames, _inputs=inputs)
 
     def __len__(self) -> int:
         return self.frames
@@ -95,6 +109,10 @@ class Animation:
         seconds = checks.whole("frame", n, 0, self.frames - 1) / self.fps
         return posed(self.scene, self.camera, self.style, self.motion, seconds)
 
+    def backdrop(self, n: int) -> Frame | None:
+        """The picture that frame `n` is drawn over."""
+        return Frame(called(self.over, n / self.fps)) if callable(self.over) else self.over
+
     def restyled(self, style: Style) -> "Animation":
         """The same frames in another style."""
         checks.settle(other := copy(self), style=style_for(style))
@@ -102,7 +120,7 @@ class Animation:
 
     def render(self, n: int, *, threads: int | None = None) -> Frame:
         """The pixels of frame `n`."""
-        return draw(self.trace(n, threads=threads), over=self.over, threads=threads)
+        return draw(self.trace(n, threads=threads), over=self.backdrop(n), threads=threads)
 
     def save(
         self,
@@ -110,6 +128,7 @@ class Animation:
         *,
         frame: int | None = None,
         units_per_mm: float | None = None,
+        buffers: bool = False,
         threads: int | None = None,
         resume: bool = False,
         prune: bool = False,
@@ -124,6 +143,7 @@ class Animation:
 
         frame: write only this frame, under its own number.
         units_per_mm: as for `Drawing.svg`.
+        buffers: write each still's `Buffers` beside it, under its name with .npz.
         resume: keep the numbered frames that an earlier run made from the same input.
         prune: remove the numbered frames that an earlier, longer run left.
         executor: where to draw, in place of `threads` local threads.
@@ -133,9 +153,17 @@ class Animation:
         """
         workers = Workers(threads, executor, scheduler, progress)
         inputs = (*files.as_paths("inputs", inputs), *self._inputs)
-        return Saving(self, workers, frame, units_per_mm, resume, prune, inputs).to(path)
+        return Saving(self, workers, frame, units_per_mm, resume, prune, inputs, buffers).to(path)
 
     def digest(self, *extra: object) -> str | None:
         """A hash of all that the frames depend on, and of `extra`; None if that cannot be known."""
         names = (one.name for one in fields(self) if one.name not in ("frames", "_inputs"))
         return digest_of([getattr(self, name) for name in names], extra)
+
+
+def _of_time(given: Any, fps: float) -> Any:
+    """A list as a function of time. Its paths are no longer text, so that no digest takes a file's
+    name for its content."""
+    if not isinstance(given, list | tuple):
+        return given
+    return Steps(tuple(Path(item) if isinstance(item, str) else item for item in given), fps)

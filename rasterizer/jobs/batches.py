@@ -14,6 +14,7 @@ from rasterizer import checks, files, limits, temporaries
 from rasterizer.camera.view import AnyCamera
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
+from rasterizer.jobs import data_sets
 from rasterizer.jobs.finding import Found, find_models, name_pictures
 from rasterizer.jobs.manifest import open_manifest
 from rasterizer.jobs.recipe import Order, Picture, Recipe
@@ -21,6 +22,7 @@ from rasterizer.jobs.saving import report_stale
 from rasterizer.jobs.stamps import Stamp
 from rasterizer.jobs.workers import Workers
 from rasterizer.limits import Size
+from rasterizer.pages.layout import Layout
 from rasterizer.readers.load import EXTENSIONS, is_model, locate
 from rasterizer.scene.style import Style
 from rasterizer.terminal import escaped
@@ -49,6 +51,8 @@ def batch(
     format: str = "png",
     parts: Sequence[str] = (),
     color_by: str | None = None,
+    layout: Layout | None = None,
+    buffers: bool = False,
     manifest: PathLike | None = None,
     contact_sheet: PathLike | None = None,
     resume: bool = False,
@@ -63,6 +67,7 @@ def batch(
     views: names such as "front", for a picture of each in place of one.
     format: the extension of any still format. With no `size`, it has its usual one.
     parts, color_by: as for `Mesh.select` and `colored`.
+    layout: a sheet or a page to draw each model on, with its name as the title.
     manifest: a JSON Lines file to write, with a line for each picture or bad model.
     contact_sheet: an image to write, with a labelled thumbnail of each picture.
     prune: remove what an earlier batch drew of a model that now fails.
@@ -73,7 +78,10 @@ def batch(
         files.as_path("output", output),
     )
     resume, prune = checks.flag("resume", resume), checks.flag("prune", prune)
-    recipe = Recipe.checked(camera, style, size, views, format, parts, color_by)
+    recipe = Recipe.checked(camera, style, size, views, format, parts, color_by, layout)
+    if checks.flag("buffers", buffers) and recipe.layout:
+        raise RasterizerError(data_sets.NOT_FOR_PAGES)
+    recipe = replace(recipe, buffers=bool(buffers))
     models = find_models(files.as_paths("inputs", inputs))
     if not models:
         raise RasterizerError(f"found no models: their names end in {', '.join(EXTENSIONS)}")
@@ -92,7 +100,11 @@ def batch(
 
     def order(model: Found, outputs: list[Path]) -> Order:
         notes = (recipe.stamp.read(path) if resume else None for path in outputs)
-        return _order(model, [note.digest if note else None for note in notes])
+        digests = [note.digest if note else None for note in notes]
+        if buffers:
+            pairs = zip(outputs, digests, strict=True)
+            digests = [d if data_sets.is_current(path, d) else None for path, d in pairs]
+        return _order(model, digests)
 
     drawn, kept, failed, stale = 0, 0, {}, []
     with (
@@ -176,6 +188,8 @@ def _write(pictures: list[Picture], outputs: list[Path], stamp: Stamp) -> str | 
     """Write what was drawn, or say why that failed."""
     try:
         for picture, path in zip(pictures, outputs, strict=True):
+            if picture.buffers is not None:
+                data_sets.STAMP.write(data_sets.beside(path), picture.buffers, picture.digest)
             if picture.data is not None:
                 stamp.write(path, picture.data, picture.digest)
     except RasterizerError as error:

@@ -2,18 +2,21 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol
 
+from rasterizer.camera.view import AnyCamera
 from rasterizer.jobs.digests import digest_of
 from rasterizer.limits import Size
+from rasterizer.pages.layout import Layout
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.frame import Frame
+from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style
 from rasterizer.writers.table import Format
 
 
 class Frames(Protocol):
-    """An `Animation`, or a `Single` drawing."""
+    """An `Animation`, or a `Laid` drawing."""
 
     @property
     def size(self) -> Size: ...
@@ -24,10 +27,10 @@ class Frames(Protocol):
     @property
     def style(self) -> Style: ...
 
-    @property
-    def over(self) -> Frame | None: ...
-
     def __len__(self) -> int: ...
+
+    def backdrop(self, n: int) -> Frame | None:
+        """The picture that frame `n` is drawn over."""
 
     def trace(self, n: int, *, threads: int | None = None) -> Drawing: ...
 
@@ -36,40 +39,42 @@ class Frames(Protocol):
     def digest(self) -> str | None:
         """A hash of all that the frames depend on, or None if that cannot be known."""
 
-    def moment(self, n: int) -> object:
+    def moment(self, n: int) -> tuple[Scene, Any, Style]:
         """All that frame `n` depends on, but for the size and the picture that it is drawn over."""
 
 
 @dataclass(frozen=True)
-class Single:
-    """A finished drawing, such as a sheet, as the only frame."""
+class Laid:
+    """A sheet or a page, as the only frame. `pixels` is its size, unless it is on a page."""
 
-    drawing: Drawing
+    layout: Layout
+    scene: Scene
+    camera: AnyCamera
+    style: Style
+    pixels: Size | None
     fps = 1.0
-    over = None
 
     @property
     def size(self) -> Size:
-        return self.drawing.size
-
-    @property
-    def style(self) -> Style:
-        return self.drawing.style
+        return self.trace(0).size
 
     def __len__(self) -> int:
         return 1
 
+    def backdrop(self, n: int) -> None:
+        return None
+
     def trace(self, n: int, *, threads: int | None = None) -> Drawing:
-        return self.drawing
+        return self.layout.trace(self.scene, self.camera, self.style, self.pixels, threads)
 
-    def restyled(self, style: Style) -> "Single":
-        return Single(replace(self.drawing, style=style))
+    def restyled(self, style: Style) -> "Laid":
+        return replace(self, style=style)
 
-    def digest(self) -> None:
-        """The work is done, so there is nothing to gain by resuming."""
+    def digest(self) -> str | None:
+        return digest_of(self)
 
-    def moment(self, n: int) -> object:
-        return object()
+    def moment(self, n: int) -> tuple[Scene, Any, Style]:
+        return self.scene, (self.camera, self.layout), self.style
 
 
 @dataclass(frozen=True)
@@ -83,20 +88,19 @@ class Stills:
     def encode(self, n: int, threads: int | None = None) -> bytes:
         drawing, extension = self.frames.trace(n, threads=threads), self.format.extensions[0]
         return drawing.encode(
-            extension, units_per_mm=self.units_per_mm, over=self.frames.over, threads=threads
+            extension, units_per_mm=self.units_per_mm, over=self.frames.backdrop(n), threads=threads
         )
 
     def digest(self, n: int) -> str | None:
         """A hash that, with `n`, fixes a frame's bytes; or None, and it must be drawn again.
 
-        What a user's own motion will do cannot be known from its fields, but what it did can be.
+        What a user's own function or motion will do cannot be known, but what it did can be.
         """
-        return self._whole or (self._fixed and digest_of(self._fixed, self.frames.moment(n)))
+        frames = self.frames
+        return self._whole or digest_of(
+            frames.size, self.units_per_mm, frames.moment(n), frames.backdrop(n)
+        )
 
     @cached_property
     def _whole(self) -> str | None:
         return (frames := self.frames.digest()) and digest_of(frames, self.units_per_mm)
-
-    @cached_property
-    def _fixed(self) -> str | None:
-        return digest_of(self.frames.size, self.frames.over, self.units_per_mm)

@@ -1,61 +1,84 @@
 """Writing frames as one animated file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from rasterizer import files
 from rasterizer import threads as threading
-from rasterizer.color import rgba
+from rasterizer.color import RGBA, rgba
 from rasterizer.errors import RasterizerError
 from rasterizer.jobs.frames import Frames
 from rasterizer.jobs.stamps import Stamp
 from rasterizer.jobs.workers import Workers
 from rasterizer.pipeline.drawing import draw
+from rasterizer.readers.images import Pixels
 from rasterizer.writers import png
 from rasterizer.writers.movie import Movie
 from rasterizer.writers.table import format_of
+
+# From a frame's number and the threads to use, to the colours of its pens and its pixels.
+Source = Callable[[int, int], tuple[list[RGBA], Pixels]]
 
 
 def save_movie(
     frames: Frames, chosen: range, path: Path, workers: Workers, stamp: Stamp | None
 ) -> None:
-    count, over, format = len(chosen), frames.over, format_of(path)
+    over, format = frames.backdrop(chosen[0]), format_of(path)
     background = rgba(frames.style.background)
     opaque = png.is_opaque(over.pixels) if over else background[3] == 255
-    try:
+    with _naming(path):
         plan = getattr(format.writer, str(format.movie))
-        movie: Movie = plan(frames.size, frames.fps, count, opaque, over and over.profile)
+        movie: Movie = plan(frames.size, frames.fps, len(chosen), opaque, over and over.profile)
         frames = frames.restyled(movie.suited(frames.style, over is not None))
-        movie = movie.prepared(background, partial(_survey, frames, chosen, workers.threads))
-        work = partial(_packed, frames, chosen, movie)
+    write_movie(movie, partial(_drawn, frames, chosen), background, path, workers, stamp)
+
+
+def write_movie(
+    movie: Movie,
+    source: Source,
+    background: RGBA,
+    path: Path,
+    workers: Workers,
+    stamp: Stamp | None = None,
+    *,
+    samples: int | None = None,
+) -> None:
+    """`samples` is how many frames a format may study first. By default: about one a second."""
+    count = movie.count
+
+    def survey(study: Callable[..., Any]) -> list[Any]:
+        sample = threading.spaced(count, samples or min(count // 24 + 2, 32))
+        cores = threading.count(workers.threads)
+        return threading.spread(lambda n: study(*source(n, 1)), sample, cores)
+
+    with _naming(path):
+        movie = movie.prepared(background, survey)
         with (
             files.replacing(path) as temporary,
-            workers.results(work, range(count), count, "frame") as packed,
+            workers.results(partial(_packed, source, movie), range(count), count, "frame") as made,
         ):
-            movie.write(temporary, packed)
+            movie.write(temporary, made)
             if stamp is not None:
                 with temporary.open("r+b") as file:
                     stamp.add(file, path.name)
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
     except RasterizerError as error:
         raise RasterizerError(error.cause, error.path or path, error.line) from None
 
 
-def _packed(frames: Frames, chosen: range, movie: Movie, n: int, threads: int) -> bytes:
+def _drawn(frames: Frames, chosen: range, n: int, threads: int) -> tuple[list[RGBA], Pixels]:
     drawing = frames.trace(chosen[n], threads=threads)
-    return movie.pack(draw(drawing, over=frames.over, threads=threads).pixels, n)
+    pixels = draw(drawing, over=frames.backdrop(chosen[n]), threads=threads).pixels
+    return [pen.color for pen in drawing.seen.pens], pixels
 
 
-def _survey(
-    frames: Frames, chosen: range, threads: int | None, study: Callable[..., Any]
-) -> list[Any]:
-    """What `study` makes of the pens' colours and the pixels of a sample of the frames."""
-
-    def one(n: int) -> Any:
-        drawing = frames.trace(chosen[n], threads=1)
-        pixels = draw(drawing, over=frames.over, threads=1).pixels
-        return study([pen.color for pen in drawing.seen.pens], pixels)
-
-    sample = threading.spaced(len(chosen), min(len(chosen) // 24 + 2, 32))
-    return threading.spread(one, sample, threading.count(threads))
+def _packed(source: Source, movie: Movie, n: int, threads: int) -> bytes:
+    return movie.pack(source(n, threads)[1], n)

@@ -14,16 +14,18 @@ from rasterizer.camera.view import AnyCamera, View
 from rasterizer.color import rgba
 from rasterizer.errors import RasterizerError
 from rasterizer.jobs.animation import Animation
-from rasterizer.jobs.frames import Stills
+from rasterizer.jobs.data_sets import Sampled
+from rasterizer.jobs.frames import Frames, Laid, Stills
 from rasterizer.jobs.parts import selected
 from rasterizer.jobs.stamps import Stamp
 from rasterizer.limits import Size
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.pages.layout import Layout
 from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.render import render
-from rasterizer.readers.load import load
+from rasterizer.readers.load import load, model_stem
 from rasterizer.scene.scene import colored
-from rasterizer.scene.style import Style
+from rasterizer.scene.style import Style, style_for
 from rasterizer.writers.table import STILLS, Format, format_named
 
 
@@ -41,6 +43,7 @@ class Picture(NamedTuple):
     digest: str | None
     data: bytes | None  # None if the picture at hand is right.
     thumbnail: Frame | None
+    buffers: bytes | None
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ class Recipe:
     extension: str
     parts: tuple[str, ...]
     color_by: str | None
+    layout: Layout
+    buffers: bool = False
     thumbnail: Size | None = None
 
     @staticmethod
@@ -62,6 +67,7 @@ class Recipe:
         format: str,
         parts: Sequence[str],
         color_by: str | None,
+        layout: Layout | None,
     ) -> "Recipe":
         """Settings that would fail for every model are refused here, once."""
         row = format_named(format, STILLS)
@@ -70,6 +76,12 @@ class Recipe:
             if not isinstance(base := camera or View(), View) or base.eye is not None:
                 raise RasterizerError("several views need a camera that has no eye of its own")
             cameras = {v: replace(base, name=v, azimuth=None, elevation=None) for v in views}
+        checks.instance("layout", layout, Layout | None, "a Layout")
+        layout = (Layout() if layout is None else layout).suited(row, camera, size is not None)
+        if layout.views and views:
+            raise RasterizerError("a sheet has its own views, so a batch of sheets takes none")
+        if style is None and (layout.paged or row.on_paper):
+            style = Style.theme("technical", hidden="dashed" if layout.views else "hide")
         dot = Mesh([(0, 0, 0)])
         trial = Animation(
             colored(dot, by=color_by) if color_by else dot,
@@ -82,7 +94,9 @@ class Recipe:
             tuple(checks.names("parts", parts)),
             f".{format.lower().removeprefix('.')}",
         )
-        return Recipe(cameras, trial.style, trial.size, extension, chosen, color_by)
+        return Recipe(
+            cameras, style_for(style, None), trial.size, extension, chosen, color_by, layout
+        )
 
     @property
     def stamp(self) -> Stamp:
@@ -112,10 +126,15 @@ class Recipe:
         pictures = []
         for (view, camera), at_hand in zip(self.cameras.items(), order.digests, strict=True):
             shot = Animation(subject, camera, self.style, size=self.size)
-            digest = (stills := Stills(shot, self.stamp.format)).digest(0)
+            frames: Frames = shot
+            if self.layout:
+                layout = self.layout.titled(model_stem(order.source))
+                frames = Laid(layout, shot.scene, camera, self.style, self.size)
+            digest = (stills := Stills(frames, self.stamp.format)).digest(0)
             data = None if digest and digest == at_hand else stills.encode(0, threads)
             small = self.thumbnail and _thumbnail(shot, self.thumbnail, threads)
-            pictures.append(Picture(view, shot.camera, digest, data, small))
+            sampled = Sampled(shot).encode(0, threads) if data and self.buffers else None
+            pictures.append(Picture(view, shot.camera, digest, data, small, sampled))
         return pictures
 
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from rasterizer import checks, files, temporaries
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
-from rasterizer.jobs import naming
-from rasterizer.jobs.frames import Frames, Stills
+from rasterizer.jobs import data_sets, naming
+from rasterizer.jobs.frames import Frames, Laid, Stills
 from rasterizer.jobs.movies import save_movie
 from rasterizer.jobs.numbering import Numbering
 from rasterizer.jobs.stamps import Stamp
@@ -42,11 +42,14 @@ class Saving:
     resume: bool = False
     prune: bool = False
     inputs: Iterable[PathLike] = ()
+    buffers: bool = False
 
     def __post_init__(self) -> None:
         checks.settle(self, inputs=files.as_paths("inputs", self.inputs))
         checks.flag("resume", self.resume)
         checks.flag("prune", self.prune)
+        if checks.flag("buffers", self.buffers) and isinstance(self.frames, Laid):
+            raise RasterizerError(data_sets.NOT_FOR_PAGES)
 
     def to(self, path: PathLike) -> Saved:
         """Write under this name."""
@@ -92,7 +95,7 @@ class Saving:
         format, numbering, chosen = format_of(path), Numbering.of(path), self._chosen
         if not format.vector and self.units_per_mm is not None:
             raise RasterizerError(f"units_per_mm is only for {', '.join(VECTORS).upper()}", path)
-        if format.vector and self.frames.over is not None:
+        if format.vector and self.frames.backdrop(chosen[0]) is not None:
             cause = f"{format.name.upper()} holds only lines: to draw over a picture, use PNG"
             raise RasterizerError(cause, path)
         stills = Stills(self.frames, format, self.units_per_mm)
@@ -100,14 +103,20 @@ class Saving:
             if not format.still:
                 cause = f"{path.suffix} holds all the frames: leave out the number"
                 raise RasterizerError(cause, path)
+            self._sample(stills, {n: numbering.path(n) for n in chosen if self.buffers})
             return self._numbered(stills, numbering, Stamp(format, numbering.series, origin or ""))
         files.protect(self.inputs, [path])
         if self.resume or len(chosen) > 1:  # Thousands of runs may each add one still to a folder.
             temporaries.discard_abandoned(path.parent, lambda name: name == path.name)
         stamp = None if origin is None else Stamp(format, "", origin)
         if format.still and len(chosen) == 1:
+            self._sample(stills, dict.fromkeys(chosen, path))
             with self.workers.results(stills.encode, chosen, 1, "frame") as results:
                 (stamp.write if stamp else files.write_bytes)(path, next(results))
+        elif format.movie and self.buffers:
+            raise RasterizerError(
+                "buffers go beside stills: number the frames, as in %04d.png", path
+            )
         elif format.movie:
             save_movie(self.frames, chosen, path, self.workers, stamp)
         else:
@@ -118,6 +127,20 @@ class Saving:
                 path,
             )
         return Saved(len(chosen))
+
+    def _sample(self, stills: Stills, pictures: dict[int, Path]) -> None:
+        """Write the buffers of these frames beside their pictures, if they are wanted."""
+        if not self.buffers:
+            return
+        paths = {
+            n: data_sets.beside(path)
+            for n, path in pictures.items()
+            if not (self.resume and data_sets.is_current(path, stills.digest(n)))
+        }
+        work = data_sets.Sampled(self.frames).encode
+        with self.workers.results(work, paths, len(paths), "buffer") as made:
+            for data, (n, path) in zip(made, paths.items(), strict=True):
+                data_sets.STAMP.write(path, data, stills.digest(n))
 
     def _numbered(self, stills: Stills, numbering: Numbering, stamp: Stamp) -> Saved:
         chosen, (present, alike) = self._chosen, numbering.present()

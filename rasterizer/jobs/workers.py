@@ -9,9 +9,10 @@ import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from importlib import import_module
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -90,7 +91,7 @@ def _elsewhere(
             (executor.submit(work, item, 1) for item in items), 16, _BYTES_ELSEWHERE
         )
         return
-    job = pickle.dumps(work)
+    job = _pickled(work)
     length = min(max(len(job) // _BYTES_AN_ITEM, 4), 64, total // 32 + 1)
     least = max(min(_BYTES_ELSEWHERE // len(job), 16), 2)
     runs = iter(lambda: list(islice(items, length)), [])
@@ -101,6 +102,19 @@ def _elsewhere(
                 yield from results
     except (BrokenExecutor, CancelledError) as error:
         raise RasterizerError("the workers were lost, or their tasks were cancelled") from error
+
+
+def _pickled(work: object) -> bytes:
+    """Dask's pickler, where it is installed, can also send a lambda."""
+    try:
+        return pickle.dumps(work)
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        with suppress(Exception):
+            return bytes(import_module("cloudpickle").dumps(work))
+        raise RasterizerError(
+            f"the job cannot be sent to another process ({error}): use threads, a list, "
+            "or a function at the top of a module"
+        ) from None
 
 
 def _in_order(

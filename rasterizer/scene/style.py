@@ -2,13 +2,14 @@
 # ruff: noqa: RUF009 (`setting` makes a field, not a shared default)
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from rasterizer import checks, limits
 from rasterizer import settings as kind
 from rasterizer.color import RGBA, Color, rgba
 from rasterizer.errors import RasterizerError, check_choice
+from rasterizer.paper import MM_PER_PIXEL, millimetres
 from rasterizer.settings import AXIS, COLOR, TOGGLE, setting
 
 HIDDEN_MODES = ("hide", "show", "dashed", "dim")
@@ -25,7 +26,7 @@ THEMES: dict[str, dict[str, Any]] = {
 THEMES["technical"] = THEMES["paper"] | {
     "edges": "feature",
     "width": 1.2,
-    "outline_width": 2.4,
+    "outline_width": 2.2,
     "tangent_width": 0.6,
 }
 
@@ -41,9 +42,22 @@ class Pen(NamedTuple):
     dash: tuple[float, float] | None = None  # The dash and the gap, along the line's centre.
 
 
-def _dash(name: str, value: Any) -> tuple[float, float]:
-    dash, gap = checks.numbers(name, value, 2)
-    return checks.number(name, dash, 0), checks.number(f"the gap of {name}", gap, 0.5)
+def _dash(name: str, value: Any) -> tuple[Any, Any]:
+    if not (isinstance(value, list | tuple) and len(value) == 2):
+        value = checks.numbers(name, value, 2)
+    dash, gap = value
+    return (
+        dash if millimetres(dash) is not None else checks.number(name, dash, 0),
+        gap if millimetres(gap) else checks.number(f"the gap of {name}", gap, 0.5),
+    )
+
+
+def _dash_text(text: str) -> tuple[Any, Any]:
+    """Two lengths. A unit after the second is the first's too."""
+    if len(parts := text.lower().split(",")) != 2 or millimetres(parts[1]) is None:
+        return tuple(kind.numbers("DASH,GAP").parse(text))
+    unit = parts[1].lstrip(" .0123456789") * (millimetres(parts[0]) is None)
+    return _dash("it", [parts[0].strip() + unit, parts[1].strip()])
 
 
 def _depth_range(name: str, value: Any) -> tuple[float, float]:
@@ -55,20 +69,22 @@ def _depth_range(name: str, value: Any) -> tuple[float, float]:
 
 _DEPTHS = kind.numbers("NEAR,FAR")._replace(check=_depth_range)
 FILL = kind.or_words(COLOR, FILL_WORDS)
-_WIDTH = kind.positive("PX", limits.LINE_WIDTH)
-_DASH = kind.numbers("DASH,GAP")._replace(check=_dash)
+_WIDTH = kind.or_millimetres(kind.positive("PX", limits.LINE_WIDTH))
+_DASH = kind.Kind(tuple[float | str, float | str], "DASH,GAP", _dash_text, _dash)
+WIDTHS = ("width", "outline_width", "tangent_width", "hidden_width", "dots")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Style:
-    """Widths, dashes and dots are in pixels; colours are CSS, or integers from 0 to 255.
+    """Widths, dashes and dots are in pixels, or text such as "0.35mm". Colours are CSS, or
+    integers from 0 to 255.
 
     `edges` is "all", "feature", "none", or kinds of feature edge joined by commas.
     """
 
     color: Color = setting("white", COLOR, "Of the lines, as in CSS.")
     background: Color = setting("black", COLOR, "As in CSS, or transparent.")
-    width: float = setting(1.0, _WIDTH, "Of the lines.")
+    width: float = setting(1.0, _WIDTH, "Of the lines, in pixels or as 0.35mm.")
     antialias: bool = setting(True, TOGGLE, "Smooth lines (the default), or crisp ones.")
     edges: str = setting(
         "all",
@@ -85,9 +101,11 @@ class Style:
     hidden: str = setting("hide", kind.choice(HIDDEN_MODES), "What becomes of lines behind a face.")
     hidden_color: Color | None = setting(None, COLOR, "Of hidden lines.")
     hidden_width: float | None = setting(None, _WIDTH, "Of hidden lines.")
-    dash: Sequence[float] | None = setting(None, _DASH, "Of dashed lines, in pixels.")
+    dash: Sequence[float] | None = setting(None, _DASH, "Of dashed lines, in pixels or as 3mm,1mm.")
     dots: float = setting(
-        0.0, kind.number("PX", 0, limits.LINE_WIDTH), "Put a dot this wide on every vertex."
+        0.0,
+        kind.or_millimetres(kind.number("PX", 0, limits.LINE_WIDTH)),
+        "Put a dot this wide on every vertex.",
     )
     depth_cue: float = setting(
         0.0, kind.number("0..1", 0, 1), "Fade the farthest line by this much."
@@ -130,8 +148,21 @@ class Style:
 _PLAIN = Style()
 
 
-def style_for(style: Style | None) -> Style:
-    """Whatever was given as a style, as a `Style`."""
+def style_for(style: Style | None, pixels_per_mm: float | None = 1 / MM_PER_PIXEL) -> Style:
+    """Whatever was given as a style, as a `Style` with all its lengths in pixels.
+
+    With None for `pixels_per_mm`, those in millimetres are left so.
+    """
     if not isinstance(style := _PLAIN if style is None else style, Style):
         raise RasterizerError(f"style must be a Style or None, not {style!r}")
-    return style
+    lengths = style.width, style.outline_width, style.tangent_width, style.hidden_width, style.dots
+    if pixels_per_mm is None or str not in map(type, (*lengths, *(style.dash or ()))):
+        return style
+
+    def in_pixels(length: Any, least: float = 1e-3) -> Any:
+        return (
+            length if (mm := millimetres(length)) is None else mm and max(mm * pixels_per_mm, least)
+        )
+
+    dash = style.dash and [in_pixels(length, 0.5) for length in style.dash]
+    return replace(style, dash=dash, **dict(zip(WIDTHS, map(in_pixels, lengths), strict=True)))

@@ -8,6 +8,7 @@ from rasterizer.readers.images import Pixels, to_image
 
 # Even a change of one level is drawn this bright, or nobody would find it.
 _FAINTEST = 160
+_DARKEST = 190  # On a light background, none is brighter than this.
 
 
 def draw_diff(
@@ -15,7 +16,7 @@ def draw_diff(
 ) -> Pixels:
     """A changed pixel is red if it lost ink, green if it gained ink, and else yellow.
 
-    `changed` covers the part where the two pictures overlap.
+    `changed` covers the part where the two pictures overlap. A `background` that is known stays.
     """
     height, width = np.maximum(expected.shape[:2], actual.shape[:2])
     before, after = np.zeros((2, height, width), np.int16)
@@ -25,11 +26,16 @@ def draw_diff(
     rows, columns = np.minimum(expected.shape[:2], actual.shape[:2])
     marked[:rows, :columns] = False if changed is None else changed
 
+    paper = np.array((background if background and background[3] else (0, 0, 0))[:3], np.int16)
+    light = int(paper.sum()) > 3 * 128
     picture = np.full((height, width, 4), 255, np.uint8)
+    greys = after * 3 // 8
     for channel in range(3):
-        picture[..., channel] = after * 3 // 8
+        picture[..., channel] = (
+            paper[channel] + greys * ((0 if light else 255) - paper[channel]) // 255
+        )
     gain = after[marked] - before[marked]
-    strength = _FAINTEST + np.abs(gain) * (255 - _FAINTEST) // 255
+    strength = _FAINTEST + np.abs(gain) * ((_DARKEST if light else 255) - _FAINTEST) // 255
     picture[marked, :3] = np.stack([gain <= 0, gain >= 0, gain * 0], -1) * strength[:, None]
     return picture
 

@@ -1,5 +1,6 @@
 """Comparing two versions of a model by drawing both through one camera."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,9 @@ from rasterizer.camera.view import AnyCamera, camera_for
 from rasterizer.color import rgba
 from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.pipeline.render import render
+from rasterizer.pages.sheet import sheet
+from rasterizer.pipeline.drawing import draw
+from rasterizer.pipeline.render import trace
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style
 from rasterizer.testing.comparison import Comparison, compare
@@ -25,23 +28,26 @@ def compare_meshes(
     style: Style | None = None,
     *,
     size: Size = DEFAULT_SIZE,
+    views: Sequence[str] = (),
     tolerance: int = 0,
     max_pixels: int = 0,
 ) -> Comparison:
     """Compare pictures of two meshes, by default see-through and framed to hold both.
 
     None stands for a model that is not there. Unless a tolerance is given, meshes whose lines
-    differ never match, even if this view hides the change.
+    differ never match, even if this view hides the change. With `views`, the pictures are sheets.
     """
     style = style or _SEE_THROUGH
     background = rgba(style.background)
-    shared = camera_for(camera, Scene([m for m in (expected, actual) if m is not None]), size)
-    pictures = [
-        np.full((size[1], size[0], 4), background, np.uint8)
-        if mesh is None
-        else render(mesh, shared, style, size=size)
-        for mesh in (expected, actual)
-    ]
+    scenes = [Scene([] if mesh is None else [mesh]) for mesh in (expected, actual)]
+    both = Scene([mesh for mesh in (expected, actual) if mesh is not None])
+    if views:
+        up = getattr(camera, "up", None)
+        drawings = [sheet(scene, views, style, size=size, up=up, framing=both) for scene in scenes]
+    else:
+        shared = camera_for(camera, both, size)
+        drawings = [trace(scene, shared, style, size=size) for scene in scenes]
+    pictures = map(draw, drawings)
     found = compare(*pictures, tolerance=tolerance, max_pixels=max_pixels)
     strict = bool(found) and not (tolerance or max_pixels)
     unseen = strict and not np.array_equal(_lines(expected), _lines(actual))

@@ -9,7 +9,7 @@ _BLANK, _DOTS = 0x2800, np.array([[1, 8], [2, 16], [4, 32], [64, 128]], np.uint3
 _FAINTEST = 24  # A pixel nearer than this to the background, on every channel, is blank.
 
 
-def encode(pixels: Pixels, profile: bytes | None = None) -> bytes:
+def encode(pixels: Pixels, profile: bytes | None = None, dpi: float | None = None) -> bytes:
     """UTF-8, with a raised dot for each pixel of ink. The background is the rim's usual colour."""
     rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
     colors, counts = np.unique(rim, axis=0, return_counts=True)

@@ -8,11 +8,12 @@ from rasterizer.readers.images import Pixels
 from rasterizer.writers import png
 
 
-def encode(pixels: Pixels, profile: bytes | None = None) -> bytes:
+def encode(pixels: Pixels, profile: bytes | None = None, dpi: float | None = None) -> bytes:
     if not png.is_opaque(pixels):
         raise RasterizerError("JPEG cannot be transparent: use PNG, WebP or a solid background")
     # Chroma subsampling would smear thin coloured lines.
-    return by_pillow(pixels, "RGBX", "jpeg", icc_profile=profile, quality=92, subsampling=0)
+    options = {"quality": 92, "subsampling": 0, "dpi": (dpi or 0, dpi or 0)}
+    return by_pillow(pixels, "RGBX", "jpeg", icc_profile=profile, **options)
 
 
 def comment(text: bytes) -> bytes:

@@ -33,11 +33,15 @@ def comment(text: bytes) -> bytes:
     return chunk(b"tEXt", b"Source\0" + text)
 
 
-def encode(pixels: NDArray[np.uint8], profile: bytes | None = None) -> bytes:
+def encode(
+    pixels: NDArray[np.uint8], profile: bytes | None = None, dpi: float | None = None
+) -> bytes:
     """C-contiguous (height, width, 4) pixels as a PNG file."""
     height, width, _ = pixels.shape
     channels = 3 if is_opaque(pixels) else 4
     data = chunk(b"IDAT", compressed(pixels, channels))
+    if dpi:  # As pixels to the metre.
+        data = chunk(b"pHYs", struct.pack(">IIB", *[round(dpi / 0.0254)] * 2, 1)) + data
     return b"".join([header((width, height), channels, profile), data, chunk(b"IEND", b"")])
 
 

@@ -14,12 +14,14 @@ from rasterizer.limits import DEFAULT_SIZE, Size
 class Format(NamedTuple):
     """A format, whose writer is the module `name`.
 
-    still: the module has `encode(pixels, profile)`, or for a `vector` format
+    still: the module has `encode(pixels, profile, dpi)`, or for a `vector` format
         `encode(artwork, units_per_mm)`. Either gives the bytes of a file.
     movie: the name of the module's subclass of `Movie`, if the format can be animated.
     tick: the milliseconds in which it counts time, if it cannot state any fraction.
     text: whether it is fit for a terminal.
     size: the size of a picture when none is given.
+    page: the paper of a picture when neither that nor a size is given.
+    life_size: whether the paper is then cut to fit the model at 1:1.
     cell: the pixels that one character shows, if it is a picture made of characters.
     comment: how text that readers skip is spelled, for a provenance stamp. If no pattern can say
         that, the module has `comment(text)`, and `state_length(file)` if the file must know it.
@@ -34,9 +36,15 @@ class Format(NamedTuple):
     tick: int = 0
     text: bool = False
     size: Size = DEFAULT_SIZE
+    page: str | None = None
+    life_size: bool = False
     cell: Size | None = None
     comment: bytes | None = None
     end: bytes = b""
+
+    @property
+    def on_paper(self) -> bool:
+        return bool(self.page or self.life_size)
 
     @property
     def writer(self) -> Any:
@@ -53,6 +61,8 @@ FORMATS = (
     Format("jpeg", ("jpg", "jpeg"), end=b"\xff\xd9"),
     Format("webp", ("webp",), movie="Webp", tick=1),
     Format("svg", ("svg",), vector=True, text=True, comment=b"<!-- %s -->\n"),
+    Format("pdf", ("pdf",), vector=True, page="A4", comment=b"%% %s\n"),
+    Format("dxf", ("dxf",), vector=True, life_size=True, comment=b"999\n%s\n", end=b"  0\nEOF\n"),
     Format("braille", ("txt",), text=True, size=(160, 96), cell=(2, 4), comment=b"%s\n"),
     Format("gif", ("gif",), still=False, movie="Gif", tick=10, end=b";"),
     Format("apng", ("apng",), still=False, movie="Apng", end=_IEND),

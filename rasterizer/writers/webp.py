@@ -17,7 +17,7 @@ _NO_BLENDING = b"\x02"
 _MOST_BYTES = (1 << 32) - 256  # With room for a stamp.
 
 
-def encode(pixels: images.Pixels, profile: bytes | None = None) -> bytes:
+def encode(pixels: images.Pixels, profile: bytes | None = None, dpi: float | None = None) -> bytes:
     if max(pixels.shape[:2]) > limits.WEBP_SIDE:
         raise RasterizerError(f"WebP holds at most {limits.WEBP_SIDE:,} pixels a side: use PNG")
     options = {"lossless": True, "exact": True, "method": 1, "quality": 20}

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from plates import written
 
 import rasterizer as rz
 from rasterizer import limits
@@ -339,3 +340,13 @@ def test_a_keyword_of_the_wrong_type_gets_a_message(name):
     for value in object(), [object()], {"a": 1j}, [{"a": 1}], b"x":
         with pytest.raises(rz.RasterizerError):
             rz.load_scene("cube", **{name: value})
+
+
+def test_version_1_page():
+    setup = rz.load_scene(STORED / "page.toml")
+    assert setup.scene.bounds.tolist() == [[-30, -10, -40], [20, 10, 40]]
+    (block,) = setup.scene.objects
+    assert (block.edges, block.hidden, block.dots, block.fill) == ("feature", "dim", 2, "white")
+    drawing = setup.trace()
+    assert drawing.size == (1654, 1169)
+    assert set(written(drawing)) >= {"Block", "2020-02-02", "1:1", "FIRST ANGLE", "80", "50", "20"}

@@ -316,3 +316,13 @@ def test_only_a_profile_for_rgb_is_handed_on(here):
             found = {profile_of(one) for one in ("a.jpg", image, SimpleNamespace(profile=profile))}
         assert found == {profile if space == "sRGB" else None}
     assert profile_of(rows(1)) is None
+
+
+def test_a_diff_of_sheets_follows_the_theme():
+    paper, views = rz.Style.theme("paper", hidden="show"), ["front", "top"]
+    found = compare_meshes(rz.box((2, 1, 1)), rz.box((2, 1, 1.5)), None, paper, views=views)
+    pixels = found.diff().pixels
+    assert pixels[0, 0].tolist() == [0xFD, 0xFC, 0xF8, 255]
+    assert found.box[3] < 700  # The front view, at the bottom, is in the same place in both.
+    red, green = ((pixels[..., k] > 150) & (pixels[..., 1 - k] == 0) for k in (0, 1))
+    assert red.any() and green.any()

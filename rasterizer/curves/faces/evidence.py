@@ -78,13 +78,17 @@ def weigh(
     if 10 * np.count_nonzero(plain) < np.count_nonzero(apart):
         apart[:] = False
     alike = both & (departure < tolerance)
-    return Evidence(apart[::2] | apart[1::2], certain[::2] | certain[1::2], alike[::2] & alike[1::2])
+    return Evidence(
+        apart[::2] | apart[1::2], certain[::2] | certain[1::2], alike[::2] & alike[1::2]
+    )
 
 
 def _thickness(mesh: Tessellation, regions: I32) -> tuple[I64, F64]:
     """Each region's triangles, and those for each edge round it: 1 for a long band, 2 for two."""
     sizes, (a, b) = np.bincount(regions), regions[mesh.pairs].T
-    return sizes, sizes / np.maximum(3 * sizes - 2 * np.bincount(a[a == b], minlength=len(sizes)), 1)
+    return sizes, sizes / np.maximum(
+        3 * sizes - 2 * np.bincount(a[a == b], minlength=len(sizes)), 1
+    )
 
 
 def _deflection(rows: F64x2, sides: I32x2, chords: F64) -> float:

@@ -23,7 +23,9 @@ def is_by_face(clusters: I32) -> bool:
     return len(runs) >= 3 and 2 * np.count_nonzero(runs <= 2) > len(runs)
 
 
-def written_together(clusters: I32, pairs: I32x2, firm: NDArray[np.bool_]) -> tuple[I32, NDArray[np.bool_]]:
+def written_together(
+    clusters: I32, pairs: I32x2, firm: NDArray[np.bool_]
+) -> tuple[I32, NDArray[np.bool_]]:
     """Pieces that were written in one go, and which pairs of triangles were written well apart."""
     count, changes = len(clusters), _changes(clusters)
     low, high = np.minimum(pairs[:, 0], pairs[:, 1]), np.maximum(pairs[:, 0], pairs[:, 1])

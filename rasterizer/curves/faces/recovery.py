@@ -79,7 +79,9 @@ def _differ(faces: I32, mesh: Tessellation) -> NDArray[np.bool_]:
     return np.asarray(sides[:, 0] != sides[:, 1])
 
 
-def _merged(mesh: Tessellation, faces: I32, cut: NDArray[np.bool_], firm: NDArray[np.bool_] | None) -> I32:
+def _merged(
+    mesh: Tessellation, faces: I32, cut: NDArray[np.bool_], firm: NDArray[np.bool_] | None
+) -> I32:
     """Join faces whose boundary is mostly not `cut`, or is `jagged`, as no true one is."""
     boundary = np.flatnonzero(_differ(faces, mesh))
     weights = np.where(cut[boundary], -1.0, 1.0)

@@ -1,0 +1,39 @@
+"""The sheet or page that a set of settings describes, and the style that goes with it."""
+
+from typing import Any
+
+from rasterizer.config import keys
+from rasterizer.config.conflicts import Settings, picked
+from rasterizer.pages.layout import Layout
+from rasterizer.pages.page import Page
+from rasterizer.scene.style import THEMES, Style
+
+_VIEWS = ("front", "top", "side", "iso")
+
+
+def layout_from(settings: Settings) -> Layout:
+    found = {
+        name: keys.KEYWORDS[name].kind.check(name, value)
+        for name, value in picked(settings, ["sheet", "views", *keys.names(keys.PAGE)]).items()
+    }
+    dimensions = found.get("dimensions", False)
+    # Dimensions need a view along an axis. If none is named, a sheet has three.
+    is_sheet = found.get("sheet", dimensions and not picked(settings, "view azimuth elevation eye"))
+    return Layout(
+        views=tuple(found.get("views", _VIEWS)) if is_sheet else (),
+        page=Page(found.get("page"), **picked(found, "scale unit dpi title date")),
+        paged=bool(picked(found, "page scale")),
+        dimensions=dimensions,
+        **picked(found, "projection"),
+    )
+
+
+def style_from(settings: Settings, *, on_paper: bool = False) -> Style:
+    """On paper the theme is technical, and a sheet's hidden lines are dashed, unless told."""
+    options: dict[str, Any] = picked(settings, keys.names(keys.STYLE))
+    if on_paper:
+        options = {"theme": "technical"} | options
+        options = {"hidden": "dashed"} | options if layout_from(settings).views else options
+    if options.get("contours") and "edges" not in THEMES.get(options.get("theme", ""), ()):
+        options.setdefault("edges", "silhouette,border,loose")  # They would be lost in a wireframe.
+    return Style.theme(options.pop("theme"), **options) if "theme" in options else Style(**options)

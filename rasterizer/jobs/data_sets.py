@@ -1,0 +1,38 @@
+"""Masks and depths beside each picture, for data sets."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from rasterizer.errors import RasterizerError
+from rasterizer.jobs.frames import Frames
+from rasterizer.jobs.stamps import Stamp
+from rasterizer.pipeline.buffers import buffers
+from rasterizer.writers.table import Format
+
+# A reader of zip files looks back from the end for their index, and so passes over a stamp.
+STAMP = Stamp(Format("npz", ("npz",), comment=b"%s\n"))
+NOT_FOR_PAGES = "buffers are for one view in pixels, not for a sheet or a page"
+
+
+def beside(picture: Path) -> Path:
+    """Where a picture's buffers go. We choose that name, so it must hold nothing of a user's."""
+    if not STAMP.may_replace(path := picture.with_suffix(".npz")):
+        raise RasterizerError(
+            "the buffers would replace this file, which is not ours: move it", path
+        )
+    return path
+
+
+def is_current(picture: Path, digest: str | None) -> bool:
+    note = STAMP.read(picture.with_suffix(".npz"))
+    return note is not None and note.digest == digest
+
+
+class Sampled(NamedTuple):
+    """Frames as the bytes of .npz files."""
+
+    frames: Frames
+
+    def encode(self, n: int, threads: int | None = None) -> bytes:
+        scene, camera, _ = self.frames.moment(n)
+        return buffers(scene, camera, size=self.frames.size, threads=threads).encode()

@@ -1,0 +1,1 @@
+"""Shop drawings: sheets of views, pages at a scale, dimensions and title blocks."""

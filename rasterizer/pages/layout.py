@@ -1,0 +1,75 @@
+"""A sheet or a page, as settings that any number of models can be drawn with."""
+
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any
+
+from rasterizer import checks
+from rasterizer.camera.lenses import Orthographic, Perspective
+from rasterizer.camera.view import AnyCamera, View
+from rasterizer.limits import Size
+from rasterizer.pages.page import LONGEST_TITLE, Page, page_for
+from rasterizer.pages.sheet import sheet
+from rasterizer.pages.single_view import on_page
+from rasterizer.pipeline.drawing import Drawing
+from rasterizer.scene.scene import Scene
+from rasterizer.scene.style import Style
+from rasterizer.writers.table import Format
+
+_NO_PAGE = Page(None)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """With `views` it is a sheet, and otherwise one view. See `sheet` and `on_page`.
+
+    `page` is used if `paged`, which by default it is if given. Otherwise it only holds the model's
+    unit, and what a title block would say.
+    """
+
+    views: tuple[str, ...] = ()
+    page: Page = _NO_PAGE
+    _: KW_ONLY
+    paged: bool | None = None
+    dimensions: bool = False
+    section: Any = None
+    projection: str = "third"
+
+    def __post_init__(self) -> None:
+        checks.settle(
+            self, views=tuple(checks.names("views", self.views)), page=page_for(self.page)
+        )
+        if self.paged is None:
+            checks.settle(self, paged=self.page is not _NO_PAGE)
+        if self.dimensions and not self.views:  # Their sizes are in millimetres.
+            checks.settle(self, paged=True)
+
+    def __bool__(self) -> bool:
+        """Whether this is more than a plain picture."""
+        return bool(self.views or self.paged)
+
+    def titled(self, title: str) -> "Layout":
+        return (
+            self
+            if self.page.title
+            else replace(self, page=replace(self.page, title=title[: LONGEST_TITLE // 4]))
+        )
+
+    def suited(self, format: Format, camera: AnyCamera, sized: bool) -> "Layout":
+        """On the paper that a format takes when nothing is said. `sized` says that pixels were."""
+        if format.life_size and not self.paged:  # It has no pixels, and perspective has no size.
+            lens = getattr(camera, "lens", None)
+            unasked = isinstance(camera, View) and camera.eye is None and lens == Perspective()
+            return replace(self, paged=unasked or lens is None or isinstance(lens, Orthographic))
+        if format.page and not (self.paged or sized):
+            return replace(self, paged=True, page=replace(self.page, size=format.page))
+        return self
+
+    def trace(
+        self, scene: Scene, camera: AnyCamera, style: Style, size: Size | None, threads: int | None
+    ) -> Drawing:
+        options: dict[str, Any] = {"dimensions": self.dimensions, "threads": threads}
+        if not self.views:
+            return on_page(scene, camera, style, page=self.page, **options)
+        options |= {"page": self.page} if self.paged else {"size": size, "unit": self.page.unit}
+        options |= {"section": self.section, "projection": self.projection}
+        return sheet(scene, self.views, style, up=getattr(camera, "up", None), **options)

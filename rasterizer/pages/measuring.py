@@ -1,0 +1,131 @@
+"""What a view's dimensions say. It is measured on the model, in the view's right and down."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from rasterizer import transform as tf
+from rasterizer.camera.camera import Camera
+from rasterizer.jit.arrays import F64x2
+from rasterizer.mesh.units import MILLIMETRES
+from rasterizer.pages.circles import Circle, circles_of
+from rasterizer.scene.scene import Scene
+from rasterizer.transform import Vector
+
+Place = tuple[float, float]
+
+
+class Units(NamedTuple):
+    """The unit in which lengths are written, and how many of them a unit of the model is."""
+
+    name: str
+    factor: float
+
+    @staticmethod
+    def of(model_unit: str) -> "Units":
+        name = (
+            "inch" if model_unit in ("microinch", "mil", "inch", "foot", "yard", "mile") else "mm"
+        )
+        return Units(name, MILLIMETRES[model_unit] / MILLIMETRES[name])
+
+    def written(self, length: float) -> str:
+        """To a hundredth of a millimetre or a thousandth of an inch, and three figures at least."""
+        value, decimals = length * self.factor, 2 if self.name == "mm" else 3
+        while decimals < 12 and value * 10**decimals < 99.5:
+            decimals += 1
+        return f"{value:.{decimals}f}".rstrip("0").rstrip(".")
+
+
+class Callout(NamedTuple):
+    """Equal circles, and what is written of them."""
+
+    text: str
+    circles: list[Circle]
+
+
+class Measures(NamedTuple):
+    """`across` is the leftmost and rightmost point, each as low as can be, if the view gives its
+    width. `down` is the top and bottom point, each as far left as can be, likewise."""
+
+    across: tuple[Place, Place] | None = None
+    down: tuple[Place, Place] | None = None
+    callouts: tuple[Callout, ...] = ()
+
+
+def measures_of(scene: Scene, cameras: list[Camera | None], units: Units) -> list[Measures]:
+    """Each overall length and each circle, once, on the first of the views that shows it."""
+    measured: list[Vector] = []
+    looked: list[Vector] = []
+    found = []
+    for camera in cameras:
+        if camera is None:
+            found.append(Measures())
+            continue
+        right, up, ahead = camera.axes
+        circles, tips = [], [np.empty((0, 2))]
+        fresh = _is_new(ahead, looked)
+        for mesh, rows, *_ in scene.packing.groups:
+            for pose in scene.poses[rows].tolist():
+                points, stretch, mirrored = _in_view(mesh.vertices, pose, camera)
+                circles += circles_of(mesh, points, stretch, mirrored) if fresh else []
+                tips.append(np.concatenate([_extremes(points[:, :2], axis) for axis in (0, 1)]))
+        across, down = (
+            _ends(np.concatenate(tips), axis) if _is_new(way, measured) else None
+            for axis, way in enumerate((right, up))
+        )
+        found.append(Measures(across, down, _callouts(circles, units)))
+    return found
+
+
+def _is_new(way: Vector, known: list[Vector]) -> bool:
+    known.append(way)
+    return all(abs(tf.dot(way, other)) < 0.999 for other in known[:-1])
+
+
+def _in_view(vertices: F64x2, pose: list[float], camera: Camera) -> tuple[F64x2, float, bool]:
+    """Vertices as right, down and ahead from the target; how the pose scales; if it mirrors."""
+    x, y, z, centre, middle = ((pose[k], pose[k + 1], pose[k + 2]) for k in range(0, 15, 3))
+    (right, up, ahead), (a, b, c) = camera.axes, (vertices - centre).T
+    shift = tf.subtract(middle, camera.target)
+    columns = [
+        a * tf.dot(x, way) + b * tf.dot(y, way) + c * tf.dot(z, way) + tf.dot(shift, way)
+        for way in (right, tf.scaled(up, -1.0), ahead)
+    ]
+    return np.stack(columns, 1), max(map(tf.length, (x, y, z))), tf.dot(x, tf.cross(y, z)) < 0
+
+
+def _extremes(points: F64x2, axis: int) -> F64x2:
+    """The two ends along an axis, each as near as can be to where the dimension goes."""
+    along, aside = points[:, axis], points[:, 1 - axis] * (1.0, -1.0)[axis]
+    low, high = along.min(), along.max()
+    ends = np.array(
+        [
+            points[np.where(abs(along - end) <= 1e-5 * (high - low), aside, -np.inf).argmax()]
+            for end in (low, high)
+        ]
+    )
+    ends[:, axis] = low, high
+    return ends
+
+
+def _ends(points: F64x2, axis: int) -> tuple[Place, Place] | None:
+    """None if the model has no length this way."""
+    if not len(points) or np.ptp(points[:, axis]) <= 1e-9 * np.ptp(points):
+        return None
+    (a, b), (c, d) = _extremes(points, axis).tolist()
+    return (a, b), (c, d)
+
+
+def _callouts(circles: list[Circle], units: Units) -> tuple[Callout, ...]:
+    groups: dict[tuple[str, bool], dict[tuple[int, int], Circle]] = defaultdict(dict)
+    for circle in circles:
+        same = groups[units.written(2 * circle.radius), circle.hole]
+        # Holes in line, in several parts, are one circle in this view.
+        step = next(iter(same.values()), circle).radius / 8
+        same.setdefault((round(circle.x / step + 0.37), round(circle.y / step + 0.37)), circle)
+    callouts = []
+    for (size, _), same in groups.items():
+        count = f"{len(same)} \N{MULTIPLICATION SIGN} " * (len(same) > 1)
+        callouts.append(Callout(f"{count}\N{DIAMETER SIGN}{size}", [*same.values()]))
+    return tuple(callouts)

@@ -1,0 +1,223 @@
+"""Several labelled views of one subject, at one scale, in one drawing."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rasterizer import checks, limits, paper
+from rasterizer.color import rgba
+from rasterizer.drawing.lettering import lettered
+from rasterizer.drawing.notes import Note
+from rasterizer.drawing.spans import flat_spans
+from rasterizer.errors import RasterizerError, check_choice
+from rasterizer.limits import DEFAULT_SIZE, Size
+from rasterizer.mesh.units import MILLIMETRES
+from rasterizer.pages import title_block
+from rasterizer.pages.dimensions import Placement
+from rasterizer.pages.grid import Cell, Track, borders_of, cells_of, length_of, tracks_of
+from rasterizer.pages.measuring import Units, measures_of
+from rasterizer.pages.page import MARGIN, Page, page_for, pixels_of, with_pens
+from rasterizer.pages.panels import Panel, Views, labelled, panel_of
+from rasterizer.pages.pencil import LETTER, Box, Pencil, text_length
+from rasterizer.pipeline.drawing import Drawing
+from rasterizer.pipeline.merging import merged
+from rasterizer.pipeline.subjects import Drawable, scene_of
+from rasterizer.scene.style import Pen, Style, style_for
+
+# In millimetres: the least room between views on a page, and the least width of a title block.
+_GAP, _NARROWEST = 3.0, 140.0
+_LABEL = LETTER + 2.0  # The strip that a label takes.
+
+
+class _Grid(NamedTuple):
+    """Panels in their cells. Under each is a strip for its label.
+
+    The strip, and all that the methods give, is in a unit of which `mm` make a millimetre.
+    """
+
+    panels: list[Panel]
+    cells: list[Cell]
+    units: Units
+    mm: float
+    strip: float
+    letter: float  # The height of a label that is never squeezed, or 0.
+
+    def tracks(self, scale: float) -> list[list[Track]]:
+        extents, margins = [], []
+        for panel in self.panels:
+            sides = panel.margins(
+                self.units, scale / self.mm, text_length(panel.label, self.letter)
+            )
+            box = Box._make(self.mm * side for side in sides)
+            extents.append((panel.extent[0] * scale, panel.extent[1] * scale))
+            margins.append(box._replace(bottom=box.bottom + self.strip))
+        return [tracks_of(self.cells, extents, margins, axis) for axis in (0, 1)]
+
+    def needs(self, scale: float, gap: float) -> tuple[float, float]:
+        width, height = (length_of(some) + gap * len(some) for some in self.tracks(scale))
+        return width, height
+
+
+class _Slot(NamedTuple):
+    viewport: tuple[int, int, int, int]
+    label: tuple[int, int]  # The top middle of the strip for it.
+
+
+def sheet(
+    subject: Drawable,
+    views: Views = ("front", "top", "side", "iso"),
+    style: Style | None = None,
+    *,
+    size: Size | None = None,
+    up: str | Sequence[float] | None = None,
+    page: Page | str | Sequence[float] | None = None,
+    dimensions: bool = False,
+    unit: str | None = None,
+    section: Any = None,
+    projection: str = "third",
+    framing: Drawable | None = None,
+    threads: int | None = None,
+) -> Drawing:
+    """Orthographic views at one scale, lined up and labelled as in an engineering drawing.
+
+    views: names or `View`s, or a mapping from labels to them.
+    up: the up axis of the views that name none.
+    page: a `Page` or its size, in place of a `size` in pixels. It gets a title block.
+    dimensions: give the overall lengths, and the diameters of round holes and bosses.
+    unit: the model's, in place of its file's or the page's.
+    section: a plane, as `section` takes it, for one more view.
+    projection: "third" or "first" angle.
+    framing: what to frame in place of the subject, so that several sheets line up.
+    """
+    check_choice("projection", projection, ("third", "first"))
+    if page is not None and size is not None:
+        raise RasterizerError("give a page or a size in pixels, not both")
+    scene, page = scene_of(subject), None if page is None else page_for(page)
+    units = Units.of((Page(unit=unit) if unit or not page else page).unit_of(scene))
+    framed = scene if framing is None else scene_of(framing)
+    panels = [panel_of(*one, framed)._replace(scene=scene) for one in labelled(views, up)]
+    if checks.flag("dimensions", dimensions):
+        if not any(panel.plain for panel in panels):
+            raise RasterizerError("dimensions need a view along an axis, such as front or top")
+        found = measures_of(scene, [p.camera if p.plain else None for p in panels], units)
+        panels = [p._replace(measures=each) for p, each in zip(panels, found, strict=True)]
+    if page is None:
+        size = limits.check_size(DEFAULT_SIZE if size is None else size)
+        return _in_pixels(panels, units, projection, style_for(style), size, threads)
+    style = Style.theme("technical", hidden="dashed") if style is None else style
+    return _on_page(panels, units, projection, style_for(style, None), page, threads)
+
+
+def _in_pixels(
+    panels: list[Panel],
+    units: Units,
+    projection: str,
+    style: Style,
+    size: Size,
+    threads: int | None,
+) -> Drawing:
+    # Whole pixels to a step of the letters' grid keep them sharp. A label takes two heights.
+    letter = 6 * max(round(min(size) / 360), 1)
+    cells = cells_of([panel.view for panel in panels], projection)
+    grid = _Grid(panels, cells, units, letter / 4, 2 * letter, 0)
+    scales = []  # Those at which the views and their labels alone would just fit.
+    for axis, side in enumerate(size):
+        bare = tracks_of(cells, [p.extent for p in panels], [Box(0, 0, 0, 0)] * len(panels), axis)
+        if total := length_of(bare):
+            scales.append((side - len(bare) * letter * (3 + 2 * axis)) / total)
+    scale, gap = min(scales, default=1.0), 3 * letter
+
+    def fits(scale: float) -> bool:
+        return all(n <= side + 1e-6 for n, side in zip(grid.needs(scale, gap), size, strict=True))
+
+    tried = [scale * (1 - step / 50) for step in range(50)] if scale > 0 else []
+    if not (scale := next(filter(fits, tried), 0.0)):
+        raise RasterizerError(
+            f"size {size[0]}x{size[1]} is too small for a sheet of {len(panels)} views"
+        )
+    slots, pencil = _slots(grid, scale, Box(0, 0, *size), 1.0), Pencil(grid.mm, rgba(style.color))
+    drawings, strokes, notes = [], [], list[Note]()
+    for panel, (viewport, (x, y)) in zip(panels, slots, strict=True):
+        own = style if panel.scene is panels[0].scene else _unhidden(style)
+        drawings.append(panel.traced(own, size, viewport, scale, threads))
+        notes += panel.notes(units, _placement(viewport, scale), pencil)
+        text = lettered(panel.label) * min(letter, viewport[2] / (len(panel.label) + 1))
+        strokes.append(text + np.array([x + 0.5, y + letter + 0.5]))
+    labels = flat_spans(np.concatenate(strokes), Pen(pencil.color, style.width))
+    return replace(merged(drawings, labels), notes=tuple(notes))
+
+
+def _on_page(
+    panels: list[Panel],
+    units: Units,
+    projection: str,
+    style: Style,
+    page: Page,
+    threads: int | None,
+) -> Drawing:
+    life = MILLIMETRES[units.name] * units.factor  # The millimetres in a unit of the model.
+    views = [panel.view for panel in panels]
+    grids = [
+        _Grid(panels, cells_of(views, projection, extra), units, 1.0, _LABEL, LETTER)
+        for extra in (0, -1)
+    ]
+
+    def needs(grid: _Grid, scale: float) -> tuple[float, float]:
+        width, height = grid.needs(scale * life, _GAP)
+        width = width if page.size else max(width, _NARROWEST)
+        return width + 2 * MARGIN, height + 2 * MARGIN + title_block.HEIGHT
+
+    def best(scale: float) -> _Grid:
+        """A tall page, or a wide part, may suit fewer columns."""
+        room: Any = page.size or (math.inf, math.inf)
+        return next((g for g in grids if np.less_equal(needs(g, scale), room).all()), grids[0])
+
+    ratio, sheet = page.fitted(lambda scale: needs(best(scale), scale))
+    mm, size, style = sheet.pixels_per_mm, pixels_of(sheet), with_pens(style, sheet)
+    area = Box(MARGIN, MARGIN, sheet.width - MARGIN, sheet.height - MARGIN - title_block.HEIGHT)
+    slots, scale = _slots(best(ratio), ratio * life, area, mm), ratio * life * mm
+    fields = {
+        "title": page.title,
+        "date": page.date,
+        "scale": paper.ratio(ratio),
+        "unit": units.name,
+    }
+    pencil, drawings = Pencil(mm, rgba(style.color)), []
+    notes = [*title_block.framed(sheet, fields, projection, pencil)]
+    for panel, (viewport, (x, y)) in zip(panels, slots, strict=True):
+        own = style if panel.plain else _unhidden(style)
+        drawings.append(panel.traced(own, size, viewport, scale, threads))
+        notes += panel.notes(units, _placement(viewport, scale), pencil)
+        label = pencil.placed(panel.label.upper(), (x, y + _LABEL * mm))
+        notes.append(pencil.write("labels", label))
+    return replace(merged(drawings, None), style=style, notes=tuple(notes), paper=sheet)
+
+
+def _slots(grid: _Grid, scale: float, area: Box, pixels: float) -> list[_Slot]:
+    """Each panel's place in an area, with so many `pixels` to the grid's unit."""
+    tracks = [
+        [Track._make(pixels * part for part in t) for t in some] for some in grid.tracks(scale)
+    ]
+    xs, ys = (borders_of(tracks[k], area[k] * pixels, area[k + 2] * pixels) for k in (0, 1))
+    slots = []
+    for column, row in grid.cells:
+        across, down = tracks[0][column], tracks[1][row]
+        left, top = xs[column] + round(across.before), ys[row] + round(down.before)
+        width = max(xs[column + 1] - round(across.after) - left, 1)
+        height = max(ys[row + 1] - round(down.after) - top, 1)
+        below = top + round((height + down.middle) / 2) + round(down.after - grid.strip * pixels)
+        slots.append(_Slot((left, top, width, height), (left + width // 2, below)))
+    return slots
+
+
+def _placement(viewport: Sequence[int], scale: float) -> Placement:
+    left, top, width, height = viewport
+    return Placement((left + width / 2, top + height / 2), scale)
+
+
+def _unhidden(style: Style) -> Style:
+    """Dashes would only confuse a pictorial view or a section."""
+    return style if style.hidden == "show" else replace(style, hidden="hide")

@@ -1,0 +1,152 @@
+"""A drawing as DXF, in millimetres: with a layer for each kind of line, and real dimensions."""
+
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import ezdxf
+import numpy as np
+from ezdxf.enums import TextEntityAlignment
+from ezdxf.filemanagement import new
+from ezdxf.lldxf.const import VALID_DXF_LINEWEIGHTS
+
+from rasterizer.drawing.artwork import Artwork
+from rasterizer.drawing.layers import plot
+from rasterizer.drawing.notes import Diameter, Linear, Pixel, Text
+from rasterizer.drawing.plotting import Polylines
+from rasterizer.drawing.spans import Spans
+from rasterizer.jit.arrays import F64x2
+from rasterizer.scene.style import Pen
+from rasterizer.writers.measure import Measure, on_paper
+
+# Which of these two a piece of outline is says nothing to a cutter, and would break up its loops.
+_LAYERS = {"silhouette": "outline", "border": "outline", "label": "labels"}
+_MILLIMETRES, _BY_BACKGROUND = 4, 7  # DXF's numbers for the unit, and for black or white.
+_JOINED = 0.05  # In pixels: a polyline whose ends are this near is closed.
+
+
+def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
+    # It is this option that keeps the hour and a random number out of the file.
+    ezdxf.options.write_fixed_meta_data_for_testing = True  # type: ignore[attr-defined]
+    writer = _Writer(on_paper(artwork, units_per_mm))
+    for layer, width, lines in _by_layer(artwork):
+        for points in _corners(lines):
+            writer.polyline(layer, width, points)
+    for layer, meaning in dict.fromkeys((n.layer, n.meaning) for n in artwork.notes if n.meaning):
+        writer.meaning(layer, meaning)
+    writer.document.write(text := io.StringIO())
+    return text.getvalue().encode()
+
+
+def _by_layer(artwork: Artwork) -> Iterator[tuple[str, float, Polylines]]:
+    """Each layer gets a pen whose colour is its number, and so stays apart through `plot`."""
+    seen, (kinds, numbers) = artwork.seen, np.unique(artwork.span_kinds(), return_inverse=True)
+    of_kinds = [_LAYERS.get(kind, kind) for kind in kinds.tolist()]
+    names = sorted(
+        {*of_kinds, *(note.layer for note in artwork.notes)}, key=lambda n: (n == "outline", n)
+    )
+    numbers = np.array([names.index(name) for name in of_kinds], np.int64)[numbers]
+    keys = numbers * len(seen.pens) + np.arange(len(seen.pens)).repeat(np.diff(seen.starts))
+    order = np.argsort(keys, kind="stable")
+    runs, starts = np.unique(keys[order], return_index=True)
+    pens = [
+        Pen((n, 0, 0, 255), seen.pens[run].width)
+        for n, run in zip(*divmod(runs, len(seen.pens) or 1), strict=True)
+    ]
+    notes = [
+        note._replace(
+            spans=note.spans._replace(
+                pens=(Pen((names.index(note.layer), 0, 0, 255), note.spans.pens[0].width),)
+            )
+        )
+        for note in artwork.notes
+        if note.meaning is None
+    ]
+    sorted_spans = Spans(seen.points, seen.pairs[order], np.append(starts, len(keys)), tuple(pens))
+    coded = replace(artwork, seen=sorted_spans, notes=tuple(notes), depths=None)
+    for part, work in plot(coded).items():
+        for pen, polylines in work:
+            yield "hidden" if part == "hidden" else names[pen.color[0]], pen.width, polylines[0][1]
+
+
+def _corners(lines: Polylines) -> Iterator[F64x2]:
+    """Each polyline's points in the order of plotting, without those that lie on a straight way."""
+    points, pairs, firsts, visits = lines
+    ends = points[:, :2][pairs]
+    ways = ends[:, 1] - ends[:, 0]
+    (x, y), (next_x, next_y) = ways.T, np.roll(ways, -1, axis=0).T
+    turns = abs(x * next_y - y * next_x) >= 1e-9 * (x * next_x + y * next_y)
+    turns[firsts[1:] - 1] = True
+    for tip in visits.tolist():
+        chain = slice(firsts[tip >> 1], firsts[(tip >> 1) + 1])
+        corners = np.concatenate([ends[chain][:1, 0], ends[chain, 1][turns[chain]]])
+        yield corners[::-1] if tip & 1 else corners
+
+
+class _Writer:
+    def __init__(self, page: Measure) -> None:
+        self.page, self.document = page, new("R2010", units=_MILLIMETRES)
+        self.space = self.document.modelspace()
+        self.space.reset_limits((0, 0), page.size)
+        self.space.reset_extents((0, 0, 0), (*page.size, 0))
+        self.document.set_modelspace_vport(page.size[1], (page.size[0] / 2, page.size[1] / 2))
+
+    def polyline(self, layer: str, width: float, points: F64x2) -> None:
+        gap = abs(points[0] - points[-1]).max()
+        if len(points) == 2 and not gap:
+            self.space.add_point(self._at(points[0]), self._on(layer, width))
+            return
+        closed = len(points) > 3 and gap < _JOINED
+        places = (
+            points[: len(points) - closed] * self.page.pixel * (1, -1) + (0, self.page.size[1])
+        ).round(self.page.decimals + 2)
+        self.space.add_lwpolyline(
+            places.tolist(), "xy", close=closed, dxfattribs=self._on(layer, width)
+        )
+
+    def meaning(self, layer: str, meaning: Text | Linear | Diameter) -> None:
+        text, pixel = meaning if isinstance(meaning, Text) else meaning.text, self.page.pixel[0]
+        on, height = self._on(layer, text.height / 12), text.height * pixel
+        (x, y), (run, rise) = text.start, (0, -text.length) if text.upward else (text.length, 0)
+        if isinstance(meaning, Text):
+            entity = self.space.add_text(_escaped(text.text), height=height, dxfattribs=on)
+            ends = self._at((x, y)), self._at((x + run, y + rise))
+            entity.set_placement(*ends, align=TextEntityAlignment.FIT)
+            return
+        style = {"dimtxt": height, "dimasz": height, "dimexo": height / 3, "dimexe": height / 2}
+        style |= {"dimdec": len(text.text.partition(".")[2]), "dimlfac": meaning.per_pixel / pixel}
+        style |= {"dimdsep": ord("."), "dimgap": height / 3, "dimtad": 1, "dimcen": 0}
+        options: dict[str, Any] = {"dimstyle": "Standard", "override": style, "dxfattribs": on}
+        if isinstance(meaning, Linear):
+            a, b = self._at(meaning.a), self._at(meaning.b)
+            through, angle = self._at(meaning.through), 90 * text.upward
+            self.space.add_linear_dim(through, a, b, angle=angle, **options).render()
+        else:
+            style |= {"dimtoh": 1, "dimtad": 0, "dimtofl": 0}
+            count = text.text.partition("\N{DIAMETER SIGN}")[0]
+            self.space.add_diameter_dim(
+                self._at(meaning.centre),
+                radius=meaning.radius * pixel,
+                location=self._at(meaning.elbow),
+                text=f"{count}<>",
+                **options,
+            ).render()
+
+    def _at(self, pixel: Pixel | F64x2) -> tuple[float, float]:
+        return pixel[0] * self.page.pixel[0], self.page.size[1] - pixel[1] * self.page.pixel[1]
+
+    def _on(self, layer: str, width: float) -> dict[str, Any]:
+        """The attributes of an entity on a layer, which takes its first entity's width."""
+        if layer not in self.document.layers:
+            hundredths = width * self.page.pixel[1] * 100
+            weight = min(VALID_DXF_LINEWEIGHTS, key=lambda each: abs(each - hundredths))
+            self.document.layers.add(layer, color=_BY_BACKGROUND, lineweight=weight)
+        return {"layer": layer}
+
+
+def _escaped(text: str) -> str:
+    """Text with nothing in it that CAD would take for a code: %%c, ^J, \\U+0041 or %<field>%."""
+    text = re.sub("%(?=[%<])|(?<=%)%", "%%%", text).replace("^", "^ ")
+    return re.sub(r"\\(?=[UMum]\+)", r"\\U+005C", text)

@@ -1,0 +1,133 @@
+"""A drawing as one page of PDF: real strokes and fills, at their size on paper."""
+
+import io
+import zlib
+from collections.abc import Iterator
+
+import numpy as np
+import pydyf
+
+from rasterizer.color import RGBA, mixed, rgba
+from rasterizer.drawing.artwork import Artwork
+from rasterizer.drawing.layers import plot
+from rasterizer.drawing.notes import Text
+from rasterizer.drawing.plotting import Polylines
+from rasterizer.drawing.regions import regions_of
+from rasterizer.scene.style import NO_INK, THEMES
+from rasterizer.writers.measure import Measure, on_paper
+from rasterizer.writers.path_data import paths
+
+_POINTS_PER_MM = 72 / 25.4
+_PAPER = rgba(THEMES["paper"]["background"])  # The sheet itself stands for it, and takes no ink.
+_COURIER_WIDTH = 0.6  # Of every letter, as a share of the font's size.
+
+
+def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
+    page, document = on_paper(artwork, units_per_mm), pydyf.PDF()
+    (width, height), (across, down) = page
+    background, content, opacities = rgba(artwork.style.background), pydyf.Stream(), set()
+    # From here on the unit is the millimetre, and y runs down.
+    content.set_matrix(*_numbers(_POINTS_PER_MM, 0, 0, -_POINTS_PER_MM, 0, height * _POINTS_PER_MM))
+    content.set_line_cap(1)
+    content.set_line_join(1)
+
+    def ink(color: RGBA, *, stroke: bool) -> None:
+        content.set_color_rgb(*(channel / 255 for channel in color[:3]), stroke=stroke)
+        content.set_state(f"opacity{color[3]}")
+        opacities.add(color[3])
+
+    if background[3] and background != _PAPER:
+        ink(background, stroke=False)
+        content.rectangle(0, 0, width, height)
+        content.fill()
+    for color, rings in regions_of(artwork) if artwork.solids else ():
+        ink(color, stroke=False)
+        for first, *others in ((ring * page.pixel).round(page.decimals).tolist() for ring in rings):
+            content.move_to(*first)
+            for point in others:
+                content.line_to(*point)
+            content.close()
+        content.fill(even_odd=True)
+    paper = NO_INK if artwork.solids else background  # What a faded line is mixed with.
+    for pen, polylines in (work for layer in plot(artwork).values() for work in layer):
+        content.set_line_width(pen.width * down)
+        for shade, lines in polylines:
+            ink(pen.color if shade is None else _faded(pen.color, paper, shade), stroke=True)
+            content.stream.append(_operators(lines, page))
+            content.stroke()
+    _searchable(content, dict.fromkeys(_texts(artwork)), across)
+
+    packed = zlib.compress(b"\n".join(map(_bytes, content.stream)), 3)
+    document.add_object(stream := pydyf.Stream([packed], {"Filter": "/FlateDecode"}))
+    states = {
+        f"opacity{a}": pydyf.Dictionary({"CA": a / 255, "ca": a / 255}) for a in sorted(opacities)
+    }
+    font = {
+        "Type": "/Font",
+        "Subtype": "/Type1",
+        "BaseFont": "/Courier",
+        "Encoding": "/WinAnsiEncoding",
+    }
+    resources = {
+        "ExtGState": pydyf.Dictionary(states),
+        "Font": pydyf.Dictionary({"words": pydyf.Dictionary(font)}),
+    }
+    entries = {
+        "Type": "/Page",
+        "Parent": document.pages.reference,
+        "MediaBox": pydyf.Array([0, 0, width * _POINTS_PER_MM, height * _POINTS_PER_MM]),
+        "Contents": stream.reference,
+        "Resources": pydyf.Dictionary(resources),
+    }
+    document.add_page(pydyf.Dictionary(entries))
+    # A viewer would otherwise shrink the page to print it, and the scale would be lost.
+    document.catalog["ViewerPreferences"] = pydyf.Dictionary({"PrintScaling": "/None"})
+    if artwork.paper and artwork.paper.title:
+        document.info["Title"] = pydyf.String(artwork.paper.title)
+    document.write(file := io.BytesIO())
+    return file.getvalue()
+
+
+def _operators(lines: Polylines, page: Measure) -> bytes:
+    """SVG's path data, in which a command comes before its point, as PDF's, where it follows."""
+    data = "".join(paths(lines, *page.pixel, page.decimals, False))
+    text = np.frombuffer(f"{data}M".encode(), np.uint8)
+    ends = np.flatnonzero((text == ord(" ")) | (text >= ord("L")))[::2]  # Of each point.
+    spelled = np.insert(text, np.repeat(ends[1:], 2), ord(" "))
+    after = ends[1:] + 2 * np.arange(len(ends) - 1) + 1
+    spelled[after], spelled[after + 1] = np.where(text[ends[:-1]] == ord("M"), *b"ml"), ord("\n")
+    return spelled[1:].tobytes()
+
+
+def _faded(color: RGBA, background: RGBA, shade: int) -> RGBA:
+    if background[3] == 255:
+        return *mixed(color, background, shade)[:3], color[3]
+    return *color[:3], (color[3] * shade + 127) // 255
+
+
+def _texts(artwork: Artwork) -> Iterator[Text]:
+    for note in artwork.notes:
+        if note.meaning is not None:
+            yield note.meaning if isinstance(note.meaning, Text) else note.meaning.text
+
+
+def _searchable(content: pydyf.Stream, texts: dict[Text, None], pixel: float) -> None:
+    """Lay invisible letters over the strokes of some text, so that it can be found and copied."""
+    for text, (x, y), height, length, upward in texts:
+        along, up = length * pixel / (len(text) or 1) / _COURIER_WIDTH, height * pixel * 1.4
+        turn = (0, -along, -up, 0) if upward else (along, 0, 0, -up)
+        words = text.replace("\N{DIAMETER SIGN}", "Ø").encode("cp1252", "replace")
+        content.begin_text()
+        content.set_font_size("words", 1)
+        content.set_text_rendering(3)
+        content.set_text_matrix(*turn, x * pixel, y * pixel)
+        content.show_text(f"<{words.hex()}>")
+        content.end_text()
+
+
+def _numbers(*values: float) -> list[str]:
+    return [f"{value:.9f}" for value in values]
+
+
+def _bytes(item: bytes | str) -> bytes:
+    return item.encode() if isinstance(item, str) else item

@@ -1,0 +1,106 @@
+"""Dimensions say what the model was made with, and keep out of one another's way."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from plates import plate, prism, ring, written
+
+import rasterizer as rz
+from rasterizer.drawing.notes import Text
+
+TIMES, DIAMETER = "\N{MULTIPLICATION SIGN}", "\N{DIAMETER SIGN}"
+
+
+def dimensions(subject, **options):
+    drawing = rz.sheet(subject, page="A3", dimensions=True, **options)
+    texts = dict.fromkeys(n.meaning for n in drawing.notes if n.layer == "dimensions")
+    return sorted(meaning.text.text for meaning in texts)
+
+
+def test_lengths_and_counted_holes():
+    holes = [ring(x, y, 3.3) for x, y in ((-30, 9), (-15, -9), (15, 0), (30, 12))] + [ring(0, 0, 6)]
+    expected = sorted(["80", "50.25", "6", f"4 {TIMES} {DIAMETER}6.6", f"{DIAMETER}12"])
+    part = plate(80, 50.25, 6, holes)
+    assert dimensions(part) == expected
+    assert (
+        dimensions(rz.Object(part, rotation=(90, 0, 90), scale=(1, -1, 1), position=(1e4, 0, 7)))
+        == expected
+    )
+    single = rz.Mesh((part.vertices + 300).astype(np.float32), part.faces, up="z")
+    assert dimensions(single, projection="first") == expected
+
+
+def test_what_is_not_round_gets_no_diameter():
+    slot = np.concatenate([ring(3, 0, 3)[np.r_[36:48, 0:13]], ring(-3, 0, 3)[12:37]]) + np.array(
+        [-25, 0]
+    )
+    holes = [slot, ring(0, 0, 5, sides=6), ring(0, 0, 5) * (1, 1.1) + (25, 0)]
+    assert dimensions(plate(holes=holes)) == ["50", "6", "80"]
+
+
+def test_a_boss_is_not_counted_with_a_hole_of_its_size():
+    vertices, walls = prism(ring(20, 0, 4, sides=12), 6, 15)
+    boss = rz.Mesh(vertices, [*walls, range(12, 24)], up="z")
+    found = dimensions([plate(holes=[ring(-20, 0, 4)]), boss])
+    assert found == sorted(["15", "50", "80", f"{DIAMETER}8", f"{DIAMETER}8"])
+
+
+@pytest.mark.parametrize(
+    ("unit", "expected"), [("inch", ["0.125", "1.5", "2"]), ("m", ["125", "1500", "2000"])]
+)
+def test_units(unit, expected):
+    assert dimensions(plate(2, 1.5, 0.125, unit=unit)) == expected
+
+
+def test_one_view_and_a_sheet_in_pixels_take_them_too():
+    part = plate(holes=[ring(0, 0, 5)])
+    assert written(rz.on_page(part, rz.View("top"), dimensions=True)) == [
+        "80",
+        "50",
+        f"{DIAMETER}10",
+    ]
+    assert sorted(written(rz.sheet(part, dimensions=True))) == ["50", "6", "80", f"{DIAMETER}10"]
+
+
+def box_of(text):
+    (x, y), height, length = text.start, text.height, text.length
+    return np.array(
+        [(x - height, y - length), (x, y)] if text.upward else [(x, y - height), (x + length, y)]
+    )
+
+
+def overlap(a, b):
+    return (a[0] < b[1]).all() and (b[0] < a[1]).all()
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 2**32), st.integers(0, 9), st.sampled_from(["A4", "A3-portrait", "A1"]))
+def test_text_is_clear_of_the_part_of_other_text_and_of_every_line(seed, count, page):
+    random = np.random.default_rng(seed)
+    width, depth, height = np.exp(random.uniform(0, 5, 3))
+    pitch = width / max(count, 1)
+    holes = [
+        ring(
+            (k + 0.5) * pitch - width / 2,
+            random.uniform(-0.2, 0.2) * depth,
+            random.uniform(0.1, 0.25) * min(pitch, depth),
+            24,
+        )
+        for k in range(count)
+    ]
+    drawing = rz.sheet(plate(width, depth, height, holes), page=page, dimensions=True)
+    meanings = dict.fromkeys(note.meaning for note in drawing.notes if note.meaning)
+    boxes = [box_of(one if isinstance(one, Text) else one.text) for one in meanings]
+    assert not any(overlap(a, b) for a, b in combinations(boxes, 2))
+    rules = [
+        n.spans.points[n.spans.pairs][..., :2]
+        for n in drawing.notes
+        if n.spans.pens[0].width < 0.2 * drawing.paper.pixels_per_mm and n.layer != "title"
+    ]
+    lines = np.concatenate([drawing.visible, *rules])
+    points = lines[:, 0] + (lines[:, 1] - lines[:, 0]) * np.linspace(0, 1, 60)[:, None, None]
+    for low, high in boxes:
+        assert not ((points > low) & (points < high)).all(axis=-1).any()

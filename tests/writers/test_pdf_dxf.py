@@ -1,0 +1,119 @@
+"""PDF and DXF, read back by other libraries and measured."""
+
+import io
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pypdf
+import pytest
+from commands import run_briefly
+from ezdxf import read, recover
+from flat import flat
+from plates import pdf_page, pdf_strokes, plate, ring
+
+import rasterizer as rz
+
+PLATE = plate(holes=[ring(-20, 0, 5), ring(20, 5, 5)])
+TITLE = "a) Tj (<b>&%%c ^J \\U+0041 Öl 図"
+
+
+def dxf_of(drawing):
+    document, auditor = recover.read(io.BytesIO(drawing.encode("dxf")))
+    assert not auditor.has_errors and not auditor.has_fixes
+    return document
+
+
+def tags(data):
+    """A DXF's pairs of code and value, read with no library."""
+    lines = data.decode().splitlines()
+    return list(zip(map(int, lines[::2]), lines[1::2], strict=True))
+
+
+def test_a_pdf_has_the_strokes_colours_and_opacity_of_the_drawing():
+    rows = [(0, 0, 96, 0), (96, 0, 96, 48), (10, 20, 30, 40)]
+    data = flat(rows, size=(192, 96), color="rgb(255 0 0 / 50%)", width=3).encode("pdf")
+    assert (pdf_page(data).width, pdf_page(data).height) == pytest.approx((144, 72))
+    (corner, width), (line, _) = sorted(pdf_strokes(data), key=lambda stroke: -len(stroke[0]))
+    assert corner == pytest.approx(np.array([(0, 0), (25.4, 0), (25.4, 12.7)]), abs=1e-3)
+    assert sorted(line[:, 0] * 96 / 25.4) == pytest.approx([10, 30], abs=0.01)
+    assert width * 96 / 25.4 == pytest.approx(3, abs=1e-3)
+    page = pypdf.PdfReader(io.BytesIO(data), strict=True).pages[0]
+    assert page["/Resources"]["/ExtGState"]["/opacity128"]["/CA"] == pytest.approx(0.502, abs=1e-3)
+    assert not page.images and pdf_page(data).lines[0]["stroking_color"] == (1, 0, 0)
+
+
+def test_a_flat_part_is_closed_loops_at_life_size(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    corners = "".join(f"v {x} {y} {z}\n" for x, y, z in PLATE.vertices.tolist())
+    Path("plate.obj").write_text(
+        corners + "".join(f"f {' '.join(map(str, f + 1))}\n" for f in PLATE.faces)
+    )
+    run_briefly("rasterizer render plate.obj --up z --view top -o plate.dxf")
+    run_briefly("rasterizer batch plate.obj --up z --view top --format dxf -o all")
+    for name in "plate.dxf", "all/plate.dxf":
+        data = Path(name).read_bytes()
+        pairs = tags(data)
+        assert pairs[pairs.index((9, "$INSUNITS")) + 1] == (70, "4") and pairs[-1] == (0, "EOF")
+        loops = list(read(io.StringIO(data.decode())).modelspace())
+        assert [(e.dxftype(), e.closed, e.dxf.layer) for e in loops] == [
+            ("LWPOLYLINE", True, "outline")
+        ] * 3
+        left, right, rim = sorted(
+            (np.array(e.get_points("xy")) for e in loops), key=lambda p: p[:, 0].max()
+        )
+        assert np.ptp(rim, axis=0) == pytest.approx((80, 50), abs=1e-4)
+        assert right.mean(0) - left.mean(0) == pytest.approx((40, 5), abs=1e-4)
+        assert np.hypot(*(left - left.mean(0)).T) == pytest.approx(5, abs=1e-4)
+
+
+def test_a_sheet_has_layers_and_real_dimensions():
+    drawing = rz.sheet(PLATE, page=rz.Page("A4", scale="1:2"), dimensions=True)
+    space = dxf_of(drawing).modelspace()
+    assert {e.dxf.layer for e in space} >= {"outline", "crease", "hidden", "centres", "border"}
+    found = []
+    for entity in space.query("DIMENSION"):
+        factor = entity.override()["dimlfac"]
+        shown = next(e for e in entity.virtual_entities() if e.dxftype() == "MTEXT").text
+        found.append((round(entity.get_measurement() * factor, 6), round(factor, 9), shown))
+    expected = [(6, "6"), (10, "2 \N{MULTIPLICATION SIGN} %%c10"), (50, "50"), (80, "80")]
+    assert sorted(found) == [(value, 2, text) for value, text in expected]
+    assert drawing.encode("dxf") == drawing.encode("dxf")
+
+
+def test_a_title_stays_text():
+    drawing = rz.sheet(PLATE, page=rz.Page(title=f"{TITLE}\n0\nEOF"))
+    title = f"{TITLE} 0 EOF"
+    assert pypdf.PdfReader(io.BytesIO(drawing.encode("pdf")), strict=True).metadata.title == title
+    assert ElementTree.fromstring(drawing.svg())[0].text == title
+    assert tags(drawing.encode("dxf")).count((0, "EOF")) == 1
+    texts = [e.dxf.text for e in dxf_of(drawing).modelspace().query("TEXT")]
+    assert any(
+        text.startswith("a) Tj (<b>&%%%%%%c ^ J") and text.endswith("Öl 図 0 EOF") for text in texts
+    )
+
+
+@pytest.mark.parametrize("format", ["pdf", "dxf"])
+@pytest.mark.parametrize(
+    "subject", [rz.Scene([]), rz.Mesh([(0, 0, 0), (1, 1, 1)]), rz.colored(rz.load("lander"))]
+)
+def test_any_drawing_can_be_written(subject, format):
+    drawing = rz.trace(subject, None, rz.Style(hidden="dashed", depth_cue=0.5), size=(200, 100))
+    if format == "pdf":
+        count = len(pdf_strokes(drawing.encode("pdf")))
+    else:
+        count = len(dxf_of(drawing).modelspace())
+    assert (count > 0) == (len(drawing.seen.pairs) > 0)
+
+
+def test_a_fill_is_one_path_with_holes_in_a_pdf():
+    style, page = rz.Style.theme("technical", fill="red"), rz.Page(scale=1)
+    data = rz.on_page(PLATE, rz.View("top"), style, page=page).encode("pdf")
+    operators = [
+        op for _, op in pypdf.PdfReader(io.BytesIO(data)).pages[0].get_contents().operations
+    ]
+    assert operators.count(b"f*") == 1 and operators[: operators.index(b"f*")].count(b"h") == 3
+    picture = np.asarray(pdf_page(data).to_image(resolution=25.4).original)[..., :3]
+    assert (picture[..., 0] / 255 - picture[..., 1] / 255).sum() == pytest.approx(
+        80 * 50 - 50 * np.pi, rel=0.08
+    )
