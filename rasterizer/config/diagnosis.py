@@ -1,4 +1,4 @@
-"""Why a picture shows nothing, or a speck. That is a right answer, but seldom the one meant."""
+"""Why a picture shows nothing, a speck or a blot: a right answer, but seldom the one meant."""
 
 import math
 from collections.abc import Iterable
@@ -10,13 +10,14 @@ import numpy as np
 from rasterizer.camera.lenses import Orthographic
 from rasterizer.color import rgba
 from rasterizer.drawing.cutting import by_pen
+from rasterizer.drawing.spans import Spans
 from rasterizer.jit.arrays import F64x2
 from rasterizer.jobs.animation import Animation
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.strays import strays_of
 from rasterizer.scene.object import Object
 from rasterizer.scene.scene import Scene
-from rasterizer.scene.style import Pen, Style
+from rasterizer.scene.style import Style
 from rasterizer.threads import spaced
 
 _FRAMES_TRIED = 16
@@ -24,24 +25,43 @@ _FRAMES_TRIED = 16
 _FAINT = 32
 _SPECK = 0.1  # Of the picture's height.
 _MODELS_TRIED = 64
+# With this many edges, and this much of their box's area in ink if seen through, about half of a
+# model is ink.
+_DENSE, _INKY = 5_000, 0.75
 
 
 def why_blank(animation: Animation, threads: int | None) -> str | None:
     """What to change, if no line can be seen in a sample of the frames, or only a speck."""
     style = animation.style
-    if pens := _pens_in_view(animation, style, threads):
+    if spans := _in_view(animation, style, threads):
+        pens = by_pen(spans).pens
         *ground, opacity = rgba(style.background)
         contrast = max(abs(pen.color[i] - ground[i]) for pen in pens for i in range(3))
         if animation.over is None and opacity == 255 and contrast < _FAINT:
             return "the lines have the colour of the background: set both, or a theme such as paper"
-        return _why_tiny(animation)
-    if _pens_in_view(animation, Style(), threads):
+        tiny, has_faces = (
+            _why_tiny(animation),
+            any(g.mesh.face_count for g in animation.scene.packing.groups),
+        )
+        return tiny or (_why_inky(spans) if has_faces and style.edges == "all" else None)
+    if _in_view(animation, Style(), threads):
         return f"the picture is blank: no edges of the kind {style.edges!r} are in view"
     low, high = map(_listed, animation.scene.bounds.tolist())
     lens = animation.camera.lens
     planes = (("near", lens.near), ("far", lens.far))
     cuts = "".join(f"; {name} is {depth:g}" for name, depth in planes if depth is not None)
     return f"the picture is blank: the scene, which runs from {low} to {high}, is out of view{cuts}"
+
+
+def _why_inky(spans: Spans) -> str | None:
+    """What to do about a wireframe so dense that its lines run together."""
+    if (count := len(spans.pairs)) < _DENSE:
+        return None
+    ends = spans.points[spans.pairs[:: count // 4096 + 1], :2]
+    ink = np.hypot(*(ends[:, 1] - ends[:, 0]).T).mean() * count * spans.pens[0].width
+    if ink <= _INKY * np.ptp(ends, axis=(0, 1)).prod():
+        return None
+    return "the mesh is so dense that its edges fill the picture with ink: try --edges feature"
 
 
 def _why_tiny(animation: Animation) -> str | None:
@@ -87,8 +107,8 @@ def _listed(numbers: Iterable[float], digits: int = 6) -> str:
     return ",".join(f"{x:.{digits}g}" for x in numbers)
 
 
-def _pens_in_view(animation: Animation, style: Style, threads: int | None) -> tuple[Pen, ...]:
-    """The pens of the first frame that has any. It looks through faces, which is far quicker."""
+def _in_view(animation: Animation, style: Style, threads: int | None) -> Spans | None:
+    """The spans of the first frame that has any. It looks through faces, which is far quicker."""
     trial = Animation(
         animation.scene,
         animation.camera,
@@ -99,4 +119,4 @@ def _pens_in_view(animation: Animation, style: Style, threads: int | None) -> tu
         frames=animation.frames,
     )
     drawings = (trial.trace(n, threads=threads) for n in spaced(len(trial), _FRAMES_TRIED))
-    return next((by_pen(one.seen).pens for one in drawings if len(one.seen.pairs)), ())
+    return next((one.seen for one in drawings if len(one.seen.pairs)), None)
