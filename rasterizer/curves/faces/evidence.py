@@ -23,7 +23,9 @@ _OVER_DEFLECTION = 3  # A side is straight if its chord error would be this many
 _WIDER = 6  # or if it is this many times as wide as its neighbour,
 _NEAR_DEFLECTION = 0.5  # and its chord error this many.
 _FAR_OVER_DEFLECTION = 30
-_PLAINLY = 10
+_PLAINLY = 6
+_NEARER = 0.5
+_RARE = 0.07
 _THICK = 2  # Rows of triangles.
 _TANGENT = 0.1  # Of the triangles' angle: fits that agree this well confirm each other.
 _KINK = 0.1  # The sine of an angle between two fits that is beyond doubt.
@@ -68,14 +70,20 @@ def weigh(
     proven = np.append(rows[:, PLACES] > 4, False).take(sides.ravel(), mode="clip")
     thick = proven & (thickness > _THICK)
     known = thick | proven & (ruled > 0) | both & (kink < _TANGENT * turn)
-    leaves = (departure > _OVER_TOLERANCE * tolerance) & (departure > _OVER_SAG * sag)
+    nearer = np.clip(width[twin] / (width + 1e-300), _NEARER, 1.0)  # Departures grow as squares.
+    leaves = (departure > _OVER_TOLERANCE * tolerance) & (
+        departure > _OVER_SAG * sag * nearer * nearer
+    )
     folded = (thick | straight & proven) & thick[twin] & (kink > _KINK)
     apart = leaves & (known | straight) | folded
     broad = leaves & (sizes > 1) & (chord > _OVER_DEFLECTION * deflection)
     certain = folded | broad & (broad[twin] | (chord > _FAR_OVER_DEFLECTION * deflection))
     # Pieces of a smooth shape part by a little. A solid has somewhere a face that plainly ends.
-    plain = folded | apart & (departure > _PLAINLY * max(deflection, tolerance))
-    if 10 * np.count_nonzero(plain) < np.count_nonzero(apart):
+    scale = np.where(curved, sag, deflection) + _OVER_TOLERANCE * tolerance
+    plain = folded | apart & ((departure > _PLAINLY * scale) | (width > _WIDER * width[twin]))
+    rare = np.count_nonzero(apart) < _RARE * len(borders)
+    rare = rare and not (certain | apart & (width > 2 * _WIDER * width[twin])).any()
+    if rare or np.count_nonzero(plain) < _RARE * np.count_nonzero(apart):
         apart[:] = False
     alike = both & (departure < tolerance)
     return Evidence(

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer.curves.faces import revolution
+from rasterizer.curves.faces.facets import Facets
 from rasterizer.curves.faces.revolution import CYLINDER, TORUS, Surface, cylindrical, probe
 from rasterizer.curves.faces.tessellation import Tessellation
 from rasterizer.jit.arrays import I32, F64Out, F64x2, F64x2Out, I32Out, I32x2
@@ -35,13 +36,13 @@ class Primitives(NamedTuple):
     rows: F64x2
 
 
-def find_primitives(mesh: Tessellation, seeds: I32, tolerance: float) -> Primitives:
+def find_primitives(mesh: Tessellation, facets: Facets, tolerance: float) -> Primitives:
     count = len(mesh.triangles)
     labels, queue, marks, tried = np.full((4, count), -1, np.int32)
     seen, sample = np.full(len(mesh.points), -1, np.int32), np.empty(_ROOM, np.int32)
     rows = np.empty((count // 4 + 1, SAG + 1))
     scratch = queue, marks, tried, seen, sample, np.empty(max(_ROOM, revolution.SCRATCH))
-    return Primitives(labels, rows[: _find(mesh, seeds, tolerance, labels, rows, *scratch)])
+    return Primitives(labels, rows[: _find(mesh, facets, tolerance, labels, rows, *scratch)])
 
 
 @helper
@@ -106,6 +107,18 @@ def _sag(points: F64x2, triangles: I32x2, t: int, surface: Surface, tolerance: f
 
 
 @helper
+def _even_sag(
+    points: F64x2, triangles: I32x2, queue: I32Out, size: int, surface: Surface, tolerance: float
+) -> float:
+    """The greatest sag in a seed; infinite if that is out of scale with the rest, as a flat's is."""
+    most = total = 0.0
+    for i in range(size):
+        sag = _sag(points, triangles, queue[i], surface, tolerance)
+        most, total = most if sag <= most else sag, total + sag
+    return most if most < 0.35 * total else math.inf
+
+
+@helper
 def _height(mesh: Tessellation, t: int) -> float:
     """A triangle's height over its longest shallow edge."""
     half, longest = mesh.first[t], 0.0
@@ -147,12 +160,13 @@ def _spread(
     size: int,
     queue: I32Out,
     marks: I32Out,
-) -> tuple[int, float]:
-    """Add to the queue what is next to it and on the surface. Return its new size and sag.
+) -> tuple[int, float, bool]:
+    """Add to the queue what is next to it and on the surface.
 
-    A band of a torus is also a cone, so a region may enter others that are not far larger.
+    Return its new size and sag, and whether a better fit might go farther. A band of a torus is also
+    a cone, so a region may enter others that are not far larger.
     """
-    at, mark = 0, marks[queue[0]]
+    at, mark, near = 0, marks[queue[0]], False
     while at < size:
         half = mesh.first[queue[at]]
         at += 1
@@ -161,18 +175,20 @@ def _spread(
             t = mesh.owners[twin]
             if marks[t] == mark or (labels[t] >= 0 and rows[labels[t], SIZE] > 2 * size):
                 continue
-            if probe(surface, row(mesh.points, mesh.tips[twin]))[0] <= tolerance:
+            off = probe(surface, row(mesh.points, mesh.tips[twin]))[0]
+            near |= tolerance < off < 12 * tolerance
+            if off <= tolerance:
                 own = _sag(mesh.points, mesh.triangles, t, surface, tolerance)
                 if own <= 8 * sag + tolerance:  # A flat on a shaft has its corners on the shaft.
                     marks[t], queue[size] = mark, t
                     size, sag = size + 1, own if own > sag else sag
-    return size, sag
+    return size, sag, near
 
 
 @kernel
 def _find(
     mesh: Tessellation,
-    seeds: I32,
+    facets: Facets,
     tolerance: float,
     labels: I32Out,
     rows: F64x2Out,
@@ -188,8 +204,8 @@ def _find(
     found = mark = 0
     for way in range(_PATCH, _STRIPS + 1):
         failed = 0
-        for index in range(len(seeds)):
-            seed = seeds[index]
+        for index in range(len(facets.largest)):
+            seed = facets.largest[index]
             if labels[seed] >= 0 or tried[seed] == way:
                 continue
             if found == len(rows) or failed > _PATIENCE + _REWARD * found:
@@ -197,31 +213,41 @@ def _find(
             mark += 2
             queue[0], marks[seed] = seed, mark - 1
             size = _seed(mesh, labels, way, queue, marks, scratch)
+            flat = 0
             for i in range(size):
-                tried[queue[i]], marks[queue[i]] = way, mark
+                marks[queue[i]] = mark
+                flat += facets.of_triangle[queue[i]] == index
+            if 2 * flat > size or size < 5:  # Mostly one plane.
+                continue
+            for i in range(size):
+                tried[queue[i]] = way
             count = _sample(triangles, queue, size, seen, mark, sample)
 
             sag, shape, fitted = math.inf, CYLINDER - 1, 0
             while sag == math.inf and shape < TORUS - way and shape + 3 <= count:
                 shape += 1
                 surface = revolution.guess(points, triangles, queue, size, shape, scratch)
+                if surface[2] < 0:
+                    continue
                 surface, worst = revolution.refine(
                     surface, points, sample, count, shape, tolerance, True, scratch
                 )
-                sag = 0.0 if worst <= tolerance else math.inf
-                for i in range(size if worst <= tolerance else 0):
-                    own = _sag(points, triangles, queue[i], surface, tolerance)
-                    sag = sag if own <= sag else own
+                if worst <= tolerance:
+                    sag = _even_sag(points, triangles, queue, size, surface, tolerance)
             if not 0.3 * tolerance < sag < math.inf:
                 failed += count > CYLINDER + 1
                 continue
 
             while size > fitted:
                 fitted = size
-                size, sag = _spread(mesh, labels, rows, surface, tolerance, sag, size, queue, marks)
+                size, sag, near = _spread(
+                    mesh, labels, rows, surface, tolerance, sag, size, queue, marks
+                )
                 if size > fitted:
                     mark += 1
                     count = _sample(triangles, queue, size, seen, mark, sample)
+                    if not near:
+                        break
                     surface, _ = revolution.refine(
                         surface, points, sample, count, shape, tolerance, False, scratch
                     )

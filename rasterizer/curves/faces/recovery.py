@@ -31,7 +31,7 @@ def recover_faces(mesh: Tessellation, precision: float, polygons: I32 | None) ->
     if len(mesh.areas) > _LARGE and _is_even(mesh, facets):
         return None
     tolerance = max(2 * precision, _LEAST_TOLERANCE)
-    primitives = find_primitives(mesh, facets.largest, tolerance)
+    primitives = find_primitives(mesh, facets, tolerance)
     regions = primitives.of_triangle
     regions = np.where(regions < 0, np.int32(len(primitives.rows)) + facets.of_triangle, regions)
     if polygons is not None:
@@ -50,8 +50,9 @@ def recover_faces(mesh: Tessellation, precision: float, polygons: I32 | None) ->
         return None
     weights = mesh.lengths[borders] * np.where(apart, -_REPULSION, 1.0)
     faces = contract(int(regions.max()) + 1, sides.take(borders, axis=0), weights)[regions]
-    cut, firm = _differ(faces, mesh), np.zeros(len(between), np.bool_)
+    firm = np.zeros(len(between), np.bool_)
     firm[borders[certain]] = True
+    cut = _differ(faces, mesh)
     firm &= cut
     if file_order.is_by_face(faces):
         pieces, written_apart = file_order.written_together(faces, mesh.pairs, firm)

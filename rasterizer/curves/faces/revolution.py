@@ -21,6 +21,7 @@ SCRATCH = 72  # Normal equations as 8 rows of 8, the last column on the right; t
 
 # A point on the axis, its direction, and the profile's radius there, normal_r, normal_z and k.
 Surface = tuple[Vector, Vector, float, float, float, float]
+NOWHERE: Surface = (0.0, 0.0, 0.0), (0.0, 0.0, 0.0), -1.0, 0.0, 0.0, 0.0
 
 
 @helper
@@ -44,11 +45,14 @@ def probe(surface: Surface, point: Vector) -> tuple[float, Vector]:
 
 @routine
 def _accumulate(system: F64Out, terms: tuple[float, ...], first: bool) -> None:
-    """Add one equation to the normal equations, or start them with it."""
+    """Add one equation to the upper half of the normal equations, or start them with it."""
+    for i in range(64 if first else 0):
+        system[i] = 0.0
     for i in range(8):
-        term = terms[i]
-        for j in range(8):
-            system[8 * i + j] = term * terms[j] + (0.0 if first else system[8 * i + j])
+        system[64 + i] = terms[i]
+    for i in range(8):
+        for j in range(i, 8):
+            system[8 * i + j] += system[64 + i] * system[64 + j]
 
 
 @routine
@@ -57,13 +61,15 @@ def _eliminate(system: F64Out, start: int, stop: int) -> None:
 
     A little damping leaves alone what the data do not fix, such as the axis of a sphere.
     """
-    for i in range(start, stop):
-        system[9 * i] += 1e-12 * system[9 * i] + 1e-14 * system[63] + 1e-300
+    for i in range(8):
+        for j in range(i):
+            system[8 * i + j] = system[8 * j + i]
+        system[9 * i] += 1e-12 * system[9 * i] + 1e-14 * system[63] + 1e-300 if i < stop else 0.0
     for i in range(start, stop):
         scale = 1.0 / system[9 * i]
         for j in range(8):
             system[64 + j] = system[8 * i + j] * scale
-        for other in range(7):
+        for other in range(start, stop if stop > 3 else 6):
             factor = system[8 * other + i]
             for j in range(8):
                 system[8 * other + j] -= factor * system[64 + j]
@@ -77,6 +83,14 @@ def _three(system: F64Out, i: int) -> Vector:
     return system[8 * i + 3], system[8 * i + 4], system[8 * i + 5]
 
 
+@helper
+def _is_blob(shape: int, spread: float, area: float, volume: float, total: float) -> bool:
+    """Whether normals cover a patch of the Gauss map, and not an arc as a developable's do."""
+    if shape == CYLINDER:
+        return volume * spread > 0.06 * area * area
+    return area > 0.05 * spread * spread and spread < 0.1 * total
+
+
 @routine
 def guess(
     points: F64x2, triangles: I32x2, chosen: I32Out, count: int, shape: int, system: F64Out
@@ -87,7 +101,7 @@ def guess(
     direction · moment of normal + moment · normal = 0. So does, exactly, the normal through the
     circumcentre of a triangle with two corners on one circle of latitude. Those of a single band
     all meet in a point, so cones and cylinders first take their direction from the Gauss map, in
-    which their normals lie in a plane.
+    which their normals lie in a plane. If they plainly do not, the result is NOWHERE.
     """
     origin = triangles[chosen[0], 0]
     first = axis = (0.0, 0.0, 0.0)
@@ -106,7 +120,12 @@ def guess(
         _eliminate(system, 0, 0 if stage == 0 and shape == CYLINDER else 3)
         if stage == 0 or shape == TORUS:  # Inverse iteration, by the adjugate of what is left.
             x, y, z = _three(system, 3), _three(system, 4), _three(system, 5)
+            spread, volume = x[0] + y[1] + z[2], dot(x, cross(y, z))
             x, y, z, axis = cross(y, z), cross(z, x), cross(x, y), (0.57, 0.31, 0.76)
+            # These are about the largest eigenvalue, the product of all, and of the larger two.
+            area = x[0] + y[1] + z[2]
+            if stage == 0 and _is_blob(shape, spread, area, volume, system[63] / 1e4):
+                return NOWHERE
             for _ in range(3):
                 axis = unit((dot(x, axis), dot(y, axis), dot(z, axis)))
     moment = (
