@@ -9,9 +9,10 @@ from rasterizer.curves.feature_lines import feature_lines
 from rasterizer.curves.instances import instances_of
 from rasterizer.curves.intersections.lines import with_intersections
 from rasterizer.curves.pens import Curves, with_pens
-from rasterizer.curves.segments import Segments, merged
+from rasterizer.curves.segments import Kind, Segments, merged
 from rasterizer.curves.wireframe import dots, wireframe
 from rasterizer.mesh.derived import derived
+from rasterizer.mesh.pieces import Piece
 from rasterizer.scene.look import restyled
 from rasterizer.scene.packing import Group, Packing
 from rasterizer.scene.scene import Scene
@@ -57,7 +58,10 @@ def _plan(packing: Packing, style: Style) -> _Plan:
     edges, spots, left, crossing = [], [], {}, set()
     for group in packing.groups:
         own = restyled(style, group.look)
-        if (kinds := _kinds(group, own)) == {"all"} and style.outline_width is None:
+        kinds = _kinds(group, own)
+        if kinds and isinstance(group.mesh, Piece) and group.mesh.role == "hatch":
+            edges.append(Segments.of(*wireframe(packing, group)[:2], Kind.HATCH))
+        elif kinds == {"all"} and style.outline_width is None:
             edges.append(wireframe(packing, group))
         elif kinds:
             left[group.rows.start] = kinds

@@ -23,6 +23,7 @@ class Kind(IntEnum):
     BORDER = 6
     SILHOUETTE = 7
     DOT = 8
+    HATCH = 9  # Across the cap of a section.
 
 
 class Segments(NamedTuple):

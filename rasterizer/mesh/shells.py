@@ -20,11 +20,13 @@ class Shells(NamedTuple):
     """Triangles that are joined by their sides, numbered in the order of their first triangles.
 
     sealed: whether each of a shell's sides has a twin.
-    volumes: positive if it is wound outward, negative if inward, and 0 if both ways.
+    wound: whether its triangles are all wound the same way.
+    volumes: positive if that is outward. Those of open shells add up to that of their whole.
     """
 
     of_triangles: I64
     sealed: NDArray[np.bool_]
+    wound: NDArray[np.bool_]
     volumes: F64
     bounds: F64  # (shells, 2, 3)
 
@@ -98,11 +100,11 @@ def shells_of(mesh: Mesh) -> Shells:
     sides = np.flatnonzero(twins > np.arange(len(twins)))
     labels = components(len(triangles), sides // 3, twins[sides] // 3)
     count = int(labels.max(initial=-1)) + 1
-    sealed = np.ones(count, np.bool_)
+    sealed, wound = np.ones((2, count), np.bool_)
     sealed[labels[np.flatnonzero((twins < 0) & (tails != heads)) // 3]] = False
     corners = mesh.vertices[tails]
     bounds = group_bounds(corners, labels.repeat(3), count)
-    a, b, c = (corners.reshape(-1, 3, 3) - bounds[labels, :1]).transpose(1, 2, 0)
+    a, b, c = (corners.reshape(-1, 3, 3) - mesh.bounds[0]).transpose(1, 2, 0)
     volumes = np.bincount(labels, dot(a, cross(b, c)), count) / 6
-    volumes[labels[sides[tails[sides] != heads[twins[sides]]] // 3]] = 0.0
-    return Shells(labels, sealed, volumes, bounds)
+    wound[labels[sides[tails[sides] != heads[twins[sides]]] // 3]] = False
+    return Shells(labels, sealed, wound, volumes, bounds)

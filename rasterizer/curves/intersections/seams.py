@@ -93,9 +93,9 @@ def seams_of(meetings: Meetings, placed: Placed) -> Seams:
     if len(which := np.flatnonzero(gone)):
         at = which[:, None], (sides.ravel()[which, None] + np.arange(2)) % 3
         edges = in_world(vertices[places[at]], placed.poses[rows[which], None])
-        own = which % count
+        meeting = which % count
         buried = stretches_of(
-            rows[which], faces[which], numbers[at], edges, ends[own], tolerances[own]
+            rows[which], faces[which], numbers[at], edges, ends[meeting], tolerances[meeting]
         )
 
     # Both wings of a side report a crossing along it, and so do both copies of a doubled face.
@@ -142,9 +142,9 @@ def _inside(placed: Placed, rows: I32, triangles: I32, under: NDArray[Any], slac
     """
     outward, bounds = np.zeros(len(rows)), np.empty((len(rows), 2, 3))
     for mesh, some in placed.by_mesh(rows):
-        labels, sealed, volumes, boxes = shells_of(mesh)
+        labels, sealed, wound, volumes, boxes = shells_of(mesh)
         own = labels[triangles[some]]
-        outward[some], bounds[some] = np.sign(volumes[own]) * sealed[own], boxes[own]
+        outward[some], bounds[some] = np.sign(volumes[own]) * (sealed & wound)[own], boxes[own]
     poses = placed.poses[rows]
     x, y, z = poses[:, :9].T.reshape(3, 3, -1)
     outward = (outward * np.sign(dot(x, cross(y, z)))).reshape(2, -1)

@@ -1,0 +1,1 @@
+"""Scenes made from scenes, for drawings and manuals: sections, exploded views, highlights."""

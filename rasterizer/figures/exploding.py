@@ -1,0 +1,57 @@
+"""Moving the parts of an assembly apart."""
+
+from collections.abc import Hashable
+from itertools import chain
+
+from rasterizer import checks
+from rasterizer.curves.posed import in_world, inverse_axes, summed
+from rasterizer.figures.arranging import Member, members_of, rearranged
+from rasterizer.figures.parting import Shape, parting_moves
+from rasterizer.figures.parts import check_parts, divided, is_one_part, owner_of, part_labels
+from rasterizer.mesh.triangulation import triangulated
+from rasterizer.scene.scene import Scene, Subject
+
+
+def exploded(subject: Subject, amount: float, *, seconds: float | None = None) -> Scene:
+    """The subject with its parts moved away from its middle. At 0.5 they are clear of each other.
+
+    With `seconds`, they start assembled and move so as to reach `amount` at that time.
+    """
+    scene, amount = Scene.of(subject), checks.number("amount", amount, 0, 1000)
+    field, rate = "position", amount
+    if seconds is not None:
+        field, rate = "velocity", amount / checks.positive("seconds", seconds)
+    members = members_of(scene)
+    by_solid, has_faces = is_one_part(members), any(m.mesh.face_count for m in members)
+    numbers: dict[Hashable, int] = {}
+    pieces: list[list[tuple[Member, int]]] = []
+    for member in members:
+        mesh, owner = member.mesh, owner_of(member)
+        if not len(mesh.vertices) or (has_faces and not mesh.face_count and not member.role):
+            pieces.append([(member, -1)])  # A grid or a set of axes stays where it is.
+            continue
+        labels, keys = part_labels(mesh, by_solid)
+        pieces.append(
+            [
+                (member.holding(own), numbers.setdefault((owner, keys[label]), len(numbers)))
+                for label, own in divided(mesh, labels).items()
+            ]
+        )
+    check_parts(len(numbers))
+    if len(numbers) < 2 or not amount:
+        return scene
+    shapes: list[list[Shape]] = [[] for _ in numbers]
+    for member, part in chain.from_iterable(pieces):
+        if part >= 0:
+            shapes[part].append(
+                (in_world(member.mesh.vertices, member.pose), triangulated(member.mesh))
+            )
+    moves = parting_moves(shapes, "xyz".index(scene.up or "y")) * rate
+
+    def moved(member: Member, part: int) -> Member:
+        if part < 0:
+            return member
+        step = summed(inverse_axes(member.outer[None])[0] * moves[part])
+        return member.holding(member.mesh, **{field: getattr(member.item, field) + step})
+
+    return rearranged(scene, [[moved(*piece) for piece in own] for own in pieces])

@@ -1,0 +1,56 @@
+"""Picking out some parts of a scene, and fading the rest."""
+
+from typing import Any
+
+import numpy as np
+
+from rasterizer.color import RGBA, Color, mixed, rgba
+from rasterizer.errors import RasterizerError, check_choice
+from rasterizer.figures.arranging import Member, members_of, rearranged
+from rasterizer.figures.parts import divided
+from rasterizer.mesh.pieces import Each, uncut
+from rasterizer.scene.scene import Scene, Subject
+
+_FADED: RGBA = (128, 128, 128, 150)  # It is as faint on a light background as on a dark one.
+_TINT = 90  # Of 255: how much of the colour goes into the fill of what is picked out.
+
+
+def highlighted(
+    subject: Subject, *names: str, color: Color | None = "#f26a00", fill: Color | None = None
+) -> Scene:
+    """The subject with these objects and named parts in `color`, and the rest in faint grey.
+
+    With no `color` they keep their own. `fill` paints all faces, and tints theirs.
+    """
+    scene = Scene.of(subject)
+    members = members_of(scene)
+    known = dict.fromkeys(n for m in members for n in (*_names(m), *uncut(m.mesh).parts))
+    if not known:
+        raise RasterizerError("the model has no named objects or parts to highlight")
+    for name in names or (None,):
+        check_choice("part", name, known)
+    picked: dict[str, Any] = {} if color is None else {"color": rgba(color), "color_by": None}
+    faded: dict[str, Any] = {"color": _FADED, "color_by": None}
+    if fill is not None:
+        faded["fill"] = paper = rgba(fill, "fill")
+        picked["fill"] = "part" if color is None else mixed(rgba(color), paper, _TINT)
+
+    wanted, replacements = set(names), []
+    for member in members:
+        mesh, whole = member.mesh, not wanted.isdisjoint(_names(member))
+        counts = mesh.face_count, len(mesh.lines), len(mesh.points)
+        labels = Each._make(np.full(count, whole) for count in counts)
+        for section in mesh.sections:
+            if not wanted.isdisjoint(section.names):
+                for some, run in zip(labels, section[3:], strict=True):
+                    some[run.start : run.stop] = True
+        pieces = divided(mesh, labels).items()
+        replacements.append([member.holding(own, **(picked if k else faded)) for k, own in pieces])
+    return rearranged(scene, replacements)
+
+
+def _names(member: Member) -> list[str]:
+    """Its own name and its groups', singly and as paths. A cap or a hatch goes by its body's."""
+    steps = (member.name or "").split("/")[: -1 if member.role else None]
+    paths = ("/".join(steps[:stop]) for stop in range(2, len(steps) + 1))
+    return [name for name in (*steps, *paths) if name]

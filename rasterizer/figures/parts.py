@@ -1,0 +1,70 @@
+"""What counts as a part: an object, or each named part of its mesh; or, if that makes only one
+part of the whole scene, each connected solid."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rasterizer.errors import RasterizerError
+from rasterizer.figures.arranging import Member
+from rasterizer.figures.clipping import labels_of
+from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.numbering import Elements
+from rasterizer.mesh.pieces import Each, Piece, piece_of, uncut
+from rasterizer.mesh.topology import ranges, starts_of
+from rasterizer.scene.coloring import division_of
+
+MOST_PARTS = 20_000
+
+
+def is_one_part(members: Sequence[Member]) -> bool:
+    """Whether only connected solids can tell parts apart. Lines alone, as of a grid, are none."""
+    bodies = [m.mesh for m in members if m.mesh.face_count and not m.role]
+    return len(bodies) == 1 and len(division_of(bodies[0], "part").parts) == 1
+
+
+def owner_of(member: Member) -> Hashable:
+    """What an object has in common with its cap, its hatch and any other piece of it."""
+    item = member.item
+    motion = item.matrix, item.position, item.rotation, item.scale, item.velocity, item.spin
+    return uncut(member.mesh), motion, item.centre_of_turn, member.outer.tobytes()
+
+
+def part_labels(mesh: Mesh, by_solid: bool) -> tuple[Each, Sequence[Hashable]]:
+    """A number for each element's part, and a key for each number. A body, its cap and its hatch
+    have the same key for the same part."""
+    if by_solid:
+        labels = labels_of(mesh)
+        return labels, range(max(int(a.max(initial=0)) for a in labels) + 1)
+    parts, *numbers = division_of(mesh, "part")
+    return Each(*numbers), [part.name for part in parts]
+
+
+def divided(mesh: Mesh, labels: Each) -> dict[int, Mesh]:
+    """The mesh of each label that is in use."""
+    used = np.unique(np.concatenate(labels))
+    if len(used) < 2:
+        return {int(label): mesh for label in used}
+    check_parts(len(used))
+    groups = []
+    for some in labels:
+        order = np.argsort(some, kind="stable")
+        groups.append(np.split(order, np.searchsorted(some[order], used[1:])))
+    pieces = (_selected(mesh, *chosen) for chosen in zip(*groups, strict=True))
+    return dict(zip(used.tolist(), pieces, strict=True))
+
+
+def check_parts(count: int) -> None:
+    if count > MOST_PARTS:
+        raise RasterizerError(f"{count:,} parts is past the limit of {MOST_PARTS:,} for a figure")
+
+
+def _selected(mesh: Mesh, faces: NDArray[Any], lines: NDArray[Any], points: NDArray[Any]) -> Piece:
+    starts = mesh.face_starts[faces]
+    sizes = mesh.face_starts[faces + 1] - starts
+    corners = mesh.corners[ranges(starts, sizes)]
+    elements = Elements(corners, starts_of(sizes), mesh.lines[lines], mesh.points[points])
+    solids = mesh.solids if isinstance(mesh, Piece) else None
+    return piece_of(mesh, elements, Each(faces, lines, points), solids=solids)

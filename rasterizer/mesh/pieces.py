@@ -1,0 +1,137 @@
+"""A mesh that was cut from another, and keeps what only the whole can tell: how it was rounded,
+where its CAD faces meet, and which hue each of its parts has."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
+from rasterizer.mesh import assembly
+from rasterizer.mesh.derived import derived
+from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.numbering import Elements, Section
+from rasterizer.mesh.shells import edge_keys
+
+
+class Each(NamedTuple):
+    """A number for each face, line and point of a mesh."""
+
+    faces: NDArray[Any]
+    lines: NDArray[Any]
+    points: NDArray[Any]
+
+
+class Piece(Mesh):
+    """Its vertex k as given is `shares[k]` of the way along `origins[k]`, two vertices of `whole`.
+    They are one twice if it is no new vertex, and are in the order of their `edge_keys`.
+
+    solids: which solid of the first whole each element is from, if a cut may have divided those.
+    role: "cap" or "hatch" for what lies across the cut of `whole`, and shares no vertex with it.
+    """
+
+    whole: Mesh
+    origins: I32x2
+    shares: F64
+    solids: Each | None
+    role: str | None
+
+    def __getstate__(self) -> dict[str, Any]:
+        own = {name: getattr(self, name) for name in Piece.__annotations__}
+        return super().__getstate__() | own
+
+    def vertices_on(self, pairs: I32x2) -> I32:
+        """Its vertex on each of these edges of the whole, or at each such vertex twice; or -1."""
+        keys, wanted = edge_keys(self.origins), edge_keys(pairs)
+        if not len(keys):
+            return np.full(len(pairs), -1, np.int32)
+        places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+        return np.where(keys[places] == wanted, self.vertex_from_given[places], np.int32(-1))
+
+    def carried(self, values: NDArray[Any]) -> F64:
+        """Values at the whole's vertices as first given, at this mesh's."""
+        if self.role:
+            return np.zeros((len(self.origins), *values.shape[1:]))
+        return between(values[self.whole.given_from_vertex[self.origins]], self.shares)
+
+
+def uncut(mesh: Mesh) -> Mesh:
+    return uncut(mesh.whole) if isinstance(mesh, Piece) else mesh
+
+
+def between(ends: NDArray[Any], shares: F64) -> F64:
+    """What lies these shares of the way from each `ends[k, 0]` to `ends[k, 1]`."""
+    first, last = ends[:, 0].astype(np.float64), ends[:, 1]
+    return np.asarray(first + (last - first) * shares.reshape(-1, *[1] * (ends.ndim - 2)))
+
+
+def piece_of(
+    whole: Mesh,
+    elements: Elements,
+    sources: Each,
+    cuts: tuple[I32x2, F64] | None = None,
+    solids: Each | None = None,
+) -> Piece:
+    """A piece whose elements are, or are parts of, the whole's elements `sources`, which rise.
+
+    Their vertices are the whole's, and after those the `cuts`: edges, and shares along them.
+    `solids` numbers the whole's elements.
+    """
+    count, indices = len(whole.vertices), (elements.corners, elements.lines, elements.points)
+    used, numbers = np.unique(np.concatenate([a.ravel() for a in indices]), return_inverse=True)
+    origins, shares = used.repeat(2).reshape(-1, 2).astype(np.int32), np.zeros(len(used))
+    if cuts is not None:
+        new = used >= count
+        origins[new], shares[new] = (column[used[new] - count] for column in cuts)
+    order = np.argsort(edge_keys(origins), kind="stable")
+    origins, shares, numbers = origins[order], shares[order], np.argsort(order)[numbers]
+    corners, ends, points = np.split(
+        numbers.astype(np.int32), np.cumsum([elements.corners.size, elements.lines.size])
+    )
+    sections = sections_of(whole, sources)
+    given = Elements(corners, elements.face_starts, ends.reshape(-1, 2), points, sections)
+    if solids is not None:
+        solids = Each._make(map(np.take, solids, sources))
+    piece = _made(whole, between(whole.vertices[origins], shares), given, origins, shares, solids)
+    if whole.patches is not None:
+        piece.__setstate__({"patches": whole.patches[sources.faces]})
+    if whole.colors is not None:
+        piece.__setstate__({"colors": np.rint(piece.carried(whole.colors)).astype(np.uint8)})
+    if isinstance(whole, Piece):
+        piece.__setstate__({"role": whole.role})
+    return piece
+
+
+def cover_of(body: Mesh, role: str, vertices: F64x2, elements: Elements, solids: Each) -> Piece:
+    """The cap or the hatch of a body that was cut."""
+    origins = np.zeros((len(vertices), 2), np.int32)
+    piece = _made(body, vertices, elements, origins, np.zeros(len(vertices)), solids)
+    piece.__setstate__({"role": role})
+    return piece
+
+
+def _made(
+    whole: Mesh, vertices: F64x2, given: Elements, origins: I32x2, shares: F64, solids: Each | None
+) -> Piece:
+    piece = object.__new__(Piece)
+    own = {"whole": whole, "origins": origins, "shares": shares, "solids": solids, "role": None}
+    piece.__setstate__(
+        assembly.geometry(vertices, given) | own | {"up": whole.up, "unit": whole.unit}
+    )
+    return piece
+
+
+def sections_of(whole: Mesh, sources: Each) -> tuple[Section, ...]:
+    """The sections of elements that come from the rising `sources`, less the empty ones."""
+    runs = np.stack(list(map(np.searchsorted, sources, _runs(whole))), axis=1)
+    return tuple(
+        Section(*whole.sections[k][:3], *(range(*run) for run in runs[k].tolist()))
+        for k in np.flatnonzero((runs[..., 0] < runs[..., 1]).any(axis=1))
+    )
+
+
+@derived
+def _runs(mesh: Mesh) -> I64:
+    """(3, sections, 2): where the faces, the lines and the points of each start and stop."""
+    runs = [(run.start, run.stop) for s in mesh.sections for run in (s.faces, s.lines, s.points)]
+    return np.array(runs, np.int64).reshape(-1, 3, 2).transpose(1, 0, 2)
