@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from rasterizer.curves.dihedrals import SHALLOW_ANGLE
 from rasterizer.curves.instances import Instances
 from rasterizer.curves.segments import Segments
-from rasterizer.curves.smooth.lines import contour_lines, ridge_lines, without_stubble
+from rasterizer.curves.smooth.lines import contour_lines, ridge_lines, rim_lines, without_stubble
 from rasterizer.curves.smooth.regions import regions_of
 from rasterizer.curves.surface import feature_edges
 from rasterizer.scene.look import Look
@@ -12,16 +13,18 @@ from rasterizer.scene.style import Style
 
 
 def feature_lines(
-    instances: Instances, kinds: frozenset[str], style: Style, looks: Sequence[Look] = ()
+    instances: Instances, kinds: frozenset[str], style: Style, looks: Sequence[Look]
 ) -> list[Segments]:
     """The lines of these kinds. With "all" that is every edge, with the outline told apart."""
     mesh, eyes, blurs = instances.mesh, instances.eyes, instances.blurs
     edges = feature_edges(mesh, eyes, blurs, kinds, style.crease_angle)
-    if "all" in kinds or regions_of(mesh) is None:
+    if "all" in kinds or (regions := regions_of(mesh)) is None:
         return [instances.along_edges(edges)]
     parts = [instances.along_edges(without_stubble(edges, mesh, style.crease_angle))]
     if "crease" in kinds:
         parts += ridge_lines(instances, style.crease_angle)
+        if style.crease_angle <= SHALLOW_ANGLE and len(regions.rims):
+            parts.append(instances.along_edges(rim_lines(edges, instances)))
     draws_hidden = style.hidden != "hide" or any(k.hidden not in (None, "hide") for k in looks)
     if "silhouette" in kinds and draws_hidden:
         parts += contour_lines(instances, style.crease_angle)

@@ -9,6 +9,7 @@ from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.triangulation import triangles_of, triangulated
 from rasterizer.scene.packing import Group, Packing
+from rasterizer.scene.placing import Points
 
 
 def wireframe(packing: Packing, group: Group) -> Segments:
@@ -49,17 +50,25 @@ def edge_numbers(mesh: Mesh, pairs: I32x2) -> I32:
 
 def off_the_faces(packing: Packing, segments: Segments) -> NDArray[np.bool_] | None:
     """Which segments may not lie on a triangle, or None if all do."""
-    off = of_smooth_surfaces(segments) if segments.points else None
+    floats = any(isinstance(block, FloatingPoints) for block in segments.points)
+    off = floating(segments) if floats else None
     if (loose := _loose_points(packing)) is not None:
         ends = loose.take(segments.pairs, mode="clip")
         off = ends[:, 0] & ends[:, 1] | (False if off is None else off)
     return off
 
 
-def of_smooth_surfaces(segments: Segments) -> NDArray[np.bool_]:
-    """The ridges and contours of organic regions, which float a little off their faces."""
-    kinds = segments.kinds
-    return np.asarray((segments.faces >= 0) & ((kinds == Kind.CREASE) | (kinds == Kind.SILHOUETTE)))
+class FloatingPoints(Points):
+    """Made points that float a little off their faces: those of organic ridges and contours."""
+
+
+def floating(segments: Segments) -> NDArray[np.bool_]:
+    """Which segments are between `FloatingPoints`."""
+    runs = [block.table[:, 1:] for block in segments.points if isinstance(block, FloatingPoints)]
+    if not runs:
+        return np.zeros(len(segments.pairs), np.bool_)
+    bounds = np.cumsum(np.concatenate(runs), axis=1).ravel()  # Each run's start and stop.
+    return np.asarray(np.searchsorted(bounds, segments.pairs[:, 0], "right") & 1, np.bool_)
 
 
 @derived

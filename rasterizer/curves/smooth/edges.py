@@ -4,32 +4,35 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.curves.features import packed
 from rasterizer.curves.smooth.graphs import Mask, chains_of, matched, meetings
 from rasterizer.curves.smooth.regions import Regions
 from rasterizer.curves.smooth.vectors import crosses, diffused, dots, lengths, units
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
 from rasterizer.mesh.half_edges import sides_of
+from rasterizer.mesh.shells import edge_keys
 from rasterizer.transform import sin_cos
 
 _STRAIGHT = 0.8  # The cosine of the most that a crease turns at a vertex.
-_FEWEST_EDGES, _SHORTEST = 8, 0.06  # Of a crease; the length is a share of the region's scale.
+_FEWEST_EDGES, _SHORTEST = 8, 0.12  # Of a crease; the length is a share of the region's scale.
 _STEPS = 8
+# The grain is so many times an edge's rise from the smooth surface, plus so much of its length.
+# Edges that are longer than a share of the scale are a modeller's, and count as no longer.
+_BUMPS, _FACETS, _COARSEST = 3.0, 0.7, 0.006
 
 
 class Edges(NamedTuple):
-    """The edges within regions and on their borders, in the order of their packed `keys`."""
+    """The edges within regions and on their borders, in the order of their `keys`."""
 
     keys: I64
     sides: I32  # One side along each.
     sharp: Mask
-    hemmed: Mask  # The vertices where a region meets the rest of the mesh.
     normals: F64x2  # Of each triangle, smoothed. Shorter than 1 where the surface turns fast.
-    roughness: F64  # How far each triangle's neighbourhood strays from that smooth surface.
+    grains: F64  # For each triangle, the size of what sampling and noise alone could draw there.
+    scale: float  # Of the largest region.
 
     def places(self, pairs: I32x2) -> I64:
         """Where each pair of vertices is among the edges, or -1."""
-        wanted = packed(np.sort(pairs, axis=1))
+        wanted = edge_keys(pairs)
         places = np.minimum(np.searchsorted(self.keys, wanted), len(self.keys) - 1)
         return np.where(self.keys[places] == wanted, places, -1)
 
@@ -38,8 +41,7 @@ def edges_of(regions: Regions, crease_angle: float) -> Edges:
     tails, heads = sides_of(regions.triangles)
     first = (regions.twins < np.arange(len(tails))) & ~regions.hems
     sides = np.flatnonzero(first).astype(np.int32)
-    low, high = np.minimum(tails[sides], heads[sides]), np.maximum(tails[sides], heads[sides])
-    keys = packed(np.stack([low, high], axis=1))
+    keys = edge_keys(np.stack([tails[sides], heads[sides]], axis=1))
     order = np.argsort(keys, kind="stable")
     keys, sides = keys[order], sides[order]
 
@@ -55,11 +57,10 @@ def edges_of(regions: Regions, crease_angle: float) -> Edges:
     mixed = diffused(np.column_stack([regions.normals, areas]), links, weights, _STEPS)
     normals = mixed[:, :3] / (mixed[:, 3:] + 1e-300)
     rises = abs(dots(ways, units(normals).take(links[:, 0], axis=0)))
-    roughness = np.bincount(links.ravel(), rises.repeat(2), len(areas)) / 3
-    roughness = diffused(roughness[:, None], links, weights, 4)[:, 0]
-    hemmed = np.zeros(len(regions.points), np.bool_)
-    hemmed[tails[regions.hems]] = hemmed[heads[regions.hems]] = True
-    return Edges(keys, sides, sharp, hemmed, normals, roughness)
+    grains = _BUMPS * np.bincount(links.ravel(), rises.repeat(2), len(areas)) / 3
+    grains += _FACETS * np.minimum(np.sqrt(areas), _COARSEST * regions.scales)
+    grains = diffused(grains[:, None], links, weights, _STEPS // 2)[:, 0]
+    return Edges(keys, sides, sharp, normals, grains, float(regions.scales.max()))
 
 
 def _creases(regions: Regions, sides: I32, pairs: I32x2, ways: F64x2, angle: float) -> Mask:

@@ -1,4 +1,4 @@
-"""Connected components, and chains of segments that are joined end to end.
+"""Chains of segments that are joined end to end.
 
 End e is `pairs[e // 2, e % 2]`, so the other end of its segment is e ^ 1.
 """
@@ -8,31 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterizer.jit.arrays import F64, I64, I32Out, I32x2, I64Out
+from rasterizer.jit.arrays import F64, I64, I64Out
 from rasterizer.jit.decorators import kernel
 
 Mask = NDArray[np.bool_]
-
-
-def components(count: int, a: NDArray[Any], b: NDArray[Any]) -> NDArray[np.int32]:
-    """For each of `count` nodes, the lowest that the links from a[k] to b[k] connect it to."""
-    roots = np.arange(count, dtype=np.int32)
-    _union_find(np.stack([a, b], axis=1).astype(np.int32, copy=False), roots)
-    return roots
-
-
-@kernel
-def _union_find(links: I32x2, roots: I32Out) -> None:
-    for link in range(len(links)):
-        a, b = links[link, 0], links[link, 1]
-        while roots[a] != roots[b]:  # Rem's algorithm, with splicing.
-            if roots[a] < roots[b]:
-                a, b = b, a
-            above = roots[a]
-            roots[a] = roots[b]
-            a = above
-    for node in range(len(roots)):
-        roots[node] = roots[roots[node]]
 
 
 class Chains(NamedTuple):

@@ -9,10 +9,12 @@ from rasterizer.curves.smooth.proxy import Proxy, crossings, proxy_of
 from rasterizer.curves.smooth.regions import Regions, regions_of
 from rasterizer.curves.smooth.ridges import Ridges, ridges_of
 from rasterizer.curves.smooth.vectors import dots, units
-from rasterizer.jit.arrays import F64, F64x2
+from rasterizer.curves.wireframe import FloatingPoints
+from rasterizer.jit.arrays import F64, I32, F64x2, I32x2
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.half_edges import sides_of
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.shells import edge_keys
 
 _USUAL_ANGLE = 30.0
 # A ridge ends where the cosine between its normal and the view falls to this, as from there on it
@@ -59,6 +61,15 @@ def without_stubble(found: Segments, mesh: Mesh, crease_angle: float) -> Segment
     return found.taken(np.flatnonzero(kept))
 
 
+def rim_lines(found: Segments, instances: Instances) -> Segments:
+    """Where organic regions meet CAD faces at too shallow an angle for `found` to have a crease."""
+    rims, count = organic_regions(instances.mesh).rims, len(instances.eyes)
+    objects = np.arange(count, dtype=np.int32).repeat(len(rims))
+    pairs = np.tile(rims, (count, 1)) + objects[:, None] * np.int32(len(instances.mesh.vertices))
+    missing = np.isin(edge_keys(pairs), edge_keys(found.pairs), invert=True)
+    return Segments.of(pairs, objects, Kind.CREASE).taken(np.flatnonzero(missing))
+
+
 def ridge_lines(instances: Instances, crease_angle: float) -> list[Segments]:
     """Ridges and valleys, on the side of the surface that each instance turns to the eye."""
     regions = organic_regions(instances.mesh)
@@ -79,8 +90,8 @@ def ridge_lines(instances: Instances, crease_angle: float) -> list[Segments]:
         shares = margins[inner] / (margins[inner] - margins[outer])
         cuts = lifted[inner] + (lifted[outer] - lifted[inner]) * shares[:, None]
         own.ravel()[ends] = len(points) + np.arange(len(ends))
-        placed = np.vstack([lifted, cuts]) * regions.size + regions.centre
-        parts.append(instances.across_faces(Kind.CREASE, placed, own, faces[kept], instance))
+        shape = np.vstack([lifted, cuts]), own, faces[kept]
+        parts.append(_placed(instances, instance, Kind.CREASE, *shape))
     return parts
 
 
@@ -105,6 +116,17 @@ def contour_lines(instances: Instances, crease_angle: float) -> list[Segments]:
         points += rays[a] * (_FORWARD * proxy.scales[a])[:, None]
         ends = np.arange(len(sides))
         pairs = np.where(partners > ends, partners, ends).astype(np.int32).reshape(-1, 2)
-        placed, faces = points * regions.size + regions.centre, proxy.faces[sides[::2] // 3]
-        parts.append(instances.across_faces(Kind.SILHOUETTE, placed, pairs, faces, instance))
+        faces = proxy.faces[sides[::2] // 3]
+        parts.append(_placed(instances, instance, Kind.SILHOUETTE, points, pairs, faces))
     return parts
+
+
+def _placed(
+    instances: Instances, instance: int, kind: Kind, points: F64x2, pairs: I32x2, faces: I32
+) -> Segments:
+    """Segments on one instance, between points in its regions' coordinates."""
+    regions = organic_regions(instances.mesh)
+    made = instances.across_faces(
+        kind, points * regions.size + regions.centre, pairs, faces, instance
+    )
+    return made._replace(points=tuple(map(FloatingPoints._make, made.points)))

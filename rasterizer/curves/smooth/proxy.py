@@ -10,11 +10,12 @@ import numpy as np
 
 from rasterizer.curves.features import unpacked
 from rasterizer.curves.smooth.edges import Edges
-from rasterizer.curves.smooth.graphs import Mask, components
+from rasterizer.curves.smooth.graphs import Mask
 from rasterizer.curves.smooth.regions import Regions, area_normals
 from rasterizer.curves.smooth.vectors import crosses, diffused, dots, sums_by, units
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
 from rasterizer.mesh.half_edges import link_sides, sides_of
+from rasterizer.mesh.shells import components
 
 # Shares of a region's scale: the side of a cell, and how far normals are smoothed.
 _CELL, _BLUR = 1 / 220, 1 / 100
@@ -43,10 +44,10 @@ def proxy_of(regions: Regions, edges: Edges) -> Proxy:
     cells = np.floor(regions.points / np.maximum(scales * _CELL, 1e-12)[:, None])
     # Only what is connected within a cell merges, so the two sides of a thin wall stay apart.
     apart = cells.take(pairs[:, 0], axis=0) - cells.take(pairs[:, 1], axis=0)
-    roots = components(len(cells), *pairs[dots(apart, apart) == 0].T)
-    is_root = (roots == np.arange(len(roots))) & (scales > 0)
-    clusters, count = (np.cumsum(is_root, dtype=np.int32) - 1)[roots], int(is_root.sum())
-    members, scales = clusters[used], scales[is_root]
+    numbers = np.cumsum(scales > 0) - 1
+    members = components(len(used), *numbers[pairs[dots(apart, apart) == 0]].T)
+    clusters, count = members.astype(np.int32)[numbers], int(members.max()) + 1
+    scales = np.bincount(members, scales[used]) / np.bincount(members)
     points = sums_by(members, regions.points[used], count) / np.bincount(members)[:, None]
 
     merged = clusters[regions.triangles]

@@ -16,8 +16,9 @@ from rasterizer.mesh.half_edges import sides_of
 # Curvatures are in units of one over the region's scale, and lengths in units of that scale.
 _FAINTEST = 6.0
 _NOISE = 1.5
+_CONVEX = 1.7
 _CONTRAST = 0.12
-_WEIGHT = 1.5
+_WEIGHT = 0.15
 _SHORTEST = 0.05
 _LIFT = 6e-4
 _FAIRING = 6
@@ -38,7 +39,7 @@ def ridges_of(proxy: Proxy, reluctance: float) -> Ridges:
     most, least, across = _curvatures(proxy)
     noise = float(np.median(np.minimum(abs(most), abs(least))))
     floor = reluctance * max(_FAINTEST, _NOISE * noise)
-    ridges = _lines(proxy, most, least, across, floor)
+    ridges = _lines(proxy, most, least, across, _CONVEX * floor)
     valleys = _lines(proxy, -least, -most, crosses(proxy.normals, across), floor)
     valleys = valleys._replace(pairs=valleys.pairs + np.int32(len(ridges.points)))
     return Ridges._make(
@@ -92,7 +93,7 @@ def _lines(proxy: Proxy, most: F64, least: F64, across: F64x2, floor: float) -> 
     chains = chains_of(np.where(weak[:-1] | weak[partners], -1, partners))
     order = chains.entries >> 1
     # Hysteresis: a line goes on while it is faint, but in all it must be strong or long.
-    kept = chains.totals((spans * (strength + 1))[order]) * floor > _WEIGHT
+    kept = chains.totals((spans * (strength + 1))[order]) > _WEIGHT
     kept &= (chains.totals(spans[order]) > _SHORTEST) & (strength[order] > 0)
     entries, labels = chains.entries[kept], chains.labels[kept]
     firsts = np.arange(len(entries)) + np.cumsum(np.diff(labels, prepend=labels[:1]) > 0)

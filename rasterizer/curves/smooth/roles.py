@@ -10,14 +10,15 @@ from rasterizer.curves.instances import Instances
 from rasterizer.curves.segments import Kind, Segments
 from rasterizer.curves.smooth.graphs import Mask
 from rasterizer.curves.smooth.lines import organic_edges, organic_regions, rays_to
-from rasterizer.curves.smooth.regions import Regions
-from rasterizer.curves.smooth.vectors import dots
-from rasterizer.curves.wireframe import of_smooth_surfaces
-from rasterizer.jit.arrays import F64, I32, I64, F64x2
+from rasterizer.curves.smooth.vectors import dots, lengths
+from rasterizer.curves.wireframe import floating
+from rasterizer.jit.arrays import F64, I64, F64x2
 
 # A silhouette edge is stubble where the cosine between the smooth normal and the view exceeds this.
-_GRAZING = 0.12
-_ROOM, _MOST_ROOM = 3.0, 12.0  # Pixels between a stroke and one that it doubles.
+_GRAZING = 0.08
+# A pleat is part of a silhouette only for the short way that it is the outermost of many.
+_PLEAT_SHARE = 0.15
+_RIDGE_GRAIN = 0.002  # Of the regions' scale.
 
 
 class Role(IntEnum):
@@ -31,70 +32,77 @@ class Role(IntEnum):
     OTHER = 5  # Neither changed nor heeded.
 
 
+_ROLES = np.full(len(Kind), Role.OTHER, np.int64)
+_ROLES[[Kind.SILHOUETTE, Kind.BORDER]], _ROLES[[Kind.CREASE, Kind.TANGENT]] = (
+    Role.OUTLINE,
+    Role.SHARP,
+)
+
+
 class Roles(NamedTuple):
-    """A row for each span."""
+    """A row for each span. Lengths are in pixels."""
 
     roles: I64
-    rooms: F64  # How far from other ink it must be to count; -1 for stubble.
-    firm: Mask  # On a border or a sharp crease.
+    grains: F64  # The size of what the mesh's sampling and noise alone could draw here.
+    limits: F64  # A piece of it that is this long is stubble.
+    firm: Mask  # On a border, a sharp crease or an intersection.
+    pleats: Mask
     backward: Mask  # An outline that has the solid on the side where the cross product is negative.
-    hemmed: Mask  # (n, 2): its segment's ends at which the organic region ends.
+
+    @staticmethod
+    def unknown(count: int) -> "Roles":
+        firm, pleats, backward = np.zeros((3, count), np.bool_)
+        sizes = np.zeros(count), np.full(count, np.inf)
+        return Roles(np.full(count, Role.OTHER), *sizes, firm, pleats, backward)
 
 
-def roles_of(
+def assign_roles(
+    found: Roles,
+    rows: I64,
     segments: Segments,
     ends: F64x2,
     instances: Instances,
     projection: Projection,
     crease_angle: float,
-) -> Roles:
-    """Row k of `ends` holds the two screen points of a span of segment k, on these instances."""
-    pairs, objects, kinds, *_ = segments
-    regions = organic_regions(instances.mesh)
-    edges, count = organic_edges(instances.mesh, crease_angle), len(pairs)
-    own = objects - instances.rows.start
-    vertices = (pairs - np.int32(instances.first_point)) % np.int32(len(regions.points))
-    made, folds = of_smooth_surfaces(segments), (kinds == Kind.CREASE) | (kinds == Kind.TANGENT)
-    outline = (kinds == Kind.SILHOUETTE) | (kinds == Kind.BORDER)
-    roles = np.where(outline | folds, Role.FIXED, Role.OTHER)
-    roles[made & outline], roles[made & folds] = Role.CONTOUR, Role.RIDGE
-    rows = np.flatnonzero(roles == Role.FIXED)
-    places = edges.places(vertices.take(rows, axis=0))
-    rows, places = rows[places >= 0], places[places >= 0]
-    roles[rows] = np.where(outline[rows], Role.OUTLINE, Role.SHARP)
+) -> None:
+    """Fill in these rows, which are spans of the `segments`, with these two screen points each."""
+    regions, edges = organic_regions(instances.mesh), organic_edges(instances.mesh, crease_angle)
+    own, roles = segments.objects - instances.rows.start, _ROLES[segments.kinds]
+    # How the screen's x, y and w grow along each of the regions' axes.
+    axes = instances.poses[:, :9].reshape(-1, 1, 3, 3) * regions.size
+    slopes = dots(axes, np.array(projection.clip_from_offset)[(0, 1, 3), None, :3])
+    slopes = slopes.take(own, axis=0) if len(slopes) > 1 else slopes
+    across, down = (slopes[:, k] - ends[:, k, None] * slopes[:, 2] for k in (0, 1))
+    magnifications = lengths(down) * ends[:, 3]
 
-    sides, own = edges.sides[places], own[rows]
+    made = floating(segments)
+    found.grains[rows] = made * _RIDGE_GRAIN * edges.scale * magnifications
+    vertices = (segments.pairs - np.int32(instances.first_point)) % np.int32(len(regions.points))
+    some = np.flatnonzero((roles != Role.OTHER) & ~made)
+    places = np.where(segments.faces[some] < 0, edges.places(vertices.take(some, axis=0)), -1)
+    roles[some[places < 0]] = Role.FIXED
+    found.firm[rows] = seams = segments.kinds == Kind.INTERSECTION
+    roles[seams] = Role.SHARP
+    found.roles[rows] = roles + made * (Role.CONTOUR - Role.OUTLINE)
+
+    some, places = some[places >= 0], places[places >= 0]
+    rows, vertices, magnifications = rows[some], vertices.take(some, axis=0), magnifications[some]
+    sides = edges.sides[places]
     twins = np.where(border := regions.twins[sides] < 0, sides, regions.twins[sides])
-    start = regions.points.take(vertices[rows, 0], axis=0)
-    left, right = (_apexes(regions, some) - start for some in (sides, twins))
-    rays = rays_to(instances.eyes.take(own, axis=0), regions, start)
+    start, end = (regions.points.take(vertex, axis=0) for vertex in vertices.T)
+    apexes = (regions.triangles.take(s - s % 3 + (s + 2) % 3) for s in (sides, twins))
+    left, right = (regions.points.take(apex, axis=0) - start for apex in apexes)
+    near, far = sides // 3, twins // 3
     # The side of a fold that can be seen is the convex one, however the mesh is wound.
-    convex = np.where(dots(regions.normals.take(sides // 3, axis=0), right) < 0, 1.0, -1.0)
-    near, far = (dots(edges.normals.take(s // 3, axis=0), rays) * convex for s in (sides, twins))
-    firm, backward, rooms = (
-        np.zeros(count, np.bool_),
-        np.zeros(count, np.bool_),
-        np.full(count, _ROOM),
-    )
-    firm[rows] = border | edges.sharp[places]
-    noise = edges.roughness[sides // 3] * regions.size / (instances.pixels[own] + 1e-300)
-    room = np.where(np.minimum(near, far) < _GRAZING, np.minimum(_ROOM + noise, _MOST_ROOM), -1.0)
-    rooms[rows] = np.where(firm[rows], _ROOM / 3, room)
-    backward[rows] = (
-        _sides(left + right, instances.poses, own, ends.take(rows, axis=0), projection) < 0
-    )
-    return Roles(roles, rooms, firm, backward, edges.hemmed[vertices] & ~made[:, None])
+    rays = rays_to(instances.eyes.take(own[some], axis=0), regions, start)
+    rays *= np.copysign(1.0, -dots(regions.normals.take(near, axis=0), right))[:, None]
+    facing = np.minimum(*(dots(edges.normals.take(t, axis=0), rays) for t in (near, far)))
 
-
-def _apexes(regions: Regions, sides: I32) -> F64x2:
-    """The corner of each side's triangle that is across from it."""
-    return regions.points.take(regions.triangles[sides // 3, (sides + 2) % 3], axis=0)
-
-
-def _sides(vectors: F64x2, poses: F64x2, own: I32, ends: F64x2, projection: Projection) -> F64:
-    """The cross product, on the screen, of each span with a vector in its instance's mesh."""
-    x, y, _, w = np.array(projection.clip_from_offset)[:, :3]
-    axes = poses[:, :9].reshape(-1, 3, 3)
-    dx, dy, dw = (dots(dots(axes, row).take(own, axis=0), vectors) for row in (x, y, w))
-    dx, dy = dx - ends[:, 0] * dw, dy - ends[:, 1] * dw
-    return (ends[:, 4] - ends[:, 0]) * dy - (ends[:, 5] - ends[:, 1]) * dx
+    found.firm[rows] = firm = border | edges.sharp[places]
+    found.pleats[rows] = pleats = regions.pleated[near] & regions.pleated[far] & ~firm
+    found.grains[rows] = edges.grains[near] * magnifications * ~firm
+    limits = np.where(pleats, _PLEAT_SHARE * lengths(end - start) * magnifications, np.inf)
+    found.limits[rows] = np.where(firm | (facing < _GRAZING), limits, 0.0)
+    x, y = (dots(slope.take(some, axis=0), left + right) for slope in (across, down))
+    ends = ends.take(some, axis=0)
+    found.backward[rows] = (ends[:, 4] - ends[:, 0]) * y < (ends[:, 5] - ends[:, 1]) * x

@@ -1,11 +1,12 @@
 """Spans on the screen, in order along their strokes."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterizer.curves.smooth.graphs import Mask, chains_of, meetings
+from rasterizer.curves.smooth.graphs import chains_of, meetings
 from rasterizer.jit.arrays import F64, I64, F64x2, I32x2
 
 
@@ -44,12 +45,6 @@ class Strokes(NamedTuple):
         ends[cut, :4] = ends[cut - 1, 4:] = a + (b - a) * (stops[cut] - spans[cut])[:, None]
         return Strokes(ends, self.rows[spans], np.searchsorted(stops, self.starts)), stops
 
-    def only(self, kept: Mask) -> "Strokes":
-        """These spans alone. No stroke may lose any but its first and last few, or all."""
-        chosen = np.flatnonzero(kept)
-        starts = distinct(np.searchsorted(chosen, self.starts))
-        return Strokes(self.ends.take(chosen, axis=0), self.rows[chosen], starts)
-
 
 def distinct(values: NDArray[Any]) -> NDArray[Any]:
     """In order. The sort is quick for values that are mostly in order already."""
@@ -57,16 +52,17 @@ def distinct(values: NDArray[Any]) -> NDArray[Any]:
     return values.compress(np.concatenate([[True], values[1:] != values[:-1]])[: len(values)])
 
 
-def linked(points: F64x2, pairs: I32x2, rows: I64, classes: I64 | None) -> tuple[Strokes, I32x2]:
-    """These rows' spans, joined wherever just two share a point; and each stroke's end points.
+def linked(
+    points: F64x2, pairs: I32x2, rows: I64, nodes: I64, *, directed: bool
+) -> tuple[Strokes, I32x2]:
+    """These rows' spans as strokes, and the point numbers of each stroke's tips.
 
-    Only spans of one class are joined. With no classes, spans are directed, and join head to tail.
+    Spans are joined wherever just two ends have the same node; if `directed`, only head to tail.
     """
     numbers = pairs.take(rows, axis=0).ravel()
-    nodes = numbers if classes is None else classes[rows].repeat(2) << 32 | numbers
     a, b = meetings(nodes, 1)
     counts = np.bincount(np.concatenate([a, b]), minlength=len(numbers))
-    plain = (counts[a] == 1) & (counts[b] == 1) & (((a ^ b) & 1) >= (classes is None))
+    plain = (counts[a] == 1) & (counts[b] == 1) & (((a ^ b) & 1) >= directed)
     partners = np.full(len(numbers), -1)
     partners[a[plain]], partners[b[plain]] = b[plain], a[plain]
     chains = chains_of(partners)
@@ -76,7 +72,7 @@ def linked(points: F64x2, pairs: I32x2, rows: I64, classes: I64 | None) -> tuple
     return Strokes(ends, rows[chains.entries >> 1], starts), tips
 
 
-def stacked(parts: list[Strokes]) -> Strokes:
+def stacked(parts: Sequence[Strokes]) -> Strokes:
     firsts = np.cumsum([0, *(len(part.rows) for part in parts)])
     starts = [part.starts[:-1] + first for part, first in zip(parts, firsts, strict=False)]
     ends = np.concatenate([part.ends for part in parts])

@@ -6,8 +6,8 @@ import numpy as np
 
 from rasterizer.curves.smooth.graphs import Mask
 from rasterizer.curves.smooth.strokes import Strokes
-from rasterizer.jit.arrays import F64, I64, U8, F64x2, I32Out, U8Out
-from rasterizer.jit.decorators import kernel
+from rasterizer.jit.arrays import F64, I64, F64x2, F64x2Out, I32Out, I64Out
+from rasterizer.jit.decorators import helper, kernel, routine
 from rasterizer.jit.hashing import slot
 
 _STEP = 2.0  # Pixels between the samples that stand for a stroke.
@@ -15,97 +15,128 @@ _CROWD = 256  # The most samples that are tried in a cell.
 
 
 class Terms(NamedTuple):
-    """For each stroke: on what terms it is drawn.
+    """For each stroke, in pixels. Strokes are drawn by rank, and then longest first.
 
-    Strokes come by rank, and then longest first. One is drawn if it has `needs` pixels that are
-    clear of those drawn before it: all of it if it is `whole`, or else each such stretch.
+    A point is *clear* if it has its room from all that was drawn before. A stretch of a stroke is
+    drawn if at least its `need` is clear. It `leaps` over so much that is not, and goes on past
+    either end by its `slack`, or to the stroke's tip if that is `held`.
     """
 
     ranks: I64
     needs: F64
-    whole: Mask
+    slacks: F64
+    leaps: F64
+    held: Mask
+
+
+class _Ink(NamedTuple):
+    """A hash table of the `latest` sample drawn in each cell, which leads to `earlier` ones."""
+
+    samples: (
+        F64x2Out  # x, y, room, and the place along the strokes where the sample's share starts.
+    )
+    latest: I32Out
+    earlier: I32Out
+    cell: float
 
 
 def thinned(strokes: Strokes, terms: Terms, rooms: F64) -> tuple[F64x2, I64]:
-    """The ends and rows of the spans to draw.
-
-    `rooms` gives, for each row, how far from other ink it must be to be clear; -1 if it never is.
-    """
+    """The ends and rows of the spans to draw. Stubble has a room of -1, and is never clear."""
     distances = strokes.distances()
     sizes = np.diff(distances[strokes.starts])
     counts = (sizes / _STEP).astype(np.int64) + 1
-    firsts = np.concatenate([[0], np.cumsum(counts)])
-    labels, strides = np.arange(len(counts)).repeat(counts), sizes / counts
+    firsts, strides = np.concatenate([[0], np.cumsum(counts)]), sizes / counts + 1e-300
+    samples = np.empty((firsts[-1] + 1, 4))
+    _sample(strokes.ends, distances, strokes.starts, rooms, firsts, samples)
 
-    def places(samples: I64, offset: float) -> tuple[I64, F64]:
-        """The span, and the share of it, that is so far on from the start of these samples."""
-        own = labels[samples]
-        along = distances[strokes.starts[own]] + (samples - firsts[own] + offset) * strides[own]
-        spans = np.searchsorted(distances, along, "right") - 1
-        spans = np.minimum(np.maximum(spans, strokes.starts[own]), strokes.starts[own + 1] - 1)
-        shares = (along - distances[spans]) / (distances[spans + 1] - distances[spans] + 1e-300)
-        return spans, np.minimum(shares, 1.0)
-
-    spans, shares = places(np.arange(len(labels)), 0.5)
-    spots = (
-        strokes.ends[:, :2].take(spans, axis=0) + strokes.ways.take(spans, axis=0) * shares[:, None]
+    order = np.lexsort((-sizes, terms.ranks))
+    in_samples = (
+        np.column_stack([terms.needs, terms.slacks, terms.leaps])
+        / np.maximum(strides, 1e-9)[:, None]
     )
-    kept, own_rooms = np.zeros(len(spots), np.uint8), rooms[strokes.rows[spans]]
-    order, needs = np.lexsort((-sizes, terms.ranks)), terms.needs / (strides + 1e-300)
-    grid = np.full(2 * len(spots), -1, np.int32), np.empty(len(spots), np.int32)
-    cell = 2 * max(float(own_rooms.max()), _STEP)
-    _thin(spots, own_rooms, firsts, order, needs, terms.whole.view(np.uint8), cell, *grid, kept)
+    table = np.full(2 * len(samples), -1, np.int32), np.empty(len(samples), np.int32)
+    ink, bounds = (
+        _Ink(samples, *table, 2 * max(float(rooms.max()), _STEP)),
+        np.empty(2 * len(samples), np.int64),
+    )
+    count = _thin(ink, firsts, order, np.column_stack([in_samples, terms.held]), bounds)
 
-    # Each stretch starts where a stroke does, or where the samples' verdict changes.
-    changes = np.flatnonzero((kept[1:] != kept[:-1]) & (labels[1:] == labels[:-1])) + 1
-    cuts = np.add(*places(changes, 0.0))
-    pieces, stops = strokes.split(cuts)
-    order = np.argsort(openings := np.concatenate([firsts[:-1], changes]), kind="stable")
-    bounds = np.searchsorted(stops, np.concatenate([strokes.starts[:-1], cuts])[order])
-    drawn = np.flatnonzero(kept[openings[order]].repeat(np.diff(bounds, append=len(pieces.rows))))
+    places = samples[np.sort(bounds[:count]), 3]
+    pieces, stops = strokes.split(places)
+    drawn = np.flatnonzero(np.searchsorted(places, stops[:-1], "right") & 1)
     return pieces.ends.take(drawn, axis=0), pieces.rows[drawn]
 
 
 @kernel
-def _thin(
-    spots: F64x2,
-    rooms: F64,
-    firsts: I64,
-    order: I64,
-    needs: F64,
-    whole: U8,
-    cell: float,
-    latest: I32Out,
-    earlier: I32Out,
-    kept: U8Out,
+def _sample(
+    ends: F64x2, distances: F64, starts: I64, rooms: F64, firsts: I64, samples: F64x2Out
 ) -> None:
-    """Mark the samples that are drawn. `needs` counts samples.
+    """Stroke s has the samples from `firsts[s]` up to `firsts[s + 1]`, evenly spaced."""
+    for stroke in range(len(starts) - 1):
+        span, stop, count = starts[stroke], starts[stroke + 1], firsts[stroke + 1] - firsts[stroke]
+        begin, stride = distances[span], (distances[stop] - distances[span]) / count
+        for half in range(2 * count):
+            along, sample = begin + half * stride / 2, firsts[stroke] + half // 2
+            while span + 1 < stop and distances[span + 1] < along:
+                span += 1
+            share = (along - distances[span]) / (distances[span + 1] - distances[span] + 1e-300)
+            if half & 1:
+                for k in range(2):
+                    samples[sample, k] = ends[span, k] + (ends[span, 4 + k] - ends[span, k]) * share
+                samples[sample, 2] = rooms[span]
+            else:
+                samples[sample, 3] = span + share
+    samples[len(samples) - 1, 3] = len(ends)
 
-    `latest` is a hash table of the last sample drawn in each cell; `earlier` leads to the others.
-    """
+
+@helper
+def _is_clear(ink: _Ink, sample: int) -> bool:
+    samples, latest, earlier, cell = ink
+    x, y, room = samples[sample, 0], samples[sample, 1], samples[sample, 2]
+    if room <= 0:
+        return bool(room == 0)
+    for i in range(int((x - room) / cell), int((x + room) / cell) + 1):
+        for j in range(int((y - room) / cell), int((y + room) / cell) + 1):
+            other, tried = latest[slot(i, j, len(latest))], 0
+            while other >= 0 and tried < _CROWD:
+                dx, dy = samples[other, 0] - x, samples[other, 1] - y
+                if dx * dx + dy * dy < room * room:
+                    return False
+                other, tried = earlier[other], tried + 1
+    return True
+
+
+@routine
+def _extended(samples: F64x2Out, at: int, step: int, tip: int, slack: float) -> int:
+    """The sample that is the slack beyond this one, or the last before stubble or the tip."""
+    while at != tip and slack >= 1 and samples[at + step, 2] >= 0:
+        at, slack = at + step, slack - 1
+    return at
+
+
+@kernel
+def _thin(ink: _Ink, firsts: I64, order: I64, terms: F64x2, bounds: I64Out) -> int:
+    """List the first sample of each stretch that is drawn, and the one after its last."""
+    samples, latest, earlier, cell = ink
+    count = 0
     for stroke in order:
-        start, stop, clear = firsts[stroke], firsts[stroke + 1], 0
-        for sample in range(start, stop):
-            x, y, room = spots[sample, 0], spots[sample, 1], rooms[sample]
-            free = room >= 0
-            for i in range(int((x - room) / cell), int((x + room) / cell) + 1):
-                for j in range(int((y - room) / cell), int((y + room) / cell) + 1):
-                    other, tried = latest[slot(i, j, len(latest))], 0
-                    while other >= 0 and free and tried < _CROWD:
-                        dx, dy = spots[other, 0] - x, spots[other, 1] - y
-                        free = dx * dx + dy * dy >= room * room
-                        other, tried = earlier[other], tried + 1
-            clear = clear + free if free or whole[stroke] else 0
-            if clear >= needs[stroke] and whole[stroke]:
-                for drawn in range(start, stop):
-                    kept[drawn] = 1
-                break
-            if clear >= needs[stroke]:
-                for drawn in range(
-                    sample if kept[sample - clear + 1] else sample - clear + 1, sample + 1
-                ):
-                    kept[drawn] = 1
-        for sample in range(start, stop):
-            if kept[sample]:
-                at = slot(int(spots[sample, 0] / cell), int(spots[sample, 1] / cell), len(latest))
+        need, slack, leap = terms[stroke, 0], terms[stroke, 1], terms[stroke, 2]
+        start, end, before = firsts[stroke], firsts[stroke + 1] - 1, count
+        first = last = clear = 0
+        for sample in range(start, end + 1):
+            if _is_clear(ink, sample):
+                first, last, clear = first if clear else sample, sample, clear + 1
+            if clear and (sample == end or sample - last > leap):
+                if clear >= need:
+                    first = (
+                        start if terms[stroke, 3] else _extended(samples, first, -1, start, slack)
+                    )
+                    last = end if terms[stroke, 4] else _extended(samples, last, 1, end, slack)
+                    bounds[count], bounds[count + 1], count = first, last + 1, count + 2
+                clear = 0
+        for stretch in range(before, count, 2):
+            for sample in range(bounds[stretch], bounds[stretch + 1]):
+                x, y = samples[sample, 0], samples[sample, 1]
+                at = slot(int(x / cell), int(y / cell), len(latest))
                 earlier[sample], latest[at] = latest[at], sample
+    return count
