@@ -96,6 +96,16 @@ def small_scenes():
     far_off = rz.Mesh(tube.vertices * 1e-3 + 1e6, tube.corners.reshape(-1, 4))
     yield "far-off", far_off, None, rz.Style(edges="feature", hidden="dashed")
 
+    yield "fill", tube, cameras["inside"], rz.Style(fill="#4080c0c0", background="transparent")
+    yield "fill-objects", parts, None, rz.Style(fill="object", shading=True, hidden="dashed")
+    tilted = (-0.3, 0.1, 0.002, -0.001, 0.01, 0.05, 0, 0, 0.001, 0, 0.002, 0, 0.03, -0.02)
+    barrel = rz.Camera.from_opencv(intrinsics, (0.3, -0.7, 0.2), (-0.6, -0.4, 3.5), tilted)
+    yield "distortion", parts, barrel, rz.Style(fill="object", hidden="dim")
+    heights = rz.Object(tube, values=tube.vertices[:, 1], cmap="cubehelix")
+    yield "values", heights, None, rz.Style(hidden="dashed", dots=2, depth_cue=0.4)
+    rainbow = rz.Object(tube, values=(tube.vertices + 3.5) / 7)
+    yield "values-contours", rainbow, None, rz.Style(edges="feature", contours=5)
+
     start = rz.Camera((1, 2, 6), lens=rz.Perspective(50))
     keys = [rz.Keyframe(0), rz.Keyframe(1, eye=(5, 1, 2), fov=35), rz.Keyframe(3, eye=(2, 4, -4))]
     yield "turntable", *rz.Turntable(7).pose(parts, start, 1), rz.Style()
@@ -119,6 +129,8 @@ def large_scenes():
     yield "large-feature", tube, None, rz.Style(edges="feature", hidden="dashed", outline_width=4)
     yield "large-pair", rz.Scene([tube, rz.Object(tube, rotation=(90, 0, 0))]), None, rz.Style()
     yield "large-fleet", fleet, rz.View(zoom=1.5), rz.Style(width=2.5, background="transparent")
+    yield "large-shaded", tube, None, rz.Style(fill="teal", shading=True, edges="none")
+    yield "large-values", rz.Object(tube, values=tube.vertices[:, 0]), None, rz.Style(fill="black")
     yield "large-fans", spindle(3000), None, rz.Style()
     yield "large-shards", shards(300), None, replace(rz.Style.theme("paper"), hidden="dim")
 

@@ -18,13 +18,10 @@ def world_triangles(scene):
     return rows
 
 
-def cast(subject, camera, size, offset=(0.5, 0.5), *, ends=None):
-    """The depth, object and face that a ray through this place in each pixel meets first.
-
-    `ends` are the rays' points at depths 1 and 2, if the camera is not to be asked for them.
-    """
+def cast(subject, camera, size, offset=(0.5, 0.5)):
+    """The depth, object and face that a ray through this place in each pixel meets first."""
     pixels = np.moveaxis(np.indices(size[::-1])[::-1], 0, -1) + offset
-    one, two = ends or (camera.unproject(pixels, size, depth) for depth in (1.0, 2.0))
+    one, two = (camera.unproject(pixels, size, depth) for depth in (1.0, 2.0))
     starts, ways, lens = 2 * one - two, two - one, camera.lens
     near = lens.near or (-np.inf if isinstance(lens, rz.Orthographic) else 0)
     depth, (objects, faces) = np.full(size[::-1], np.inf), np.full((2, *size[::-1]), -1)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rasterizer import checks, limits
 from rasterizer import transform as tf
+from rasterizer.camera.distortion import placed
 from rasterizer.camera.lenses import Extent, Lens, Perspective, Pinhole, Row, Rows
 from rasterizer.camera.projection import Projection, as_rows, meet
 from rasterizer.errors import RasterizerError
@@ -80,17 +81,22 @@ class Camera:
         eye, top = checks.vector("position", position), tf.unit(checks.axis("up", up))
         yaw, pitch = checks.number("yaw", yaw), checks.number("pitch", pitch)
         target = tf.add(eye, tf.direction(yaw, pitch, top), checks.positive("distance", distance))
-        if tf.sin_cos(pitch)[1] < 1e-6:  # At or past the pole, only yaw can say which way is up.
-            top = tf.direction(yaw, pitch - 90, top)
-        return Camera(eye, target, top, **options)
+        # At or past the pole, only yaw can say which way is up.
+        own = tf.direction(yaw, pitch - 90, top) if tf.sin_cos(pitch)[1] < 1e-6 else top
+        checks.settle(camera := Camera(eye, target, own, **options), upright=top)
+        return camera
 
     @staticmethod
-    def from_opencv(K: ArrayLike, R: ArrayLike, t: ArrayLike, **options: Any) -> "Camera":
+    def from_opencv(
+        K: ArrayLike, R: ArrayLike, t: ArrayLike, dist: ArrayLike | None = None, **options: Any
+    ) -> "Camera":
         """The camera of OpenCV's K·[R|t]. R is a matrix or a rotation vector.
 
-        Its pixels are those of `cv2.projectPoints` plus 0.5, with no lens distortion.
+        `dist` is its distortion coefficients. Pixels are those of `cv2.projectPoints` plus 0.5.
         """
-        k, r, shift = (np.ravel(as_rows(n, v, 1, 3)) for n, v in zip("KRt", (K, R, t), strict=True))
+        k, r, shift = (
+            np.ravel(as_rows(n, v, 1, 3, 9)) for n, v in zip("KRt", (K, R, t), strict=True)
+        )
         fx, _, cx, _, fy, cy, *last = checks.numbers("K", k.tolist(), 9)
         if last != [0, 0, 1]:
             raise RasterizerError("K must end in the row (0, 0, 1); is it transposed?")
@@ -98,9 +104,8 @@ class Camera:
         offset = checks.vector("t", shift.tolist())
         eye = meet((*right, offset[0]), (*down, offset[1]), (*ahead, offset[2]))
         target = tf.add(eye, ahead, tf.length(offset) or 1.0)
-        return Camera(
-            eye, target, tf.scaled(down, -1), Pinhole(fx, fy, cx + 0.5, cy + 0.5), **options
-        )
+        lens = Pinhole(fx, fy, cx + 0.5, cy + 0.5, distortion=dist)
+        return Camera(eye, target, tf.scaled(down, -1), lens, **options)
 
     @cached_property
     def axes(self) -> tuple[Vector, Vector, Vector]:
@@ -111,6 +116,11 @@ class Camera:
             right = tf.ground_axes(up)[0]
         right = tf.unit(tf.add(right, ahead, -tf.dot(right, ahead)))
         return right, tf.cross(right, ahead), ahead
+
+    @cached_property
+    def upright(self) -> Vector:
+        """The world's up axis. It is `up`, unless looking along it has made that turn."""
+        return self.up
 
     @property
     def distance(self) -> float:
@@ -136,22 +146,28 @@ class Camera:
 
         along_axis = tf.length(tf.cross(self.axes[2], axis)) < 1e-9
         up = tf.turned(self.axes[1], axis, degrees) if along_axis else self.up
-        return replace(self, eye=carried(self.eye), target=carried(self.target), up=up)
+        turned = replace(self, eye=carried(self.eye), target=carried(self.target), up=up)
+        checks.settle(turned, upright=self.upright)
+        return turned
 
     def projection(self, size: Size, bounds: NDArray[np.float64] | None = None) -> Projection:
         """The camera's matrix for a frame, with clip planes that take in `bounds` unless given."""
         frame_width, frame_height = limits.check_size(size)
         left, top, width, height = self.viewport or (0, 0, frame_width, frame_height)
         x, y, w = self.rows(self.lens, (width, height))
-        x = _sum(x, w, left + self.stage[0] * width)
-        y = _sum(y, w, top + self.stage[1] * height)
+        across, down = left + self.stage[0] * width, top + self.stage[1] * height
+        x, y, lens, distortion = _sum(x, w, across), _sum(y, w, down), self.lens, None
         window = (
             min(max(left, 0), frame_width),
             min(max(top, 0), frame_height),
             min(max(left + width, 0), frame_width),
             min(max(top + height, 0), frame_height),
         )
-        return Projection(self.eye, (x, y, self._reversed_z(w, bounds), w), window, self.axes[2])
+        if isinstance(lens, Pinhole) and lens.distortion:
+            centre = across + lens.cx - width / 2, down + lens.cy - height / 2
+            distortion, window = placed(lens.distortion, (lens.fx, lens.fy), centre, window)
+        rows = x, y, self._reversed_z(w, bounds), w
+        return Projection(self.eye, rows, window, self.axes[2], distortion)
 
     def rows(self, lens: Lens, extent: Extent) -> Rows:
         """A lens's x, y and w rows, turned to act on a point's offset from this eye."""
@@ -172,8 +188,8 @@ class Camera:
         self, pixels: ArrayLike, size: Size, depth: ArrayLike | None = None
     ) -> NDArray[np.float64]:
         """(n, 2) pixels to the (n, 3) points `depth` ahead of the eye, by default the target's."""
-        across, down = np.moveaxis(as_rows("pixels", pixels, 2), -1, 0)
-        x, y, _, w = self.projection(size).clip_from_offset
+        places, (_, (x, y, _, w), _, _, lens) = as_rows("pixels", pixels, 2), self.projection(size)
+        across, down = np.moveaxis(places if lens is None else lens.undone(places), -1, 0)
         try:
             given = np.asarray(self.distance if depth is None else depth, np.float64)
             ahead: Any = np.broadcast_to(given, across.shape)

@@ -5,7 +5,9 @@ A lens gives three rows that act on (right, up, ahead, 1), measured from the eye
 """
 
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Self
+from typing import Any, Self
+
+import numpy as np
 
 from rasterizer import checks
 from rasterizer.errors import RasterizerError
@@ -145,17 +147,24 @@ class Oblique(Orthographic):
 
 @dataclass(frozen=True)
 class Pinhole(Lens):
-    """A calibrated lens: focal lengths and principal point in pixels, with centres at +0.5."""
+    """A calibrated lens: focal lengths and principal point in pixels, with centres at +0.5.
+
+    `distortion` is OpenCV's 4, 5, 8, 12 or 14 coefficients.
+    """
 
     fx: float
     fy: float
     cx: float
     cy: float
+    _: KW_ONLY
+    distortion: Any = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         checks.settle(self, fx=checks.positive("fx", self.fx), fy=checks.positive("fy", self.fy))
         checks.settle(self, cx=checks.number("cx", self.cx), cy=checks.number("cy", self.cy))
+        if self.distortion is not None:
+            checks.settle(self, distortion=_coefficients(self.distortion))
 
     def rows(self, extent: Extent, distance: float, upright: Vector) -> Rows:
         return (
@@ -166,3 +175,19 @@ class Pinhole(Lens):
 
     def zoomed(self, zoom: float) -> Self:
         return replace(self, fx=self.fx * zoom, fy=self.fy * zoom)
+
+
+def _coefficients(given: Any) -> tuple[float, ...] | None:
+    """A row or a column of them. None at all, or all zeros, is no distortion."""
+    try:
+        values = np.ravel(given).tolist()
+    except ValueError:
+        values = [given]
+    if len(values) not in (0, 4, 5, 8, 12, 14):
+        raise RasterizerError(
+            f"distortion must be OpenCV's 4, 5, 8, 12 or 14 coefficients, not {len(values)}"
+        )
+    terms = checks.numbers("distortion", values, len(values))
+    for tilt in terms[12:]:
+        checks.number("each tilt of distortion", tilt, -1, 1)
+    return terms if any(terms) else None

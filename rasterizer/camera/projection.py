@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from rasterizer.camera.distortion import Distortion
 from rasterizer.camera.lenses import Row
 from rasterizer.errors import RasterizerError
 from rasterizer.transform import Vector, add, cross, dot, length, scaled, unit
@@ -38,6 +39,11 @@ class Projection(NamedTuple):
     clip_from_offset: tuple[Row, Row, Row, Row]
     window: Window  # left, top, right, bottom: the pixels that may be drawn
     ahead: Vector  # The direction of view.
+    distortion: Distortion | None = None  # It comes last, and brings `window` into the picture.
+
+    @property
+    def picture_window(self) -> Window:
+        return self.window if self.distortion is None else self.distortion[-4:]
 
     @property
     def eye(self) -> tuple[float, float, float, float]:
@@ -89,7 +95,7 @@ class Projection(NamedTuple):
         offset = np.moveaxis(as_rows("points", points, 3) - self.origin, -1, 0)
         x, y, _, w = (dot(row[:3], offset) + row[3] for row in self.clip_from_offset)  # type: ignore[arg-type]
         pixels: NDArray[np.float64] = np.stack([x, y], -1) / np.where(w > 0, w, np.nan)[..., None]
-        return pixels
+        return pixels if self.distortion is None else self.distortion.applied(pixels)
 
 
 def meet(a: Row, b: Row, c: Row) -> Vector:

@@ -89,8 +89,9 @@ def _pens(
             width = min(special * (own.width / style.width), limits.LINE_WIDTH)
         elif role == _DOT:
             width = own.dots or own.width + 2
-        pens.append(Pen(color, width))
+        pens.append(Pen(color, width, cmap=looks[look].cmap))
         hidden = own.hidden_pen(Pen(color, own.width if role == _OUTLINE else width))
+        hidden = hidden._replace(cmap=looks[look].cmap) if own.hidden_color is None else hidden
         hidden_pens.append(Pen(NO_INK, width) if role == _THIN else hidden)  # As draughtsmen do.
         exposed.append(own.hidden == "show")
     widest = max((pen.width for pen in pens + hidden_pens), default=0.0)

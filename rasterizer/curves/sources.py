@@ -16,7 +16,7 @@ from rasterizer.scene.packing import Group, Packing
 def edges_of(segments: Segments, packing: Packing) -> I32:
     """Each segment's place in its mesh's `edges`, or -1."""
     edges = np.full(len(segments.pairs), -1, np.int32)
-    for group, chosen, pairs in _by_group(segments, packing):
+    for group, chosen, pairs in by_group(segments, packing):
         edges[chosen] = edge_numbers(group.mesh, pairs)
     return edges
 
@@ -26,7 +26,7 @@ def parts_of(segments: Segments, packing: Packing) -> I32 | int:
     if not any(group.color_by for group in packing.groups):
         return 0
     parts = np.zeros(len(segments.pairs), np.int32)
-    for (mesh, _, _, color_by, _), chosen, pairs in _by_group(segments, packing):
+    for (mesh, _, _, color_by, _), chosen, pairs in by_group(segments, packing):
         if color_by:
             of_edges, of_vertices = _owners(mesh, color_by)
             edges, faces = edge_numbers(mesh, pairs), segments.faces[chosen]
@@ -37,7 +37,7 @@ def parts_of(segments: Segments, packing: Packing) -> I32 | int:
     return parts
 
 
-def _by_group(segments: Segments, packing: Packing) -> Iterator[tuple[Group, I64, I32x2]]:
+def by_group(segments: Segments, packing: Packing) -> Iterator[tuple[Group, I64, I32x2]]:
     """Each group, the indices of its segments, and their pairs as its mesh numbers them."""
     order = np.argsort(segments.objects, kind="stable")
     objects = segments.objects[order]

@@ -10,6 +10,7 @@ from rasterizer.drawing.fading import DepthRange
 from rasterizer.drawing.notes import Note, Paper
 from rasterizer.drawing.solids import Solid
 from rasterizer.drawing.spans import Spans
+from rasterizer.jit.arrays import F64x2
 from rasterizer.limits import Size
 from rasterizer.scene.style import Style
 
@@ -21,6 +22,7 @@ class Artwork:
     `pixel` is a pixel's width and height in the model's units, under a parallel lens.
     `depths` is there if the style has a depth cue. `notes` lie over all else, and `paper` is
     there if the drawing is on a page. `solids` lie under all else: one for each filled view.
+    If a pen has a `cmap`, `tints` has a row for each span of `seen` and of `unseen`.
     """
 
     size: Size
@@ -33,6 +35,7 @@ class Artwork:
     notes: tuple[Note, ...] = field(default=(), repr=False)
     paper: Paper | None = None
     solids: tuple[Solid, ...] = field(default=(), repr=False)
+    tints: tuple[F64x2, F64x2] | None = field(default=None, repr=False)
 
     def span_kinds(self) -> NDArray[np.str_]:
         """The kind of line that each of the `seen` spans is."""

@@ -10,7 +10,7 @@ LEVELS = 64
 
 
 @helper
-def _level(value: float, parallel: bool, near: float, step: float) -> int:
+def level_of(value: float, parallel: bool, near: float, step: float) -> int:
     depth = value if parallel else 1.0 / value
     return int(min(max((depth - near) / step, 0.0), LEVELS - 1.0))
 
@@ -39,7 +39,10 @@ def split_levels(
             i, j = int(pairs[span, 0]), int(pairs[span, 1])
             a, b = load(points, 4 * i, 4), load(points, 4 * j, 4)
             start, stop = points[i, column], points[j, column]
-            level, last = _level(start, parallel, near, step), _level(stop, parallel, near, step)
+            level, last = (
+                level_of(start, parallel, near, step),
+                level_of(stop, parallel, near, step),
+            )
             length = abs(b[0] - a[0]) + abs(b[1] - a[1])
             if length < 1 or (length < 8 and abs(level - last) == 1):  # Too short to show it.
                 level = last = min(level, last)

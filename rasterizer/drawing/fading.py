@@ -48,13 +48,13 @@ def faded(spans: Spans, depths: DepthRange, cue: float) -> tuple[Spans, U8]:
         room = depth_levels.split_levels(*spans[:3], *depths, cuts, pieces, levels, starts)
         if room <= len(cuts):
             points, count = joined([spans.points, cuts[:room]]), count + room
-            return Spans(points, pieces[:count], starts, spans.pens), _shades(cue).take(
+            return Spans(points, pieces[:count], starts, spans.pens), shades_for(cue).take(
                 levels[:count]
             )
 
 
 @lru_cache(maxsize=8)
-def _shades(cue: float) -> U8:
+def shades_for(cue: float) -> U8:
     return (255.5 - 255 * cue * np.arange(depth_levels.LEVELS) / (depth_levels.LEVELS - 1)).astype(
         np.uint8
     )

@@ -15,23 +15,29 @@ from rasterizer.drawing.artwork import Artwork
 from rasterizer.drawing.chains import chained, dashed, mended, thinned
 from rasterizer.drawing.cutting import by_pen, stacked, within
 from rasterizer.drawing.fading import faded
+from rasterizer.drawing.gradients import Tagged, graded
 from rasterizer.drawing.overlaps import without_overlaps
 from rasterizer.drawing.plotting import Polylines, in_plotting_order
 from rasterizer.drawing.spans import Spans
-from rasterizer.jit.arrays import U8
+from rasterizer.jit.arrays import U8, U32, F64x2
 from rasterizer.mesh.derived import derived
 from rasterizer.scene.style import Pen
 
 # In pixels: feature curves that run this close are one stroke, or one row of dashes.
 _COINCIDENT, _COINCIDENT_DASHES = 0.1, 0.5
+_MOST_COLORS = 8192  # Of one pen in a vector format, where each takes a path.
 _UNSHADED = np.empty(0, np.uint8)
 
 
 class Strokes(NamedTuple):
-    """Spans to paint, each with its share of ink out of 255 if there are any `shades`."""
+    """Spans to paint, each with its share of ink out of 255 if there are any `shades`.
+
+    With `colors`, each has its own, and takes only the alpha of its pen's.
+    """
 
     spans: Spans
     shades: U8 = _UNSHADED
+    colors: U32 | None = None
 
 
 class PenWork(NamedTuple):
@@ -43,19 +49,36 @@ class PenWork(NamedTuple):
 
 def layers_of(artwork: Artwork, *, on_background: bool) -> list[Strokes]:
     """The layers for a rasteriser, which draws on the style's background or else on a picture."""
-    style, layers = artwork.style, [artwork.seen]
+    layers = [_strokes(artwork, artwork.seen, artwork.tints and artwork.tints[0])]
     if len(artwork.unseen.pairs) and _hidden_runs(artwork):
-        layers.insert(0, _separated(artwork)[1])
-    notes = [_notes(artwork)] if artwork.notes else []
+        paper, on_paper = rgba(artwork.style.background), on_background and not artwork.solids
+        if artwork.depths is not None and on_paper and paper[3] == 255:
+            # Hidden lines would show through the faded ones, so their place is wiped first.
+            erasers = tuple(Pen(paper, pen.width) for pen in artwork.seen.pens)
+            layers.insert(0, Strokes(artwork.seen._replace(pens=erasers)))
+        layers.insert(0, _strokes(artwork, *_untagged(artwork, _separated(artwork)[1])))
+    return [*layers, Strokes(_notes(artwork))] if artwork.notes else layers
+
+
+def _strokes(artwork: Artwork, spans: Spans, tints: F64x2 | None) -> Strokes:
+    if tints is not None and len(tints):
+        return Strokes(*graded(spans, tints, artwork.depths, artwork.style.depth_cue))
     if artwork.depths is None:
-        return [Strokes(spans) for spans in layers + notes]
-    shaded = [Strokes(*faded(spans, artwork.depths, style.depth_cue)) for spans in layers]
-    on_paper = on_background and not artwork.solids
-    if len(layers) > 1 and on_paper and (paper := rgba(style.background))[3] == 255:
-        # Hidden lines would show through the faded ones, so their place is wiped first.
-        erasers = tuple(Pen(paper, pen.width) for pen in artwork.seen.pens)
-        shaded.insert(1, Strokes(artwork.seen._replace(pens=erasers)))
-    return shaded + [Strokes(spans) for spans in notes]
+        return Strokes(spans)
+    return Strokes(*faded(spans, artwork.depths, artwork.style.depth_cue))
+
+
+@derived
+def _tagged(artwork: Artwork) -> Tagged | None:
+    if artwork.tints is None or all(pen.cmap is None for pen in artwork.seen.pens):
+        return None
+    count = 2 if _hidden_runs(artwork) else 1
+    return Tagged.of([artwork.seen, artwork.unseen][:count], list(artwork.tints[:count]))
+
+
+def _untagged(artwork: Artwork, spans: Spans) -> tuple[Spans, F64x2 | None]:
+    """Spans that come from `_separated`, and their tints if they have any."""
+    return (spans, None) if (tagged := _tagged(artwork)) is None else tagged.restored(spans)
 
 
 def plot(artwork: Artwork) -> dict[str, list[PenWork]]:
@@ -67,11 +90,12 @@ def plot(artwork: Artwork) -> dict[str, list[PenWork]]:
         unseen = stacked([thinned(seen, solid, _COINCIDENT), dashes])
         seen = thinned(by_pen(seen, ()), seen, _COINCIDENT)
     layers = {"hidden": unseen, "visible": seen}
-    if artwork.notes:
-        layers["notes"] = _notes(artwork)
     if not (_hidden_runs(artwork) or artwork.style.hidden in ("dashed", "dim")):
         del layers["hidden"]
-    return {name: list(_pen_work(artwork, spans)) for name, spans in layers.items()}
+    work = {name: list(_pen_work(artwork, spans, tagged=True)) for name, spans in layers.items()}
+    if artwork.notes:
+        work["notes"] = list(_pen_work(artwork, _notes(artwork), tagged=False))
+    return work
 
 
 def _notes(artwork: Artwork) -> Spans:
@@ -85,10 +109,12 @@ def _hidden_runs(artwork: Artwork) -> list[int]:
 @derived
 def _separated(artwork: Artwork) -> tuple[Spans, Spans]:
     """The visible and the hidden strokes, none along another, with the hidden ones' dashes cut."""
-    unseen, runs = artwork.unseen, _hidden_runs(artwork)
-    if len(runs) < len(unseen.pens):
-        unseen = by_pen(unseen if runs else artwork.seen, runs)
-    seen, unseen = without_overlaps(artwork.seen, unseen, nearest=artwork.depths is not None)
+    tagged, runs = _tagged(artwork), _hidden_runs(artwork)
+    layers = tagged.layers if tagged else [artwork.seen, artwork.unseen]
+    seen, unseen = layers[0], layers[-1]
+    if not runs or len(runs) < len(unseen.pens):
+        unseen = by_pen(unseen if runs else seen, runs)
+    seen, unseen = without_overlaps(seen, unseen, nearest=bool(artwork.depths or tagged))
     dashes, solid = _by_dash(unseen)
     if not dashes.pens:
         return seen, unseen
@@ -107,10 +133,14 @@ def _by_dash(spans: Spans) -> tuple[Spans, Spans]:
     return by_pen(spans, runs), by_pen(spans, sorted({*range(len(spans.pens))} - {*runs}))
 
 
-def _pen_work(artwork: Artwork, spans: Spans) -> Iterator[PenWork]:
+def _pen_work(artwork: Artwork, spans: Spans, *, tagged: bool) -> Iterator[PenWork]:
     spans = within(spans, artwork.window)
     for run, pen in enumerate(spans.pens):
         if not (own := by_pen(spans, [run])).pens:
+            continue
+        own, tints = _untagged(artwork, own) if tagged else (own, None)
+        if tints is not None and pen.cmap is not None:
+            yield from _by_color(*graded(own, tints, artwork.depths, artwork.style.depth_cue))
             continue
         if artwork.depths is None:
             yield PenWork(pen, [(None, in_plotting_order(chained(own), 0))])
@@ -121,3 +151,21 @@ def _pen_work(artwork: Artwork, spans: Spans) -> Iterator[PenWork]:
         starts = np.cumsum([0, *counts[present]], dtype=np.int64)
         chains = chained(Spans(own.points, pairs, starts, own.pens * len(present)))
         yield PenWork(pen, [(s, in_plotting_order(chains, k)) for k, s in enumerate(present)])
+
+
+def _by_color(spans: Spans, shades: U8, colors: U32) -> Iterator[PenWork]:
+    """One pen's pieces as the work of a pen for each colour. Too many are rounded together."""
+    keys = colors.astype(np.int64) << 8 | shades
+    for bits in range(1, 8):
+        if len(np.unique(keys)) <= _MOST_COLORS:
+            break
+        keys = keys & ~(0x01010101 * ((1 << bits) - 1)) | 0x01010101 << bits - 1
+        keys[shades == 255] |= 255
+    order = np.argsort(keys, kind="stable")
+    present, firsts = np.unique(keys[order], return_index=True)
+    starts, (pen,) = np.append(firsts, len(keys)).astype(np.int64), spans.pens
+    chains = chained(Spans(spans.points, spans.pairs[order], starts, (pen,) * len(present)))
+    for run, key in enumerate(present.tolist()):
+        shade, red, green, blue = key.to_bytes(4, "little")
+        lines = None if shade == 255 else shade, in_plotting_order(chains, run)
+        yield PenWork(pen._replace(color=(red, green, blue, pen.color[3])), [lines])

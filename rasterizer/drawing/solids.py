@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rasterizer.camera.distortion import SAG
 from rasterizer.camera.projection import Projection, Window
 from rasterizer.color import Color, packed, rgba
 from rasterizer.drawing.shading import shaded
@@ -29,13 +30,15 @@ _HUES = 4096
 class Ties(NamedTuple):
     """A face at depth z is level with one that is up to e·(depth + rate·z) nearer.
 
-    e is in pixels, as for hidden lines: `e_times_w` over w, but no more than `max_e`.
+    e is in pixels, as for hidden lines: `e_times_w` over w, but no more than `max_e`. Under lens
+    distortion, faces may also have been put `aside` by so many pixels.
     """
 
     e_times_w: float
     max_e: float
     depth: float
     rate: float
+    aside: float
 
 
 class Solid(NamedTuple):
@@ -68,16 +71,20 @@ def solids_of(
     colors, lit, twins = facets.own(colors), None, None
     if style.shading:
         faces = facets.own(triangle_objects(packing)), facets.own(triangle_faces(packing))
-        lit = shaded(*facets[:2], *faces, colors, projection)
+        lit = shaded(facets.unbent, facets.triangles, *faces, colors, projection)
     elif uniform and facets.sources is None:
         twins = _twins(packing)
     ties = ties_for(scene, projection)
-    return (Solid(*facets[:2], colors, lit, uniform, twins, projection.window, ties),)
+    return (Solid(*facets[:2], colors, lit, uniform, twins, projection.picture_window, ties),)
 
 
 def ties_for(scene: Scene, projection: Projection) -> Ties:
     lines = tolerance_for(scene, projection)
-    return Ties(lines.gap_times_w / GAP, lines.max_e, lines.pixel_depth, lines.pixel_depth_rate)
+    depths, aside = (
+        (lines.pixel_depth, lines.pixel_depth_rate),
+        2 * SAG * bool(projection.distortion),
+    )
+    return Ties(lines.gap_times_w / GAP, lines.max_e, *depths, aside)
 
 
 @derived

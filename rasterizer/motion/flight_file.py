@@ -69,6 +69,7 @@ class _Pinhole(_Lens):
     fy: float
     cx: float
     cy: float
+    distortion: tuple[float, ...] | None = None
 
 
 class _Moment(_Record):

@@ -12,10 +12,10 @@ from rasterizer.camera.view import AnyCamera, camera_for
 from rasterizer.drawing.solids import ties_for
 from rasterizer.errors import RasterizerError
 from rasterizer.limits import DEFAULT_SIZE, Size
+from rasterizer.pipeline.subjects import Drawable, scene_of
 from rasterizer.projection.facets import facets_of, triangle_faces, triangle_objects
 from rasterizer.projection.screen import Screen
 from rasterizer.raster.sampling import sampled
-from rasterizer.scene.scene import Scene, Subject
 
 _DEEPEST = 1e36  # Depths are float32, which must hold them with digits to spare at both ends.
 
@@ -58,14 +58,14 @@ class Buffers:
 
 
 def buffers(
-    subject: Subject,
+    subject: Drawable,
     camera: AnyCamera = None,
     *,
     size: Size = DEFAULT_SIZE,
     threads: int | None = None,
 ) -> Buffers:
     """Find the nearest face at each pixel's centre. With no camera, the subject is framed whole."""
-    scene, size, threads = Scene.of(subject), limits.check_size(size), threading.count(threads)
+    scene, size, threads = scene_of(subject), limits.check_size(size), threading.count(threads)
     projection = camera_for(camera, scene, size).projection(size, scene.hull)
     if 0 < (reach := abs(scene.hull - projection.origin).max()) < 1 / _DEEPEST or reach > _DEEPEST:
         raise RasterizerError(f"depths of about {reach:.0e} do not fit a buffer: scale the scene")

@@ -13,6 +13,7 @@ from rasterizer import threads as threading
 from rasterizer.drawing.artwork import Artwork
 from rasterizer.drawing.cutting import lines_within
 from rasterizer.errors import RasterizerError
+from rasterizer.mesh.units import MILLIMETRES
 from rasterizer.pipeline.frame import Frame, Picture
 from rasterizer.pipeline.provenance import Origin, Sources, kinds_of, sources_of
 from rasterizer.raster.paint import paint
@@ -66,6 +67,14 @@ class Drawing(Artwork):
             return draw(self, over=over, threads=threads).encode(format)
         if over is not None:
             raise RasterizerError(f".{format} holds only lines: to draw over a picture, use PNG")
+        if (
+            row.life_size
+            and units_per_mm is None
+            and self.pixel
+            and self.origins
+            and not self.paper
+        ):
+            units_per_mm = 1 / MILLIMETRES[self.origins[0].scene.unit or "mm"]
         data: bytes = row.writer.encode(self, units_per_mm)
         return data
 

@@ -49,7 +49,8 @@ class Frame:
 
     def encode(self, format: str = "png") -> bytes:
         """The bytes of a "png", "jpeg", "webp" or "txt" file."""
-        data: bytes = format_named(format, RASTERS).writer.encode(self.pixels, self.profile)
+        writer = format_named(format, RASTERS).writer
+        data: bytes = writer.encode(self.pixels, self.profile, self.dpi)
         return data
 
     def save(self, path: files.PathLike) -> Path:

@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from rasterizer.drawing.cutting import stacked
 from rasterizer.drawing.spans import Spans
+from rasterizer.jit.arrays import F64x2
 from rasterizer.pipeline.drawing import Drawing
 
 
@@ -13,7 +16,11 @@ def merged(drawings: Sequence[Drawing], extra: Spans | None = None) -> Drawing:
 
     Parallel views of a scene at one scale share their range of depth.
     """
-    first = drawings[0]
+    first, tints = drawings[0], None
+    if any(drawing.tints for drawing in drawings):
+        blank = [np.full((len(extra.pairs), 4), np.nan)] if extra else []
+        seen, unseen = zip(*map(_tints, drawings), strict=True)
+        tints = np.concatenate([*seen, *blank]), np.concatenate(unseen)
     return replace(
         first,
         window=(0, 0, *first.size),
@@ -21,5 +28,11 @@ def merged(drawings: Sequence[Drawing], extra: Spans | None = None) -> Drawing:
         unseen=stacked([drawing.unseen for drawing in drawings]),
         notes=tuple(note for drawing in drawings for note in drawing.notes),
         solids=tuple(solid for drawing in drawings for solid in drawing.solids),
+        tints=tints,
         origins=tuple(origin for drawing in drawings for origin in drawing.origins),
     )
+
+
+def _tints(drawing: Drawing) -> tuple[F64x2, ...]:
+    both = drawing.seen, drawing.unseen
+    return drawing.tints or tuple(np.full((len(spans.pairs), 4), np.nan) for spans in both)

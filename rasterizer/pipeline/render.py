@@ -2,9 +2,12 @@
 
 from rasterizer import limits
 from rasterizer import threads as threading
+from rasterizer.camera.projection import Projection
 from rasterizer.camera.view import AnyCamera, camera_for
 from rasterizer.curves.choosing import chosen_curves
+from rasterizer.curves.pens import Curves
 from rasterizer.curves.smooth.tidying import tidied
+from rasterizer.curves.tints import tints_of
 from rasterizer.curves.wireframe import off_the_faces
 from rasterizer.drawing.fading import depth_range
 from rasterizer.drawing.solids import solids_of
@@ -13,14 +16,16 @@ from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.pipeline.drawing import Drawing, draw
 from rasterizer.pipeline.frame import Frame, Picture
 from rasterizer.pipeline.provenance import Origin
+from rasterizer.pipeline.subjects import Drawable, scene_of
+from rasterizer.projection.bending import bent_runs, picture_points
 from rasterizer.projection.screen import Runs, Screen
-from rasterizer.scene.scene import Scene, Subject
+from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style, style_for
 from rasterizer.visibility.hidden_lines import split_by_faces
 
 
 def trace(
-    subject: Subject,
+    subject: Drawable,
     camera: AnyCamera = None,
     style: Style | None = None,
     *,
@@ -28,40 +33,45 @@ def trace(
     threads: int | None = None,
 ) -> Drawing:
     """Work out which lines a mesh, object or scene shows. With no camera, it is framed whole."""
-    scene, size, threads = Scene.of(subject), limits.check_size(size), threading.count(threads)
-    style = style_for(style)
-    projection = camera_for(camera, scene, size).projection(size, scene.hull)
-    curves = chosen_curves(scene, projection, style)
+    scene, size, threads = scene_of(subject), limits.check_size(size), threading.count(threads)
+    style, camera = style_for(style), camera_for(camera, scene, size)
+    projection = camera.projection(size, scene.hull)
+    curves = chosen_curves(scene, projection, style, camera.upright)
     screen = Screen(scene, curves.segments.points, projection, curves.widest / 2 + 1, threads)
-    seen = screen.clipped_edges(Runs(curves.segments.pairs, curves.starts))
-    if all(curves.exposed):
-        unseen = seen.emptied()
-    else:
-        loose, whole = off_the_faces(scene.packing, curves.segments), seen
-        seen, unseen = split_by_faces(scene, projection, screen, whole, loose, threads)
-        if any(curves.exposed):
-            seen = seen.exchanged(whole, curves.exposed)
-            unseen = unseen.exchanged(whole.emptied(), curves.exposed)
+    seen, unseen = _seen_and_unseen(scene, projection, curves, screen, threads)
     seen, unseen = tidied(scene, projection, style, curves, screen, seen, unseen)
-    solids = solids_of(scene, projection, screen, style)
-    points = screen.points[: screen.used]  # The rest is stale memory, which must not be pickled.
-    spans = Spans(points, *seen[:2], curves.pens), Spans(points, *unseen[:2], curves.hidden_pens)
-    depths = depth_range(projection, scene.hull, style.depth_range) if style.depth_cue else None
-    origin = Origin(scene, projection, curves.segments, len(seen.pairs), seen.sources)
+    seen, unseen = bent_runs(screen, seen), bent_runs(screen, unseen)
+    points = picture_points(screen)
     return Drawing(
         size,
         style,
-        projection.window,
-        *spans,
+        projection.picture_window,
+        Spans(points, *seen[:2], curves.pens),
+        Spans(points, *unseen[:2], curves.hidden_pens),
         projection.pixel,
-        depths,
-        solids=solids,
-        origins=(origin,),
+        depth_range(projection, scene.hull, style.depth_range) if style.depth_cue else None,
+        tints=tints_of(scene, screen, curves, seen, unseen),
+        solids=solids_of(scene, projection, screen, style),
+        origins=(Origin(scene, projection, curves.segments, len(seen.pairs), seen.sources),),
     )
 
 
+def _seen_and_unseen(
+    scene: Scene, projection: Projection, curves: Curves, screen: Screen, threads: int
+) -> tuple[Runs, Runs]:
+    segments, exposed = curves.segments, curves.exposed
+    whole = screen.clipped_edges(Runs(segments.pairs, curves.starts))
+    if all(exposed):
+        return whole, whole.emptied()
+    known = whole, off_the_faces(scene.packing, segments), threads, segments.objects
+    seen, unseen = split_by_faces(scene, projection, screen, *known)
+    if any(exposed):
+        return seen.exchanged(whole, exposed), unseen.exchanged(whole.emptied(), exposed)
+    return seen, unseen
+
+
 def render(
-    subject: Subject,
+    subject: Drawable,
     camera: AnyCamera = None,
     style: Style | None = None,
     *,

@@ -105,7 +105,7 @@ def clip_triangles(
 
 
 @routine
-def _numbered(points: F64x2Out, used: int, table: I32Out, point: Simd) -> int:
+def numbered(points: F64x2Out, used: int, table: I32Out, point: Simd) -> int:
     """The number of an equal point in the table, or else `used`, where it is put if it fits."""
     tame = abs(point[0]) + abs(point[1]) < 4 * GUARD  # False for NaN.
     at = slot(int(point[0] * 1024), int(point[1] * 1024), len(table)) if tame else 0
@@ -176,7 +176,7 @@ def _clip_triangles(
                 if not codes[own] & RAW and _equal(clip, _clip_coordinates(points, codes, own)):
                     number = own
             if number < 0:
-                number = _numbered(points, used, table, divided(clip))
+                number = numbered(points, used, table, divided(clip))
                 used += number == used
             if corner >= 2:
                 if count < len(kept):

@@ -10,17 +10,22 @@ from rasterizer.jit.simd import Simd, load
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.triangulation import triangulated
+from rasterizer.projection.bending import bent_triangles, picture_points
 from rasterizer.projection.screen import Screen
 from rasterizer.scene.coloring import division_of
 from rasterizer.scene.packing import Packing
 
 
 class Facets(NamedTuple):
-    """Triangle k is a piece of the scene's triangle `sources[k]`, or with none, all of number k."""
+    """Triangle k is a piece of the scene's triangle `sources[k]`, or with none, all of number k.
+
+    `unbent` is the points as they were before any lens distortion.
+    """
 
     points: F64x2
     triangles: I32x2
     sources: I32 | None
+    unbent: F64x2
 
     def own(self, values: I32) -> I32:
         """A value for each of these triangles, from one for each of the scene's."""
@@ -36,7 +41,10 @@ def corners(points: F64x2, triangles: I32x2, number: int) -> tuple[Simd, Simd, S
 def facets_of(packing: Packing, screen: Screen) -> Facets:
     """All that lies between the near and the far plane. It may reach far beyond the window."""
     triangles, sources = screen.triangles_in_depth(packing.gathered(triangulated))
-    return Facets(screen.points[: screen.used], triangles, sources)
+    if screen.distortion is not None:
+        triangles, origins = bent_triangles(screen, screen.distortion, triangles)
+        sources = origins if sources is None else sources.take(origins)
+    return Facets(picture_points(screen), triangles, sources, screen.points)
 
 
 @derived

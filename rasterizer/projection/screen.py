@@ -67,6 +67,7 @@ class Screen:
         threads: int,
     ) -> None:
         packing, (left, top, right, bottom) = scene.packing, projection.window
+        self.distortion = projection.distortion
         self.camera = np.array(
             [
                 *zip(*projection.clip_from_offset, strict=True),

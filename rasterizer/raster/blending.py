@@ -4,7 +4,8 @@ The plane is cut into strips of four rows. Within a strip the four bytes of a co
 so a patch of eight columns is 32 bytes in a row, and a column is one 32-bit word.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from rasterizer.jit.simd import Simd, bits, cast, load, lowest_bit, store, vmax
 STRIP = 4
 # Pixels are blended this many at a time, so frames have this many to spare.
 GROUP = 16
+# A helper that gives, from its source, the colour of a group of pixels whose ink starts at a byte.
+ColorOf = Callable[[Any, int], Any]
 
 
 class Band(NamedTuple):
@@ -34,7 +37,7 @@ class Band(NamedTuple):
 
 
 @helper
-def _over(below: Simd, coverage: Simd, color: int) -> Simd:
+def _over(below: Simd, coverage: Simd, color: int | Simd) -> Simd:
     """Lay a colour over pixels. All have straight alpha, in the top byte."""
     share = (coverage * ((color >> 24) * 258) + 32832) >> 16  # Of 256.
     weight, opacity = share, below & 0xFF000000
@@ -80,13 +83,16 @@ def paint_run(pixels: U32Out, start: int, stop: int, color: int) -> None:
 
 
 @helper
-def _blend_group(band: Band, place: int, column: int, row: int, color: int) -> None:
+def _blend_group(
+    band: Band, place: int, column: int, row: int, color_of: ColorOf, source: Any
+) -> None:
     words = load(band.columns, place, GROUP)
     store(band.columns, place, words & 0)
     for down in range(STRIP):
         if band.top <= row + down < band.bottom:
             at = (row + down) * band.frame_width + min(column, band.right)
-            mixed = _over(load(band.pixels, at, GROUP), words >> 8 * down & 255, color)
+            below, coverage = load(band.pixels, at, GROUP), words >> 8 * down & 255
+            mixed = _over(below, coverage, color_of(source, place * STRIP + down))
             if column + GROUP <= band.right:
                 store(band.pixels, at, mixed)
             else:
@@ -104,7 +110,9 @@ def clear(band: Band, cleared: int, row: int) -> int:
 
 
 @helper
-def blend(band: Band, cleared: int, box: tuple[int, int, int, int], color: int) -> int:
+def blend(
+    band: Band, cleared: int, box: tuple[int, int, int, int], color_of: ColorOf, source: Any
+) -> int:
     """Move the ink in a box of the plane to the pixels, and leave the plane blank.
 
     Rows from `cleared` on are filled just before they are needed, so that they are in the cache.
@@ -120,5 +128,5 @@ def blend(band: Band, cleared: int, box: tuple[int, int, int, int], color: int) 
                 inked |= int(bits(words > 0) != 0) << group
             while inked:
                 column, inked = start + lowest_bit(inked) * GROUP, inked & inked - 1
-                _blend_group(band, strip + column, column, row, color)
+                _blend_group(band, strip + column, column, row, color_of, source)
     return cleared

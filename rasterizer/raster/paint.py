@@ -13,7 +13,7 @@ from rasterizer.drawing.layers import layers_of
 from rasterizer.drawing.spans import Spans
 from rasterizer.jit.arrays import F64, U32
 from rasterizer.jit.recycling import Recycler
-from rasterizer.raster import blending, strokes
+from rasterizer.raster import blending, strokes, tinting
 from rasterizer.raster.blending import GROUP, STRIP
 from rasterizer.raster.filling import filler
 from rasterizer.readers.images import Pixels
@@ -41,6 +41,7 @@ def paint(artwork: Artwork, backdrop: Pixels | None, threads: int) -> Pixels:
     bands = _bands(artwork.seen, width, height, threads)
     plane_width = width + 2 * GROUP
     plane = _planes.take((height // STRIP + 1) * plane_width)
+    tint_planes = tinting.planes_for(len(plane)) if artwork.tints else None
 
     def paint_band(rows: tuple[int, int]) -> None:
         first, last = rows
@@ -51,9 +52,13 @@ def paint(artwork: Artwork, backdrop: Pixels | None, threads: int) -> Pixels:
         cleared = first if backdrop is None else last
         for fill in fillers:
             cleared = fill(band, cleared)
-        for (points, pairs, starts, pens), shades in layers:
-            runs = starts, *_pen_arrays(pens), style.antialias
-            strokes.draw_runs(points, pairs, shades, *runs, band, cleared, scratch)
+        for (points, pairs, starts, pens), shades, colors in layers:
+            runs = points, pairs, shades, starts, *_pen_arrays(pens), style.antialias
+            if colors is None or tint_planes is None:
+                strokes.draw_runs(*runs, band, cleared, scratch)
+            else:
+                tints = tinting.tints_from(band, tint_planes, first // STRIP * plane_width)
+                tinting.draw_tinted_runs(*runs, band, cleared, scratch, colors, tints)
             cleared = last
 
     threading.spread(paint_band, bands, len(bands))

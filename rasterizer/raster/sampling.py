@@ -37,7 +37,7 @@ def sampled(
     threads: int,
 ) -> tuple[NDArray[np.bool_], NDArray[np.float32], NDArray[np.int32], NDArray[np.int32]]:
     """The mask, depth, object and face of each pixel, given each of the scene's triangles'."""
-    (width, height), window = size, projection.window
+    (width, height), window = size, projection.picture_window
     labels = np.empty(0, np.int32) if facets.sources is None else facets.sources
     sheet = sheet_of(*facets[:2], labels, -1, ties, _CENTRES, window, threads)
     planes = _Planes(*(kind.take(width * height) for kind in (_masks, _depths, _objects, _faces)))

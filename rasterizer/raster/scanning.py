@@ -182,6 +182,7 @@ def _scan_triangle(sheet: Sheet, cells: Cells, number: int, band: int, last: int
     ties = sheet.ties
     e = min(ties.e_times_w * least[3], ties.max_e)
     gain, lift = 1.0 + e * ties.rate, e * ties.depth
+    lift += min(ties.aside * (abs(per_x) + abs(per_y)), most[2] - least[2])
     label = int(sheet.labels[number]) if len(sheet.labels) else number
     xs, ys = load(sheet.pattern.xs, 0, LANES), load(sheet.pattern.ys, 0, LANES)
     at = 2 * (number & -_CHUNK) + (number & _CHUNK - 1)

@@ -8,7 +8,8 @@ Sixteen spans are walked at once, one in each lane. At each step every span that
 stamps a patch of 8 x 4 pixels, so that the length of one span never decides a branch.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -93,7 +94,8 @@ def _offsets(terms: F32Out | I16Out, lane: int, x: Simd, y: Simd) -> tuple[Simd,
 
 
 @helper
-def _stamp(scratch: Scratch, lane: int, thin: bool, plane: U8Out) -> None:
+def _stamp(scratch: Scratch, lane: int, thin: bool) -> Simd:
+    """The ink that a span leaves in its patch."""
     x, y = (ramp(32) >> 2) - 4, (ramp(32) & 3) - 2
     if thin:
         short = scratch.short_terms
@@ -107,8 +109,17 @@ def _stamp(scratch: Scratch, lane: int, thin: bool, plane: U8Out) -> None:
         past = vmax(past, 0.0)
         depth = vmax(terms[_RADIUS + lane] - vsqrt(across * across + past * past), 0.0)
         ink = cast(cast(vmin(depth * (1 / _UNITS), terms[_INK + lane]), np.int32), np.uint8)
-    at = scratch.places[lane]
-    store(plane, at, vmax(ink, load(plane, at, 32)))
+    return ink
+
+
+@helper
+def _lay(plane: U8Out, place: int, patch: Simd, span: int) -> None:
+    store(plane, place, vmax(patch, load(plane, place, 32)))
+
+
+@helper
+def _run_color(color: int, place: int) -> int:
+    return color
 
 
 @helper
@@ -129,10 +140,20 @@ def _axis(ends: F64, at: int) -> tuple[Simd, Simd, Simd]:
 
 
 @helper
-def _walk(
-    scratch: Scratch, at: int, count: int, width: float, antialias: bool, band: Band
+def walk(
+    scratch: Scratch,
+    at: int,
+    count: int,
+    width: float,
+    antialias: bool,
+    band: Band,
+    lay: Callable[..., None],
+    planes: Any,
 ) -> tuple[Simd, Simd, Simd, Simd]:
-    """Ink up to SPANS gathered spans. Returns the left, top, right and bottom that each touched."""
+    """Ink up to SPANS gathered spans. Returns the left, top, right and bottom that each touched.
+
+    `lay` puts a patch into `planes`, as `_lay` does.
+    """
     x, half_x, run = _axis(scratch.ends, at)
     y, half_y, rise = _axis(scratch.ends, at + 2 * BLOCK)
     ink = cast(load(scratch.ends, at + 4 * BLOCK, SPANS), f32)
@@ -198,12 +219,35 @@ def _walk(
         store(scratch.places, 0, strips + (column - band.left) * STRIP)
         todo = bits((row <= bottom) & (column <= last))
         while todo:
-            _stamp(scratch, lowest_bit(todo), antialias and width <= _THIN, band.ink)
+            lane = lowest_bit(todo)
+            patch = _stamp(scratch, lane, antialias and width <= _THIN)
+            lay(planes, scratch.places[lane], patch, at + lane)
             todo &= todo - 1
         column = column + _PATCH
         fresh = column > last
         row = select(fresh, row + STRIP, row)
     return _floor(left) + 1, top, _floor(right) + _PATCH, bottom + 1
+
+
+@helper
+def gather(
+    points: F64x2,
+    pairs: I32x2,
+    shades: U8,
+    pair: int,
+    above: float,
+    under: float,
+    ends: F64Out,
+    count: int,
+) -> int:
+    """Put a span after `count` others, and say whether it reaches the rows between these two."""
+    i, j = np.uint32(pairs[pair, 0]), np.uint32(pairs[pair, 1])
+    a, b = points[i, 1], points[j, 1]
+    at = np.uint32(count)
+    ends[at], ends[at + BLOCK] = points[i, 0], points[j, 0]
+    ends[at + 2 * BLOCK], ends[at + 3 * BLOCK] = a, b
+    ends[at + 4 * BLOCK] = shades[pair] if len(shades) else 255
+    return int(max(a, b) > above) & int(min(a, b) < under)
 
 
 @kernel
@@ -223,7 +267,6 @@ def draw_runs(
 
     The band's rows from `cleared` on get the background first.
     """
-    ends = scratch.ends
     for run in range(len(starts) - 1):
         width = float(widths[run])
         above, under = band.top - width / 2 - 4, band.bottom + width / 2 + 4
@@ -232,18 +275,12 @@ def draw_runs(
         while pair < stop and band.left < band.right and band.top < band.bottom:
             count = 0
             while pair < stop and count < BLOCK:
-                i, j = np.uint32(pairs[pair, 0]), np.uint32(pairs[pair, 1])
-                a, b = points[i, 1], points[j, 1]
-                at = np.uint32(count)
-                ends[at], ends[at + BLOCK] = points[i, 0], points[j, 0]
-                ends[at + 2 * BLOCK], ends[at + 3 * BLOCK] = a, b
-                ends[at + 4 * BLOCK] = shades[pair] if len(shades) else 255
-                count += int(max(a, b) > above) & int(min(a, b) < under)
+                count += gather(points, pairs, shades, pair, above, under, scratch.ends, count)
                 pair += 1
             for first in range(0, count, SPANS):
-                box = _walk(scratch, first, count - first, width, antialias, band)
+                box = walk(scratch, first, count - first, width, antialias, band, _lay, band.ink)
                 for lane in range(min(SPANS, count - first)):
                     left, top = min(left, int(box[0][lane])), min(top, int(box[1][lane]))
                     right, bottom = max(right, int(box[2][lane])), max(bottom, int(box[3][lane]))
-        cleared = blend(band, cleared, (left, top, right, bottom), int(colors[run]))
+        cleared = blend(band, cleared, (left, top, right, bottom), _run_color, int(colors[run]))
     clear(band, cleared, band.last_row)

@@ -12,6 +12,7 @@ from rasterizer.jit.arrays import I32
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh, Section
 
+COLOR_BY = ("part", "material", "vertex")
 _GOLDEN = 0.6180339887498949  # Steps of this much of the colour wheel never crowd together.
 _CONTRAST = 3.0001  # What WCAG asks of graphics.
 # sRGB's levels as light. They are rounded, because a power's last bits differ between machines.

@@ -49,6 +49,9 @@ def _walk(
             limits.check_instances(len(nodes))
             name = "/".join(filter(None, (outer.name, name))) or None
             color_by, look = color_by or outer.color_by, look.within(outer.look)
+            uncolored = color_by == "vertex" and getattr(item.mesh, "colors", ()) is None
+            if uncolored or item.values is not None or item.edge_values is not None:
+                color_by = None
         leaf = Leaf(item, item.mesh, len(nodes), depth > 0, name, color_by, look)
         nodes.append((item, outer.node if outer else -1, depth))
         if isinstance(item.mesh, Mesh):

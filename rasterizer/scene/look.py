@@ -10,7 +10,8 @@ from rasterizer.scene.style import Style
 class Look(NamedTuple):
     """The `settings` are named after fields of `Style`, and are None where it is left be.
 
-    `colored_by` is "part" or "material" if that is where `color` came from.
+    `colored_by` is "part" or "material" if that is where `color` came from. `cmap` is as in
+    `Pen`.
     """
 
     color: Any = None
@@ -20,6 +21,7 @@ class Look(NamedTuple):
     dots: float | None = None
     fill: Any = None
     colored_by: str | None = None
+    cmap: bytes | None = None
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -15,9 +15,10 @@ from rasterizer.errors import RasterizerError, check_choice
 from rasterizer.jit.arrays import F64x2
 from rasterizer.mesh.mesh import Mesh, extract
 from rasterizer.scene import rotations
-from rasterizer.scene.coloring import division_of
+from rasterizer.scene.coloring import COLOR_BY, division_of
 from rasterizer.scene.look import Look, restyled
 from rasterizer.scene.style import style_for
+from rasterizer.scene.values import checked_map, checked_range, fitted
 from rasterizer.transform import Vector
 
 _ZERO = (0.0, 0.0, 0.0)
@@ -44,7 +45,11 @@ class Object:
 
     `color`, `width`, `edges`, `hidden`, `dots` and `fill` are as in `Style`. Left as None, each
     comes from the group round the object, or else from the style. `color_by` gives each "part" or
-    each "material" of a mesh a colour of its own.
+    each "material" of a mesh a colour of its own, or each "vertex" the colour that it has.
+
+    `values` colours the lines and dots by a number or a colour for each vertex, in the order first
+    given; `edge_values`, by one for each row of `mesh.edges`. Numbers go through `cmap`, which
+    spans `value_range`: by default from the least of them to the greatest.
     """
 
     mesh: Any  # A Mesh, an Object or a Scene.
@@ -57,6 +62,10 @@ class Object:
     hidden: str | None = None
     dots: float | None = None
     fill: Color | None = None
+    values: Any = None
+    edge_values: Any = None
+    cmap: Any = "viridis"
+    value_range: Sequence[float] | None = None
     matrix: Any = None
     pivot: Sequence[float] | None = None
     position: Sequence[float] = _ZERO
@@ -83,7 +92,11 @@ class Object:
         if self.matrix is not None:
             checks.settle(self, matrix=rotations.affine(self.matrix))
         if self.color_by is not None:
-            check_choice("color_by", self.color_by, ("part", "material"))
+            check_choice("color_by", self.color_by, COLOR_BY)
+        if self.color_by == "vertex" and getattr(self.mesh, "colors", ()) is None:
+            raise RasterizerError("the mesh has no colours of vertices to be coloured by")
+        if self.values is not None or self.edge_values is not None:
+            self._settle_values()
         if self.color is not None and not isinstance(self.color, str):
             checks.settle(self, color=rgba(self.color))
         if self.width is not None:
@@ -91,6 +104,15 @@ class Object:
         if (others := self.look._replace(color=None, width=None)).settings:
             checked = restyled.__wrapped__(style_for(None), others)
             given |= {name: getattr(checked, name) for name in others.settings}
+
+    def _settle_values(self) -> None:
+        if self.color_by is not None:
+            raise RasterizerError("give values or color_by, not both")
+        own, on_edges = fitted(self.mesh, self.values, self.edge_values)
+        extent = None if self.value_range is None else checked_range(self.value_range)
+        checks.settle(self, values=own, edge_values=on_edges, value_range=extent)
+        if not any(each.colors for each in (own, on_edges) if each is not None):
+            checks.settle(self, cmap=checked_map(self.cmap))
 
     @property
     def look(self) -> Look:
@@ -137,7 +159,7 @@ class Object:
     @property
     def parts(self) -> tuple["Object", ...]:
         """If `color_by` divides its mesh, an object for each colour. Or else just this one."""
-        if self.color_by is None or not isinstance(whole := self.mesh, Mesh):
+        if self.color_by in (None, "vertex") or not isinstance(whole := self.mesh, Mesh):
             return (self,)
         parts = division_of(whole, self.color_by).parts
         return tuple(

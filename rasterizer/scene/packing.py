@@ -16,6 +16,7 @@ from rasterizer.scene.coloring import division_of
 from rasterizer.scene.graph import flattened
 from rasterizer.scene.look import NO_LOOK, Look
 from rasterizer.scene.object import Object
+from rasterizer.scene.tinting import map_of, tinting_of
 
 
 class Group(NamedTuple):
@@ -42,7 +43,10 @@ class Packing:
         self.graph, leaves = flattened(members)
         by_group: dict[tuple[Mesh, str | None, Look], dict[Look, list[tuple[int, int]]]] = {}
         number = 0
-        for _, mesh, node, _, _, color_by, look in leaves:
+        tinted: dict[int, Object] = {}
+        for item, mesh, node, _, _, color_by, look in leaves:
+            if (cmap := map_of(item, color_by)) is not None:
+                tinted[node], color_by, look = item, None, look._replace(cmap=cmap)
             if len(mesh.vertices):
                 key = mesh, color_by, Look(edges=look.edges, dots=look.dots)
                 by_group.setdefault(key, {}).setdefault(look, []).append((number, node))
@@ -59,8 +63,8 @@ class Packing:
             for look, items in by_look.items():
                 if looks[-len(own := _part_looks(mesh, color_by, look)) :] != own:
                     looks += own
-                for item in items:
-                    rows.append((source, self.point_count, count, len(looks) - len(own), *item))
+                for place in items:
+                    rows.append((source, self.point_count, count, len(looks) - len(own), *place))
                     self.point_count += count
             self._groups.append((weakref.ref(mesh), slice(row, len(rows)), first, color_by, lines))
             halves += [((mesh.bounds[1] - mesh.bounds[0]) / 2).tolist()] * (len(rows) - row)
@@ -76,6 +80,7 @@ class Packing:
         columns = np.array(rows, np.int64).reshape(-1, 6)
         self.table, self.looks = columns[:, :3].copy(), tuple(looks) or (NO_LOOK,)
         self.first_looks, self.first_objects, nodes = columns[:, 3:].T.astype(np.int32)
+        self.tinting = tinting_of([tinted.get(node) for node in nodes.tolist()]) if tinted else None
         self.has_fills = any(look.fill for look in self.looks)
         self._nodes = slice(len(nodes)) if (nodes == np.arange(len(nodes))).all() else nodes
         self._halves = np.array(halves).reshape(-1, 3).T.copy()

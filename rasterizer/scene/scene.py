@@ -13,6 +13,7 @@ from rasterizer.errors import RasterizerError, check_choice
 from rasterizer.jit.arrays import F64x2, frozen
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.scene import placing
+from rasterizer.scene.coloring import COLOR_BY
 from rasterizer.scene.graph import flattened
 from rasterizer.scene.object import Assembly, Object
 from rasterizer.scene.packing import Packing
@@ -133,8 +134,8 @@ def _restored(members: tuple[Object | Mesh, ...], time: float) -> Scene:
 
 
 def colored(mesh: Mesh, *, by: str = "part") -> Scene:
-    """A scene of one mesh, with a colour for each "part" or each "material"."""
-    check_choice("by", by, ("part", "material"))
+    """A scene of one mesh, with a colour for each "part", "material" or "vertex"."""
+    check_choice("by", by, COLOR_BY)
     if not isinstance(mesh, Mesh):
         raise RasterizerError(f"only a Mesh can be coloured, not a {type(mesh).__name__}")
     return Scene([Object(mesh, color_by=by)])

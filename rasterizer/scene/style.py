@@ -40,6 +40,8 @@ class Pen(NamedTuple):
     color: RGBA
     width: float
     dash: tuple[float, float] | None = None  # The dash and the gap, along the line's centre.
+    # With a colour map's table, or b"" for none, spans take their colours from their tints.
+    cmap: bytes | None = None
 
 
 def _dash(name: str, value: Any) -> tuple[Any, Any]:

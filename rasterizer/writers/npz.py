@@ -16,7 +16,7 @@ from zlib_ng import zlib_ng
 try:
     from isal import isal_zlib as deflate
 except ImportError:  # It has no wheel for some machines.
-    deflate = zlib_ng  # type: ignore[assignment, misc]
+    deflate = zlib_ng  # type: ignore[misc]
 
 _VERSION, _DEFLATED, _NEW_YEAR_1980 = 20, 8, 33
 

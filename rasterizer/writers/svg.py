@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from html import escape
+from itertools import groupby
 from typing import NamedTuple
 
 from rasterizer.color import RGBA, mixed, rgba
@@ -64,7 +65,7 @@ def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
         lines += [
             f'<g id="{name}" inkscape:groupmode="layer" inkscape:label="{_NUMBERS[name]} {name}"'
             f' fill="none" stroke-linecap="round" stroke-linejoin="round"{crisp}>',
-            *(line for each in work for line in _group(each, background, page, closing)),
+            *(line for own in _by_group(work) for line in _group(own, background, page, closing)),
             "</g>",
         ]
     return "\n".join([*lines, "</svg>\n"]).encode()
@@ -75,17 +76,26 @@ def _filled(region: Region, page: _Page) -> str:
     return f'<path fill="{_hex(region.color)}"{_opacity(region.color[3])} d="{data}"/>'
 
 
-def _group(work: PenWork, background: RGBA, page: _Page, closing: bool) -> Iterator[str]:
+def _by_group(work: list[PenWork]) -> Iterator[list[PenWork]]:
+    """Each pen's work alone, but for the colours that one pen with a colour map was split into."""
+
+    def key(each: PenWork) -> object:
+        return id(each) if each.pen.cmap is None else (each.pen.color[3], *each.pen[1:])
+
+    return (list(together) for _, together in groupby(work, key))
+
+
+def _group(work: list[PenWork], background: RGBA, page: _Page, closing: bool) -> Iterator[str]:
     """A pen's opacity is its group's, so that crossings are no darker."""
-    color, width = work.pen.color, page.number(work.pen.width * page.down)
-    yield f'<g stroke="{_hex(color)}" stroke-width="{width}"{_opacity(color[3])}>'
-    for shade, lines in work.polylines:
-        attributes = ""
+    first, width = work[0].pen.color, page.number(work[0].pen.width * page.down)
+    yield f'<g stroke="{_hex(first)}" stroke-width="{width}"{_opacity(first[3])}>'
+    for pen, (shade, lines) in ((each.pen, some) for each in work for some in each.polylines):
+        attributes = "" if pen.cmap is None else f' stroke="{_hex(pen.color)}"'
         if shade is not None and background[3] == 255:
-            attributes = f' stroke="{_hex(mixed(color, background, shade))}"'
+            attributes = f' stroke="{_hex(mixed(pen.color, background, shade))}"'
         elif shade is not None:  # Round ends would overlap as beads; dots cannot do without them.
-            dots = (lines.pairs[:, 0] == lines.pairs[:, 1]).any()
-            attributes = _opacity(shade) + ' stroke-linecap="butt"' * (not dots)
+            tails, heads = lines.pairs[lines.firsts[0] : lines.firsts[-1]].T
+            attributes += _opacity(shade) + ' stroke-linecap="butt"' * bool((tails != heads).all())
         for path in paths(lines, page.across, page.down, page.decimals, closing):
             yield f'<path{attributes} d="{path}"/>'
     yield "</g>"

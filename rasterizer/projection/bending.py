@@ -1,0 +1,200 @@
+"""Taking a pinhole's picture through a lens's distortion.
+
+Lines and triangles are first halved until each side stays all but straight. Then only their
+points need to be moved.
+"""
+
+import math
+
+import numpy as np
+
+from rasterizer import limits
+from rasterizer.camera.distortion import SAG, Distortion, distorted
+from rasterizer.jit.arrays import I32, I64, F64x2, F64x2Out, I32Out, I32x2, I32x2Out, I64Out
+from rasterizer.jit.decorators import helper, kernel, routine
+from rasterizer.jit.simd import Simd, bits, load, pack, store, vmax, vmin
+from rasterizer.projection.clipping import numbered
+from rasterizer.projection.screen import Runs, Screen
+from rasterizer.projection.transforming import GUARD
+
+_DEEPEST = 100
+
+
+def picture_points(screen: Screen) -> F64x2:
+    """The screen's points where the picture shows them."""
+    points = screen.points[: screen.used]  # The rest is stale memory, which must not be pickled.
+    if screen.distortion is not None:
+        _move(screen.distortion, points := points.copy())
+    return points
+
+
+def bent_runs(screen: Screen, runs: Runs) -> Runs:
+    """The runs in pieces that the lens leaves straight, less what lies beyond its disc."""
+    if screen.distortion is None:
+        return runs
+    (pairs, starts, _), room = runs, 2 * len(runs.pairs) + 4096
+    screen.make_room(screen.used + room // 2)
+    while True:
+        kept = np.empty((room, 2), np.int32), np.zeros_like(starts), np.empty(room, np.int32)
+        used = _halve_edges(screen.distortion, screen.points, screen.used, pairs, starts, *kept)
+        limits.check_counts(vertices=used)
+        if screen.make_room(used) and kept[1][-1] <= room:
+            screen.used = used
+            return runs.refined(*kept)
+        room = max(room, int(kept[1][-1]))
+
+
+def bent_triangles(screen: Screen, lens: Distortion, triangles: I32x2) -> tuple[I32x2, I32]:
+    """The same for triangles; and which of them each piece is from. Neighbours split alike."""
+    room, stack = 2 * len(triangles) + 65536, np.empty((_DEEPEST + 2, 4), np.int32)
+    while True:
+        limits.check_counts(corners=3 * room)
+        screen.make_room(screen.used + room // 2)
+        kept, origins = np.empty((room, 3), np.int32), np.empty(room, np.int32)
+        table = np.full(2 * (len(screen.points) - screen.used) + 1, -1, np.int32)
+        known = lens, screen.camera, screen.points, screen.used, triangles
+        used, count = _halve_triangles(*known, table, stack, kept, origins)
+        if count >= 0:
+            screen.used = used
+            return kept[:count], origins[:count]
+        room *= 4
+
+
+@helper
+def _from_axis(lens: Distortion, point: Simd) -> tuple[float, float]:
+    return (point[0] - lens.cx) / lens.fx, (point[1] - lens.cy) / lens.fy
+
+
+@helper
+def _beyond(lens: Distortion, point: Simd) -> bool:
+    x, y = _from_axis(lens, point)
+    return x * x + y * y > lens.radius * lens.radius
+
+
+@routine
+def _moved(lens: Distortion, point: Simd) -> Simd:
+    """A point's place in the picture. One beyond the disc is first drawn in to its rim."""
+    x, y = _from_axis(lens, point)
+    if x * x + y * y > lens.radius * lens.radius:
+        share = lens.radius / math.sqrt(x * x + y * y)
+        x, y = x * share, y * share
+    x, y = distorted(lens.model, x, y)
+    return vmin(vmax(pack(x * lens.fx + lens.cx, y * lens.fy + lens.cy), -GUARD), GUARD)
+
+
+@kernel
+def _move(lens: Distortion, points: F64x2Out) -> None:
+    for row in range(len(points)):
+        store(points, 4 * row, _moved(lens, load(points, 4 * row, 4)))
+
+
+@routine
+def _bent_length(lens: Distortion, p: Simd, q: Simd) -> float:
+    """A side's squared length if it must be halved, or else 0. Its direction makes no difference.
+
+    It is tried at its thirds, since a line through the axis has no error in its middle.
+    """
+    way = q - p
+    length = float(way[0] * way[0] + way[1] * way[1])
+    if length <= lens.straight * lens.straight:
+        return 0.0
+    a, b = _moved(lens, p), _moved(lens, q)
+    first = _moved(lens, (p + p + q) * (1 / 3)) - (a + a + b) * (1 / 3)
+    second = _moved(lens, (q + q + p) * (1 / 3)) - (b + b + a) * (1 / 3)
+    strays = vmax(first * first, second * second)
+    return length if strays[0] + strays[1] > SAG * SAG else 0.0
+
+
+@helper
+def _within_disc(lens: Distortion, p: Simd, q: Simd) -> tuple[float, float]:
+    """From where to where a line is in the disc, as shares of its length."""
+    if not (_beyond(lens, p) or _beyond(lens, q)):
+        return 0.0, 1.0
+    (x, y), (run, rise) = _from_axis(lens, p), _from_axis(lens, q)
+    run, rise = run - x, rise - y
+    a, b = run * run + rise * rise, x * run + y * rise
+    root = b * b - a * (x * x + y * y - lens.radius * lens.radius)
+    if not root > 0:
+        return 0.0, 0.0
+    return max((-b - math.sqrt(root)) / a, 0.0), min((math.sqrt(root) - b) / a, 1.0)
+
+
+@kernel
+def _halve_edges(
+    lens: Distortion,
+    points: F64x2Out,
+    used: int,
+    pairs: I32x2,
+    starts: I64,
+    kept: I32x2Out,
+    kept_starts: I64Out,
+    origins: I32Out,
+) -> int:
+    """Returns the points in use. It counts all that it needs, but writes only what fits."""
+    count = 0
+    for run in range(len(starts) - 1):
+        for edge in range(starts[run], starts[run + 1]):
+            tip, end = int(pairs[edge, 0]), int(pairs[edge, 1])
+            p, q = load(points, 4 * tip, 4), load(points, 4 * end, 4)
+            start, stop = _within_disc(lens, p, q)
+            p, way = p + (q - p) * start, (q - p) * (stop - start)
+            if 0 < start < stop:
+                store(points, 4 * min(used, len(points) - 1), p)
+                tip, used = used, used + 1
+            done, step = 0.0 if start < stop else 1.0, 1.0
+            while done < 1:
+                while _bent_length(lens, p + way * done, p + way * (done + step)) > 0:
+                    step /= 2
+                done, head = done + step, end
+                if done < 1 or stop < 1:
+                    store(points, 4 * min(used, len(points) - 1), p + way * done)
+                    head, used = used, used + 1
+                if count < len(kept):
+                    kept[count, 0], kept[count, 1], origins[count] = tip, head, edge
+                tip, count = head, count + 1
+                while step < 1 and int(done / step) & 1 == 0:
+                    step *= 2
+        kept_starts[run + 1] = count
+    return used
+
+
+@kernel
+def _halve_triangles(
+    lens: Distortion,
+    camera: F64x2,
+    points: F64x2Out,
+    used: int,
+    triangles: I32x2,
+    table: I32Out,
+    stack: I32x2Out,
+    kept: I32x2Out,
+    origins: I32Out,
+) -> tuple[int, int]:
+    """Returns the points in use and the triangles kept, or -1 for those if room ran out."""
+    count, low, high = 0, load(camera, 20, 4), load(camera, 24, 4)
+    for number in range(len(triangles)):
+        store(stack, 0, pack(triangles[number, 0], triangles[number, 1], triangles[number, 2], 0))
+        height = 1
+        while height:
+            if used >= len(points) or count >= len(kept):
+                return used, -1
+            height -= 1
+            i, j, k, depth = stack[height, 0], stack[height, 1], stack[height, 2], stack[height, 3]
+            p, q, r = load(points, 4 * i, 4), load(points, 4 * j, 4), load(points, 4 * k, 4)
+            if bits((vmax(vmax(p, q), r) < low) | (vmin(vmin(p, q), r) > high)) & 3:
+                continue
+            a, b, c = _bent_length(lens, p, q), _bent_length(lens, q, r), _bent_length(lens, r, p)
+            if a + b + c == 0 or depth == _DEEPEST:
+                kept[count, 0], kept[count, 1], kept[count, 2], origins[count] = i, j, k, number
+                count += int(not (_beyond(lens, p) and _beyond(lens, q) and _beyond(lens, r)))
+                continue
+            if b > a and b >= c:  # The longest side that bends comes first.
+                i, j, k, p, q = j, k, i, q, r
+            elif c > a:
+                i, j, k, p, q = k, i, j, r, p
+            middle = numbered(points, used, table, (p + q) * 0.5)
+            used += middle == used
+            store(stack, 4 * height, pack(i, middle, k, depth + 1))
+            store(stack, 4 * height + 4, pack(np.int32(middle), j, k, depth + 1))
+            height += 2
+    return used, count
