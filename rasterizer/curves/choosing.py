@@ -1,13 +1,16 @@
 """Which of a scene's lines a style asks for. Later stages do not care how each was found."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
 
 from rasterizer import checks
+from rasterizer import threads as threading
 from rasterizer.camera.projection import Projection
 from rasterizer.curves.contours import contours
 from rasterizer.curves.feature_lines import feature_lines
 from rasterizer.curves.instances import instances_of
-from rasterizer.curves.intersections.lines import with_intersections
+from rasterizer.curves.intersections.lines import intersections
 from rasterizer.curves.pens import Curves, with_pens
 from rasterizer.curves.segments import Kind, Segments, merged
 from rasterizer.curves.wireframe import dots, wireframe
@@ -21,6 +24,7 @@ from rasterizer.transform import Vector
 
 # A CAD model's triangles are an accident of reading it, so its wireframe is its true edges.
 _CAD_WIREFRAME = frozenset(FEATURE_KINDS) - {"intersection"}
+_SHARED = 300  # Below this many vertices, waking another thread costs more than it saves.
 
 
 class _Plan(NamedTuple):
@@ -33,24 +37,35 @@ class _Plan(NamedTuple):
 
 
 def chosen_curves(
-    scene: Scene, projection: Projection, style: Style, up: Vector | None = None
+    scene: Scene, projection: Projection, style: Style, up: Vector | None = None, threads: int = 1
 ) -> Curves:
     """`up` is the axis of contours where the style names none. By default it is the file's."""
     packing = scene.packing
     if (plan := _plan(packing, style)).finished:
         return plan.finished
-    parts = []
-    if groups := [group for group in packing.groups if group.rows.start in plan.kinds]:
-        for instances in instances_of(scene, projection, groups):
-            parts += feature_lines(
-                instances, plan.kinds[instances.rows.start], style, packing.looks
-            )
-    if plan.crossing:
-        parts = with_intersections(scene, plan.crossing, parts)
+    search = partial(intersections, scene, plan.crossing)
+    features = partial(_features, scene, projection, style, plan)
+    if not plan.crossing:
+        parts = features()
+    elif packing.point_count < _SHARED or intersections.known(scene, plan.crossing):
+        parts = search().added_to(features())
+    else:  # The search is mostly kernels, so it runs well beside the rest.
+        jobs: list[Callable[[], Any]] = [features, search]
+        others, found = threading.spread(lambda job: job(), jobs, threads)
+        parts = found.added_to(others)
     if style.contours:
         axis = checks.axis("contour_axis", style.contour_axis or up or scene.up or "y")
         parts.append(contours(scene, style.contours, axis))
     return with_pens(merged([plan.steady, *parts]), packing, style)
+
+
+def _features(scene: Scene, projection: Projection, style: Style, plan: _Plan) -> list[Segments]:
+    packing, parts = scene.packing, []
+    if groups := [group for group in packing.groups if group.rows.start in plan.kinds]:
+        for instances in instances_of(scene, projection, groups):
+            kinds = plan.kinds[instances.rows.start]
+            parts += feature_lines(instances, kinds, style, packing.looks)
+    return parts
 
 
 @derived

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rasterizer import transform as tf
-from rasterizer.curves.posed import in_world, per_poses, stretches, summed, world_segments
+from rasterizer.curves.posed import PerPoses, in_world, stretches, summed, world_segments
 from rasterizer.curves.segments import NO_SEGMENTS, Kind, Segments
 from rasterizer.jit.arrays import I32, joined
 from rasterizer.mesh.mesh import Mesh
@@ -15,7 +15,7 @@ from rasterizer.scene.scene import Scene
 from rasterizer.transform import Vector
 
 
-@per_poses
+@PerPoses
 def contours(scene: Scene, count: int, axis: Vector) -> Segments:
     """The scene's extent along the axis is cut into `count` equal layers, and each is sliced
     through its middle."""

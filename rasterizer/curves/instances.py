@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rasterizer import transform as tf
 from rasterizer.camera.projection import Projection
-from rasterizer.curves.posed import instanced_segments, inverses_of, summed
+from rasterizer.curves.posed import instanced_segments, inverses_of
 from rasterizer.curves.segments import Kind, Segments
 from rasterizer.jit.arrays import F64, I32, F64x2, I32x2
 from rasterizer.mesh.mesh import Mesh
@@ -55,12 +56,23 @@ class Instances(NamedTuple):
 
 
 def instances_of(scene: Scene, projection: Projection, groups: list[Group]) -> list[Instances]:
-    poses, (*eye, w), (inverse, shrinks) = scene.poses, projection.eye, inverses_of(scene)
-    eyes = np.full((len(poses), 4), w)
-    eyes[:, :3] = summed(inverse * (eye - w * poses[:, 12:])[:, None]) + w * poses[:, 9:12]
-    each = poses, eyes, world_tolerances(scene, projection) * shrinks, shrinks
-    count = scene.packing.point_count
+    (inverse, shrinks), count = inverses_of(scene), scene.packing.point_count
+    blurs = world_tolerances(scene, projection) * shrinks
+    each = scene.poses, _eyes(scene.poses, inverse, projection), blurs, shrinks
+    if len(scene.poses) == 1:
+        return [Instances(*group[:3], count, projection, *each) for group in groups]
     return [
         Instances(mesh, rows, first, count, projection, *(array[rows] for array in each))
         for mesh, rows, first, *_ in groups
     ]
+
+
+def _eyes(poses: F64x2, inverse: F64, projection: Projection) -> F64x2:
+    # For one object, plain numbers are several times as fast as arrays.
+    x, y, z, w = projection.eye
+    single = len(poses) == 1
+    pose = poses[0].tolist() if single else poses.T
+    rows = inverse[0].tolist() if single else inverse.transpose(1, 2, 0)
+    offset = x - w * pose[12], y - w * pose[13], z - w * pose[14]
+    eye = [tf.dot(rows[k], offset) + w * pose[9 + k] for k in range(3)]
+    return np.array([[*eye, w]]) if single else np.column_stack([*eye, np.full(len(poses), w)])

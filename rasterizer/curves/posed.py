@@ -1,8 +1,7 @@
 """What follows from a scene's poses alone, and is kept for as long as they stay."""
 
 from collections.abc import Callable
-from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -14,32 +13,36 @@ from rasterizer.scene.packing import Packing
 from rasterizer.scene.placing import Points
 from rasterizer.scene.scene import Scene
 
-F = TypeVar("F", bound=Callable[..., Any])
+R = TypeVar("R")
 
 UNMOVED = np.eye(5, 3).reshape(1, 15)
 
 
-def per_poses(function: F) -> F:
-    """Keep the last result of `function(scene, *options)` for each packing.
+class PerPoses(Generic[R]):
+    """Keeps the last result of `function(scene, *options)` for each packing.
 
     It takes no lock, so threads that draw different moments do not wait for each other.
     """
-    last: WeakKeyDictionary[Packing, tuple[F64x2, Any, Any]] = WeakKeyDictionary()
 
-    @wraps(function)
-    def cached(scene: Scene, *options: Any) -> Any:
-        if known := last.get(scene.packing):
-            poses, asked, result = known
-            if asked == options and (poses is scene.poses or np.array_equal(poses, scene.poses)):
-                return result
-        result = function(scene, *options)
-        last[scene.packing] = scene.poses, options, result
+    def __init__(self, function: Callable[..., R]) -> None:
+        self._function = function
+        self._last: WeakKeyDictionary[Packing, tuple[F64x2, Any, R]] = WeakKeyDictionary()
+
+    def known(self, scene: Scene, *options: Any) -> R | None:
+        if (last := self._last.get(scene.packing)) is None:
+            return None
+        poses, asked, result = last
+        same = asked == options and (poses is scene.poses or np.array_equal(poses, scene.poses))
+        return result if same else None
+
+    def __call__(self, scene: Scene, *options: Any) -> R:
+        if (result := self.known(scene, *options)) is None:
+            result = self._function(scene, *options)
+            self._last[scene.packing] = scene.poses, options, result
         return result
 
-    return cast(F, cached)
 
-
-@per_poses
+@PerPoses
 def inverses_of(scene: Scene) -> tuple[F64, F64]:
     """Each pose's `inverse_axes`, and about how long a unit of the world is to its mesh."""
     inverse = inverse_axes(scene.poses)

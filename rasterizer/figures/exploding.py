@@ -8,6 +8,7 @@ from rasterizer.curves.posed import in_world, inverse_axes, summed
 from rasterizer.figures.arranging import Member, members_of, rearranged
 from rasterizer.figures.parting import Shape, parting_moves
 from rasterizer.figures.parts import check_parts, divided, is_one_part, owner_of, part_labels
+from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.scene.scene import Scene, Subject
 
@@ -24,17 +25,20 @@ def exploded(subject: Subject, amount: float, *, seconds: float | None = None) -
     members = members_of(scene)
     by_solid, has_faces = is_one_part(members), any(m.mesh.face_count for m in members)
     numbers: dict[Hashable, int] = {}
+    splits: dict[Mesh, list[tuple[Hashable, Mesh]]] = {}
     pieces: list[list[tuple[Member, int]]] = []
     for member in members:
         mesh, owner = member.mesh, owner_of(member)
         if not len(mesh.vertices) or (has_faces and not mesh.face_count and not member.role):
             pieces.append([(member, -1)])  # A grid or a set of axes stays where it is.
             continue
-        labels, keys = part_labels(mesh, by_solid)
+        if mesh not in splits:  # Objects that share a mesh go on sharing its pieces.
+            labels, keys = part_labels(mesh, by_solid)
+            splits[mesh] = [(keys[label], own) for label, own in divided(mesh, labels).items()]
         pieces.append(
             [
-                (member.holding(own), numbers.setdefault((owner, keys[label]), len(numbers)))
-                for label, own in divided(mesh, labels).items()
+                (member.holding(own), numbers.setdefault((owner, key), len(numbers)))
+                for key, own in splits[mesh]
             ]
         )
     check_parts(len(numbers))

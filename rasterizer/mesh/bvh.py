@@ -61,7 +61,7 @@ def bvh_of(mesh: Mesh) -> Bvh:
 def _divide(
     vertices: F64x2, triangles: I32x2, centres: F64x2Out, numbers: I32Out, nodes: I32x2Out
 ) -> int:
-    """Split each node across the middle of its triangles' centres. Returns the count of nodes.
+    """Split each node at the mean of its triangles' centres. Returns the count of nodes.
 
     Meanwhile the HUB column holds a node's depth.
     """
@@ -77,19 +77,20 @@ def _divide(
         nodes[node, CHILD] = 0
         if stop - start > LEAF:
             low = high = load(centres, 4 * start, 4)
+            total = low * 0.0
             for t in range(start, stop):
                 centre = load(centres, 4 * t, 4)
-                low, high = vmin(centre, low), vmax(centre, high)
+                low, high, total = vmin(centre, low), vmax(centre, high), total + centre
             size = high - low
             axis = 0 if size[0] >= size[1] else 1
             axis = axis if size[axis] >= size[2] else 2
-            middle, split = (low[axis] + high[axis]) / 2, start
+            middle, split = total[axis] / (stop - start), start
             for t in range(start, stop):  # Swapping every time spares a branch that is a toss-up.
                 centre, below = load(centres, 4 * t, 4), centres[t, axis] < middle
                 store(centres, 4 * t, load(centres, 4 * split, 4))
                 store(centres, 4 * split, centre)
                 split += int(below)
-            if split == start or depth > _BY_SPACE:
+            if not start < split < stop or depth > _BY_SPACE:
                 split = (start + stop) // 2
             nodes[node, CHILD] = used
             nodes[used, START], nodes[used, STOP], nodes[used, HUB] = start, split, depth + 1

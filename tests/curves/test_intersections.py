@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import rasterizer as rz
 from rasterizer import transform as tf
+from rasterizer.curves.choosing import chosen_curves
 from rasterizer.curves.intersections import search
 from rasterizer.curves.posed import in_world
 from rasterizer.curves.segments import Kind
@@ -192,3 +193,13 @@ def test_real_files(corpus):
     points, pairs = np.unique(ends.reshape(-1, 3).round(5), axis=0, return_inverse=True)
     loops = components(len(points), *pairs.reshape(-1, 2).T)
     assert loops.max() + 1 == 3  # Round the spout, and both ends of the handle.
+
+
+def test_a_second_thread_changes_nothing():
+    def lines(threads):
+        scene = apart(solids.torus(24, 12), solids.torus(24, 12, at=(1, 0.1, 0)))
+        projection = ISO.fit(scene).projection(SIZE, scene.hull)
+        return chosen_curves(scene, projection, FEATURE, threads=threads).segments
+
+    assert Kind.INTERSECTION in lines(2).kinds
+    assert np.array_equal(lines(2).pairs, lines(1).pairs)

@@ -9,26 +9,25 @@ import numpy as np
 from rasterizer.curves.intersections import search
 from rasterizer.curves.intersections.burial import Buried, Remains, remains_of, unburied
 from rasterizer.curves.intersections.seams import Placed, Seams, seams_of
-from rasterizer.curves.posed import UNMOVED, instanced_segments, per_poses, world_segments
+from rasterizer.curves.posed import UNMOVED, PerPoses, instanced_segments, world_segments
 from rasterizer.curves.segments import Kind, Segments, merged
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.scene.scene import Scene
 
 
-class _Found(NamedTuple):
+class Intersections(NamedTuple):
     lines: Segments
     remains: Remains | None
 
-
-def with_intersections(scene: Scene, rows: frozenset[int], lines: list[Segments]) -> list[Segments]:
-    """Feature lines as those of the union of the groups that start at these rows."""
-    found, remains = _found(scene, rows)
-    return [*(unburied(merged(lines), remains) if remains else lines), found]
+    def added_to(self, others: list[Segments]) -> list[Segments]:
+        """The feature lines of separate solids, as those of their union."""
+        return [*(unburied(merged(others), self.remains) if self.remains else others), self.lines]
 
 
-@per_poses
-def _found(scene: Scene, rows: frozenset[int]) -> _Found:
+@PerPoses
+def intersections(scene: Scene, rows: frozenset[int]) -> Intersections:
+    """Those among the groups that start at these rows, which all have faces."""
     groups = [group for group in scene.packing.groups if group.rows.start in rows]
     parts, buried, first_point = [], [], scene.packing.point_count
     for mesh, own, *_ in groups:
@@ -52,7 +51,7 @@ def _found(scene: Scene, rows: frozenset[int]) -> _Found:
             parts.append(world_segments(scene, Kind.INTERSECTION, *seams[:4]))
             buried += [seams.buried] if seams.buried else []
     every = Buried(*map(np.concatenate, zip(*buried, strict=True))) if buried else None
-    return _Found(merged(parts), remains_of(scene, every) if every else None)
+    return Intersections(merged(parts), remains_of(scene, every) if every else None)
 
 
 @derived
