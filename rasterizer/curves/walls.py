@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rasterizer.curves.faces.evidence import COARSEST
 from rasterizer.curves.faces.multicut import components
 from rasterizer.curves.features import dihedrals_of, unpacked
 from rasterizer.jit.arrays import F64, I64, F64x2
@@ -17,7 +18,6 @@ from rasterizer.mesh.mesh import Mesh
 from rasterizer.transform import Vector
 
 _CAPS_TRIED = 256
-_DEFLECTION = 0.005  # Of the mesh's size: the coarsest export that is allowed for.
 
 
 class Walls(NamedTuple):
@@ -69,7 +69,7 @@ def _walls(mesh: Mesh, direction: Vector) -> Walls:
     # tapered or crowned, some side runs across, or all the triangles lean the same way.
     along = _dot(sides, longest[:, None])
     thin = ((along * along >= 0.75 * squares * reach[:, None]) | (squares <= noise)).all(axis=1)
-    thin &= areas * areas <= _DEFLECTION * _DEFLECTION * reach
+    thin &= areas * areas <= COARSEST * COARSEST * reach
     stretches = components(len(thin), found.shallow_pairs)
     leaning = np.where(areas * areas > noise * reach, areas, 0.0)
     wall = np.bincount(stretches, ~thin) == 0

@@ -46,3 +46,34 @@ def test_a_shallow_dome_keeps_its_skyline(distance, rise):
             np.outer(x, camera.axes[0]) + np.outer(height, (0, 1, 0)), (1920, 1080)
         )
         assert distances(skyline, rz.trace(scene, camera, style).visible).max() < 0.3
+
+
+def oval_plate(crown=1.0, taper=1.0):
+    """A plate whose wall is cut at other places along the oval in each of its three rows."""
+    angles = (np.arange(40) + np.array([[0.0], [0.5], [0.2]])) * np.pi / 20
+    scales = np.array([[taper], [crown * (1 + taper) / 2], [1.0]])
+    heights = np.broadcast_to([[0.0], [1.0], [2.0]], angles.shape)
+    net = np.stack([10 * scales * np.cos(angles), 7 * scales * np.sin(angles), heights], -1)
+    points, faces = sheet(net, closed=(False, True))
+    return rz.Mesh(points, [*faces, list(range(40)), list(range(80, 120))])
+
+
+def seen_from_above(mesh, side=1, edges="feature"):
+    camera = rz.Camera(eye=(0, 0, 50 * side), target=(0, 0, 0), lens=rz.Orthographic(height=25))
+    return camera, rz.trace(mesh, camera, rz.Style(edges=edges), size=(1000, 1000)).visible
+
+
+@pytest.mark.parametrize("edges", ["feature", "silhouette"])
+@pytest.mark.parametrize(("side", "first"), [(1, 80), (-1, 0)])
+def test_a_flat_part_seen_square_on_is_its_nearest_rim_alone(edges, side, first):
+    mesh = oval_plate()
+    camera, spans = seen_from_above(mesh, side, edges)
+    rim = camera.project(mesh.vertices[first : first + 40], (1000, 1000))
+    assert len(spans) == 40
+    assert distances(rim, spans).max() < 1e-6
+
+
+@pytest.mark.parametrize("shape", [{"crown": 1.02}, {"taper": 1.02}])
+def test_a_wall_that_really_bulges_keeps_its_outline(shape):
+    _, spans = seen_from_above(oval_plate(**shape))
+    assert spans[..., 0].max() > 500 + 40 * 10.15

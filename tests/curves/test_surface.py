@@ -300,3 +300,14 @@ def test_outlines_of_real_models_match_brute_force(corpus, name):
     mesh = rz.load(corpus / "models" / f"{name}.obj")
     assert {len(sides) for sides in sides_by_edge(triangles_of(mesh)).values()} == {2}
     assert features(mesh)[1] == brute_outline(mesh, EYE)
+
+
+@pytest.mark.parametrize("offset", [0, 100, 900])
+def test_slivers_and_cracks_are_judged_by_the_precision_of_the_file(offset):
+    """Six digits far from the origin put a vertex well off the edge that it should lie on."""
+    middles = [CORNERS[0] * share + CORNERS[3] * (1 - share) for share in (0.3, 0.55)]
+    points = np.vstack([CORNERS, *middles]) @ TILT + offset
+    points = np.array([[float(f"{value:.6g}") for value in row] for row in points])
+    fan = [[0, 1, 9], [9, 1, 8], [8, 1, 3], *HALVES[1:]]
+    assert drawn(Mesh(points, fan)) == CUBE_EDGES
+    assert drawn(Mesh(points, [*fan, [0, 9, 8], [0, 8, 3]])) == CUBE_EDGES

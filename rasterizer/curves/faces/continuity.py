@@ -9,8 +9,8 @@ from rasterizer.jit.decorators import kernel
 from rasterizer.jit.vectors import cross, dot, row, step, unit
 
 _LEAST_ANGLE = 0.03  # Radians. Faces that are meant to be tangent can be a degree or two off.
-_TURNS = 0.9
-_FAN = 12
+_TURNS = 0.9  # In place of a half, for uneven triangles.
+_FAN = 12  # The most triangles that are looked at round one vertex.
 
 
 def is_tangent(mesh: Tessellation, faces: I32, boundary: I64) -> NDArray[np.bool_]:

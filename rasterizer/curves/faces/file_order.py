@@ -26,7 +26,10 @@ def is_by_face(clusters: I32) -> bool:
 def written_together(
     clusters: I32, pairs: I32x2, firm: NDArray[np.bool_]
 ) -> tuple[I32, NDArray[np.bool_]]:
-    """Pieces that were written in one go, and which pairs of triangles were written well apart."""
+    """Pieces that were written in one go, and which pairs of triangles were written well apart.
+
+    A pair that is `firm` does not join a piece together.
+    """
     count, changes = len(clusters), _changes(clusters)
     low, high = np.minimum(pairs[:, 0], pairs[:, 1]), np.maximum(pairs[:, 0], pairs[:, 1])
 

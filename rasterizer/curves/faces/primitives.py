@@ -12,8 +12,16 @@ import numpy as np
 from rasterizer.curves.faces import revolution
 from rasterizer.curves.faces.facets import Facets
 from rasterizer.curves.faces.revolution import CYLINDER, TORUS, Surface, cylindrical, probe
+from rasterizer.curves.faces.seeds import (
+    PATCH,
+    ROOM,
+    STRIPS,
+    gather_seed,
+    height_of,
+    sample_vertices,
+)
 from rasterizer.curves.faces.tessellation import Tessellation
-from rasterizer.jit.arrays import I32, F64Out, F64x2, F64x2Out, I32Out, I32x2
+from rasterizer.jit.arrays import F64, I32, F64Out, F64x2, F64x2Out, I32Out, I32x2
 from rasterizer.jit.decorators import helper, kernel, routine
 from rasterizer.jit.vectors import add, cross, dot, row, step
 
@@ -21,12 +29,6 @@ from rasterizer.jit.vectors import add, cross, dot, row, step
 # torus, circles) its vertices lie, and its sag: how far a triangle's middle gets from the surface.
 SHAPE, SIZE, PLACES, SAG = 10, 11, 12, 13
 
-# Seeds are first patches of like triangles. What those leave is mostly too narrow for a patch, so
-# the second seeds run across the longest edges, from strip to strip of a cylinder or a cone.
-_PATCH, _STRIPS = 0, 1
-_PATCH_SIZE, _STRIPS_SIZE = 20, 9
-_SAMPLE = 32  # The triangles of a region to which its surface is fitted.
-_ROOM = 128  # For a seed and its neighbours, and for a sample's vertices.
 # The search ends after this many seeds have failed, and this many more for each primitive found.
 _PATIENCE, _REWARD = 600, 40
 
@@ -39,9 +41,9 @@ class Primitives(NamedTuple):
 def find_primitives(mesh: Tessellation, facets: Facets, tolerance: float) -> Primitives:
     count = len(mesh.triangles)
     labels, queue, marks, tried = np.full((4, count), -1, np.int32)
-    seen, sample = np.full(len(mesh.points), -1, np.int32), np.empty(_ROOM, np.int32)
+    seen, sample = np.full(len(mesh.points), -1, np.int32), np.empty(ROOM, np.int32)
     rows = np.empty((count // 4 + 1, SAG + 1))
-    scratch = queue, marks, tried, seen, sample, np.empty(max(_ROOM, revolution.SCRATCH))
+    scratch = queue, marks, tried, seen, sample, np.empty(max(ROOM, revolution.SCRATCH))
     return Primitives(labels, rows[: _find(mesh, facets, tolerance, labels, rows, *scratch)])
 
 
@@ -49,48 +51,6 @@ def find_primitives(mesh: Tessellation, facets: Facets, tolerance: float) -> Pri
 def surface_of(rows: F64x2, i: int) -> Surface:
     centre, axis = (rows[i, 0], rows[i, 1], rows[i, 2]), (rows[i, 3], rows[i, 4], rows[i, 5])
     return centre, axis, rows[i, 6], rows[i, 7], rows[i, 8], rows[i, 9]
-
-
-@routine
-def _seed(
-    mesh: Tessellation, labels: I32Out, way: int, queue: I32Out, marks: I32Out, costs: F64Out
-) -> int:
-    """Gather free triangles round the first in the queue, cheapest first; mark and count them."""
-    area, mark = mesh.areas[queue[0]], marks[queue[0]]
-    size, stop, costs[0] = 0, 1, 0.0
-    while size < stop and size < (_PATCH_SIZE if way == _PATCH else _STRIPS_SIZE):
-        best = size
-        for i in range(size + 1, stop):
-            best = i if costs[i] < costs[best] else best
-        t, cost = queue[best], costs[best]
-        queue[best], costs[best] = queue[size], costs[size]
-        queue[size], half = t, mesh.first[t]
-        size += 1
-        while half >= 0 and stop < _ROOM:
-            other = mesh.owners[half ^ 1]
-            ratio = mesh.areas[other] / area
-            if labels[other] < 0 and marks[other] != mark and 0 < ratio < 20:
-                unlike = ratio * ratio if ratio > 1 else 1 / ratio / ratio
-                costs[stop] = cost + unlike if way == _PATCH else -mesh.lengths[half >> 1]
-                marks[other], queue[stop] = mark, other
-                stop += 1
-            half = mesh.following[half]
-    return size
-
-
-@routine
-def _sample(
-    triangles: I32x2, queue: I32Out, size: int, seen: I32Out, mark: int, sample: I32Out
-) -> int:
-    """List the vertices of triangles from all along the queue, and count them."""
-    count, few = 0, size if size < _SAMPLE else _SAMPLE
-    for i in range(few):
-        t = queue[size - 1 - i * size // few]
-        for k in range(3):
-            if seen[triangles[t, k]] != mark:
-                seen[triangles[t, k]], sample[count] = mark, triangles[t, k]
-                count += 1
-    return count
 
 
 @routine
@@ -110,7 +70,7 @@ def _sag(points: F64x2, triangles: I32x2, t: int, surface: Surface, tolerance: f
 def _even_sag(
     points: F64x2, triangles: I32x2, queue: I32Out, size: int, surface: Surface, tolerance: float
 ) -> float:
-    """The greatest sag in a seed; infinite if that is out of scale with the rest, as a flat's is."""
+    """The greatest sag in a seed; infinite if it is out of scale with the rest, as a flat's is."""
     most = total = 0.0
     for i in range(size):
         sag = _sag(points, triangles, queue[i], surface, tolerance)
@@ -119,13 +79,13 @@ def _even_sag(
 
 
 @helper
-def _height(mesh: Tessellation, t: int) -> float:
-    """A triangle's height over its longest shallow edge."""
-    half, longest = mesh.first[t], 0.0
-    while half >= 0:
-        longest = mesh.lengths[half >> 1] if mesh.lengths[half >> 1] > longest else longest
-        half = mesh.following[half]
-    return float(2 * mesh.areas[t] / longest)
+def _is_even(areas: F64, queue: I32Out, size: int) -> bool:
+    """Whether no triangle in the queue is more than a few times as large as another."""
+    least, most = math.inf, 0.0
+    for i in range(size):
+        area = areas[queue[i]]
+        least, most = area if area < least else least, area if area > most else most
+    return most < 4 * least
 
 
 @routine
@@ -163,8 +123,8 @@ def _spread(
 ) -> tuple[int, float, bool]:
     """Add to the queue what is next to it and on the surface.
 
-    Return its new size and sag, and whether a better fit might go farther. A band of a torus is also
-    a cone, so a region may enter others that are not far larger.
+    Return its new size and sag, and whether a better fit might go farther. A band of a torus is
+    also a cone, so a region may enter others that are not far larger.
     """
     at, mark, near = 0, marks[queue[0]], False
     while at < size:
@@ -202,7 +162,7 @@ def _find(
     """Label the triangles of each primitive, fill in its row, and count the primitives."""
     points, triangles = mesh.points, mesh.triangles
     found = mark = 0
-    for way in range(_PATCH, _STRIPS + 1):
+    for way in range(PATCH, STRIPS + 1):
         failed = 0
         for index in range(len(facets.largest)):
             seed = facets.largest[index]
@@ -212,7 +172,7 @@ def _find(
                 break
             mark += 2
             queue[0], marks[seed] = seed, mark - 1
-            size = _seed(mesh, labels, way, queue, marks, scratch)
+            size = gather_seed(mesh, labels, way, queue, marks, scratch)
             flat = 0
             for i in range(size):
                 marks[queue[i]] = mark
@@ -221,7 +181,7 @@ def _find(
                 continue
             for i in range(size):
                 tried[queue[i]] = way
-            count = _sample(triangles, queue, size, seen, mark, sample)
+            count = sample_vertices(triangles, queue, size, seen, mark, sample)
 
             sag, shape, fitted = math.inf, CYLINDER - 1, 0
             while sag == math.inf and shape < TORUS - way and shape + 3 <= count:
@@ -245,16 +205,18 @@ def _find(
                 )
                 if size > fitted:
                     mark += 1
-                    count = _sample(triangles, queue, size, seen, mark, sample)
+                    count = sample_vertices(triangles, queue, size, seen, mark, sample)
                     if not near:
                         break
                     surface, _ = revolution.refine(
                         surface, points, sample, count, shape, tolerance, False, scratch
                     )
             # Any three parallel lines lie on a cylinder, and any three coaxial circles on a torus.
-            apart = 8 * tolerance + 0.2 * _height(mesh, seed)
+            apart = 8 * tolerance + 0.2 * height_of(mesh, seed)
             circles, meridians = _count_places(surface, points, sample, count, apart, scratch)
-            proven = meridians > 3 if shape < TORUS else meridians > 2 and circles > 3
+            # So do four that are symmetric, such as a wall's and the first of each of its fillets.
+            enough = circles > (3 if _is_even(mesh.areas, queue, size) else 4)
+            proven = meridians > 3 if shape < TORUS else meridians > 2 and enough
             for i in range(size):
                 t = queue[i]
                 tried[t] = way

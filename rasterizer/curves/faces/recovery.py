@@ -7,13 +7,12 @@ from rasterizer.curves.faces import file_order
 from rasterizer.curves.faces.evidence import weigh
 from rasterizer.curves.faces.facets import Facets, find_facets
 from rasterizer.curves.faces.multicut import components, contract
-from rasterizer.curves.faces.primitives import Primitives, find_primitives
+from rasterizer.curves.faces.primitives import SAG, Primitives, find_primitives
+from rasterizer.curves.faces.sides import measure_sides
 from rasterizer.curves.faces.tessellation import Tessellation
 from rasterizer.jit.arrays import F64, I32, I64
 
-_LARGE = 50_000
-
-
+_LARGE = 50_000  # Triangles. A larger mesh is searched only if it looks like a part.
 _LEAST_PRECISION = 1e-7  # Exporters work to about this, whatever the file holds.
 _LEAST_TOLERANCE = 1e-6  # Of fits.
 _REPULSION = 0.7  # Against an attraction of 1: a false line is worse than a missing one.
@@ -42,7 +41,10 @@ def recover_faces(mesh: Tessellation, precision: float, polygons: I32 | None) ->
     if not len(borders):
         return None
 
-    apart, certain, alike = weigh(mesh, facets, primitives, regions, borders, tolerance)
+    measures = measure_sides(mesh, facets, primitives, regions, borders)
+    if (evidence := weigh(measures, primitives.rows[:, SAG], tolerance)) is None:
+        return None
+    apart, certain, alike = evidence
     if apart.all():
         return regions
     apart &= _is_exact(mesh, facets, primitives)[mesh.pairs[borders, 0]]
@@ -50,9 +52,9 @@ def recover_faces(mesh: Tessellation, precision: float, polygons: I32 | None) ->
         return None
     weights = mesh.lengths[borders] * np.where(apart, -_REPULSION, 1.0)
     faces = contract(int(regions.max()) + 1, sides.take(borders, axis=0), weights)[regions]
-    firm = np.zeros(len(between), np.bool_)
+
+    cut, firm = _differ(faces, mesh), np.zeros(len(between), np.bool_)
     firm[borders[certain]] = True
-    cut = _differ(faces, mesh)
     firm &= cut
     if file_order.is_by_face(faces):
         pieces, written_apart = file_order.written_together(faces, mesh.pairs, firm)
@@ -83,7 +85,10 @@ def _differ(faces: I32, mesh: Tessellation) -> NDArray[np.bool_]:
 def _merged(
     mesh: Tessellation, faces: I32, cut: NDArray[np.bool_], firm: NDArray[np.bool_] | None
 ) -> I32:
-    """Join faces whose boundary is mostly not `cut`, or is `jagged`, as no true one is."""
+    """Join faces whose boundary is mostly not `cut`.
+
+    With `firm`, join also those whose boundary is jagged elsewhere, as no true one is.
+    """
     boundary = np.flatnonzero(_differ(faces, mesh))
     weights = np.where(cut[boundary], -1.0, 1.0)
     if firm is not None:
@@ -97,7 +102,7 @@ def _corners(mesh: Tessellation, boundary: I64) -> F64:
     ends = mesh.edges.take(boundary, axis=0)
     along = (mesh.points[ends[:, 1]] - mesh.points[ends[:, 0]]).T / mesh.lengths[boundary]
     x, y, z = (np.bincount(ends.ravel(), np.outer(part, (1, -1)).ravel()) for part in along)
-    corner = (np.bincount(ends.ravel()) == 2) & (x * x + y * y + z * z > 0.6)
+    corner = (np.bincount(ends.ravel()) == 2) & (x * x + y * y + z * z > 0.6)  # 2 - 2 cos 45°.
     count = len(corner)  # At a crease, a vertex has fewer shallow edges than triangles.
     corner &= np.bincount(mesh.edges.ravel())[:count] == np.bincount(mesh.triangles.ravel())[:count]
     return np.add(corner[ends[:, 0]], corner[ends[:, 1]], dtype=np.float64)

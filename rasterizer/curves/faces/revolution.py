@@ -176,6 +176,10 @@ def refine(
         if turn > (2 if fresh else 1) and not worst < 0.6 * before:
             break
         before, start = worst, 4 if fresh and turn == 0 else 0
+        for i in range(
+            2, 4
+        ):  # Where only rounding asks for a tilt, as on a sphere, it stays small.
+            system[9 * i] += 100 * count * tolerance * tolerance
         _eliminate(system, start, shape)
         for i in range(7):
             system[64 + i] = system[8 * i + 7] if start <= i < shape else 0.0

@@ -1,0 +1,64 @@
+"""Choosing the triangles and vertices to which a surface is fitted."""
+
+from rasterizer.curves.faces.tessellation import Tessellation
+from rasterizer.jit.arrays import F64Out, I32Out, I32x2
+from rasterizer.jit.decorators import helper, routine
+
+# Seeds are first patches of like triangles. What those leave is mostly too narrow for a patch, so
+# the second seeds run across the longest edges, from strip to strip of a cylinder or a cone.
+PATCH, STRIPS = 0, 1
+_PATCH_SIZE, _STRIPS_SIZE = 20, 9
+_SAMPLE = 32  # The triangles of a region to which its surface is fitted.
+ROOM = 128  # For a seed and its neighbours, and for a sample's vertices.
+
+
+@routine
+def gather_seed(
+    mesh: Tessellation, labels: I32Out, way: int, queue: I32Out, marks: I32Out, costs: F64Out
+) -> int:
+    """Gather free triangles round the first in the queue, cheapest first; mark and count them."""
+    area, mark = mesh.areas[queue[0]], marks[queue[0]]
+    size, stop, costs[0] = 0, 1, 0.0
+    while size < stop and size < (_PATCH_SIZE if way == PATCH else _STRIPS_SIZE):
+        best = size
+        for i in range(size + 1, stop):
+            best = i if costs[i] < costs[best] else best
+        t, cost = queue[best], costs[best]
+        queue[best], costs[best] = queue[size], costs[size]
+        queue[size], half = t, mesh.first[t]
+        size += 1
+        while half >= 0 and stop < ROOM:
+            other = mesh.owners[half ^ 1]
+            ratio = mesh.areas[other] / area
+            if labels[other] < 0 and marks[other] != mark and 0 < ratio < 20:
+                unlike = ratio * ratio if ratio > 1 else 1 / ratio / ratio
+                costs[stop] = cost + unlike if way == PATCH else -mesh.lengths[half >> 1]
+                marks[other], queue[stop] = mark, other
+                stop += 1
+            half = mesh.following[half]
+    return size
+
+
+@routine
+def sample_vertices(
+    triangles: I32x2, queue: I32Out, size: int, seen: I32Out, mark: int, sample: I32Out
+) -> int:
+    """List the vertices of triangles from all along the queue, and count them."""
+    count, few = 0, size if size < _SAMPLE else _SAMPLE
+    for i in range(few):
+        t = queue[size - 1 - i * size // few]
+        for k in range(3):
+            if seen[triangles[t, k]] != mark:
+                seen[triangles[t, k]], sample[count] = mark, triangles[t, k]
+                count += 1
+    return count
+
+
+@helper
+def height_of(mesh: Tessellation, t: int) -> float:
+    """A triangle's height over its longest shallow edge."""
+    half, longest = mesh.first[t], 0.0
+    while half >= 0:
+        longest = mesh.lengths[half >> 1] if mesh.lengths[half >> 1] > longest else longest
+        half = mesh.following[half]
+    return float(2 * mesh.areas[t] / longest)

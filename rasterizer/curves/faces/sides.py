@@ -1,0 +1,89 @@
+"""Measuring the two sides of each edge at which a facet or a primitive ends."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rasterizer.curves.faces.facets import Facets
+from rasterizer.curves.faces.primitives import PLACES, SAG, SHAPE, Primitives, surface_of
+from rasterizer.curves.faces.revolution import TORUS, probe
+from rasterizer.curves.faces.tessellation import Tessellation
+from rasterizer.jit.arrays import F64, I32, I64, F64x2, F64x2Out
+from rasterizer.jit.decorators import kernel
+from rasterizer.jit.vectors import add, cross, dot, row, step, unit
+
+
+class Sides(NamedTuple):
+    """Items 2i and 2i + 1 are the sides of border edge i."""
+
+    width: F64  # Across the edge.
+    departure: F64  # How far the other side gets from this side's surface.
+    sag: F64
+    ruled: F64  # 1 if the edge is a ruling of this side's cylinder or cone.
+    turn: F64  # The sine of the angle between the two triangles,
+    kink: F64  # and between the two surfaces, if both are primitives.
+    region: I32
+    size: I64  # The region's triangles,
+    thickness: F64  # and those for each edge round it: 1 for a long band, 2 for two, and so on.
+    curved: NDArray[np.bool_]  # It is a primitive,
+    proven: NDArray[np.bool_]  # on more rulings or circles than symmetry could put on one.
+
+
+def measure_sides(
+    mesh: Tessellation, facets: Facets, primitives: Primitives, regions: I32, borders: I64
+) -> Sides:
+    """`regions` number the primitives and then the facets."""
+    rows, out = primitives.rows, np.zeros((6, 2 * len(borders)))
+    _measure(mesh, facets, primitives.of_triangle, rows, borders, out)
+    sizes, pairs = np.bincount(regions), regions[mesh.pairs]
+    region, (a, b) = pairs.take(borders, axis=0).ravel(), pairs.T
+    size, inner = sizes[region], np.bincount(a[a == b], minlength=len(sizes))[region]
+    thickness = size / np.maximum(3 * size - 2 * inner, 1)
+    proven = np.append(rows[:, PLACES] > 4, False).take(region, mode="clip")
+    return Sides._make([*out, region, size, thickness, region < len(rows), proven])
+
+
+@kernel
+def _measure(
+    mesh: Tessellation, facets: Facets, labels: I32, rows: F64x2, borders: I64, out: F64x2Out
+) -> None:
+    """Fill in the first six fields of `Sides`, as rows."""
+    points = mesh.points
+    for i in range(2 * len(borders)):
+        edge = borders[i >> 1]
+        own, other = mesh.owners[2 * edge + (i & 1)], mesh.owners[2 * edge + 1 - (i & 1)]
+        start = row(points, mesh.edges[edge, 0])
+        along = unit(step(points, mesh.edges[edge, 0], mesh.edges[edge, 1]))
+        facet, region = facets.of_triangle[other], labels[own]
+        whole = labels[other] < 0 and labels[facets.largest[facet]] < 0
+        surface = surface_of(rows, region) if region >= 0 else (start, along, 0.0, 0.0, 0.0, 0.0)
+        sag = rows[region, SAG] if region >= 0 else 0.0
+
+        # Three triangles stand for the other side if it is a facet, and else the one at the edge.
+        width = departure = 0.0
+        for j in range(3 if whole and facets.largest[facet] != facets.remotest[facet] else 1):
+            t = other if j == 0 else facets.largest[facet] if j == 1 else facets.remotest[facet]
+            middle = 0.0, 0.0, 0.0
+            for k in range(4 if labels[t] == labels[other] else 0):
+                point = row(points, mesh.triangles[t, k]) if k < 3 else middle
+                middle, across = add(middle, point, 1 / 3), cross(add(point, start, -1.0), along)
+                width = dot(across, across) if dot(across, across) > width else width
+                if region >= 0:  # A flat with its corners on the surface departs in its middle.
+                    off = probe(surface, point)[0] - (4 * sag if k == 3 else 0.0)
+                    departure = off if off > departure else departure
+
+        mine = facets.largest[facets.of_triangle[own]]
+        normal = row(mesh.planes, mine if labels[own] < 0 and labels[mine] < 0 else own)
+        twist = cross(normal, row(mesh.planes, facets.largest[facet] if whole else other))
+        turn, width = math.sqrt(dot(twist, twist)), math.sqrt(width)
+        out[0, i ^ 1], out[2, i], out[4, i] = width, sag, turn
+        out[1, i] = departure if region >= 0 else width * turn
+        if region >= 0:
+            normal = probe(surface, start)[1]
+            ruled = rows[region, SHAPE] < TORUS
+            out[3, i] = ruled and abs(dot(along, unit(cross(normal, surface[1])))) < 0.3
+            if labels[other] >= 0:
+                twist = cross(normal, probe(surface_of(rows, labels[other]), start)[1])
+                out[5, i] = math.sqrt(dot(twist, twist))
