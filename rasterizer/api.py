@@ -7,6 +7,9 @@ from rasterizer.camera.view import View
 from rasterizer.config.load import load_scene
 from rasterizer.config.setup import Setup
 from rasterizer.errors import RasterizerError
+from rasterizer.figures.exploding import exploded
+from rasterizer.figures.highlighting import highlighted
+from rasterizer.figures.sections import section
 from rasterizer.jobs.animation import Animation
 from rasterizer.jobs.batches import batch
 from rasterizer.jobs.pictures import save_frames
@@ -70,7 +73,9 @@ __all__ = [
     "buffers",
     "colored",
     "draw",
+    "exploded",
     "grid",
+    "highlighted",
     "load",
     "load_flight",
     "load_scene",
@@ -78,6 +83,7 @@ __all__ = [
     "render",
     "save_flight",
     "save_frames",
+    "section",
     "sheet",
     "trace",
     "view",

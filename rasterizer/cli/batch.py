@@ -43,6 +43,7 @@ Examples:
     keys.SHEET,
 )
 @options.page_options
+@options.figure_options
 @options.model_options
 @options.camera_options
 @options.style_options

@@ -88,6 +88,7 @@ def camera_options(function: F) -> F:
 
 model_options = group("Models", *keys.MODELS)
 page_options = group("Page", *keys.PAGE)
+figure_options = group("Figure", *keys.FIGURE)
 style_options = group("Style", *keys.STYLE)
 
 THREADS = Setting(

@@ -27,7 +27,7 @@ Examples:
   rasterizer render ship --turntable 72 -o frames/%04d.png
   rasterizer render hull.obj wings.obj --eye -4,2,6 --theme blueprint
   rasterizer render part.stl --sheet --edges feature --hidden dashed
-  rasterizer render part.stl --sheet --dimensions --page A4 -o part.pdf
+  rasterizer render part.stl --sheet --section y=0 --dimensions --page A4 -o part.pdf
   rasterizer render plate.stl --view top -o plate.dxf
   rasterizer render step_%04d.ply -o simulation.mp4
   rasterizer render part.stl --edges feature -o -
@@ -51,6 +51,7 @@ Examples:
     *keys.PICTURE,
 )
 @options.page_options
+@options.figure_options
 @options.model_options
 @options.camera_options
 @options.style_options

@@ -31,6 +31,7 @@ Examples:
     Setting("output", Kind(str, "FOLDER"), "For saved pictures and flights. Default: output."),
     options.THREADS,
 )
+@options.figure_options
 @options.model_options
 @options.camera_options
 @options.style_options

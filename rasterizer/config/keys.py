@@ -8,6 +8,7 @@ ever removed, renamed or given another meaning. No two tables of settings share 
 from rasterizer import checks, limits, paper
 from rasterizer import settings as kind
 from rasterizer.camera.view_names import VIEWS
+from rasterizer.figures.planes import parse_plane
 from rasterizer.mesh.units import MILLIMETRES
 from rasterizer.scene.style import THEMES, Style
 from rasterizer.settings import AXIS, COLOR, SWITCH, TOGGLE, XYZ, Kind, Setting, Vector
@@ -88,6 +89,11 @@ MOTION = (
     Setting("steps", kind.tables(*_STEP)),
     Setting("flight", kind.path("FILE"), "Follow a flight that `view` recorded."),
     Setting("still", SWITCH, "Hold the camera still, though the scene file moves it."),
+    Setting(
+        "explode_time",
+        kind.positive("SECONDS"),
+        "Start assembled, and take this long to --explode.",
+    ),
     Setting("sequence", SWITCH, "Draw the models one after another. So does a name with %04d."),
     Setting("fps", _NUMBER, "Frames a second. Default: 30."),
     Setting("frames", _FRAMES, "How many frames. Default: all of the motion."),
@@ -127,6 +133,19 @@ PAGE = (
     Setting("projection", kind.choice(("third", "first")), "The angle of a sheet. Default: third."),
     Setting("title", _TEXT, "For the title block. Default: the model's name."),
     Setting("date", _TEXT, "For the title block. Default: none."),
+)
+FIGURE = (
+    Setting(
+        "section",
+        kind.text("PLANE", parse_plane),
+        "Cut at y=0, y (the middle) or NX,NY,NZ=D, and remove the near side.",
+    ),
+    Setting("explode", kind.number("AMOUNT", 0, 1000), "Move parts apart. At 0.5 they are clear."),
+    Setting(
+        "highlight",
+        Kind(list[str], "NAME,...", check=checks.names, repeats=True),
+        "Pick out these parts, and fade the rest.",
+    ),
 )
 PICTURE = (
     SIZE,
@@ -193,7 +212,7 @@ TABLES = {
     "style": STYLE,
     "motion": MOTION,
     "controller": CONTROLLER,
-    "picture": (*PICTURE, *PAGE),
+    "picture": (*PICTURE, *PAGE, *FIGURE),
 }
 KEYWORDS = {one.name: one for table in (*TABLES.values(), MODELS) for one in table}
 

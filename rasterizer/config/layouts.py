@@ -14,7 +14,9 @@ _VIEWS = ("front", "top", "side", "iso")
 def layout_from(settings: Settings) -> Layout:
     found = {
         name: keys.KEYWORDS[name].kind.check(name, value)
-        for name, value in picked(settings, ["sheet", "views", *keys.names(keys.PAGE)]).items()
+        for name, value in picked(
+            settings, ["sheet", "views", *keys.names(keys.PAGE + keys.FIGURE)]
+        ).items()
     }
     dimensions = found.get("dimensions", False)
     # Dimensions need a view along an axis. If none is named, a sheet has three.
@@ -24,7 +26,7 @@ def layout_from(settings: Settings) -> Layout:
         page=Page(found.get("page"), **picked(found, "scale unit dpi title date")),
         paged=bool(picked(found, "page scale")),
         dimensions=dimensions,
-        **picked(found, "projection"),
+        **picked(found, "projection section explode highlight"),
     )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from rasterizer.config import file, keys
 from rasterizer.config.cameras import camera_from
 from rasterizer.config.conflicts import Settings, check_conflicts, overridden, picked
+from rasterizer.config.figures import figure_from
 from rasterizer.config.flights import flight_from, unpacked
 from rasterizer.config.layouts import layout_from, style_from
 from rasterizer.config.motions import controller_from, timing_from
@@ -67,12 +68,14 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
         scene = Timeline(Simulation(tuple(objects), changing, for_models))
     if series or pictures:
         timing["frames"] = timing["frames"] or len(pictures or max(series, key=len))
+    camera = camera_from(merged, scene)
+    scene = figure_from(merged, timing, scene, camera)
     named = picked(merged, "over flight").values()
     others = (Path(path) for path in named if isinstance(path, str | os.PathLike))
     paper_style = style_from(merged, on_paper=True)
     return Setup(
         scene=scene,
-        camera=camera_from(merged, scene),
+        camera=camera,
         style=paper_style if layout.paged else style,
         paper_style=paper_style,
         layout=layout.titled(model_stem(paths[0]) if paths else ""),

@@ -24,7 +24,7 @@ from rasterizer.pages.layout import Layout
 from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.render import render
 from rasterizer.readers.load import load, model_stem
-from rasterizer.scene.scene import colored
+from rasterizer.scene.scene import Scene, colored
 from rasterizer.scene.style import Style, style_for
 from rasterizer.writers.table import STILLS, Format, format_named
 
@@ -125,7 +125,8 @@ class Recipe:
         subject = colored(mesh, by=self.color_by) if self.color_by else mesh
         pictures = []
         for (view, camera), at_hand in zip(self.cameras.items(), order.digests, strict=True):
-            shot = Animation(subject, camera, self.style, size=self.size)
+            figure = self.layout.figure(Scene.of(subject), camera, self.style)
+            shot = Animation(figure, camera, self.style, size=self.size)
             frames: Frames = shot
             if self.layout:
                 layout = self.layout.titled(model_stem(order.source))

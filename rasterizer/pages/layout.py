@@ -1,18 +1,21 @@
-"""A sheet or a page, as settings that any number of models can be drawn with."""
+"""A sheet, a page or a figure, as settings that any number of models can be drawn with."""
 
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 from rasterizer import checks
 from rasterizer.camera.lenses import Orthographic, Perspective
-from rasterizer.camera.view import AnyCamera, View
-from rasterizer.limits import Size
+from rasterizer.camera.view import AnyCamera, View, camera_for
+from rasterizer.figures.exploding import exploded
+from rasterizer.figures.highlighting import highlighted
+from rasterizer.figures.sections import section
+from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.pages.page import LONGEST_TITLE, Page, page_for
 from rasterizer.pages.sheet import sheet
 from rasterizer.pages.single_view import on_page
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.scene.scene import Scene
-from rasterizer.scene.style import Style
+from rasterizer.scene.style import FILL_WORDS, Style
 from rasterizer.writers.table import Format
 
 _NO_PAGE = Page(None)
@@ -20,7 +23,8 @@ _NO_PAGE = Page(None)
 
 @dataclass(frozen=True)
 class Layout:
-    """With `views` it is a sheet, and otherwise one view. See `sheet` and `on_page`.
+    """With `views` it is a sheet, and otherwise one view. See `sheet` and `on_page`, and for the
+    figure `section`, `exploded` and `highlighted`.
 
     `page` is used if `paged`, which by default it is if given. Otherwise it only holds the model's
     unit, and what a title block would say.
@@ -33,11 +37,14 @@ class Layout:
     dimensions: bool = False
     section: Any = None
     projection: str = "third"
+    explode: float = 0.0
+    highlight: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         checks.settle(
             self, views=tuple(checks.names("views", self.views)), page=page_for(self.page)
         )
+        checks.settle(self, highlight=tuple(checks.names("highlight", self.highlight)))
         if self.paged is None:
             checks.settle(self, paged=self.page is not _NO_PAGE)
         if self.dimensions and not self.views:  # Their sizes are in millimetres.
@@ -46,6 +53,18 @@ class Layout:
     def __bool__(self) -> bool:
         """Whether this is more than a plain picture."""
         return bool(self.views or self.paged)
+
+    def figure(
+        self, scene: Scene, camera: AnyCamera, style: Style, seconds: float | None = None
+    ) -> Scene:
+        """The scene highlighted, cut open toward the camera, and exploded: at once, or over so many
+        `seconds`. A sheet makes its own cut."""
+        if self.highlight:
+            fill = None if style.fill is None or style.fill in FILL_WORDS else style.fill
+            scene = highlighted(scene, *self.highlight, fill=fill)
+        if self.section is not None and not self.views:
+            scene = section(scene, self.section, toward=camera_for(camera, scene, DEFAULT_SIZE))
+        return exploded(scene, self.explode, seconds=seconds) if self.explode else scene
 
     def titled(self, title: str) -> "Layout":
         return (

@@ -22,6 +22,7 @@ from rasterizer.pages.measuring import Units, measures_of
 from rasterizer.pages.page import MARGIN, Page, page_for, pixels_of, with_pens
 from rasterizer.pages.panels import Panel, Views, labelled, panel_of
 from rasterizer.pages.pencil import LETTER, Box, Pencil, text_length
+from rasterizer.pages.section_view import with_section
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.merging import merged
 from rasterizer.pipeline.subjects import Drawable, scene_of
@@ -99,6 +100,8 @@ def sheet(
     units = Units.of((Page(unit=unit) if unit or not page else page).unit_of(scene))
     framed = scene if framing is None else scene_of(framing)
     panels = [panel_of(*one, framed)._replace(scene=scene) for one in labelled(views, up)]
+    if section is not None:
+        panels = with_section(panels, section)
     if checks.flag("dimensions", dimensions):
         if not any(panel.plain for panel in panels):
             raise RasterizerError("dimensions need a view along an axis, such as front or top")

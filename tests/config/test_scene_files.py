@@ -350,3 +350,13 @@ def test_version_1_page():
     drawing = setup.trace()
     assert drawing.size == (1654, 1169)
     assert set(written(drawing)) >= {"Block", "2020-02-02", "1:1", "FIRST ANGLE", "80", "50", "20"}
+
+
+def test_version_1_figure():
+    animation = rz.load_scene(STORED / "figure.toml").animation
+    scenes = [animation.moment(n)[0] for n in range(len(animation))]
+    assert scenes[0].bounds.tolist() == [[-1, -0.5, -0.5], [1, 0.5, 0.25]]
+    widths = [np.ptp(scene.bounds[:, 0]) for scene in scenes]
+    assert widths == pytest.approx(2 + (widths[-1] - 2) * np.minimum(np.arange(8) / 4, 1))
+    colors = {item.name: item.color for item in scenes[0].objects}
+    assert widths[-1] > 2 and colors["left"] != colors["right"]

@@ -167,3 +167,25 @@ def test_the_command_needs_no_more_flags(tmp_path, monkeypatch):
 def test_bad_input_is_named(call, message):
     with pytest.raises(rz.RasterizerError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    ("views", "plane"), [("front,top", "y=0"), ("iso", "y"), ("top", "z"), ("front", "1,1,1=0")]
+)
+def test_a_section_is_a_labelled_view_with_its_line_on_another(views, plane):
+    drawing = rz.sheet(PLATE, views, page="A3", section=plane)
+    assert written(drawing).count("A") == 2 and "SECTION A-A" in written(drawing)
+    assert any("hatch" in (item.name or "") for item in drawing.origins[-1].scene.objects)
+    # The chain line lies in the plane, as the view that carries it shows that.
+    chain = [note.spans for note in drawing.notes if note.layer == "section"][-1].points[:, :2]
+    normal, offset = {"y=0": ((0, 1, 0), 0), "y": ((0, 1, 0), 0), "z": ((0, 0, 1), 3)}.get(
+        plane, ((1, 1, 1), 0)
+    )
+    point = np.multiply(normal, offset)
+    inside = point + np.cross(normal, np.identity(3) * 9)
+    (x, y), (run, rise) = chain[0], (chain[-1] - chain[0]) / np.hypot(*(chain[-1] - chain[0]))
+    offs = [
+        abs((o.projection.project(inside) - (x, y)) @ (rise, -run)).max()
+        for o in drawing.origins[:-1]
+    ]
+    assert min(offs) < 0.01
