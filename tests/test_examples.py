@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from commands import ROOT, run_briefly
+from PIL import Image
 from pytest import approx
 
 import rasterizer as rz
@@ -59,8 +60,38 @@ def test_the_gallery_makes_the_pictures_of_its_page(checkout, monkeypatch):
     assert all((ROOT / "docs" / "images" / name).is_file() for name in shown)
 
 
+def test_the_game_loop_plays_through_an_empty_sector(checkout):
+    runpy.run_path("examples/game_loop.py")
+    with Image.open("output/game_loop.gif") as movie:
+        assert (movie.size, movie.n_frames) == ((480, 270), 96)
+
+
+def test_the_pose_overlay_lies_where_opencv_puts_it(checkout):
+    names = runpy.run_path("examples/pose_overlay.py")
+    pose, ship = names["pose"], rz.load("ship")
+    x, y, z = pose[:3, :3] @ ship.vertices.T + pose[:3, 3:]
+    x, y, (k1, k2, p1, p2, _) = x / z, y / z, names["distortion"]
+    r2 = x * x + y * y
+    radial = 1 + k1 * r2 + k2 * r2 * r2
+    u = 320 + 520 * (x * radial + 2 * p1 * x * y + p2 * (r2 + 2 * x * x))
+    v = 240 + 520 * (y * radial + p1 * (r2 + 2 * y * y) + 2 * p2 * x * y)
+    pixels = rz.Frame("output/pose_overlay.png").pixels.astype(int)
+    rows, columns = np.nonzero(pixels[..., 1] > pixels[..., 0] + 30)
+    found = columns.min(), columns.max(), rows.min(), rows.max()
+    assert found == approx((u.min(), u.max(), v.min(), v.max()), abs=2)
+    assert np.load("output/pose_overlay.npz")["mask"].any()
+
+
+def test_the_ripples_loop(checkout):
+    ripples = runpy.run_path("examples/ripples.py")["ripples"]
+    assert ripples(1).mesh.vertices == approx(ripples(0).mesh.vertices)
+    with Image.open("output/ripples.gif") as movie:
+        assert movie.n_frames == 25
+
+
 def test_no_script_is_left_untested():
-    assert {path.name for path in EXAMPLES.glob("*.py")} == {"gallery.py", "touch.py"}
+    tested = {"game_loop", "gallery", "make_flange", "pose_overlay", "ripples", "touch"}
+    assert {path.stem for path in EXAMPLES.glob("*.py")} == tested
 
 
 @pytest.mark.parametrize("k", [200, 300])

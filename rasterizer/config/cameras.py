@@ -28,7 +28,7 @@ def camera_from(settings: Settings, scene: Scene | None = None) -> View | Camera
         sides = checks.numbers("extent", settings["extent"], 2)
         width, height = (checks.positive("extent", side) for side in sides)
         return Camera2D(settings["center"], width, height, **picked(settings, "zoom viewport"))
-    if needs(settings, "camera_matrix rvec tvec", "camera_matrix"):
+    if needs(settings, "camera_matrix rvec tvec dist", "camera_matrix"):
         return _calibrated(settings)
 
     options = picked_for(View, settings)
@@ -83,12 +83,14 @@ def _calibrated(settings: Settings) -> Camera:
         matrix = fx, 0, cx, 0, fy, cy, 0, 0, 1
     rotation = _flat("rvec", settings.get("rvec", (0, 0, 0)))
     shift = _flat("tvec", settings.get("tvec", (0, 0, 0)))
+    distortion = _flat("dist", settings["dist"]) if "dist" in settings else None
     try:
         camera = Camera.from_opencv(
             *(
                 [numbers[i : i + 3] for i in range(0, len(numbers), 3)]
                 for numbers in (matrix, rotation, shift)
             ),
+            distortion,
             **picked(settings, "viewport"),
         )
     except RasterizerError as error:

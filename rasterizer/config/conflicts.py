@@ -13,7 +13,7 @@ from rasterizer.errors import RasterizerError
 Settings = Mapping[str, Any]
 
 _FLAT = ("center extent zoom", "bounds zoom")
-_OPENCV = "camera_matrix rvec tvec near far"
+_OPENCV = "camera_matrix rvec tvec dist near far"
 _PARALLEL = "ortho ortho_height ortho_width oblique oblique_angle"
 
 # For each choice, the ways to make it. Two of its settings go together if one way holds both.

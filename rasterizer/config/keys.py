@@ -60,6 +60,9 @@ OTHER_CAMERAS = (
     Setting("camera_matrix", kind.matrix("FX,FY,CX,CY", 4, 9), "OpenCV's K; or all nine, by rows."),
     Setting("rvec", kind.matrix("X,Y,Z", 3, 9), "OpenCV's rotation vector; or R, by rows."),
     Setting("tvec", kind.matrix("X,Y,Z", 3), "OpenCV's translation."),
+    Setting(
+        "dist", kind.matrix("K1,K2,P1,P2,...", 4, 5, 8, 12, 14), "OpenCV's distortion coefficients."
+    ),
 )
 
 STYLE = (
@@ -172,10 +175,12 @@ MODELS = (
     ),
     Setting(
         "color_by",
-        kind.choice(("part", "material")),
-        "Colour lines by part, or as their material is.",
+        kind.choice(("part", "material", "vertex")),
+        "Colour lines by part, or as their material or their vertices are.",
     ),
 )
+
+_VALUES = Kind(list[float | str | tuple[int, int, int]])
 
 # Those that are named like a field of `Object` are handed to it. The rest describe its mesh.
 OBJECT = (
@@ -197,6 +202,10 @@ OBJECT = (
     Setting("hidden", Kind(str)),
     Setting("dots", _NUMBER),
     Setting("fill", COLOR),
+    Setting("values", _VALUES),
+    Setting("edge_values", _VALUES),
+    Setting("cmap", Kind(str | list[str])),
+    Setting("value_range", Kind(tuple[float, float])),
     Setting("matrix", Kind(list[tuple[float, float, float, float]])),
     Setting("pivot", XYZ),
     Setting("position", XYZ),

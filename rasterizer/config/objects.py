@@ -7,9 +7,9 @@ from pathlib import Path
 from rasterizer import limits
 from rasterizer.config.conflicts import Settings, picked, picked_for
 from rasterizer.errors import RasterizerError, check_choice
-from rasterizer.jobs.parts import selected
 from rasterizer.mesh import shapes
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.naming import selected
 from rasterizer.readers.load import load, locate
 from rasterizer.scene.object import Object
 
@@ -34,9 +34,8 @@ class Builder:
 
     def build(self, table: Settings) -> Object:
         own = picked_for(Object, table)
-        if isinstance(
-            own.get("edges"), str
-        ):  # Kinds of line are the object's, and pairs the mesh's.
+        # Kinds of line are the object's, and pairs of vertices the mesh's.
+        if isinstance(own.get("edges"), str):
             table = {name: value for name, value in table.items() if name != "edges"}
         else:
             own.pop("edges", None)

@@ -17,7 +17,7 @@ from rasterizer.scene.packing import Packing
 from rasterizer.scene.style import NO_INK, Pen, Style
 
 # What a line is to the pen that draws it. Later roles are drawn over earlier ones.
-_THIN, _INNER, _OUTLINE, _DOT = range(4)
+_HATCH, _THIN, _INNER, _OUTLINE, _DOT = range(5)
 
 
 class Curves(NamedTuple):
@@ -69,6 +69,7 @@ def _roles(style: Style) -> U8:
     """The role of each kind."""
     roles = np.full(len(Kind), _INNER, np.uint8)
     roles[[Kind.BORDER, Kind.SILHOUETTE, Kind.DOT]] = _OUTLINE, _OUTLINE, _DOT
+    roles[Kind.HATCH] = _HATCH
     if style.tangent_width is not None:
         roles[Kind.TANGENT] = _THIN
     return roles
@@ -87,12 +88,14 @@ def _pens(
             color = legible(color, rgba(style.background))
         if special := {_OUTLINE: style.outline_width, _THIN: style.tangent_width}.get(role):
             width = min(special * (own.width / style.width), limits.LINE_WIDTH)
+        elif role == _HATCH:
+            width = own.width / 2
         elif role == _DOT:
             width = own.dots or own.width + 2
         pens.append(Pen(color, width, cmap=looks[look].cmap))
         hidden = own.hidden_pen(Pen(color, own.width if role == _OUTLINE else width))
         hidden = hidden._replace(cmap=looks[look].cmap) if own.hidden_color is None else hidden
-        hidden_pens.append(Pen(NO_INK, width) if role == _THIN else hidden)  # As draughtsmen do.
+        hidden_pens.append(Pen(NO_INK, width) if role <= _THIN else hidden)  # As draughtsmen do.
         exposed.append(own.hidden == "show")
     widest = max((pen.width for pen in pens + hidden_pens), default=0.0)
     return tuple(pens), tuple(hidden_pens), tuple(exposed), widest

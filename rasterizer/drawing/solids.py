@@ -12,10 +12,11 @@ from rasterizer.jit.arrays import I32, F64x2, I32x2, joined
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.half_edges import link_sides, sides_of
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.pieces import uncut
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.projection.facets import facets_of, triangle_faces, triangle_objects, triangle_parts
 from rasterizer.projection.screen import Screen
-from rasterizer.scene.coloring import division_of, hue
+from rasterizer.scene.coloring import division_of, hue, part_numbers
 from rasterizer.scene.packing import Packing
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style
@@ -128,6 +129,6 @@ def _part_words(mesh: Mesh, by: str) -> np.ndarray:
     """A mesh with no parts is one part, like any other object."""
     lacking = _NO_MATERIAL if by == "material" else _EACH["object"]
     parts = division_of(mesh, by).parts
-    if by == "part" and len(parts) > 1:
-        return np.array([packed(hue(index)) for index in range(len(parts))])
+    if by == "part" and len(numbers := part_numbers(uncut(mesh))) > 1:
+        return np.array([packed(hue(numbers.get(part.name, 0))) for part in parts])
     return np.array([_word(p.color, None) if p.color and by != "part" else lacking for p in parts])

@@ -37,9 +37,24 @@ class Member(NamedTuple):
 
     def holding(self, mesh: Mesh, **changes: Any) -> "Member":
         """Another mesh in this one's place."""
-        if mesh is not self.mesh:
-            changes = {"mesh": mesh, "pivot": self.item.centre_of_turn} | changes
+        if mesh is not self.mesh and isinstance(mesh, Piece):
+            moved = {"mesh": mesh, "pivot": self.item.centre_of_turn}
+            changes = moved | _values_on(mesh, self.item) | changes
         return self._replace(item=replace(self.item, **changes))
+
+
+def _values_on(piece: Piece, item: Object) -> dict[str, Any]:
+    """An object's values for a piece of its mesh, in the same range. A cap or a hatch has none."""
+    name = "edge_values" if item.values is None else "values"
+    if (values := getattr(item, name)) is None or piece.role:
+        plain = {"color_by": None} if piece.role and item.color_by == "vertex" else {}
+        return {name: None} | plain
+    array = np.asarray(values)
+    own = piece.carried(array) if name == "values" else piece.carried_on_edges(array)
+    if values.colors:
+        return {name: np.rint(own).astype(np.uint8)}
+    low, high = item.value_range or values.extent
+    return {name: own, "value_range": (low, high) if low < high else None}
 
 
 def members_of(scene: Scene) -> list[Member]:

@@ -8,10 +8,12 @@ from rasterizer.color import RGBA, Color, mixed, rgba
 from rasterizer.errors import RasterizerError, check_choice
 from rasterizer.figures.arranging import Member, members_of, rearranged
 from rasterizer.figures.parts import divided
+from rasterizer.mesh.naming import names_in
 from rasterizer.mesh.pieces import Each, uncut
 from rasterizer.scene.scene import Scene, Subject
 
 _FADED: RGBA = (128, 128, 128, 150)  # It is as faint on a light background as on a dark one.
+_ONE_COLOR = dict.fromkeys(["color_by", "values", "edge_values"])
 _TINT = 90  # Of 255: how much of the colour goes into the fill of what is picked out.
 
 
@@ -20,17 +22,19 @@ def highlighted(
 ) -> Scene:
     """The subject with these objects and named parts in `color`, and the rest in faint grey.
 
-    With no `color` they keep their own. `fill` paints all faces, and tints theirs.
+    One of `names` may be several, joined by commas. With no `color` they keep their own.
+    `fill` paints all faces, and tints theirs.
     """
     scene = Scene.of(subject)
     members = members_of(scene)
     known = dict.fromkeys(n for m in members for n in (*_names(m), *uncut(m.mesh).parts))
     if not known:
         raise RasterizerError("the model has no named objects or parts to highlight")
+    names = tuple(names_in(names, known))
     for name in names or (None,):
         check_choice("part", name, known)
-    picked: dict[str, Any] = {} if color is None else {"color": rgba(color), "color_by": None}
-    faded: dict[str, Any] = {"color": _FADED, "color_by": None}
+    picked: dict[str, Any] = {} if color is None else {"color": rgba(color), **_ONE_COLOR}
+    faded: dict[str, Any] = {"color": _FADED, **_ONE_COLOR}
     if fill is not None:
         faded["fill"] = paper = rgba(fill, "fill")
         picked["fill"] = "part" if color is None else mixed(rgba(color), paper, _TINT)

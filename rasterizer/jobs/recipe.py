@@ -16,10 +16,10 @@ from rasterizer.errors import RasterizerError
 from rasterizer.jobs.animation import Animation
 from rasterizer.jobs.data_sets import Sampled
 from rasterizer.jobs.frames import Frames, Laid, Stills
-from rasterizer.jobs.parts import selected
 from rasterizer.jobs.stamps import Stamp
 from rasterizer.limits import Size
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.naming import selected
 from rasterizer.pages.layout import Layout
 from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.render import render

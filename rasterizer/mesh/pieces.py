@@ -50,9 +50,18 @@ class Piece(Mesh):
 
     def carried(self, values: NDArray[Any]) -> F64:
         """Values at the whole's vertices as first given, at this mesh's."""
-        if self.role:
-            return np.zeros((len(self.origins), *values.shape[1:]))
         return between(values[self.whole.given_from_vertex[self.origins]], self.shares)
+
+    def carried_on_edges(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Values on the whole's edges, on this mesh's. An edge that a cut has made takes that of
+        the edge that it starts from."""
+        ends = self.origins[self.given_from_vertex[self.edges]]
+        spans = np.stack([ends.min(axis=(1, 2)), ends.max(axis=(1, 2))], axis=1)
+        on_one = (ends[..., None] == spans[:, None, None]).any(axis=3).all(axis=(1, 2))
+        spans[~on_one] = ends[~on_one, 0]
+        order = np.argsort(keys := edge_keys(self.whole.edges))
+        places = np.searchsorted(keys, edge_keys(spans), sorter=order)
+        return values[order[np.minimum(places, len(keys) - 1)]]
 
 
 def uncut(mesh: Mesh) -> Mesh:
@@ -95,7 +104,7 @@ def piece_of(
     piece = _made(whole, between(whole.vertices[origins], shares), given, origins, shares, solids)
     if whole.patches is not None:
         piece.__setstate__({"patches": whole.patches[sources.faces]})
-    if whole.colors is not None:
+    if whole.colors is not None and not (isinstance(whole, Piece) and whole.role):
         piece.__setstate__({"colors": np.rint(piece.carried(whole.colors)).astype(np.uint8)})
     if isinstance(whole, Piece):
         piece.__setstate__({"role": whole.role})

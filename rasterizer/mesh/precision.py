@@ -10,6 +10,7 @@ import numpy as np
 from rasterizer.jit.arrays import F64, I64, F64x2
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.pieces import Piece
 
 _SAMPLES = 96
 _SINGLE, _DOUBLE = 2.0**-24, 2.0**-51  # Relative errors: of float32, and of a few steps in float64.
@@ -25,6 +26,8 @@ def precision_of(mesh: Mesh) -> float:
     This is half the step to which the largest coordinates were rounded. A mesh that was rounded
     and then transformed in doubles no longer shows it, and counts as precise.
     """
+    if isinstance(mesh, Piece):
+        return precision_of(mesh.whole)
     largest = float(abs(mesh.bounds).max())
     if not 1e-30 < largest < 1e30:
         return _DOUBLE * largest

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer.curves.surface import feature_edges
-from rasterizer.jit.arrays import F64, I64, F64x2, I32x2
+from rasterizer.jit.arrays import F64, F64x2, I32x2
 from rasterizer.mesh.half_edges import link_sides, sides_of
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.precision import precision_of
+from rasterizer.mesh.shells import components, edge_keys
 from rasterizer.mesh.triangulation import triangles_of
 
 # A prism with sides this far apart, or nearer, stands for a cylinder: nine sides or more.
@@ -56,7 +57,7 @@ def circles_of(mesh: Mesh, points: F64x2, stretch: float, mirrored: bool) -> lis
     # A plain bore is a ring of upright strips. One that runs into a flat or a fillet is found
     # between the boundaries of its face.
     for joined in smooth & upright, smooth & ~_on_boundaries(mesh, tails, heads):
-        labels = _components(pairs[joined], len(triangles))
+        labels = components(len(triangles), *pairs[joined].T)
         order = np.argsort(labels, kind="stable")
         starts = np.flatnonzero(np.diff(labels[order], prepend=-1, append=-1))
         for k in np.flatnonzero(np.diff(starts) >= _FEWEST_TRIANGLES).tolist():
@@ -74,21 +75,8 @@ def _on_boundaries(
     mesh: Mesh, tails: NDArray[np.int32], heads: NDArray[np.int32]
 ) -> NDArray[np.bool_]:
     kinds = frozenset(["crease", "tangent"])
-    a, b = feature_edges(mesh, np.ones((1, 4)), np.zeros(1), kinds, _STEP_DEGREES).pairs.T.astype(
-        np.int64
-    )
-    low, high = np.minimum(tails, heads).astype(np.int64), np.maximum(tails, heads)
-    return np.isin(low << 32 | high, np.minimum(a, b) << 32 | np.maximum(a, b))
-
-
-def _components(pairs: I64, count: int) -> I64:
-    labels = np.arange(count)
-    while (labels[pairs[:, 0]] != labels[pairs[:, 1]]).any():
-        ends = labels[pairs]
-        np.minimum.at(labels, ends.max(axis=1), ends.min(axis=1))
-        while (labels[labels] != labels).any():
-            labels = labels[labels]
-    return labels
+    found = feature_edges(mesh, np.ones((1, 4)), np.zeros(1), kinds, _STEP_DEGREES).pairs
+    return np.isin(edge_keys(np.stack([tails, heads], axis=1)), edge_keys(found))
 
 
 def _fitted(points: F64x2, triangles: I32x2, normals: F64x2, slack: float) -> _Arc | None:

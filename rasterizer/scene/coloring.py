@@ -11,6 +11,7 @@ from rasterizer.color import RGBA, mixed
 from rasterizer.jit.arrays import I32
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh, Section
+from rasterizer.mesh.pieces import uncut
 
 COLOR_BY = ("part", "material", "vertex")
 _GOLDEN = 0.6180339887498949  # Steps of this much of the colour wheel never crowd together.
@@ -50,8 +51,9 @@ def division_of(mesh: Mesh, by: str) -> Division:
     counts = mesh.face_count, len(mesh.lines), len(mesh.points)
     faces, lines, points = (np.zeros(count, np.int32) for count in counts)
     parts = []
+    numbers = {} if uncut(mesh) is mesh else part_numbers(uncut(mesh))
     for index, (name, sections) in enumerate(groups.items()):
-        color = hue(index)[:3] if by == "part" else sections[0].color
+        color = hue(numbers.get(name, index))[:3] if by == "part" else sections[0].color
         parts.append(Part(name, color if name else None, sections))
         for section in sections:
             for owners, run in (
@@ -61,6 +63,12 @@ def division_of(mesh: Mesh, by: str) -> Division:
             ):
                 owners[run.start : run.stop] = index
     return Division(parts or [Part(None, None, [])], faces, lines, points)
+
+
+@derived
+def part_numbers(mesh: Mesh) -> dict[str | None, int]:
+    """The number of each part's hue, which the pieces of a mesh keep."""
+    return {part.name: number for number, part in enumerate(division_of(mesh, "part").parts)}
 
 
 def hue(index: int) -> RGBA:

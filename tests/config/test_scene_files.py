@@ -355,8 +355,15 @@ def test_version_1_page():
 def test_version_1_figure():
     animation = rz.load_scene(STORED / "figure.toml").animation
     scenes = [animation.moment(n)[0] for n in range(len(animation))]
-    assert scenes[0].bounds.tolist() == [[-1, -0.5, -0.5], [1, 0.5, 0.25]]
+    assert scenes[0].bounds == pytest.approx(np.array([[-1, -0.5, -0.5], [1, 0.5, 0.25]]))
     widths = [np.ptp(scene.bounds[:, 0]) for scene in scenes]
     assert widths == pytest.approx(2 + (widths[-1] - 2) * np.minimum(np.arange(8) / 4, 1))
     colors = {item.name: item.color for item in scenes[0].objects}
     assert widths[-1] > 2 and colors["left"] != colors["right"]
+
+
+def test_version_1_values():
+    setup = rz.load_scene(STORED / "values.toml")
+    pixels = setup.render().pixels[..., :3]
+    assert pixels[[50, 50, 80], [33, 66, 50]].tolist() == [[255, 0, 0], [0, 0, 255], [0, 255, 0]]
+    assert setup.trace().visible[..., 1].max() == pytest.approx(50 + 40 * (1 + 0.5 * 0.4**2))

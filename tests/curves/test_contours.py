@@ -1,5 +1,7 @@
 """Slices through a scene."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import solids
@@ -87,3 +89,13 @@ def test_too_many_segments_are_refused(monkeypatch):
     monkeypatch.setattr(slicing, "MOST_SEGMENTS", 100)
     with pytest.raises(rz.RasterizerError, match="50 contours would take 400 segments"):
         slices(rz.box(), 50)
+
+
+@pytest.mark.parametrize("view", ["iso", "top"])
+def test_they_follow_the_cameras_up_all_through_a_turntable(view):
+    vertices, faces = solids.drum(12, peak=1.0)
+    cone, style = rz.Mesh(vertices[:, (2, 0, 1)], faces), rz.Style(edges="none", contours=6)
+    camera = rz.View(view, up="z").fit(cone, turning=True)
+    for degrees in 0, 40:
+        expected = rz.render(cone, camera.orbited(degrees), replace(style, contour_axis="z"))
+        assert np.array_equal(rz.render(cone, camera.orbited(degrees), style), expected)

@@ -8,10 +8,12 @@ from rasterizer.curves.dihedrals import SHALLOW
 from rasterizer.curves.faces.continuity import is_tangent
 from rasterizer.curves.faces.recovery import recover_faces
 from rasterizer.curves.faces.tessellation import tessellation
-from rasterizer.curves.features import dihedrals_of, packed
+from rasterizer.curves.features import dihedrals_of, packed, unpacked
+from rasterizer.curves.inherited import inherited
 from rasterizer.jit.arrays import I64, frozen
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.pieces import Piece
 from rasterizer.mesh.precision import precision_of
 
 
@@ -28,6 +30,9 @@ _NONE = Boundaries(frozen(np.empty(0, np.int64)), frozen(np.empty(0, np.int64)))
 @derived
 def boundaries_of(mesh: Mesh) -> Boundaries:
     """From the mesh's own patches if it has them, and else from the faces that can be recovered."""
+    if isinstance(mesh, Piece):
+        pairs = (inherited(mesh, unpacked(edges)) for edges in boundaries_of(mesh.whole))
+        return Boundaries._make(frozen(packed(some)) for some in pairs)
     found = dihedrals_of(mesh)
     if not (found.gaps[found.gaps <= SHALLOW] > 0).any():
         return _NONE

@@ -7,8 +7,12 @@ from rasterizer.mesh.mesh import Mesh
 
 def selected(mesh: Mesh, lists: Sequence[str]) -> Mesh:
     """The mesh of these parts. Each of `lists` is a name, or several joined by commas."""
-    known = set(mesh.parts)
-    return mesh.select(*(name for text in lists for name in _names(text, known)))
+    return mesh.select(*names_in(lists, set(mesh.parts)))
+
+
+def names_in(lists: Sequence[str], known: Collection[str]) -> Iterator[str]:
+    for text in lists:
+        yield from _names(text, known) if isinstance(text, str) else [text]
 
 
 def _names(text: str, known: Collection[str]) -> Iterator[str]:
