@@ -59,6 +59,68 @@ def layers(triangles: int) -> Shape:
     return Shape(np.stack([x, y, z], -1).reshape(-1, 3), np.vstack(faces))
 
 
+def fur(triangles: int) -> Shape:
+    """Thin ribbons of 16 triangles that stand out from a ball and sag."""
+    random, count = np.random.default_rng(1), triangles // 16
+    roots, along = _unit(random.normal(size=(count, 1, 3))), np.linspace(0, 1, 9)[:, None]
+    spines = roots + along * (0.9 * roots + random.normal(0, 0.12, (count, 1, 3)))
+    spines -= along * along * np.array([0, 1.4, 0])
+    sideways = 0.002 * _unit(np.cross(roots, random.normal(size=(count, 1, 3))))
+    ribbon = _triangles(np.arange(18).reshape(9, 2))
+    return _copies(np.stack([spines - sideways, spines + sideways], 2), ribbon)
+
+
+def lawn(triangles: int) -> Shape:
+    """A disc of upright blades, each one triangle, far narrower than a pixel."""
+    random = np.random.default_rng(2)
+    feet = _circle(triangles)[:, [0, 2, 1]] * np.sqrt(random.random((triangles, 1)))
+    sideways = 4e-4 * _unit(random.normal(size=(triangles, 3)) * (1, 0, 1))
+    tips = feet + random.normal((0, 0.035, 0), 0.005, (triangles, 3))
+    return _copies(np.stack([feet - sideways, feet + sideways, tips], 1), np.array([(0, 1, 2)]))
+
+
+def foliage(triangles: int) -> Shape:
+    """A ball full of square leaves, turned every way."""
+    random, count = np.random.default_rng(3), triangles // 2
+    stems = _unit(random.normal(size=(count, 3))) * np.cbrt(random.random((count, 1)))
+    u = _unit(random.normal(size=(count, 3)))
+    u, v = 0.02 * u, 0.02 * _unit(np.cross(u, random.normal(size=(count, 3))))
+    leaves = np.stack([stems - u, stems - v, stems + v, stems + u], 1)
+    return _copies(leaves, _triangles(np.arange(4).reshape(2, 2)))
+
+
+def lattice(triangles: int) -> Shape:
+    """A cubic lattice of short struts."""
+    side = round((triangles / 36) ** (1 / 3))
+    nodes = np.indices((side,) * 3).reshape(3, -1).T.astype(float)
+    return _bars(np.tile(nodes, (3, 1)), np.vstack([nodes + way for way in np.eye(3)]), 0.04)
+
+
+def sticks(triangles: int) -> Shape:
+    """Long thin bars that cross a ball every way."""
+    ends = chords(triangles // 12)
+    return _bars(ends[:, 0], ends[:, 1], 0.001)
+
+
+def gratings(triangles: int) -> Shape:
+    """Ten decks of long parallel bars, each across the last."""
+    count = triangles // 120
+    starts = np.array([(x, y, 0) for y in range(10) for x in range(count)]) / (count, 20, 1)
+    ends = starts + np.array([0, 0, 1])
+    for points in starts, ends:
+        decks = points.reshape(10, count, 3)
+        decks[1::2] = decks[1::2, :, ::-1].copy()
+    return _bars(starts, ends, 0.1 / count)
+
+
+def bolts(triangles: int) -> Shape:
+    """An assembly: a heap of CAD cylinders, each with its slivers and fans."""
+    random, (vertices, faces), count = np.random.default_rng(4), fans(256), triangles // 256
+    axes = np.linalg.qr(random.normal(size=(count, 3, 3)))[0]
+    places = random.random((count, 1, 3)) * 5 * np.cbrt(count)
+    return _copies(vertices * (1, 9, 1) @ axes + places, faces)
+
+
 def polygon(corners: int) -> Shape:
     """One concave face, with a wavy rim."""
     radius = 1 + 0.3 * np.sin(np.linspace(0, 24 * np.pi, corners, endpoint=False))
@@ -68,6 +130,22 @@ def polygon(corners: int) -> Shape:
 def chords(count: int) -> NDArray[np.float64]:
     """(count, 2, 3) segments between random points of a sphere."""
     return _unit(np.random.default_rng(0).normal(size=(count, 2, 3)))
+
+
+def _bars(starts: NDArray[np.float64], ends: NDArray[np.float64], half: float) -> Shape:
+    """Closed boxes of square section."""
+    u = half * _unit(np.cross(ends - starts, (0.31, 0.83, 0.47)))
+    v = half * _unit(np.cross(ends - starts, u))
+    ring = np.stack([u + v, u - v, -u - v, v - u], 1)
+    sides = _triangles(np.array([(0, 1, 2, 3, 0), (4, 5, 6, 7, 4)]))
+    faces = np.vstack([sides, [(0, 2, 1), (0, 3, 2), (4, 5, 6), (4, 6, 7)]])
+    return _copies(np.hstack([starts[:, None] + ring, ends[:, None] + ring]), faces)
+
+
+def _copies(vertices: NDArray[np.float64], faces: NDArray[Any]) -> Shape:
+    """The same faces on each row of vertices."""
+    firsts = np.arange(len(vertices))[:, None, None] * (vertices[0].size // 3)
+    return Shape(vertices.reshape(-1, 3), (faces + firsts).reshape(-1, 3))
 
 
 def _triangles(index: NDArray[Any]) -> NDArray[Any]:

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from benchmarks.groups import (
     commands,
     comparison,
+    crowds,
     features,
     frames,
     memory,
@@ -27,6 +28,7 @@ def all_rows(workloads: Workloads) -> list[Row]:
         start,
         memory,
         scaling,
+        crowds,
         features,
         writers,
         comparison,

@@ -21,6 +21,8 @@ _SHAPES: dict[str, tuple[Callable[[int], Shape], int]] = {
     "ground": (shapes.grounded, 700_000),
     "fans": (shapes.fans, 100_000),
     "layers": (shapes.layers, 100_000),
+    "fur": (shapes.fur, 1_000_000),
+    "lawn": (shapes.lawn, 1_000_000),
     "polygon": (shapes.polygon, 100_000),
 }
 

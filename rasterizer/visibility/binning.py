@@ -1,14 +1,16 @@
 """Sorting triangles and edges into the tiles of a uniform grid, by their bounding boxes."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rasterizer import threads as threading
-from rasterizer.jit.arrays import I32, F64x2, I16Out, I32Out, I32x2, frozen
-from rasterizer.jit.decorators import kernel
-from rasterizer.jit.simd import cast, load, pack, store, vmax, vmin
+from rasterizer.jit.arrays import I32, F64x2, I16Out, I32Out, I32x2, I64Out, frozen
+from rasterizer.jit.decorators import helper, kernel
+from rasterizer.jit.simd import Simd, cast, load, pack, store, vmax, vmin
 from rasterizer.visibility.occlusion import corners_of
 from rasterizer.visibility.records import Geometry, Region
 from rasterizer.visibility.tolerances import BIN_MARGIN
@@ -42,22 +44,65 @@ class Tiling(NamedTuple):
     triangles: Bins
     edges: Bins
 
-    def region(self, tile: int, last_edges: int = 0) -> Region:
-        """One tile, with all its edges or only the last few."""
-        left, top, width, height, columns, _ = self.grid
-        left, top = left + tile % columns * width, top + tile // columns * height
-        triangles, edges = (
-            members[starts[tile] : starts[tile + 1]] for starts, members in self[1:]
-        )
-        return Region((left, top, left + width, top + height), triangles, edges[-last_edges:])
+    def batch(self) -> "Batch":
+        """All the tiles that hold edges."""
+        counts = self.edges.counts()
+        tiles = counts.nonzero()[0]
+        return Batch(self, tiles, counts[tiles])
 
 
-def binned(geometry: Geometry, region: Region, threads: int) -> Tiling:
-    """The finest grid over a region that is worth having."""
+class Batch(NamedTuple):
+    """Some tiles of a grid, and how many of the last edges of each are still to do."""
+
+    tiling: Tiling
+    tiles: I64Out
+    waiting: I32Out
+
+    def taken(self, chosen: NDArray[np.bool_] | slice) -> "Batch":
+        return Batch(self.tiling, self.tiles[chosen], self.waiting[chosen])
+
+    def shares(self, threads: int) -> list["Batch"]:
+        """Tiles differ much in cost, so each thread takes several shares."""
+        count = len(self.tiles)
+        parts = min(1 if threads == 1 else threads * min(3 + count // 128, 32), count)
+        return [self.taken(slice(*share)) for share in threading.shares(count, parts)]
+
+    def sizes(self) -> I32:
+        """The triangles in each tile."""
+        starts = self.tiling.triangles.starts
+        return starts[1:][self.tiles] - starts[self.tiles]
+
+    def regions(self) -> Iterator[Region]:
+        (left, top, width, height, columns, _), triangles, edges = self.tiling
+        for tile, waiting in zip(self.tiles.tolist(), self.waiting.tolist(), strict=True):
+            x, y = left + tile % columns * width, top + tile // columns * height
+            members = triangles.members[triangles.starts[tile] : triangles.starts[tile + 1]]
+            chosen = edges.members[: edges.starts[tile + 1]][-waiting:]
+            yield Region((x, y, x + width, y + height), members, chosen)
+
+
+@helper
+def contents(batch: Batch, item: int) -> tuple[Simd, I32, I32]:
+    """One of `batch.regions()`, for kernels. The box is mirrored."""
+    (grid, triangles, edges), tile = batch.tiling, batch.tiles[item]
+    left = grid.left + tile % grid.columns * grid.tile_width
+    top = grid.top + tile // grid.columns * grid.tile_height
+    box, end = (
+        pack(left, top, -left - grid.tile_width, -top - grid.tile_height),
+        edges.starts[tile + 1],
+    )
+    members = triangles.members[triangles.starts[tile] : triangles.starts[tile + 1]]
+    return box, members, edges.members[end - batch.waiting[item] : end]
+
+
+def binned(geometry: Geometry, region: Region, threads: int, side: float = 0.0) -> Tiling:
+    """The finest grid over a region that is worth having, or one of tiles within this side."""
     (left, top, right, bottom), triangles, edges = region
     width, height, wanted = right - left, bottom - top, len(triangles) // _PER_TILE + 1
     columns = min(max(round(math.sqrt(wanted * width / height)), 1), wanted, 4096)
     rows = min(wanted // columns, 4096)
+    if side:
+        columns, rows = math.ceil(width / side), math.ceil(height / side)
     kinds = (geometry.triangles, triangles), (geometry.edges, edges)
     boxes = [np.empty(4 * len(chosen), np.int16) for _, chosen in kinds]
 
@@ -74,7 +119,7 @@ def binned(geometry: Geometry, region: Region, threads: int) -> Tiling:
         grid = Grid(left, top, width / columns, height / rows, columns, rows)
         sums = threading.spread(locate, (0, 1), threads)
         across, down, total = map(sum, zip(*sums, strict=True))
-        if total <= (allowed := _COPIES * (len(triangles) + len(edges))):
+        if total <= (allowed := _COPIES * (len(triangles) + len(edges))) or side:
             return Tiling(grid, *threading.spread(distribute, (0, 1), threads))
         shrink = max(1.5, math.sqrt(total / allowed))
         if 2 * across > down:

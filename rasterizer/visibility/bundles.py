@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer import threads as threading
-from rasterizer.jit.arrays import F64, I32, F64Out, F64x2Out, I32Out, I32x2Out, U8Out
+from rasterizer.jit.arrays import F64, I32, F64Out, F64x2Out, I32Out, I32x2Out, I64Out, U8Out
 from rasterizer.jit.decorators import helper, kernel, routine
 from rasterizer.jit.simd import load, pack, store
 from rasterizer.mesh.half_edges import link_sides, sides_of
@@ -21,6 +21,8 @@ from rasterizer.visibility.shafts import Piece, Shaft, piece_at, put_piece
 from rasterizer.visibility.tolerances import INSET, MIN_LENGTH, MIN_SPREAD
 
 _FEW = 5
+# The tests that a region may spend: at first, for each edge, and for each cell of its length.
+_CREDIT, _PER_EDGE, _PER_CELL = 30_000, 80, 15
 _SEED = shafts.IN_FRONT | shafts.OVER_MIDDLE
 
 
@@ -32,18 +34,22 @@ class _Scratch(NamedTuple):
     latest: I32Out  # For each edge, its last cut, or -1.
     stack: I32Out
     classes: I32Out  # For each triangle of the frame: its class, and above it the bundle's number.
+    credit: I64Out  # One: the tests that are left.
 
 
 def bundled_cuts(
-    geometry: Geometry, regions: list[Region], flags: U8Out, threads: int
-) -> list[Cuts]:
+    geometry: Geometry, regions: list[Region], limited: bool, flags: U8Out, threads: int
+) -> tuple[list[Cuts], list[Region]]:
+    """The cuts in some regions, and if the work is `limited`, the edges that proved too costly."""
     twins = link_sides(*sides_of(geometry.triangles), len(geometry.points))
 
-    def work(region: Region) -> Cuts:
+    def work(region: Region) -> tuple[Cuts, bool]:
         (box, triangles, edges), room = region, 8 * len(region.edges)
         flags[4 * edges + PART_SEEN] = 1  # So that their stretches alone decide.
+        credit = np.empty(1, np.int64)
 
         def find(cuts: Cuts) -> int:
+            credit[0] = _CREDIT if limited else 1 << 62
             scratch = _Scratch(
                 triangles.copy(),
                 np.empty((room, 10)),
@@ -52,11 +58,12 @@ def bundled_cuts(
                 np.full(len(edges), -1, np.int32),
                 np.empty_like(triangles),
                 np.zeros(len(geometry.triangles), np.int32),
+                credit,
             )
             mirrored = np.array(box) * (1, 1, -1, -1)
             return hide_in_bundles(geometry, twins, mirrored, edges, scratch, cuts)
 
-        return collected(find, flags, 2 * room)
+        return collected(find, flags, 2 * room), credit[0] < 0
 
     # The shares do not follow the threads, because a cut's last bits depend on its bundle.
     shares = [
@@ -64,7 +71,9 @@ def bundled_cuts(
         for region in regions
         for edges in np.array_split(region.edges, 4 if len(region.edges) > 4000 else 1)
     ]
-    return threading.spread(work, shares, threads)
+    done = threading.spread(work, shares, threads)
+    left = [share for share, (_, gave_up) in zip(shares, done, strict=True) if gave_up]
+    return [cuts for cuts, _ in done], left
 
 
 @routine
@@ -125,7 +134,7 @@ def hide_in_bundles(
 ) -> int:
     """Cut the chosen edges within a mirrored box. Returns the number of cuts, fitting or not."""
     points, triangles, edges, _, tolerance = geometry
-    members, pieces, keys, waiting, latest, stack, classes = scratch
+    members, pieces, keys, waiting, latest, stack, classes, credit = scratch
     stop = count = number = 0
     for item in range(len(chosen)):
         edge = edge_of(points, edges, chosen[item], tolerance)
@@ -136,11 +145,12 @@ def hide_in_bundles(
             step = pack(edge.b[0], edge.b[1], edge.b[2], 1.0) - a
             p, q = a + step * (first + inset), a + step * (last - inset)
             put_piece(pieces, stop, Piece(p, q, item, edge.e))
-            stop += 1
+            cells = max(abs(q[0] - p[0]), abs(q[1] - p[1])) / tolerance.max_cell
+            stop, credit[0] = stop + 1, credit[0] + _PER_EDGE + int(_PER_CELL * cells)
     store(waiting, 0, pack(np.int32(0), stop, len(members)))
     depth = 1 if stop else 0
 
-    while depth:
+    while depth and credit[0] >= 0:
         depth, number = depth - 1, number % 0x7FFFFF + 1
         start, stop, known = int(waiting[depth, 0]), int(waiting[depth, 1]), int(waiting[depth, 2])
         shaft = shafts.fit(pieces, start, stop, tolerance)
@@ -155,6 +165,7 @@ def hide_in_bundles(
                 surplus += (found & shafts.ON_LONG_AXIS != 0) - (found & shafts.ON_SHORT_AXIS != 0)
                 if found & _SEED == _SEED and (seed < 0 or found & occlusion.SIDES == 0):
                     seed = triangle
+        credit[0] -= known + stop - start
         if shaft.speck and stop - start > _FEW:  # As at a fan's hub: its middle decides.
             whole, kept = seed >= 0, 0
         else:
@@ -165,6 +176,7 @@ def hide_in_bundles(
                 store(waiting, 3 * depth, pack(np.int32(start), middle, kept, middle, end, kept))
                 depth += 2
                 continue
+        credit[0] -= 0 if whole else kept * (stop - start)
         for member in range(1 if whole else kept):
             occluder = occlusion.occluder_of(points, triangles, members[member], tolerance.errors)
             for row in range(start, stop):

@@ -3,15 +3,16 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from rasterizer import threads as threading
 from rasterizer.camera.projection import Projection
-from rasterizer.jit.arrays import I32, U8Out, frozen
+from rasterizer.jit.arrays import I32, frozen
 from rasterizer.mesh.triangulation import triangles_of
 from rasterizer.projection.screen import Runs, Screen
 from rasterizer.scene.scene import Scene
-from rasterizer.visibility.bundles import bundled_cuts
-from rasterizer.visibility.records import Cuts, Geometry, Region
-from rasterizer.visibility.splitting import Spans, sorted_cuts, split_edges
-from rasterizer.visibility.tiling import tiled_cuts
+from rasterizer.visibility.records import Geometry, Region
+from rasterizer.visibility.sorting import sorted_shares
+from rasterizer.visibility.splitting import Output, Spans, split_edges
+from rasterizer.visibility.strategy import find_cuts
 from rasterizer.visibility.tolerances import tolerance_for, with_owners
 
 
@@ -45,14 +46,11 @@ def split_by_faces(
     numbers = np.arange(max(len(triangles), len(pairs)), dtype=np.int32)
     everything = Region(screen.box, numbers[: len(triangles)], numbers[: len(pairs)])
     flags = np.zeros(4 * len(pairs), np.uint8)
-    cuts = sorted_cuts(find_cuts(geometry, everything, flags, threads), flags, threads)
-    screen.make_room(screen.used + 2 * len(cuts.edges))
-    seen, unseen = (Spans.empty(len(pairs) + len(cuts.edges), starts) for _ in range(2))
-    screen.used = split_edges(geometry, starts, cuts, screen.points, screen.used, seen, unseen)
+    found = find_cuts(geometry, everything, flags, threads)
+    shares, after = sorted_shares(geometry, found, flags, screen.used, threads)
+    screen.make_room(after.used)
+    seen, unseen = (Spans.empty(room, len(starts) - 1) for room in (after.shown, after.hidden))
+    output = Output(seen, unseen, screen.points)
+    used = threading.spread(lambda s: split_edges(geometry, starts, *s, output), shares, threads)
+    screen.used = used[-1]
     return runs.refined(*seen), runs.refined(*unseen)
-
-
-def find_cuts(geometry: Geometry, region: Region, flags: U8Out, threads: int) -> list[Cuts]:
-    """The same hidden stretches as `reference_cuts` finds, without testing every pair."""
-    found, costly = tiled_cuts(geometry, region, flags, threads)
-    return found + bundled_cuts(geometry, costly, flags, threads) if costly else found

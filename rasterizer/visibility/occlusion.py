@@ -113,7 +113,7 @@ def functions_at(occluder: Occluder, p: Simd) -> Simd:
 
 
 @helper
-def _positive(at_a: Simd, at_b: Simd, floor: Simd) -> tuple[float, float]:
+def all_positive(at_a: Simd, at_b: Simd, floor: Simd) -> tuple[float, float]:
     """The stretch over which the lanes that fall below `floor` are all positive."""
     zero = at_a / (at_a - at_b)
     start = select(at_a < floor, select(at_b > 0.0, zero, 2.0), 0.0)
@@ -125,7 +125,7 @@ def _positive(at_a: Simd, at_b: Simd, floor: Simd) -> tuple[float, float]:
 @helper
 def within_box(a: Simd, b: Simd, box: Simd) -> tuple[float, float]:
     """The stretch of an edge that is inside a box (Liang-Barsky)."""
-    return _positive(mirrored(a) - box, mirrored(b) - box, box * 0.0)
+    return all_positive(mirrored(a) - box, mirrored(b) - box, box * 0.0)
 
 
 @helper
@@ -148,7 +148,7 @@ def hidden_by(occluder: Occluder, edge: Edge, tolerance: Tolerance) -> tuple[flo
     a, b, e, _, rounding = edge
     at_a, at_b = functions_at(occluder, a), functions_at(occluder, b)
     lower, floor = vmin(at_a, at_b), _half_tolerances(occluder, edge, tolerance) * -2.0
-    start, stop = _positive(at_a, at_b, floor)
+    start, stop = all_positive(at_a, at_b, floor)
     # Past a sharp corner, "within e of both sides" reaches a long way.
     if bits(lower < 0.0) & ~bits(lower < floor) & SIDES:
         first, last = within_box(a, b, occluder.box - e)

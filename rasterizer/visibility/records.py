@@ -14,8 +14,8 @@ from rasterizer.jit.decorators import helper
 from rasterizer.jit.simd import pack, store
 from rasterizer.visibility.tolerances import Tolerance
 
-# Each edge has four bytes for these flags. Threads may set the same one at once, but only to 1.
-PART_SEEN, PART_HIDDEN, ALL_HIDDEN = range(3)
+# Each edge has a byte for each of these flags. Threads may set the same one at once, but only to 1.
+PART_SEEN, PART_HIDDEN, ALL_HIDDEN, SAMPLED = range(4)
 
 
 class Geometry(NamedTuple):
@@ -67,4 +67,6 @@ def collected(find: Callable[[Cuts], int], flags: U8Out, guess: int) -> Cuts:
     while True:
         cuts = Cuts(np.empty(room, np.int32), np.empty((room, 2)), flags)
         if (room := find(cuts)) <= len(cuts.edges):
-            return Cuts(cuts.edges[:room], cuts.stretches[:room], flags)
+            cuts.edges.resize(room, refcheck=False)  # In place, which frees the rest.
+            cuts.stretches.resize((room, 2), refcheck=False)
+            return cuts

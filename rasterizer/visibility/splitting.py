@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer import threads as threading
-from rasterizer.jit.arrays import I64, F64x2Out, I32Out, I32x2Out, I64Out, U8Out, joined
+from rasterizer.jit.arrays import I64, F64x2Out, I32Out, I32x2Out, I64Out, U8Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import load, store
-from rasterizer.visibility.occlusion import edge_of
-from rasterizer.visibility.records import ALL_HIDDEN, PART_HIDDEN, PART_SEEN, Cuts, Geometry
+from rasterizer.visibility.occlusion import Edge, edge_of
+from rasterizer.visibility.records import ALL_HIDDEN, PART_HIDDEN, SAMPLED, Cuts, Geometry
+from rasterizer.visibility.tolerances import SAMPLED_GAP
 
 
 class Spans(NamedTuple):
@@ -18,25 +18,45 @@ class Spans(NamedTuple):
     origins: I32Out  # The edge that each is cut from.
 
     @staticmethod
-    def empty(room: int, starts: I64) -> "Spans":
-        return Spans(
-            np.empty((room, 2), np.int32), np.zeros(len(starts), np.int64), np.empty(room, np.int32)
-        )
+    def empty(room: int, runs: int) -> "Spans":
+        pairs, origins = np.empty((room, 2), np.int32), np.empty(room, np.int32)
+        return Spans(pairs, np.zeros(runs + 1, np.int64), origins)
 
 
-def sorted_cuts(found: list[Cuts], flags: U8Out, threads: int) -> Cuts:
-    """The cuts that count, in order of edge and then of start."""
+class Output(NamedTuple):
+    seen: Spans
+    unseen: Spans
+    points: F64x2Out
 
-    def counting(cuts: Cuts) -> Cuts:
-        at = 4 * cuts.edges.astype(np.intp)
-        kept = flags[at + PART_SEEN] > flags[at + ALL_HIDDEN]
-        return Cuts(cuts.edges.compress(kept), cuts.stretches.compress(kept, axis=0), flags)
 
-    found = threading.spread(counting, found, threads if len(flags) > 2_000_000 else 1)
-    edges = joined([cuts.edges for cuts in found] or [np.empty(0, np.int32)])
-    stretches = joined([cuts.stretches for cuts in found] or [np.empty((0, 2))])
-    order = (2.0 * edges + stretches[:, 0]).argsort(kind="stable")
-    return Cuts(edges.take(order), stretches.take(order, axis=0), flags)
+class Share(NamedTuple):
+    """A range of edges, and where their spans and new points begin."""
+
+    first: int
+    end: int
+    shown: int
+    hidden: int
+    used: int
+
+
+@helper
+def gap_of(edge: Edge, number: int, flags: U8Out) -> float:
+    return edge.gap * (SAMPLED_GAP if flags[4 * number + SAMPLED] else 1.0)
+
+
+@helper
+def merged_stretch(cuts: Cuts, cut: int, gap: float) -> tuple[float, float, int]:
+    """A sorted cut joined with those that follow within a gap, and the next cut after them.
+
+    An end that is within a gap of the edge's is put there. Too short a stretch comes out empty.
+    """
+    edges, stretches, _ = cuts
+    edge, start, stop = edges[cut], stretches[cut, 0], stretches[cut, 1]
+    while cut < len(edges) and edges[cut] == edge and stretches[cut, 0] <= stop + gap:
+        stop, cut = max(stop, stretches[cut, 1]), cut + 1
+    if stop - start < gap:
+        return 0.0, 0.0, cut
+    return start if start > gap else 0.0, stop if stop < 1 - gap else 1.0, cut
 
 
 @helper
@@ -46,52 +66,43 @@ def _add(spans: Spans, count: int, i: int, j: int, origin: int) -> int:
 
 
 @kernel
-def split_edges(
-    geometry: Geometry,
-    starts: I64,
-    cuts: Cuts,
-    points: F64x2Out,
-    used: int,
-    seen: Spans,
-    unseen: Spans,
-) -> int:
-    """Deal each run of edges out to `seen` and `unseen`. Returns the points in use.
-
-    There must be room for two points and one more span of each kind for every cut.
-    """
-    pairs, (edges, stretches, flags) = geometry.edges, cuts
-    shown = hidden = cut = 0
+def split_edges(geometry: Geometry, starts: I64, cuts: Cuts, share: Share, output: Output) -> int:
+    """Deal a share of the runs of edges out by its sorted cuts. Returns the points in use."""
+    pairs, (edges, _, flags), (seen, unseen, points) = geometry.edges, cuts, output
+    edge, last, shown, hidden, used = share
+    cut = 0
     for run in range(len(starts) - 1):
-        edge = starts[run]
-        while edge < starts[run + 1]:
-            plain = min(starts[run + 1], int(edges[cut]) if cut < len(edges) else len(pairs))
+        end = min(starts[run + 1], last)
+        while edge < end:
+            plain = min(end, int(edges[cut]) if cut < len(edges) else end)
             for whole in range(edge, plain):
-                pair = load(pairs, 2 * whole, 2)
-                store(seen.pairs, 2 * shown, pair)
-                store(unseen.pairs, 2 * hidden, pair)
-                seen.origins[np.uint64(shown)] = unseen.origins[np.uint64(hidden)] = whole
+                # Choosing the array is no branch, which would be mispredicted.
                 behind = int(flags[4 * whole + ALL_HIDDEN] | flags[4 * whole + PART_HIDDEN])
+                into, at = (unseen, hidden) if behind else (seen, shown)
+                store(into.pairs, 2 * at, load(pairs, 2 * whole, 2))
+                into.origins[np.uint64(at)] = whole
                 shown, hidden = shown + 1 - behind, hidden + behind
-            if plain == starts[run + 1]:
+            edge = plain
+            if edge == end:
                 break
-            a, b, _, gap, _ = edge_of(geometry.points, pairs, plain, geometry.tolerance)
-            tip, end, reached = int(pairs[plain, 0]), int(pairs[plain, 1]), 0.0
-            while cut < len(edges) and edges[cut] == plain:
-                start, stop = stretches[cut, 0], stretches[cut, 1]
-                while cut < len(edges) and edges[cut] == plain and stretches[cut, 0] <= stop + gap:
-                    stop, cut = max(stop, stretches[cut, 1]), cut + 1
-                if stop - start < gap:
-                    continue
-                if start > gap:
+            line = edge_of(geometry.points, pairs, edge, geometry.tolerance)
+            a, b, gap = line.a, line.b, gap_of(line, edge, flags)
+            tip, reached = int(pairs[edge, 0]), 0.0
+            while cut < len(edges) and edges[cut] == edge:
+                start, stop, cut = merged_stretch(cuts, cut, gap)
+                if start > 0:
                     store(points, 4 * used, a + (b - a) * start)
-                    shown = _add(seen, shown, tip, used, plain)
+                    shown = _add(seen, shown, tip, used, edge)
                     tip, used = used, used + 1
-                reached = stop if stop < 1 - gap else 1.0
-                store(points, 4 * used, a + (b - a) * reached)
-                hidden = _add(unseen, hidden, tip, used if reached < 1 else end, plain)
-                tip, used = used, used + 1
+                if stop > 0:
+                    hidden = _add(unseen, hidden, tip, used if stop < 1 else pairs[edge, 1], edge)
+                    tip, reached = used, stop
+                if 0 < stop < 1:
+                    store(points, 4 * used, a + (b - a) * stop)
+                    used += 1
             if reached < 1:
-                shown = _add(seen, shown, tip, end, plain)
-            edge = plain + 1
-        seen.starts[run + 1], unseen.starts[run + 1] = shown, hidden
+                shown = _add(seen, shown, tip, pairs[edge, 1], edge)
+            edge += 1
+        if share.first < starts[run + 1] <= last:
+            seen.starts[run + 1], unseen.starts[run + 1] = shown, hidden
     return used

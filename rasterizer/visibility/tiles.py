@@ -1,6 +1,7 @@
 """Finding what is hidden in each tile of a grid."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from rasterizer.jit.arrays import I32, U8, I32Out, U8Out, U64Out
 from rasterizer.jit.decorators import helper, kernel, routine
 from rasterizer.jit.simd import Simd, bits, load, pack, vmin
-from rasterizer.visibility.binning import Tiling
+from rasterizer.visibility.binning import Batch, contents
 from rasterizer.visibility.blocks import BLOCK, Block, hide_in_block, outcome, put_edge
 from rasterizer.visibility.occluders import MAX_KEY, SortedOccluders, sort_occluders
 from rasterizer.visibility.occlusion import corners_of, edge_of, mirrored, within_box
@@ -25,27 +26,28 @@ from rasterizer.visibility.tile_occlusion import separating_depth
 from rasterizer.visibility.tolerances import TILE_OVERLAP
 
 
-class Job(NamedTuple):
-    """Some tiles, and the tests that each may spend before it gives up."""
+class Credit(NamedTuple):
+    """The tests that a tile may spend before it gives up."""
 
-    tiles: I32
-    max_triangles: int
-    credit: int
-    credit_per_edge: int
-    unfinished: I32Out  # For each tile of the grid, how many of its last edges it gave up on.
+    at_first: int
+    per_edge: int
 
 
 class _Scratch(NamedTuple):
     occluders: SortedOccluders
     block: Block
     hashes: U64Out
+    left: I32Out  # For each tile, how many of its last edges it gave up on.
 
 
-def tile_cuts(geometry: Geometry, tiling: Tiling, job: Job, flags: U8Out) -> Cuts:
-    hashes = np.empty(4 * job.max_triangles + 4, np.uint64)
-    scratch = _Scratch(SortedOccluders.empty(job.max_triangles), Block.empty(), hashes)
-    guess = int(tiling.edges.starts[job.tiles[-1] + 1] - tiling.edges.starts[job.tiles[0]])
-    return collected(lambda cuts: hide_in_tiles(geometry, tiling, job, scratch, cuts), flags, guess)
+def tile_cuts(geometry: Geometry, batch: Batch, credit: Credit, flags: U8Out) -> tuple[Cuts, Batch]:
+    """The cuts in some tiles, and what is left of those that gave up."""
+    triangles, left = int(batch.sizes().max()), np.empty_like(batch.waiting)
+    hashes = np.empty(4 * triangles + 4, np.uint64)
+    scratch = _Scratch(SortedOccluders.empty(triangles), Block.empty(), hashes, left)
+    find = partial(hide_in_tiles, geometry, batch, credit, scratch)
+    cuts = collected(find, flags, int(batch.waiting.sum()))
+    return cuts, Batch(batch.tiling, batch.tiles, left).taken(left > 0)
 
 
 @helper
@@ -93,36 +95,33 @@ def _cut_block(block: Block, holes: int, chosen: I32, cuts: Cuts, count: int) ->
 
 @kernel
 def hide_in_tiles(
-    geometry: Geometry, tiling: Tiling, job: Job, scratch: _Scratch, cuts: Cuts
+    geometry: Geometry, batch: Batch, allowed: Credit, scratch: _Scratch, cuts: Cuts
 ) -> int:
     """Returns the number of cuts, which may be more than fit."""
     points, _, edges, loose, tolerance = geometry
-    (grid, triangle_bins, edge_bins), (occluders, block, hashes) = tiling, scratch
+    grid, (occluders, block, hashes, left) = batch.tiling.grid, scratch
     across, down = MAX_KEY / grid.tile_width, MAX_KEY / grid.tile_height
     count, scale = 0, pack(across, down, across, down)
-    for tile in job.tiles:
-        left = grid.left + tile % grid.columns * grid.tile_width
-        top = grid.top + tile // grid.columns * grid.tile_height
-        box = pack(left, top, -left - grid.tile_width, -top - grid.tile_height)
-        members = triangle_bins.members[triangle_bins.starts[tile] : triangle_bins.starts[tile + 1]]
-        waiting = edge_bins.members[edge_bins.starts[tile] : edge_bins.starts[tile + 1]]
+    for item in range(len(batch.tiles)):
+        box, members, waiting = contents(batch, item)
+        left[item] = 0
         if len(waiting) > len(members) // 2 and not _any_loose(loose, waiting):
             depth = separating_depth(geometry, members, box, occluders.depths, hashes)
             if not math.isnan(depth):
                 count = _cut_by_depth(geometry, waiting, box, depth, cuts, count)
                 continue
         quantiser = sort_occluders(geometry, members, box, scale, occluders)
-        credit = job.credit
+        credit = allowed.at_first
         for start in range(0, len(waiting), BLOCK):
             chosen = waiting[start : start + BLOCK]
             for row in range(len(chosen)):
                 put_edge(block, row, edge_of(points, edges, chosen[row], tolerance), quantiser)
-            credit += job.credit_per_edge * len(chosen)
+            credit += allowed.per_edge * len(chosen)
             holes, credit = hide_in_block(
                 block, len(chosen), occluders, quantiser, tolerance, credit
             )
             if holes < 0:
-                job.unfinished[tile] = len(waiting) - start
+                left[item] = len(waiting) - start
                 break
             count = _cut_block(block, holes, chosen, cuts, count)
     return count

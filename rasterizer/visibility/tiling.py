@@ -1,45 +1,34 @@
 """Sharing a region's tiles among threads, with a finer grid inside any tile that is dense."""
 
-import numpy as np
-
 from rasterizer import threads as threading
-from rasterizer.jit.arrays import I32, U8Out, frozen
-from rasterizer.visibility.binning import DENSE, binned
+from rasterizer.jit.arrays import U8Out
+from rasterizer.visibility.binning import DENSE, Batch, binned
 from rasterizer.visibility.records import Cuts, Geometry, Region
-from rasterizer.visibility.tiles import Job, tile_cuts
+from rasterizer.visibility.tiles import Credit, tile_cuts
 
 _MAX_LEVELS = 6
 _SHARED = 4_000  # Below this many triangles and edges, another thread costs more than it saves.
-_CREDIT = 400_000, 500  # The tests that a tile may spend: at first, and for each edge.
 
 
 def tiled_cuts(
-    geometry: Geometry, region: Region, flags: U8Out, threads: int, level: int = 0
-) -> tuple[list[Cuts], list[Region]]:
+    geometry: Geometry, region: Region, credit: Credit, flags: U8Out, threads: int, level: int = 0
+) -> tuple[list[Cuts], list[Batch]]:
     """The cuts within a region, and what is left of the tiles that proved too costly."""
     threads = threads if len(region.triangles) + len(region.edges) > _SHARED else 1
-    tiling = binned(geometry, region, threads)
-    sizes = tiling.triangles.counts()
-    todo = tiling.edges.counts().nonzero()[0].astype(np.int32)
-    tasks: list[int | I32] = []
+    batch = binned(geometry, region, threads).batch()
+    nested: list[Region] = []
     if len(region.triangles) > DENSE and level < _MAX_LEVELS:
         # Where all tiles are full, it is the triangles that are large, and no finer grid helps.
-        dense = sizes[todo] > max(DENSE, 4 * len(tiling.triangles.members) // len(sizes))
-        tasks, todo = todo[dense].tolist(), todo[~dense]
-    # Tiles differ much in cost, so each thread takes several shares.
-    parts = 1 if threads == 1 else threads * min(3 + len(todo) // 128, 32)
-    tasks += [
-        todo[start:stop] for start, stop in threading.shares(len(todo), parts) if stop > start
-    ]
-    unfinished, fullest = np.zeros(len(sizes), np.int32), int(sizes[todo].max(initial=0))
+        starts, members = batch.tiling.triangles
+        dense = batch.sizes() > max(DENSE, 4 * len(members) // (len(starts) - 1))
+        nested, batch = list(batch.taken(dense).regions()), batch.taken(~dense)
 
-    def work(task: int | I32) -> tuple[list[Cuts], list[Region]]:
-        if isinstance(task, int):
-            return tiled_cuts(geometry, tiling.region(task), flags, threads, level + 1)
-        job = Job(frozen(task), fullest, *_CREDIT, unfinished)
-        return [tile_cuts(geometry, tiling, job, flags)], []
+    def work(task: Region | Batch) -> tuple[list[Cuts], list[Batch]]:
+        if isinstance(task, Region):
+            return tiled_cuts(geometry, task, credit, flags, threads, level + 1)
+        cuts, left = tile_cuts(geometry, task, credit, flags)
+        return [cuts], [left] * bool(len(left.tiles))
 
+    tasks: list[Region | Batch] = [*nested, *batch.shares(threads)]
     found = threading.spread(work, tasks, threads)
-    left = [part for _, regions in found for part in regions]
-    left += [tiling.region(tile, unfinished[tile]) for tile in unfinished.nonzero()[0].tolist()]
-    return [cuts for parts, _ in found for cuts in parts], left
+    return [cuts for own, _ in found for cuts in own], [left for _, own in found for left in own]

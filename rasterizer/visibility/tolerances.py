@@ -39,6 +39,11 @@ SLOPE_BIAS = 2.0  # Edge and face may each be e aside, which is e·slope in dept
 MAX_REACH = 8.0  # In a triangle's range of depth: limits that, or an edge-on one hides nothing.
 SLIVER = 1e-9  # Height over length. The plane of a thinner triangle is only noise.
 
+# Crowds, which are sampled.
+_MAX_CELL = 1 / 192  # Of the picture's longer side. An edge gets 252 samples in each cell.
+SAMPLED_GAP = 1 / 6  # In gaps. A blade of grass is often thinner than a whole one.
+SINGLE = 5e-7  # Of a tile's size or range of depth: a few roundings in float32.
+
 # Margins that keep the shortcuts conservative.
 BIN_MARGIN = 2.0  # In max_e: an edge may be e outside a tile, and a triangle e beyond that.
 TILE_OVERLAP = 1e-9  # Pixels. Cuts made in neighbouring tiles must meet despite rounding.
@@ -52,6 +57,7 @@ MIN_LENGTH, MIN_SPREAD = 4.0, 1 / 16  # In e: a smaller bundle is not split alon
 TINY = 1e-100  # Far below any length in pixels, and its square is still a normal float.
 MIN_AREA = 1e-6  # In box keys squared: edge-on triangles have no mean slope.
 RIDGE, RIDGE_E = 1e-13, 1e-6  # Of the variance and of e²: regularise a fit to collinear points.
+MIN_RATE = 1e-30  # Added to a rate in float32, so that none is zero of either sign.
 HUGE = 1e200  # A sliver's box and slopes, so that it overlaps nothing and hides nothing.
 
 
@@ -67,6 +73,7 @@ class Tolerance(NamedTuple):
     gap_times_w: float
     max_e: float
     max_gap: float
+    max_cell: float
     pixel_depth: float  # One pixel's worth of depth at z is pixel_depth + pixel_depth_rate·z.
     pixel_depth_rate: float
 
@@ -82,7 +89,10 @@ def tolerance_for(scene: "Scene", projection: "Projection") -> Tolerance:
     least = max(_ARITHMETIC * reach, _DEPTH_RANGE * size)
     # A crack in any object may expose any other's lines, so all share one gap.
     gap = GAP * max(_UNSEEN_ROUNDING * size, least, rounding) * scale
-    limits, depths = (_MAX_E * side, _MAX_GAP * side), (tf.length(z) / scale, tf.length(w) / scale)
+    limits, depths = (
+        (_MAX_E * side, _MAX_GAP * side, _MAX_CELL * side),
+        (tf.length(z) / scale, tf.length(w) / scale),
+    )
     return Tolerance(errors, scale, least, rounding, gap, *limits, *depths)
 
 

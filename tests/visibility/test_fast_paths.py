@@ -9,9 +9,12 @@ from raycast import SIZE, cameras
 from solids import SCENES
 
 import rasterizer as rz
-from rasterizer.visibility import hidden_lines, tiling
+from rasterizer.visibility import hidden_lines, sorting
 from rasterizer.visibility.bundles import bundled_cuts
+from rasterizer.visibility.crowds import crowd_cuts
 from rasterizer.visibility.reference import reference_cuts
+from rasterizer.visibility.tiles import Credit
+from rasterizer.visibility.tiling import tiled_cuts
 
 SMALL = {
     **{name: SCENES[name] for name in ("soup", "torus", "voxels")},
@@ -31,9 +34,7 @@ def reference(geometry, region, flags, threads):
 
 
 def tiles_with_occlusion(geometry, region, flags, threads):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tiling, "_CREDIT", (1 << 50, 0))
-        found, left = tiling.tiled_cuts(geometry, region, flags, threads)
+    found, left = tiled_cuts(geometry, region, Credit(1 << 50, 0), flags, threads)
     assert not left
     return found
 
@@ -44,7 +45,7 @@ def tiles_alone(geometry, region, flags, threads):
 
 
 def shafts(geometry, region, flags, threads):
-    return bundled_cuts(geometry, [region], flags, threads)
+    return bundled_cuts(geometry, [region], False, flags, threads)[0]
 
 
 def hidden_lengths(method, mesh, camera):
@@ -88,14 +89,40 @@ def test_each_path_agrees_on_any_soup(seed, count, size):
     assert_same_as_reference(mesh, rz.View(azimuth=seed % 360))
 
 
+@pytest.mark.parametrize("name", SMALL)
+def test_sampling_hides_what_the_reference_does_within_its_spacing(name):
+    rng = np.random.default_rng(list(name.encode()))
+    mesh = rz.Mesh(*SMALL[name](rng))
+    for camera in cameras(rng, mesh):
+        found, expected = (hidden_lengths(way, mesh, camera) for way in (crowd_cuts, reference))
+        errors = abs(found - expected)
+        # An edge that enters a face at a grazing angle lies on it for up to a whole cell.
+        assert errors.max() < 1.5 * max(SIZE) / 192
+        assert np.count_nonzero(errors > 0.3 + 0.005 * expected) <= 1 + len(errors) / 500
+
+
+@pytest.mark.parametrize("threads", [1, 3, 50])
+def test_sorting_cuts_in_shares_gives_the_spans_that_one_sort_does(monkeypatch, threads):
+    rng = np.random.default_rng(3)
+    parts = [rz.Mesh(*solids.soup(rng, 150, 0.5)) for _ in range(3)]
+    scene = rz.Scene([rz.Object(part, color=(80 * n, 0, 99)) for n, part in enumerate(parts)])
+    expected = rz.trace(scene, threads=1)
+    monkeypatch.setattr(sorting, "_MANY", 0)
+    monkeypatch.setattr(sorting, "_PER_THREAD", 1)
+    found = rz.trace(scene, threads=threads)
+    np.testing.assert_allclose(found.visible, expected.visible, atol=1e-6)
+    np.testing.assert_allclose(found.hidden, expected.hidden, atol=1e-6)
+    assert np.array_equal(found.seen.starts, expected.seen.starts)
+    assert np.array_equal(found.sources.edge, expected.sources.edge)
+
+
 def test_a_loose_line_turns_off_the_occlusion_test_only_in_its_own_tiles(monkeypatch):
     """With no credit for tests, the tiles that the occlusion test does not settle are left over."""
     find_cuts, left = hidden_lines.find_cuts, []
 
     def counting(geometry, region, flags, threads):
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(tiling, "_CREDIT", (0, 0))
-            left.append(len(tiling.tiled_cuts(geometry, region, flags.copy(), threads)[1]))
+        _, costly = tiled_cuts(geometry, region, Credit(0, 0), flags.copy(), threads)
+        left.append(sum(len(batch.tiles) for batch in costly))
         return find_cuts(geometry, region, flags, threads)
 
     monkeypatch.setattr(hidden_lines, "find_cuts", counting)

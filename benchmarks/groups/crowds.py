@@ -1,0 +1,34 @@
+"""Models whose lines each pass behind many small or thin occluders."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import rasterizer as rz
+from benchmarks import shapes
+from benchmarks.harness import Row
+from benchmarks.shapes import Shape
+from benchmarks.shots import Shot
+from benchmarks.workloads import Workloads
+
+# How each is made, and its triangles.
+_CROWDS: dict[str, tuple[Callable[[int], Shape], int]] = {
+    "fur": (shapes.fur, 150_000),
+    "thin-fur": (shapes.fur, 30_000),
+    "lawn": (shapes.lawn, 150_000),
+    "layers": (shapes.layers, 100_000),
+    "foliage": (shapes.foliage, 150_000),
+    "lattice": (shapes.lattice, 150_000),
+    "sticks": (shapes.sticks, 30_000),
+    "gratings": (shapes.gratings, 30_000),
+    "bolts": (shapes.bolts, 150_000),
+}
+
+
+def rows(_: Workloads) -> Iterator[Row]:
+    for name, (make, size) in _CROWDS.items():
+        shot = Shot(partial(_mesh, make, size))
+        yield Row(f"crowds/{name}", shot.ours, shot.peers)
+
+
+def _mesh(make: Callable[[int], Shape], size: int) -> rz.Mesh:
+    return rz.Mesh(*make(size))

@@ -1,0 +1,85 @@
+"""Telling the tiles that are costly for their many occluders from those that hold fans."""
+
+from functools import partial
+
+import numpy as np
+
+from rasterizer import threads as threading
+from rasterizer.jit.arrays import U8, I32Out, U8Out
+from rasterizer.jit.decorators import kernel
+from rasterizer.jit.simd import bits, vmax, vmin
+from rasterizer.visibility.binning import Batch, binned, contents
+from rasterizer.visibility.occlusion import (
+    corners_of,
+    edge_of,
+    hidden_by,
+    may_hide,
+    mirrored,
+    occluder_of,
+    within_box,
+)
+from rasterizer.visibility.records import Cuts, Geometry, Region
+from rasterizer.visibility.sampling import sampled_cuts
+
+_PROBES, _STEPS = 12, 4096
+SPARSE, LAYERED, CROWDED = range(3)
+# A tile is crowded if its probes together pass behind this many outlines of small occluders,
+_SMALL_OUTLINES, _SMALL = 10, 8  # which have fewer triangles than this to an outline;
+_OUTLINES, _LAYERS = 30, 100  # or this many of any; or if they begin under this many layers.
+_LAYERED = 16  # Outlines and layers: more than the one in front of a fan's far side.
+_WINDOW = 8  # The most cells of the largest size across a tile that is sampled.
+
+
+def crowding(geometry: Geometry, batch: Batch) -> U8:
+    """SPARSE, LAYERED or CROWDED, for each tile."""
+    verdicts = np.empty(len(batch.tiles), np.uint8)
+    _probe(geometry, batch, np.zeros(_STEPS + 1, np.int32), verdicts)
+    return verdicts
+
+
+def crowd_cuts(geometry: Geometry, crowd: Batch | Region, flags: U8Out, threads: int) -> list[Cuts]:
+    """Sample some tiles, or a region, in tiles that are small enough for float32 and the cache."""
+    side = _WINDOW * geometry.tolerance.max_cell
+    if isinstance(crowd, Region):
+        shares = binned(geometry, crowd, threads, side).batch().shares(threads)
+        return threading.spread(partial(sampled_cuts, geometry, flags), shares, threads)
+    if max(crowd.tiling.grid.tile_width, crowd.tiling.grid.tile_height) <= side:
+        return [sampled_cuts(geometry, flags, crowd)] if len(crowd.tiles) else []
+    return [cuts for tile in crowd.regions() for cuts in crowd_cuts(geometry, tile, flags, threads)]
+
+
+@kernel
+def _probe(geometry: Geometry, batch: Batch, changes: I32Out, verdicts: U8Out) -> None:
+    """Count the occluders that a few of each tile's edges pass behind.
+
+    Along an edge, Appel's quantitative invisibility rises only where an occluder begins: within
+    one, each triangle's stretch starts where another's stops.
+    """
+    points, triangles, edges, _, tolerance = geometry
+    for item in range(len(batch.tiles)):
+        box, members, chosen = contents(batch, item)
+        hits = outlines = layers = 0
+        for probe in range(_PROBES):
+            edge = edge_of(points, edges, chosen[probe * 2654435761 % len(chosen)], tolerance)
+            first, last = within_box(edge.a, edge.b, box)
+            bounds = vmax(mirrored(edge.a), mirrored(edge.b))
+            for triangle in members if first < last else members[:0]:
+                p, q, r = corners_of(points, triangles, triangle)
+                if bits(vmin(vmin(mirrored(p), mirrored(q)), mirrored(r)) > bounds):
+                    continue
+                occluder = occluder_of(points, triangles, triangle, tolerance.errors)
+                if may_hide(occluder, edge, tolerance):
+                    start, stop = hidden_by(occluder, edge, tolerance)
+                    start, stop = max(start, first), min(stop, last)
+                    if start < stop:
+                        hits, scale = hits + 1, _STEPS / (last - first)
+                        changes[int((start - first) * scale)] += 1
+                        changes[int((stop - first) * scale)] -= 1
+            layers, changes[0] = layers + changes[0], 0
+            for step in range(len(changes)):
+                outlines, changes[step] = outlines + max(changes[step], 0), 0
+            small = hits < _SMALL * (outlines + layers)
+            verdicts[item] = LAYERED if outlines + layers >= _LAYERED else SPARSE
+            if outlines >= (_SMALL_OUTLINES if small else _OUTLINES) or layers >= _LAYERS:
+                verdicts[item] = CROWDED
+                break
