@@ -48,9 +48,13 @@ def precision_of(mesh: Mesh) -> float:
         return binary
     step = float(_POWERS[places[digits == most].max()])
     full = (digits == most) | (places == places.min())
-    if most > 7:  # A program that works in float32 may print more digits than it has.
+    if most > 6:  # A program that works in float32 may print more digits than it has.
         printed = bool((off_single <= 0.51 * _POWERS[places]).all()) and len(values) >= 8
         binary = _SINGLE * largest if printed else binary
+        if printed:  # And what it read may have had six.
+            short = _decimal_forms(values.astype(np.float32).astype(np.float64), 1.01 * _SINGLE)
+            if len(values) >= 24 and short[0].max() == 6 and slanted:
+                step = float(_POWERS[short[1][short[0] == 6].max()])
 
     ends = np.cumsum([len(column) for column in columns])[:-1]
     usual = any(2 * np.count_nonzero(axis) > len(axis) for axis in np.split(full, ends))

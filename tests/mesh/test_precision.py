@@ -22,11 +22,14 @@ ROUNDINGS = {
     "seven digits": lambda points: printed(points, "%e"),
     "three decimals": lambda points: printed(points, "%.3f"),
     "float32 with six decimals": lambda points: printed(points.astype(np.float32), "%f"),
+    "six digits in float32 with six decimals": lambda points: printed(
+        printed(points, "%.6g").astype(np.float32), "%f"
+    ),
     "six digits in float32": lambda points: printed(points, "%.6g").astype(np.float32),
 }
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=80, derandomize=True, deadline=None)
 @given(st.sampled_from(sorted(ROUNDINGS)), st.sampled_from([0, 30, 500]), st.integers(0, 99))
 def test_the_precision_bounds_the_real_error_closely(rounding, offset, seed):
     true = np.random.default_rng(seed).uniform(-9, 9, (300, 3)) + offset

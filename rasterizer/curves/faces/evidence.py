@@ -30,7 +30,7 @@ _TANGENT = 0.1  # Of the triangles' angle: fits that agree this well confirm eac
 _KINK = 0.1  # The sine of an angle between two fits that is beyond doubt.
 _RARE = 0.07  # A share of edges that chance can account for.
 _MANY = 8  # More facets in a row than this are a curved face,
-_FEW = 4  # or than this, if no primitive tells the deflection.
+_FEW = 4  # or than this, if they are even or fine and no primitive tells the deflection.
 
 
 class Evidence(NamedTuple):
@@ -79,8 +79,12 @@ def _deflection(sides: Sides, chord: F64, sags: F64) -> float:
     """The exporter's deflection, from primitives and from long runs of facets."""
     flat = ~(sides.curved[::2] | sides.curved[1::2])
     # A few facets in a row may as well be planes that meet at shallow angles.
-    many = _in_long_runs(sides, flat, _MANY if len(sags) else _FEW)
-    return max(_near_top(sags), _near_top(np.minimum(chord[::2], chord[1::2])[many]))
+    many, least = _in_long_runs(sides, flat, _MANY), np.minimum(chord[::2], chord[1::2])
+    if not len(sags):
+        few = _in_long_runs(sides, flat, _FEW)
+        strips = (np.maximum(chord[::2], chord[1::2]) < 1.35 * least) | (least < COARSEST / 3)
+        many = few if 2 * np.count_nonzero(few & strips) >= np.count_nonzero(few) else many
+    return max(_near_top(sags), _near_top(least[many]))
 
 
 def _in_long_runs(sides: Sides, among: Mask, most: int) -> Mask:

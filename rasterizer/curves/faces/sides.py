@@ -41,6 +41,10 @@ def measure_sides(
     region, (a, b) = pairs.take(borders, axis=0).ravel(), pairs.T
     size, inner = sizes[region], np.bincount(a[a == b], minlength=len(sizes))[region]
     thickness = size / np.maximum(3 * size - 2 * inner, 1)
+    # A flat ring, such as the top row of a torus, is only as wide as its area allows.
+    rims = np.bincount(region, mesh.lengths[borders].repeat(2))[region]
+    widest = 4 * np.bincount(regions, mesh.areas)[region] / rims
+    np.minimum(out[0], widest, out=out[0], where=(region >= len(rows)) & (size > 16))
     proven = np.append(rows[:, PLACES] > 4, False).take(region, mode="clip")
     return Sides._make([*out, region, size, thickness, region < len(rows), proven])
 

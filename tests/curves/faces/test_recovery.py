@@ -128,6 +128,11 @@ def test_a_shallow_fold_between_planes_is_a_crease(export, angle):
     assert lengths(export(*extruded(profile))) == pytest.approx([15, 0], abs=0.01)
 
 
+def test_an_uneven_row_of_ramps_has_every_fold():
+    profile = [(0, 0), (20, 0), (28, 3), (45, 5), (52, 8), (75, 10), (85, 6)]
+    assert lengths(rz.Mesh(*extruded(profile))) == pytest.approx([5 * 15, 0])
+
+
 def test_a_narrow_flat_on_a_shaft_has_both_its_edges():
     profile = arc((0, 0), 10, 20, 340, 64)
     assert lengths(rz.Mesh(*extruded([*profile, profile[0]]))) == pytest.approx([30, 0])
@@ -137,7 +142,7 @@ def smooth_shapes(n):
     half, along = np.linspace(0, np.pi, n // 2 + 1), np.linspace(0, 3, n // 2 + 4)
     ball = lathe(np.stack([np.sin(half).round(15), np.cos(half)], 1), n)
     yield from (ball, (ball[0] * (1, 1, 1.6), ball[1]), (ball[0] * (1, 2, 0.5), ball[1]))
-    yield from (torus(n, n // 2 + 4), terrain(n, 0.1))
+    yield from (torus(n, n // 2 + 4), torus(n, 4 * n + 2), terrain(n, 0.1))
     yield lathe(np.stack([1 + 0.3 * np.sin(2.5 * along), along], 1), n)
     yield extruded(ring(1, 0, n)[[*range(n), 0], :2] * (1, 2.5), 1)
 
