@@ -20,12 +20,13 @@ _ROUNDS = 16  # Of splitting slabs where chords cross.
 class Outline(NamedTuple):
     """Chords in a plane, (n, 2, 2), that enclose a region.
 
-    loose: the ends, counted through all chords, that meet another only to within rounding.
+    loose: the ends, counted through all chords, that meet another only to within `slack`.
     wound: the region is where they wind round a point; or else, cross a ray an odd number of times.
     """
 
     chords: F64
     loose: I64
+    slack: float
     wound: bool
 
     def turned(self, sine: float, cosine: float) -> "Outline":
@@ -89,7 +90,11 @@ def _closed(outline: Outline) -> F64:
     """Its chords with loose ends at equal heights in pairs, so that no level slips through."""
     ends = outline.chords.reshape(-1, 2).copy()
     loose = outline.loose[np.argsort(ends[outline.loose, 1], kind="stable")]
-    ends[loose[1::2], 1] = ends[loose[::2], 1]
+    # Two gaps may be at about one height, and then all four ends must be.
+    fresh = (np.arange(len(loose)) % 2 == 0) & (
+        np.diff(ends[loose, 1], prepend=-np.inf) > outline.slack
+    )
+    ends[loose, 1] = ends[loose[fresh], 1][np.cumsum(fresh) - 1]
     return ends.reshape(-1, 2, 2)
 
 

@@ -78,7 +78,7 @@ def section(
             continue
         found = clipped(mesh, heights, summed(member.pose[:9].reshape(3, 3) * sheet.normal))
         replacements.append([member.holding(found.body)])
-        if not member.role and (outlines := _outlines(member, found, sheet)):
+        if not member.role and (outlines := _outlines(member, found, sheet, tolerance)):
             capped.append((number, list(outlines), len(cuts)))
             parts = labels_of(mesh).faces if by_solid else division_of(mesh, "part").faces
             cuts += [Cut(o, (number, parts[face]), tolerance) for face, o in outlines.items()]
@@ -127,7 +127,9 @@ def _way(scene: Scene, toward: Any, origin: Vector) -> Vector:
     return tf.add((x, y, z), origin, -w)
 
 
-def _outlines(member: Member, found: Clipped, sheet: _Sheet) -> dict[int, Outline]:
+def _outlines(
+    member: Member, found: Clipped, sheet: _Sheet, tolerance: float
+) -> dict[int, Outline]:
     """The outline of each closed solid that was cut, by its first face."""
     solids, outlines = solids_of(member.mesh), {}
     chords, labels = sheet.flat(in_world(found.ends, member.pose)), solids.labels.faces[found.faces]
@@ -138,7 +140,7 @@ def _outlines(member: Member, found: Clipped, sheet: _Sheet) -> dict[int, Outlin
             _, ends, counts = np.unique(found.pairs[own], return_index=True, return_counts=True)
             loose = ends[counts % 2 == 1]
             wound = bool(solids.wound[solid]) and not len(loose)
-            outlines[int(solids.firsts[solid])] = Outline(chords[own], loose, wound)
+            outlines[int(solids.firsts[solid])] = Outline(chords[own], loose, 8 * tolerance, wound)
     return dict(sorted(outlines.items()))
 
 

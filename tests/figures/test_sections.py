@@ -14,6 +14,7 @@ from rasterizer import transform as tf
 from rasterizer.curves.posed import in_world
 from rasterizer.curves.segments import Kind
 from rasterizer.figures.planes import parse_plane
+from rasterizer.figures.scanlines import Outline, trapezoids
 from rasterizer.figures.sections import section
 
 FRONT = rz.View("front", lens=rz.Orthographic())
@@ -216,3 +217,36 @@ def test_colours_of_vertices_are_interpolated():
 def test_a_section_can_be_sent_to_another_process():
     cut = section(rz.Mesh(*solids.torus(12, 8)), "x")
     assert np.array_equal(rz.render(pickle.loads(pickle.dumps(cut))), rz.render(cut))
+
+
+def test_values_keep_their_colours():
+    mesh = rz.box(2)
+    body, *covers = section(rz.Object(mesh, values=mesh.vertices[:, 0]), "x=0.5").objects
+    assert (np.asarray(body.values)[body.mesh.given_from_vertex] == body.mesh.vertices[:, 0]).all()
+    assert body.value_range == (-1, 1)
+    assert [cover.values for cover in covers] == [None, None]
+
+    heights = mesh.vertices[mesh.edges].mean(axis=1)[:, 1]
+    body = section(rz.Object(mesh, edge_values=heights), "x=0.5").objects[0]
+    middles = body.mesh.vertices[body.mesh.edges].mean(axis=1)
+    old = middles[:, 0] < 0.5
+    assert (np.asarray(body.edge_values)[old] == middles[old, 1]).all()
+
+
+def test_two_gaps_at_one_height_leave_no_crack_in_the_cap():
+    ends = [
+        (0, 1),
+        (0, 0),
+        (0, 0),
+        (1, 0),
+        (1, 0),
+        (1, 1),
+        (1, 1.01),
+        (1, 2),
+        (1, 2),
+        (0, 2),
+        (0, 2),
+        (0, 1.01),
+    ]
+    outline = Outline(np.reshape(ends, (-1, 2, 2)), np.array([0, 5, 6, 11]), 0.02, False)
+    assert np.ptp(trapezoids([outline], 1e-9), axis=1).prod(axis=1).sum() == pytest.approx(2)

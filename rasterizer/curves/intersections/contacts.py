@@ -16,6 +16,8 @@ from rasterizer.mesh.vectors import cross, dot
 Mask = NDArray[np.bool_]
 
 _SMOOTH = 0.79  # The cosine of the sharpest bend that may be a curve's tessellation: a decagon's.
+# The sine of 0.2°. Flush faces cross at less, in a file that was rounded and then transformed.
+_PARALLEL = 0.0035
 
 
 class Contacts(NamedTuple):
@@ -57,6 +59,7 @@ def _classified(corners: F64, apexes: F64, ends: F64, tolerances: F64) -> Contac
     levels = dot(corners - corners[:, :1, ::-1], normals[:, None, ::-1])
     depths = np.minimum(levels.max(axis=0), -levels.min(axis=0)).min(axis=0)
     grazing = (sine <= 0.55 * (turns[0] + turns[1])) & (depths <= sags[0] + sags[1])
+    grazing |= sine < _PARALLEL
 
     insets = np.maximum(*(dot(ends[:, k, None, None] - corners, inward) for k in (0, 1)))
     nearest = insets.argmin(axis=0)
