@@ -11,7 +11,7 @@ from rasterizer.mesh import assembly
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.numbering import Elements, Section
-from rasterizer.mesh.shells import edge_keys
+from rasterizer.mesh.shells import edge_keys, faces_of
 
 
 class Each(NamedTuple):
@@ -26,6 +26,7 @@ class Piece(Mesh):
     """Its vertex k as given is `shares[k]` of the way along `origins[k]`, two vertices of `whole`.
     They are one twice if it is no new vertex, and are in the order of their `edge_keys`.
 
+    sources: the face of the whole that each face is from, unless it has a role.
     solids: which solid of the first whole each element is from, if a cut may have divided those.
     role: "cap" or "hatch" for what lies across the cut of `whole`, and shares no vertex with it.
     """
@@ -33,6 +34,7 @@ class Piece(Mesh):
     whole: Mesh
     origins: I32x2
     shares: F64
+    sources: NDArray[Any] | None
     solids: Each | None
     role: str | None
 
@@ -66,6 +68,14 @@ class Piece(Mesh):
 
 def uncut(mesh: Mesh) -> Mesh:
     return uncut(mesh.whole) if isinstance(mesh, Piece) else mesh
+
+
+def uncut_triangles(mesh: Mesh, triangles: NDArray[Any]) -> tuple[Mesh, NDArray[Any]]:
+    """The mesh before any cut, and a triangle of the face that each of these is from."""
+    if not isinstance(mesh, Piece) or mesh.sources is None:
+        return mesh, triangles
+    faces = mesh.sources[faces_of(mesh, triangles)]
+    return uncut_triangles(mesh.whole, mesh.whole.face_starts[faces] - 2 * faces)
 
 
 def between(ends: NDArray[Any], shares: F64) -> F64:
@@ -102,6 +112,7 @@ def piece_of(
     if solids is not None:
         solids = Each._make(map(np.take, solids, sources))
     piece = _made(whole, between(whole.vertices[origins], shares), given, origins, shares, solids)
+    piece.__setstate__({"sources": sources.faces})
     if whole.patches is not None:
         piece.__setstate__({"patches": whole.patches[sources.faces]})
     if whole.colors is not None and not (isinstance(whole, Piece) and whole.role):
@@ -115,7 +126,7 @@ def cover_of(body: Mesh, role: str, vertices: F64x2, elements: Elements, solids:
     """The cap or the hatch of a body that was cut."""
     origins = np.zeros((len(vertices), 2), np.int32)
     piece = _made(body, vertices, elements, origins, np.zeros(len(vertices)), solids)
-    piece.__setstate__({"role": role})
+    piece.__setstate__({"role": role, "sources": None})
     return piece
 
 

@@ -203,3 +203,10 @@ def test_a_second_thread_changes_nothing():
 
     assert Kind.INTERSECTION in lines(2).kinds
     assert np.array_equal(lines(2).pairs, lines(1).pairs)
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1e-30, 0), (1e30, 0), (1, 1e9)])
+def test_size_and_place_do_not_matter(scale, shift):
+    parts = [(vertices * scale + shift, faces) for vertices, faces in (SLAB, POST)]
+    for made in joined, apart:
+        assert length(made(*parts)) == pytest.approx(4 * scale, rel=1e-6, abs=0)

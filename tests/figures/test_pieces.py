@@ -101,3 +101,9 @@ def test_one_name_to_highlight_may_list_several():
     scene = rz.Scene([rz.Object(rz.box(), name=name) for name in "abc"])
     a, b, c = (item.color for item in rz.highlighted(scene, "a,c").objects)
     assert a == c != b
+
+
+def test_flush_solids_stay_a_union_when_cut():
+    cross = rz.Mesh(*solids.together(solids.cube((3, 1, 1)), solids.cube((1, 3, 1))))
+    ends, _ = chosen(section(cross, "z"), rz.Style(edges="crease,intersection"))
+    assert total_length(ends[ends[..., 2].max(axis=1) < -0.499]) == pytest.approx(12)

@@ -12,6 +12,7 @@ from rasterizer.curves.intersections.search import Meetings
 from rasterizer.curves.posed import boxes_in_world, in_world
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.pieces import uncut_triangles
 from rasterizer.mesh.shells import edge_keys, faces_of, shells_of, twins_of
 from rasterizer.mesh.topology import steps
 from rasterizer.mesh.triangulation import triangulated
@@ -142,8 +143,9 @@ def _inside(placed: Placed, rows: I32, triangles: I32, under: NDArray[Any], slac
     """
     outward, bounds = np.zeros(len(rows)), np.empty((len(rows), 2, 3))
     for mesh, some in placed.by_mesh(rows):
-        labels, sealed, wound, volumes, boxes = shells_of(mesh)
-        own = labels[triangles[some]]
+        whole, own = uncut_triangles(mesh, triangles[some])  # A section leaves a solid open.
+        labels, sealed, wound, volumes, boxes = shells_of(whole)
+        own = labels[own]
         outward[some], bounds[some] = np.sign(volumes[own]) * (sealed & wound)[own], boxes[own]
     poses = placed.poses[rows]
     x, y, z = poses[:, :9].T.reshape(3, 3, -1)
