@@ -13,10 +13,27 @@ SMALL = {"size": (440, 330)}
 FIGHTER = SMALL | {"azimuth": 40, "elevation": 30, "theme": "dark"}
 SHIP = SMALL | {"azimuth": 55, "elevation": 28, "theme": "paper", "width": 1.6}
 LANDER = SMALL | {"azimuth": 25, "elevation": 15}
+FLANGE, PART = HERE / "flange.stl", {"size": (600, 450), "view": "iso", "theme": "technical"}
 CRUISER = SMALL | {"azimuth": 55, "elevation": 20}
 
 # Each picture's model or scene file and its settings, which are the flags of `rasterizer render`.
 PICTURES = {
+    "part-mesh.png": (FLANGE, PART | {"theme": "paper"}),
+    "part-drawing.png": (FLANGE, PART),
+    "part-sheet.png": (
+        FLANGE,
+        {"sheet": True, "section": "y=0", "dimensions": True, "page": "A4", "dpi": 130},
+    ),
+    "section.png": (FLANGE, PART | {"section": "y=0", "fill": "#d8dee6", "shading": True}),
+    "contours.png": (FLANGE, PART | {"theme": "paper", "contours": 70, "contour_axis": (1, 0, 1)}),
+    "exploded.png": (
+        "lander",
+        PART | {"view": None, "explode": 0.5, "highlight": ["cabin"], "fill": "white"},
+    ),
+    "solid.png": (
+        "fighter",
+        PART | {"view": None, "theme": "dark", "edges": "feature", "fill": "part", "shading": True},
+    ),
     **{
         f"hidden-{mode}.png": ("ship", SHIP | {"hidden": mode})
         for mode in ("hide", "show", "dashed", "dim")

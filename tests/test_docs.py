@@ -34,6 +34,9 @@ def readers_files(checkout):
         rz.render(rz.box(), size=(1280, 720)).save(name)
     for name in "old.stl", "new.stl":
         Path(name).write_text(f"solid part\n{FACET}endfacet\nendsolid part\n")
+    Path("parts").mkdir()
+    for name in "bracket.stl", "plate.stl", "parts/flange.stl":
+        shutil.copy("examples/flange.stl", name)
     moments = [rz.Moment(time, time, rz.Camera((time, 2, 20))) for time in (0, 1)]
     rz.save_flight(rz.Flight(moments), "output/flight-001.json", rz.load_scene("ship").source)
 

@@ -33,11 +33,13 @@ _DENSE, _INKY = 5_000, 0.75
 def why_blank(animation: Animation, threads: int | None) -> str | None:
     """What to change, if no line can be seen in a sample of the frames, or only a speck."""
     style = animation.style
+    filled = style.fill not in (None, "none") or animation.scene.packing.has_fills
     if spans := _in_view(animation, style, threads):
         pens = by_pen(spans).pens
         *ground, opacity = rgba(style.background)
         contrast = max(abs(pen.color[i] - ground[i]) for pen in pens for i in range(3))
-        if animation.over is None and opacity == 255 and contrast < _FAINT:
+        plain = animation.over is None and not filled and all(pen.cmap is None for pen in pens)
+        if plain and opacity == 255 and contrast < _FAINT:
             return "the lines have the colour of the background: set both, or a theme such as paper"
         tiny, has_faces = (
             _why_tiny(animation),
@@ -45,7 +47,8 @@ def why_blank(animation: Animation, threads: int | None) -> str | None:
         )
         return tiny or (_why_inky(spans) if has_faces and style.edges == "all" else None)
     if _in_view(animation, Style(), threads):
-        return f"the picture is blank: no edges of the kind {style.edges!r} are in view"
+        lacking = f"the picture is blank: no edges of the kind {style.edges!r} are in view"
+        return None if filled else lacking
     low, high = map(_listed, animation.scene.bounds.tolist())
     lens = animation.camera.lens
     planes = (("near", lens.near), ("far", lens.far))
@@ -112,7 +115,7 @@ def _in_view(animation: Animation, style: Style, threads: int | None) -> Spans |
     trial = Animation(
         animation.scene,
         animation.camera,
-        replace(style, hidden="show"),
+        replace(style, hidden="show", fill=None),
         motion=animation.motion,
         size=animation.size,
         fps=animation.fps,

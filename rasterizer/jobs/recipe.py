@@ -82,7 +82,7 @@ class Recipe:
             raise RasterizerError("a sheet has its own views, so a batch of sheets takes none")
         if style is None and (layout.paged or row.on_paper):
             style = Style.theme("technical", hidden="dashed" if layout.views else "hide")
-        dot = Mesh([(0, 0, 0)])
+        dot = Mesh([(0, 0, 0)], colors=[(0, 0, 0)])
         trial = Animation(
             colored(dot, by=color_by) if color_by else dot,
             camera,

@@ -281,6 +281,8 @@ def test_a_bad_model_leaves_earlier_output_whole(render, text, message):
         ("--edges border", "no edges of the kind 'border'"),
         ("--edges none --dots 3", None),
         ("--background white", "the colour of the background"),
+        ("--color black --fill white", None),
+        ("--edges none --fill white", None),
         ("--theme dark --background white --sheet", "the colour of the background"),
         ("--color black --background transparent", None),
         ("--color black --over photo.png", None),

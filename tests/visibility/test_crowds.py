@@ -72,7 +72,10 @@ def test_a_pinhole_through_a_deep_stack_stays_open(sampled):
         ring = np.stack([solids.circle(4)[:, [0, 2, 1]] * 0.5, outer]) - (0, 0, depth)
         parts.append(solids.sheet(ring, closed=(False, True)))
     scene = rz.Scene(
-        [rz.Mesh(*solids.together(*parts)), rz.Mesh.from_segments([(-9, 0.1, -2000, 9, 0.1, -2000)])]
+        [
+            rz.Mesh(*solids.together(*parts)),
+            rz.Mesh.from_segments([(-9, 0.1, -2000, 9, 0.1, -2000)]),
+        ]
     )
     camera = rz.Camera((0, 0, 50), (0, 0, 0), lens=rz.Orthographic(900))
     drawing = rz.trace(scene, camera, size=SIZE)
