@@ -22,10 +22,10 @@ def feature_lines(
         return [instances.along_edges(edges)]
     parts = [instances.along_edges(without_stubble(edges, mesh, style.crease_angle))]
     if "crease" in kinds:
-        parts += ridge_lines(instances, style.crease_angle)
+        parts.append(ridge_lines(instances, style.crease_angle))
         if style.crease_angle <= SHALLOW_ANGLE and len(regions.rims):
             parts.append(instances.along_edges(rim_lines(edges, instances)))
     draws_hidden = style.hidden != "hide" or any(k.hidden not in (None, "hide") for k in looks)
     if "silhouette" in kinds and draws_hidden:
-        parts += contour_lines(instances, style.crease_angle)
+        parts.append(contour_lines(instances, style.crease_angle))
     return parts

@@ -47,16 +47,17 @@ def envelope_of(
     )
 
     # A cut can leave a span too short to have a direction of its own.
-    ways = pieces.ways / (np.diff(pieces.distances()) + 1e-300)[:, None]
-    (x, y), (u, v) = (ways[stops[k].astype(np.int64)].T for k in (firsts[a + 1] - 1, firsts[b]))
+    sizes, ways = np.diff(pieces.distances) + 1e-300, pieces.ways()
+    leaving, entering = (stops[k].astype(np.int64) for k in (firsts[1:] - 1, firsts[:-1]))
+    x, y, u, v = ((way / sizes)[k] for k in (leaving[a], entering[b]) for way in ways)
     # The sharpest turn away from the solid is preferred. But a line that only comes near may well
     # be on the inside, and soon part from the outline again.
     outward = np.copysign(np.sqrt(abs(2 - 2 * (x * u + y * v))), y * u - x * v)
     outward[len(onward) :] -= _TURN_PER_GAP * gaps
     outward[outward > _HAIRPIN] *= -1
-    steps = np.diff(spans.distances())
+    steps = np.diff(spans.distances)
     stubble = steps >= roles.limits[spans.rows]
-    worths = np.add.reduceat(steps * ~stubble, firsts[:-1]) / _DEAD_END
+    worths = np.diff(np.append(0.0, np.cumsum(steps * ~stubble))[firsts]) / _DEAD_END
     partners = long_paths(Links(a, b, outward), worths, held)
 
     # Pleats lead from each inner silhouette to the next. Only an outer one may keep them.

@@ -10,7 +10,7 @@ from rasterizer.curves.smooth.regions import Regions, regions_of
 from rasterizer.curves.smooth.ridges import Ridges, ridges_of
 from rasterizer.curves.smooth.vectors import dots, units
 from rasterizer.curves.wireframe import FloatingPoints
-from rasterizer.jit.arrays import F64, I32, F64x2, I32x2
+from rasterizer.jit.arrays import F64, I32, F64x2, I32x2, joined
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.half_edges import sides_of
 from rasterizer.mesh.mesh import Mesh
@@ -21,6 +21,14 @@ _USUAL_ANGLE = 30.0
 # would only double a silhouette.
 _GRAZING = 0.2
 _FORWARD = 0.03  # Of a region's scale.
+
+_Shape = tuple[F64x2, I32x2, I32]  # Points in the regions' coordinates, pairs, and their faces.
+
+
+def organic_regions(mesh: Mesh) -> Regions:
+    if (regions := regions_of(mesh)) is None:
+        raise ValueError("the mesh has no organic region")
+    return regions
 
 
 @derived
@@ -38,12 +46,6 @@ def _ridges(mesh: Mesh, crease_angle: float) -> Ridges:
     return ridges_of(_proxy(mesh, crease_angle), max(crease_angle / _USUAL_ANGLE, 0.1))
 
 
-def organic_regions(mesh: Mesh) -> Regions:
-    if (regions := regions_of(mesh)) is None:
-        raise ValueError("the mesh has no organic region")
-    return regions
-
-
 def rays_to(eye: F64, regions: Regions, points: F64x2) -> F64x2:
     """Unit vectors from some of the regions' points toward a homogeneous eye, or one each."""
     w = eye[..., 3:]
@@ -55,7 +57,7 @@ def without_stubble(found: Segments, mesh: Mesh, crease_angle: float) -> Segment
     """Feature edges as `feature_edges` gives them, less the folds that are only sampling."""
     edges = organic_edges(mesh, crease_angle)
     folds = np.flatnonzero((found.kinds == Kind.CREASE) | (found.kinds == Kind.TANGENT))
-    places = edges.places(found.pairs[folds] % np.int32(len(mesh.vertices)))
+    places = edges.places(found.pairs.take(folds, axis=0) % np.int32(len(mesh.vertices)))
     kept = np.ones(len(found.pairs), np.bool_)
     kept[folds] = (places < 0) | edges.sharp[places]
     return found.taken(np.flatnonzero(kept))
@@ -70,32 +72,29 @@ def rim_lines(found: Segments, instances: Instances) -> Segments:
     return Segments.of(pairs, objects, Kind.CREASE).taken(np.flatnonzero(missing))
 
 
-def ridge_lines(instances: Instances, crease_angle: float) -> list[Segments]:
+def ridge_lines(instances: Instances, crease_angle: float) -> Segments:
     """Ridges and valleys, on the side of the surface that each instance turns to the eye."""
     regions = organic_regions(instances.mesh)
     points, normals, lifts, pairs, faces = _ridges(instances.mesh, crease_angle)
-    parts = []
-    for instance, eye in enumerate(instances.eyes if len(pairs) else ()):
+
+    def seen_from(eye: F64) -> _Shape:
         facing = dots(normals, rays_to(eye, regions, points))
         lifted = points + normals * np.copysign(lifts, facing)[:, None]
-        margins = abs(facing) - _GRAZING
-        kept = np.flatnonzero(
-            (np.maximum(margins[pairs[:, 0]], margins[pairs[:, 1]]) > 0)
-            & (facing[pairs[:, 0]] * facing[pairs[:, 1]] > 0)
-        )
-        own = pairs[kept]
+        margins, (a, b) = abs(facing) - _GRAZING, facing.take(pairs.T)
+        kept = np.flatnonzero((np.maximum(abs(a), abs(b)) > _GRAZING) & (a * b > 0))
+        numbers = pairs.take(kept, axis=0).ravel()
         # The end of a line slides along it as the view turns, and does not jump by a segment.
-        ends = np.flatnonzero(margins[own.ravel()] < 0)
-        outer, inner = own.ravel()[ends], own.ravel()[ends ^ 1]
+        ends = np.flatnonzero(margins[numbers] < 0)
+        outer, inner = numbers[ends], numbers[ends ^ 1]
         shares = margins[inner] / (margins[inner] - margins[outer])
         cuts = lifted[inner] + (lifted[outer] - lifted[inner]) * shares[:, None]
-        own.ravel()[ends] = len(points) + np.arange(len(ends))
-        shape = np.vstack([lifted, cuts]), own, faces[kept]
-        parts.append(_placed(instances, instance, Kind.CREASE, *shape))
-    return parts
+        numbers[ends] = len(points) + np.arange(len(ends))
+        return np.vstack([lifted, cuts]), numbers.reshape(-1, 2), faces[kept]
+
+    return _placed(instances, Kind.CREASE, [*map(seen_from, instances.eyes)])
 
 
-def contour_lines(instances: Instances, crease_angle: float) -> list[Segments]:
+def contour_lines(instances: Instances, crease_angle: float) -> Segments:
     """The silhouettes of the smooth surface, by Hertzmann and Zorin's interpolation.
 
     They lie within the mesh's true outline, so they serve only where hidden lines are drawn: there
@@ -103,30 +102,33 @@ def contour_lines(instances: Instances, crease_angle: float) -> list[Segments]:
     """
     regions, proxy = organic_regions(instances.mesh), _proxy(instances.mesh, crease_angle)
     tails, heads = sides_of(proxy.triangles)
-    parts = []
-    for instance, eye in enumerate(instances.eyes):
+
+    def seen_from(eye: F64) -> _Shape:
         rays = rays_to(eye, regions, proxy.points)
-        facing = dots(proxy.normals, rays)
-        front = facing > 0
-        sides, partners = crossings(proxy, front[tails] != front[heads])
+        front = (facing := dots(proxy.sharper_normals, rays)) > 0
+        sides, partners = crossings(proxy, front.take(tails) != front.take(heads))
         a, b = tails[sides], heads[sides]
         shares = (facing[a] / (facing[a] - facing[b]))[:, None]
         points = proxy.points[a] + (proxy.points[b] - proxy.points[a]) * shares
         # Brought forward, a contour is not hidden by the bumps of its own surface.
-        points += rays[a] * (_FORWARD * proxy.scales[a])[:, None]
-        ends = np.arange(len(sides))
-        pairs = np.where(partners > ends, partners, ends).astype(np.int32).reshape(-1, 2)
-        faces = proxy.faces[sides[::2] // 3]
-        parts.append(_placed(instances, instance, Kind.SILHOUETTE, points, pairs, faces))
-    return parts
+        points += rays_to(eye, regions, points) * (_FORWARD * proxy.scales[a])[:, None]
+        pairs = np.maximum(partners, np.arange(len(sides))).astype(np.int32).reshape(-1, 2)
+        return points, pairs, proxy.faces[sides[::2] // 3]
+
+    return _placed(instances, Kind.SILHOUETTE, [*map(seen_from, instances.eyes)])
 
 
-def _placed(
-    instances: Instances, instance: int, kind: Kind, points: F64x2, pairs: I32x2, faces: I32
-) -> Segments:
-    """Segments on one instance, between points in its regions' coordinates."""
-    regions = organic_regions(instances.mesh)
-    made = instances.across_faces(
-        kind, points * regions.size + regions.centre, pairs, faces, instance
+def _placed(instances: Instances, kind: Kind, shapes: list[_Shape]) -> Segments:
+    """A shape on each instance, with all their points in one block."""
+    regions, (points, pairs, faces) = organic_regions(instances.mesh), zip(*shapes, strict=True)
+    sizes, counts = np.array([*map(len, points)]), [*map(len, pairs)]
+    firsts = np.cumsum(sizes) - sizes
+    table = np.column_stack([firsts, firsts + instances.first_made_point, sizes]).astype(np.int64)
+    block = FloatingPoints(
+        joined([*points]) * regions.size + regions.centre, table, instances.poses
     )
-    return made._replace(points=tuple(map(FloatingPoints._make, made.points)))
+    numbers = np.concatenate(pairs) + table[:, 1:2].astype(np.int32).repeat(counts, axis=0)
+    objects = np.arange(instances.rows.start, instances.rows.stop, dtype=np.int32).repeat(counts)
+    return Segments(
+        numbers, objects, np.full(len(objects), kind, np.uint8), joined([*faces]), (block,)
+    )

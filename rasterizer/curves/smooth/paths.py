@@ -39,11 +39,19 @@ def long_paths(links: Links, worths: F64, held: Mask) -> I64:
 
 def _best_links(links: Links, worths: F64, held: Mask) -> I64:
     """Of each node's links, the preferred one of those that lead deepest."""
-    order, count = np.lexsort((-links.scores, links.tails)), len(worths)
+    order, count = np.argsort(links.tails, kind="stable"), len(worths)
     firsts = np.searchsorted(links.tails[order], np.arange(count + 1))
     chosen, stack = np.full(count, -1, np.int64), np.empty(count, np.int64)
     scratch = firsts.copy(), stack, np.empty(count), np.full(count, _UNSEEN)
-    _search(firsts, links.heads[order], worths, held * _THROUGH, *scratch, chosen)
+    _search(
+        firsts,
+        links.heads[order],
+        links.scores[order],
+        worths,
+        np.where(held, _THROUGH, 0.0),
+        *scratch,
+        chosen,
+    )
     return order[chosen[chosen >= 0]]
 
 
@@ -51,6 +59,7 @@ def _best_links(links: Links, worths: F64, held: Mask) -> I64:
 def _search(
     firsts: I64,
     heads: I64,
+    scores: F64,
     worths: F64,
     floors: F64,
     cursors: I64Out,
@@ -80,7 +89,12 @@ def _search(
                 if depth == _OPEN:  # This closes a loop, which is worth its length.
                     depth = behind[node] - behind[heads[link]]
                     depth = depth if depth < 1 else _THROUGH
-                if depth > deepest or chosen[node] < 0:
+                best = chosen[node]
+                if (
+                    best < 0
+                    or depth > deepest
+                    or (depth == deepest and scores[link] > scores[best])
+                ):
                     chosen[node], deepest = link, depth
             depths[node] = max(min(worths[node] + deepest, 1.0), deepest, floors[node])
             height -= 1

@@ -11,7 +11,7 @@ import numpy as np
 from rasterizer.curves.features import unpacked
 from rasterizer.curves.smooth.edges import Edges
 from rasterizer.curves.smooth.graphs import Mask
-from rasterizer.curves.smooth.regions import Regions, area_normals
+from rasterizer.curves.smooth.regions import Regions
 from rasterizer.curves.smooth.vectors import crosses, diffused, dots, sums_by, units
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
 from rasterizer.mesh.half_edges import link_sides, sides_of
@@ -31,6 +31,7 @@ class Proxy(NamedTuple):
     weights: F64
     steps: int  # How many steps of diffusion smooth over `_BLUR`.
     normals: F64x2
+    sharper_normals: F64x2  # Smoothed for a quarter as long.
     scales: F64
     reliefs: F64  # How far the mesh's own vertices lie above or below each point.
     creased: Mask  # The points on a sharp crease, or where the region ends.
@@ -63,7 +64,8 @@ def proxy_of(regions: Regions, edges: Edges) -> Proxy:
     steps = int(min(max(steps, _FEWEST_STEPS), _MOST_STEPS))
 
     rough = sums_by(merged.ravel(), regions.normals.repeat(3, axis=0), count)
-    normals = units(diffused(units(rough), links, 1 / squares, steps))
+    sharper = units(diffused(units(rough), links, 1 / squares, steps // 4))
+    normals = units(diffused(sharper, links, 1 / squares, steps - steps // 4))
     reliefs = np.zeros(count)
     heights = dots(regions.points[used] - points[members], normals[members])
     np.maximum.at(reliefs, members, abs(heights))
@@ -71,7 +73,7 @@ def proxy_of(regions: Regions, edges: Edges) -> Proxy:
     creased[clusters[pairs[edges.sharp]]] = creased[merged.ravel()[regions.twins < 0]] = True
     twins = np.where((ring[ring] == sides) & (ring != sides), ring, np.int32(-1))
     net = points, triangles, regions.faces[kept], twins, links, 1 / squares, steps
-    return Proxy(*net, normals, scales, reliefs, creased)
+    return Proxy(*net, normals, sharper, scales, reliefs, creased)
 
 
 def smoothed(proxy: Proxy, rows: F64x2, times: float) -> F64x2:
@@ -86,9 +88,9 @@ def gradients(proxy: Proxy, fields: list[F64]) -> list[F64x2]:
     def round_points(rows: F64x2) -> F64x2:
         return sums_by(a, rows, count) + sums_by(b, rows, count) + sums_by(c, rows, count)
 
-    areas = dots(round_points(area_normals(points, proxy.triangles)), proxy.normals)
-    turned = proxy.normals * (areas / (areas * areas + 1e-300))[:, None]
     ab, ac = (points.take(end, axis=0) - points.take(a, axis=0) for end in (b, c))
+    areas = dots(round_points(crosses(ab, ac)), proxy.normals)
+    turned = proxy.normals * (areas / (areas * areas + 1e-300))[:, None]
     rims = (ab * (f[c] - f[a])[:, None] - ac * (f[b] - f[a])[:, None] for f in fields)
     return [crosses(turned, round_points(rim)) for rim in rims]
 

@@ -14,14 +14,13 @@ from rasterizer.jit.arrays import F64, I32, F64x2, I32x2
 from rasterizer.mesh.half_edges import sides_of
 
 # Curvatures are in units of one over the region's scale, and lengths in units of that scale.
-_FAINTEST = 6.0
-_NOISE = 1.5
-_CONVEX = 1.7
-_CONTRAST = 0.12
-_WEIGHT = 0.15
-_SHORTEST = 0.05
+# A valley's curvature must exceed that along it by the first of these, or by so many times the
+# surface's usual lesser curvature, which is a measure of its noise. A ridge needs so much more.
+_FAINTEST, _NOISE, _CONVEX = 6.0, 1.5, 1.7
+_CONTRAST = 0.12  # The share of that by which it must also exceed the curvature around it.
+_WEIGHT, _SHORTEST = 0.15, 0.05  # The least of a line's length times its strength, and its length.
 _LIFT = 6e-4
-_FAIRING = 6
+_FAIRING = 6  # Steps of smoothing along a line.
 
 
 class Ridges(NamedTuple):

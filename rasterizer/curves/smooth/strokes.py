@@ -1,7 +1,9 @@
 """Spans on the screen, in order along their strokes."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +12,8 @@ from rasterizer.curves.smooth.graphs import chains_of, meetings
 from rasterizer.jit.arrays import F64, I64, F64x2, I32x2
 
 
-class Strokes(NamedTuple):
+@dataclass(frozen=True)
+class Strokes:
     """Stroke s is the spans from `starts[s]` up to `starts[s + 1]`.
 
     Span k runs from `ends[k, :4]` to `ends[k, 4:]`, which are screen points, and is all or part of
@@ -21,18 +24,18 @@ class Strokes(NamedTuple):
     rows: I64
     starts: I64
 
-    @property
+    @cached_property
     def labels(self) -> I64:
         """The stroke of each span."""
         return np.arange(len(self.starts) - 1).repeat(np.diff(self.starts))
 
-    @property
-    def ways(self) -> F64x2:
-        return self.ends[:, 4:6] - self.ends[:, :2]
+    def ways(self) -> tuple[F64, F64]:
+        return self.ends[:, 4] - self.ends[:, 0], self.ends[:, 5] - self.ends[:, 1]
 
+    @cached_property
     def distances(self) -> F64:
         """The pixels along all the strokes in turn to each span's start, and to the last's end."""
-        x, y = self.ways.T
+        x, y = self.ways()
         return np.concatenate([[0.0], np.cumsum(np.sqrt(x * x + y * y))])
 
     def split(self, places: F64) -> tuple["Strokes", F64]:

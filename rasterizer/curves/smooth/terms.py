@@ -34,7 +34,7 @@ def outlines(screen: Screen, pairs: I32x2, objects: I32, roles: Roles, rows: I64
     nodes = 2 * directed.take(rows, axis=0).ravel().astype(np.int64) + roles.pleats[rows].repeat(2)
     pieces, tips = linked(screen.points, directed, rows, nodes, directed=True)
     # Where the lines of a CAD face meet an outline, they may take it over.
-    meets = screen.points.take(pairs[roles.roles == Role.FIXED].ravel(), axis=0)[:, :2]
+    meets = screen.points.take(pairs[roles.roles == Role.FIXED].ravel(), axis=0)
     pieces, cut, hemmed = stopped_at(pieces, tips.ravel() >= len(screen.codes), meets)
     strokes, held, closed = envelope_of(pieces, objects, roles, cut, hemmed)
     rooms, needs = _demands(strokes, roles)
@@ -42,7 +42,7 @@ def outlines(screen: Screen, pairs: I32x2, objects: I32, roles: Roles, rows: I64
 
     # Leaving out a stroke that is held at both ends would open a gap, however short it is; and an
     # object that is far away must keep its longest.
-    distances, owners = strokes.distances(), objects[strokes.rows[strokes.starts[:-1]]]
+    distances, owners = strokes.distances, objects[strokes.rows[strokes.starts[:-1]]]
     order, vital = (
         np.lexsort((-np.diff(distances[strokes.starts]), owners)),
         held[:, 0] & held[:, 1],

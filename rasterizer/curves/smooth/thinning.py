@@ -42,7 +42,7 @@ class _Ink(NamedTuple):
 
 def thinned(strokes: Strokes, terms: Terms, rooms: F64) -> tuple[F64x2, I64]:
     """The ends and rows of the spans to draw. Stubble has a room of -1, and is never clear."""
-    distances = strokes.distances()
+    distances = strokes.distances
     sizes = np.diff(distances[strokes.starts])
     counts = (sizes / _STEP).astype(np.int64) + 1
     firsts, strides = np.concatenate([[0], np.cumsum(counts)]), sizes / counts + 1e-300
