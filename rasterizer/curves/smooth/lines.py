@@ -8,7 +8,7 @@ from rasterizer.curves.smooth.edges import Edges, edges_of
 from rasterizer.curves.smooth.proxy import Proxy, crossings, proxy_of
 from rasterizer.curves.smooth.regions import Regions, regions_of
 from rasterizer.curves.smooth.ridges import Ridges, ridges_of
-from rasterizer.curves.smooth.vectors import dots, units
+from rasterizer.curves.smooth.vectors import diffused, dots, units
 from rasterizer.curves.wireframe import FloatingPoints
 from rasterizer.jit.arrays import F64, I32, F64x2, I32x2, joined
 from rasterizer.mesh.derived import derived
@@ -21,6 +21,7 @@ _USUAL_ANGLE = 30.0
 # would only double a silhouette.
 _GRAZING = 0.2
 _FORWARD = 0.03  # Of a region's scale.
+_FAIRING = 4  # Steps of smoothing along a contour.
 
 _Shape = tuple[F64x2, I32x2, I32]  # Points in the regions' coordinates, pairs, and their faces.
 
@@ -43,7 +44,9 @@ def _proxy(mesh: Mesh, crease_angle: float) -> Proxy:
 
 @derived
 def _ridges(mesh: Mesh, crease_angle: float) -> Ridges:
-    return ridges_of(_proxy(mesh, crease_angle), max(crease_angle / _USUAL_ANGLE, 0.1))
+    # As with creases, a wider angle asks for fewer lines, and at 180° there are none.
+    odds = crease_angle / max(180 - crease_angle, 1e-9) * (180 - _USUAL_ANGLE) / _USUAL_ANGLE
+    return ridges_of(_proxy(mesh, crease_angle), max(odds, 0.1))
 
 
 def rays_to(eye: F64, regions: Regions, points: F64x2) -> F64x2:
@@ -105,7 +108,7 @@ def contour_lines(instances: Instances, crease_angle: float) -> Segments:
 
     def seen_from(eye: F64) -> _Shape:
         rays = rays_to(eye, regions, proxy.points)
-        front = (facing := dots(proxy.sharper_normals, rays)) > 0
+        front = (facing := dots(proxy.normals, rays)) > 0
         sides, partners = crossings(proxy, front.take(tails) != front.take(heads))
         a, b = tails[sides], heads[sides]
         shares = (facing[a] / (facing[a] - facing[b]))[:, None]
@@ -113,7 +116,8 @@ def contour_lines(instances: Instances, crease_angle: float) -> Segments:
         # Brought forward, a contour is not hidden by the bumps of its own surface.
         points += rays_to(eye, regions, points) * (_FORWARD * proxy.scales[a])[:, None]
         pairs = np.maximum(partners, np.arange(len(sides))).astype(np.int32).reshape(-1, 2)
-        return points, pairs, proxy.faces[sides[::2] // 3]
+        fair = diffused(points, pairs, np.ones(len(pairs)), _FAIRING)
+        return fair, pairs, proxy.faces[sides[::2] // 3]
 
     return _placed(instances, Kind.SILHOUETTE, [*map(seen_from, instances.eyes)])
 

@@ -31,7 +31,6 @@ class Proxy(NamedTuple):
     weights: F64
     steps: int  # How many steps of diffusion smooth over `_BLUR`.
     normals: F64x2
-    sharper_normals: F64x2  # Smoothed for a quarter as long.
     scales: F64
     reliefs: F64  # How far the mesh's own vertices lie above or below each point.
     creased: Mask  # The points on a sharp crease, or where the region ends.
@@ -64,8 +63,7 @@ def proxy_of(regions: Regions, edges: Edges) -> Proxy:
     steps = int(min(max(steps, _FEWEST_STEPS), _MOST_STEPS))
 
     rough = sums_by(merged.ravel(), regions.normals.repeat(3, axis=0), count)
-    sharper = units(diffused(units(rough), links, 1 / squares, steps // 4))
-    normals = units(diffused(sharper, links, 1 / squares, steps - steps // 4))
+    normals = units(diffused(units(rough), links, 1 / squares, steps))
     reliefs = np.zeros(count)
     heights = dots(regions.points[used] - points[members], normals[members])
     np.maximum.at(reliefs, members, abs(heights))
@@ -73,7 +71,7 @@ def proxy_of(regions: Regions, edges: Edges) -> Proxy:
     creased[clusters[pairs[edges.sharp]]] = creased[merged.ravel()[regions.twins < 0]] = True
     twins = np.where((ring[ring] == sides) & (ring != sides), ring, np.int32(-1))
     net = points, triangles, regions.faces[kept], twins, links, 1 / squares, steps
-    return Proxy(*net, normals, sharper, scales, reliefs, creased)
+    return Proxy(*net, normals, scales, reliefs, creased)
 
 
 def smoothed(proxy: Proxy, rows: F64x2, times: float) -> F64x2:

@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rasterizer.curves.faces.boundaries import boundaries_of
+from rasterizer.curves.features import unpacked
 from rasterizer.curves.smooth.facets import Facets, facets_of
 from rasterizer.curves.smooth.graphs import Mask
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.half_edges import sides_of
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.shells import components, faces_of, shells_of, twins_of
+from rasterizer.mesh.shells import components, edge_keys, faces_of, shells_of, twins_of
 from rasterizer.mesh.triangulation import triangulated
 
 # Triangles: in a pleated region, in any other, in all of them, and in one that is too fine to be a
@@ -42,7 +44,7 @@ class Regions(NamedTuple):
 
 @derived
 def regions_of(mesh: Mesh) -> Regions | None:
-    """None if no part of the mesh is organic. Finding that out compiles nothing more."""
+    """None if no part of the mesh is organic. Finding that out compiles none of this package."""
     if mesh.patches is not None or len(triangles := triangulated(mesh)) < _FEWEST_PLEATED:
         return None
     centre, size = (mesh.bounds[0] + mesh.bounds[1]) / 2, float(np.ptp(mesh.bounds, axis=0).max())
@@ -57,7 +59,12 @@ def regions_of(mesh: Mesh) -> Regions | None:
         return None
     sides = np.flatnonzero(twins > np.arange(len(twins), dtype=np.int32))
     a, b = sides // 3, twins[sides] // 3
-    if not (organic := _organic(facets, shells, a, b)).any():
+    # Where the faces of a solid can be recovered, even a shell of only tori is a CAD model's.
+    modelled = np.zeros(shells.max() + 1, np.bool_)
+    if len(tangents := boundaries_of(mesh).tangents):
+        keys = edge_keys(np.column_stack([ends[sides] for ends in sides_of(triangles)]))
+        modelled[shells[a[np.isin(keys, edge_keys(unpacked(tangents)))]]] = True
+    if not (organic := _organic(facets, shells, modelled[shells], a, b)).any():
         return None
 
     chosen = np.flatnonzero(organic)
@@ -94,7 +101,7 @@ def _may_be_organic(facets: Facets, shells: I64) -> bool:
     return bool(facets.curved.sum() >= _FEWEST_IN_ALL and (curved > _SCANNED_SHARE * whole).any())
 
 
-def _organic(facets: Facets, shells: I64, a: I64, b: I32) -> Mask:
+def _organic(facets: Facets, shells: I64, modelled: Mask, a: I64, b: I32) -> Mask:
     """Triangle a[k] is beside b[k], and `shells` labels the connected components."""
 
     def patches(among: Mask) -> tuple[I64, list[F64]]:
@@ -114,6 +121,7 @@ def _organic(facets: Facets, shells: I64, a: I64, b: I32) -> Mask:
     scanned = (counts >= 2 * _MANY) & (halves < _CHANCE_SHARE * counts)
     main = areas > np.where(scanned, _SCANNED_SHARE, _MAIN_SHARE) * of_shells(labels, facets.areas)
     main &= (counts >= _MANY) | (counts >= _FEWEST) & (steep < _STEEP_SHARE * counts)
+    main &= scanned | (np.bincount(labels, modelled) == 0)
     main &= counts[main].sum() >= _FEWEST_IN_ALL
     core = (main | (counts >= _FEWEST_PLEATED) & (pleated > _PLEATED_SHARE * counts))[labels]
     if not core.any():

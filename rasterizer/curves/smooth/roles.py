@@ -26,8 +26,8 @@ class Role(IntEnum):
 
     FIXED = 0  # A feature edge that is not in an organic region.
     OUTLINE = 1  # A silhouette edge or a border.
-    SHARP = 2
-    CONTOUR = 3  # A silhouette of the smooth surface.
+    CONTOUR = 2  # A silhouette of the smooth surface.
+    SHARP = 3  # A crease along edges, or an intersection.
     RIDGE = 4
     OTHER = 5  # Neither changed nor heeded.
 
@@ -83,7 +83,7 @@ def assign_roles(
     roles[some[places < 0]] = Role.FIXED
     found.firm[rows] = seams = segments.kinds == Kind.INTERSECTION
     roles[seams] = Role.SHARP
-    found.roles[rows] = roles + made * (Role.CONTOUR - Role.OUTLINE)
+    found.roles[rows] = roles + made  # Each smooth role follows the one for edges.
 
     some, places = some[places >= 0], places[places >= 0]
     rows, vertices, magnifications = rows[some], vertices.take(some, axis=0), magnifications[some]

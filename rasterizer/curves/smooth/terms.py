@@ -59,7 +59,7 @@ def outlines(screen: Screen, pairs: I32x2, objects: I32, roles: Roles, rows: I64
 
 
 def others(points: F64x2, pairs: I32x2, ranks: I64, roles: Roles, rows: I64) -> Candidates:
-    """The strokes of any other rows. Only spans of one rank, from 0 to 15, are joined."""
+    """The strokes of any other rows. A rank is a role, or more (up to 15) if it is hidden."""
     # These come from many sources, and not all of those share their points.
     places = points.take(pairs.take(rows, axis=0).ravel(), axis=0)[:, :2]
     x, y = (places * _CELLS + _OFFSET).astype(np.int64).T
@@ -69,7 +69,8 @@ def others(points: F64x2, pairs: I32x2, ranks: I64, roles: Roles, rows: I64) -> 
     firsts = strokes.rows[strokes.starts[:-1]]
     fixed, slacks = roles.roles[firsts] == Role.FIXED, rooms[strokes.starts[:-1]]
     needs[fixed], rooms[fixed[strokes.labels]] = 0.0, 0.0
-    held = (fixed | roles.firm[firsts]).repeat(2).reshape(-1, 2)
+    # A contour that is not hidden stands for the outline, and is drawn whole or not at all.
+    held = (fixed | roles.firm[firsts] | (ranks[firsts] == Role.CONTOUR)).repeat(2).reshape(-1, 2)
     leaps = np.where(held[:, 0], np.inf, 2 * _MERGING * slacks)
     return Candidates(strokes, Terms(ranks[firsts], needs, slacks, leaps, held), rooms)
 

@@ -14,9 +14,10 @@ from rasterizer.curves.smooth.strokes import stacked
 from rasterizer.curves.smooth.thinning import Terms, thinned
 from rasterizer.curves.wireframe import floating
 from rasterizer.jit.arrays import I32, I64, F64x2, I32x2, joined
+from rasterizer.mesh.derived import derived
 from rasterizer.projection.screen import Runs, Screen
 from rasterizer.scene.look import restyled
-from rasterizer.scene.packing import Group
+from rasterizer.scene.packing import Packing
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style
 
@@ -31,8 +32,9 @@ def tidied(
     unseen: Runs,
 ) -> tuple[Runs, Runs]:
     """The visible and the hidden spans that are worth drawing. Cuts add points to the screen."""
-    if not (groups := [group for group in scene.packing.groups if _is_organic(group, style)]):
+    if not (organic := _organic_groups(scene.packing, style)):
         return seen, unseen
+    groups = [group for group in scene.packing.groups if group.rows.start in organic]
     # Hidden spans matter only on objects that were given contours to draw in their place.
     segments, contoured = curves.segments, np.zeros(len(scene.poses), np.bool_)
     contoured[segments.objects[floating(segments) & (segments.kinds == Kind.SILHOUETTE)]] = True
@@ -49,7 +51,7 @@ def tidied(
         own = segments.taken(sources[rows])
         assign_roles(roles, rows, own, ends, instances, projection, style.crease_angle)
 
-    exposed = np.repeat(curves.exposed, np.diff(curves.starts))[sources]
+    exposed = np.array(curves.exposed, np.bool_).repeat(np.diff(curves.starts))[sources]
     through = (hidden | exposed) & contoured[objects]
     ends, rows = _chosen(screen, pairs, objects, roles, hidden, through)
     untouched = (roles.roles == Role.FIXED) | (roles.roles == Role.OTHER)
@@ -61,9 +63,16 @@ def tidied(
     return seen, _runs(pairs, sources, hidden, curves.starts) if len(both) > 1 else unseen
 
 
-def _is_organic(group: Group, style: Style) -> bool:
-    kinds = restyled(style, group.look).edge_kinds
-    return bool(kinds) and "all" not in kinds and regions_of(group.mesh) is not None
+@derived
+def _organic_groups(packing: Packing, style: Style) -> frozenset[int]:
+    """The first row of each group that has organic regions and is drawn by its feature lines."""
+    return frozenset(
+        group.rows.start
+        for group in packing.groups
+        if (kinds := restyled(style, group.look).edge_kinds)
+        and "all" not in kinds
+        and regions_of(group.mesh) is not None
+    )
 
 
 def _chosen(
