@@ -14,6 +14,12 @@ Step = Callable[[int], Any]
 Contestant = Callable[[], Step]
 
 POSES = 12  # Step n sees the model from pose n % POSES of a turn.
+# Other programs that do the job. Any other contestant is ourselves, or a floor: a library that
+# we are built on, or a part of the job.
+PEERS = {
+    *("Skia", "llvmpipe", "OpenCascade", "Line Art", "F3D", "script"),
+    *("rapidobj", "trimesh", "OpenCV", "Pillow", "ffmpeg"),
+}
 _FEWEST_ROUNDS, _MOST_ROUNDS, _SECONDS = 3, 15, 1.0
 
 
@@ -45,6 +51,10 @@ class Row:
     unit: str = "s"
     check: Callable[[Any, Any], None] = pictures.agree
     once: bool = False
+
+    @property
+    def has_peer(self) -> bool:
+        return not PEERS.isdisjoint(self.peers)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from benchmarks import vector_files
+
 _CELLS = 135  # Down the picture: 8 pixels each at 1080p.
 _NOISE = 24  # What JPEG and video leave on a black background.
 _LEAST_OVERLAP = 0.9
@@ -22,9 +24,11 @@ class Wrong(Exception):
 def grey(picture: Any) -> NDArray[np.uint8]:
     """The green of white lines on black, from an RGBA or BGRA array, a file or its bytes."""
     if isinstance(picture, Path) and picture.suffix == ".svg":
-        import resvg_py
-
-        picture = bytes(resvg_py.svg_to_bytes(svg_path=str(picture), skip_system_fonts=True))
+        picture = vector_files.of_svg(picture)
+    elif isinstance(picture, Path) and picture.suffix == ".dxf":
+        picture = vector_files.of_dxf(picture)
+    elif isinstance(picture, Path) and picture.suffix == ".pdf":
+        picture = vector_files.of_pdf(picture)
     elif isinstance(picture, Path) and picture.suffix == ".mp4":
         import imageio_ffmpeg
 
@@ -65,6 +69,16 @@ def agree_inverted(ours: Any, theirs: Any) -> None:
     """Like `agree`, for F3D, which draws black on white and shows half of an outline's width."""
     inverted = 255 - grey(theirs)[..., None].repeat(3, -1)
     agree(ours, ours if theirs is ours else inverted, ink_ratio=2)
+
+
+def framed_alike(ours: Any, theirs: Any) -> None:
+    """For F3D on a solid that it tessellates in its own way: the lines reach as far as ours."""
+    a = grey(ours)
+    b = a if theirs is ours else 255 - grey(theirs)
+    shown(*(np.dstack([each] * 3) for each in (a, b)))
+    boxes = [Image.fromarray(each > _NOISE).getbbox() for each in (a, b)]
+    if np.ptp(np.array(boxes), axis=0).max() > len(a) / 50:
+        raise Wrong(f"the lines reach to {boxes[1]}, and ours to {boxes[0]}")
 
 
 def equal(ours: object, theirs: object) -> None:

@@ -57,6 +57,21 @@ def writing(workloads: Workloads, job: Callable[[Path], object], files: int = 1)
     return step
 
 
+def rendering(
+    workloads: Workloads,
+    model: Callable[[], Path],
+    output: str,
+    flags: str = "",
+    *others: Path,
+    files: int = 1,
+) -> Step:
+    """`rasterizer render`, with the kernels that it needs already compiled."""
+    arguments = "render", model(), *others, *flags.split(), "-o"
+    step = writing(workloads, lambda out: command(*arguments, out / output), files)
+    step(0)
+    return step
+
+
 def sample(folder: Path, files: int) -> Path:
     """The one that is checked, of a folder that must hold so many files."""
     if len(found := sorted(folder.glob("[!.]*"))) != files:
@@ -70,6 +85,13 @@ def peer(name: str, *libraries: str) -> Callable[..., str]:
         raise Missing(f"No module named {absent[0]!r}")
     mesa((1, 1))
     return lambda *arguments: python("-m", f"benchmarks.peers.{name}", *arguments)
+
+
+@cache
+def bpy_version(python: Path) -> str:
+    """Empty if that Python has no bpy."""
+    ask = "from importlib.metadata import version; print(version('bpy'))"
+    return subprocess.run([python, "-I", "-c", ask], capture_output=True, text=True).stdout.strip()
 
 
 def placing(camera: rz.Camera) -> str:

@@ -28,6 +28,7 @@ class Shot:
     style: rz.Style = HIDDEN
     size: Size = DEFAULT_SIZE
     zoom: float = 1.0
+    threads: int | None = None
 
     def cameras(self, subject: rz.Mesh | rz.Scene) -> list[rz.Camera]:
         camera = rz.View(zoom=self.zoom).fit(subject, self.size, turning=True)
@@ -36,7 +37,8 @@ class Shot:
     def ours(self) -> Step:
         model = self.make()
         cameras = self.cameras(model)
-        return lambda n: rz.render(model, cameras[n % POSES], self.style, size=self.size).pixels
+        render = partial(rz.render, style=self.style, size=self.size, threads=self.threads)
+        return lambda n: render(model, cameras[n % POSES]).pixels
 
     def skia(self) -> Step:
         from benchmarks.peers.skia import Skia
@@ -52,12 +54,17 @@ class Shot:
         triangles = None if self.style.hidden == "show" else triangles_of(model)
         gl = mesa(self.size, self.style.width)
         gl.upload(model.vertices - middle, model.edges, triangles)
+        matrices = self.matrices(gl, model)
+        return lambda n: gl.draw(matrices[n % POSES])
+
+    def matrices(self, gl: "Llvmpipe", model: rz.Mesh) -> list[bytes]:
+        """The cameras as llvmpipe takes them, with the model's middle at the origin."""
+        middle = model.bounds.mean(0)
         radius = float(np.linalg.norm(model.bounds[1] - middle))
-        matrices = [
+        return [
             gl.matrix(camera.eye - middle, camera.target - middle, radius, self.zoom)
             for camera in self.cameras(model)
         ]
-        return lambda n: gl.draw(matrices[n % POSES])
 
     @property
     def peers(self) -> dict[str, Contestant]:

@@ -1,42 +1,39 @@
 """The command line from start to exit, against the script and F3D."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 import rasterizer as rz
 from benchmarks import pictures
 from benchmarks.harness import Row, Step
-from benchmarks.processes import command, peer, placing, sample, writing
+from benchmarks.processes import command, peer, placing, rendering, sample, writing
 from benchmarks.workloads import Workloads, mesh
 from rasterizer.limits import DEFAULT_SIZE, Size
 
 _SHORT = 24  # Frames in a run that times one feature.
-_BATCH = 1000
+_BATCH = 250
 
 
 def rows(workloads: Workloads) -> Iterator[Row]:
     sequence = partial(_sequence, workloads)
     yield replace(sequence("sequence/see-through", "small", 360, "--hidden show"), target=2)
     yield replace(sequence("sequence/hidden", "medium", 90), target=2)
-    yield replace(_still(workloads, "still/small", "small", "obj"), target=1.3, once=False)
-    yield replace(_still(workloads, "still/medium", "medium", "obj"), target=1.3, once=False)
+    for size in "small", "medium":
+        row = still(workloads, f"still/{size}", partial(workloads.file, size))
+        yield replace(row, target=2, once=False)
     yield _batch(workloads)
 
-    for format in "stl", "ply", "off", "glb", "3mf":
-        yield _still(workloads, f"command/read/{format}", "medium", format)
+    for format in "stl", "ply", "glb", "3mf":
+        yield still(workloads, f"command/read/{format}", partial(workloads.file, "medium", format))
     feature = partial(sequence, model="medium", frames=_SHORT)
     yield feature("command/wide", flags="--width 4")
-    yield feature("command/close-up", flags="--zoom 3")
-    yield feature("command/thumbnail", size=(256, 256))
     yield feature("command/8k", size=(7680, 4320), frames=4)
     yield feature("command/write/jpg", format="jpg")
     yield feature("command/write/webp", format="webp", frames=4)
-    for name, flags in [
-        ("dashed", "--hidden dashed"),
-        ("depth-cue", "--depth-cue 0.6"),
-        ("feature-edges", "--edges feature"),
-    ]:
+    for name, flags in ("dashed", "--hidden dashed"), ("feature-edges", "--edges feature"):
         yield replace(feature(f"command/{name}", flags=flags), check=pictures.shown)
 
     # The script has none of these, so the floor is twice our own time for plain PNG.
@@ -47,18 +44,22 @@ def rows(workloads: Workloads) -> Iterator[Row]:
         yield floor(
             f"command/write/{output.split('.')[1]}", partial(render, output, _SHORT), frames
         )
-    sheet, still = partial(render, "a.png", 0, "--sheet"), partial(render, "a.png", 0)
-    yield floor("command/sheet", sheet, {"one view": still})
+    tube = partial(rendering, workloads, partial(workloads.file, "medium"), "a.png")
+    for name, flags in [
+        ("sheet", "--sheet"),
+        ("contours", "--contours 40"),
+        ("fill", "--fill gray --shading"),
+    ]:
+        yield floor(f"command/{name}", partial(tube, flags), {"a plain still": tube})
 
 
 def _render(workloads: Workloads, model: str, output: str, frames: int, *flags: str) -> Step:
-    """Our turntable of a tube, or with no frames its still. The kernels are compiled first."""
-    arguments = ["render", workloads.file(model), *flags]
+    """Our turntable of a tube. The kernels are compiled first."""
+    arguments = "render", workloads.file(model), *flags, "--turntable"
 
     def step(count: int) -> Step:
-        whole = [*arguments, "--turntable", count] if frames else arguments
         files = count if "%" in output else 1
-        return writing(workloads, lambda out: command(*whole, "-o", out / output), files)
+        return writing(workloads, lambda out: command(*arguments, count, "-o", out / output), files)
 
     step(2)(0)
     return step(frames)
@@ -83,24 +84,26 @@ def _sequence(
         return writing(workloads, lambda out: run(frames, "-o", out / output), frames)
 
     ours = partial(_render, workloads, model, output, frames, *shared)
-    return Row(name, ours, {"script": script}, once=frames <= _SHORT)
+    return Row(name, ours, {"script": script}, once=True)
 
 
-def _still(workloads: Workloads, name: str, model: str, format: str) -> Row:
-    def ours() -> Step:
-        arguments = "render", workloads.file(model, format), "--up", "y", "-o"
-        step = writing(workloads, lambda out: command(*arguments, out))
-        step(0)
-        return step
+def still(
+    workloads: Workloads,
+    name: str,
+    model: Callable[[], Path],
+    check: Callable[[Any, Any], None] = pictures.agree_inverted,
+) -> Row:
+    """One picture of a file, against F3D."""
 
     def f3d() -> Step:
-        run, path = peer("f3d", "f3d"), workloads.file(model, format)
-        picture = _flag(DEFAULT_SIZE), placing(rz.View().fit(mesh(model)))
+        run, path = peer("f3d", "f3d"), model()
+        picture = _flag(DEFAULT_SIZE), placing(rz.View(up="y").fit(mesh(path)))
         step = writing(workloads, lambda out: run(path, out, *picture))
         step(0)
         return step
 
-    return Row(name, ours, {"F3D": f3d}, check=pictures.agree_inverted, once=True)
+    ours = partial(rendering, workloads, model, "a.png", "--up y")
+    return Row(name, ours, {"F3D": f3d}, check=check, once=True)
 
 
 def _batch(workloads: Workloads) -> Row:

@@ -13,7 +13,7 @@ from benchmarks.workloads import Workloads
 def rows(workloads: Workloads) -> Iterator[Row]:
     for format in WRITERS:
         name, peer = ("rapidobj", _rapidobj) if format == "obj" else ("trimesh", _trimesh)
-        for size in "small", "large":
+        for size in ("small",) if format == "off" else ("small", "large"):  # OFF is as text PLY.
             long = size == "large" and format != "obj"
             yield Row(
                 f"read/{format}/{size}",

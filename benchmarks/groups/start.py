@@ -14,19 +14,15 @@ from benchmarks.workloads import Workloads
 
 # For each feature: the model, its format, the output's name, and flags.
 _FEATURES = {
-    "medium-mesh": "medium obj a.png",
-    "see-through": "medium obj a.png --hidden show",
-    "wide": "medium obj a.png --width 4",
     "dashed": "medium obj a.png --hidden dashed",
-    "depth-cue": "medium obj a.png --depth-cue 0.6",
     "feature-edges": "medium obj a.png --edges feature",
     "close-up": "medium obj a.png --eye 1,0,0 --target 2,1,0 --near 0.5",
     "fans": "fans obj a.png",
-    "sheet": "medium obj a.png --sheet",
+    "contours": "medium obj a.png --contours 40",
+    "fill": "medium obj a.png --fill gray",
     "svg": "medium obj a.svg",
     "gif": "medium obj a.gif --turntable 2",
     "stl": "medium text.stl a.png",
-    "ply": "medium text.ply a.png",
 }
 
 

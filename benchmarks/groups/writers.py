@@ -10,7 +10,6 @@ import numpy as np
 
 import rasterizer as rz
 from benchmarks.harness import Figure, Row, Step
-from benchmarks.model_files import text
 from benchmarks.processes import writing
 from benchmarks.workloads import Workloads, mesh
 
@@ -20,8 +19,6 @@ _PILLOW: dict[str, dict[str, Any]] = {
     "webp": {"lossless": True, "method": 1, "quality": 20},
     "apng": {"compress_level": 1},
 }
-_SVG = b"""<svg xmlns="http://www.w3.org/2000/svg" width="1920" height="1080">
-<rect width="1920" height="1080"/><path fill="none" stroke="white" d="%s"/></svg>"""
 
 
 def rows(workloads: Workloads) -> Iterator[Row]:
@@ -31,11 +28,8 @@ def rows(workloads: Workloads) -> Iterator[Row]:
         mine, theirs = (partial(_length, encoder) for encoder in (ours, pillow))
         yield Row(f"write/png-size/{size}", mine, {"Pillow": theirs}, target=0.8, unit="kB")
         for format in "jpeg", "webp":  # These go through Pillow, which is thus a floor.
-            floor = {"Pillow": partial(pillow, format)}
+            floor = {"Pillow alone": partial(pillow, format)}
             yield Row(f"write/{format}/{size}", partial(ours, format), floor, target=0.9)
-        svg = partial(_svg, workloads, size)
-        floor = {"unchained spans": partial(svg, _unchained)}
-        yield Row(f"write/svg/{size}", partial(svg, rz.Drawing.save), floor)
         for format in "gif", "apng", "webp", "mp4":
             name, save = ("ffmpeg", _by_ffmpeg) if format == "mp4" else ("Pillow", _by_pillow)
             movie = partial(_movie, workloads, size, format)
@@ -68,17 +62,6 @@ def _opencv(size: str) -> Step:
 def _length(encoder: Callable[[str], Step]) -> Step:
     png = encoder("png")(0)
     return lambda _: Figure(len(png) / 1000, png)
-
-
-def _svg(workloads: Workloads, size: str, save: Callable[[rz.Drawing, Path], object]) -> Step:
-    import resvg_py  # noqa: F401  The check needs it.
-
-    drawing = rz.trace(mesh(size))
-    return writing(workloads, lambda out: save(drawing, out / "a.svg"))
-
-
-def _unchained(drawing: rz.Drawing, path: Path) -> None:
-    path.write_bytes(_SVG % text("M%.2f %.2f %.2f %.2f", drawing.visible))
 
 
 def _movie(

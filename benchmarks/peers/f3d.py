@@ -12,6 +12,8 @@ def main(source: str, folder: str, size: str, camera: str) -> None:
     f3d.Log.set_verbose_level(f3d.Log.QUIET)
     if source.endswith((".off", ".3mf")):
         f3d.Engine.load_plugin("assimp", [])
+    if source.lower().endswith((".step", ".stp")):
+        f3d.Engine.load_plugin("occt", [])
     engine = f3d.Engine.create_egl()
     engine.options.update({"render.show_edges": True, "model.unlit": True})
     engine.options.update({"model.color.rgb": [1, 1, 1], "render.background.color": [1, 1, 1]})

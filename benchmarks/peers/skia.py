@@ -1,4 +1,4 @@
-"""Skia's hairlines, from points that were projected and handed over beforehand."""
+"""Skia's hairlines, from points that were projected and handed over beforehand, and its PDF."""
 
 from typing import Any
 
@@ -27,11 +27,7 @@ class Skia:
 
     def record(self, segments: NDArray[np.float32]) -> Any:
         """(n, 2, 2) pixel coordinates, in the form that Skia draws fastest."""
-        count = 2 * len(segments)
-        header = np.array([_PATH_VERSION, count, 0, count], np.int32).tobytes()
-        verbs = bytes([_MOVE, _LINE]) * len(segments) + bytes(-count % 4)
-        path = skia.Path()
-        path.readFromMemory(header + segments.tobytes() + verbs)
+        count, path = 2 * len(segments), _path(segments)
         recorder = skia.PictureRecorder()
         canvas = recorder.beginRecording(skia.Rect(*self._size))
         if len(segments) > _MOST_RECORDED:
@@ -45,3 +41,22 @@ class Skia:
         canvas.clear(skia.ColorBLACK)
         picture.playback(canvas)
         return self._pixels
+
+
+def pdf(segments: NDArray[np.float32], size: tuple[int, int]) -> bytes:
+    """One page with the segments as one stroked path, compressed."""
+    paint = skia.Paint(Color=skia.ColorWHITE, Style=skia.Paint.kStroke_Style, StrokeWidth=1)
+    stream = skia.DynamicMemoryWStream()
+    with skia.PDF.MakeDocument(stream) as document, document.page(*size) as canvas:
+        canvas.clear(skia.ColorBLACK)
+        canvas.drawPath(_path(segments), paint)
+    return bytes(stream.detachAsData())
+
+
+def _path(segments: NDArray[np.float32]) -> Any:
+    count = 2 * len(segments)
+    header = np.array([_PATH_VERSION, count, 0, count], np.int32).tobytes()
+    verbs = bytes([_MOVE, _LINE]) * len(segments) + bytes(-count % 4)
+    path = skia.Path()
+    path.readFromMemory(header + segments.tobytes() + verbs)
+    return path

@@ -1,0 +1,63 @@
+"""Running the chosen rows, and what is printed of them."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from benchmarks import harness, table
+from benchmarks.accuracy import Score, whole_score
+from benchmarks.harness import Outcome, Row
+
+_MANY_CORES = 16
+
+
+def timings(rows: list[Row], outcomes: list[Outcome], *, quick: bool) -> Iterator[str]:
+    """Run the rows, adding to `outcomes`. The two tables each have a count of their own."""
+    for against_peers, title, column in [
+        (True, "Against peers", "Peers"),
+        (False, "Against ourselves, a floor or a limit", "Compared with"),
+    ]:
+        if some := [row for row in rows if row.has_peer == against_peers]:
+            yield f"### {title}\n\n{table.head(column)}"
+            for row in some:
+                outcomes.append(harness.run(row, quick=quick))
+                yield table.line(outcomes[-1])
+            yield table.closing(outcomes[-len(some) :])
+    yield from serial_shares(outcomes)
+
+
+def serial_share(speedup: float) -> float:
+    """By Amdahl's law, two threads take s + (1 - s) / 2 of one thread's time."""
+    return min(max(2 / speedup - 1, 0.0), 1.0)
+
+
+def serial_shares(outcomes: Iterable[Outcome]) -> Iterator[str]:
+    gains = {o.row.name: o.ratio for o in outcomes if o.ratio and o.row.name.startswith("threads/")}
+    if gains:
+        yield "### Serial share\n"
+        yield f"| Job | Two threads | Serial | Predicted for {_MANY_CORES} |\n|---|--:|--:|--:|"
+        for name, gain in gains.items():
+            serial = serial_share(gain)
+            most = 1 / (serial + (1 - serial) / _MANY_CORES)
+            yield table.cells(name, table.times(gain), f"{serial:.0%}", f"{most:.1f}x")
+        yield ""
+
+
+def accuracy(parts: Iterable[Path], failures: list[str]) -> Iterator[str]:
+    """Score the parts, adding to `failures` those that cannot be."""
+    yield "### Accuracy\n\n| Part | Sharp | Tangent | True |\n|---|--:|--:|--:|"
+    total, notes = Score(), []
+    for stl in parts:
+        try:
+            score = whole_score(stl)
+        except ImportError as error:
+            notes.append(f"OpenCascade is missing: {error}")
+            yield table.cells(stl.stem, *["missing"] * 3)
+        except Exception as error:  # It spoils this part alone.
+            notes.append(f"{stl.name} failed: {type(error).__name__}: {error}")
+            failures.append(notes[-1])
+            yield table.cells(stl.stem, *["FAILED"] * 3)
+        else:
+            total = total.plus(score)
+            yield table.cells(stl.stem, *score)
+    yield table.cells("All", *total)
+    yield table.bullets(notes)
