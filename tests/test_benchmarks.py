@@ -1,18 +1,24 @@
-"""The benchmarks' own logic and workloads. Nothing here is timed, and no peer is needed."""
+"""The benchmarks' own logic and workloads. Nothing here is judged by its time."""
 
+import shutil
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import rasterizer as rz
-from benchmarks import harness, pictures, shapes, table
-from benchmarks.groups import all_rows, chosen, scaling
+from benchmarks import accuracy, harness, lines, pictures, report, shapes, table
+from benchmarks.__main__ import main
+from benchmarks.groups import all_rows, chosen, scaling, vectors
 from benchmarks.harness import Figure, Row
 from benchmarks.model_files import WRITERS
 from benchmarks.shots import SEE_THROUGH, shot
-from benchmarks.workloads import Workloads, mesh
+from benchmarks.workloads import Workloads, mesh, shape_of
 
 
 def costing(*figures):
@@ -122,7 +128,114 @@ def test_rows_are_chosen_by_group_name_or_pattern(tmp_path):
         return [row.name for row in chosen(rows, patterns, quick=quick)]
 
     assert names("hidden") == [f"hidden/{end}" for end in ("small", "medium", "large", "real/Own")]
-    assert names("*/real") == ["see-through/real/Own", "hidden/real/Own"]
+    groups = "see-through", "hidden", "intersections", "contours", "section", "deforming"
+    assert names("*/real") == [f"{group}/real/Own" for group in groups]
     assert "hidden/large" not in names("hidden", quick=True)
     assert names("hidden/large", quick=True) == ["hidden/large"]
     assert not names("*huge")
+
+
+def test_peers_come_first_and_have_a_count_of_their_own():
+    row = partial(Row, ours=costing(1), check=pictures.equal)
+    rows = [
+        row("floor", peers={"one view": costing(2)}),
+        row("won", peers={"Skia": costing(3)}, target=2),
+        row("limit", limit=5),
+        row("ahead", peers={"llvmpipe": costing(1.5)}, target=2),
+        row("behind", peers={"F3D": costing(0.5)}, target=0.2),
+        row("absent", peers={"Line Art": absent}),
+    ]
+    outcomes = []
+    _, peers, others = "\n".join(report.timings(rows, outcomes, quick=True)).split("###")
+    assert [o.row.name for o in outcomes] == ["won", "ahead", "behind", "absent", "floor", "limit"]
+    assert "2 of 4 targets met. We are level or ahead in 2 of the 3 " in peers
+    assert "2 of 2 targets met.\n" in others
+
+
+def test_only_other_programs_count_as_peers(tmp_path):
+    rows = {row.name: row for row in all_rows(Workloads(tmp_path))}
+    for name in "hidden/small", "recovery/flange", "intersections/small", "start/first-run":
+        assert rows[name].has_peer
+    for name in "write/jpeg/small", "write/dxf/small", "read/step/flange", "threads/hidden/large":
+        assert not rows[name].has_peer
+
+
+def test_the_serial_share_follows_from_two_threads():
+    # Of 8 seconds, 2 are serial: two threads take 2 + 6 / 2, and sixteen 2 + 6 / 16.
+    row = Row("threads/job", costing(5), {"one thread": costing(8)}, check=pictures.equal)
+    assert "| threads/job | 1.60x | 25% | 3.4x |" in report.serial_shares([harness.run(row)])
+    assert [report.serial_share(gain) for gain in (0.9, 2, 2.1)] == [1, 0, 0]
+
+
+def test_blender_is_missing_unless_it_is_named(tmp_path):
+    (row,) = chosen(all_rows(Workloads(tmp_path)), ["intersections/small"])
+    with pytest.raises(harness.Missing, match="--blender"):
+        row.peers["Line Art"]()
+
+
+def level(start, stop, y):
+    return np.array([[(start, y), (stop, y)]], float)
+
+
+@settings(derandomize=True, max_examples=30, deadline=None)
+@given(st.floats(0, 900), st.floats(0, 2 * np.pi))
+def test_a_share_is_of_length_in_any_direction(drawn, angle):
+    turn = np.array([(np.cos(angle), np.sin(angle)), (-np.sin(angle), np.cos(angle))])
+    share = lines.covered(level(0, 1000, 0) @ turn, level(-10, drawn, 0) @ turn)
+    assert share.whole == pytest.approx(1000)
+    assert share.part == pytest.approx(drawn + lines.REACH, abs=lines.REACH)
+
+
+def test_each_score_counts_its_own_lines():
+    sharp, seam = np.vstack([level(0, 300, 0), level(0, 100, 50)]), level(0, 100, 200)
+    tangent = np.vstack([level(0, 60, 100), level(0, 240, 150), level(0, 300, 1)])
+    ours = np.vstack([level(0, 300, 2), level(0, 60, 100), seam, level(0, 40, 154)])
+    assert list(map(str, accuracy.score(ours, sharp, tangent, seam))) == ["75.0%", "20.0%", "92.0%"]
+    nothing = np.empty((0, 2, 2))
+    assert list(map(str, accuracy.score(nothing, sharp, nothing, nothing))) == [
+        "0.0%",
+        "none",
+        "none",
+    ]
+    with pytest.raises(pictures.Wrong):
+        lines.lie_on(nothing, sharp, 0.5, "our")
+
+
+def test_a_part_is_scored_against_its_own_solid(tmp_path):
+    pytest.importorskip("OCP")
+    link = Workloads(tmp_path).part("link")
+    # A box has the link's bounds, but neither its holes nor its round corners.
+    box = shape_of(rz.box((60, 20, 6)))
+    WRITERS["stl"](
+        tmp_path / "box.stl", box._replace(vertices=box.vertices + np.array([30, 10, 3]))
+    )
+    shutil.copy(link.with_suffix(".step"), tmp_path / "box.stp")
+    right, wrong = (accuracy.whole_score(path) for path in (link, tmp_path / "box.stl"))
+    assert all(share.part > 0.98 * share.whole > 0 for share in right)
+    assert all(share.part < 0.8 * share.whole for share in wrong)
+
+    (tmp_path / "box.stl").rename(tmp_path / "broken.stl")
+    (tmp_path / "broken.step").write_text("no solid")
+    done = CliRunner().invoke(main, ["--parts", str(tmp_path), "accuracy"])
+    assert done.exit_code == 1
+    assert "| broken | FAILED |" in done.output
+    assert table.cells("link", *right) in done.output
+
+
+def test_parts_come_in_pairs(tmp_path):
+    (tmp_path / "alone.stl").touch()
+    for arguments, message in (["--parts", str(tmp_path)], "no STL"), (["accuracy"], "--parts"):
+        done = CliRunner().invoke(main, arguments)
+        assert (done.exit_code, message in done.output) == (2, True)
+
+
+def test_no_drawing_is_written_twice(tmp_path):
+    drawings = []
+
+    def save(drawing, path):
+        drawings.append(drawing)
+        path.touch()
+
+    step = vectors.writer(Workloads(tmp_path), "small", "svg", [], save)
+    step(0), step(0)
+    assert len({id(drawing.seen) for drawing in drawings}) == len(drawings) > 2

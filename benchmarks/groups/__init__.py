@@ -4,15 +4,22 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from benchmarks.groups import (
+    cad,
     commands,
     comparison,
     crowds,
+    deforming,
     features,
     frames,
+    line_art,
     memory,
     readers,
     scaling,
+    slices,
+    solids,
     start,
+    threads,
+    vectors,
     window,
     writers,
 )
@@ -23,14 +30,21 @@ from benchmarks.workloads import Workloads
 def all_rows(workloads: Workloads) -> list[Row]:
     modules = (
         frames,
+        crowds,
+        cad,
+        line_art,
+        slices,
+        deforming,
+        solids,
         readers,
         commands,
         start,
         memory,
+        threads,
         scaling,
-        crowds,
         features,
         writers,
+        vectors,
         comparison,
         window,
     )

@@ -48,6 +48,7 @@ def rows(workloads: Workloads) -> Iterator[Row]:
     for name, flags in [
         ("sheet", "--sheet"),
         ("contours", "--contours 40"),
+        ("section", "--section x"),
         ("fill", "--fill gray --shading"),
     ]:
         yield floor(f"command/{name}", partial(tube, flags), {"a plain still": tube})

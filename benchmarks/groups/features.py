@@ -25,14 +25,15 @@ def rows(workloads: Workloads) -> Iterator[Row]:
         views = {"four views": partial(_views, size)}
         yield Row(f"sheet/{size}", partial(_sheet, size), views, target=0.8, check=pictures.shown)
     for mode, style in ("see-through", SEE_THROUGH), ("hidden", HIDDEN):
-        shots = {f"close-up/{mode}/large": shot("large", style, zoom=3)}
+        shots = {
+            f"close-up/{mode}/{size}": shot(size, style, zoom=3) for size in ("small", "large")
+        }
         for size in "small", "medium":
             shots |= {
                 f"wide/{mode}/{size}": shot(size, rz.Style(hidden=style.hidden, width=4)),
-                f"close-up/{mode}/{size}": shot(size, style, zoom=3),
                 f"thumbnail/{mode}/{size}": shot(size, style, (256, 256)),
-                f"8k/{mode}/{size}": shot(size, style, (7680, 4320)),
             }
+        shots[f"8k/{mode}/small"] = shot("small", style, (7680, 4320))
         yield from (Row(name, each.ours, each.peers) for name, each in shots.items())
     chords = Shot(lambda: rz.Mesh.from_segments(shapes.chords(2000)), SEE_THROUGH)
     yield Row("long-lines/see-through", chords.ours, chords.peers)

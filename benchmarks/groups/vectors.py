@@ -28,7 +28,7 @@ def rows(workloads: Workloads) -> Iterator[Row]:
         ("dxf", "ezdxf alone", _by_ezdxf, "ezdxf"),
     ]:
         for size in "small", "medium":
-            write = partial(_write, workloads, size, format, libraries.split())
+            write = partial(writer, workloads, size, format, libraries.split())
             yield Row(
                 f"write/{format}/{size}",
                 partial(write, rz.Drawing.save),
@@ -38,7 +38,7 @@ def rows(workloads: Workloads) -> Iterator[Row]:
             )
 
 
-def _write(workloads: Workloads, size: str, format: str, libraries: list[str], save: Save) -> Step:
+def writer(workloads: Workloads, size: str, format: str, libraries: list[str], save: Save) -> Step:
     """A drawing keeps its layers once written, so each step traces another, untimed."""
     for library in libraries:
         import_module(library)

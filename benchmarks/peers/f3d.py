@@ -14,6 +14,7 @@ def main(source: str, folder: str, size: str, camera: str) -> None:
         f3d.Engine.load_plugin("assimp", [])
     if source.lower().endswith((".step", ".stp")):
         f3d.Engine.load_plugin("occt", [])
+        f3d.Engine.set_reader_option("STEP.read_wire", "0")  # With wires it shows no edges.
     engine = f3d.Engine.create_egl()
     engine.options.update({"render.show_edges": True, "model.unlit": True})
     engine.options.update({"model.color.rgb": [1, 1, 1], "render.background.color": [1, 1, 1]})
