@@ -13,6 +13,7 @@ from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.precision import precision_of
 from rasterizer.mesh.shells import components, edge_keys
 from rasterizer.mesh.triangulation import triangles_of
+from rasterizer.transform import Vector
 
 # A prism with sides this far apart, or nearer, stands for a cylinder: nine sides or more.
 _STEP_DEGREES, _STEP_COSINE, _STEP_CHORD = 41.0, 0.75, 0.7
@@ -48,7 +49,7 @@ def circles_of(mesh: Mesh, points: F64x2, stretch: float, mirrored: bool) -> lis
     near = abs(normals[:, 2]) < _LEANING * areas
     if np.count_nonzero(near) < _FEWEST_TRIANGLES:
         return []
-    triangles, normals = triangles[near], normals[near] / areas[near, None]
+    triangles, normals, areas = triangles[near], normals[near] / areas[near, None], areas[near]
     tails, heads = sides_of(triangles)
     pairs = np.stack([np.arange(len(tails)), link_sides(tails, heads, len(points))], 1) // 3
     smooth = abs(_dots(normals[pairs[:, 0]], normals[pairs[:, 1]])) > _STEP_COSINE
@@ -62,7 +63,7 @@ def circles_of(mesh: Mesh, points: F64x2, stretch: float, mirrored: bool) -> lis
         starts = np.flatnonzero(np.diff(labels[order], prepend=-1, append=-1))
         for k in np.flatnonzero(np.diff(starts) >= _FEWEST_TRIANGLES).tolist():
             wall = order[starts[k] : starts[k + 1]]
-            if arc := _fitted(points, triangles[wall], normals[wall], slack):
+            if arc := _fitted(points, triangles[wall], normals[wall], areas[wall], slack):
                 arcs.append(arc)
     return [arc.circle for arc in _united(arcs) if _coverage(arc) >= _COVERED]
 
@@ -79,17 +80,19 @@ def _on_boundaries(
     return np.isin(edge_keys(np.stack([tails, heads], axis=1)), edge_keys(found))
 
 
-def _fitted(points: F64x2, triangles: I32x2, normals: F64x2, slack: float) -> _Arc | None:
+def _fitted(
+    points: F64x2, triangles: I32x2, normals: F64x2, areas: F64, slack: float
+) -> _Arc | None:
     """The circle through a wall's outermost vertices, if the others lie on its chords."""
-    every = points[np.unique(triangles), :2]
+    used, corners = np.unique(triangles, return_inverse=True)
+    every = points[used, :2]
     middle = every[0]
     kept = every = every - middle
     for _ in range(4):
         if len(kept) < max(len(every) // 2, 6) or not (fit := _least_squares(kept)):
             return None
         x, y, radius = fit
-        offsets = every - (x, y)
-        off = np.sqrt(offsets[:, 0] * offsets[:, 0] + offsets[:, 1] * offsets[:, 1]) - radius
+        off = _off(every, fit)
         tolerance = _ROUND * radius + slack
         if off.min() < -_SAG * radius or off.max() > _SAG * radius:
             return None
@@ -97,15 +100,36 @@ def _fitted(points: F64x2, triangles: I32x2, normals: F64x2, slack: float) -> _A
             spokes = points[triangles[:, 0], :2] - middle - (x, y)
             inward = spokes[:, 0] * normals[:, 0] + spokes[:, 1] * normals[:, 1] < 0
             hole = bool(2 * np.count_nonzero(inward) > len(inward))
-            return _Arc(
-                Circle(x + middle[0], y + middle[1], radius, hole),
-                every[off >= -tolerance] + middle,
-            )
+            on, weights = off >= -tolerance, np.bincount(corners.ravel(), areas.repeat(3))
+            x, y, radius = _refined(every[on], weights[on], fit, slack)
+            return _Arc(Circle(x + middle[0], y + middle[1], radius, hole), every[on] + middle)
         kept = every[off >= -tolerance]
     return None
 
 
-def _least_squares(points: F64x2) -> tuple[float, float, float] | None:
+def _off(points: F64x2, fit: Vector) -> F64:
+    x, y = (points - fit[:2]).T
+    return np.asarray(np.sqrt(x * x + y * y) - fit[2])
+
+
+def _refined(points: F64x2, weights: F64, fit: Vector, slack: float) -> Vector:
+    """The fit without the first rows of a fillet, which are all but on the wall and have little of
+    its area: it keeps what lies within a few median deviations of the median radius."""
+    for _ in range(3):
+        off = _off(points, fit)
+        off = abs(off - _weighted_median(off, weights))
+        kept = points[off <= 3 * _weighted_median(off, weights) + slack]
+        fit = (len(kept) >= 6 and _least_squares(kept)) or fit
+    return fit
+
+
+def _weighted_median(values: F64, weights: F64) -> float:
+    order = np.argsort(values, kind="stable")
+    totals = np.cumsum(weights[order])
+    return float(values[order[np.searchsorted(totals, totals[-1] / 2)]])
+
+
+def _least_squares(points: F64x2) -> Vector | None:
     """Kåsa's fit: x² + y² is linear in x and y along a circle. Sums are exact, so order is moot."""
     mean_x, mean_y = (math.fsum(column) / len(points) for column in points.T.tolist())
     x, y = (points - (mean_x, mean_y)).T

@@ -46,7 +46,9 @@ def room_for(measures: Measures, units: Units, scale: float) -> tuple[Box, tuple
             length = ends[1][axis] - ends[0][axis]
             text = text_length(units.written(length))
             narrow = _is_narrow(length * scale, text)
-            strips[axis] = _OFFSET + _OVERSHOOT + narrow * (LETTER + _GAP)
+            # The figure of a height stands outside its line, and that of a width inside.
+            beyond = _OVERSHOOT + LETTER + _GAP if narrow else (_OVERSHOOT, LETTER + _GAP)[axis]
+            strips[axis] = _OFFSET + beyond
             least[axis] = max(least[axis], text, narrow * (length * scale + 4 * ARROW))
     longest = max((text_length(callout.text) for callout in measures.callouts), default=0.0)
     right = longest and _ELBOW + _SHOULDER + _GAP + longest

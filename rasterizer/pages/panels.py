@@ -1,6 +1,6 @@
 """The views of a sheet, each ready to be put in its place."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -24,6 +24,8 @@ from rasterizer.scene.style import Style
 
 Views = Sequence[str | View] | Mapping[str, str | View]
 
+_HATCH = 1.5  # Millimetres of paper between the lines of a hatch.
+
 
 class Panel(NamedTuple):
     """`camera` has a parallel lens and is centred on the scene, which takes `extent` in its view.
@@ -39,6 +41,7 @@ class Panel(NamedTuple):
     plain: bool
     measures: Measures = Measures()
     cut: cutting_line.Cut | None = None
+    hatched: Callable[..., Scene] | None = None  # Makes a section's scene with a given `spacing`.
 
     def margins(self, units: Units, scale: float, least_width: float = 0.0) -> Box:
         """The millimetres that its notes need round it, at so many to a unit of the model."""
@@ -55,6 +58,10 @@ class Panel(NamedTuple):
         yield from dimensioned(self.measures, units, placement, box.grown(*clear), pencil)
         if self.cut:
             yield from cutting_line.marked(self.cut, placement, pencil)
+
+    def at_scale(self, scale: float) -> "Panel":
+        """With its hatch spaced for so many millimetres to a unit of the model."""
+        return self._replace(scene=self.hatched(spacing=_HATCH / scale)) if self.hatched else self
 
     def traced(
         self, style: Style, size: Size, viewport: Sequence[int], scale: float, threads: int | None

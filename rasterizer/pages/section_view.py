@@ -1,6 +1,7 @@
 """A sheet's section: one more view, and the cutting line on a view that sees its plane edge on."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from rasterizer import transform as tf
@@ -24,7 +25,8 @@ def with_section(panels: list[Panel], plane: Any) -> list[Panel]:
     usual = tf.direction(DEFAULT_ANGLES[0], -DEFAULT_ANGLES[1], up)
     back = normal if tf.dot(normal, usual) >= 0 else tf.scaled(normal, -1.0)
     view, sight = _from(back, like, up), tf.scaled(back, -1.0)
-    cut_open = panel_of(f"section {NAME}-{NAME}", view, section(scene, plane, toward=view))
+    hatched = partial(section, scene, plane, toward=view)
+    cut_open = panel_of(f"section {NAME}-{NAME}", view, hatched())
 
     # The top view comes first, since the front one has the most dimensions.
     order = sorted(range(len(panels)), key=lambda k: panels[k].view.name != "top")
@@ -35,7 +37,7 @@ def with_section(panels: list[Panel], plane: Any) -> list[Panel]:
         if cut := cut_in(panel.camera, panel.extent, sight, point):
             panels = [*panels[:place], panel._replace(cut=cut), *panels[place + 1 :]]
             break
-    return [*panels, cut_open._replace(plain=False)]
+    return [*panels, cut_open._replace(plain=False, hatched=hatched)]
 
 
 def _from(way: Vector, like: View, up: Vector) -> View:

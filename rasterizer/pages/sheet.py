@@ -145,7 +145,7 @@ def _in_pixels(
     drawings, strokes, notes = [], [], list[Note]()
     for panel, (viewport, (x, y)) in zip(panels, slots, strict=True):
         own = style if panel.scene is panels[0].scene else _unhidden(style)
-        drawings.append(panel.traced(own, size, viewport, scale, threads))
+        drawings.append(panel.at_scale(scale / grid.mm).traced(own, size, viewport, scale, threads))
         notes += panel.notes(units, _placement(viewport, scale), pencil)
         text = lettered(panel.label) * min(letter, viewport[2] / (len(panel.label) + 1))
         strokes.append(text + np.array([x + 0.5, y + letter + 0.5]))
@@ -192,7 +192,7 @@ def _on_page(
     notes = [*title_block.framed(sheet, fields, projection, pencil)]
     for panel, (viewport, (x, y)) in zip(panels, slots, strict=True):
         own = style if panel.plain else _unhidden(style)
-        drawings.append(panel.traced(own, size, viewport, scale, threads))
+        drawings.append(panel.at_scale(scale / mm).traced(own, size, viewport, scale, threads))
         notes += panel.notes(units, _placement(viewport, scale), pencil)
         label = pencil.placed(panel.label.upper(), (x, y + _LABEL * mm))
         notes.append(pencil.write("labels", label))

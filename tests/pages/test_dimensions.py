@@ -104,3 +104,18 @@ def test_text_is_clear_of_the_part_of_other_text_and_of_every_line(seed, count, 
     points = lines[:, 0] + (lines[:, 1] - lines[:, 0]) * np.linspace(0, 1, 60)[:, None, None]
     for low, high in boxes:
         assert not ((points > low) & (points < high)).all(axis=-1).any()
+
+
+@pytest.mark.parametrize("near", [9.985, 10.015])
+def test_the_first_rows_of_a_fillet_do_not_change_a_diameter(near):
+    radii, heights = np.array([[near, 10, 10, near], [-0.3, 0, 8, 8.3]])[..., None]
+    angles = np.linspace(0, 2 * np.pi, 33) % (2 * np.pi)
+    x, y = radii * np.cos(angles), radii * np.sin(angles)
+    assert f"{DIAMETER}20" in dimensions(rz.Mesh.from_grid(x, y, heights + 0 * x))
+
+
+@pytest.mark.parametrize("length", np.linspace(104, 124, 6))
+def test_figures_keep_clear_of_the_border(length):
+    drawing = rz.sheet(plate(length, 50, 6), "top,iso", page="200x150", dimensions=True)
+    points = np.concatenate([n.spans.points for n in drawing.notes if n.layer == "dimensions"])
+    assert points[:, 0].min() / drawing.paper.pixels_per_mm > 11

@@ -189,3 +189,11 @@ def test_a_section_is_a_labelled_view_with_its_line_on_another(views, plane):
         for o in drawing.origins[:-1]
     ]
     assert min(offs) < 0.01
+
+
+@pytest.mark.parametrize("scale", ["1:1", "1:5"])
+def test_a_hatch_is_spaced_on_the_paper(scale):
+    drawing = rz.sheet(rz.box(40), "top", page=rz.Page("A4", scale=scale), section="z")
+    x, y = drawing.visible[drawing.sources.kind == "hatch", 0].T
+    steps = np.diff(np.sort(x + y)) / np.sqrt(2) / drawing.paper.pixels_per_mm
+    assert steps == pytest.approx(1.5, abs=1e-3)
