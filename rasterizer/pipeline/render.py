@@ -36,7 +36,7 @@ def trace(
     scene, size, threads = scene_of(subject), limits.check_size(size), threading.count(threads)
     style, camera = style_for(style), camera_for(camera, scene, size)
     projection = camera.projection(size, scene.hull)
-    curves = chosen_curves(scene, projection, style, camera.upright)
+    curves = chosen_curves(scene, projection, style, camera.upright, threads)
     screen = Screen(scene, curves.segments.points, projection, curves.widest / 2 + 1, threads)
     seen, unseen = _seen_and_unseen(scene, projection, curves, screen, threads)
     seen, unseen = tidied(scene, projection, style, curves, screen, seen, unseen)
