@@ -36,6 +36,7 @@ LANES = 8
 STRIPS = 4  # To a band.
 _CHUNK = 32
 _NO_STRIP = 32767
+_FAR_BACK = 2.0**20
 _SHARED = 50_000  # Triangles, below which another thread costs more than it saves.
 
 
@@ -82,9 +83,10 @@ class Cells(NamedTuple):
     @staticmethod
     def of(width: int) -> "Cells":
         count = STRIPS * width * LANES
-        return Cells(
-            np.empty(count), np.empty(count, np.int32), np.empty(2 * STRIPS, np.int32), width
-        )
+        memory = np.empty(12 * count + 64, np.uint8)
+        memory = memory[-memory.ctypes.data % 64 :]  # So that no cell straddles lines of the cache.
+        depths, labels = memory[: 8 * count].view(np.float64), memory[8 * count : 12 * count].view(np.int32)
+        return Cells(depths, labels, np.empty(2 * STRIPS, np.int32), width)
 
 
 def sheet_of(
@@ -181,8 +183,10 @@ def _scan_triangle(sheet: Sheet, cells: Cells, number: int, band: int, last: int
     # A tie goes to the later triangle, so that faces in one plane do not fight.
     ties = sheet.ties
     e = min(ties.e_times_w * least[3], ties.max_e)
-    gain, lift = 1.0 + e * ties.rate, e * ties.depth
+    rate, lift = e * ties.rate, e * ties.depth
     lift += min(ties.aside * (abs(per_x) + abs(per_y)), most[2] - least[2])
+    step = min(max(per_x, -1.0), 1.0)  # A steeper triangle has one sample to a scanline.
+    zero = min(sheet.left, 0)
     label = int(sheet.labels[number]) if len(sheet.labels) else number
     xs, ys = load(sheet.pattern.xs, 0, LANES), load(sheet.pattern.ys, 0, LANES)
     at = 2 * (number & -_CHUNK) + (number & _CHUNK - 1)
@@ -206,15 +210,21 @@ def _scan_triangle(sheet: Sheet, cells: Cells, number: int, band: int, last: int
             _widen(cells, own, start, stop, sheet.nothing)
         # A sliver's plane is mostly noise, so each scanline starts within the corners' depths.
         z = (cast(firsts, np.float64) + xs - p[0]) * per_x + down * per_y + p[2]
-        z = vmin(vmax(z, least[2]), most[2]) + cast(start - firsts, np.float64) * per_x
-        before, left = firsts - start, stops - start
+        z = vmin(vmax(z, least[2]), most[2])
+        level = cast(z * -rate - lift, np.float32)
+        z = z + cast(start - firsts, np.float64) * step
+        # A sample outside its scanline's span is pushed far back.
+        since = cast(start - firsts, np.float32) * _FAR_BACK
+        until = cast(stops - 1 - start, np.float32) * _FAR_BACK
         for cell in range(own * cells.width + start, own * cells.width + stop):
             old = load(cells.depths, cell * LANES, LANES)
-            wins = (before <= 0) & (left > 0) & (z * gain + lift >= old)
-            store(cells.depths, cell * LANES, select(wins, z, old))
-            labels = load(cells.labels, cell * LANES, LANES)
-            store(cells.labels, cell * LANES, select(wins, label, labels))
-            z, before, left = z + per_x, before - 1, left - 1
+            new = z + cast(vmin(vmin(since, until), 0.0), np.float64)
+            # Adding nothing keeps LLVM from making these masked stores, which AMD's CPUs do slowly.
+            store(cells.depths, cell * LANES, vmax(new, old) + 0.0)
+            wins = cast(new - old, np.float32) >= level
+            labels = select(wins, label, load(cells.labels, cell * LANES, LANES))
+            store(cells.labels, cell * LANES, labels + zero)
+            z, since, until = z + step, since + _FAR_BACK, until - _FAR_BACK
 
 
 @routine
