@@ -13,7 +13,6 @@ from benchmarks.harness import POSES, Missing, Row, Step
 from benchmarks.shots import Shot, shot
 from benchmarks.workloads import Workloads
 from rasterizer.mesh.triangulation import triangles_of
-from rasterizer.pipeline.buffers import buffers
 from rasterizer.transform import tan
 
 _FLAT, _SHADED = rz.Style(fill="gray"), rz.Style(fill="gray", shading=True)
@@ -29,6 +28,8 @@ def rows(workloads: Workloads) -> Iterator[Row]:
         yield row(f"filled/{size}", flat.ours, {"llvmpipe": partial(_llvmpipe, flat, "flat")})
         peer = {"llvmpipe": partial(_llvmpipe, shaded, "shaded")}
         yield row(f"shaded/{size}", shaded.ours, peer)
+        peer = {"llvmpipe, 4 samples": partial(_llvmpipe, shaded, "shaded", 4)}
+        yield row(f"shaded/multisampled/{size}", shaded.ours, peer)
         # llvmpipe draws the pinhole's picture, so it differs.
         bent = partial(_distorted, plain)
         yield Row(f"distorted/{size}", bent, plain.peers, target=2, check=pictures.shown)
@@ -36,7 +37,7 @@ def rows(workloads: Workloads) -> Iterator[Row]:
 
 def _buffers(view: Shot) -> Step:
     cameras = view.cameras(model := view.make())
-    return lambda n: buffers(model, cameras[n % POSES], size=view.size)
+    return lambda n: rz.buffers(model, cameras[n % POSES], size=view.size)
 
 
 def _distorted(view: Shot) -> Step:

@@ -30,7 +30,7 @@ def split_levels(
 ) -> int:
     """Write pieces and their levels from 0 at `near`. `cuts` are numbered after `points`.
 
-    Depth is a point's nearness under a `parallel` lens, and otherwise its w. Returns the number
+    Depth is a point's reversed-Z under a `parallel` lens, and otherwise its w. Returns the number
     of cuts, and writes only what fits.
     """
     column, step, made = 2 if parallel else 3, (far - near) / LEVELS, 0

@@ -13,7 +13,7 @@ from rasterizer.jit.arrays import I32, I64, F64x2, F64x2Out, I32x2, I64Out, froz
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import Simd, bits, load, pack, shuffled, store, vmax, vmin
 from rasterizer.mesh.box_tree import GRID_BITS, after, morton_codes
-from rasterizer.projection.facets import corners
+from rasterizer.projection.facets import barycentric, corners, mix
 
 # In pixels. A thinner triangle is a step in depth, on which any colour may give way to another.
 _EDGE_ON = 1e-3
@@ -70,21 +70,6 @@ def front_ranks(layers: Layers, places: F64x2) -> I64:
 
 
 @helper
-def _weights(p: Simd, q: Simd, r: Simd, x: float, y: float) -> Simd:
-    """A place's barycentric coordinates in a triangle."""
-    xs, ys = pack(p[0], q[0], r[0]) - x, pack(p[1], q[1], r[1]) - y
-    areas = shuffled(xs, 1, 2, 0) * shuffled(ys, 2, 0, 1) - shuffled(xs, 2, 0, 1) * shuffled(
-        ys, 1, 2, 0
-    )
-    return areas / (areas[0] + areas[1] + areas[2])
-
-
-@helper
-def _mix(p: Simd, q: Simd, r: Simd, weights: Simd) -> Simd:
-    return p + (q - p) * weights[1] + (r - p) * weights[2]
-
-
-@helper
 def _edge_on(p: Simd, q: Simd, r: Simd) -> bool:
     u, v, box = q - p, r - p, vmax(vmax(p, q), r) - vmin(vmin(p, q), r)
     return bool(abs(u[0] * v[1] - u[1] * v[0]) <= _EDGE_ON * max(box[0], box[1]))
@@ -103,9 +88,9 @@ def _cross(layers: Layers, early: int, late: int, ends: F64x2Out, count: int) ->
     p, q, r = corners(layers.points, layers.triangles, early)
     a, b, c = corners(layers.points, layers.triangles, late)
     # Each corner's last place becomes its height above the earlier plane.
-    a = a - pack(0.0, 0.0, 0.0, _mix(p, q, r, _weights(p, q, r, a[0], a[1]))[2])
-    b = b - pack(0.0, 0.0, 0.0, _mix(p, q, r, _weights(p, q, r, b[0], b[1]))[2])
-    c = c - pack(0.0, 0.0, 0.0, _mix(p, q, r, _weights(p, q, r, c[0], c[1]))[2])
+    a = a - pack(0.0, 0.0, 0.0, mix(p, q, r, barycentric(p, q, r, a[0], a[1]))[2])
+    b = b - pack(0.0, 0.0, 0.0, mix(p, q, r, barycentric(p, q, r, b[0], b[1]))[2])
+    c = c - pack(0.0, 0.0, 0.0, mix(p, q, r, barycentric(p, q, r, c[0], c[1]))[2])
     if (a[3] < 0) == (b[3] < 0):
         a, c = c, a
     elif (a[3] < 0) == (c[3] < 0):
@@ -113,7 +98,12 @@ def _cross(layers: Layers, early: int, late: int, ends: F64x2Out, count: int) ->
     if (a[3] < 0) == (b[3] < 0):  # Or else `a` is alone on its side.
         return count
     b, c = a + (b - a) * (a[3] / (a[3] - b[3])), a + (c - a) * (a[3] / (a[3] - c[3]))
-    at_b, at_c, start, stop = _weights(p, q, r, b[0], b[1]), _weights(p, q, r, c[0], c[1]), 0.0, 1.0
+    at_b, at_c, start, stop = (
+        barycentric(p, q, r, b[0], b[1]),
+        barycentric(p, q, r, c[0], c[1]),
+        0.0,
+        1.0,
+    )
     for side in range(3):
         u, v = at_b[side] + 1e-9, at_c[side] + 1e-9
         if u < 0:
@@ -166,9 +156,9 @@ def _find_fronts(layers: Layers, places: F64x2, ranks: I64Out) -> None:
                     continue
                 if meets:
                     p, q, r = corners(layers.points, layers.triangles, row - leaves)
-                    weights = _weights(p, q, r, x, y)
+                    weights = barycentric(p, q, r, x, y)
                     if bits((weights >= -1e-9) & (weights <= 2.0)) == 7:
-                        point = _mix(p, q, r, weights)
+                        point = mix(p, q, r, weights)
                         if turn == 0:
                             nearest = max(nearest, point[2])
                         elif point[3] >= nearest:

@@ -53,8 +53,8 @@ def clear_of(cover: Spans, spans: Spans, close: float) -> Spans:
 
 def _by_priority(spans: Spans, rivals: I64, hidden_runs: int, nearest: bool) -> I64:
     if nearest:
-        nearness = spans.points[spans.pairs[rivals], 2]
-        rivals = rivals[np.argsort(-nearness[:, 0] - nearness[:, 1], kind="stable")]
+        depths = spans.points[spans.pairs[rivals], 2]
+        rivals = rivals[np.argsort(-depths[:, 0] - depths[:, 1], kind="stable")]
     runs = sorted(range(len(spans.pens)), key=lambda r: (r < hidden_runs, -spans.pens[r].width, -r))
     ranks = np.argsort(runs)[np.searchsorted(spans.starts, rivals, side="right") - 1]
     return rivals[np.argsort(ranks, kind="stable")]

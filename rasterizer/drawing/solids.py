@@ -73,7 +73,7 @@ def solids_of(
     if style.shading:
         faces = facets.own(triangle_objects(packing)), facets.own(triangle_faces(packing))
         lit = shaded(facets.unbent, facets.triangles, *faces, colors, projection)
-    elif uniform and facets.sources is None:
+    if facets.sources is None:
         twins = _twins(packing)
     ties = ties_for(scene, projection)
     return (Solid(*facets[:2], colors, lit, uniform, twins, projection.picture_window, ties),)

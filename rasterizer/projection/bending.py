@@ -72,7 +72,7 @@ def _beyond(lens: Distortion, point: Simd) -> bool:
 
 
 @routine
-def _moved(lens: Distortion, point: Simd) -> Simd:
+def moved(lens: Distortion, point: Simd) -> Simd:
     """A point's place in the picture. One beyond the disc is first drawn in to its rim."""
     x, y = _from_axis(lens, point)
     if x * x + y * y > lens.radius * lens.radius:
@@ -85,7 +85,7 @@ def _moved(lens: Distortion, point: Simd) -> Simd:
 @kernel
 def _move(lens: Distortion, points: F64x2Out) -> None:
     for row in range(len(points)):
-        store(points, 4 * row, _moved(lens, load(points, 4 * row, 4)))
+        store(points, 4 * row, moved(lens, load(points, 4 * row, 4)))
 
 
 @routine
@@ -98,9 +98,9 @@ def _bent_length(lens: Distortion, p: Simd, q: Simd) -> float:
     length = float(way[0] * way[0] + way[1] * way[1])
     if length <= lens.straight * lens.straight:
         return 0.0
-    a, b = _moved(lens, p), _moved(lens, q)
-    first = _moved(lens, (p + p + q) * (1 / 3)) - (a + a + b) * (1 / 3)
-    second = _moved(lens, (q + q + p) * (1 / 3)) - (b + b + a) * (1 / 3)
+    a, b = moved(lens, p), moved(lens, q)
+    first = moved(lens, (p + p + q) * (1 / 3)) - (a + a + b) * (1 / 3)
+    second = moved(lens, (q + q + p) * (1 / 3)) - (b + b + a) * (1 / 3)
     strays = vmax(first * first, second * second)
     return length if strays[0] + strays[1] > SAG * SAG else 0.0
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from rasterizer.jit.arrays import I32, F64x2, I32x2, joined
 from rasterizer.jit.decorators import helper
-from rasterizer.jit.simd import Simd, load
+from rasterizer.jit.simd import Simd, load, pack, shuffled
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.triangulation import triangulated
@@ -36,6 +36,21 @@ class Facets(NamedTuple):
 def corners(points: F64x2, triangles: I32x2, number: int) -> tuple[Simd, Simd, Simd]:
     i, j, k = int(triangles[number, 0]), int(triangles[number, 1]), int(triangles[number, 2])
     return load(points, 4 * i, 4), load(points, 4 * j, 4), load(points, 4 * k, 4)
+
+
+@helper
+def barycentric(p: Simd, q: Simd, r: Simd, x: float, y: float) -> Simd:
+    """A place's barycentric coordinates in a triangle."""
+    xs, ys = pack(p[0], q[0], r[0]) - x, pack(p[1], q[1], r[1]) - y
+    areas = shuffled(xs, 1, 2, 0) * shuffled(ys, 2, 0, 1) - shuffled(xs, 2, 0, 1) * shuffled(
+        ys, 1, 2, 0
+    )
+    return areas / (areas[0] + areas[1] + areas[2])
+
+
+@helper
+def mix(p: Simd, q: Simd, r: Simd, weights: Simd) -> Simd:
+    return p + (q - p) * weights[1] + (r - p) * weights[2]
 
 
 def facets_of(packing: Packing, screen: Screen) -> Facets:

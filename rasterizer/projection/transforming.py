@@ -7,9 +7,9 @@ from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import Simd, bits, load, pack, store, vmax, vmin
 from rasterizer.scene.placing import mapped, pose_axes, pose_vector
 
-# A point is (x, y, nearness, 1/w). Its code has a bit for each bound that it is outside: the lows
-# of x, y and nearness, then their highs. A RAW point is too near or too far aside to divide by
-# w with any precision, and holds its clip coordinates instead.
+# A point is (x, y, reversed-Z depth, 1/w). Its code has a bit for each bound that it is outside:
+# the lows of x, y and depth, then their highs. A RAW point is too near or too far aside to divide
+# by w with any precision, and holds its clip coordinates instead.
 FAR, NEAR, OUTSIDE, RAW = 4, 32, 63, 64
 GUARD = 65536.0
 

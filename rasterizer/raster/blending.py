@@ -11,7 +11,7 @@ import numpy as np
 
 from rasterizer.jit.arrays import U8Out, U32Out
 from rasterizer.jit.decorators import helper, routine
-from rasterizer.jit.simd import Simd, bits, cast, load, lowest_bit, store, vmax
+from rasterizer.jit.simd import Simd, bits, cast, load, lowest_bit, ramp, store, vmax
 
 STRIP = 4
 # Pixels are blended this many at a time, so frames have this many to spare.
@@ -61,14 +61,14 @@ def _store_part(pixels: U32Out, at: int, mixed: Simd, count: int) -> None:
 
 
 @routine
-def _blend_run(pixels: U32Out, start: int, stop: int, color: int) -> None:
-    for at in range(start, stop, GROUP):
-        below = load(pixels, at, GROUP)
-        mixed = _over(below, below & 0 | 255, color)
-        if at + GROUP <= stop:
-            store(pixels, at, mixed)
-        else:
-            _store_part(pixels, at, mixed, stop - at)
+def paint_group(pixels: U32Out, at: int, count: int, colors: Simd) -> None:
+    """Lay colours over a group of pixels, or over the first `count` of them."""
+    if bits(colors < 0xFF000000):
+        colors = _over(load(pixels, at, GROUP), colors & 0 | 255, colors)
+    if count >= GROUP:
+        store(pixels, at, colors)
+    else:
+        _store_part(pixels, at, colors, count)
 
 
 @helper
@@ -79,7 +79,8 @@ def paint_run(pixels: U32Out, start: int, stop: int, color: int) -> None:
         for at in range(len(run)):
             run[at] = color
     elif color >> 24:
-        _blend_run(pixels, start, stop, color)
+        for at in range(start, stop, GROUP):
+            paint_group(pixels, at, stop - at, cast(ramp(GROUP) & 0, np.uint32) | color)
 
 
 @helper

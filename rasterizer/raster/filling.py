@@ -1,76 +1,105 @@
-"""Painting a solid. Each pixel gets the mean of what is nearest at eight places within it."""
+"""Painting a solid: each pixel gets the colour at its centre, unless an edge passes through it."""
 
 from collections.abc import Callable
 
 import numpy as np
 
+from rasterizer.drawing.outlines import outline_of
 from rasterizer.drawing.solids import Solid
+from rasterizer.jit.arrays import U32Out
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import Simd, bits, cast, load, shuffled
+from rasterizer.jit.simd import bits, load
 from rasterizer.raster import winding
-from rasterizer.raster.blending import Band, clear, paint_run
-from rasterizer.raster.scanning import LANES, STRIPS, Cells, Pattern, Sheet, scan_band, sheet_of
+from rasterizer.raster.blending import GROUP, Band, clear, paint_group
+from rasterizer.raster.multisampling import ROWS, Canvas, mark_contrasts, mark_sides, resample
+from rasterizer.raster.scanning import STRIPS, Cells, scan_band
+from rasterizer.raster.sheets import CENTRES, CRISP, LANES, SMOOTH, Sheet, sheet_of
+from rasterizer.raster.winding import Sides
 
 # Paints a band whose rows have the background up to some row, and says how far they then have it.
 Filler = Callable[[Band, int], int]
 
-# No two samples share a row, a column or a diagonal, so no slope of edge meets two at once.
-_QUEENS = np.array([2, 4, 1, 7, 0, 6, 3, 5])
-_SMOOTH = Pattern.of((_QUEENS + 0.5) / LANES, (np.arange(LANES) + 0.5) / LANES)
-_CRISP = Pattern.of(np.full(LANES, 0.5), np.full(LANES, 0.5))
-
 
 def filler(solid: Solid, antialias: bool, threads: int) -> Filler:
-    pattern = _SMOOTH if antialias else _CRISP
     if solid.uniform and solid.lit is None:
-        return winding.filler(solid, pattern)
-    colors = solid.colors if solid.lit is None else solid.lit
-    sheet = sheet_of(*solid[:2], colors, 0, solid.ties, pattern, solid.window, threads)
+        return winding.filler(solid, SMOOTH if antialias else CRISP)
+    known = solid.points, solid.triangles, solid.colors if solid.lit is None else solid.lit, 0
+    coarse = sheet_of(*known, solid.ties, CENTRES, solid.window, threads)
+    fine = sheet_of(*known, solid.ties, SMOOTH, solid.window, threads) if antialias else coarse
+    sides = Sides.of(solid.points, outline_of(solid) if antialias else np.empty((0, 2), np.int32))
     _, top, _, bottom = solid.window
 
     def fill(band: Band, cleared: int) -> int:
-        rows = max(top, band.top), min(bottom, band.bottom)
-        return _fill_rows(sheet, Cells.of(band.frame_width), *rows, band, cleared)
+        rows, width = (max(top, band.top), min(bottom, band.bottom)), band.frame_width
+        scratch = Cells.of(width), Canvas.of(width)
+        return _fill_rows(coarse, fine, sides, antialias, *scratch, *rows, band, cleared)
 
     return fill
 
 
 @helper
-def _total(lanes: Simd) -> int:
-    lanes = lanes + shuffled(lanes, 4, 5, 6, 7, 0, 1, 2, 3)
-    lanes = lanes + shuffled(lanes, 2, 3, 0, 1, 6, 7, 4, 5)
-    return int(np.int64((lanes + shuffled(lanes, 1, 0, 3, 2, 5, 4, 7, 6))[0]))
+def _row_of(canvas: Canvas, row: int) -> U32Out:
+    return canvas.colors[row * canvas.width + GROUP : (row + 1) * canvas.width]
 
 
 @helper
-def _mean(colors: Simd) -> int:
-    """The mean of eight colours with straight alpha, in which the more opaque count for more."""
-    if not bits(colors < 0xFF000000):
-        red_blue, green = _total(colors & 0xFF00FF) + 0x40004, _total(colors & 0xFF00) + 0x400
-        return 0xFF000000 | red_blue >> 3 & 0xFF00FF | green >> 3 & 0xFF00
-    weights = colors >> 24
-    weight = _total(weights)
-    mean = (weight + LANES // 2) // LANES << 24
-    for shift in 0, 8, 16:
-        mean |= (_total((colors >> shift & 255) * weights) + weight // 2) // max(weight, 1) << shift
-    return mean
+def _copy_row(canvas: Canvas, source: int, target: int) -> None:
+    old, new = _row_of(canvas, source), _row_of(canvas, target)
+    for column in range(len(new)):
+        new[column] = old[column]
+
+
+@helper
+def _take_centres(canvas: Canvas, cells: Cells) -> None:
+    """Put the colours that were scanned below the canvas's first two rows."""
+    for row in range(ROWS):
+        strip, colors = row // LANES, _row_of(canvas, row + 2)
+        for column in range(len(colors)):
+            colors[column] = 0
+        first = strip * cells.width * LANES + row % LANES
+        for column in range(cells.extents[2 * strip], cells.extents[2 * strip + 1]):
+            label = cells.labels[np.uint64(first + column * LANES)]
+            colors[np.uint64(column)] = np.int64(label) & 0xFFFFFFFF
 
 
 @kernel
-def _fill_rows(sheet: Sheet, cells: Cells, top: int, bottom: int, band: Band, cleared: int) -> int:
-    for first in range(top, bottom, STRIPS):
-        count = min(STRIPS, bottom - first)
-        scan_band(sheet, cells, first, first + count - 1)
-        for strip in range(count):
-            cleared = clear(band, cleared, first + strip + 1)
-            row, color, start = (first + strip) * band.frame_width, 0, 0
-            stop = int(cells.extents[2 * strip + 1])
-            for column in range(cells.extents[2 * strip], stop):
-                colors = cast(
-                    load(cells.labels, (strip * cells.width + column) * LANES, 8), np.uint32
-                )
-                if bits((colors < color) | (colors > color)):
-                    paint_run(band.pixels, row + start, row + column, color)
-                    color, start = _mean(colors), column
-            paint_run(band.pixels, row + start, row + stop, color)
+def _fill_rows(
+    coarse: Sheet,
+    fine: Sheet,
+    sides: Sides,
+    antialias: bool,
+    cells: Cells,
+    canvas: Canvas,
+    top: int,
+    bottom: int,
+    band: Band,
+    cleared: int,
+) -> int:
+    """A pixel is compared with the one below, so painting runs a row behind scanning."""
+    low, high = coarse.right, coarse.left
+    for scanned in range(max(top - 1, 0) & -LANES, bottom + 1 if top < bottom else 0, ROWS):
+        scan_band(coarse, cells, scanned // LANES, scanned // LANES + STRIPS - 1)
+        _take_centres(canvas, cells)
+        origin = scanned - 1
+        first, last = max(origin, top), min(origin + ROWS, bottom) - 1
+        left, right, low, high = low, high, coarse.right, coarse.left
+        for strip in range(STRIPS):
+            low, high = min(low, cells.extents[2 * strip]), max(high, cells.extents[2 * strip + 1])
+        if antialias:  # Colours differ only beside what this band or the last has set.
+            left, right = (
+                max(min(left, low) - 1, coarse.left),
+                min(max(right, high) + 1, coarse.right),
+            )
+            mark_contrasts(canvas, left, right, first - origin, last - origin)
+            mark_sides(canvas, sides, coarse.left, coarse.right, origin, first, last)
+        _copy_row(canvas, ROWS, 0)
+        if antialias:
+            resample(canvas, fine, origin, first, last)
+        for row in range(first, last + 1):
+            cleared, colors = clear(band, cleared, row + 1), _row_of(canvas, row - origin + 1)
+            for column in range(coarse.left, coarse.right, GROUP):
+                group, at = load(colors, column, GROUP), row * band.frame_width + column
+                if bits(group > 0):
+                    paint_group(band.pixels, at, coarse.right - column, group)
+        _copy_row(canvas, ROWS + 1, 1)
     return cleared

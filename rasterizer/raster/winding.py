@@ -10,13 +10,14 @@ import numpy as np
 
 from rasterizer.drawing.outlines import outline_of
 from rasterizer.drawing.solids import Solid
-from rasterizer.jit.arrays import F64x2, I16Out, I32Out, I32x2, U8Out
+from rasterizer.jit.arrays import F64x2, I16Out, I32Out, I32x2, U8Out, frozen
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import bits, cast, load, lowest_bit, ramp, select, store
+from rasterizer.jit.simd import Simd, bits, cast, load, lowest_bit, ramp, select, store
 from rasterizer.raster.blending import Band, clear, paint_run
-from rasterizer.raster.scanning import LANES, Pattern, columns_from
+from rasterizer.raster.scanning import columns_from
+from rasterizer.raster.sheets import LANES, Pattern
 
-_ROWS, _CHUNK = 8, 32
+_ROWS, CHUNK = 8, 32
 _ONES = 0x4332322132212110  # Digit n is how many bits n has set.
 
 
@@ -28,16 +29,44 @@ class _Steps(NamedTuple):
     width: int
 
 
+class Sides(NamedTuple):
+    """A solid's outline, with the first and the last row of each side, and a chunk to spare."""
+
+    points: F64x2
+    pairs: I32x2
+    tops: I32Out
+    bottoms: I32Out
+
+    @staticmethod
+    def of(points: F64x2, pairs: I32x2) -> "Sides":
+        tails, heads = points[pairs.T, 1].astype(np.int32)
+        tops, bottoms = np.full((2, len(pairs) + CHUNK), -2, np.int32)
+        np.minimum(tails, heads, out=tops[: len(pairs)])
+        np.maximum(tails, heads, out=bottoms[: len(pairs)])
+        return Sides(frozen(points.view()), frozen(pairs), tops, bottoms)
+
+
+@helper
+def sides_reaching(sides: Sides, chunk: int, first: int, last: int) -> int:
+    """A bit for each of a chunk of sides that reaches a row from `first` to `last`."""
+    tops, bottoms = load(sides.tops, chunk, CHUNK), load(sides.bottoms, chunk, CHUNK)
+    return bits((tops <= last) & (bottoms >= first))
+
+
+@helper
+def downward(sides: Sides, side: int) -> tuple[Simd, Simd, int]:
+    """A side's upper and lower end, and 1 if it runs that way or else -1."""
+    p = load(sides.points, 4 * int(sides.pairs[side, 0]), 2)
+    q = load(sides.points, 4 * int(sides.pairs[side, 1]), 2)
+    return (p, q, 1) if p[1] < q[1] else (q, p, -1)
+
+
 def filler(solid: Solid, pattern: Pattern) -> Callable[[Band, int], int]:
-    pairs, (left, top, right, bottom) = outline_of(solid), solid.window
-    tails, heads = solid.points[pairs.T, 1].astype(np.int32)
-    tops, bottoms = np.full((2, len(pairs) + _CHUNK), -1, np.int32)
-    np.minimum(tails, heads, out=tops[: len(pairs)])
-    np.maximum(tails, heads, out=bottoms[: len(pairs)])
-    outline = solid.points, pairs, tops, bottoms, pattern, int(solid.colors[0]) & 0xFFFFFFFF
+    sides, (left, top, right, bottom) = Sides.of(solid.points, outline_of(solid)), solid.window
+    outline = sides, pattern, int(solid.colors[0]) & 0xFFFFFFFF
 
     def fill(band: Band, cleared: int) -> int:
-        width = band.frame_width + _CHUNK + 1
+        width = band.frame_width + CHUNK + 1
         sizes, marks = np.zeros(_ROWS * width * LANES, np.int16), np.zeros(_ROWS * width, np.uint8)
         box = left, max(top, band.top), right, min(bottom, band.bottom)
         return _fill_rows(*outline, _Steps(sizes, marks, width), *box, band, cleared)
@@ -51,8 +80,8 @@ def _paint_row(
 ) -> None:
     """Add up a row's steps, which start `at`, and leave them blank."""
     winding, covered, start = cast(ramp(LANES) & 0, np.int16), 0, row
-    for chunk in range(left, right + 1, _CHUNK):
-        marks = load(steps.marks, at + chunk, _CHUNK)
+    for chunk in range(left, right + 1, CHUNK):
+        marks = load(steps.marks, at + chunk, CHUNK)
         todo = bits(marks > 0)
         store(steps.marks, at + chunk, marks & 0)
         while todo:
@@ -70,10 +99,7 @@ def _paint_row(
 
 @kernel
 def _fill_rows(
-    points: F64x2,
-    pairs: I32x2,
-    tops: I32Out,
-    bottoms: I32Out,
+    sides: Sides,
     pattern: Pattern,
     color: int,
     steps: _Steps,
@@ -87,17 +113,15 @@ def _fill_rows(
     xs, ys = load(pattern.xs, 0, LANES), load(pattern.ys, 0, LANES)
     for first in range(top, bottom, _ROWS):
         last = min(first + _ROWS, bottom) - 1
-        for chunk in range(0, len(pairs), _CHUNK):
-            todo = bits(
-                (load(tops, chunk, _CHUNK) <= last) & (load(bottoms, chunk, _CHUNK) >= first)
-            )
+        for chunk in range(0, len(sides.pairs), CHUNK):
+            todo = sides_reaching(sides, chunk, first, last)
             while todo:
                 side, todo = chunk + lowest_bit(todo), todo & todo - 1
-                p = load(points, 4 * int(pairs[side, 0]), 2)
-                q = load(points, 4 * int(pairs[side, 1]), 2)
-                p, q, step = (p, q, 1) if p[1] < q[1] else (q, p, -1)
+                p, q, step = downward(sides, side)
                 slope = (q[0] - p[0]) / (q[1] - p[1])
-                for row in range(max(int(tops[side]), first), min(int(bottoms[side]), last) + 1):
+                for row in range(
+                    max(int(sides.tops[side]), first), min(int(sides.bottoms[side]), last) + 1
+                ):
                     y = ys + float(row)
                     x = select((y >= p[1]) & (y < q[1]), (y - p[1]) * slope + p[0], np.inf)
                     # The scanlines that it does not cross are left to the column past the end.

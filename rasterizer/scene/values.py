@@ -2,7 +2,6 @@
 
 import hashlib
 import reprlib
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -124,11 +123,13 @@ def _looked_up(given: Any) -> bytes:
     import cmap
 
     try:
-        with warnings.catch_warnings(action="ignore"):  # Several collections share some names.
-            if callable(given):  # A map of cmap's, or of matplotlib's.
-                levels = np.asarray(given((np.arange(LEVELS) + 0.5) / LEVELS))
-            else:
-                levels = cmap.Colormap(given).lut(LEVELS)
+        if callable(given):  # A map of cmap's, or of matplotlib's.
+            levels = np.asarray(given((np.arange(LEVELS) + 0.5) / LEVELS))
+        else:  # cmap warns of a short name that several collections share.
+            if isinstance(name := given, str):
+                short = given.removesuffix("_r")
+                name = cmap.Colormap.catalog().resolve(short) + given[len(short) :]
+            levels = cmap.Colormap(name).lut(LEVELS)
         # Some maps are made with trigonometry, whose last bits must not decide a half.
         return bytes((levels[:LEVELS, :3].clip(0, 1) * 255 + 0.500001).astype(np.uint8).tobytes())
     except (TypeError, ValueError, KeyError, IndexError, ImportError):

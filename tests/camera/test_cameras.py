@@ -136,7 +136,7 @@ def test_points_on_one_pixel_are_in_line_with_the_eye(lens):
     assert toward / np.linalg.norm(toward) == approx((near - far) / np.linalg.norm(near - far))
 
 
-def nearness(camera, points, bounds=None):
+def reversed_z(camera, points, bounds=None):
     projection = camera.projection(SIZE, bounds)
     matrix = np.array(projection.clip_from_offset)
     clip = np.subtract(points, projection.origin) @ matrix[:, :3].T + matrix[:, 3]
@@ -146,14 +146,14 @@ def nearness(camera, points, bounds=None):
 @pytest.mark.parametrize("kind", [Perspective, Orthographic, Oblique])
 def test_given_clip_planes(kind):
     camera = Camera((0, 0, 1000), lens=kind(near=700, far=1300))
-    assert nearness(camera, [(5, 9, 300), (-7, 2, -300)]) == approx([1, 0])
+    assert reversed_z(camera, [(5, 9, 300), (-7, 2, -300)]) == approx([1, 0])
 
 
 @every_lens
 @pytest.mark.parametrize("scale", [1e-30, 1, 1e30])
 def test_clip_planes_follow_from_the_scene(lens, scale):
     bounds = np.array([[-1.0] * 3, [1.0] * 3]) * scale
-    found = nearness(Camera(np.array([3, 4, 5]) * scale, lens=lens), POINTS * scale, bounds)
+    found = reversed_z(Camera(np.array([3, 4, 5]) * scale, lens=lens), POINTS * scale, bounds)
     assert ((found > 0) & (found < 1)).all()
 
 

@@ -10,11 +10,10 @@ from pixel_rays import cast, crossing_boxes
 from raycast import distances
 
 import rasterizer as rz
-from rasterizer.pipeline.buffers import buffers
 
 SIZE = (640, 480)
 K = np.array([[520.0, 0, 331.2], [0, 505, 228.7], [0, 0, 1]])
-R, T = np.array([2.7, 0.3, -0.5]), np.array([0.1, 0.2, 3.6])
+R, T = np.array([-2.6, 0.3, -0.5]), np.array([0.1, 0.2, 3.6])
 RATIONAL = (0.4, -0.05, 0.001, -0.002, 0.01, 0.7, 0.02, 0.003)
 LENSES = {
     "four": (-0.28, 0.09, 0.002, -0.001),
@@ -66,7 +65,7 @@ def test_nothing_beyond_the_fold_comes_back_into_the_picture():
     assert 0 < by_opencv(np.array([1.0, 0, 1]), FOLDING, (np.zeros(3),) * 2)[0, 0] < SIZE[0]
     style = rz.Style(fill="red", dots=5)
     assert not rz.render(outside, straight_on(FOLDING), style, size=SIZE).pixels[..., :3].any()
-    assert not buffers(outside, straight_on(FOLDING), size=SIZE).mask.any()
+    assert not rz.buffers(outside, straight_on(FOLDING), size=SIZE).mask.any()
     assert np.isnan(straight_on(FOLDING).unproject([(0, 0)], SIZE)).all()
 
 
@@ -74,7 +73,7 @@ def test_what_crosses_the_fold_ends_at_it():
     wall = rz.Mesh([(-9, -9, 1), (9, -9, 1), (9, 9, 1), (-9, 9, 1)], [range(4)])
     y, x = np.indices(SIZE[::-1])
     radii = np.hypot((x - K[0, 2]) / K[0, 0], (y - K[1, 2]) / K[1, 1]) - (2 / 3) ** 1.5
-    mask = buffers(wall, straight_on(FOLDING), size=SIZE).mask
+    mask = rz.buffers(wall, straight_on(FOLDING), size=SIZE).mask
     assert mask[radii < -3e-4].all() and not mask[radii > 0].any()
     line = rz.trace(rz.Mesh.from_segments([(-9, 0, 1, 9, 0, 1)]), straight_on(FOLDING), size=SIZE)
     length = np.linalg.norm(np.diff(line.visible, axis=1), axis=-1).sum()
@@ -88,22 +87,17 @@ def test_buffers_and_fills_agree_with_rays_that_opencv_bends_back(name):
     pixels = np.moveaxis(np.indices(size[::-1])[::-1], 0, -1) + 0.5
     ends = camera.unproject(pixels, size)
     assert abs(by_opencv(ends, LENSES[name], matrix=matrix) - pixels.reshape(-1, 2)).max() < 1e-6
-    found, (depth, objects, faces) = buffers(scene, camera, size=size), cast(scene, camera, size)
+    found, (depth, objects, faces) = rz.buffers(scene, camera, size=size), cast(scene, camera, size)
     same = (found.object == objects) & (found.face == faces)
     assert (~same).sum() < 25 and found.mask.mean() > 0.5
-    # A depth is that of a ray within a twentieth of a pixel.
-    near = [cast(scene, camera, size, offset)[0] for offset in ((0.55, 0.5), (0.5, 0.55))]
-    here, (right, below) = depth[same & found.mask], (each[same & found.mask] for each in near)
-    assert (
-        abs(found.depth[same & found.mask] - here) <= abs(right - here) + abs(below - here)
-    ).all()
+    np.testing.assert_allclose(found.depth[same], depth[same], rtol=1e-5)
     style = rz.Style(fill="white", edges="none", antialias=False)
     assert ((rz.render(scene, camera, style, size=size).pixels[..., 0] > 0) == found.mask).all()
 
 
 def test_from_inside_a_room_every_pixel_is_covered():
     camera = replace(straight_on(LENSES["barrel"]), viewport=(20, 10, 600, 450))
-    mask = buffers(rz.Object(rz.box(5), rotation=(20, 30, 40)), camera, size=SIZE).mask
+    mask = rz.buffers(rz.Object(rz.box(5), rotation=(20, 30, 40)), camera, size=SIZE).mask
     assert mask[10:460, 20:620].all() and mask.sum() == 600 * 450
 
 

@@ -8,7 +8,6 @@ from PIL import Image
 from pixel_rays import CAMERAS, cast, crossing_boxes
 
 import rasterizer as rz
-from rasterizer.pipeline.buffers import buffers
 
 SIZE = (117, 83)
 BARE = rz.Style(edges="none")
@@ -58,6 +57,15 @@ def test_edges_are_covered_in_proportion_and_keep_their_colour_on_nothing():
     row = row_of(square(3.25, 8.5), edges="none", fill="orange", background="transparent")
     assert [pixel[3] for pixel in row[2:10]] == [0, 191, 255, 255, 255, 255, 128, 0]
     assert {tuple(pixel[:3]) for pixel in row[3:9]} == {(255, 165, 0)}
+
+
+def test_what_is_too_thin_to_cover_a_centre_still_shows():
+    scene = rz.Scene([square(2, 18, fill="red"), square(9.625, 9.875, 1, fill="blue")])
+    assert row_of(scene, edges="none")[8:11] == [
+        [255, 0, 0, 255],
+        [191, 0, 64, 255],
+        [255, 0, 0, 255],
+    ]
 
 
 def test_two_colours_meet_with_no_crack():
@@ -113,7 +121,10 @@ def test_each_object_part_or_material_gets_a_colour(tmp_path):
 def test_shading_is_lambert_s_law_for_each_face(name):
     camera, box = CAMERAS[name], rz.box((2, 0.4, 1.5))
     style = replace(BARE, fill="white", shading=True, antialias=False)
-    pixels, faces = rz.render(box, camera, style, size=SIZE).pixels, buffers(box, camera, size=SIZE)
+    pixels, faces = (
+        rz.render(box, camera, style, size=SIZE).pixels,
+        rz.buffers(box, camera, size=SIZE),
+    )
     light = np.array([-0.35, 0.6, -0.72]) @ camera.axes
     eye = camera.projection(SIZE).eye
     for face in np.unique(faces.face[faces.mask]):

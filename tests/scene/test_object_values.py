@@ -55,6 +55,12 @@ def test_numbers_are_blended_before_they_are_mapped_and_kept_to_the_range():
         assert abs(pixels[50, 100] - (0, 255, 0)).max() < 16
 
 
+def test_a_map_may_be_reversed_or_an_object_and_a_shared_name_brings_no_warning(caplog):
+    maps = "coolwarm", "coolwarm_r", Colormap("matplotlib:coolwarm")
+    rows = [both(rz.Object(DOTS, values=[0, 1, 0, 1, 0], cmap=m))[0][50, 20::40] for m in maps]
+    assert (rows[0][:4] == rows[1][1:]).all() and (rows[0] == rows[2]).all() and not caplog.text
+
+
 def test_values_count_vertices_as_first_given():
     mesh = rz.Mesh([(9, 9, 9), (20.5, 49.5, 0), (20.5, 49.5, 0), (60.5, 49.5, 0)], points=[1, 2, 3])
     other = rz.Object(DOTS, position=(0, 20, 0), color="blue")
