@@ -10,14 +10,16 @@ import numpy as np
 
 from rasterizer import limits
 from rasterizer.camera.distortion import SAG, Distortion, distorted
-from rasterizer.jit.arrays import I32, I64, F64x2, F64x2Out, I32Out, I32x2, I32x2Out, I64Out
+from rasterizer.jit.arrays import I32, I64, F64x2, F64x2Out, I32Out, I32x2, I32x2Out, I64Out, U8Out
 from rasterizer.jit.decorators import helper, kernel, routine
 from rasterizer.jit.simd import Simd, bits, load, pack, store, vmax, vmin
 from rasterizer.projection.clipping import numbered
 from rasterizer.projection.screen import Runs, Screen
 from rasterizer.projection.transforming import GUARD
 
-_DEEPEST = 100
+# A midpoint is a generation after its ends. Part of a side may bend more than the whole, and
+# halving would then go on for ever, so a side with an end this late is left whole.
+_LAST_GENERATION = 40
 
 
 def picture_points(screen: Screen) -> F64x2:
@@ -46,14 +48,15 @@ def bent_runs(screen: Screen, runs: Runs) -> Runs:
 
 def bent_triangles(screen: Screen, lens: Distortion, triangles: I32x2) -> tuple[I32x2, I32]:
     """The same for triangles; and which of them each piece is from. Neighbours split alike."""
-    room, stack = 2 * len(triangles) + 65536, np.empty((_DEEPEST + 2, 4), np.int32)
+    room, stack = 2 * len(triangles) + 65536, np.empty((4 * _LAST_GENERATION, 3), np.int32)
     while True:
         limits.check_counts(corners=3 * room)
         screen.make_room(screen.used + room // 2)
         kept, origins = np.empty((room, 3), np.int32), np.empty(room, np.int32)
         table = np.full(2 * (len(screen.points) - screen.used) + 1, -1, np.int32)
         known = lens, screen.camera, screen.points, screen.used, triangles
-        used, count = _halve_triangles(*known, table, stack, kept, origins)
+        generations = np.zeros(len(screen.points), np.uint8)
+        used, count = _halve_triangles(*known, table, generations, stack, kept, origins)
         if count >= 0:
             screen.used = used
             return kept[:count], origins[:count]
@@ -166,6 +169,7 @@ def _halve_triangles(
     used: int,
     triangles: I32x2,
     table: I32Out,
+    generations: U8Out,
     stack: I32x2Out,
     kept: I32x2Out,
     origins: I32Out,
@@ -173,18 +177,20 @@ def _halve_triangles(
     """Returns the points in use and the triangles kept, or -1 for those if room ran out."""
     count, low, high = 0, load(camera, 20, 4), load(camera, 24, 4)
     for number in range(len(triangles)):
-        store(stack, 0, pack(triangles[number, 0], triangles[number, 1], triangles[number, 2], 0))
+        store(stack, 0, load(triangles, 3 * number, 3))
         height = 1
         while height:
             if used >= len(points) or count >= len(kept):
                 return used, -1
             height -= 1
-            i, j, k, depth = stack[height, 0], stack[height, 1], stack[height, 2], stack[height, 3]
+            i, j, k = stack[height, 0], stack[height, 1], stack[height, 2]
             p, q, r = load(points, 4 * i, 4), load(points, 4 * j, 4), load(points, 4 * k, 4)
             if bits((vmax(vmax(p, q), r) < low) | (vmin(vmin(p, q), r) > high)) & 3:
                 continue
-            a, b, c = _bent_length(lens, p, q), _bent_length(lens, q, r), _bent_length(lens, r, p)
-            if a + b + c == 0 or depth == _DEEPEST:
+            a = _bent_length(lens, p, q) * (max(generations[i], generations[j]) < _LAST_GENERATION)
+            b = _bent_length(lens, q, r) * (max(generations[j], generations[k]) < _LAST_GENERATION)
+            c = _bent_length(lens, r, p) * (max(generations[k], generations[i]) < _LAST_GENERATION)
+            if a + b + c == 0 or height + 2 > len(stack):
                 kept[count, 0], kept[count, 1], kept[count, 2], origins[count] = i, j, k, number
                 count += int(not (_beyond(lens, p) and _beyond(lens, q) and _beyond(lens, r)))
                 continue
@@ -193,8 +199,9 @@ def _halve_triangles(
             elif c > a:
                 i, j, k, p, q = k, i, j, r, p
             middle = numbered(points, used, table, (p + q) * 0.5)
-            used += middle == used
-            store(stack, 4 * height, pack(i, middle, k, depth + 1))
-            store(stack, 4 * height + 4, pack(np.int32(middle), j, k, depth + 1))
+            if middle == used:
+                generations[used], used = max(generations[i], generations[j]) + 1, used + 1
+            store(stack, 3 * height, pack(i, middle, k))
+            store(stack, 3 * height + 3, pack(np.int32(middle), j, k))
             height += 2
     return used, count

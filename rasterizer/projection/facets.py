@@ -19,13 +19,15 @@ from rasterizer.scene.packing import Packing
 class Facets(NamedTuple):
     """Triangle k is a piece of the scene's triangle `sources[k]`, or with none, all of number k.
 
-    `unbent` is the points as they were before any lens distortion.
+    `unbent` is the points as they were before any lens distortion, and `wholes` is each triangle
+    as it was before it was halved for that.
     """
 
     points: F64x2
     triangles: I32x2
     sources: I32 | None
     unbent: F64x2
+    wholes: I32x2
 
     def own(self, values: I32) -> I32:
         """A value for each of these triangles, from one for each of the scene's."""
@@ -56,10 +58,12 @@ def mix(p: Simd, q: Simd, r: Simd, weights: Simd) -> Simd:
 def facets_of(packing: Packing, screen: Screen) -> Facets:
     """All that lies between the near and the far plane. It may reach far beyond the window."""
     triangles, sources = screen.triangles_in_depth(packing.gathered(triangulated))
+    wholes = triangles
     if screen.distortion is not None:
         triangles, origins = bent_triangles(screen, screen.distortion, triangles)
+        wholes = wholes.take(origins, axis=0)
         sources = origins if sources is None else sources.take(origins)
-    return Facets(picture_points(screen), triangles, sources, screen.points)
+    return Facets(picture_points(screen), triangles, sources, screen.points, wholes)
 
 
 @derived

@@ -60,7 +60,7 @@ def sampled(
             rows = first, min(first + step, height)
             _sample_rows(sheet, cells, *known, *rows)
             if lens is not None:
-                bent = facets.points, facets.unbent, facets.triangles, own_faces
+                bent = facets.points, facets.unbent, facets.triangles, facets.wholes, own_faces
                 _refine_depths(lens, *bent, formula, planes, width, *rows)
 
     threading.spread(sample, range(min(threads, -(-height // step))), threads)
@@ -120,6 +120,7 @@ def _refine_depths(
     points: F64x2,
     unbent: F64x2,
     triangles: I32x2,
+    wholes: I32x2,
     faces: I32,
     formula: DepthFormula,
     planes: _Planes,
@@ -146,6 +147,7 @@ def _refine_depths(
             across = moved(lens, guess + pack(1e-3, 0.0, 0.0, 0.0))
             down = moved(lens, guess + pack(0.0, 1e-3, 0.0, 0.0))
             step = barycentric(here, across, down, x, y) * 1e-3
+            p, q, r = corners(unbent, wholes, number)
             z = mix(p, q, r, barycentric(p, q, r, guess[0] + step[1], guess[1] + step[2]))[2]
             if abs(step[1]) + abs(step[2]) < 1 and abs(z - guess[2]) < 0.5 * guess[2]:
                 above = formula.per_z * z + formula.constant  # A pinhole's has no x or y in it.

@@ -95,9 +95,11 @@ def test_buffers_and_fills_agree_with_rays_that_opencv_bends_back(name):
     assert ((rz.render(scene, camera, style, size=size).pixels[..., 0] > 0) == found.mask).all()
 
 
-def test_from_inside_a_room_every_pixel_is_covered():
-    camera = replace(straight_on(LENSES["barrel"]), viewport=(20, 10, 600, 450))
-    mask = rz.buffers(rz.Object(rz.box(5), rotation=(20, 30, 40)), camera, size=SIZE).mask
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.sampled_from(list(LENSES)), st.tuples(*[st.integers(0, 90)] * 3))
+def test_from_inside_a_room_every_pixel_is_covered(name, angles):
+    camera = replace(straight_on(LENSES[name]), viewport=(20, 10, 600, 450))
+    mask = rz.buffers(rz.Object(rz.box(5), rotation=angles), camera, size=SIZE).mask
     assert mask[10:460, 20:620].all() and mask.sum() == 600 * 450
 
 
