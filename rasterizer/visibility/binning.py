@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rasterizer import threads as threading
 from rasterizer.jit.arrays import I32, F64x2, I16Out, I32Out, I32x2, I64Out, frozen
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import Simd, cast, load, pack, store, vmax, vmin
+from rasterizer.jit.simd import Simd, cast, pack, store, vmax, vmin
 from rasterizer.visibility.occlusion import corners_of
 from rasterizer.visibility.records import Geometry, Region
 from rasterizer.visibility.tolerances import BIN_MARGIN
@@ -18,6 +18,7 @@ from rasterizer.visibility.tolerances import BIN_MARGIN
 DENSE = 1024  # A tile of more triangles may be worth a grid of its own.
 _PER_TILE = 56
 _COPIES = 2  # How many tiles a triangle or edge may lie in, on average.
+_PER_THREAD = 30_000  # Edges.
 
 
 class Grid(NamedTuple):
@@ -27,6 +28,15 @@ class Grid(NamedTuple):
     tile_height: float
     columns: int
     rows: int
+
+
+class _Share(NamedTuple):
+    """Some of the triangles, or of the edges, for one thread to bin."""
+
+    rows: I32x2
+    chosen: I32
+    margin: float
+    boxes: I16Out  # For each: its first column and row of tiles, then its last, which may be less.
 
 
 class Bins(NamedTuple):
@@ -48,7 +58,7 @@ class Tiling(NamedTuple):
         """All the tiles that hold edges."""
         counts = self.edges.counts()
         tiles = counts.nonzero()[0]
-        return Batch(self, tiles, counts[tiles])
+        return Batch(self, tiles, counts.take(tiles))
 
 
 class Batch(NamedTuple):
@@ -65,12 +75,14 @@ class Batch(NamedTuple):
         """Tiles differ much in cost, so each thread takes several shares."""
         count = len(self.tiles)
         parts = min(1 if threads == 1 else threads * min(3 + count // 128, 32), count)
+        if parts == 1:
+            return [self]
         return [self.taken(slice(*share)) for share in threading.shares(count, parts)]
 
     def sizes(self) -> I32:
         """The triangles in each tile."""
         starts = self.tiling.triangles.starts
-        return starts[1:][self.tiles] - starts[self.tiles]
+        return starts[1:].take(self.tiles) - starts.take(self.tiles)
 
     def regions(self) -> Iterator[Region]:
         (left, top, width, height, columns, _), triangles, edges = self.tiling
@@ -103,65 +115,116 @@ def binned(geometry: Geometry, region: Region, threads: int, side: float = 0.0) 
     rows = min(wanted // columns, 4096)
     if side:
         columns, rows = math.ceil(width / side), math.ceil(height / side)
-    kinds = (geometry.triangles, triangles), (geometry.edges, edges)
-    boxes = [np.empty(4 * len(chosen), np.int16) for _, chosen in kinds]
+    parts = min(threads, 1 + len(edges) // _PER_THREAD)
+    shares = _shares(geometry.triangles, triangles, BIN_MARGIN * geometry.tolerance.max_e, parts)
+    shares += _shares(geometry.edges, edges, 0.0, parts)
 
-    def locate(kind: int) -> tuple[int, int, int]:
-        margin = 0.0 if kind else BIN_MARGIN * geometry.tolerance.max_e
-        return _locate(geometry.points, *kinds[kind], margin, grid, boxes[kind])
+    def locate(share: int) -> tuple[int, int, int]:
+        return _locate(geometry.points, shares[share], grid, counts[share])
 
-    def distribute(kind: int) -> Bins:
-        starts, members = np.zeros(columns * rows + 2, np.int32), np.empty(sums[kind][2], np.int32)
-        _distribute(kinds[kind][1], boxes[kind], columns, starts, members)
-        return Bins(frozen(starts[:-1]), frozen(members))
+    def distribute(share: int) -> None:
+        first = share - share % parts
+        own = counts[first : first + parts]
+        _distribute(shares[share], columns, own, share - first, starts[share], members[first > 0])
 
     while True:
         grid = Grid(left, top, width / columns, height / rows, columns, rows)
-        sums = threading.spread(locate, (0, 1), threads)
-        across, down, total = map(sum, zip(*sums, strict=True))
-        if total <= (allowed := _COPIES * (len(triangles) + len(edges))) or side:
-            return Tiling(grid, *threading.spread(distribute, (0, 1), threads))
-        shrink = max(1.5, math.sqrt(total / allowed))
-        if 2 * across > down:
+        counts = np.zeros((2 * parts, columns * (rows + 1) + 1), np.int32)
+        across, down, areas = zip(*threading.spread(locate, range(2 * parts), threads), strict=True)
+        if (excess := sum(areas) / (_COPIES * (len(triangles) + len(edges)))) <= 1 or side:
+            break
+        shrink = max(1.5, math.sqrt(excess))
+        if 2 * sum(across) > sum(down):
             columns = max(int(columns / shrink), 1)
-        if 2 * down > across:
+        if 2 * sum(down) > sum(across):
             rows = max(int(rows / shrink), 1)
         if columns * rows < 12 and len(triangles) > DENSE:  # So few are not worth the copies.
             columns = rows = 1
+    starts = np.zeros((2 * parts, columns * rows + 1), np.int32)
+    members = np.empty(sum(areas[:parts]), np.int32), np.empty(sum(areas[parts:]), np.int32)
+    threading.spread(distribute, range(2 * parts), threads)
+    frozen(starts)  # The last share of each kind has filled each tile to its end.
+    return Tiling(
+        grid, Bins(starts[parts - 1], frozen(members[0])), Bins(starts[-1], frozen(members[1]))
+    )
+
+
+def _shares(rows: I32x2, chosen: I32, margin: float, parts: int) -> list[_Share]:
+    return [
+        _Share(rows, frozen(chosen[start:stop]), margin, np.empty(4 * (stop - start), np.int16))
+        for start, stop in threading.shares(len(chosen), parts)
+    ]
+
+
+@helper
+def _box_at(boxes: I16Out, item: int, columns: int) -> tuple[int, int, int]:
+    """A box's first tile, and its width and height in tiles."""
+    left, top = int(boxes[np.uint64(4 * item)]), int(boxes[np.uint64(4 * item + 1)])
+    right, bottom = int(boxes[np.uint64(4 * item + 2)]), int(boxes[np.uint64(4 * item + 3)])
+    return top * columns + left, right - left + 1, bottom - top + 1
 
 
 @kernel
-def _locate(
-    points: F64x2, rows: I32x2, chosen: I32, margin: float, grid: Grid, boxes: I16Out
-) -> tuple[int, int, int]:
-    """Give each chosen row the first column and row of its tiles, then the last, which may be
-    less. Returns the sums of their widths, heights and areas."""
-    left, top, across, down = grid.left, grid.top, 1.0 / grid.tile_width, 1.0 / grid.tile_height
+def _locate(points: F64x2, share: _Share, grid: Grid, counts: I32Out) -> tuple[int, int, int]:
+    """Find the `boxes`, and count them in each tile. Returns their total width, height and area.
+
+    Each box marks only its corners, in zeros, and the counts are the summed-area table of those.
+    """
+    rows, chosen, margin, boxes = share
+    left, top, width, height, columns, _ = grid
     origin = pack(left + margin, top + margin, left - margin, top - margin)
-    limit = pack(grid.columns + 1.0, grid.rows + 1.0, grid.columns, grid.rows)
+    scale = 1.0 / pack(width, height, width, height)
+    limit = pack(columns + 1.0, grid.rows + 1.0, columns, grid.rows)
     widths = heights = total = 0
     for item in range(len(chosen)):
         p, q, r = corners_of(points, rows, chosen[item])
         low, high = vmin(vmin(p, q), r), vmax(vmax(p, q), r)
-        box = (pack(low[0], low[1], high[0], high[1]) - origin) * pack(across, down, across, down)
+        box = (pack(low[0], low[1], high[0], high[1]) - origin) * scale
         tiles = cast(vmin(vmax(box + 1.0, pack(1.0, 1.0, 0.0, 0.0)), limit), np.int32) - 1
         store(boxes, 4 * item, cast(tiles, np.int16))
-        width, height = int(tiles[2] - tiles[0]) + 1, int(tiles[3] - tiles[1]) + 1
-        widths, heights, total = widths + width, heights + height, total + width * height
+    # A second loop, as a count whose address comes late would hold up the loads above.
+    for item in range(len(chosen)):
+        first, across, down = _box_at(boxes, item, columns)
+        widths, heights, total = widths + across, heights + down, total + across * down
+        counts[np.uint64(first)] += 1
+        counts[np.uint64(first + across)] -= 1
+        counts[np.uint64(first + down * columns)] -= 1
+        counts[np.uint64(first + down * columns + across)] += 1
+    along = 0
+    for tile in range(columns * grid.rows):
+        along += counts[tile]
+        counts[tile] = along + (counts[tile - columns] if tile >= columns else 0)
     return widths, heights, total
 
 
 @kernel
-def _distribute(chosen: I32, boxes: I16Out, columns: int, starts: I32Out, members: I32Out) -> None:
-    """A counting sort into `Bins`. `starts` comes filled with zeros, and has one place to spare."""
-    for placing in range(2):
-        ends = starts[2 - placing :]
-        for item in range(len(chosen)):
-            box = cast(load(boxes, 4 * item, 4), np.int64)
-            for row in range(box[1], box[3] + 1):
-                for tile in range(row * columns + box[0], row * columns + box[2] + 1):
-                    if placing:
-                        members[ends[tile]] = chosen[item]
-                    ends[tile] += 1
-        for tile in range(0 if placing else len(starts) - 1):
-            starts[tile + 1] += starts[tile]
+def _distribute(
+    share: _Share, columns: int, counts: I32x2, part: int, starts: I32Out, members: I32Out
+) -> None:
+    """One share's part of a counting sort, which leaves each tile's members in the order given.
+
+    `counts` has a row for each share. `starts[tile + 1]` moves along this one's places in a tile.
+    """
+    (_, chosen, _, boxes), ends, total = share, starts[1:], 0
+    for tile in range(len(ends)):
+        for other in range(len(counts)):
+            if other == part:
+                ends[tile] = total
+            total += counts[other, tile]
+    for item in range(len(chosen)):
+        (first, across, down), member = _box_at(boxes, item, columns), chosen[item]
+        wide, tall = across - 1, down - 1
+        if (
+            wide | tall
+        ) >> 1 == 0:  # Nearly all are 2 x 2 or less. Some corners may then be one tile.
+            a, b = np.uint64(first), np.uint64(first + wide)
+            c, d = np.uint64(first + tall * columns), np.uint64(first + tall * columns + wide)
+            at = ends[a], ends[b], ends[c], ends[d]
+            ends[a], ends[b], ends[c], ends[d] = at[0] + 1, at[1] + 1, at[2] + 1, at[3] + 1
+            for place in at:
+                members[np.uint32(place)] = member
+            continue
+        for row in range(down):
+            for tile in range(first + row * columns, first + row * columns + across):
+                members[np.uint32(ends[np.uint64(tile)])] = member
+                ends[np.uint64(tile)] += 1

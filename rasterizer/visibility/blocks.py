@@ -12,7 +12,7 @@ import numpy as np
 
 from rasterizer.jit.arrays import F64Out, I16Out, I32Out
 from rasterizer.jit.decorators import helper, routine
-from rasterizer.jit.simd import cast, load, lowest_bit, pack, store, vmax
+from rasterizer.jit.simd import bits, cast, load, lowest_bit, pack, select, shuffled, store, vmax
 from rasterizer.visibility import occluders as sorting
 from rasterizer.visibility.occluders import CHUNK, Quantiser, SortedOccluders, occluder_at
 from rasterizer.visibility.occlusion import (
@@ -77,14 +77,15 @@ def _narrow(block: Block, count: int) -> int:
     kept = 0
     for hit in range(count):
         row, stretch = load(block.hits, 2 * hit, 1), load(block.stretches, 2 * hit, 2)
-        at, slack = np.uint32(2 * row[0]), _edge_at(block.edges, row[0]).gap / 2
-        low, high = block.open[at], block.open[at + np.uint32(1)]
-        at_low, at_high = stretch[0] <= low + slack, stretch[1] >= high - slack
-        block.open[at] = max(low, stretch[1] - 4.0 * (not at_low))
-        block.open[at + np.uint32(1)] = min(high, stretch[0] + 4.0 * (not at_high))
+        left, slack = load(block.open, 2 * row[0], 2), _edge_at(block.edges, row[0]).gap / 2
+        # With the stops negated, both ends are handled alike, and with no branch.
+        signs = pack(1.0, -1.0)
+        left, touching = left * signs, stretch * signs <= left * signs + slack
+        narrowed = select(touching, vmax(shuffled(stretch, 1, 0) * signs, left), left)
+        store(block.open, 2 * row[0], narrowed * signs)
         store(block.hits, 2 * kept, row)
         store(block.stretches, 2 * kept, stretch)
-        kept += int(not (at_low | at_high))
+        kept += int(not bits(touching))
     return kept
 
 

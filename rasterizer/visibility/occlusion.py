@@ -22,7 +22,7 @@ class Edge(NamedTuple):
     b: Simd
     e: float  # Its tolerance, in pixels.
     gap: float  # As a share of its length.
-    rounding: float  # In the world.
+    rounding: float  # In pixels.
 
 
 class Occluder(NamedTuple):
@@ -59,7 +59,7 @@ def edge_of(points: F64x2, edges: I32x2, number: int, tolerance: Tolerance) -> E
     e = max(errors[0], tolerance.min_error) * tolerance.scale * per_w
     gap = min(tolerance.gap_times_w * per_w, tolerance.max_gap)
     length = max(abs(b[0] - a[0]), abs(b[1] - a[1]), 4 * gap, TINY)
-    return Edge(a, b, min(e, tolerance.max_e), gap / length, errors[1])
+    return Edge(a, b, min(e, tolerance.max_e), gap / length, errors[1] * tolerance.scale * per_w)
 
 
 @helper
@@ -156,10 +156,14 @@ def hidden_by(occluder: Occluder, edge: Edge, tolerance: Tolerance) -> tuple[flo
     behind_a = at_a[3] - depth_tolerance(a[2], e, tolerance)
     rate = at_b[3] - depth_tolerance(b[2], e, tolerance) - behind_a
     deepest = behind_a + max(rate * start, rate * stop)
-    # The plane again, for a rounded file or a face less precise than the edge.
-    scale = tolerance.scale * max(a[3], b[3])
-    apart = max(min(occluder.errors[0] * scale, tolerance.max_e), rounding * scale)
-    apart = max(apart, occluder.errors[1] * scale)
-    flush = min(apart * occluder.steepness[3] * (0.5 / SLOPE_BIAS), MAX_REACH * occluder.errors[2])
-    flush += depth_tolerance(max(a[2], b[2]), apart - e, tolerance)
-    return start, stop if deepest > max(occluder.steepness[3] * (0.5 * e), flush) else -1.0
+    tie = occluder.steepness[3] * (0.5 * e)
+    if rounding > e or len(tolerance.errors) > 1:  # Or the face is less precise than the edge.
+        scale = tolerance.scale * max(a[3], b[3])
+        apart = max(
+            min(occluder.errors[0] * scale, tolerance.max_e), occluder.errors[1] * scale, rounding
+        )
+        flush = min(
+            apart * occluder.steepness[3] * (0.5 / SLOPE_BIAS), MAX_REACH * occluder.errors[2]
+        )
+        tie = max(tie, flush + depth_tolerance(max(a[2], b[2]), apart - e, tolerance))
+    return start, stop if deepest > tie else -1.0

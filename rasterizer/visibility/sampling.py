@@ -139,8 +139,7 @@ def hide_by_samples(geometry: Geometry, batch: Batch, scratch: _Scratch, cuts: C
             first, last = within_box(edge.a, edge.b, box - edge.e / 2)
             if not first < last:
                 continue
-            near = vmax(edge.a, edge.b)
-            tie = max(edge.e, layout.error, edge.rounding * tolerance.scale * near[3])
+            tie = max(edge.e, layout.error, edge.rounding)
             ties = pack(depth_tolerance(min(edge.a[2], edge.b[2]), tie, tolerance), tie)
             found = _walk(scratch, layout, edge, ties, first, last)
             flag(cuts.flags, int(number), SAMPLED)

@@ -31,7 +31,7 @@ def find_cuts(geometry: Geometry, region: Region, flags: U8Out, threads: int) ->
         work = partial(crowd_cuts, geometry, flags=flags, threads=threads)
         found.extend(chain(*threading.spread(work, crowds, threads)))
 
-    stages = (min(max(_SHARE * edges, _FEW), _MANY), _FAIR), (_FEW, _PATIENT)
+    stages = (max(min(_SHARE * edges, _MANY), _FEW, edges / 10), _FAIR), (_FEW, _PATIENT)
     for enough, credit in stages if edges >= _FEW and costly else ():
         if _edges_in(costly) >= enough:
             verdicts = threading.spread(partial(crowding, geometry), costly, threads)

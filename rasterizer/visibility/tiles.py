@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import I32, U8, I32Out, U8Out, U64Out
+from rasterizer.jit.arrays import I32, U8, I32Out, U8Out
 from rasterizer.jit.decorators import helper, kernel, routine
 from rasterizer.jit.simd import Simd, bits, load, pack, vmin
 from rasterizer.visibility.binning import Batch, contents
@@ -36,15 +36,15 @@ class Credit(NamedTuple):
 class _Scratch(NamedTuple):
     occluders: SortedOccluders
     block: Block
-    hashes: U64Out
+    layer: I32Out
     left: I32Out  # For each tile, how many of its last edges it gave up on.
 
 
 def tile_cuts(geometry: Geometry, batch: Batch, credit: Credit, flags: U8Out) -> tuple[Cuts, Batch]:
     """The cuts in some tiles, and what is left of those that gave up."""
     triangles, left = int(batch.sizes().max()), np.empty_like(batch.waiting)
-    hashes = np.empty(4 * triangles + 4, np.uint64)
-    scratch = _Scratch(SortedOccluders.empty(triangles), Block.empty(), hashes, left)
+    layer = np.empty(triangles + 1, np.int32)
+    scratch = _Scratch(SortedOccluders.empty(triangles), Block.empty(), layer, left)
     find = partial(hide_in_tiles, geometry, batch, credit, scratch)
     cuts = collected(find, flags, int(batch.waiting.sum()))
     return cuts, Batch(batch.tiling, batch.tiles, left).taken(left > 0)
@@ -99,14 +99,14 @@ def hide_in_tiles(
 ) -> int:
     """Returns the number of cuts, which may be more than fit."""
     points, _, edges, loose, tolerance = geometry
-    grid, (occluders, block, hashes, left) = batch.tiling.grid, scratch
+    grid, (occluders, block, layer, left) = batch.tiling.grid, scratch
     across, down = MAX_KEY / grid.tile_width, MAX_KEY / grid.tile_height
     count, scale = 0, pack(across, down, across, down)
     for item in range(len(batch.tiles)):
         box, members, waiting = contents(batch, item)
         left[item] = 0
         if len(waiting) > len(members) // 2 and not _any_loose(loose, waiting):
-            depth = separating_depth(geometry, members, box, occluders.depths, hashes)
+            depth = separating_depth(geometry, members, box, occluders.depths, layer)
             if not math.isnan(depth):
                 count = _cut_by_depth(geometry, waiting, box, depth, cuts, count)
                 continue

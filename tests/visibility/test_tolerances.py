@@ -58,7 +58,7 @@ def test_the_coarser_of_a_face_and_a_line_decides(rounded, scale):
         for part, (vertices, faces) in enumerate(facade(5))
     ]
     scene = rz.Scene([rz.Object(rz.Scene(parts), scale=scale, rotation=(5, 50, 20))])
-    for view in list(views(1))[:4]:
+    for view in views(1):
         assert not len(rz.trace(scene, view, size=SIZE).hidden)
 
 
