@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from rasterizer.curves.dihedrals import SHALLOW_ANGLE
 from rasterizer.curves.instances import Instances
 from rasterizer.curves.segments import Segments
-from rasterizer.curves.smooth.lines import contour_lines, ridge_lines, rim_lines, without_stubble
 from rasterizer.curves.smooth.regions import regions_of
 from rasterizer.curves.surface import feature_edges
 from rasterizer.scene.look import Look
@@ -20,12 +19,14 @@ def feature_lines(
     edges = feature_edges(mesh, eyes, blurs, kinds, style.crease_angle)
     if "all" in kinds or (regions := regions_of(mesh)) is None:
         return [instances.along_edges(edges)]
-    parts = [instances.along_edges(without_stubble(edges, mesh, style.crease_angle))]
+    from rasterizer.curves.smooth import lines  # Late, as most pictures have no use for it.
+
+    parts = [instances.along_edges(lines.without_stubble(edges, mesh, style.crease_angle))]
     if "crease" in kinds:
-        parts.append(ridge_lines(instances, style.crease_angle))
+        parts.append(lines.ridge_lines(instances, style.crease_angle))
         if style.crease_angle <= SHALLOW_ANGLE and len(regions.rims):
-            parts.append(instances.along_edges(rim_lines(edges, instances)))
+            parts.append(instances.along_edges(lines.rim_lines(edges, instances)))
     draws_hidden = style.hidden != "hide" or any(k.hidden not in (None, "hide") for k in looks)
     if "silhouette" in kinds and draws_hidden:
-        parts.append(contour_lines(instances, style.crease_angle))
+        parts.append(lines.contour_lines(instances, style.crease_angle))
     return parts

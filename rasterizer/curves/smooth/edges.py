@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.curves.smooth.graphs import Mask, chains_of, matched, meetings
+from rasterizer.curves.smooth.graphs import chains_of, matched, meetings
 from rasterizer.curves.smooth.regions import Regions
-from rasterizer.curves.smooth.vectors import crosses, diffused, dots, lengths, units
+from rasterizer.curves.smooth.vectors import Mask, crosses, diffused, dots, lengths, units
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
 from rasterizer.mesh.half_edges import sides_of
 from rasterizer.mesh.shells import edge_keys
@@ -15,9 +15,9 @@ from rasterizer.transform import sin_cos
 _STRAIGHT = 0.8  # The cosine of the most that a crease turns at a vertex.
 _FEWEST_EDGES, _SHORTEST = 8, 0.12  # Of a crease; the length is a share of the region's scale.
 _STEPS = 8
-# The grain is so many times an edge's rise from the smooth surface, plus so much of its length.
+# The grain is so many times the height of the folds that undo each other, plus part of an edge.
 # Edges that are longer than a share of the scale are a modeller's, and count as no longer.
-_BUMPS, _FACETS, _COARSEST = 3.0, 0.7, 0.006
+_BUMPS, _FACETS, _COARSEST = 5.0, 0.6, 0.006
 
 
 class Edges(NamedTuple):
@@ -56,10 +56,18 @@ def edges_of(regions: Regions, crease_angle: float) -> Edges:
     weights, areas = lengths(ways) * ~sharp[inner], lengths(regions.normals)
     mixed = diffused(np.column_stack([regions.normals, areas]), links, weights, _STEPS)
     normals = mixed[:, :3] / (mixed[:, 3:] + 1e-300)
-    rises = abs(dots(ways, units(normals).take(links[:, 0], axis=0)))
-    grains = _BUMPS * np.bincount(links.ravel(), rises.repeat(2), len(areas)) / 3
-    grains += _FACETS * np.minimum(np.sqrt(areas), _COARSEST * regions.scales)
-    grains = diffused(grains[:, None], links, weights, _STEPS // 2)[:, 0]
+    # Noise folds a surface both ways at once, which a smooth one does only a little.
+    apexes = regions.points.take(
+        regions.triangles.take(other - other % 3 + (other + 2) % 3), axis=0
+    )
+    apexes -= regions.points.take(pairs[:, 0], axis=0)
+    rises = dots(apexes, units(regions.normals).take(links[:, 0], axis=0)) * ~sharp[inner]
+    folds = [
+        np.bincount(links.ravel(), np.maximum(r, 0).repeat(2), len(areas)) for r in (rises, -rises)
+    ]
+    facets = _FACETS * np.minimum(np.sqrt(areas), _COARSEST * regions.scales)
+    up, down, facets = diffused(np.column_stack([*folds, facets]), links, weights, _STEPS // 2).T
+    grains = _BUMPS * np.minimum(up, down) / 3 + facets
     return Edges(keys, sides, sharp, normals, grains, float(regions.scales.max()))
 
 

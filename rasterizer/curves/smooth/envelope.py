@@ -9,16 +9,16 @@ Spans are directed, so that the solid is on the side where the cross product is 
 
 import numpy as np
 
-from rasterizer.curves.smooth.graphs import Chains, Mask, chains_of
+from rasterizer.curves.smooth.graphs import Chains, chains_of
 from rasterizer.curves.smooth.junctions import junctions
 from rasterizer.curves.smooth.paths import Links, long_paths
 from rasterizer.curves.smooth.roles import Roles
-from rasterizer.curves.smooth.strokes import Strokes, distinct
+from rasterizer.curves.smooth.strokes import Strokes, distinct, reverses
+from rasterizer.curves.smooth.vectors import Mask
 from rasterizer.jit.arrays import I32, I64
 from rasterizer.mesh.topology import ranges, starts_of
 
 _TURN_PER_GAP = 2.0  # Radians to a pixel.
-_HAIRPIN = 1.98  # A sharper turn may be to either side, for all that rounding can tell.
 _DEAD_END = 100.0  # In pixels. A stroke does not turn off into a shorter way.
 
 
@@ -54,7 +54,8 @@ def envelope_of(
     # be on the inside, and soon part from the outline again.
     outward = np.copysign(np.sqrt(abs(2 - 2 * (x * u + y * v))), y * u - x * v)
     outward[len(onward) :] -= _TURN_PER_GAP * gaps
-    outward[outward > _HAIRPIN] *= -1
+    forward = ~reverses(x, y, u, v)
+    a, b, outward = a[forward], b[forward], outward[forward]
     steps = np.diff(spans.distances)
     stubble = steps >= roles.limits[spans.rows]
     worths = np.diff(np.append(0.0, np.cumsum(steps * ~stubble))[firsts]) / _DEAD_END

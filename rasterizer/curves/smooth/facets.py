@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.curves.smooth.graphs import Mask
-from rasterizer.curves.smooth.vectors import crosses, dots, lengths
+from rasterizer.curves.smooth.vectors import Mask, crosses, dots, lengths
 from rasterizer.jit.arrays import F64, I32, U8, F64x2, I32x2
 from rasterizer.mesh.topology import steps
 

@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rasterizer.curves.smooth.vectors import Mask
 from rasterizer.jit.arrays import F64, I64, I64Out
 from rasterizer.jit.decorators import kernel
-
-Mask = NDArray[np.bool_]
 
 
 class Chains(NamedTuple):

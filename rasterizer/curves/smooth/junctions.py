@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.curves.smooth.graphs import Mask
 from rasterizer.curves.smooth.strokes import Strokes, distinct
+from rasterizer.curves.smooth.vectors import Mask
 from rasterizer.jit.arrays import F64, I32, I64, F64Out, F64x2, F64x2Out, I32Out, I64Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.hashing import slot

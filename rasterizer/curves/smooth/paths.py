@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.curves.smooth.graphs import Mask
+from rasterizer.curves.smooth.vectors import Mask
 from rasterizer.jit.arrays import F64, I64, F64Out, I64Out
 from rasterizer.jit.decorators import kernel
 

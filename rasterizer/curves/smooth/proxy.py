@@ -10,9 +10,8 @@ import numpy as np
 
 from rasterizer.curves.features import unpacked
 from rasterizer.curves.smooth.edges import Edges
-from rasterizer.curves.smooth.graphs import Mask
 from rasterizer.curves.smooth.regions import Regions
-from rasterizer.curves.smooth.vectors import crosses, diffused, dots, sums_by, units
+from rasterizer.curves.smooth.vectors import Mask, crosses, diffused, dots, sums_by, units
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
 from rasterizer.mesh.half_edges import link_sides, sides_of
 from rasterizer.mesh.shells import components

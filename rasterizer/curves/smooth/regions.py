@@ -7,7 +7,7 @@ import numpy as np
 from rasterizer.curves.faces.boundaries import boundaries_of
 from rasterizer.curves.features import unpacked
 from rasterizer.curves.smooth.facets import Facets, facets_of
-from rasterizer.curves.smooth.graphs import Mask
+from rasterizer.curves.smooth.vectors import Mask
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.half_edges import sides_of

@@ -8,9 +8,8 @@ import numpy as np
 from rasterizer.camera.projection import Projection
 from rasterizer.curves.instances import Instances
 from rasterizer.curves.segments import Kind, Segments
-from rasterizer.curves.smooth.graphs import Mask
 from rasterizer.curves.smooth.lines import organic_edges, organic_regions, rays_to
-from rasterizer.curves.smooth.vectors import dots, lengths
+from rasterizer.curves.smooth.vectors import Mask, dots, lengths
 from rasterizer.curves.wireframe import floating
 from rasterizer.jit.arrays import F64, I64, F64x2
 

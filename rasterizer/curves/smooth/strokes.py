@@ -9,7 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer.curves.smooth.graphs import chains_of, meetings
+from rasterizer.curves.smooth.vectors import Mask
 from rasterizer.jit.arrays import F64, I64, F64x2, I32x2
+
+_REVERSAL = 0.05  # Radians from straight back.
 
 
 @dataclass(frozen=True)
@@ -55,17 +58,26 @@ def distinct(values: NDArray[Any]) -> NDArray[Any]:
     return values.compress(np.concatenate([[True], values[1:] != values[:-1]])[: len(values)])
 
 
+def reverses(x: F64, y: F64, u: F64, v: F64) -> Mask:
+    """Whether the way (u, v) goes back along (x, y), as on the far side of an edge-on triangle."""
+    return abs(x * v - y * u) < -_REVERSAL * (x * u + y * v)
+
+
 def linked(
     points: F64x2, pairs: I32x2, rows: I64, nodes: I64, *, directed: bool
 ) -> tuple[Strokes, I32x2]:
     """These rows' spans as strokes, and the point numbers of each stroke's tips.
 
-    Spans are joined wherever just two ends have the same node; if `directed`, only head to tail.
+    Spans are joined wherever just two ends have the same node; if `directed`, only head to tail,
+    and not straight back.
     """
     numbers = pairs.take(rows, axis=0).ravel()
     a, b = meetings(nodes, 1)
     counts = np.bincount(np.concatenate([a, b]), minlength=len(numbers))
     plain = (counts[a] == 1) & (counts[b] == 1) & (((a ^ b) & 1) >= directed)
+    if directed:
+        here, back, on = (points.take(numbers[k], axis=0) for k in (a, a ^ 1, b ^ 1))
+        plain &= ~reverses(*(here - back).T[:2], *(on - here).T[:2])
     partners = np.full(len(numbers), -1)
     partners[a[plain]], partners[b[plain]] = b[plain], a[plain]
     chains = chains_of(partners)

@@ -15,8 +15,8 @@ from rasterizer.projection.screen import Screen
 # In pixels: the room that a stroke needs beside it, and how much of it must have that room. Both
 # grow with the mesh's grain. A border or a sharp crease is never sampling, and needs less.
 _ROOM, _NEED = 3.0, 10.0
-_FIRM_ROOM, _FIRM_NEED = 1.0, 6.0
-_NEED_PER_GRAIN, _COARSEST_GRAIN = 2.0, 14.0
+_FIRM_ROOM, _FIRM_NEED, _SPECK = 1.0, 6.0, 2.5
+_NEED_PER_GRAIN, _COARSEST_GRAIN = 2.8, 14.0
 _MERGING = 3.0  # In rooms: how far a silhouette may run beside another before it ends.
 # Cells to a pixel, within which ends meet. The odd offset keeps round numbers off their borders.
 _CELLS, _OFFSET = 256, 1e6 + 0.37
@@ -40,15 +40,13 @@ def outlines(screen: Screen, pairs: I32x2, objects: I32, roles: Roles, rows: I64
     rooms, needs = _demands(strokes, roles)
     slacks = _MERGING * rooms[strokes.starts[:-1]]
 
-    # Leaving out a stroke that is held at both ends would open a gap, however short it is; and an
+    # Leaving out a stroke that is held at both ends would open a gap, unless it is a speck; and an
     # object that is far away must keep its longest.
     distances, owners = strokes.distances, objects[strokes.rows[strokes.starts[:-1]]]
-    order, vital = (
-        np.lexsort((-np.diff(distances[strokes.starts]), owners)),
-        held[:, 0] & held[:, 1],
-    )
+    sizes = np.diff(distances[strokes.starts])
+    order, vital = np.lexsort((-sizes, owners)), held[:, 0] & held[:, 1] & (sizes > _SPECK)
     vital[order[np.diff(owners[order], prepend=-1) > 0]] = True
-    needs[vital], rooms[vital[strokes.labels]] = 0.0, 0.0
+    needs[vital], rooms[vital[strokes.labels]] = 0.0, _FIRM_ROOM
     doubtful = ~vital[strokes.labels] | roles.pleats[strokes.rows]
     rooms[doubtful & (np.diff(distances) >= roles.limits[strokes.rows])] = -1.0
     count = len(needs)

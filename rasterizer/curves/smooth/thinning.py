@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.curves.smooth.graphs import Mask
 from rasterizer.curves.smooth.strokes import Strokes
+from rasterizer.curves.smooth.vectors import Mask
 from rasterizer.jit.arrays import F64, I64, F64x2, F64x2Out, I32Out, I64Out
 from rasterizer.jit.decorators import helper, kernel, routine
 from rasterizer.jit.hashing import slot
 
 _STEP = 2.0  # Pixels between the samples that stand for a stroke.
+_BUD = 0.22  # The share of such a stretch that is left off each end.
 _CROWD = 256  # The most samples that are tried in a cell.
 
 
@@ -128,10 +129,17 @@ def _thin(ink: _Ink, firsts: I64, order: I64, terms: F64x2, bounds: I64Out) -> i
                 first, last, clear = first if clear else sample, sample, clear + 1
             if clear and (sample == end or sample - last > leap):
                 if clear >= need:
+                    # A stretch that barely earns its place starts short, so that it grows into view.
+                    grown = min((clear - need) / (need + 1e-9), 1.0)
+                    cut, extra = int((1 - grown) * _BUD * (last - first)), slack * grown
                     first = (
-                        start if terms[stroke, 3] else _extended(samples, first, -1, start, slack)
+                        start
+                        if terms[stroke, 3]
+                        else _extended(samples, first + cut, -1, start, extra)
                     )
-                    last = end if terms[stroke, 4] else _extended(samples, last, 1, end, slack)
+                    last = (
+                        end if terms[stroke, 4] else _extended(samples, last - cut, 1, end, extra)
+                    )
                     bounds[count], bounds[count + 1], count = first, last + 1, count + 2
                 clear = 0
         for stretch in range(before, count, 2):
