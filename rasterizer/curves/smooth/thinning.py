@@ -129,7 +129,7 @@ def _thin(ink: _Ink, firsts: I64, order: I64, terms: F64x2, bounds: I64Out) -> i
                 first, last, clear = first if clear else sample, sample, clear + 1
             if clear and (sample == end or sample - last > leap):
                 if clear >= need:
-                    # A stretch that barely earns its place starts short, so that it grows into view.
+                    # A stretch that barely earns its place is cut short: it grows into view.
                     grown = min((clear - need) / (need + 1e-9), 1.0)
                     cut, extra = int((1 - grown) * _BUD * (last - first)), slack * grown
                     first = (
