@@ -46,6 +46,7 @@ f32 = np.float32
 
 SPANS = 16
 BLOCK = 256
+INK, BLEND = 1, 2
 _PATCH = 8
 # Up to this width, distances are 16-bit and a line's end is an octagon within 0.1 px of a circle.
 _THIN = 2.0
@@ -262,16 +263,20 @@ def draw_runs(
     band: Band,
     cleared: int,
     scratch: Scratch,
+    stages: int,
 ) -> None:
     """Draw each run of pairs with its colour and width. `shades`, unless empty, dims each pair.
 
-    The band's rows from `cleared` on get the background first.
+    The band's rows from `cleared` on get the background first. With INK alone for `stages`, the ink
+    stays in the plane; with BLEND alone, the plane holds it already.
     """
     for run in range(len(starts) - 1):
         width = float(widths[run])
         above, under = band.top - width / 2 - 4, band.bottom + width / 2 + 4
         left, top, right, bottom = band.right, band.bottom, 0, 0
         pair, stop = int(starts[run]), int(starts[run + 1])
+        if not stages & INK:
+            left, top, right, bottom, pair = band.left, band.top, band.right, band.bottom, stop
         while pair < stop and band.left < band.right and band.top < band.bottom:
             count = 0
             while pair < stop and count < BLOCK:
@@ -282,5 +287,6 @@ def draw_runs(
                 for lane in range(min(SPANS, count - first)):
                     left, top = min(left, int(box[0][lane])), min(top, int(box[1][lane]))
                     right, bottom = max(right, int(box[2][lane])), max(bottom, int(box[3][lane]))
-        cleared = blend(band, cleared, (left, top, right, bottom), _run_color, int(colors[run]))
+        if stages & BLEND:
+            cleared = blend(band, cleared, (left, top, right, bottom), _run_color, int(colors[run]))
     clear(band, cleared, band.last_row)
