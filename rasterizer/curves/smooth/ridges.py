@@ -20,7 +20,7 @@ _FAINTEST, _NOISE, _CONVEX = 6.0, 1.5, 1.7
 _CONTRAST = 0.12  # The share of that by which it must also exceed the curvature around it.
 _WEIGHT, _SHORTEST = 0.15, 0.05  # The least of a line's length times its strength, and its length.
 _LIFT = 6e-4
-_FAIRING = 6  # Steps of smoothing along a line.
+_FAIRING = 14  # Steps of smoothing along a line.
 
 
 class Ridges(NamedTuple):
