@@ -59,8 +59,17 @@ class Comparison:
         )
 
 
+def frame_of(picture: Any) -> Frame:
+    """The pixels of a drawing, or of anything that a Frame is made from."""
+    if not hasattr(picture, "svg"):
+        return Frame(picture)
+    from rasterizer.pipeline.drawing import draw  # Comparing files needs no compiled code.
+
+    return draw(picture)
+
+
 def compare(expected: Any, actual: Any, *, tolerance: int = 0, max_pixels: int = 0) -> Comparison:
-    """Compare two pictures: Frames, arrays, Pillow images or image files.
+    """Compare two pictures: Frames, Drawings, arrays, Pillow images or image files.
 
     A pixel differs if any of its four channels is off by more than `tolerance` (of 255).
     Under an alpha of 0 there is no colour to see, so there only alpha counts.
@@ -68,7 +77,7 @@ def compare(expected: Any, actual: Any, *, tolerance: int = 0, max_pixels: int =
     """
     checks.number("tolerance", tolerance, 0, 255)
     checks.number("max_pixels", max_pixels, 0)
-    old, new = Frame(expected), Frame(actual)
+    old, new = frame_of(expected), frame_of(actual)
     width, height = map(min, old.size, new.size)
     a, b = old.pixels[:height, :width], new.pixels[:height, :width]
     mask = _words(a) != _words(b)

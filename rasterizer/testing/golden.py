@@ -8,7 +8,7 @@ from typing import Any
 
 from rasterizer.errors import RasterizerError
 from rasterizer.pipeline.frame import Frame
-from rasterizer.testing.comparison import compare
+from rasterizer.testing.comparison import compare, frame_of
 from rasterizer.testing.evidence import save_evidence
 from rasterizer.testing.report import Record, evidence_stem
 
@@ -31,12 +31,12 @@ class Golden:
     def __call__(
         self, picture: Any, name: str | None = None, *, tolerance: int = 0, max_pixels: int = 0
     ) -> None:
-        """Fail unless a Frame, an array or a Pillow image matches its golden file.
+        """Fail unless a Frame, a Drawing, an array or a Pillow image matches its golden file.
 
         A test's pictures are told apart by `name`, or else by their order.
         """
         __tracebackhide__ = True
-        actual = Frame(picture)
+        actual = frame_of(picture)
         path = self.folder / self._next_file(name)
         evidence = {"actual": actual}
         try:

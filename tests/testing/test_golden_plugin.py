@@ -170,3 +170,15 @@ def test_loading_the_plugin_imports_nothing_heavy(python):
 def test_the_plugin_is_registered_on_install():
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))
     assert project["project"]["entry-points"]["pytest11"] == {PLUGIN: PLUGIN}
+
+
+def test_a_drawing_is_checked_by_its_pixels(tmp_path):
+    from rasterizer.testing import compare
+    from rasterizer.testing.golden import Golden
+
+    drawing, frame = (make("ship", size=(48, 32)) for make in (rz.trace, rz.render))
+    Golden(tmp_path, "test_a", tmp_path, update=True)(drawing)
+    assert np.array_equal(rz.Frame(tmp_path / "test_a.png"), frame)
+    assert compare(drawing, frame)
+    with pytest.raises(AssertionError, match="pixels differ"):
+        Golden(tmp_path, "test_a", tmp_path)(rz.trace("cube", size=(48, 32)))
