@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from rasterizer import limits
 from rasterizer.errors import RasterizerError, missing_extra
+from rasterizer.readers import impostors
 from rasterizer.readers.elements import checked_indices, truncated
 from rasterizer.readers.sidecars import neighbor
 
@@ -129,6 +130,9 @@ class Data:
             content = source.read_bytes() if in_file else b64decode(source.partition(",")[2])
             self._buffers[source] = memoryview(content)
         if buffer["byteLength"] > len(self._buffers[source]):
+            if isinstance(source, Path):
+                cause = impostors.cause_at(source) or "it is truncated"
+                raise RasterizerError(f"it refers to {source.name!r}, but {cause}")
             raise truncated(f"a buffer of {buffer['byteLength']:,} bytes")
         return self._buffers[source][view.get("byteOffset", 0) :][: view["byteLength"]]
 

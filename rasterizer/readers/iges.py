@@ -46,6 +46,9 @@ def _checked_lines(content: bytes) -> list[bytes]:
         is_data = mark and mark[1] in b"DP"
         if not mark or (is_data and (int(mark[2]) != counts[mark[1]] + 1 or len(line) < _COLUMNS)):
             raise RasterizerError("it is damaged: a line is cut short or missing", line=number)
+        owner = line[-15:-8].strip()  # A line of parameters names its entry in the directory.
+        if mark[1] == b"P" and owner.isdigit() and int(owner) > counts[b"D"]:
+            raise RasterizerError("it is damaged: a line belongs to no entity", line=number)
         counts[mark[1]] += 1
         kept.append(line)
     if not counts[b"T"]:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from rasterizer import files, limits
 from rasterizer.errors import RasterizerError
+from rasterizer.readers import impostors
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -83,7 +84,8 @@ def _opened(path: files.PathLike) -> Iterator["Image.Image"]:
         with Image.open(path, formats=kinds) as image:
             yield image
     except UnidentifiedImageError:
-        raise RasterizerError(f"not an image: expected one of {', '.join(kinds)}", path) from None
+        cause = impostors.cause_at(path) or f"not an image: expected one of {', '.join(kinds)}"
+        raise RasterizerError(cause, path) from None
     except Exception as error:  # A damaged file can fail anywhere in Pillow, in any way.
         cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
         raise RasterizerError(f"cannot read: {cause}", path) from error

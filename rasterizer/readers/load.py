@@ -9,7 +9,7 @@ from typing import IO, TYPE_CHECKING, Any, BinaryIO
 from rasterizer import limits
 from rasterizer.errors import RasterizerError, missing_extra
 from rasterizer.files import PathLike
-from rasterizer.readers import formats
+from rasterizer.readers import formats, impostors
 from rasterizer.readers.formats import EXTENSIONS, Format
 
 if TYPE_CHECKING:
@@ -110,12 +110,19 @@ def _read(file: BinaryIO, path: Path | None, format: Format | None) -> "Mesh":
             file = stack.enter_context(streams.gunzipped(file))
         if not file.read(1):
             raise RasterizerError("the file is empty")
-        format = format or formats.of_content(text.head(file))
         file.seek(0)
-        mesh: Mesh = _reader(format).read(file, path)
-    if not len(mesh.vertices):
-        cause = "every point is NaN" if mesh.numbering.gaps else "there are no vertices"
-        raise RasterizerError(f"{cause}, so there is nothing to draw")
+        head = file.read(impostors.HEAD_BYTES)
+        try:
+            format = format or formats.of_content(text.head(file))
+            file.seek(0)
+            mesh: Mesh = _reader(format).read(file, path)
+            if not len(mesh.vertices):
+                cause = "every point is NaN" if mesh.numbering.gaps else "there are no vertices"
+                raise RasterizerError(f"{cause}, so there is nothing to draw")
+        except RasterizerError:
+            if truth := impostors.cause_of(head, zipped=format == formats.named("3mf")):
+                raise RasterizerError(f"not a model: {truth}") from None
+            raise
     return mesh
 
 

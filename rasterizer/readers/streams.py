@@ -31,7 +31,7 @@ def _next_piece(stream: Any) -> bytes:
         piece: str | bytes = stream.read(_PIECE_BYTES)
     except UnicodeDecodeError:
         raise RasterizerError('it cannot be read as text: open it with mode "rb"') from None
-    except (ValueError, TypeError) as error:  # It is closed, or no file at all.
+    except (ValueError, TypeError, LookupError) as error:  # It is closed, or no file at all.
         raise RasterizerError(f"cannot read: {error}") from None
     return piece.encode(errors="replace") if isinstance(piece, str) else piece
 

@@ -63,7 +63,10 @@ def read(file: BinaryIO, path: Path | None) -> Mesh:
             if name == root:
                 unit = model.get("unit", unit)
                 _warn_of_extensions(model, xml, path)
-        build = objects[root, ""]
+        if (build := objects.get((root, ""))) is None:
+            if root in members:
+                raise RasterizerError("it has no build, so there is nothing to draw")
+            raise RasterizerError("not a 3MF model: it is an archive of other files, so unpack it")
         limits.check_instances(_count_copies(build, objects))
         return joined(list(_placed(build, objects, IDENTITY, ())), up="z", unit=unit_named(unit))
 

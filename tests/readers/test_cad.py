@@ -75,7 +75,7 @@ def test_step_is_known_by_its_content():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("<html>", "not a STEP model"),
+        ("<html>", "web page"),
         (step()[:900], "truncated"),
         (step().replace("#2=", "#2"), "damaged.*Line"),
         (step().replace("#2=", "#999="), "damaged.*Unresolved"),
@@ -142,3 +142,9 @@ def test_objects_like_those_of_build123d_and_cadquery():
     mesh = rz.load(SimpleNamespace(vals=lambda: stack, plane=None))
     assert mesh.vertices[mesh.lines].tolist() == [[[0, 0, 60], [0, 0, 70]]]
     assert len(mesh.patches) == mesh.face_count
+
+
+def test_iges_whose_parameters_name_no_entity_is_refused(tmp_path):
+    content = iges(tmp_path).replace(b"0000001P0000001", b"0100001P0000001")
+    with pytest.raises(rz.RasterizerError, match="belongs to no entity"):
+        load(tmp_path, "a.iges", content)

@@ -53,7 +53,7 @@ def test_every_truncation_is_refused(tmp_path, name):
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_web_page_is_not_a_model(tmp_path, name):
-    with pytest.raises(rz.RasterizerError, match=r"not (an? )?(OBJ|STL|PLY|OFF|glTF|3MF)"):
+    with pytest.raises(rz.RasterizerError, match="not a model: it is a web page"):
         load(tmp_path, name, "<!DOCTYPE html>\n<p>Not found</p>\n" * 9)
 
 

@@ -147,7 +147,7 @@ def test_the_message_names_the_line_and_the_cause(read, statement, cause):
 
 
 @pytest.mark.parametrize(
-    "content", ["<html>\n", "# only\n", b"\x64\x86\0\0\nf x", V.encode("utf-16-le")]
+    "content", ["404: Not Found\n", "# only\n", b"\x64\x86\0\0\nf x", V.encode("utf-16-le")]
 )
 def test_other_files_are_not_models(read, content):
     with pytest.raises(rz.RasterizerError, match="not an OBJ model"):
