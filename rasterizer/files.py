@@ -4,6 +4,7 @@ import errno
 import os
 import threading
 import time
+import unicodedata
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -111,6 +112,11 @@ def identity(path: PathLike) -> tuple[int, int] | None:
     except (OSError, ValueError):
         return None
     return status.st_dev, status.st_ino
+
+
+def folded(name: PathLike) -> str:
+    """What names have in common that the disks of Windows or macOS take for one."""
+    return unicodedata.normalize("NFD", str(name)).casefold()
 
 
 def walk(top: Path, wanted: Callable[[Path], bool]) -> Iterator[Path]:

@@ -98,6 +98,7 @@ def command(
     untimed = (setup.motion, setup.frames, setup.time) == (None, None, None)
     if untimed and not setup.layout and not row.still:
         more = "--duration SECONDS" if setup.scene.moves else "--turntable FRAMES"
+        more += " or --sequence" * (len(inputs) > 1)
         click.echo(f"this is only one frame: add {more} to make it move", err=True)
     work: dict[str, Any] = {"threads": threads, "scheduler": scheduler, "progress": True}
     if output == "-":
@@ -136,6 +137,8 @@ def _fitted_to_terminal(setup: "rz.Setup", cell: tuple[int, int]) -> "rz.Setup":
 
     if setup.over is not None:
         raise rz.RasterizerError("a photograph cannot be shown on a terminal: write a file with -o")
+    if setup.layout.paged and not setup.layout.page.dpi:
+        raise rz.RasterizerError("a page is too large for a terminal: write a file with -o")
     columns, rows = shutil.get_terminal_size()
     # The last row is left for the prompt.
     return replace(setup, size=(columns * cell[0], max(rows - 1, 1) * cell[1]))

@@ -1,7 +1,8 @@
 """A scene in time: frame n is a pure function of n."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sized, ValuesView
 from concurrent.futures import Executor
 from copy import copy
 from dataclasses import dataclass, field, fields
@@ -15,7 +16,7 @@ from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
 from rasterizer.jobs.digests import digest_of
 from rasterizer.jobs.saving import Saved, Saving
-from rasterizer.jobs.timeline import Steps, Timeline, called
+from rasterizer.jobs.timeline import Steps, Timeline, picture_at
 from rasterizer.jobs.workers import Workers
 from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.motion.motion import Motion, frames_in
@@ -68,6 +69,7 @@ class Animation:
         if motion is not None and not isinstance(motion, Motion):
             raise RasterizerError(f"motion must be one such as Turntable(4), not {motion!r}")
         fps = checks.positive("fps", fps)
+        subject, over = _listed("subject", subject), _listed("over", over)
         lists = [given for given in (subject, over) if isinstance(given, list | tuple)]
         named = (over, subject, *(item for items in lists for item in items))
         inputs = tuple(item for item in named if isinstance(item, str | os.PathLike))
@@ -111,7 +113,7 @@ class Animation:
 
     def backdrop(self, n: int) -> Frame | None:
         """The picture that frame `n` is drawn over."""
-        return Frame(called(self.over, n / self.fps)) if callable(self.over) else self.over
+        return picture_at(self.over, n / self.fps) if callable(self.over) else self.over
 
     def restyled(self, style: Style) -> "Animation":
         """The same frames in another style."""
@@ -153,12 +155,28 @@ class Animation:
         """
         workers = Workers(threads, executor, scheduler, progress)
         inputs = (*files.as_paths("inputs", inputs), *self._inputs)
-        return Saving(self, workers, frame, units_per_mm, resume, prune, inputs, buffers).to(path)
+        saving = Saving(self, workers, frame, units_per_mm, resume, prune, inputs, buffers)
+        try:
+            return saving.to(path)
+        finally:
+            if isinstance(self.scene, Timeline):  # Its files or variables may change by the next.
+                self.scene.forget()
 
     def digest(self, *extra: object) -> str | None:
         """A hash of all that the frames depend on, and of `extra`; None if that cannot be known."""
         names = (one.name for one in fields(self) if one.name not in ("frames", "_inputs"))
         return digest_of([getattr(self, name) for name in names], extra)
+
+
+def _listed(name: str, given: Any) -> Any:
+    """Other sequences of frames as a tuple. An array of four dimensions is a video."""
+    if isinstance(given, Iterator) and not (isinstance(given, Sized) or hasattr(given, "read")):
+        raise RasterizerError(
+            f"frames are drawn in any order, so {name} cannot be an iterator: "
+            "give list(...) of it, or a function of time"
+        )
+    is_sequence = isinstance(given, deque | ValuesView) or getattr(given, "ndim", 0) == 4
+    return tuple(given) if is_sequence else given
 
 
 def _of_time(given: Any, fps: float) -> Any:

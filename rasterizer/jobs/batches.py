@@ -4,7 +4,7 @@ import errno
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
@@ -146,17 +146,17 @@ def _prepare(
     claimed, stamp = _claimed(reports, folder), recipe.stamp
 
     def reserved(model: Found, place: Path) -> bool:
-        if str(place).casefold() in claimed:
+        if files.folded(place) in claimed:
             return True
 
-        def redraw() -> list[tuple[bytes, str | None]]:
+        def redraw() -> Iterator[tuple[bytes, str | None]]:
             pictures, _ = recipe.follow(_order(model, [None] * len(recipe.cameras)), 1)
-            return [(picture.data or b"", picture.digest) for picture in pictures]
+            yield from ((picture.data or b"", picture.digest) for picture in pictures)
 
         # Any other picture is the user's: a model's texture, perhaps. A folder fails when written.
         if stamp.may_replace(path := folder / place) or os.path.isdir(path):  # noqa: PTH112
             return False
-        return not (resume and stamp.is_cut_short(path, redraw))
+        return not (resume and stamp.is_cut_short(path, redraw()))
 
     places = name_pictures(models, recipe.endings, reserved)
     plan = [[folder / place for place in some] for some in places]
@@ -178,7 +178,7 @@ def _claimed(reports: list[Path], folder: Path) -> set[str]:
         # Which files the models refer to is known only once they are read.
         if is_model(path) or path.suffix.lower() in (".mtl", ".bin"):
             raise RasterizerError("a report must not be named like a model or its files", path)
-    claimed = {os.path.relpath(path.resolve(), folder.resolve()).casefold() for path in reports}
+    claimed = {files.folded(os.path.relpath(path.resolve(), folder.resolve())) for path in reports}
     if len(claimed) < len(reports):
         raise RasterizerError("the manifest and the contact sheet need a name each", reports[0])
     return claimed

@@ -1,10 +1,9 @@
 """Masks and depths beside each picture, for data sets."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 from rasterizer.errors import RasterizerError
-from rasterizer.jobs.frames import Frames
+from rasterizer.jobs.frames import Stills
 from rasterizer.jobs.stamps import Stamp
 from rasterizer.pipeline.buffers import buffers
 from rasterizer.writers.table import Format
@@ -14,9 +13,13 @@ STAMP = Stamp(Format("npz", ("npz",), comment=b"%s\n"))
 NOT_FOR_PAGES = "buffers are for one view in pixels, not for a sheet or a page"
 
 
+def place(picture: Path) -> Path:
+    return picture.with_suffix(".npz")
+
+
 def beside(picture: Path) -> Path:
     """Where a picture's buffers go. We choose that name, so it must hold nothing of a user's."""
-    if not STAMP.may_replace(path := picture.with_suffix(".npz")):
+    if not STAMP.may_replace(path := place(picture)):
         raise RasterizerError(
             "the buffers would replace this file, which is not ours: move it", path
         )
@@ -24,14 +27,12 @@ def beside(picture: Path) -> Path:
 
 
 def is_current(picture: Path, digest: str | None) -> bool:
-    note = STAMP.read(picture.with_suffix(".npz"))
+    note = STAMP.read(place(picture))
     return note is not None and note.digest == digest
 
 
-class Sampled(NamedTuple):
-    """Frames as the bytes of .npz files."""
-
-    frames: Frames
+class Sampled(Stills):
+    """Frames as the bytes of .npz files, with the digests of their pictures."""
 
     def encode(self, n: int, threads: int | None = None) -> bytes:
         scene, camera, _ = self.frames.moment(n)

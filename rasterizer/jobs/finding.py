@@ -1,14 +1,13 @@
 """Which models a batch draws, and what each one's pictures are called."""
 
 import os
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from rasterizer import files
-from rasterizer.files import PathLike
+from rasterizer.files import PathLike, folded
 from rasterizer.jobs.naming import stems
 from rasterizer.readers.load import is_model, locate, model_stem
 
@@ -52,24 +51,20 @@ def name_pictures(
     a.obj gives a.png. If that is wanted twice or `reserved`, it gives a.obj.png, then a.obj~2.png.
     Names that some disks take for one, as with A and a, count as one.
     """
-    wanted = Counter(_folded(_bare(model.place)) for model in models)
-    taken = {_folded(folder) for model in models for folder in model.place.parents}
+    wanted = Counter(folded(_bare(model.place)) for model in models)
+    taken = {folded(folder) for model in models for folder in model.place.parents}
     named = []
     for model in models:
         place = model.place
-        short = [model_stem(place)] * (wanted[_folded(_bare(place))] == 1)
+        short = [model_stem(place)] * (wanted[folded(_bare(place))] == 1)
         for stem in stems(*short, place.name):
             places = [place.with_name(stem + ending) for ending in endings]
-            if not any(_folded(one) in taken or reserved(model, one) for one in places):
+            if not any(folded(one) in taken or reserved(model, one) for one in places):
                 break
-        taken.update(map(_folded, places))
+        taken.update(map(folded, places))
         named.append(places)
     return named
 
 
 def _bare(place: Path) -> Path:
     return place.parent / model_stem(place)
-
-
-def _folded(place: Path) -> str:
-    return unicodedata.normalize("NFD", str(place)).casefold()

@@ -91,6 +91,12 @@ class Stills:
             extension, units_per_mm=self.units_per_mm, over=self.frames.backdrop(n), threads=threads
         )
 
+    def made(self, n: int, threads: int | None = None) -> tuple[bytes, str | None]:
+        """The bytes and their digest. That comes first, so that if an input changes in between, as
+        the file of a running simulation may, the frame is drawn again by the next run."""
+        digest = self.digest(n)
+        return self.encode(n, threads), digest
+
     def digest(self, n: int) -> str | None:
         """A hash that, with `n`, fixes a frame's bytes; or None, and it must be drawn again.
 

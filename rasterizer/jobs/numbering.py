@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rasterizer.errors import RasterizerError
+from rasterizer.files import folded
 
 # The first form that occurs is the number. "100%done" and "my%20design" hold none.
 _FORMS = (r"\{frame(?::0?(\d{0,2})d?)?\}", r"%0(\d\d?)d", r"%()d(?![A-Za-z])")
@@ -39,21 +40,27 @@ class Numbering:
 
     def number(self, name: str) -> int:
         """The frame that a file of this name would be, or -1."""
-        found = self._alike(name)
-        return int(found[1]) if found and self._name(int(found[1])) == name else -1
+        digits = name.removeprefix(self.before).removesuffix(self.after)
+        return int(digits) if digits.isdecimal() and self._name(int(digits)) == name else -1
 
     def present(self) -> tuple[list[int], list[Path]]:
         """The frames in the folder, and the files that differ from frames only in their zeros."""
         try:
-            names = sorted(filter(self._alike, os.listdir(self.folder)))  # noqa: PTH208
+            names = sorted(os.listdir(self.folder))  # noqa: PTH208
         except OSError:
             names = []
-        numbers = {name: self.number(name) for name in names}
-        others = [self.folder / name for name, n in numbers.items() if n < 0]
-        return sorted(n for n in numbers.values() if n >= 0), others
+        alike = re.compile(
+            f"{re.escape(folded(self.before))}([0-9]+){re.escape(folded(self.after))}"
+        )
+        numbers, others = set(), []
+        for name in names:
+            if found := alike.fullmatch(folded(name)):
+                ours = self._name(n := int(found[1]))
+                if folded(ours) != found[0]:
+                    others.append(self.folder / name)
+                elif ours == name or os.path.lexists(self.path(n)):  # The disk may ignore case.
+                    numbers.add(n)
+        return sorted(numbers), others
 
     def _name(self, n: int) -> str:
         return f"{self.before}{str(n).zfill(self.digits)}{self.after}"
-
-    def _alike(self, name: str) -> re.Match[str] | None:
-        return re.fullmatch(f"{re.escape(self.before)}([0-9]+){re.escape(self.after)}", name)

@@ -3,7 +3,7 @@
 import tempfile
 import threading
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 import numpy as np
@@ -15,13 +15,13 @@ from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
 from rasterizer.jobs.movies import write_movie
 from rasterizer.jobs.numbering import Numbering
-from rasterizer.jobs.saving import Saved
+from rasterizer.jobs.saving import Saved, report_strays
 from rasterizer.jobs.workers import Workers
 from rasterizer.pipeline.drawing import Drawing, draw
 from rasterizer.pipeline.frame import Frame
 from rasterizer.writers import png
 from rasterizer.writers.movie import Movie
-from rasterizer.writers.table import MOVIES, RASTERS, format_of
+from rasterizer.writers.table import MOVIES, STILLS, format_of
 
 _SAMPLES = 200  # A colour may turn up in any frame, so a GIF's palette looks at this many.
 
@@ -35,11 +35,18 @@ def save_frames(
     """
     workers, fps = Workers(threads), checks.positive("fps", fps)
     checks.instance("pictures", pictures, Iterable, "a list or a generator of pictures")
-    frames = (draw(one) if isinstance(one, Drawing) else Frame(one) for one in pictures)
+    shape = getattr(pictures, "shape", ())
+    if isinstance(pictures, str) or shape[2:] in ((3,), (4,)):
+        raise RasterizerError("pictures must be a list or a generator of pictures, not one picture")
+    given = _checked(pictures, path)
     format_of(path)
     if numbering := Numbering.of(path := files.as_path("path", path)):
-        format_of(path, RASTERS)
-        return Saved(len([frame.save(numbering.path(n)) for n, frame in enumerate(frames)]))
+        format_of(path, STILLS)
+        count = len([one.save(numbering.path(n)) for n, one in enumerate(given)])
+        present, alike = numbering.present()
+        report_strays([numbering.path(n) for n in present if n >= count] + alike)
+        return Saved(count)
+    frames = (draw(one) if isinstance(one, Drawing) else one for one in given)
     format = format_of(path, MOVIES)
     plan = getattr(format.writer, str(format.movie))
     # A file starts with its count, its palette and whether it is opaque, which only all the frames
@@ -53,17 +60,23 @@ def save_frames(
             elif frame.size != size:
                 sizes = *frame.size, *size
                 raise RasterizerError("frame {} is {}x{}, but the first is {}x{}".format(n, *sizes))
-            checks.whole("the number of frames", n + 1, 1, limits.FRAMES)
             opaque = opaque and png.is_opaque(frame.pixels)
             corners[tuple(frame.pixels[0, 0].tolist())] += 1
             spool.add(frame)
-        if not (count := len(spool.ends)):
-            raise RasterizerError("there are no pictures to write", path)
-        movie: Movie = plan(size, fps, count, opaque, profile)
+        movie: Movie = plan(size, fps, len(spool.ends), opaque, profile)
         write_movie(
             movie, spool.picture, corners.most_common(1)[0][0], path, workers, samples=_SAMPLES
         )
-    return Saved(count)
+    return Saved(movie.count)
+
+
+def _checked(pictures: Iterable[Any], path: PathLike) -> Iterator[Frame | Drawing]:
+    count = 0
+    for count, picture in enumerate(pictures, 1):
+        checks.whole("the number of frames", count, 1, limits.FRAMES)
+        yield picture if isinstance(picture, Drawing) else Frame(picture)
+    if not count:
+        raise RasterizerError("there are no pictures to write", path)
 
 
 class _Spool:

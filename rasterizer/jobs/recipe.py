@@ -134,7 +134,9 @@ class Recipe:
             digest = (stills := Stills(frames, self.stamp.format)).digest(0)
             data = None if digest and digest == at_hand else stills.encode(0, threads)
             small = self.thumbnail and _thumbnail(shot, self.thumbnail, threads)
-            sampled = Sampled(shot).encode(0, threads) if data and self.buffers else None
+            sampled = (
+                Sampled(shot, stills.format).encode(0, threads) if data and self.buffers else None
+            )
             pictures.append(Picture(view, shot.camera, digest, data, small, sampled))
         return pictures
 

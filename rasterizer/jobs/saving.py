@@ -63,6 +63,9 @@ class Saving:
         origin, ending = naming.origin_of(source, folder), f".{extension.removeprefix('.')}"
         if len(self._chosen) > 1 and not format.movie:
             ending = f"_%0{max(len(str(len(self.frames) - 1)), 4)}d{ending}"
+        if not source.exists() and (series := Numbering.of(source)):
+            source = Path(series.before.rstrip("-_. ") + series.after)  # step_%04d.ply: step.ply
+            source = source if source.suffix else Path(f"frame{source}")
         stems = naming.stems(*map(naming.without_numbering, (model_stem(source), source.name)))
         stills = Stills(self.frames, format, self.units_per_mm)
         paths = (folder / (stem + ending) for stem in stems)
@@ -81,11 +84,7 @@ class Saving:
             return None if Stamp(stills.format, "", origin).may_replace(pattern) else pattern
         stamp = Stamp(stills.format, numbering.series, origin)
         for n in filter(self._chosen.__contains__, numbering.present()[0]):
-
-            def redraw(n: int = n) -> list[tuple[bytes, str | None]]:
-                return [(stills.encode(n, self.workers.threads), stills.digest(n))]
-
-            path = numbering.path(n)
+            path, redraw = numbering.path(n), (stills.made(n, self.workers.threads) for n in [n])
             if not (stamp.may_replace(path, stills.digest(n)) or stamp.is_cut_short(path, redraw)):
                 return path
         return None
@@ -137,10 +136,10 @@ class Saving:
             for n, path in pictures.items()
             if not (self.resume and data_sets.is_current(path, stills.digest(n)))
         }
-        work = data_sets.Sampled(self.frames).encode
+        work = data_sets.Sampled(self.frames, stills.format, self.units_per_mm).made
         with self.workers.results(work, paths, len(paths), "buffer") as made:
-            for data, (n, path) in zip(made, paths.items(), strict=True):
-                data_sets.STAMP.write(path, data, stills.digest(n))
+            for result, path in zip(made, paths.values(), strict=True):
+                data_sets.STAMP.write(path, *result)
 
     def _numbered(self, stills: Stills, numbering: Numbering, stamp: Stamp) -> Saved:
         chosen, (present, alike) = self._chosen, numbering.present()
@@ -150,25 +149,28 @@ class Saving:
         notes = ((n, stamp.read(numbering.path(n))) for n in present if self.resume and n in chosen)
         kept = {n for n, note in notes if note and note.digest == stills.digest(n)}
         todo = [n for n in chosen if n not in kept]
-        with self.workers.results(stills.encode, todo, len(todo), "frame") as made:
-            for data, n in zip(made, todo, strict=True):
-                stamp.write(numbering.path(n), data, stills.digest(n))
-
-        # A video made from the folder would take in these too.
+        with self.workers.results(stills.made, todo, len(todo), "frame") as made:
+            for result, n in zip(made, todo, strict=True):
+                stamp.write(numbering.path(n), *result)
         beyond = [numbering.path(n) for n in present if n >= len(self.frames)]
         stale = report_stale(beyond, stamp, self.prune, "from an earlier, longer run")
-        others = [path for path in beyond if path not in stale] + alike
-        _warn(
-            others, "not frames of this run, but named like them: move them before making a video"
-        )
+        report_strays([path for path in beyond if path not in stale] + alike)
         return Saved(len(todo), len(kept))
 
 
 def report_stale(paths: list[Path], stamp: Stamp, prune: bool, cause: str) -> set[Path]:
-    """Say which of these are our own files from before, or if asked to `prune`, remove them."""
+    """Say which of these are our own files from before, or if asked to `prune`, remove them and
+    their buffers."""
     stale = [path for path in paths if (stamp.remove if prune else stamp.owns)(path)]
+    for path in stale if prune else ():
+        data_sets.STAMP.remove(data_sets.place(path))
     _warn(stale, f"removed as stale, {cause}" if prune else f"stale, {cause}: --prune removes them")
     return set(stale)
+
+
+def report_strays(paths: list[Path]) -> None:
+    """A video made from the folder would take in these too."""
+    _warn(paths, "not frames of this run, but named like them: move them before making a video")
 
 
 def _warn(paths: list[Path], message: str) -> None:

@@ -8,7 +8,7 @@ another job has no stamp, and so is never kept by a resumed run, replaced unaske
 import io
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -83,16 +83,14 @@ class Stamp(NamedTuple):
             return path.is_file() and not path.stat().st_size
         return False
 
-    def is_cut_short(
-        self, path: Path, redraw: Callable[[], Iterable[tuple[bytes, str | None]]]
-    ) -> bool:
-        """Whether a file is only the start of one of the pictures that `redraw` gives with their
+    def is_cut_short(self, path: Path, redraw: Iterator[tuple[bytes, str | None]]) -> bool:
+        """Whether a file is only the start of one of the pictures that `redraw` yields with their
         digests, as after a power cut. Finishing it then loses nothing."""
         with suppress(OSError):
             if path.is_file():
                 start, end = path.read_bytes(), self.format.end
                 if not (end and start.endswith(end)):
-                    return any(self._stamped(path, *one).startswith(start) for one in redraw())
+                    return any(self._stamped(path, *one).startswith(start) for one in redraw)
         return False
 
     def remove(self, path: Path) -> bool:

@@ -2,11 +2,13 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rasterizer import checks
 from rasterizer.errors import RasterizerError
+from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.subjects import scene_of
 from rasterizer.scene.scene import Scene
 
@@ -31,11 +33,24 @@ class Steps:
         return self.items[min(max(int(seconds * self.fps + 1e-6), 0), len(self.items) - 1)]
 
 
-def called(function: Callable[[float], Any], seconds: float) -> Any:
-    if type(function).__module__.startswith("rasterizer."):  # Ours need no lock.
-        return function(seconds)
-    with _calling:
-        return function(seconds)
+def picture_at(function: Callable[[float], Any], seconds: float) -> Frame:
+    """A copy of the picture that a function gives."""
+
+    def copied(picture: Any) -> Frame:
+        return replace(frame := Frame(picture), pixels=frame.pixels.copy())
+
+    frame: Frame = _called(function, seconds, copied)
+    return frame
+
+
+def _called(function: Callable[[float], Any], seconds: float, take: Callable[[Any], Any]) -> Any:
+    """`take` of the result, before the next call: a function may fill one buffer again, seek in
+    one video or move one mesh."""
+    is_ours = type(function).__module__.startswith("rasterizer.")
+    with nullcontext() if is_ours else _calling:
+        if (result := function(seconds)) is None:
+            raise RasterizerError(f"the function gave None for {seconds:g} s: return what to draw")
+        return take(result)
 
 
 class Timeline(Scene):
@@ -43,9 +58,13 @@ class Timeline(Scene):
 
     def __init__(self, function: Callable[[float], Any]) -> None:
         self._function = function
+        self.forget()
+        vars(self).update(vars(self.at(0.0)))
+
+    def forget(self) -> None:
+        """Ask the function again from now on."""
         self._kept: dict[float, Scene] = {}
         self._points = 0
-        vars(self).update(vars(self.at(0.0)))
 
     @property
     def moves(self) -> bool:
@@ -53,11 +72,7 @@ class Timeline(Scene):
 
     def at(self, seconds: float) -> Scene:
         if (scene := self._kept.get(seconds := checks.number("seconds", seconds))) is None:
-            if (subject := called(self._function, seconds)) is None:
-                raise RasterizerError(
-                    f"the function gave None for {seconds:g} s: return what to draw"
-                )
-            scene = scene_of(subject)
+            scene = _called(self._function, seconds, scene_of)
             if self._points < _KEPT_POINTS and len(self._kept) < _KEPT_MOMENTS:
                 self._kept[seconds] = scene
                 self._points += scene.packing.point_count

@@ -95,3 +95,13 @@ def test_elsewhere_braille_fits_the_usual_terminal(line):
     CliRunner().invoke(group, line.split())
     rows = Path("output/cube.txt").read_text("utf-8").splitlines()
     assert [len(row) for row in rows if not row.isascii()] == [80] * 24
+
+
+def test_a_page_does_not_flood_a_terminal():
+    pytest.importorskip("termios")
+    ours, theirs = os.openpty()
+    line = [sys.executable, "-m", "rasterizer", "render", "cube", "--page=A4", "-o", "-"]
+    done = subprocess.run(line, stdout=theirs, stderr=subprocess.PIPE, timeout=120, check=False)
+    assert done.returncode == 2 and b"too large for a terminal" in done.stderr
+    os.close(ours)
+    os.close(theirs)

@@ -154,3 +154,80 @@ def test_buffers_go_beside_each_picture_and_replace_only_their_own(tmp_path, mon
     with pytest.raises(rz.RasterizerError, match="not ours"):
         rz.Animation(BOX).save("mine.png", buffers=True)
     assert list(np.load("mine.npz")) == ["a"]
+
+
+def test_a_function_may_use_one_buffer_for_every_picture():
+    buffer = np.full((SIZE[1], SIZE[0], 4), 255, np.uint8)
+
+    def over(seconds):
+        buffer[..., 0] = round(seconds * 30)
+        return buffer
+
+    animation = rz.Animation(BOX, over=over, frames=3)
+    pictures = [animation.backdrop(n) for n in range(3)]
+    assert [picture.pixels[0, 0, 0] for picture in pictures] == [0, 1, 2]
+
+
+def test_a_function_may_seek_in_one_video_while_threads_draw(tmp_path):
+    first, *rest = (Image.new("RGB", (640, 480), (10 * n, 0, 0)) for n in range(16))
+    first.save(tmp_path / "video.tiff", save_all=True, append_images=rest)
+    with Image.open(tmp_path / "video.tiff") as video:
+        animation = rz.Animation(BOX, over=lambda t: video.seek(round(t * 30)) or video, frames=16)
+        animation.save(tmp_path / "%d.png", threads=4)
+    reds = [rz.Frame(tmp_path / f"{n}.png").pixels[0, 0, 0] for n in range(16)]
+    assert reds == list(range(0, 160, 10))
+
+
+def test_other_sequences_are_frames_and_an_iterator_is_told_why_not():
+    video = np.arange(3, dtype=np.uint8).reshape(3, 1, 1, 1) * np.ones((8, 12, 3), np.uint8)
+    assert [frame.pixels[0, 0, 0] for frame in rz.Animation(BOX, over=video)] == [0, 1, 2]
+    assert len(rz.Animation({"a": BOX, "b": BOX}.values(), size=SIZE)) == 2
+    with pytest.raises(rz.RasterizerError, match=r"give list\(...\) of it"):
+        rz.Animation(map(growing, range(3)))
+
+
+def test_one_animation_saved_twice_sees_what_changed_in_between(tmp_path):
+    meshes, camera = [BOX, BOX], rz.Camera((2, 3, 9))
+    animation = rz.Animation(lambda t: meshes[round(t * 30)], camera, frames=2, size=SIZE)
+    animation.save(tmp_path / "%d.png")
+    meshes[1] = growing(0.2)
+    assert animation.save(tmp_path / "%d.png", resume=True) == (1, 1)
+    assert np.array_equal(rz.Frame(tmp_path / "1.png"), rz.render(meshes[1], camera, size=SIZE))
+
+
+def test_a_picture_that_changes_while_its_frame_is_drawn_is_not_kept(tmp_path, monkeypatch):
+    photo, encode = tmp_path / "photo.png", rz.Drawing.encode
+    Image.new("L", SIZE, 10).save(photo)
+
+    def encode_then_change(*args, **options):
+        data = encode(*args, **options)
+        Image.new("L", SIZE, 200).save(photo)
+        return data
+
+    monkeypatch.setattr(rz.Drawing, "encode", encode_then_change)
+    for _ in range(2):
+        assert rz.Animation(BOX, over=[photo]).save(tmp_path / "%d.png", resume=True) == (1, 0)
+    assert rz.Frame(tmp_path / "0.png").pixels[0, 0, 0] == 200
+
+
+def test_frames_that_other_processes_drew_are_kept(tmp_path):
+    animation = rz.Animation(rz.Object(BOX, values=range(8)), motion=rz.Turntable(0.1), size=SIZE)
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        animation.save(tmp_path / "%d.png", executor=pool)
+    assert animation.save(tmp_path / "%d.png", resume=True) == (0, 3)
+
+
+@pytest.mark.parametrize("given", [np.zeros((8, 12, 3), np.uint8), "frame.png", []])
+@pytest.mark.parametrize("name", ["a.gif", "%d.png"])
+def test_one_picture_or_none_is_no_animation(tmp_path, given, name):
+    with pytest.raises(rz.RasterizerError, match=r"not one picture|no pictures"):
+        rz.save_frames(given, tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
+def test_drawings_are_numbered_as_lines_and_leftovers_are_named(tmp_path, caplog):
+    drawings = [rz.trace(growing(n), size=SIZE) for n in range(3)]
+    rz.save_frames(drawings, tmp_path / "%d.svg")
+    assert rz.save_frames(drawings[:2], tmp_path / "%d.svg") == (2, 0)
+    assert [(tmp_path / f"{n}.svg").read_text() for n in range(3)] == [d.svg() for d in drawings]
+    assert "2.svg: not frames of this run" in caplog.text

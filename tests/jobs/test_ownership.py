@@ -1,5 +1,6 @@
 """Names that we choose replace only our own files, and nothing is deleted unasked."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -153,3 +154,27 @@ def test_a_stamp_that_an_earlier_release_wrote_is_still_ours():
     run("render ship --turntable 2 --format svg")
     assert list(contents()) == ["ship_0000.svg", "ship_0001.svg"]
     assert contents()["ship_0000.svg"] != RELEASED
+
+
+def test_frames_go_round_files_that_the_disk_lists_in_another_case(monkeypatch):
+    Path("a/crate_0001.png").write_text("texture")
+    listdir = os.listdir
+    with monkeypatch.context() as patch:  # As on Windows, where either spelling opens the file.
+        patch.setattr(os, "listdir", lambda folder: [name.upper() for name in listdir(folder)])
+        assert "crate.obj_%04d.png" in run("render a/crate.obj --turntable 2 -o a").stdout
+    assert Path("a/crate_0001.png").read_text() == "texture"
+
+
+def test_pruned_frames_take_their_buffers_but_not_a_users():
+    run("render a/crate.obj --turntable 3 --buffers")
+    Path("output/crate_0002.npz").write_text("mine")
+    run("render a/crate.obj --turntable 3 --frames 1 --prune -o output/crate_%04d.png")
+    assert list(contents()) == ["crate_0000.npz", "crate_0000.png", "crate_0002.npz"]
+
+
+@pytest.mark.parametrize(("series", "stem"), [("step_%d.obj", "step"), ("%d.obj", "frame")])
+def test_frames_of_numbered_models_are_named_after_them(series, stem):
+    for n in range(2):
+        Path(series % n).write_text(TRIANGLE.format(n))
+    run(f"render {series}")
+    assert list(contents()) == [f"{stem}_0000.png", f"{stem}_0001.png"]
