@@ -4,8 +4,11 @@ PrusaSlicer lists an object's volumes as ranges of its triangles. Bambu Studio a
 them components, and list those as parts. Cura marks the objects themselves.
 """
 
+import logging
+import re
 from typing import NamedTuple
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
 
 import numpy as np
 
@@ -19,6 +22,28 @@ _CURA_HELPERS = ("anti_overhang_mesh", "support_mesh", "cutting_mesh", "infill_m
 class Role(NamedTuple):
     printed: bool
     name: str  # Empty for an object's only printed volume, which needs no name of its own.
+
+
+def project_objects(xml: bytes, source: object) -> dict[str, Element]:
+    """What a project file says of each object, by its id.
+
+    Slicers write this file by hand. They use prefixes that they never declare, as for embossed
+    text, so it is parsed without namespaces; and a name may hold a bare & or <.
+    """
+
+    def escaped(value: re.Match[bytes]) -> bytes:
+        return re.sub(rb"&(?!#?\w+;)", b"&amp;", value[0]).replace(b"<", b"&lt;")
+
+    parser, builder = expat.ParserCreate(), TreeBuilder()
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    try:
+        parser.Parse(re.sub(rb'="[^"]*"', escaped, xml), True)
+    except expat.ExpatError as error:
+        logging.getLogger("rasterizer").warning(
+            "%s: its slicer's settings are damaged, so modifiers may show (%s)", source, error
+        )
+        return {}
+    return {tag.get("id", ""): tag for tag in builder.close().iterfind("object")}
 
 
 def name_of(settings: Element | None) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
+from urllib.parse import unquote
 from xml.etree.ElementTree import Element, fromstring
 from zipfile import ZipFile
 
@@ -37,10 +38,10 @@ class _Object(NamedTuple):
 def read(file: BinaryIO, path: Path | None) -> Mesh:
     with decoding("3MF"), ZipFile(file) as archive:
         wanted = (".model", "_rels/.rels", *slicers.PROJECT_FILES)
-        members = {
+        members = {  # Beside a file that it packs, macOS adds notes under "._" and the same name.
             name: member
             for member in archive.infolist()
-            if (name := _part(member.filename)).endswith(wanted)
+            if (name := _part(member.filename)).endswith(wanted) and "/._" not in name
         }
         limits.check_file_size(sum(member.file_size for member in members.values()))
         root = _ROOT
@@ -48,12 +49,9 @@ def read(file: BinaryIO, path: Path | None) -> Mesh:
             for link in fromstring(archive.read(index)):
                 if link.get("Type", "").endswith("/3dmodel"):
                     root = _part(link.attrib["Target"])
-        project = {
-            tag.get("id", ""): tag
-            for name in slicers.PROJECT_FILES
-            if name in members
-            for tag in fromstring(archive.read(members[name])).iterfind("object")
-        }
+        project: dict[str, Element] = {}
+        for name in filter(members.__contains__, slicers.PROJECT_FILES):
+            project |= slicers.project_objects(archive.read(members[name]), path or "3MF")
         objects: dict[_Key, _Object] = {}
         unit = "millimeter"
         for name in (name for name in members if name.endswith(".model")):
@@ -72,7 +70,7 @@ def read(file: BinaryIO, path: Path | None) -> Mesh:
 
 
 def _part(path: str) -> str:
-    return path.replace("\\", "/").strip("/").lower()
+    return unquote(path).replace("\\", "/").strip("/").lower()
 
 
 def _warn_of_extensions(model: Element, xml: bytes, path: Path | None) -> None:

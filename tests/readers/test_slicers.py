@@ -1,5 +1,8 @@
 """3MF as slicers write it."""
 
+from io import BytesIO
+from zipfile import ZipFile
+
 import pytest
 from model_files import load, threemf
 
@@ -63,3 +66,26 @@ def test_an_unknown_required_extension_is_named(tmp_path, caplog):
     start = '<model xmlns:d="urn:displacement" requiredextensions="d" '
     load(tmp_path, "a.3mf", threemf(edit=lambda xml: xml.replace("<model ", start)))
     assert "'urn:displacement', which is not supported" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["R&D <1>", "R&amp;D &lt;1&#62;"])
+def test_embossed_text_and_names_that_are_not_escaped(tmp_path, name):
+    text = f'<volume firstid="0" lastid="1">{notes(name="A")}<slic3rpe:text text="A"/></volume>'
+    zone = f'<volume firstid="2" lastid="5">{notes(modifier=1)}</volume>'
+    project = f'<config><object id="1">{notes(name=name)}{text}{zone}</object></config>'
+    mesh = load(tmp_path, "a.3mf", threemf(files=[("Metadata/Slic3r_PE_model.config", project)]))
+    assert (mesh.parts, mesh.face_count) == (("R&D <1>",), 2)
+
+
+def test_the_model_outlives_damaged_settings_and_the_notes_of_macos(tmp_path, caplog):
+    files = [("Metadata/model_settings.config", "<config><ob"), ("__MACOSX/3D/._a.model", "\0\5")]
+    assert load(tmp_path, "a.3mf", threemf(files=files)).face_count == 6
+    assert "modifiers may show" in caplog.text
+
+
+def test_a_part_is_found_by_its_address(tmp_path):
+    with ZipFile(BytesIO(threemf())) as plain, ZipFile(data := BytesIO(), "w") as renamed:
+        renamed.writestr("3D/my part.model", plain.read("3D/3dmodel.model"))
+        link = '<Relationship Type="x/3dmodel" Target="/3D/my%20part.model"/>'
+        renamed.writestr("_rels/.rels", f"<Relationships>{link}</Relationships>")
+    assert load(tmp_path, "a.3mf", data.getvalue()).face_count == 6
