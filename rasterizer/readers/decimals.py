@@ -94,8 +94,9 @@ def decimal(text: U8, start: int, powers: F64x2) -> tuple[float, int]:
         power, i = whole(text, first)
         exponent += -power if byte == MINUS else power
         valid &= i > first
-    # Old Windows programs print 1.#INF, which is not 1 and a comment.
-    if not valid & ends_word(at(text, i)) or (i == fraction) & (at(text, i) == HASH):
+    if (i == fraction) & (at(text, i) == HASH):
+        value, i = np.nan, i + 1  # Old Windows programs print 1.#QNAN: it is not 1 and a comment.
+    elif not valid & ends_word(at(text, i)):
         value = np.nan if at(text, first) | LOWER == _N else np.inf
     elif (exponent < _LOWEST) | (exponent > _HIGHEST):
         value = np.nan

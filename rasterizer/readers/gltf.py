@@ -82,15 +82,23 @@ def _parsed(content: bytes) -> Tree:
     return tree
 
 
-def _shown(tree: Tree) -> Iterator[tuple[Tree, F64x2]]:
-    """Each visible node of the scene that has a mesh, and its `world_from_local`."""
+def _shown(tree: Tree) -> Iterator[tuple[Tree, str, F64x2]]:
+    """Each visible node of the scene that has a mesh, its part's name and its `world_from_local`.
+
+    What has no name takes that of the group round it: gltfpack puts each mesh below its own node.
+    """
     if not tree.get("scenes"):  # A library of meshes.
-        yield from (({"mesh": index}, IDENTITY) for index in range(len(tree.get("meshes", ()))))
+        for index, mesh in enumerate(tree.get("meshes", ())):
+            yield {"mesh": index}, str(mesh.get("name", "")), IDENTITY
         return
     roots = tree["scenes"][tree.get("scene", 0)].get("nodes", [])
+    groups: dict[int, str] = {}
     for index, matrix, visible in gltf_nodes.walk(tree, roots):
-        if visible and "mesh" in (node := tree["nodes"][index]):
-            yield node, matrix
+        node, group = tree["nodes"][index], groups.get(index, "")
+        groups |= dict.fromkeys(node.get("children", ()), node.get("name") or group)
+        if visible and "mesh" in node:
+            name = node.get("name") or tree["meshes"][node["mesh"]].get("name") or group
+            yield node, str(name), matrix
 
 
 def _instances(tree: Tree, data: Data) -> list[Instance]:
@@ -117,16 +125,15 @@ def _instances(tree: Tree, data: Data) -> list[Instance]:
         return whole
 
     instances, count = [], 0
-    for node, matrix in _shown(tree):
+    for node, name, matrix in _shown(tree):
         mesh = tree["meshes"][node["mesh"]]
-        names = (str(node.get("name") or mesh.get("name", "")),)
         weights = tuple(node.get("weights") or mesh.get("weights", ()))
         places = gltf_nodes.copies(node, matrix, data)
         for group, (first, *_) in enumerate(meshes[node["mesh"]]):
             skin = node.get("skin") if "JOINTS_0" in first["attributes"] else None
             shape = geometry(node["mesh"], group, weights, skin)
             # Joints place a skinned mesh, and its own node does not.
-            instances.append(Instance(names, shape, places if skin is None else IDENTITY))
+            instances.append(Instance((name,), shape, places if skin is None else IDENTITY))
             limits.check_instances(count := count + instances[-1].copies)
     return instances
 

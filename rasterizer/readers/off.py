@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
+
 from rasterizer import limits
 from rasterizer.errors import RasterizerError
 from rasterizer.mesh.mesh import Mesh
@@ -35,9 +37,11 @@ def read(file: BinaryIO, path: Path | None) -> Mesh:
     if len(table) - vertices - faces not in (0, edges):  # A few programs list the edges too.
         line = int(table.lines[vertices + faces])
         raise RasterizerError(f"it holds more than the {claim} of its header", line=line)
-    xyz, polygons = table[:vertices].coordinates(), table[vertices : vertices + faces]
+    points, polygons = table[:vertices], table[vertices : vertices + faces]
+    is_flat = (points.stops - points.starts == 2).all()
+    xyz = np.pad(points.coordinates(2), [(0, 0), (0, 1)]) if is_flat else points.coordinates()
     sizes = polygons.counts()
     indices = polygons.skip(1).indices(sizes, vertices)
     lines = table.lines
-    del table, polygons
+    del table, points, polygons
     return build(xyz, indices, sizes, line_of_vertex=lines.item)

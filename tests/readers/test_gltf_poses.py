@@ -162,3 +162,18 @@ def test_meshopt(file, mode):
     layouts[0]["filter"] = "QUATERNION"
     with pytest.raises(rz.RasterizerError, match="cannot have a stride of 12"):
         file.load(name)
+
+
+def test_a_mesh_with_no_name_takes_that_of_its_group(tmp_path):
+    file = File(tmp_path)
+    file.mesh.pop("name", None)
+    file.tree["scenes"] = [{"nodes": [0]}]
+    file.tree["nodes"] = [
+        {"name": "car", "children": [1, 3]},
+        {"name": "wheel", "children": [2], "translation": [9, 0, 0]},
+        {"mesh": 0},
+        {"mesh": 0},
+    ]
+    mesh = file.load()
+    assert mesh.parts == ("wheel", "car")
+    assert mesh.select("wheel").bounds[0, 0] == 9

@@ -38,6 +38,11 @@ def test_ply_with_no_z(tmp_path, format):
     assert load(tmp_path, "a.ply", content).vertices.tolist() == [[1, 2, 0], [3, 4, 0]]
 
 
+def test_off_with_no_z(tmp_path):
+    mesh = load(tmp_path, "a.off", "OFF\n3 1 0\n1 2\n3 4\n5 7\n3 0 1 2\n")
+    assert mesh.vertices[mesh.faces].tolist() == [[[1, 2, 0], [3, 4, 0], [5, 7, 0]]]
+
+
 def test_obj_with_no_z(tmp_path, caplog):
     assert load(tmp_path, "a.obj", "v1 2\n" * 99 + "v 3 4").vertices.tolist() == [
         [1, 2, 0],
@@ -54,6 +59,8 @@ def test_obj_with_no_z(tmp_path, caplog):
             for format in PLY_FORMATS
         ),
         ("a.obj", "v 1 2 3\nv -nan(ind) NaN 1.#QNAN\nv 4 5 6\n"),
+        ("a.obj", "v 1 2 3\nv 1.#QNAN0 -1.#IND00 1.#QNAN0\nv 4 5 6\n"),
+        ("a.off", "OFF\n3 0 0\n1 2 3\n1.#QNAN -1.#IND 1.#QNAN\n4 5 6\n"),
         ("a.off", "OFF\n3 0 0\n1 2 3\n-nan 0 0\n4 5 6\n"),
     ],
 )
