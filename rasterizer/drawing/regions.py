@@ -26,7 +26,7 @@ from rasterizer.scene.style import NO_INK, Pen
 
 # Lines are cut on a grid with this many steps to a pixel. Whole numbers are the same everywhere.
 _STEPS = 256
-_MOST_LINES = 500_000
+_MOST_LINES = 200_000  # Where they all cross, as in hair, this many take minutes.
 
 
 class Region(NamedTuple):
