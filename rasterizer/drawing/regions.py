@@ -7,8 +7,8 @@ the window into cells, one point tells each cell's colour, and the cells of a co
 import logging
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -22,11 +22,12 @@ from rasterizer.drawing.spans import flat_spans
 from rasterizer.errors import RasterizerError
 from rasterizer.jit.arrays import F64x2
 from rasterizer.mesh.derived import derived
-from rasterizer.scene.style import NO_INK, Pen
+from rasterizer.scene.style import NO_INK, Pen, Style
 
 # Lines are cut on a grid with this many steps to a pixel. Whole numbers are the same everywhere.
 _STEPS = 256
 _MOST_LINES = 200_000  # Where they all cross, as in hair, this many take minutes.
+_warned: WeakValueDictionary[int, Style] = WeakValueDictionary()
 
 
 class Region(NamedTuple):
@@ -43,7 +44,7 @@ class Region(NamedTuple):
 def regions_of(artwork: Artwork) -> list[Region]:
     """A region for each colour of fill that shows. They lie under all lines."""
     if any(solid.lit is not None for solid in artwork.solids):
-        _say_unshaded()
+        _say_unshaded(artwork.style)
     rings: dict[RGBA, list[F64x2]] = defaultdict(list)
     for solid in artwork.solids:
         for color, shape in _shapes(solid):
@@ -51,12 +52,11 @@ def regions_of(artwork: Artwork) -> list[Region]:
     return [Region(color, own) for color, own in rings.items() if own]
 
 
-@cache
-def _say_unshaded() -> None:
-    """Once is enough for the frames of an animation, or a batch."""
-    logging.getLogger("rasterizer").warning(
-        "shading is for pixels only: this format's fill is flat"
-    )
+def _say_unshaded(style: Style) -> None:
+    """Once is enough for the frames of an animation or a batch, which share their style."""
+    if _warned.get(id(style)) is not style:
+        _warned[id(style)] = style
+        logging.getLogger("rasterizer").warning("shading is for pixels only: here the fill is flat")
 
 
 def _shapes(solid: Solid) -> Iterator[tuple[RGBA, Any]]:

@@ -21,8 +21,7 @@ from rasterizer.jit.arrays import F64, I64, U8, U32, F64x2, I32x2
 from rasterizer.jit.recycling import Recycler
 from rasterizer.raster import strokes, tinting
 from rasterizer.raster.blending import GROUP, STRIP, Band
-from rasterizer.raster.filling import filler
-from rasterizer.raster.strokes import BLEND, INK
+from rasterizer.raster.runs import BLEND, INK, draw_runs
 from rasterizer.readers.images import Pixels
 from rasterizer.scene.style import Pen
 
@@ -58,7 +57,11 @@ def paint(artwork: Artwork, backdrop: Pixels | None, threads: int) -> Pixels:
             *box, plane_width, width, last, background, columns.view(np.uint8), columns, pixels
         )
 
-    steps: list[Step] = [filler(solid, style.antialias, threads) for solid in artwork.solids]
+    steps: list[Step] = []
+    if artwork.solids:  # A plain picture does not wait for these modules.
+        from rasterizer.raster.filling import filler
+
+        steps += [filler(solid, style.antialias, threads) for solid in artwork.solids]
     shared, tint_planes = False, tinting.planes_for(len(plane)) if artwork.tints else None
     for spans, shades, colors in layers_of(artwork, on_background=backdrop is None):
         runs = _Runs(*spans[:2], shades, spans.starts, *_pen_arrays(spans.pens), style.antialias)
@@ -97,7 +100,7 @@ class _Runs(NamedTuple):
 
 
 def _draw(runs: _Runs, band: Band, cleared: int) -> int:
-    strokes.draw_runs(*runs, band, cleared, _scratch(), INK | BLEND)
+    draw_runs(*runs, band, cleared, _scratch(), INK | BLEND)
     return band.last_row
 
 
@@ -121,7 +124,7 @@ def _inked(runs: _Runs, whole: Band, threads: int) -> U32:
         band, scratch = whole._replace(ink=plane.view(np.uint8), columns=plane), _scratch()
         for chunk in chunks:
             some = runs._replace(starts=np.array(chunk, np.int64))
-            strokes.draw_runs(*some, band, band.last_row, scratch, INK)
+            draw_runs(*some, band, band.last_row, scratch, INK)
 
     threading.spread(ink, planes, workers)
     return planes
@@ -133,7 +136,7 @@ def _merge(runs: _Runs, top: int, planes: U32, band: Band, cleared: int) -> int:
     ink = own.view(np.uint8)
     for other in others:
         np.maximum(ink, other.view(np.uint8), out=ink)
-    strokes.draw_runs(*runs, band._replace(ink=ink, columns=own), cleared, _scratch(), BLEND)
+    draw_runs(*runs, band._replace(ink=ink, columns=own), cleared, _scratch(), BLEND)
     return band.last_row
 
 

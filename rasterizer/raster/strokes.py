@@ -15,18 +15,12 @@ import numpy as np
 
 from rasterizer.jit.arrays import (
     F64,
-    I64,
-    U8,
-    U32,
     F32Out,
     F64Out,
-    F64x2,
     I16Out,
     I32Out,
-    I32x2,
-    U8Out,
 )
-from rasterizer.jit.decorators import helper, kernel
+from rasterizer.jit.decorators import helper
 from rasterizer.jit.simd import (
     Simd,
     bits,
@@ -40,13 +34,12 @@ from rasterizer.jit.simd import (
     vmin,
     vsqrt,
 )
-from rasterizer.raster.blending import STRIP, Band, blend, clear
+from rasterizer.raster.blending import STRIP, Band
 
 f32 = np.float32
 
 SPANS = 16
 BLOCK = 256
-INK, BLEND = 1, 2
 _PATCH = 8
 # Up to this width, distances are 16-bit and a line's end is an octagon within 0.1 px of a circle.
 _THIN = 2.0
@@ -114,16 +107,6 @@ def _stamp(scratch: Scratch, lane: int, thin: bool) -> Simd:
 
 
 @helper
-def _lay(plane: U8Out, place: int, patch: Simd, span: int) -> None:
-    store(plane, place, vmax(patch, load(plane, place, 32)))
-
-
-@helper
-def _run_color(color: int, place: int) -> int:
-    return color
-
-
-@helper
 def _keep(scratch: Scratch, term: int, values: Simd) -> None:
     store(scratch.terms, term, values)
     whole = (vmin(vmax(values, -16000.0), 16000.0) + _WHOLE) - _WHOLE
@@ -153,7 +136,7 @@ def walk(
 ) -> tuple[Simd, Simd, Simd, Simd]:
     """Ink up to SPANS gathered spans. Returns the left, top, right and bottom that each touched.
 
-    `lay` puts a patch into `planes`, as `_lay` does.
+    `lay` puts a patch into `planes`, given its place and its span's place in the block.
     """
     x, half_x, run = _axis(scratch.ends, at)
     y, half_y, rise = _axis(scratch.ends, at + 2 * BLOCK)
@@ -228,65 +211,3 @@ def walk(
         fresh = column > last
         row = select(fresh, row + STRIP, row)
     return _floor(left) + 1, top, _floor(right) + _PATCH, bottom + 1
-
-
-@helper
-def gather(
-    points: F64x2,
-    pairs: I32x2,
-    shades: U8,
-    pair: int,
-    above: float,
-    under: float,
-    ends: F64Out,
-    count: int,
-) -> int:
-    """Put a span after `count` others, and say whether it reaches the rows between these two."""
-    i, j = np.uint32(pairs[pair, 0]), np.uint32(pairs[pair, 1])
-    a, b = points[i, 1], points[j, 1]
-    at = np.uint32(count)
-    ends[at], ends[at + BLOCK] = points[i, 0], points[j, 0]
-    ends[at + 2 * BLOCK], ends[at + 3 * BLOCK] = a, b
-    ends[at + 4 * BLOCK] = shades[pair] if len(shades) else 255
-    return int(max(a, b) > above) & int(min(a, b) < under)
-
-
-@kernel
-def draw_runs(
-    points: F64x2,
-    pairs: I32x2,
-    shades: U8,
-    starts: I64,
-    colors: U32,
-    widths: F64,
-    antialias: bool,
-    band: Band,
-    cleared: int,
-    scratch: Scratch,
-    stages: int,
-) -> None:
-    """Draw each run of pairs with its colour and width. `shades`, unless empty, dims each pair.
-
-    The band's rows from `cleared` on get the background first. With INK alone for `stages`, the ink
-    stays in the plane; with BLEND alone, the plane holds it already.
-    """
-    for run in range(len(starts) - 1):
-        width = float(widths[run])
-        above, under = band.top - width / 2 - 4, band.bottom + width / 2 + 4
-        left, top, right, bottom = band.right, band.bottom, 0, 0
-        pair, stop = int(starts[run]), int(starts[run + 1])
-        if not stages & INK:
-            left, top, right, bottom, pair = band.left, band.top, band.right, band.bottom, stop
-        while pair < stop and band.left < band.right and band.top < band.bottom:
-            count = 0
-            while pair < stop and count < BLOCK:
-                count += gather(points, pairs, shades, pair, above, under, scratch.ends, count)
-                pair += 1
-            for first in range(0, count, SPANS):
-                box = walk(scratch, first, count - first, width, antialias, band, _lay, band.ink)
-                for lane in range(min(SPANS, count - first)):
-                    left, top = min(left, int(box[0][lane])), min(top, int(box[1][lane]))
-                    right, bottom = max(right, int(box[2][lane])), max(bottom, int(box[3][lane]))
-        if stages & BLEND:
-            cleared = blend(band, cleared, (left, top, right, bottom), _run_color, int(colors[run]))
-    clear(band, cleared, band.last_row)

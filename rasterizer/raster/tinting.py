@@ -13,7 +13,8 @@ from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.recycling import Recycler
 from rasterizer.jit.simd import Simd, load, select, store, vmax
 from rasterizer.raster.blending import GROUP, STRIP, Band, blend, clear
-from rasterizer.raster.strokes import BLOCK, SPANS, Scratch, gather, walk
+from rasterizer.raster.runs import ink_run
+from rasterizer.raster.strokes import BLOCK, Scratch
 
 _planes = Recycler(np.uint32)
 
@@ -42,7 +43,14 @@ def tints_from(band: Band, planes: U32Out, column: int) -> Tints:
 
 
 @helper
-def _lay(tints: Tints, place: int, patch: Simd, span: int) -> None:
+def _note(planes: tuple[Tints, U32], span: int, pair: int, depth: float) -> None:
+    tints, given = planes
+    tints.span_colors[span], tints.span_depths[span] = given[pair], depth
+
+
+@helper
+def _lay(planes: tuple[Tints, U32], place: int, patch: Simd, span: int) -> None:
+    tints = planes[0]
     ink, depths = load(tints.ink, place, 32), load(tints.depths, place, 32)
     wins = (patch > ink) | (patch >= ink) & (depths < tints.span_depths[span])
     store(tints.ink, place, vmax(patch, ink))
@@ -70,28 +78,12 @@ def draw_tinted_runs(
     band: Band,
     cleared: int,
     scratch: Scratch,
-    span_colors: U32,
+    given: U32,
     tints: Tints,
 ) -> None:
-    """As `draw_runs`. Of a run's colour, only the alpha is used."""
+    """As `draw_runs`. Of a run's colour, only the alpha is used: each pair's is `given`."""
     for run in range(len(starts) - 1):
-        width = float(widths[run])
-        above, under = band.top - width / 2 - 4, band.bottom + width / 2 + 4
-        left, top, right, bottom = band.right, band.bottom, 0, 0
-        pair, stop = int(starts[run]), int(starts[run + 1])
-        while pair < stop and band.left < band.right and band.top < band.bottom:
-            count = 0
-            while pair < stop and count < BLOCK:
-                tints.span_colors[count] = span_colors[pair]
-                tints.span_depths[count] = points[pairs[pair, 0], 2] + points[pairs[pair, 1], 2]
-                count += gather(points, pairs, shades, pair, above, under, scratch.ends, count)
-                pair += 1
-            for first in range(0, count, SPANS):
-                box = walk(scratch, first, count - first, width, antialias, band, _lay, tints)
-                for lane in range(min(SPANS, count - first)):
-                    left, top = min(left, int(box[0][lane])), min(top, int(box[1][lane]))
-                    right, bottom = max(right, int(box[2][lane])), max(bottom, int(box[3][lane]))
-        cleared = blend(
-            band, cleared, (left, top, right, bottom), _colors, (tints, colors[run] & 0xFF000000)
-        )
+        own = int(starts[run]), int(starts[run + 1]), float(widths[run]), antialias
+        box = ink_run((points, pairs, shades), own, band, scratch, _note, _lay, (tints, given))
+        cleared = blend(band, cleared, box, _colors, (tints, colors[run] & 0xFF000000))
     clear(band, cleared, band.last_row)

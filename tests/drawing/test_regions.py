@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from pixel_rays import CAMERAS, crossing_boxes
 
 import rasterizer as rz
-from rasterizer.drawing import regions
 from rasterizer.drawing.regions import regions_of
 from rasterizer.pipeline.merging import merged
 
@@ -80,7 +79,7 @@ def test_an_svg_of_two_views_looks_like_its_pixels():
 
 
 def test_a_vector_format_says_once_that_it_is_not_shaded(caplog):
-    regions._say_unshaded.cache_clear()
-    flat, *lit = (rz.trace(rz.box(), None, rz.Style(fill="red", shading=s)) for s in (0, 1, 1))
+    plain, shaded = rz.Style(fill="red"), rz.Style(fill="red", shading=True)
+    flat, *lit = (rz.trace(rz.box(), None, style) for style in (plain, shaded, shaded))
     assert flat.svg() == lit[0].svg() == lit[1].svg()
     assert caplog.text.count("shading is for pixels only") == 1
