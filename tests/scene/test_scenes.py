@@ -148,7 +148,7 @@ def test_rendering_a_mesh_does_not_keep_it_alive():
     ("call", "message"),
     [
         (lambda: rz.Scene(CLOUD), "list of objects"),
-        (lambda: rz.render("ship.obj"), "expected a Mesh"),
+        (lambda: rz.Object("ship.obj"), "expected a Mesh"),
         (lambda: rz.render(CLOUD, rz.Style()), "camera must be"),
         (lambda: rz.render(CLOUD, None, "dark"), "style must be"),
         (lambda: rz.Object(CLOUD, scale=(1, 0, 1)), "scale must not be 0"),
