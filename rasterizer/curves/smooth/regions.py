@@ -20,7 +20,7 @@ from rasterizer.mesh.triangulation import triangulated
 _FEWEST_PLEATED, _FEWEST, _FEWEST_IN_ALL, _MANY = 200, 500, 1200, 4000
 _FEWEST_IN_A_PLANE = 6
 # Shares of a region's triangles.
-_PLEATED_SHARE, _STEEP_SHARE, _CHANCE_SHARE = 0.06, 0.25, 0.1
+_PLEATED_SHARE, _THREAD_SHARE, _STEEP_SHARE, _CHANCE_SHARE = 0.06, 0.17, 0.25, 0.1
 # Shares of a shell's area. Fillets add up to much of a CAD part, and a scan may stand on a plinth.
 _MAIN_SHARE, _SCANNED_SHARE, _ISLAND_SHARE = 0.66, 0.25, 0.01
 _LONG_PLEAT = 0.05  # Of the scale.
@@ -59,12 +59,12 @@ def regions_of(mesh: Mesh) -> Regions | None:
         return None
     sides = np.flatnonzero(twins > np.arange(len(twins), dtype=np.int32))
     a, b = sides // 3, twins[sides] // 3
-    # Where the faces of a solid can be recovered, even a shell of only tori is a CAD model's.
-    modelled = np.zeros(shells.max() + 1, np.bool_)
+    blended = np.zeros(len(triangles), np.bool_)
     if len(tangents := boundaries_of(mesh).tangents):
         keys = edge_keys(np.column_stack([ends[sides] for ends in sides_of(triangles)]))
-        modelled[shells[a[np.isin(keys, edge_keys(unpacked(tangents)))]]] = True
-    if not (organic := _organic(facets, shells, modelled[shells], a, b)).any():
+        found = np.isin(keys, edge_keys(unpacked(tangents)))
+        blended[a[found]] = blended[b[found]] = True
+    if not (organic := _organic(facets, shells, blended, a, b)).any():
         return None
 
     chosen = np.flatnonzero(organic)
@@ -101,8 +101,12 @@ def _may_be_organic(facets: Facets, shells: I64) -> bool:
     return bool(facets.curved.sum() >= _FEWEST_IN_ALL and (curved > _SCANNED_SHARE * whole).any())
 
 
-def _organic(facets: Facets, shells: I64, modelled: Mask, a: I64, b: I32) -> Mask:
-    """Triangle a[k] is beside b[k], and `shells` labels the connected components."""
+def _organic(facets: Facets, shells: I64, blended: Mask, a: I64, b: I32) -> Mask:
+    """Triangle a[k] is beside b[k], and `shells` labels the connected components.
+
+    `blended` triangles lie on a tangent edge. That shows their shell to be a CAD model's, even if
+    it is all tori, and only a scan that is set on it or a thread that is cut in it is organic.
+    """
 
     def patches(among: Mask) -> tuple[I64, list[F64]]:
         """Connected patches, and the triangles, area, halves, steep and pleated ones of each."""
@@ -111,19 +115,22 @@ def _organic(facets: Facets, shells: I64, modelled: Mask, a: I64, b: I32) -> Mas
         values = among, facets.areas, facets.halves, facets.steep, facets.pleated
         return labels, [np.asarray(np.bincount(labels, some), np.float64) for some in values]
 
-    def of_shells(labels: I64, areas: F64) -> F64:
+    def of_shells(labels: I64, values: F64 | Mask) -> F64:
         """For each patch, the sum of these over its shell."""
         totals = np.empty(labels.max() + 1)
-        totals[labels] = np.bincount(shells, areas)[shells]
+        totals[labels] = np.bincount(shells, values)[shells]
         return totals
 
     labels, (counts, areas, halves, steep, pleated) = patches(facets.curved)
+    modelled = of_shells(labels, blended) > 0
     scanned = (counts >= 2 * _MANY) & (halves < _CHANCE_SHARE * counts)
+    scanned &= (np.bincount(labels, blended) == 0) & (pleated < _PLEATED_SHARE * counts)
     main = areas > np.where(scanned, _SCANNED_SHARE, _MAIN_SHARE) * of_shells(labels, facets.areas)
     main &= (counts >= _MANY) | (counts >= _FEWEST) & (steep < _STEEP_SHARE * counts)
-    main &= scanned | (np.bincount(labels, modelled) == 0)
+    main &= scanned | ~modelled
     main &= counts[main].sum() >= _FEWEST_IN_ALL
-    core = (main | (counts >= _FEWEST_PLEATED) & (pleated > _PLEATED_SHARE * counts))[labels]
+    twisted = pleated > np.where(modelled, _THREAD_SHARE, _PLEATED_SHARE) * counts
+    core = (main | twisted & (counts >= _FEWEST_PLEATED))[labels]
     if not core.any():
         return np.asarray(core)
 

@@ -2,6 +2,7 @@
 
 from rasterizer.camera.projection import Projection
 from rasterizer.curves.pens import Curves
+from rasterizer.curves.segments import Kind
 from rasterizer.curves.smooth.regions import regions_of
 from rasterizer.mesh.derived import derived
 from rasterizer.projection.screen import Runs, Screen
@@ -21,6 +22,9 @@ def tidied(
     unseen: Runs,
 ) -> tuple[Runs, Runs]:
     """The visible and the hidden spans that are worth drawing. Cuts add points to the screen."""
+    kinds = curves.segments.kinds
+    if not len(kinds) or (kinds.strides == (0,) and kinds.item(0) == Kind.EDGE):
+        return seen, unseen  # A plain wireframe need not even look up its style.
     if not (organic := _organic_groups(scene.packing, style)):
         return seen, unseen
     from rasterizer.curves.smooth.restroking import restroked
