@@ -86,12 +86,7 @@ def _calibrated(settings: Settings) -> Camera:
     distortion = _flat("dist", settings["dist"]) if "dist" in settings else None
     try:
         camera = Camera.from_opencv(
-            *(
-                [numbers[i : i + 3] for i in range(0, len(numbers), 3)]
-                for numbers in (matrix, rotation, shift)
-            ),
-            distortion,
-            **picked(settings, "viewport"),
+            matrix, rotation, shift, distortion, **picked(settings, "viewport")
         )
     except RasterizerError as error:
         name, _, rest = error.cause.partition(" ")

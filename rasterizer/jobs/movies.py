@@ -26,11 +26,10 @@ Source = Callable[[int, int], tuple[list[RGBA], Pixels]]
 def save_movie(
     frames: Frames, chosen: range, path: Path, workers: Workers, stamp: Stamp | None
 ) -> None:
-    over, format = frames.backdrop(chosen[0]), format_of(path)
+    over, plan = frames.backdrop(chosen[0]), format_of(path).plan
     background = rgba(frames.style.background)
     opaque = png.is_opaque(over.pixels) if over else background[3] == 255
     with _naming(path):
-        plan = getattr(format.writer, str(format.movie))
         movie: Movie = plan(frames.size, frames.fps, len(chosen), opaque, over and over.profile)
         frames = frames.restyled(movie.suited(frames.style, over is not None))
     write_movie(movie, partial(_drawn, frames, chosen), background, path, workers, stamp)

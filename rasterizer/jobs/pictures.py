@@ -47,8 +47,7 @@ def save_frames(
         report_strays([numbering.path(n) for n in present if n >= count] + alike)
         return Saved(count)
     frames = (draw(one) if isinstance(one, Drawing) else one for one in given)
-    format = format_of(path, MOVIES)
-    plan = getattr(format.writer, str(format.movie))
+    plan = format_of(path, MOVIES).plan
     # A file starts with its count, its palette and whether it is opaque, which only all the frames
     # can tell. So they wait on disk.
     with tempfile.TemporaryFile() as file:

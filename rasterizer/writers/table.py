@@ -50,6 +50,11 @@ class Format(NamedTuple):
     def writer(self) -> Any:
         return import_module(f"rasterizer.writers.{self.name}")
 
+    @property
+    def plan(self) -> Any:
+        """The subclass of `Movie`."""
+        return getattr(self.writer, str(self.movie))
+
     def commented(self, text: bytes) -> bytes:
         return self.comment % text if self.comment else bytes(self.writer.comment(text))
 
