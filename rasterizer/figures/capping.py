@@ -25,10 +25,11 @@ class Cut(NamedTuple):
     outline: Outline
     part: Hashable
     tolerance: float
+    folds: F64  # Those of its chords that lie in the cap of an earlier cut.
 
 
-def filled(cuts: Sequence[Cut], spacing: float | None, diagonal: float) -> list[tuple[F64, F64]]:
-    """Each cut's trapezoids and hatch lines. Where solids overlap, the smaller has the cap."""
+def filled(cuts: Sequence[Cut], spacing: float | None, diagonal: float) -> list[tuple[F64, ...]]:
+    """Each cut's trapezoids, hatch and folds. Where solids overlap, the smaller has the cap."""
     if not cuts:
         return []
     boxes = np.array([(c.outline.chords.min((0, 1)), c.outline.chords.max((0, 1))) for c in cuts])
@@ -54,7 +55,7 @@ def filled(cuts: Sequence[Cut], spacing: float | None, diagonal: float) -> list[
         sine, cosine = tf.sin_cos(_ANGLES[number] if number < len(_ANGLES) else number * _GOLDEN)
         lines = hatch_lines([o.turned(-sine, cosine) for o in own], step, 4 * cut.tolerance)
         hatches.append(turned(lines, sine, cosine))
-    return list(zip(caps, hatches, strict=True))
+    return list(zip(caps, hatches, (cut.folds for cut in cuts), strict=True))
 
 
 def _area(corners: F64) -> float:

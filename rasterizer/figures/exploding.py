@@ -3,13 +3,21 @@
 from collections.abc import Hashable
 from itertools import chain
 
+import numpy as np
+
 from rasterizer import checks
 from rasterizer.curves.posed import in_world, inverse_axes, summed
 from rasterizer.figures.arranging import Member, members_of, rearranged
 from rasterizer.figures.parting import Shape, parting_moves
-from rasterizer.figures.parts import check_parts, divided, is_one_part, owner_of, part_labels
+from rasterizer.figures.parts import (
+    before_cuts,
+    check_parts,
+    divided,
+    is_one_part,
+    owner_of,
+    part_labels,
+)
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.triangulation import triangulated
 from rasterizer.scene.scene import Scene, Subject
 
 
@@ -46,11 +54,13 @@ def exploded(subject: Subject, amount: float, *, seconds: float | None = None) -
         return scene
     shapes: list[list[Shape]] = [[] for _ in numbers]
     for member, part in chain.from_iterable(pieces):
-        if part >= 0:
-            shapes[part].append(
-                (in_world(member.mesh.vertices, member.pose), triangulated(member.mesh))
-            )
-    moves = parting_moves(shapes, "xyz".index(scene.up or "y")) * rate
+        if part >= 0 and not member.role:  # Half a screw goes where the whole one would.
+            vertices, triangles = before_cuts(member.mesh)
+            shapes[part].append((in_world(vertices, member.pose), triangles))
+    if not (bodied := [part for part, own in enumerate(shapes) if own]):
+        return scene
+    moves = np.zeros((len(shapes), 3))
+    moves[bodied] = parting_moves([*filter(None, shapes)], "xyz".index(scene.up or "y")) * rate
 
     def moved(member: Member, part: int) -> Member:
         if part < 0:

@@ -10,10 +10,15 @@ from numpy.typing import NDArray
 from rasterizer.errors import RasterizerError
 from rasterizer.figures.arranging import Member
 from rasterizer.figures.clipping import labels_of
+from rasterizer.figures.solids import solids_of
+from rasterizer.jit.arrays import I64, F64x2, I32x2
+from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.numbering import Elements
-from rasterizer.mesh.pieces import Each, Piece, piece_of, uncut
+from rasterizer.mesh.pieces import Each, Piece, cuts_of, piece_of, uncut, uncut_triangles
+from rasterizer.mesh.shells import faces_of
 from rasterizer.mesh.topology import ranges, starts_of
+from rasterizer.mesh.triangulation import triangulated
 from rasterizer.scene.coloring import division_of
 
 MOST_PARTS = 20_000
@@ -54,6 +59,29 @@ def divided(mesh: Mesh, labels: Each) -> dict[int, Mesh]:
         groups.append(np.split(order, np.searchsorted(some[order], used[1:])))
     pieces = (_selected(mesh, *chosen) for chosen in zip(*groups, strict=True))
     return dict(zip(used.tolist(), pieces, strict=True))
+
+
+def before_cuts(mesh: Mesh) -> tuple[F64x2, I32x2]:
+    """Its vertices and triangles, with each solid as it was before any section."""
+    triangles = triangulated(mesh)
+    if not (cuts_of(mesh) and len(triangles)):
+        return mesh.vertices, triangles
+    whole, sources = uncut_triangles(mesh, np.arange(len(triangles)))
+    labels, order, starts = _lumps(whole)
+    own = np.unique(labels[sources])
+    chosen = order[ranges(starts[own], starts[own + 1] - starts[own])]
+    used, corners = np.unique(triangulated(whole)[chosen].ravel(), return_inverse=True)
+    return whole.vertices[used], corners.reshape(-1, 3).astype(np.int32)
+
+
+@derived
+def _lumps(mesh: Mesh) -> tuple[I64, I64, I64]:
+    """A number that triangles of one solid and one named part share; the triangles in the order of
+    those; and where each number's start."""
+    keys = solids_of(mesh).labels.faces.astype(np.int64) << 32 | division_of(mesh, "part").faces
+    faces = faces_of(mesh, np.arange(len(triangulated(mesh))))
+    labels = np.unique(keys, return_inverse=True)[1][faces]
+    return labels, np.argsort(labels, kind="stable"), np.cumsum([0, *np.bincount(labels)])
 
 
 def check_parts(count: int) -> None:

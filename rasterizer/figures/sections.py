@@ -23,7 +23,7 @@ from rasterizer.figures.solids import solids_of
 from rasterizer.jit.arrays import F64, I64
 from rasterizer.limits import DEFAULT_SIZE
 from rasterizer.mesh.numbering import Elements
-from rasterizer.mesh.pieces import Each, Piece, cover_of, sections_of, uncut
+from rasterizer.mesh.pieces import Each, Piece, cover_of, cuts_of, sections_of, uncut
 from rasterizer.scene.coloring import division_of
 from rasterizer.scene.scene import Scene, Subject
 from rasterizer.transform import Vector
@@ -31,6 +31,7 @@ from rasterizer.transform import Vector
 _LOOKS: dict[str, dict[str, Any]] = {
     "cap": {"edges": "none", "dots": 0.0},  # The cut surface's own border is its outline.
     "hatch": {"edges": "all", "dots": 0.0, "hidden": "hide"},
+    "fold": {"edges": "all", "dots": 0.0},
 }
 
 
@@ -65,9 +66,8 @@ def section(
     sheet, members = _sheet(scene, plane, toward), members_of(scene)
     by_solid, replacements = is_one_part(members), []
     cuts: list[Cut] = []
-    capped: list[
-        tuple[int, list[int], int]
-    ] = []  # A member, its solids' first faces, its first cut.
+    # A member, the first faces of its solids, and its first cut.
+    capped: list[tuple[int, list[int], int]] = []
     for number, member in enumerate(members):
         mesh = member.mesh
         tolerance = blur_of(uncut(mesh)) * float(stretches(member.pose[None])[0])
@@ -81,7 +81,10 @@ def section(
         if not member.role and (outlines := _outlines(member, found, sheet, tolerance)):
             capped.append((number, list(outlines), len(cuts)))
             parts = labels_of(mesh).faces if by_solid else division_of(mesh, "part").faces
-            cuts += [Cut(o, (number, parts[face]), tolerance) for face, o in outlines.items()]
+            cuts += [
+                Cut(outline, (number, parts[face]), tolerance, folds)
+                for face, (outline, folds) in outlines.items()
+            ]
     check_parts(len(cuts))
     fills = filled(cuts, spacing, sheet.diagonal)
     for number, faces, first in capped:
@@ -129,19 +132,34 @@ def _way(scene: Scene, toward: Any, origin: Vector) -> Vector:
 
 def _outlines(
     member: Member, found: Clipped, sheet: _Sheet, tolerance: float
-) -> dict[int, Outline]:
-    """The outline of each closed solid that was cut, by its first face."""
-    solids, outlines = solids_of(member.mesh), {}
-    chords, labels = sheet.flat(in_world(found.ends, member.pose)), solids.labels.faces[found.faces]
+) -> dict[int, tuple[Outline, F64]]:
+    """The outline and the folds of each closed solid that was cut, by its first face."""
+    mesh, outlines = member.mesh, {}
+    again = cuts_of(mesh) == 1  # The solids are open, but only along one plane.
+    solids = solids_of(uncut(mesh) if again else mesh)
+    by_face = labels_of(mesh).faces if again else solids.labels.faces
+    chords, labels = sheet.flat(in_world(found.ends, member.pose)), by_face[found.faces]
     order = np.argsort(labels, kind="stable")
     used, starts = np.unique(labels[order], return_index=True)
+    firsts = dict(zip(*np.unique(by_face, return_index=True), strict=True))
     for solid, own in zip(used, np.split(order, starts[1:]), strict=False):
         if solids.closed[solid] and np.ptp(chords[own], axis=(0, 1)).all():
             _, ends, counts = np.unique(found.pairs[own], return_index=True, return_counts=True)
-            loose = ends[counts % 2 == 1]
+            loose, folds = ends[counts % 2 == 1], chords[:0]
             wound = bool(solids.wound[solid]) and not len(loose)
-            outlines[int(solids.firsts[solid])] = Outline(chords[own], loose, 8 * tolerance, wound)
+            if again and len(loose):
+                if not solids.wound[solid] or len(loose) % 2:  # Some may be at T-junctions.
+                    continue
+                folds, loose = _paired(chords[own].reshape(-1, 2)[loose]), loose[:0]
+            outline = Outline(np.concatenate([chords[own], folds]), loose, 8 * tolerance, wound)
+            outlines[int(firsts[solid])] = outline, folds
     return dict(sorted(outlines.items()))
+
+
+def _paired(ends: F64) -> F64:
+    """Chords between points in a line, which goes into a solid and out of it by turns."""
+    along = ends[:, np.ptp(ends, axis=0).argmax()]
+    return np.asarray(ends[np.argsort(along, kind="stable")].reshape(-1, 2, 2))
 
 
 def _cover(

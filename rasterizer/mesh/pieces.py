@@ -28,7 +28,9 @@ class Piece(Mesh):
 
     sources: the face of the whole that each face is from, unless it has a role.
     solids: which solid of the first whole each element is from, if a cut may have divided those.
-    role: "cap" or "hatch" for what lies across the cut of `whole`, and shares no vertex with it.
+    role: "cap", "hatch" or "fold" for what lies across the cut of `whole`, and shares no vertex
+        with it. A fold is where that cap meets an earlier one.
+    cuts: how many planes have cut it.
     """
 
     whole: Mesh
@@ -37,6 +39,7 @@ class Piece(Mesh):
     sources: NDArray[Any] | None
     solids: Each | None
     role: str | None
+    cuts: int
 
     def __getstate__(self) -> dict[str, Any]:
         own = {name: getattr(self, name) for name in Piece.__annotations__}
@@ -68,6 +71,10 @@ class Piece(Mesh):
 
 def uncut(mesh: Mesh) -> Mesh:
     return uncut(mesh.whole) if isinstance(mesh, Piece) else mesh
+
+
+def cuts_of(mesh: Mesh) -> int:
+    return mesh.cuts if isinstance(mesh, Piece) else 0
 
 
 def uncut_triangles(mesh: Mesh, triangles: NDArray[Any]) -> tuple[Mesh, NDArray[Any]]:
@@ -112,7 +119,7 @@ def piece_of(
     if solids is not None:
         solids = Each._make(map(np.take, solids, sources))
     piece = _made(whole, between(whole.vertices[origins], shares), given, origins, shares, solids)
-    piece.__setstate__({"sources": sources.faces})
+    piece.__setstate__({"sources": sources.faces, "cuts": cuts_of(whole) + (cuts is not None)})
     if whole.patches is not None:
         piece.__setstate__({"patches": whole.patches[sources.faces]})
     if whole.colors is not None and not (isinstance(whole, Piece) and whole.role):
@@ -126,7 +133,7 @@ def cover_of(body: Mesh, role: str, vertices: F64x2, elements: Elements, solids:
     """The cap or the hatch of a body that was cut."""
     origins = np.zeros((len(vertices), 2), np.int32)
     piece = _made(body, vertices, elements, origins, np.zeros(len(vertices)), solids)
-    piece.__setstate__({"role": role, "sources": None})
+    piece.__setstate__({"role": role, "sources": None, "cuts": 0})
     return piece
 
 

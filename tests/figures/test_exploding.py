@@ -144,3 +144,13 @@ def test_an_unknown_name_lists_the_known(stack):
         highlighted(stack, "top")
     with pytest.raises(rz.RasterizerError, match="no named"):
         highlighted(rz.box(), "top")
+
+
+def test_halved_screws_stay_in_line_with_their_holes():
+    vertices, faces = solids.drum(16)
+    screws = [(vertices * (0.5, 2, 0.5) + (x, 1, 0), faces) for x in (-6, 6)]
+    model = rz.Mesh(*solids.together(solids.cube((20, 2, 12)), *screws))
+    whole, halved = exploded(model, 0.5), exploded(section(model, "z=0", toward="z"), 0.5)
+    assert boxes(halved)[:3, :, :2] == pytest.approx(boxes(whole)[..., :2])
+    assert boxes(halved)[1:3, :, 0].mean(axis=1) == pytest.approx([-6, 6])
+    assert boxes(halved)[:, 1, 2] == pytest.approx(0)  # Bodies, caps and hatches.

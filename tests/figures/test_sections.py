@@ -250,3 +250,18 @@ def test_two_gaps_at_one_height_leave_no_crack_in_the_cap():
     ]
     outline = Outline(np.reshape(ends, (-1, 2, 2)), np.array([0, 5, 6, 11]), 0.02, False)
     assert np.ptp(trapezoids([outline], 1e-9), axis=1).prod(axis=1).sum() == pytest.approx(2)
+
+
+def test_a_second_section_caps_what_the_first_left():
+    hollow = mesh_of(solids.cube((6, 6, 6)), inverted(solids.cube((2, 2, 2))))
+    corner = section(section(hollow, "x=0", toward="x"), "z=0", toward="z")
+    assert cap_area(corner) == pytest.approx(2 * (3 * 6 - 1 * 2))
+    ((vertices, folds),) = placed(corner, "fold")
+    assert sorted(vertices[folds.lines][..., 1].tolist()) == [[-3, -1], [1, 3]]
+    assert vertices[:, ::2] == pytest.approx(0)
+
+
+def test_two_parallel_sections_leave_a_capped_slab():
+    slab = section(section(rz.box((6, 6, 6)), "x=1", toward="x"), "x=-1", toward="-x")
+    assert cap_area(slab) == pytest.approx(72)
+    assert not placed(slab, "fold")
