@@ -1,6 +1,8 @@
 """Letters made of single strokes, so that text needs no font and a pen can draw them."""
 
+import re
 import unicodedata
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -44,8 +46,8 @@ _GLYPHS = {
     "f": "40201116 0232",
     "g": "42473818 421203051646",
     "h": "0006 02324346",
-    "i": "122226 1636 2020",
-    "j": "2232372818 3030",
+    "i": "122226 1636 1020",
+    "j": "2232372818 2030",
     "k": "0006 421404 1446",
     "l": "10202536",
     "m": "0602324346 2226",
@@ -87,7 +89,7 @@ _GLYPHS = {
     "\N{MULTIPLICATION SIGN}": "0145 4105",
     "\N{DIAMETER SIGN}": "113142443515040211 4006",
     "\N{PLUS-MINUS SIGN}": "0242 2024 0646",
-    "!": "2024 2626",
+    "!": "2023 2526",
     "'": "2021",
     '"': "1011 3031",
     "#": "1115 3135 0242 0444",
@@ -101,24 +103,56 @@ _GLYPHS = {
     "]": "10303616",
     "\\": "1036",
     "|": "2026",
+    "$": "4111021333443505 2026",
+    "@": "341413223234444130100105163646",
+    "^": "022042",
+    "`": "1021",
+    "{": "30212213242536",
+    "}": "10212233242516",
+    "~": "0413233443",
+    "ß": "06011020313223444536 3626",
+    "\N{GREEK SMALL LETTER MU}": "0208 0516263532 3546",
+    "\N{GREEK CAPITAL LETTER OMEGA}": "06161503011030414335 353646",
+    "\N{LATIN SMALL LETTER O WITH STROKE}": "123243453616050312 4206",
     " ": "",
 }
+# What Unicode does not decompose, but has a near likeness among the glyphs.
+_ALIKE = str.maketrans(
+    dict.fromkeys("\u2010\u2012\u2013\u2014\u2212", "-")  # Dashes, and the minus sign.
+    | dict.fromkeys("\u2018\u2019\u2032", "'")  # Curly quotes, and the prime.
+    | dict.fromkeys("\u201c\u201d\u201e", '"')
+    | dict.fromkeys("Ø\N{EMPTY SET}", "\N{DIAMETER SIGN}")
+    | {"\N{FRACTION SLASH}": "/", "\N{LATIN SMALL LETTER DOTLESS I}": "i", "·": "."}
+    | {"Æ": "AE", "æ": "ae", "Œ": "OE", "œ": "oe", "Ł": "L", "ł": "l", "Đ": "D", "đ": "d"}
+)
 _ADVANCE = 6
+
+
+@lru_cache(1024)  # A layout measures the same text many times.
+def spelled(text: str) -> str:
+    """The characters that are drawn for some text, one to a place. Accents are left off."""
+    text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)  # One and a half is not 11/2.
+    plain = unicodedata.normalize("NFKD", text).translate(_ALIKE)
+    return "".join(c for c in plain if not unicodedata.combining(c))
 
 
 def lettered(text: str, *, capitals: bool = True) -> F64x2:
     """The (n, 2, 2) strokes of a line of text one unit high, with the middle of its top at 0.
 
-    Accents are left off, and a character that has no glyph becomes a question mark.
+    A character that has no glyph becomes a question mark.
     """
-    text = (text.upper() if capitals else text).replace("Ø", "\N{DIAMETER SIGN}")
-    letters = [c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)]
+    letters = spelled(text.upper() if capitals else text)
+    # Among dimensions, a zero with a stroke through it would read as a diameter.
+    glyphs = [_strokes(c) for c in (letters if capitals else letters.replace("0", "O"))]
+    strokes = np.concatenate([_strokes(" "), *glyphs])
+    lefts = (np.arange(len(letters)) - len(letters) / 2) * _ADVANCE + 1
+    strokes[..., 0] += lefts.repeat([len(glyph) for glyph in glyphs])[:, None]
+    return strokes / 6
+
+
+@lru_cache(256)
+def _strokes(letter: str) -> F64x2:
     strokes: list[object] = []
-    for place, letter in enumerate(letters):
-        left = (place - len(letters) / 2) * _ADVANCE + 1
-        # Among dimensions, a zero with a stroke through it would read as a diameter.
-        glyph = "O" if letter == "0" and not capitals else letter
-        for line in _GLYPHS.get(glyph, _GLYPHS["?"]).split():
-            points = zip(line[::2], line[1::2], strict=True)
-            strokes += pairwise((left + int(x), int(y)) for x, y in points)
-    return np.array(strokes, np.float64).reshape(-1, 2, 2) / 6
+    for line in _GLYPHS.get(letter, _GLYPHS["?"]).split():
+        strokes += pairwise(zip(map(int, line[::2]), map(int, line[1::2]), strict=True))
+    return np.array(strokes, np.float64).reshape(-1, 2, 2)

@@ -1,26 +1,25 @@
 """Finding the round holes and bosses that lie along a direction, from a model's own walls."""
 
 import math
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer.curves.surface import feature_edges
-from rasterizer.jit.arrays import F64, F64x2, I32x2
+from rasterizer.jit.arrays import F64, I64, F64x2, I32x2
 from rasterizer.mesh.half_edges import link_sides, sides_of
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.precision import precision_of
 from rasterizer.mesh.shells import components, edge_keys
 from rasterizer.mesh.triangulation import triangles_of
-from rasterizer.transform import Vector
+from rasterizer.pages.circle_fits import ROUND, SAG, fitted, medians
 
 # A prism with sides this far apart, or nearer, stands for a cylinder: nine sides or more.
 _STEP_DEGREES, _STEP_COSINE, _STEP_CHORD = 41.0, 0.75, 0.7
 # The sines of how far a wall's triangles may lean: as in strips, and round a crossing hole.
 _UPRIGHT, _LEANING = 0.005, 0.1
-_ROUND = 0.002  # How far a vertex may be off its circle, as a share of the radius.
-_SAG = 0.065  # How far inside it a chord may run, where a cut has put a vertex on one.
 _COVERED = 0.7  # The share of a circle that must be there. A slot's end has half.
 _FEWEST_TRIANGLES = 6
 
@@ -37,13 +36,33 @@ class _Arc(NamedTuple):
     points: F64x2  # Those of its vertices that lie on it.
 
 
-def circles_of(mesh: Mesh, points: F64x2, stretch: float, mirrored: bool) -> list[Circle]:
+class Rounds(NamedTuple):
+    """Whole circles; and the least and greatest x and y of the model, were its facets round."""
+
+    circles: list[Circle]
+    bounds: F64x2
+
+
+def rounds_of(mesh: Mesh, points: F64x2, stretch: float, mirrored: bool) -> Rounds:
     """The cylinders along the third axis of `points`: the mesh's vertices as a view has them.
 
     `stretch` is how many times as large they are there, and `mirrored` whether they are inside out.
     """
+    slack = 3 * precision_of(mesh) * stretch
+    arcs = _united(_arcs(mesh, points, slack, mirrored))
+    faceted = [[float(end(points[:, axis])) for axis in (0, 1)] for end in (np.min, np.max)]
+    bounds = np.array(faceted)
+    for arc in (arc for arc in arcs if not arc.circle.hole):
+        for (side, sign), axis in product(enumerate((-1, 1)), (0, 1)):
+            past = sign * (arc.circle[axis] - faceted[side][axis]) + arc.circle.radius
+            if 0 < past < SAG * arc.circle.radius and (_is_covered(arc) or _is_exact(arc, slack)):
+                bounds[side, axis] = sign * max(sign * bounds[side, axis], _reach(arc, axis, sign))
+    return Rounds([arc.circle for arc in arcs if _is_covered(arc)], bounds)
+
+
+def _arcs(mesh: Mesh, points: F64x2, slack: float, mirrored: bool) -> list[_Arc]:
     triangles = triangles_of(mesh)
-    a, b, c = (points[triangles[:, k]] for k in range(3))
+    a, b, c = (points.take(triangles[:, k], axis=0) for k in range(3))
     normals = np.cross(b - a, c - a) * (-1.0 if mirrored else 1.0)
     areas = np.sqrt(_dots(normals, normals))
     near = abs(normals[:, 2]) < _LEANING * areas
@@ -54,18 +73,16 @@ def circles_of(mesh: Mesh, points: F64x2, stretch: float, mirrored: bool) -> lis
     pairs = np.stack([np.arange(len(tails)), link_sides(tails, heads, len(points))], 1) // 3
     smooth = abs(_dots(normals[pairs[:, 0]], normals[pairs[:, 1]])) > _STEP_COSINE
     upright = (abs(normals[:, 2]) < _UPRIGHT)[pairs].all(axis=1)
-    slack, arcs = 3 * precision_of(mesh) * stretch, []
     # A plain bore is a ring of upright strips. One that runs into a flat or a fillet is found
     # between the boundaries of its face.
-    for joined in smooth & upright, smooth & ~_on_boundaries(mesh, tails, heads):
-        labels = components(len(triangles), *pairs[joined].T)
-        order = np.argsort(labels, kind="stable")
-        starts = np.flatnonzero(np.diff(labels[order], prepend=-1, append=-1))
-        for k in np.flatnonzero(np.diff(starts) >= _FEWEST_TRIANGLES).tolist():
-            wall = order[starts[k] : starts[k + 1]]
-            if arc := _fitted(points, triangles[wall], normals[wall], areas[wall], slack):
-                arcs.append(arc)
-    return [arc.circle for arc in _united(arcs) if _coverage(arc) >= _COVERED]
+    joins = [pairs[smooth & upright], pairs[smooth & ~_on_boundaries(mesh, tails, heads)]]
+    joins[1] += len(triangles)
+    walls = components(2 * len(triangles), *np.concatenate(joins).T)
+    chosen = np.flatnonzero(np.bincount(walls)[walls] >= _FEWEST_TRIANGLES)
+    if not len(chosen):
+        return []
+    walls, chosen = np.unique(walls[chosen], return_inverse=True)[1], chosen % len(triangles)
+    return _fitted(points, triangles[chosen], normals[chosen], areas[chosen], walls, slack)
 
 
 def _dots(a: F64x2, b: F64x2) -> F64:
@@ -81,70 +98,22 @@ def _on_boundaries(
 
 
 def _fitted(
-    points: F64x2, triangles: I32x2, normals: F64x2, areas: F64, slack: float
-) -> _Arc | None:
-    """The circle through a wall's outermost vertices, if the others lie on its chords."""
-    used, corners = np.unique(triangles, return_inverse=True)
-    every = points[used, :2]
-    middle = every[0]
-    kept = every = every - middle
-    for _ in range(4):
-        if len(kept) < max(len(every) // 2, 6) or not (fit := _least_squares(kept)):
-            return None
-        x, y, radius = fit
-        off = _off(every, fit)
-        tolerance = _ROUND * radius + slack
-        if off.min() < -_SAG * radius or off.max() > _SAG * radius:
-            return None
-        if off.max() <= tolerance:
-            spokes = points[triangles[:, 0], :2] - middle - (x, y)
-            inward = spokes[:, 0] * normals[:, 0] + spokes[:, 1] * normals[:, 1] < 0
-            hole = bool(2 * np.count_nonzero(inward) > len(inward))
-            on, weights = off >= -tolerance, np.bincount(corners.ravel(), areas.repeat(3))
-            x, y, radius = _refined(every[on], weights[on], fit, slack)
-            return _Arc(Circle(x + middle[0], y + middle[1], radius, hole), every[on] + middle)
-        kept = every[off >= -tolerance]
-    return None
+    points: F64x2, triangles: I32x2, normals: F64x2, areas: F64, walls: I64, slack: float
+) -> list[_Arc]:
+    """The arcs of those walls that are round. `walls` numbers that of each triangle."""
+    keys, corners = np.unique((walls[:, None] << 32 | triangles).ravel(), return_inverse=True)
+    sets, places = keys >> 32, points[keys & 0xFFFFFFFF, :2]
+    weights = np.bincount(corners, areas.repeat(3))
+    circles, on = fitted(places[:, 0], places[:, 1], weights, sets, slack)
+    x, y = points[triangles[:, 0], :2].T - circles[:2, walls]
+    holes = np.bincount(walls, np.where(x * normals[:, 0] + y * normals[:, 1] < 0, 1, -1)) > 0
+    found, starts = np.unique(sets[on], return_index=True)
+    each = zip(*circles[:, found].tolist(), holes[found].tolist(), strict=True)
+    return list(map(_Arc, map(Circle._make, each), np.split(places[on], starts[1:])))
 
 
-def _off(points: F64x2, fit: Vector) -> F64:
-    x, y = (points - fit[:2]).T
-    return np.asarray(np.sqrt(x * x + y * y) - fit[2])
-
-
-def _refined(points: F64x2, weights: F64, fit: Vector, slack: float) -> Vector:
-    """The fit without the first rows of a fillet, which are all but on the wall and have little of
-    its area: it keeps what lies within a few median deviations of the median radius."""
-    for _ in range(3):
-        off = _off(points, fit)
-        off = abs(off - _weighted_median(off, weights))
-        kept = points[off <= 3 * _weighted_median(off, weights) + slack]
-        fit = (len(kept) >= 6 and _least_squares(kept)) or fit
-    return fit
-
-
-def _weighted_median(values: F64, weights: F64) -> float:
-    order = np.argsort(values, kind="stable")
-    totals = np.cumsum(weights[order])
-    return float(values[order[np.searchsorted(totals, totals[-1] / 2)]])
-
-
-def _least_squares(points: F64x2) -> Vector | None:
-    """Kåsa's fit: x² + y² is linear in x and y along a circle. Sums are exact, so order is moot."""
-    mean_x, mean_y = (math.fsum(column) / len(points) for column in points.T.tolist())
-    x, y = (points - (mean_x, mean_y)).T
-    squares = x * x + y * y
-    xx, xy, yy, xs, ys = (
-        math.fsum(terms.tolist()) for terms in (x * x, x * y, y * y, x * squares, y * squares)
-    )
-    if not (determinant := xx * yy - xy * xy) > 1e-4 * (xx + yy) * (xx + yy):  # All but straight.
-        return None
-    a, b = (xs * yy - ys * xy) / determinant / 2, (ys * xx - xs * xy) / determinant / 2
-    return mean_x + a, mean_y + b, math.sqrt(a * a + b * b + (xx + yy) / len(points))
-
-
-def same_circle(a: Circle, b: Circle) -> bool:
-    return max(abs(p - q) for p, q in zip(a[:3], b[:3], strict=True)) < 2 * _ROUND * a.radius
+def _same_circle(a: Circle, b: Circle) -> bool:
+    return max(abs(a.x - b.x), abs(a.y - b.y), abs(a.radius - b.radius)) < 2 * ROUND * a.radius
 
 
 def _united(arcs: list[_Arc]) -> list[_Arc]:
@@ -152,7 +121,7 @@ def _united(arcs: list[_Arc]) -> list[_Arc]:
     united: list[_Arc] = []
     for arc in sorted(arcs, key=lambda arc: arc.circle):
         for back in range(len(united) - 1, -1, -1):
-            if same_circle(arc.circle, (other := united[back]).circle):
+            if _same_circle(arc.circle, (other := united[back]).circle):
                 best = max(other, arc, key=lambda one: len(one.points)).circle
                 united[back] = _Arc(best, np.concatenate([other.points, arc.points]))
                 break
@@ -164,10 +133,41 @@ def _united(arcs: list[_Arc]) -> list[_Arc]:
     return united
 
 
-def _coverage(arc: _Arc) -> float:
-    """The share of the circle that lies between near vertices."""
-    x, y = ((arc.points - arc.circle[:2]) / arc.circle.radius).T
-    order = np.argsort(np.where(y < 0, x - 1, 1 - x), kind="stable")  # Rises with the angle.
-    across, down = (np.diff(column[order], append=column[order[0]]) for column in (x, y))
-    chords = np.sqrt(across * across + down * down)
-    return math.fsum(chords[chords < _STEP_CHORD].tolist()) / math.tau
+def _chords(arc: _Arc) -> tuple[F64x2, F64]:
+    """Its points in order on the unit circle, and the distance from each to the next."""
+    units = (arc.points - arc.circle[:2]) / arc.circle.radius
+    x, y = units.T
+    units = units[np.argsort(np.where(y < 0, x - 1, 1 - x), kind="stable")]  # By their angles.
+    across, down = (np.concatenate([units[1:], units[:1]]) - units).T
+    return units, np.sqrt(across * across + down * down)
+
+
+def _is_covered(arc: _Arc) -> bool:
+    """Whether enough of the circle lies between near vertices."""
+    chords = _chords(arc)[1]
+    return math.fsum(chords[chords < _STEP_CHORD].tolist()) >= _COVERED * math.tau
+
+
+def _is_exact(arc: _Arc, slack: float) -> bool:
+    """A flat between two fillets may pass for a short arc, but not to within rounding."""
+    x, y = (arc.points - arc.circle[:2]).T
+    return bool(abs(np.sqrt(x * x + y * y) - arc.circle.radius).max() <= 2 * slack)
+
+
+def _reach(arc: _Arc, axis: int, sign: int) -> float:
+    """How far an arc goes one way along an axis. If a facet like the rest lies across that way, and
+    not a flat, a keyway or the arc's end, it goes as far as its circle does."""
+    units, chords = _chords(arc)
+    distinct = chords > 1e-3  # A wall's top and its bottom have vertices at the same angles.
+    units, chords = units[distinct], chords[distinct]
+    along, aside = sign * units[:, axis], units[:, 1 - axis]
+    nearest, near = int(along.argmax()), chords * (chords < _STEP_CHORD)
+    # The chord that leaves the nearest vertex, or else the one that comes to it.
+    onward = sign * aside[nearest] * (-1, 1)[axis] > 0
+    chord, rise = chords[nearest - (not onward)], 0.0
+    if (
+        4 * chord < math.fsum(near.tolist())
+        and chord < 1.2 * medians(near, near, np.zeros(len(near), np.int64))[0]
+    ):
+        rise = 1 - math.sqrt(max(1 - aside[nearest] * aside[nearest], 0.0))
+    return float(sign * arc.circle[axis] + (along[nearest] + rise) * arc.circle.radius)

@@ -1,6 +1,6 @@
 """The line that shows, on another view, where a section is taken and which way it looks."""
 
-from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from rasterizer import transform as tf
@@ -8,6 +8,7 @@ from rasterizer.camera.camera import Camera
 from rasterizer.drawing.notes import Note
 from rasterizer.pages.dimensions import Placement
 from rasterizer.pages.grid import Extent
+from rasterizer.pages.leaders import ARROW, LETTERING, Disc
 from rasterizer.pages.measuring import Place
 from rasterizer.pages.pencil import THICK, Pencil, toward
 from rasterizer.transform import Vector
@@ -16,6 +17,8 @@ NAME = "A"
 # In millimetres: the thick ends run between these distances from the view. Then an arrow's length,
 # and the height of the letter beyond it.
 _THICK_FROM, _THICK_TO, _ARROW, _LETTER = 2.0, 7.0, 7.0, 4.0
+_TIP = _THICK_TO - 2
+_CLEAR = 0.75 * _LETTER  # From the middle of a letter to the nearest line.
 
 
 class Cut(NamedTuple):
@@ -42,31 +45,63 @@ def cut_in(camera: Camera, extent: Extent, sight: Vector, point: Vector) -> Cut 
     return Cut((a, b), (x, y))
 
 
+class _End(NamedTuple):
+    """The marks at one end of the line, in millimetres from the middle of the view."""
+
+    near: Place  # The thick part runs from here...
+    far: Place  # ...to here.
+    tip: Place
+    tail: Place
+    letter: Place
+
+
+def _ends(cut: Cut, extent: Extent, scale: float) -> list[_End]:
+    """The line runs on, or else the arrows do, until the letters are outside the view and off the
+    lines of its sides, which extension lines follow."""
+    (x, y), found = cut.sight, []
+    for end, outward in zip(cut.ends, (-1, 1), strict=True):
+        for on, back in product(range(0, 60, 2), range(7) if abs(x * y) < 1e-6 else [0]):
+            tail = _ARROW + back
+            steps = (_THICK_FROM, 0), (_THICK_TO, 0), (_TIP, 0), (_TIP, tail), (_TIP, tail + _CLEAR)
+            marks = _End._make(
+                (
+                    end[0] * scale - y * outward * (along + on) - x * behind,
+                    end[1] * scale + x * outward * (along + on) - y * behind,
+                )
+                for along, behind in steps
+            )
+            past = [abs(marks.letter[k]) - extent[k] * scale / 2 for k in (0, 1)]
+            if max(past) > 0 and min(map(abs, past)) > _CLEAR - 0.5:
+                break
+        found.append(marks)
+    return found
+
+
 def room_for(cut: Cut, extent: Extent, scale: float) -> Extent:
     """How many millimetres its marks reach past the view, across and down."""
-    reach, (x, y) = [0.0, 0.0], cut.sight
-    for end, outward in zip(cut.ends, (-1, 1), strict=True):
-        for axis, along in enumerate((-y * outward, x * outward)):
-            tip = end[axis] * scale + along * _THICK_TO
-            far = tip - cut.sight[axis] * (_ARROW + _LETTER + 1)
-            reach[axis] = max(reach[axis], max(abs(tip), abs(far)) + 1 - extent[axis] * scale / 2)
-    return reach[0], reach[1]
+    ends = _ends(cut, extent, scale)
+    across, down = (
+        max(max(abs(end.far[k]) + 1, abs(end.letter[k]) + _CLEAR) for end in ends)
+        - extent[k] * scale / 2
+        for k in (0, 1)
+    )
+    return max(across, 0.0), max(down, 0.0)
 
 
-def marked(cut: Cut, placement: Placement, pencil: Pencil) -> Iterator[Note]:
-    mm, (x, y) = pencil.mm, cut.sight
-    ends = [placement.pixel(end) for end in cut.ends]
-    starts = []
-    for end, outward in zip(ends, (-1, 1), strict=True):
-        out = end[0] - y * outward, end[1] + x * outward
-        near, tip, far = (
-            toward(end, out, at * mm) for at in (_THICK_FROM, _THICK_TO - 2, _THICK_TO)
-        )
-        back = tip[0] - x, tip[1] - y
-        tail, letter = (toward(tip, back, at * mm) for at in (_ARROW, _ARROW + _LETTER * 0.75))
-        yield pencil.note("section", [(near, far)], THICK)
-        yield pencil.note("section", [(tip, tail), *pencil.arrowhead(tip, tail, 1.3)])
+def marked(
+    cut: Cut, extent: Extent, placement: Placement, pencil: Pencil
+) -> tuple[list[Note], list[Disc]]:
+    """Its notes, and what of them a leader should go round."""
+    mm, notes, discs, starts = pencil.mm, [], [], []
+    for end in _ends(cut, extent, placement.scale / mm):
+        near, far, tip, tail, letter = map(Placement(placement.middle, mm).pixel, end)
         baseline = letter[0], letter[1] + _LETTER * mm / 2
-        yield pencil.write("section", pencil.placed(NAME, baseline, height=_LETTER))
+        notes += [
+            pencil.note("section", [(near, far)], THICK),
+            pencil.note("section", [(tip, tail), *pencil.arrowhead(tip, tail, 1.3)]),
+            pencil.write("section", pencil.placed(NAME, baseline, height=_LETTER)),
+        ]
+        head = toward(tip, tail, 1.5 * mm)
+        discs += [Disc(*letter, _CLEAR * mm, LETTERING), Disc(*head, 2.5 * mm, ARROW)]
         starts.append(near)
-    yield pencil.note("section", pencil.chain(*starts))
+    return [*notes, pencil.note("section", pencil.chain(*starts))], discs

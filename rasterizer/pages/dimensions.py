@@ -1,11 +1,11 @@
 """Drawing a view's dimensions: its width below it, its height at its left, and its diameters in a
 column at its right. Each has a strip of its own outside the view, so none can collide."""
 
-from collections.abc import Iterator
-from itertools import combinations
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rasterizer.drawing.notes import Diameter, Linear, Note, Pixel
+from rasterizer.drawing.notes import Diameter, Linear, Note, Pixel, Text
+from rasterizer.pages.leaders import CIRCLE, LETTERING, Disc, rows_for
 from rasterizer.pages.measuring import Callout, Measures, Place, Units
 from rasterizer.pages.pencil import (
     ARROW,
@@ -22,6 +22,8 @@ from rasterizer.pages.pencil import (
 # In millimetres: from the view to a dimension line; an extension line's gap from the part and its
 # overshoot; from the view to a leader's elbow, and on to its text; between diameters.
 _OFFSET, _GAP, _OVERSHOOT, _ELBOW, _SHOULDER, _PITCH = 8.0, 1.0, 1.5, 3.0, 2.0, 5.5
+_MARK = 1.5  # How far a centre mark reaches past its circle.
+_SPARE_ROWS = 3  # For leaders that have a cutting line's letter to go round.
 _LAYER = "dimensions"
 
 
@@ -35,12 +37,15 @@ class Placement(NamedTuple):
         return self.middle[0] + place[0] * self.scale, self.middle[1] + place[1] * self.scale
 
 
-def room_for(measures: Measures, units: Units, scale: float) -> tuple[Box, tuple[float, float]]:
+def room_for(
+    measures: Measures, units: Units, scale: float, cut: bool
+) -> tuple[Box, tuple[float, float]]:
     """The millimetres needed on each side of a view, and the least width and height to give it.
 
-    `scale` is millimetres of paper to a unit of the model.
+    `scale` is millimetres of paper to a unit of the model. `cut` says that it has a cutting line.
     """
-    strips, least = [0.0, 0.0], [0.0, _PITCH * len(measures.callouts)]
+    mark = _MARK * bool(measures.callouts)
+    strips, least = [mark, mark], [0.0, _PITCH * _least_rows(measures.callouts, cut)]
     for axis, ends in enumerate(measures[:2]):
         if ends:
             length = ends[1][axis] - ends[0][axis]
@@ -52,19 +57,43 @@ def room_for(measures: Measures, units: Units, scale: float) -> tuple[Box, tuple
             least[axis] = max(least[axis], text, narrow * (length * scale + 4 * ARROW))
     longest = max((text_length(callout.text) for callout in measures.callouts), default=0.0)
     right = longest and _ELBOW + _SHOULDER + _GAP + longest
-    return Box(strips[1], 0.0, right, strips[0]), (least[0], least[1])
+    return Box(strips[1], mark, right, strips[0]), (least[0], least[1])
+
+
+def _least_rows(callouts: tuple[Callout, ...], cut: bool) -> int:
+    return len(callouts) and len(callouts) + _SPARE_ROWS * cut
 
 
 def dimensioned(
-    measures: Measures, units: Units, placement: Placement, clear_of: Box, pencil: Pencil
+    measures: Measures,
+    units: Units,
+    placement: Placement,
+    clear_of: Box,
+    cut_marks: Sequence[Disc],
+    pencil: Pencil,
 ) -> Iterator[Note]:
-    per_pixel = units.factor / placement.scale
+    per_pixel, discs = units.factor / placement.scale, list(cut_marks)
     for axis, ends in enumerate((measures.across, measures.down)):
         if ends:
             value = units.written(ends[1][axis] - ends[0][axis])
             a, b = map(placement.pixel, ends)
-            yield from _linear(a, b, axis, value, per_pixel, clear_of, pencil)
-    yield from _diameters(measures.callouts, per_pixel, placement, clear_of, pencil)
+            notes, figure = _linear(a, b, axis, value, per_pixel, clear_of, pencil)
+            discs += [] if axis else _discs_over(figure)
+            yield from notes
+    if callouts := measures.callouts:
+        pitch, (_, top, right, bottom) = _PITCH * pencil.mm, clear_of
+        count = max(int((bottom - top) / pitch), _least_rows(callouts, bool(cut_marks)))
+        rows = [(top + bottom + pitch * (2 * k + 1 - count)) / 2 for k in range(count)]
+        column = right + _ELBOW * pencil.mm
+        yield from _diameters(callouts, per_pixel, placement, column, rows, discs, pencil)
+
+
+def _discs_over(text: Text) -> list[Disc]:
+    (x, y), step = text.start, text.length / len(text.text)
+    return [
+        Disc(x + (k + 0.5) * step, y - text.height / 2, 0.75 * text.height, LETTERING)
+        for k in range(len(text.text))
+    ]
 
 
 def _is_narrow(length: float, text: float) -> bool:
@@ -74,7 +103,7 @@ def _is_narrow(length: float, text: float) -> bool:
 
 def _linear(
     a: Pixel, b: Pixel, axis: int, value: str, per_pixel: float, box: Box, pencil: Pencil
-) -> list[Note]:
+) -> tuple[list[Note], Text]:
     mm, (start, stop) = pencil.mm, (a[axis], b[axis])
 
     def at(along: float, out: float) -> Pixel:
@@ -99,32 +128,34 @@ def _linear(
         out = _OFFSET + (_GAP if axis else -_GAP)
     text = pencil.placed(value, at((start + stop) / 2, out), upward=bool(axis))
     meaning = Linear(a, b, at(start, _OFFSET), per_pixel, text)
-    return [pencil.note(_LAYER, lines, THIN, meaning), pencil.write(_LAYER, text, meaning)]
+    return [pencil.note(_LAYER, lines, THIN, meaning), pencil.write(_LAYER, text, meaning)], text
 
 
 def _diameters(
-    callouts: tuple[Callout, ...], per_pixel: float, placement: Placement, box: Box, pencil: Pencil
+    callouts: tuple[Callout, ...],
+    per_pixel: float,
+    placement: Placement,
+    column: float,
+    rows: list[float],
+    discs: list[Disc],
+    pencil: Pencil,
 ) -> Iterator[Note]:
-    mm, column = pencil.mm, box.right + _ELBOW * pencil.mm
+    mm = pencil.mm
     marks: dict[Pixel, float] = {}
     for circle in (circle for callout in callouts for circle in callout.circles):
         x, y = placement.pixel(circle[:2])
         place = round(x, 2), round(y, 2)
         marks[place] = max(marks.get(place, 0.0), circle.radius * placement.scale)
-    if marks:
-        yield pencil.note(
-            "centres", [line for at, r in marks.items() for line in _centre_mark(at, r, mm)]
-        )
+    lines = [line for at, radius in marks.items() for line in _centre_mark(at, radius, mm)]
+    yield pencil.note("centres", lines)
 
-    # Of equal circles, the leader goes to the one nearest the column, and slants to miss its mark.
+    # Of equal circles, the leader goes to the one nearest the column.
     targets = [
         max(c.circles, key=lambda one: (round(one.x / one.radius), -one.y)) for c in callouts
     ]
     centres = [placement.pixel(circle[:2]) for circle in targets]
-    wishes = [
-        y + (column - x) * (0.4 if y > placement.middle[1] + mm else -0.4) for x, y in centres
-    ]
-    rows = _uncrossed(centres, column, _spread(wishes, box, _PITCH * mm))
+    discs = discs + [Disc(*at, radius + mm / 2, CIRCLE) for at, radius in marks.items()]
+    rows = rows_for(centres, column, rows, discs)
     for callout, circle, centre, row in zip(callouts, targets, centres, rows, strict=True):
         radius, elbow = circle.radius * placement.scale, (column, row)
         tip, end = toward(centre, elbow, radius), column + _SHOULDER * mm
@@ -136,40 +167,9 @@ def _diameters(
 
 def _centre_mark(centre: Pixel, radius: float, mm: float) -> Iterator[Line]:
     """A cross that reaches past the circle. On a large one, gaps set its middle apart."""
-    (x, y), reach = centre, radius + min(1.5 * mm, radius)
+    (x, y), reach = centre, radius + min(_MARK * mm, radius)
     parts = (
         [(-reach, reach)] if radius < 4 * mm else [(-reach, -2 * mm), (-mm, mm), (2 * mm, reach)]
     )
     for start, stop in parts:
         yield from (((x + start, y), (x + stop, y)), ((x, y + start), (x, y + stop)))
-
-
-def _spread(wishes: list[float], box: Box, pitch: float) -> list[float]:
-    """Rows near those wished for, a pitch apart, and beside the view if it is tall enough."""
-    half = max(box.bottom - box.top - pitch, pitch * (len(wishes) - 1)) / 2
-    top, bottom = ((box.top + box.bottom) / 2 + side for side in (-half, half))
-    rows, order = [0.0] * len(wishes), sorted(range(len(wishes)), key=wishes.__getitem__)
-    for place, index in enumerate(order):
-        rows[index] = min(max(wishes[index], top), bottom - pitch * (len(order) - 1 - place))
-        top = rows[index] + pitch
-    return rows
-
-
-def _uncrossed(centres: list[Pixel], column: float, rows: list[float]) -> list[float]:
-    """Swap the rows of leaders that cross. Each swap shortens them, so this comes to an end."""
-
-    def cross(i: int, j: int) -> bool:
-        (x, y), (other_x, other_y) = centres[i], centres[j]
-        if other_x < x:
-            return cross(j, i)
-        passing = y + (rows[i] - y) * (other_x - x) / (column - x)
-        return (passing - other_y) * (rows[i] - rows[j]) < -1e-6
-
-    for _ in rows:
-        before = rows.copy()
-        for i, j in combinations(range(len(rows)), 2):
-            if cross(i, j):
-                rows[i], rows[j] = rows[j], rows[i]
-        if rows == before:
-            break
-    return rows

@@ -8,8 +8,10 @@ import numpy as np
 from rasterizer import transform as tf
 from rasterizer.camera.camera import Camera
 from rasterizer.jit.arrays import F64x2
+from rasterizer.mesh.derived import derived
+from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.units import MILLIMETRES
-from rasterizer.pages.circles import Circle, circles_of
+from rasterizer.pages.circles import Circle, Rounds, rounds_of
 from rasterizer.scene.scene import Scene
 from rasterizer.transform import Vector
 
@@ -55,27 +57,38 @@ class Measures(NamedTuple):
 
 def measures_of(scene: Scene, cameras: list[Camera | None], units: Units) -> list[Measures]:
     """Each overall length and each circle, once, on the first of the views that shows it."""
-    measured: list[Vector] = []
     looked: list[Vector] = []
-    found = []
-    for camera in cameras:
+    reaches: list[tuple[Vector, float]] = []
+    seen = {}
+    for number, camera in enumerate(cameras):
         if camera is None:
-            found.append(Measures())
             continue
-        right, up, ahead = camera.axes
-        circles, tips = [], [np.empty((0, 2))]
-        fresh = _is_new(ahead, looked)
+        circles, tips, bounds = [], [np.empty((0, 2))], []
+        fresh, ways = _is_new(camera.axes[2], looked), _ways(camera)
         for mesh, rows, *_ in scene.packing.groups:
             for pose in scene.poses[rows].tolist():
-                points, stretch, mirrored = _in_view(mesh.vertices, pose, camera)
-                circles += circles_of(mesh, points, stretch, mirrored) if fresh else []
-                tips.append(np.concatenate([_extremes(points[:, :2], axis) for axis in (0, 1)]))
+                own, rounds = _in_view(mesh, tuple(pose), ways, camera.target)
+                circles += rounds.circles if fresh else []
+                tips.append(own)
+                bounds += rounds.bounds.tolist()
+        for way, column in zip(ways[:2], zip(*bounds, strict=True), strict=False):
+            start = tf.dot(way, camera.target)
+            reaches += [(way, start + min(column)), (way, start + max(column))]
+        seen[number] = camera, np.concatenate(tips), _callouts(circles, units)
+    measured: list[Vector] = []
+    found = [Measures()] * len(cameras)
+    for number, (camera, points, callouts) in seen.items():
         across, down = (
-            _ends(np.concatenate(tips), axis) if _is_new(way, measured) else None
-            for axis, way in enumerate((right, up))
+            _ends(points, axis, camera, reaches) if _is_new(camera.axes[axis], measured) else None
+            for axis in (0, 1)
         )
-        found.append(Measures(across, down, _callouts(circles, units)))
+        found[number] = Measures(across, down, callouts)
     return found
+
+
+def _ways(camera: Camera) -> tuple[Vector, Vector, Vector]:
+    right, up, ahead = camera.axes
+    return right, tf.scaled(up, -1.0), ahead
 
 
 def _is_new(way: Vector, known: list[Vector]) -> bool:
@@ -83,16 +96,20 @@ def _is_new(way: Vector, known: list[Vector]) -> bool:
     return all(abs(tf.dot(way, other)) < 0.999 for other in known[:-1])
 
 
-def _in_view(vertices: F64x2, pose: list[float], camera: Camera) -> tuple[F64x2, float, bool]:
-    """Vertices as right, down and ahead from the target; how the pose scales; if it mirrors."""
+@derived
+def _in_view(
+    mesh: Mesh, pose: tuple[float, ...], ways: tuple[Vector, ...], target: Vector
+) -> tuple[F64x2, Rounds]:
+    """Its outermost vertices and its round walls, as right and down from the target."""
     x, y, z, centre, middle = ((pose[k], pose[k + 1], pose[k + 2]) for k in range(0, 15, 3))
-    (right, up, ahead), (a, b, c) = camera.axes, (vertices - centre).T
-    shift = tf.subtract(middle, camera.target)
+    (a, b, c), shift = (mesh.vertices - centre).T, tf.subtract(middle, target)
     columns = [
         a * tf.dot(x, way) + b * tf.dot(y, way) + c * tf.dot(z, way) + tf.dot(shift, way)
-        for way in (right, tf.scaled(up, -1.0), ahead)
+        for way in ways
     ]
-    return np.stack(columns, 1), max(map(tf.length, (x, y, z))), tf.dot(x, tf.cross(y, z)) < 0
+    points, mirrored = np.stack(columns, 1), tf.dot(x, tf.cross(y, z)) < 0
+    tips = np.concatenate([_extremes(points[:, :2], axis) for axis in (0, 1)])
+    return tips, rounds_of(mesh, points, max(map(tf.length, (x, y, z))), mirrored)
 
 
 def _extremes(points: F64x2, axis: int) -> F64x2:
@@ -109,11 +126,19 @@ def _extremes(points: F64x2, axis: int) -> F64x2:
     return ends
 
 
-def _ends(points: F64x2, axis: int) -> tuple[Place, Place] | None:
-    """None if the model has no length this way."""
+def _ends(
+    points: F64x2, axis: int, camera: Camera, reaches: list[tuple[Vector, float]]
+) -> tuple[Place, Place] | None:
+    """None if the model has no length this way. Facets fall short of a round side, so a shaft of
+    20 would be 19.98 high, but for the `reaches` along each direction that other views found."""
     if not len(points) or np.ptp(points[:, axis]) <= 1e-9 * np.ptp(points):
         return None
-    (a, b), (c, d) = _extremes(points, axis).tolist()
+    ends, along = _extremes(points, axis).tolist(), _ways(camera)[axis]
+    for way, reach in reaches:
+        if abs(sign := tf.dot(way, along)) > 1 - 1e-12:
+            at = sign * reach - tf.dot(camera.target, along)
+            ends[0][axis], ends[1][axis] = min(ends[0][axis], at), max(ends[1][axis], at)
+    (a, b), (c, d) = ends
     return (a, b), (c, d)
 
 

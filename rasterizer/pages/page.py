@@ -58,15 +58,20 @@ class Page:
     def unit_of(self, scene: Scene) -> str:
         return self.unit or scene.unit or "mm"
 
-    def fitted(self, needs: Callable[[float], tuple[float, float]]) -> tuple[float, Paper]:
-        """The scale and the paper, for a drawing that `needs` so many millimetres at each scale."""
+    def fitted(
+        self, needs: Callable[[float], tuple[float, float]], longest: float
+    ) -> tuple[float, Paper]:
+        """The scale and the paper, for a drawing that `needs` so many millimetres at each scale.
+
+        `longest` is the longest side of any of its views, in millimetres at 1:1.
+        """
         asked: Any = self.scale
         if self.size is None:
             scale = asked or 1.0
             width, height = (float(math.ceil(side)) for side in needs(scale))
-            longest = max(width, height)
+            side = max(width, height)
             return scale, self.paper(
-                width, height, min(max(_PIXELS_PER_MM, -(-_FEWEST // longest)), _MOST / longest)
+                width, height, min(max(_PIXELS_PER_MM, -(-_FEWEST // side)), _MOST / side)
             )
         width, height = paper.page_size(self.size)
 
@@ -75,14 +80,12 @@ class Page:
             return across <= width * (1 + 1e-9) and down <= height * (1 + 1e-9)
 
         if not (asked and fits(asked)):
-            scales = paper.standard_scales(asked or 1e12)
-            if not fits(scales[-1]):
+            top = 1.001 * max(width, height) / longest if longest else 1.0  # A point has no size.
+            scales = paper.standard_scales(min(asked or 1e12, top))
+            if not (best := next(filter(fits, scales), 0.0)):
                 raise RasterizerError(
                     f"a page of {width:g} x {height:g} mm is too small for it at any scale"
                 )
-            best = (
-                1.0 if needs(1.0) == needs(1e6) else next(filter(fits, scales))
-            )  # A point has no size.
             if asked:
                 raise RasterizerError(
                     "at {} the drawing needs {:,.0f} x {:,.0f} mm".format(

@@ -15,6 +15,7 @@ from rasterizer.limits import Size
 from rasterizer.pages import cutting_line
 from rasterizer.pages.dimensions import Placement, dimensioned, room_for
 from rasterizer.pages.grid import Extent
+from rasterizer.pages.leaders import Disc
 from rasterizer.pages.measuring import Measures, Units
 from rasterizer.pages.pencil import Box, Pencil
 from rasterizer.pipeline.drawing import Drawing
@@ -45,7 +46,7 @@ class Panel(NamedTuple):
 
     def margins(self, units: Units, scale: float, least_width: float = 0.0) -> Box:
         """The millimetres that its notes need round it, at so many to a unit of the model."""
-        strips, least = room_for(self.measures, units, scale)
+        strips, least = room_for(self.measures, units, scale, bool(self.cut))
         clear = self._clearance(scale)
         least = max(least[0], least_width), least[1]
         spill = [(least[axis] - self.extent[axis] * scale) / 2 for axis in (0, 1)]
@@ -55,9 +56,11 @@ class Panel(NamedTuple):
         x, y = (side / 2 for side in self.extent)
         box = Box(*placement.pixel((-x, -y)), *placement.pixel((x, y)))
         clear = (side * pencil.mm for side in self._clearance(placement.scale / pencil.mm))
-        yield from dimensioned(self.measures, units, placement, box.grown(*clear), pencil)
+        marks, discs = list[Note](), list[Disc]()
         if self.cut:
-            yield from cutting_line.marked(self.cut, placement, pencil)
+            marks, discs = cutting_line.marked(self.cut, self.extent, placement, pencil)
+        yield from dimensioned(self.measures, units, placement, box.grown(*clear), discs, pencil)
+        yield from marks
 
     def at_scale(self, scale: float) -> "Panel":
         """With its hatch spaced for so many millimetres to a unit of the model."""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rasterizer.color import RGBA
-from rasterizer.drawing.lettering import lettered
+from rasterizer.drawing.lettering import lettered, spelled
 from rasterizer.drawing.notes import Note, Pixel, Text
 from rasterizer.drawing.spans import flat_spans
 from rasterizer.scene.style import Pen
@@ -31,7 +31,7 @@ class Box(NamedTuple):
 
 
 def text_length(text: str, height: float = LETTER) -> float:
-    return len(text) * height * _NARROW
+    return len(spelled(text)) * height * _NARROW
 
 
 def polyline(*points: Pixel) -> list[Line]:
@@ -69,10 +69,10 @@ class Pencil(NamedTuple):
 
     def write(self, layer: str, text: Text, meaning: Any = None) -> Note:
         """The strokes of some text. They mean the text, unless they are part of a dimension."""
-        along, below = np.moveaxis(lettered(text.text, capitals=False), -1, 0)
-        along = (along / max(len(text.text), 1) + 0.5) * text.length
-        below = (below - 1) * text.height
-        strokes = np.stack([below, -along] if text.upward else [along, below], -1) + text.start
+        strokes, count = lettered(text.text, capitals=False), len(spelled(text.text))
+        strokes += count / 2, -1
+        strokes *= text.length / (count or 1), text.height
+        strokes = (strokes[..., ::-1] * (1, -1) if text.upward else strokes) + text.start
         width = MEDIUM if text.height > 2.2 * self.mm else THIN
         return self.note(layer, strokes, width, meaning or text)
 

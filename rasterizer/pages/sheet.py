@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,6 +33,8 @@ from rasterizer.scene.style import Pen, Style, style_for
 _GAP, _NARROWEST = 3.0, 140.0
 _LABEL = LETTER + 2.0  # The strip that a label takes.
 
+Tracks = list[list[Track]]  # The columns, and the rows.
+
 
 class _Grid(NamedTuple):
     """Panels in their cells. Under each is a strip for its label.
@@ -40,13 +43,13 @@ class _Grid(NamedTuple):
     """
 
     panels: list[Panel]
-    cells: list[Cell]
+    cells: Sequence[Cell]
     units: Units
     mm: float
     strip: float
     letter: float  # The height of a label that is never squeezed, or 0.
 
-    def tracks(self, scale: float) -> list[list[Track]]:
+    def tracks(self, scale: float) -> Tracks:
         extents, margins = [], []
         for panel in self.panels:
             sides = panel.margins(
@@ -57,9 +60,10 @@ class _Grid(NamedTuple):
             margins.append(box._replace(bottom=box.bottom + self.strip))
         return [tracks_of(self.cells, extents, margins, axis) for axis in (0, 1)]
 
-    def needs(self, scale: float, gap: float) -> tuple[float, float]:
-        width, height = (length_of(some) + gap * len(some) for some in self.tracks(scale))
-        return width, height
+
+def _needs(tracks: Tracks, gap: float) -> tuple[float, float]:
+    width, height = (length_of(some) + gap * len(some) for some in tracks)
+    return width, height
 
 
 class _Slot(NamedTuple):
@@ -134,14 +138,16 @@ def _in_pixels(
     scale, gap = min(scales, default=1.0), 3 * letter
 
     def fits(scale: float) -> bool:
-        return all(n <= side + 1e-6 for n, side in zip(grid.needs(scale, gap), size, strict=True))
+        needs = _needs(grid.tracks(scale), gap)
+        return all(n <= side + 1e-6 for n, side in zip(needs, size, strict=True))
 
     tried = [scale * (1 - step / 50) for step in range(50)] if scale > 0 else []
     if not (scale := next(filter(fits, tried), 0.0)):
         raise RasterizerError(
             f"size {size[0]}x{size[1]} is too small for a sheet of {len(panels)} views"
         )
-    slots, pencil = _slots(grid, scale, Box(0, 0, *size), 1.0), Pencil(grid.mm, rgba(style.color))
+    slots = _slots(grid, grid.tracks(scale), Box(0, 0, *size), 1.0)
+    pencil = Pencil(grid.mm, rgba(style.color))
     drawings, strokes, notes = [], [], list[Note]()
     for panel, (viewport, (x, y)) in zip(panels, slots, strict=True):
         own = style if panel.scene is panels[0].scene else _unhidden(style)
@@ -163,25 +169,29 @@ def _on_page(
 ) -> Drawing:
     life = MILLIMETRES[units.name] * units.factor  # The millimetres in a unit of the model.
     views = [panel.view for panel in panels]
-    grids = [
-        _Grid(panels, cells_of(views, projection, extra), units, 1.0, _LABEL, LETTER)
-        for extra in (0, -1)
-    ]
+    # A tall page, or a wide part, may suit fewer columns.
+    arrangements = dict.fromkeys(tuple(cells_of(views, projection, extra)) for extra in (0, -1))
+    grids = [_Grid(panels, cells, units, 1.0, _LABEL, LETTER) for cells in arrangements]
 
-    def needs(grid: _Grid, scale: float) -> tuple[float, float]:
-        width, height = grid.needs(scale * life, _GAP)
-        width = width if page.size else max(width, _NARROWEST)
-        return width + 2 * MARGIN, height + 2 * MARGIN + title_block.HEIGHT
-
-    def best(scale: float) -> _Grid:
-        """A tall page, or a wide part, may suit fewer columns."""
+    @cache
+    def best(scale: float) -> tuple[tuple[float, float], _Grid, Tracks]:
+        """The paper that it needs, the first grid that fits if any does, and its tracks."""
         room: Any = page.size or (math.inf, math.inf)
-        return next((g for g in grids if np.less_equal(needs(g, scale), room).all()), grids[0])
+        tried = []
+        for grid in grids:
+            width, height = _needs(tracks := grid.tracks(scale * life), _GAP)
+            width = (width if page.size else max(width, _NARROWEST)) + 2 * MARGIN
+            height += 2 * MARGIN + title_block.HEIGHT
+            tried.append(((width, height), grid, tracks))
+            if width <= room[0] and height <= room[1]:
+                return tried[-1]
+        return tried[0]
 
-    ratio, sheet = page.fitted(lambda scale: needs(best(scale), scale))
+    longest = max(side for panel in panels for side in panel.extent) * life
+    ratio, sheet = page.fitted(lambda scale: best(scale)[0], longest)
     mm, size, style = sheet.pixels_per_mm, pixels_of(sheet), with_pens(style, sheet)
     area = Box(MARGIN, MARGIN, sheet.width - MARGIN, sheet.height - MARGIN - title_block.HEIGHT)
-    slots, scale = _slots(best(ratio), ratio * life, area, mm), ratio * life * mm
+    slots, scale = _slots(*best(ratio)[1:], area, mm), ratio * life * mm
     fields = {
         "title": page.title,
         "date": page.date,
@@ -199,11 +209,9 @@ def _on_page(
     return replace(merged(drawings, None), style=style, notes=tuple(notes), paper=sheet)
 
 
-def _slots(grid: _Grid, scale: float, area: Box, pixels: float) -> list[_Slot]:
+def _slots(grid: _Grid, tracks: Tracks, area: Box, pixels: float) -> list[_Slot]:
     """Each panel's place in an area, with so many `pixels` to the grid's unit."""
-    tracks = [
-        [Track._make(pixels * part for part in t) for t in some] for some in grid.tracks(scale)
-    ]
+    tracks = [[Track._make(pixels * part for part in t) for t in some] for some in tracks]
     xs, ys = (borders_of(tracks[k], area[k] * pixels, area[k + 2] * pixels) for k in (0, 1))
     slots = []
     for column, row in grid.cells:

@@ -63,7 +63,7 @@ def on_page(
         width, height = (side * scale * life + 2 * _MARGIN for side in panel.extent)
         return width + left + right, height + top + bottom
 
-    ratio, sheet = page.fitted(needs)
+    ratio, sheet = page.fitted(needs, max(panel.extent) * life)
     mm, size, style = sheet.pixels_per_mm, pixels_of(sheet), with_pens(style, sheet)
     left, top, right, bottom = (round(side * mm) for side in panel.margins(units, ratio * life))
     width, height, scale = size[0] - left - right, size[1] - top - bottom, ratio * life * mm

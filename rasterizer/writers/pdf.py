@@ -113,20 +113,20 @@ def _texts(artwork: Artwork) -> Iterator[Text]:
 
 def _searchable(content: pydyf.Stream, texts: dict[Text, None], pixel: float) -> None:
     """Lay invisible letters over the strokes of some text, so that it can be found and copied."""
+    content.begin_text()
+    content.set_font_size("words", 1)
+    content.set_text_rendering(3)
     for text, (x, y), height, length, upward in texts:
         along, up = length * pixel / (len(text) or 1) / _COURIER_WIDTH, height * pixel * 1.4
         turn = (0, -along, -up, 0) if upward else (along, 0, 0, -up)
         words = text.replace("\N{DIAMETER SIGN}", "Ø").encode("cp1252", "replace")
-        content.begin_text()
-        content.set_font_size("words", 1)
-        content.set_text_rendering(3)
-        content.set_text_matrix(*turn, x * pixel, y * pixel)
+        content.set_text_matrix(*_numbers(*turn, x * pixel, y * pixel))
         content.show_text(f"<{words.hex()}>")
-        content.end_text()
+    content.end_text()
 
 
-def _numbers(*values: float) -> list[str]:
-    return [f"{value:.9f}" for value in values]
+def _numbers(*values: float) -> list[bytes]:
+    return [b"%.9f" % value for value in values]
 
 
 def _bytes(item: bytes | str) -> bytes:

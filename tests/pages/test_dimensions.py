@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from plates import plate, prism, ring, written
 
 import rasterizer as rz
-from rasterizer.drawing.notes import Text
+from rasterizer.drawing.notes import Diameter, Text
 
 TIMES, DIAMETER = "\N{MULTIPLICATION SIGN}", "\N{DIAMETER SIGN}"
 
@@ -76,9 +76,15 @@ def overlap(a, b):
     return (a[0] < b[1]).all() and (b[0] < a[1]).all()
 
 
-@settings(max_examples=25)
-@given(st.integers(0, 2**32), st.integers(0, 9), st.sampled_from(["A4", "A3-portrait", "A1"]))
-def test_text_is_clear_of_the_part_of_other_text_and_of_every_line(seed, count, page):
+@settings(max_examples=60)
+@given(
+    st.integers(0, 2**32),
+    st.integers(0, 9),
+    st.sampled_from(["A4", "A3-portrait", "A1"]),
+    st.sampled_from([None, "x", "y", "z", "1,1,0", "1,-3,0"]),
+    st.sampled_from(["front,top,side,iso", "top,front"]),
+)
+def test_text_is_clear_of_the_part_of_other_text_and_of_every_line(seed, count, page, plane, views):
     random = np.random.default_rng(seed)
     width, depth, height = np.exp(random.uniform(0, 5, 3))
     pitch = width / max(count, 1)
@@ -91,7 +97,9 @@ def test_text_is_clear_of_the_part_of_other_text_and_of_every_line(seed, count, 
         )
         for k in range(count)
     ]
-    drawing = rz.sheet(plate(width, depth, height, holes), page=page, dimensions=True)
+    drawing = rz.sheet(
+        plate(width, depth, height, holes), views, page=page, dimensions=True, section=plane
+    )
     meanings = dict.fromkeys(note.meaning for note in drawing.notes if note.meaning)
     boxes = [box_of(one if isinstance(one, Text) else one.text) for one in meanings]
     assert not any(overlap(a, b) for a, b in combinations(boxes, 2))
@@ -101,9 +109,39 @@ def test_text_is_clear_of_the_part_of_other_text_and_of_every_line(seed, count, 
         if n.spans.pens[0].width < 0.2 * drawing.paper.pixels_per_mm and n.layer != "title"
     ]
     lines = np.concatenate([drawing.visible, *rules])
-    points = lines[:, 0] + (lines[:, 1] - lines[:, 0]) * np.linspace(0, 1, 60)[:, None, None]
+    points = lines[:, 0] + (lines[:, 1] - lines[:, 0]) * np.linspace(0, 1, 200)[:, None, None]
     for low, high in boxes:
         assert not ((points > low) & (points < high)).all(axis=-1).any()
+
+
+@pytest.mark.parametrize("sides", [9, 13, 30, 50])
+def test_a_round_side_is_measured_to_its_circle(sides):
+    vertices, walls = prism(ring(0, 0, 10, sides), 0, 7)
+    shaft = rz.Object(rz.Mesh(vertices, walls, up="z"), rotation=(0, 0, 3), position=(5, 6, 7))
+    assert dimensions(shaft) == ["20", "20", "7", f"{DIAMETER}20"]
+
+
+def test_a_flat_on_a_shaft_is_measured_to_the_flat():
+    turns = np.linspace(np.arccos(0.98), 2 * np.pi - np.arccos(0.98), 26)
+    vertices, walls = prism(10 * np.stack([np.cos(turns), np.sin(turns)], 1), 0, 7)
+    assert dimensions(rz.Mesh(vertices, walls, up="z")) == ["19.8", "20", "7", f"{DIAMETER}20"]
+
+
+def test_a_half_round_end_is_measured_to_its_circle():
+    turns = np.linspace(-np.pi / 2, np.pi / 2, 12)
+    outline = [*(10 * np.stack([np.cos(turns), np.sin(turns)], 1)), (-30, 10), (-30, -10)]
+    assert dimensions(rz.Mesh(*prism(np.array(outline), 0, 7), up="z")) == ["20", "40", "7"]
+
+
+def test_a_leader_goes_round_another_hole():
+    part = plate(holes=[ring(0, 0, 2), ring(25, 10, 6)])
+    drawing = rz.on_page(part, rz.View("top"), dimensions=True)
+    small, large = sorted(
+        {n.meaning for n in drawing.notes if isinstance(n.meaning, Diameter)},
+        key=lambda one: one.radius,
+    )
+    points = np.linspace(small.centre, small.elbow, 200)
+    assert np.linalg.norm(points - large.centre, axis=1).min() > large.radius
 
 
 @pytest.mark.parametrize("near", [9.985, 10.015])

@@ -1,0 +1,85 @@
+"""Fitting a circle to each of many sets of points at once.
+
+Point k is in set `sets[k]`. Those numbers rise, and leave none out. `np.bincount` adds in that
+order, so sums are the same on every machine.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rasterizer.jit.arrays import F64, I64
+
+Mask = NDArray[np.bool_]
+
+ROUND = 0.002  # How far a vertex may be off its circle, as a share of the radius.
+SAG = 0.065  # How far inside it a chord may run, where a cut has put a vertex on one.
+_FEWEST = 6
+
+
+def fitted(x: F64, y: F64, weights: F64, sets: I64, slack: float) -> tuple[F64, Mask]:
+    """The circle through each set's outermost points, if the others lie on its chords.
+
+    Gives rows of x, y and radius, and the points that are on those: none for a set with no circle.
+    """
+    sizes = np.bincount(sets)
+    circles, on = np.zeros((3, len(sizes))), np.zeros(len(sets), np.bool_)
+    pending, kept = np.ones(len(sizes), np.bool_), ~on
+    for _ in range(4):
+        fits, counts = _least_squares(x[kept], y[kept], sets[kept], len(sizes))
+        off, radii = _off(x, y, fits, sets), fits[2, sets]
+        pending &= counts >= np.maximum(sizes // 2, _FEWEST)
+        pending &= np.bincount(sets, abs(off) > SAG * radii) == 0
+        tolerances = ROUND * radii + slack
+        done = pending & (np.bincount(sets, off > tolerances) == 0)
+        kept = pending[sets] & (off >= -tolerances)
+        circles[:, done], on = fits[:, done], on | (kept & done[sets])
+        if not (pending := pending & ~done).any():
+            break
+    if on.any():
+        found, numbers = np.unique(sets[on], return_inverse=True)
+        circles[:, found] = _refined(x[on], y[on], weights[on], numbers, circles[:, found], slack)
+    return circles, on
+
+
+def _off(x: F64, y: F64, fits: F64, sets: I64) -> F64:
+    a, b, radii = fits.take(sets, axis=1)
+    return np.asarray(np.sqrt((x - a) * (x - a) + (y - b) * (y - b)) - radii)
+
+
+def _refined(x: F64, y: F64, weights: F64, sets: I64, fits: F64, slack: float) -> F64:
+    """The fits without the first rows of a fillet, which are all but on the wall and have little of
+    its area: they keep what lies within a few median deviations of the median radius."""
+    for _ in range(3):
+        if abs(off := _off(x, y, fits, sets)).max() <= slack / 2:
+            break
+        off = abs(off - medians(off, weights, sets)[sets])
+        kept = off <= 3 * medians(off, weights, sets)[sets] + slack
+        better, counts = _least_squares(x[kept], y[kept], sets[kept], fits.shape[1])
+        fits = np.where(counts >= _FEWEST, better, fits)
+    return fits
+
+
+def medians(values: F64, weights: F64, sets: I64) -> F64:
+    """Each set's weighted median."""
+    order, totals = np.lexsort((values, sets)), np.bincount(sets, weights)
+    shares = np.cumsum((weights / totals[sets])[order])  # Set k takes it from k to k + 1.
+    return np.asarray(values[order[np.searchsorted(shares, np.arange(len(totals)) + 0.5)]])
+
+
+def _least_squares(x: F64, y: F64, sets: I64, count: int) -> tuple[F64, I64]:
+    """Kåsa's fit, by which x² + y² is linear in x and y along a circle; and how many points each
+    had, or 0 if they are all but straight."""
+    counts = np.bincount(sets, minlength=count)
+    divisors = np.maximum(counts, 1)
+    mean_x, mean_y = (np.bincount(sets, column, count) / divisors for column in (x, y))
+    x, y = x - mean_x[sets], y - mean_y[sets]
+    squares = x * x + y * y
+    xx, xy, yy, xs, ys = (
+        np.bincount(sets, terms, count) for terms in (x * x, x * y, y * y, x * squares, y * squares)
+    )
+    determinants = xx * yy - xy * xy
+    bent = determinants > 1e-4 * (xx + yy) * (xx + yy)
+    twice = np.where(bent, 2 * determinants, np.inf)
+    a, b = (xs * yy - ys * xy) / twice, (ys * xx - xs * xy) / twice
+    radii = np.sqrt(a * a + b * b + (xx + yy) / divisors)
+    return np.array([mean_x + a, mean_y + b, radii]), counts * bent

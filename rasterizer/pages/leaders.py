@@ -1,0 +1,96 @@
+"""Which row of a column each leader goes to, to miss the others and what is in the way."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from rasterizer.drawing.notes import Pixel
+from rasterizer.jit.arrays import F64
+
+# What it costs a leader to pass through lettering, an arrow or a circle, to cross another leader,
+# to lie along its own centre mark, and to be a row from where it would like to be.
+LETTERING, ARROW, CIRCLE, _CROSSING, _LEVEL, _ASTRAY = 1e6, 2.0, 3.0, 8.0, 1.5, 0.1
+_SLOPE, _LEAST_SLOPE = 0.4, 0.12
+_MOST_TESTS = 2_000_000  # Of a leader against a disc. Past it, only lettering is avoided.
+
+
+class Disc(NamedTuple):
+    """Something that a leader should go round."""
+
+    x: float
+    y: float
+    radius: float
+    cost: float
+
+
+def rows_for(
+    starts: Sequence[Pixel], column: float, rows: Sequence[float], discs: Sequence[Disc]
+) -> list[float]:
+    """A row for each leader, of the evenly spaced `rows`, which are at least as many."""
+    count, pitch = len(starts), rows[1] - rows[0] if len(rows) > 1 else 1.0
+    middle = (rows[0] + rows[-1] + pitch / 2) / 2
+    wishes = [
+        (y + (column - x) * (_SLOPE if y > middle else -_SLOPE) - rows[0]) / pitch
+        for x, y in starts
+    ]
+    if count * len(rows) * len(discs) > _MOST_TESTS:
+        discs = [disc for disc in discs if disc.cost == LETTERING]
+    table, taken = np.array(discs).reshape(-1, 4), _spread(wishes, len(rows))
+    hits = [_hits(start, column, np.array(rows), table).tolist() for start in starts]
+
+    def cross(i: int, j: int) -> bool:
+        (x, y), (other_x, other_y) = starts[i], starts[j]
+        if other_x < x:
+            return cross(j, i)
+        passing = y + (rows[taken[i]] - y) * (other_x - x) / (column - x)
+        return (passing - other_y) * (taken[i] - taken[j]) < -1e-6
+
+    def cost(movers: list[int]) -> float:
+        total = 0.0
+        for i in movers:
+            crossings = sum(cross(i, j) for j in range(count) if j != i)
+            total += hits[i][taken[i]] + _ASTRAY * abs(taken[i] - wishes[i]) + _CROSSING * crossings
+        return total
+
+    # Swapping the rows of two leaders that cross shortens them, so this comes to an end.
+    for _ in starts:
+        before = taken.copy()
+        for i, j in combinations(range(count), 2):
+            if cross(i, j):
+                taken[i], taken[j] = taken[j], taken[i]
+        if taken == before:
+            break
+
+    # Then one that hits something takes a clearer row, and any that was there takes its old one.
+    for i in [*range(count)] * 2:
+        for row in range(len(rows)):
+            if hits[i][row] < hits[i][taken[i]]:
+                movers = [i, taken.index(row)] if row in taken else [i]
+                old, before = cost(movers), taken.copy()
+                taken[movers[-1]], taken[i] = taken[i], row
+                if cost(movers) >= old:
+                    taken[:] = before
+    return [rows[row] for row in taken]
+
+
+def _spread(wishes: list[float], rows: int) -> list[int]:
+    """Different rows, near those wished for and in their order."""
+    taken, first = [0] * len(wishes), 0
+    for place, index in enumerate(sorted(range(len(wishes)), key=wishes.__getitem__)):
+        taken[index] = min(max(round(wishes[index]), first), rows - len(wishes) + place)
+        first = taken[index] + 1
+    return taken
+
+
+def _hits(start: Pixel, column: float, rows: F64, discs: F64) -> F64:
+    """The cost of the worst that lies between a start and each row. No row avoids a disc that
+    holds the start."""
+    run, rises = column - start[0], rows[:, None] - start[1]
+    x, y, radii, costs = (discs - (*start, 0, 0)).T
+    shares = ((x * run + y * rises) / (run * run + rises * rises)).clip(0, 1)
+    across, down = x - shares * run, y - shares * rises
+    hit = (across * across + down * down < radii * radii) & (x * x + y * y > radii * radii)
+    level = abs(rises[:, 0]) < _LEAST_SLOPE * run
+    return np.asarray((hit * costs).max(axis=1, initial=0) + _LEVEL * level)
