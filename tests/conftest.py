@@ -31,6 +31,12 @@ def _checkout_on_path():
         yield
 
 
+@pytest.fixture(autouse=True)
+def _kernels_compile_the_quick_way(caplog):
+    yield
+    assert not [record for record in caplog.get_records("call") if "slow way" in str(record.msg)]
+
+
 @pytest.fixture
 def symlinks(tmp_path_factory):
     """Skips a test where links cannot be made, as for most users of Windows."""

@@ -32,7 +32,14 @@ def save_movie(
     with _naming(path):
         movie: Movie = plan(frames.size, frames.fps, len(chosen), opaque, over and over.profile)
         frames = frames.restyled(movie.suited(frames.style, over is not None))
-    write_movie(movie, partial(_drawn, frames, chosen), background, path, workers, stamp)
+    write_movie(
+        movie,
+        partial(_drawn, frames, chosen, opaque and over is not None),
+        background,
+        path,
+        workers,
+        stamp,
+    )
 
 
 def write_movie(
@@ -73,9 +80,17 @@ def _naming(path: Path) -> Iterator[None]:
         raise RasterizerError(error.cause, error.path or path, error.line) from None
 
 
-def _drawn(frames: Frames, chosen: range, n: int, threads: int) -> tuple[list[RGBA], Pixels]:
+def _drawn(
+    frames: Frames, chosen: range, opaque: bool, n: int, threads: int
+) -> tuple[list[RGBA], Pixels]:
+    """`opaque` says that the file has no transparency because the first backdrop has none."""
     drawing = frames.trace(chosen[n], threads=threads)
     pixels = draw(drawing, over=frames.backdrop(chosen[n]), threads=threads).pixels
+    if opaque and not png.is_opaque(pixels):
+        raise RasterizerError(
+            f"the picture under frame {chosen[n]} is partly transparent, but the first is not: "
+            "save numbered frames, or hand the frames to save_frames"
+        )
     return [pen.color for pen in drawing.seen.pens], pixels
 
 

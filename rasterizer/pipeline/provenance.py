@@ -60,4 +60,4 @@ def kinds_of(origins: Sequence[Origin], total: int) -> NDArray[np.str_]:
     kinds = [
         o.segments.kinds if o.numbers is None else o.segments.kinds[o.numbers] for o in origins
     ]
-    return _NAMES[np.concatenate([*kinds, np.full(total - sum(map(len, kinds)), -1)])]
+    return np.asarray(_NAMES[np.concatenate([*kinds, np.full(total - sum(map(len, kinds)), -1)])])

@@ -6,7 +6,6 @@ import numpy as np
 
 from rasterizer.drawing.outlines import outline_of
 from rasterizer.drawing.solids import Solid
-from rasterizer.jit.arrays import U32Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import bits, load
 from rasterizer.raster import winding
@@ -38,13 +37,14 @@ def filler(solid: Solid, antialias: bool, threads: int) -> Filler:
 
 
 @helper
-def _row_of(canvas: Canvas, row: int) -> U32Out:
-    return canvas.colors[row * canvas.width + GROUP : (row + 1) * canvas.width]
+def _place_of(canvas: Canvas, row: int) -> tuple[int, int]:
+    return row * canvas.width + GROUP, (row + 1) * canvas.width
 
 
 @helper
 def _copy_row(canvas: Canvas, source: int, target: int) -> None:
-    old, new = _row_of(canvas, source), _row_of(canvas, target)
+    (a, b), (c, d) = _place_of(canvas, source), _place_of(canvas, target)
+    old, new = canvas.colors[a:b], canvas.colors[c:d]
     for column in range(len(new)):
         new[column] = old[column]
 
@@ -53,7 +53,8 @@ def _copy_row(canvas: Canvas, source: int, target: int) -> None:
 def _take_centres(canvas: Canvas, cells: Cells) -> None:
     """Put the colours that were scanned below the canvas's first two rows."""
     for row in range(ROWS):
-        strip, colors = row // LANES, _row_of(canvas, row + 2)
+        start, stop = _place_of(canvas, row + 2)
+        strip, colors = row // LANES, canvas.colors[start:stop]
         for column in range(len(colors)):
             colors[column] = 0
         first = strip * cells.width * LANES + row % LANES
@@ -96,7 +97,8 @@ def _fill_rows(
         if antialias:
             resample(canvas, fine, origin, first, last)
         for row in range(first, last + 1):
-            cleared, colors = clear(band, cleared, row + 1), _row_of(canvas, row - origin + 1)
+            start, stop = _place_of(canvas, row - origin + 1)
+            cleared, colors = clear(band, cleared, row + 1), canvas.colors[start:stop]
             for column in range(coarse.left, coarse.right, GROUP):
                 group, at = load(colors, column, GROUP), row * band.frame_width + column
                 if bits(group > 0):

@@ -231,3 +231,15 @@ def test_drawings_are_numbered_as_lines_and_leftovers_are_named(tmp_path, caplog
     assert rz.save_frames(drawings[:2], tmp_path / "%d.svg") == (2, 0)
     assert [(tmp_path / f"{n}.svg").read_text() for n in range(3)] == [d.svg() for d in drawings]
     assert "2.svg: not frames of this run" in caplog.text
+
+
+def test_transparency_that_starts_late_is_not_dropped(tmp_path):
+    video = np.full((3, 8, 12, 4), 255, np.uint8)
+    video[2, 0, 0, 3] = 0
+    animation = rz.Animation(BOX, over=video)
+    with pytest.raises(rz.RasterizerError, match="under frame 2 is partly transparent"):
+        animation.save(tmp_path / "a.apng")
+    rz.save_frames(animation, tmp_path / "a.apng")
+    with Image.open(tmp_path / "a.apng") as movie:
+        movie.seek(2)
+        assert movie.getpixel((0, 0))[3] == 0
