@@ -24,7 +24,7 @@ from rasterizer.visibility.sampling import sampled_cuts
 _PROBES, _STEPS = 12, 4096
 SPARSE, LAYERED, CROWDED = range(3)
 # A tile is crowded if its probes together pass behind this many outlines of small occluders,
-_SMALL_OUTLINES, _SMALL = 10, 8  # which have fewer triangles than this to an outline;
+_SMALL_OUTLINES, _SMALL = 6, 8  # which have fewer triangles than this to an outline;
 _OUTLINES, _LAYERS = 30, 100  # or this many of any; or if they begin under this many layers.
 _LAYERED = 16  # Outlines and layers: more than the one in front of a fan's far side.
 _WINDOW = 8  # The most cells of the largest size across a tile that is sampled.

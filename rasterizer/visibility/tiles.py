@@ -26,6 +26,9 @@ from rasterizer.visibility.tile_occlusion import separating_depth
 from rasterizer.visibility.tolerances import TILE_OVERLAP
 
 
+_HOLE = 25  # In tests: what a cut in the middle of an edge costs. Crowds make many.
+
+
 class Credit(NamedTuple):
     """The tests that a tile may spend before it gives up."""
 
@@ -120,7 +123,8 @@ def hide_in_tiles(
             holes, credit = hide_in_block(
                 block, len(chosen), occluders, quantiser, tolerance, credit
             )
-            if holes < 0:
+            credit -= _HOLE * holes
+            if holes < 0 or credit < 0 < holes:
                 left[item] = len(waiting) - start
                 break
             count = _cut_block(block, holes, chosen, cuts, count)
