@@ -28,6 +28,7 @@ WIDTH = 16
 # A packet's rows: per_x, per_y and the constant for each of four functions, then the plane's slope.
 PER_X, PER_Y, CONSTANT, SLOPE, ROWS = 0, 4, 8, 12, 13
 MAX_CELLS = 32  # Each way.
+_PER_CELL = 16
 _DIGIT = 11  # Bits of a depth key in each of the two passes of a radix sort.
 _MAX_KEY = (1 << 2 * _DIGIT) - 1
 
@@ -74,16 +75,20 @@ def depth_key(layout: Layout, z: float) -> int:
 
 
 @helper
-def layout_for(geometry: Geometry, chosen: I32, box: Simd, largest: float) -> Layout:
-    """Cells a little larger than the mean edge, and at most `largest` each way."""
-    total = box * 0.0
+def layout_for(geometry: Geometry, chosen: I32, triangles: int, box: Simd) -> Layout:
+    """Cells shaped like the mean edge's box, so that they are narrow among upright blades."""
+    total, largest = box * 0.0, geometry.tolerance.max_cell
     low, high = total + np.inf, total - np.inf
     for edge in chosen:
         a, b, _ = corners_of(geometry.points, geometry.edges, edge)
         near, far = vmax(a, b), vmin(a, b)
-        total, low, high = total + vmin(near - far, largest), vmin(far, low), vmax(near, high)
+        total, low, high = total + vmin(near - far, 8 * largest), vmin(far, low), vmax(near, high)
     size = pack(-box[2] - box[0], -box[3] - box[1])
-    cell = vmax(vmin(pack(total[0], total[1]) * (2.0 / len(chosen)), largest), TINY)
+    mean = pack(total[0], total[1]) / len(chosen) + TINY
+    cell = mean * min(2.0, largest / max(mean[0], mean[1]))
+    # They are not made so narrow that few triangles are left to each.
+    wanted = _PER_CELL * size[0] * size[1] / (triangles + 1) / max(cell[0], cell[1])
+    cell = vmin(vmax(cell, wanted), largest)
     counts = cast(vmin(size / cell + 1.0, MAX_CELLS), np.int64)
     origin, scale = pack(box[0], box[1], low[2], 0.0), _MAX_KEY / max(high[2] - low[2], TINY)
     return Layout(

@@ -130,7 +130,7 @@ def hide_by_samples(geometry: Geometry, batch: Batch, scratch: _Scratch, cuts: C
     count, ends = 0, scratch.ends
     for item in range(len(batch.tiles)):
         box, members, chosen = contents(batch, item)
-        layout = layout_for(geometry, chosen, box, tolerance.max_cell)
+        layout = layout_for(geometry, chosen, len(members), box)
         if not fill_cells(geometry, members, layout, scratch.cells):
             return -1
         raise_floors(scratch.cells, layout)
