@@ -48,6 +48,7 @@ def split_by_faces(
     flags = np.zeros(4 * len(pairs), np.uint8)
     found = find_cuts(geometry, everything, flags, threads)
     shares, after = sorted_shares(geometry, found, flags, screen.used, threads)
+    del found  # In a crowd it is large, and the output is about to be.
     screen.make_room(after.used)
     seen, unseen = (Spans.empty(room, len(starts) - 1) for room in (after.shown, after.hidden))
     output = Output(seen, unseen, screen.points)

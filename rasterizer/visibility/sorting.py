@@ -1,11 +1,10 @@
 """Sorting the cuts that count by edge and then by start, in shares that threads can split."""
 
-from itertools import accumulate
 
 import numpy as np
 
 from rasterizer import threads as threading
-from rasterizer.jit.arrays import I32Out, U8Out
+from rasterizer.jit.arrays import I32Out, U8Out, joined
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import load, store
 from rasterizer.visibility.occlusion import edge_of
@@ -27,13 +26,17 @@ def sorted_shares(
         after = Share(edges, edges, room, room, used + 2 * len(cuts.edges))
         return [(cuts, Share(0, edges, 0, 0, used))], after
     threads = min(threads, 1 + (count + edges) // _PER_THREAD)
-    everything = _joined(found, flags, threads)
 
     def sort(share: tuple[int, int]) -> tuple[Cuts, tuple[int, int, int]]:
-        ends = np.zeros(share[1] - share[0] + 1, np.int32)
-        kept = _count_by_edge(everything, share[0], ends)
+        first, end = share
+        places = np.zeros(end - first + 1, np.int32)
+        for part in found:
+            _count(part, first, places[1:])
+        kept = int(np.cumsum(places, out=places)[-1])
         cuts = Cuts(np.empty(kept, np.int32), np.empty((kept, 2)), flags)
-        return cuts, _sort_and_count(geometry, everything, share[0], ends, cuts)
+        for part in found:
+            _scatter(part, first, places[:-1], cuts)
+        return cuts, _sort_and_count(geometry, first, places[:-1], cuts)
 
     ranges, shares, after = threading.shares(edges, threads), [], Share(edges, edges, 0, 0, used)
     for (first, end), (cuts, sizes) in zip(
@@ -47,41 +50,37 @@ def sorted_shares(
 
 
 def _sorted_by_numpy(found: list[Cuts], flags: U8Out) -> Cuts:
-    edges, stretches, _ = _joined(found, flags, 1)
+    edges = joined([cuts.edges for cuts in found] or [np.empty(0, np.int32)])
+    stretches = joined([cuts.stretches for cuts in found] or [np.empty((0, 2))])
     at = 4 * edges.astype(np.intp)
     kept = (flags[at + PART_SEEN] > flags[at + ALL_HIDDEN]).nonzero()[0]
     order = kept[(2.0 * edges[kept] + stretches[:, 0][kept]).argsort(kind="stable")]
     return Cuts(edges[order], stretches.take(order, axis=0), flags)
 
 
-def _joined(found: list[Cuts], flags: U8Out, threads: int) -> Cuts:
-    if len(found) == 1:
-        return found[0]
-    places = [0, *accumulate(len(cuts.edges) for cuts in found)]
-    edges, stretches = np.empty(places[-1], np.int32), np.empty((places[-1], 2))
-
-    def copy(part: int) -> None:
-        into = slice(places[part], places[part + 1])
-        edges[into], stretches[into], _ = found[part]
-
-    threading.spread(copy, range(len(found)), threads)
-    return Cuts(edges, stretches, flags)
-
-
 @helper
-def _counts(flags: U8Out, edge: int) -> bool:
-    return bool(flags[4 * edge + PART_SEEN] > flags[4 * edge + ALL_HIDDEN])
+def _kept(flags: U8Out, edge: int, first: int, count: int) -> bool:
+    """Whether an edge is in a share, and its cuts count."""
+    shared = 0 <= edge - first < count
+    return shared and bool(flags[4 * edge + PART_SEEN] > flags[4 * edge + ALL_HIDDEN])
 
 
 @kernel
-def _count_by_edge(cuts: Cuts, first: int, ends: I32Out) -> int:
-    """Begin a counting sort for the edges from `first` on: say where each one's cuts will start."""
-    for edge in cuts.edges:
-        ends[min(np.uint64(edge - first), np.uint64(len(ends) - 1))] += 1
-    total = 0
-    for item in range(len(ends) - 1):
-        ends[item], total = total, total + ends[item] * _counts(cuts.flags, first + item)
-    return total
+def _count(found: Cuts, first: int, counts: I32Out) -> None:
+    """Begin a counting sort, for the edges from `first` on."""
+    for edge in found.edges:
+        if _kept(found.flags, edge, first, len(counts)):
+            counts[np.uint64(edge - first)] += 1
+
+
+@kernel
+def _scatter(found: Cuts, first: int, places: I32Out, cuts: Cuts) -> None:
+    for cut in range(len(found.edges)):
+        edge = int(found.edges[cut])
+        if _kept(found.flags, edge, first, len(places)):
+            at = np.uint32(places[np.uint64(edge - first)])
+            cuts.edges[at], places[np.uint64(edge - first)] = edge, at + 1
+            store(cuts.stretches, 2 * int(at), load(found.stretches, 2 * cut, 2))
 
 
 @helper
@@ -101,18 +100,12 @@ def _shell_sort(cuts: Cuts, first: int, end: int) -> None:
 
 @kernel
 def _sort_and_count(
-    geometry: Geometry, found: Cuts, first: int, ends: I32Out, cuts: Cuts
+    geometry: Geometry, first: int, ends: I32Out, cuts: Cuts
 ) -> tuple[int, int, int]:
-    """Finish the sort. Returns the seen spans, hidden spans and points that splitting will make."""
+    """Sort each edge's cuts. Returns the seen spans, hidden spans and points that they make."""
     flags = cuts.flags
-    for cut in range(len(found.edges)):
-        edge = int(found.edges[cut])
-        if 0 <= edge - first < len(ends) - 1 and _counts(flags, edge):
-            at = ends[edge - first]
-            cuts.edges[at], ends[edge - first] = edge, at + 1
-            store(cuts.stretches, 2 * at, load(found.stretches, 2 * cut, 2))
     shown = hidden = points = cut = 0
-    for item in range(len(ends) - 1):
+    for item in range(len(ends)):
         edge, reached = first + item, 0.0
         if cut == ends[item]:
             behind = int(flags[4 * edge + ALL_HIDDEN] | flags[4 * edge + PART_HIDDEN])

@@ -25,7 +25,6 @@ from rasterizer.visibility.records import (
 from rasterizer.visibility.tile_occlusion import separating_depth
 from rasterizer.visibility.tolerances import TILE_OVERLAP
 
-
 _HOLE = 25  # In tests: what a cut in the middle of an edge costs. Crowds make many.
 
 
