@@ -15,7 +15,7 @@ from rasterizer.visibility.occlusion import corners_of
 from rasterizer.visibility.records import Geometry, Region
 from rasterizer.visibility.tolerances import BIN_MARGIN
 
-DENSE = 1024  # A tile of more triangles may be worth a grid of its own.
+DENSE = 1024  # A tile of more triangles may be worth a grid of its own. One of fewer never is.
 _PER_TILE = 56
 _COPIES = 2  # How many tiles a triangle or edge may lie in, on average.
 _PER_THREAD = 30_000  # Edges.
@@ -110,6 +110,9 @@ def contents(batch: Batch, item: int) -> tuple[Simd, I32, I32]:
 def binned(geometry: Geometry, region: Region, threads: int, side: float = 0.0) -> Tiling:
     """The finest grid over a region that is worth having, or one of tiles within this side."""
     (left, top, right, bottom), triangles, edges = region
+    if len(triangles) <= DENSE and len(edges) <= 2 * DENSE and not side:
+        whole = Grid(left, top, right - left, bottom - top, 1, 1)
+        return Tiling(whole, _one_bin(triangles), _one_bin(edges))
     width, height, wanted = right - left, bottom - top, len(triangles) // _PER_TILE + 1
     columns = min(max(round(math.sqrt(wanted * width / height)), 1), wanted, 4096)
     rows = min(wanted // columns, 4096)
@@ -147,6 +150,10 @@ def binned(geometry: Geometry, region: Region, threads: int, side: float = 0.0) 
     return Tiling(
         grid, Bins(starts[parts - 1], frozen(members[0])), Bins(starts[-1], frozen(members[1]))
     )
+
+
+def _one_bin(members: I32) -> Bins:
+    return Bins(frozen(np.array((0, len(members)), np.int32)), frozen(members))
 
 
 def _shares(rows: I32x2, chosen: I32, margin: float, parts: int) -> list[_Share]:

@@ -1,6 +1,5 @@
 """Sorting the cuts that count by edge and then by start, in shares that threads can split."""
 
-
 import numpy as np
 
 from rasterizer import threads as threading

@@ -44,12 +44,13 @@ class _Scratch(NamedTuple):
 
 def tile_cuts(geometry: Geometry, batch: Batch, credit: Credit, flags: U8Out) -> tuple[Cuts, Batch]:
     """The cuts in some tiles, and what is left of those that gave up."""
-    triangles, left = int(batch.sizes().max()), np.empty_like(batch.waiting)
+    triangles, left = max(batch.sizes().tolist()), np.zeros(len(batch.tiles), np.int32)
     layer = np.empty(triangles + 1, np.int32)
     scratch = _Scratch(SortedOccluders.empty(triangles), Block.empty(), layer, left)
     find = partial(hide_in_tiles, geometry, batch, credit, scratch)
-    cuts = collected(find, flags, int(batch.waiting.sum()))
-    return cuts, Batch(batch.tiling, batch.tiles, left).taken(left > 0)
+    cuts = collected(find, flags, sum(batch.waiting.tolist()))
+    stuck = left.nonzero()[0]
+    return cuts, Batch(batch.tiling, batch.tiles[stuck], left[stuck])
 
 
 @helper
@@ -106,7 +107,6 @@ def hide_in_tiles(
     count, scale = 0, pack(across, down, across, down)
     for item in range(len(batch.tiles)):
         box, members, waiting = contents(batch, item)
-        left[item] = 0
         if len(waiting) > len(members) // 2 and not _any_loose(loose, waiting):
             depth = separating_depth(geometry, members, box, occluders.depths, layer)
             if not math.isnan(depth):

@@ -13,6 +13,7 @@ Between two objects, the greater tolerance says whether a line lies on a face. A
 than a `gap` is not worth a cut of its own.
 """
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -23,7 +24,8 @@ from rasterizer.mesh.derived import derived
 from rasterizer.mesh.precision import precision_of
 
 if TYPE_CHECKING:  # Kernels are compiled again whenever a file that they import changes.
-    from rasterizer.camera.projection import Projection
+    from rasterizer.camera.lenses import Row
+    from rasterizer.camera.projection import Projection, Window
     from rasterizer.scene.packing import Packing
     from rasterizer.scene.scene import Scene
 
@@ -31,6 +33,7 @@ if TYPE_CHECKING:  # Kernels are compiled again whenever a file that they import
 # Of an object's size, the least e. Numbers that were rounded to six or seven digits and then
 # transformed no longer show it.
 _UNSEEN_ROUNDING = 2e-6
+_MAX_ROUNDING = 0.02  # Of an object's size. Numbers that coarse were typed, and are exact.
 _ARITHMETIC = 1e-15  # Of the distance from the origin, the least e: a few roundings in float64.
 _DEPTH_RANGE = 1e-11  # Of the scene's size, the least e: its depths all share one scale.
 GAP = 50.0  # In e: a crack e wide, crossed at one degree, exposes this much of a line.
@@ -79,21 +82,29 @@ class Tolerance(NamedTuple):
 
 
 def tolerance_for(scene: "Scene", projection: "Projection") -> Tolerance:
-    _, y, z, w = (row[:3] for row in projection.clip_from_offset)
-    scale = tf.length(tf.cross(y, tf.unit(w)) if any(w) else y)
-    low, high = scene.hull.tolist()
-    size, reach = tf.length(tf.subtract(high, low)), max(map(abs, low + high))
-    left, top, right, bottom = projection.window
-    side = max(right - left, bottom - top)
+    scale, *others = _screen_scales(projection.clip_from_offset, projection.window)
+    least, unseen = _scene_errors(*scene.hull.ravel().tolist())
     _, errors, rounding = _errors(scene.packing)
-    least = max(_ARITHMETIC * reach, _DEPTH_RANGE * size)
     # A crack in any object may expose any other's lines, so all share one gap.
-    gap = GAP * max(_UNSEEN_ROUNDING * size, least, rounding) * scale
-    limits, depths = (
-        (_MAX_E * side, _MAX_GAP * side, _MAX_CELL * side),
-        (tf.length(z) / scale, tf.length(w) / scale),
-    )
-    return Tolerance(errors, scale, least, rounding, gap, *limits, *depths)
+    gap = GAP * max(unseen, least, rounding) * scale
+    return Tolerance(errors, scale, least, rounding, gap, *others)
+
+
+@lru_cache(maxsize=4)  # Small frames feel even this arithmetic, and ask for it more than once.
+def _screen_scales(rows: tuple["Row", ...], window: "Window") -> tuple[float, ...]:
+    """`Tolerance.scale`, then its fields from `max_e` on."""
+    y, z, w = rows[1][:3], rows[2][:3], rows[3][:3]
+    scale = tf.length(tf.cross(y, tf.unit(w)) if any(w) else y)
+    side = max(window[2] - window[0], window[3] - window[1])
+    limits = _MAX_E * side, _MAX_GAP * side, _MAX_CELL * side
+    return scale, *limits, tf.length(z) / scale, tf.length(w) / scale
+
+
+@lru_cache(maxsize=4)
+def _scene_errors(*box: float) -> tuple[float, float]:
+    """The least e in a scene with this bounding box, and the e of an object that filled it."""
+    size = tf.length((box[3] - box[0], box[4] - box[1], box[5] - box[2]))
+    return max(_ARITHMETIC * max(map(abs, box)), _DEPTH_RANGE * size), _UNSEEN_ROUNDING * size
 
 
 def with_owners(tolerance: Tolerance, scene: "Scene", points: I32, objects: I32) -> Tolerance:
@@ -121,9 +132,10 @@ def _errors(packing: "Packing") -> tuple[F64x2, F64x2, float]:
     for mesh, rows, *_ in packing.groups:
         x, y, z = stretches[:, rows]
         width, height, depth = (mesh.bounds[1] - mesh.bounds[0]) ** 2
-        # A line and a face may each be off by the precision along all three axes.
-        errors[rows, 1] = rounding = 2 * precision_of(mesh) * np.sqrt(x + y + z)
         size = np.sqrt(x * width + y * height + z * depth)
+        # A line and a face may each be off by the precision along all three axes.
+        rounding = 2 * precision_of(mesh) * np.sqrt(x + y + z)
+        errors[rows, 1] = rounding = np.where(rounding < _MAX_ROUNDING * size, rounding, 0.0)
         errors[rows, 0] = np.maximum(_UNSEEN_ROUNDING * size, rounding)
     of_points = errors.min(0, keepdims=True)
     if (errors > 1.01 * of_points).any():  # Else one row serves all, as for a fleet of one mesh.
