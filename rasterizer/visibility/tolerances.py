@@ -36,6 +36,7 @@ _UNSEEN_ROUNDING = 2e-6
 _MAX_ROUNDING = 0.02  # Of an object's size. Numbers that coarse were typed, and are exact.
 _ARITHMETIC = 1e-15  # Of the distance from the origin, the least e: a few roundings in float64.
 _DEPTH_RANGE = 1e-11  # Of the scene's size, the least e: its depths all share one scale.
+_ALIKE = 1.01  # Objects whose tolerances are within this ratio share the least.
 GAP = 50.0  # In e: a crack e wide, crossed at one degree, exposes this much of a line.
 _MAX_E, _MAX_GAP = 2e-5, 5e-5  # Of the picture's longer side, so that no close-up shows them.
 SLOPE_BIAS = 2.0  # Edge and face may each be e aside, which is e·slope in depth.
@@ -138,6 +139,6 @@ def _errors(packing: "Packing") -> tuple[F64x2, F64x2, float]:
         errors[rows, 1] = rounding = np.where(rounding < _MAX_ROUNDING * size, rounding, 0.0)
         errors[rows, 0] = np.maximum(_UNSEEN_ROUNDING * size, rounding)
     of_points = errors.min(0, keepdims=True)
-    if (errors > 1.01 * of_points).any():  # Else one row serves all, as for a fleet of one mesh.
+    if (errors > _ALIKE * of_points).any():  # Else one row serves all, as for a fleet of one mesh.
         of_points = np.concatenate([errors.repeat(packing.table[:, 2], axis=0), of_points])
     return errors, frozen(of_points), float(errors[:, 1].max())
