@@ -50,7 +50,10 @@ def _steady_edges(mesh: Mesh, kinds: frozenset[str], crease_angle: float) -> tup
     """The inner edges, which do not depend on the eye, and their kinds."""
     chosen = []
     if "crease" in kinds and mesh.face_count:
-        chosen.append((features.creases(mesh, crease_angle), Kind.CREASE))
+        sharp = features.creases(mesh, crease_angle)
+        if crease_angle >= SHALLOW_ANGLE and len(strips := boundaries_of(mesh).strips):
+            sharp = sharp[~np.isin(sharp, strips)]
+        chosen.append((sharp, Kind.CREASE))
         if crease_angle <= SHALLOW_ANGLE:  # A larger angle asks for only the sharper creases.
             chosen.append((boundaries_of(mesh).creases, Kind.CREASE))
     if "tangent" in kinds and mesh.face_count:

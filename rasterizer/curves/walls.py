@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer.curves.faces.evidence import COARSEST
-from rasterizer.curves.faces.multicut import components
 from rasterizer.curves.features import dihedrals_of, unpacked
 from rasterizer.jit.arrays import F64, I64, F64x2
 from rasterizer.mesh.derived import derived
+from rasterizer.mesh.graphs import lowest_connected
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.transform import Vector
 
@@ -70,7 +70,7 @@ def _walls(mesh: Mesh, direction: Vector) -> Walls:
     along = _dot(sides, longest[:, None])
     thin = ((along * along >= 0.75 * squares * reach[:, None]) | (squares <= noise)).all(axis=1)
     thin &= areas * areas <= COARSEST * COARSEST * reach
-    stretches = components(len(thin), found.shallow_pairs)
+    stretches = lowest_connected(len(thin), found.shallow_pairs)
     leaning = np.where(areas * areas > noise * reach, areas, 0.0)
     wall = np.bincount(stretches, ~thin) == 0
     wall &= abs(np.bincount(stretches, leaning)) < 0.8 * np.bincount(stretches, abs(leaning))

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from rasterizer.jit.arrays import F64, I32, I64, frozen
 from rasterizer.mesh.derived import derived
+from rasterizer.mesh.graphs import components as components
 from rasterizer.mesh.half_edges import link_sides, sides_of
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.triangulation import triangulated
@@ -29,19 +30,6 @@ class Shells(NamedTuple):
     wound: NDArray[np.bool_]
     volumes: F64
     bounds: F64  # (shells, 2, 3)
-
-
-def components(count: int, a: NDArray[Any], b: NDArray[Any]) -> I64:
-    """Number the connected components of a graph whose links join a[k] to b[k], in the order of
-    their lowest nodes. Each round hooks roots to lower ones and then shortens the paths."""
-    roots = np.arange(count)
-    while (apart := a != b).any():
-        a, b = a[apart], b[apart]
-        np.minimum.at(roots, np.maximum(a, b), np.minimum(a, b))
-        while not np.array_equal(above := roots[roots], roots):
-            roots = above
-        a, b = roots[a], roots[b]
-    return np.asarray((np.cumsum(roots == np.arange(count)) - 1)[roots])
 
 
 def edge_keys(pairs: NDArray[Any]) -> I64:

@@ -6,11 +6,12 @@ import numpy as np
 
 from rasterizer.curves.dihedrals import SHALLOW
 from rasterizer.curves.faces.continuity import is_tangent
-from rasterizer.curves.faces.recovery import recover_faces
+from rasterizer.curves.faces.recovery import Surfaces, fit_surfaces, recover_faces
+from rasterizer.curves.faces.steep import steep_strips
 from rasterizer.curves.faces.tessellation import tessellation
 from rasterizer.curves.features import dihedrals_of, packed, unpacked
 from rasterizer.curves.inherited import inherited
-from rasterizer.jit.arrays import I64, frozen
+from rasterizer.jit.arrays import I32, I64, frozen
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.pieces import Piece
@@ -22,9 +23,11 @@ class Boundaries(NamedTuple):
 
     creases: I64
     tangents: I64
+    strips: I64  # Edges that are as sharp as creases, but lie inside a recovered face.
 
 
-_NONE = Boundaries(frozen(np.empty(0, np.int64)), frozen(np.empty(0, np.int64)))
+_NO_EDGES = frozen(np.empty(0, np.int64))
+_NONE = Boundaries(_NO_EDGES, _NO_EDGES, _NO_EDGES)
 
 
 @derived
@@ -33,22 +36,50 @@ def boundaries_of(mesh: Mesh) -> Boundaries:
     if isinstance(mesh, Piece):
         pairs = (inherited(mesh, unpacked(edges)) for edges in boundaries_of(mesh.whole))
         return Boundaries._make(frozen(packed(some)) for some in pairs)
+    return _recovered(mesh)[0]
+
+
+def free_form_count(mesh: Mesh) -> int:
+    """At most how many of a mesh's triangles are on no plane, cylinder, cone, sphere or torus."""
+    return _recovered(mesh.whole if isinstance(mesh, Piece) else mesh)[1]
+
+
+@derived
+def _recovered(mesh: Mesh) -> tuple[Boundaries, int]:
     found = dihedrals_of(mesh)
-    if not (found.gaps[found.gaps <= SHALLOW] > 0).any():
-        return _NONE
+    free, strips = len(found.triangles), _NO_EDGES
+    if not ((found.gaps > 0) & (found.gaps <= SHALLOW)).any():
+        return _NONE, free
     graph = tessellation(
         found.points, found.triangles, found.planes, found.shallow_edges, found.shallow_pairs
     )
-    counts = np.diff(mesh.face_starts) - 2
     if mesh.patches is not None:
-        faces = mesh.patches.repeat(counts)
+        faces = mesh.patches.repeat(np.diff(mesh.face_starts) - 2)
     else:
-        polygons = None
-        if len(counts) < len(found.triangles):
-            polygons = (np.cumsum(counts, dtype=np.int32) - counts).repeat(counts)
-        if (faces := recover_faces(graph, precision_of(mesh) * found.scale, polygons)) is None:
-            return _NONE
-    sides = faces[graph.pairs]
-    boundary = np.flatnonzero(sides[:, 0] != sides[:, 1])
+        if (surfaces := fit_surfaces(graph, precision_of(mesh) * found.scale)) is None:
+            return _NONE, free
+        free = _free_form_count(surfaces)
+        if (recovered := recover_faces(graph, surfaces, _polygons(mesh))) is None:
+            return _NONE, free
+        faces, strips = steep_strips(found, graph, surfaces, recovered)
+    boundary = graph.differ(faces).nonzero()[0]
     edges, tangent = packed(graph.edges)[boundary], is_tangent(graph, faces, boundary)
-    return Boundaries(frozen(edges[~tangent]), frozen(edges[tangent]))
+    return Boundaries(frozen(edges[~tangent]), frozen(edges[tangent]), frozen(strips)), free
+
+
+def _free_form_count(surfaces: Surfaces) -> int:
+    """Any flat quad is a facet, so only larger facets count as planes."""
+    facets = surfaces.facets.of_triangle
+    return int(
+        np.count_nonzero(
+            (np.bincount(facets) < 3).take(facets) & (surfaces.primitives.of_triangle < 0)
+        )
+    )
+
+
+def _polygons(mesh: Mesh) -> I32 | None:
+    """The first triangle of each triangle's polygon, unless all are triangles."""
+    if len(mesh.corners) == 3 * mesh.face_count:
+        return None
+    counts = np.diff(mesh.face_starts) - 2
+    return (np.cumsum(counts, dtype=np.int32) - counts).repeat(counts)

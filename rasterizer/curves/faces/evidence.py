@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterizer.curves.faces.multicut import components
 from rasterizer.curves.faces.sides import Sides
 from rasterizer.jit.arrays import F64
+from rasterizer.mesh.graphs import lowest_connected
 
 Mask = NDArray[np.bool_]
 
@@ -28,6 +28,7 @@ _PLAINLY = 6  # With this many, it does so plainly.
 _THICK = 2  # Rows of triangles.
 _TANGENT = 0.1  # Of the triangles' angle: fits that agree this well confirm each other.
 _KINK = 0.1  # The sine of an angle between two fits that is beyond doubt.
+_LARGE, _BENT, _MOSTLY = 100, 0.05, 0.7  # Triangles, a sine and a share, for a clear rim.
 _RARE = 0.07  # A share of edges that chance can account for.
 _MANY = 8  # More facets in a row than this are a curved face,
 _FEW = 4  # or than this, if they are even or fine and no primitive tells the deflection.
@@ -65,14 +66,23 @@ def weigh(sides: Sides, sags: F64, tolerance: float) -> Evidence | None:
     usual = np.where(sides.curved, sides.sag, deflection) + noise
     plain = folded | apart & (wider | (departure > _PLAINLY * usual))
     seldom = np.count_nonzero(apart) < _RARE * len(apart) / 2
-    if seldom and not (certain | apart & (width > 2 * _WIDER * other_width)).any():
-        return None
-    if np.count_nonzero(plain) < _RARE * np.count_nonzero(apart):
+    doubtful = seldom and not (certain | apart & (width > 2 * _WIDER * other_width)).any()
+    doubtful |= np.count_nonzero(plain) < _RARE * np.count_nonzero(apart)
+    if doubtful and not _has_clear_rim(sides, thick & apart & (departure > usual)):
         return None
     alike = both & (departure < tolerance)
     return Evidence(
         apart[::2] | apart[1::2], certain[::2] | certain[1::2], alike[::2] & alike[1::2]
     )
+
+
+def _has_clear_rim(sides: Sides, left: Mask) -> bool:
+    """Whether some large primitive is `left`, at an angle, along most of its rim.
+
+    In a mesh of even triangles, as for finite elements, no face stands out by its width.
+    """
+    left = left & (sides.size > _LARGE) & (sides.turn > _BENT)
+    return bool((np.bincount(sides.region, left - _MOSTLY) > 0).any())
 
 
 def _deflection(sides: Sides, chord: F64, sags: F64) -> float:
@@ -91,7 +101,7 @@ def _in_long_runs(sides: Sides, among: Mask, most: int) -> Mask:
     """Those of some edges that together join more than `most` regions."""
     if not among.any():
         return among
-    runs = components(int(sides.region.max()) + 1, sides.region.reshape(-1, 2)[among])
+    runs = lowest_connected(int(sides.region.max()) + 1, sides.region.reshape(-1, 2)[among])
     return among & (np.bincount(runs)[runs[sides.region[::2]]] > most)
 
 

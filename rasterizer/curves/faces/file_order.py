@@ -8,8 +8,8 @@ mixed together are one face, whatever primitives its pieces fit.
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterizer.curves.faces.multicut import components
 from rasterizer.jit.arrays import I32, I32x2
+from rasterizer.mesh.graphs import lowest_connected
 
 _NEAR = 100  # Triangles that are no farther apart in the file may be of one face,
 _SHORT = 30  # if no more than this many of another cluster come between.
@@ -42,7 +42,7 @@ def written_together(
     spans -= np.bincount(after[short] + 1, minlength=count + 1)
     blocks = np.cumsum(changes & (np.cumsum(spans[:-1]) == 0))
 
-    pieces = components(count, pairs[(blocks[low] == blocks[high]) & ~firm])
+    pieces = lowest_connected(count, pairs[(blocks[low] == blocks[high]) & ~firm])
     sizes, every = np.bincount(pieces, minlength=count), np.arange(count)
     lasts = np.zeros(count, np.int64)
     np.maximum.at(lasts, pieces, every)

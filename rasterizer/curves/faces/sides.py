@@ -31,12 +31,14 @@ class Sides(NamedTuple):
     proven: NDArray[np.bool_]  # on more rulings or circles than symmetry could put on one.
 
 
+DEPARTURE = Sides._fields.index("departure")
+
+
 def measure_sides(
     mesh: Tessellation, facets: Facets, primitives: Primitives, regions: I32, borders: I64
 ) -> Sides:
     """`regions` number the primitives and then the facets."""
-    rows, out = primitives.rows, np.zeros((6, 2 * len(borders)))
-    _measure(mesh, facets, primitives.of_triangle, rows, borders, out)
+    rows, out = primitives.rows, measured(mesh, facets, primitives, borders)
     sizes, pairs = np.bincount(regions), regions[mesh.pairs]
     region, (a, b) = pairs.take(borders, axis=0).ravel(), pairs.T
     size, inner = sizes[region], np.bincount(a[a == b], minlength=len(sizes))[region]
@@ -49,11 +51,17 @@ def measure_sides(
     return Sides._make([*out, region, size, thickness, region < len(rows), proven])
 
 
+def measured(mesh: Tessellation, facets: Facets, primitives: Primitives, edges: I64) -> F64x2:
+    """The first six fields of `Sides`, as rows."""
+    out = np.zeros((6, 2 * len(edges)))
+    _measure(mesh, facets, primitives.of_triangle, primitives.rows, edges, out)
+    return out
+
+
 @kernel
 def _measure(
     mesh: Tessellation, facets: Facets, labels: I32, rows: F64x2, borders: I64, out: F64x2Out
 ) -> None:
-    """Fill in the first six fields of `Sides`, as rows."""
     points = mesh.points
     for i in range(2 * len(borders)):
         edge = borders[i >> 1]

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rasterizer.jit.arrays import F64, I32, F64Out, F64x2, I32Out, I32x2, frozen
 from rasterizer.jit.decorators import kernel
@@ -32,6 +33,11 @@ class Tessellation(NamedTuple):
     def pairs(self) -> I32x2:
         """The two triangles of each edge."""
         return self.owners.reshape(-1, 2)
+
+    def differ(self, labels: I32) -> NDArray[np.bool_]:
+        """Which edges have triangles of different labels."""
+        sides = labels.take(self.owners)
+        return np.asarray(sides[::2] != sides[1::2])
 
 
 def tessellation(

@@ -10,10 +10,11 @@ from solids import sheet, soup, spoiled, terrain, together, torus
 
 import rasterizer as rz
 from rasterizer.curves.faces.boundaries import boundaries_of
-from rasterizer.curves.faces.multicut import components, contract
+from rasterizer.curves.faces.multicut import contract
 from rasterizer.curves.features import dihedrals_of, unpacked
 from rasterizer.curves.segments import Kind
 from rasterizer.curves.surface import feature_edges
+from rasterizer.mesh.graphs import lowest_connected
 from rasterizer.transform import rotation_matrices
 
 QUICK = settings(max_examples=12, derandomize=True, deadline=None, database=None)
@@ -65,7 +66,7 @@ def rounded_box(half, radius, steps):
 
 def lengths(mesh):
     """The whole length of the recovered creases, and of the tangent edges."""
-    ends = (mesh.vertices[unpacked(edges)] for edges in boundaries_of(mesh))
+    ends = (mesh.vertices[unpacked(edges)] for edges in boundaries_of(mesh)[:2])
     return [np.linalg.norm(pairs[:, 0] - pairs[:, 1], axis=1).sum() for pairs in ends]
 
 
@@ -136,6 +137,33 @@ def test_an_uneven_row_of_ramps_has_every_fold():
 def test_a_narrow_flat_on_a_shaft_has_both_its_edges():
     profile = arc((0, 0), 10, 20, 340, 64)
     assert lengths(rz.Mesh(*extruded([*profile, profile[0]]))) == pytest.approx([30, 0])
+
+
+def crease_length(mesh, angle=30):
+    found = feature_edges(
+        mesh, np.array([(1.0, 2, 3, 0)]), np.zeros(1), frozenset({"crease"}), angle
+    )
+    return np.linalg.norm(np.diff(mesh.vertices[found.pairs], axis=1), axis=2).sum()
+
+
+@QUICK
+@given(exports())
+def test_a_steep_edge_inside_a_fillet_is_no_crease(export):
+    profile = [(20, 0), *arc((12, 2), 2, 270, 180, 8), (10, 14), (1, 14)]
+    net = np.stack([ring(*point, 60) for point in profile])
+    for row, angle in zip(range(3, 8), (258, 257, 225, 193, 192), strict=True):
+        net[row, 20:24] = ring(*arc((12, 2), 2, angle, angle, 0)[0], 60)[20:24]
+    mesh = export(*sheet(net, closed=(False, True)))
+    assert crease_length(mesh) == pytest.approx(rim(10, 60), rel=1e-3)
+    assert crease_length(mesh, 29) > rim(10, 60) + 2
+
+
+def test_a_crease_that_fades_out_on_a_low_polygon_model_stays():
+    tent = [[(x, y, (x == 0) * max(y - 1, 0) * 0.1) for x in (-1, 0, 1)] for y in range(7)]
+    box = rounded_box((2, 2, 2), 1, 5)
+    mesh = rz.Mesh(*together(sheet(np.array(tent, float)), (box[0] + 10, box[1])))
+    assert not len(boundaries_of(mesh).strips)
+    assert crease_length(mesh) > 2
 
 
 def smooth_shapes(n):
@@ -225,5 +253,5 @@ def test_contraction_leaves_no_clusters_that_attract(seed):
     sides = np.sort(clusters[pairs], axis=1)
     for a, b in itertools.combinations(np.unique(clusters), 2):
         assert weights[(sides == (a, b)).all(axis=1)].sum() <= 0
-    assert (components(30, pairs[sides[:, 0] == sides[:, 1]]) == clusters).all()
+    assert (lowest_connected(30, pairs[sides[:, 0] == sides[:, 1]]) == clusters).all()
     assert (contract(30, pairs, -abs(weights)) == np.arange(30)).all()

@@ -1,0 +1,59 @@
+"""Edges that are as sharp as creases, but lie inside a curved face that was coarsely cut.
+
+Exporters bound how far a triangle gets from the surface, and not always how far it turns. So on a
+small fillet, two triangles can meet at well over the crease angle.
+"""
+
+import numpy as np
+
+from rasterizer.curves.dihedrals import SHALLOW, gap_of
+from rasterizer.curves.faces.multicut import contract
+from rasterizer.curves.faces.recovery import Surfaces, is_modelled
+from rasterizer.curves.faces.sides import DEPARTURE, measured
+from rasterizer.curves.faces.tessellation import Tessellation, tessellation
+from rasterizer.curves.features import Dihedrals, unpacked
+from rasterizer.jit.arrays import I32, I64
+from rasterizer.mesh.graphs import lowest_connected
+
+_STEEPEST = gap_of(61.0)  # That of an edge inside a face.
+
+
+def steep_strips(
+    found: Dihedrals, mesh: Tessellation, surfaces: Surfaces, faces: I32
+) -> tuple[I32, I64]:
+    """The faces, now joined across such edges, and those edges, packed."""
+    curved = surfaces.primitives.of_triangle >= 0
+    if not len(surfaces.primitives.rows):
+        return faces, found.edges[:0]
+    sharp = np.flatnonzero(found.gaps[: len(found.adjacent)] > SHALLOW)
+    pairs, edges = found.adjacent.take(sharp, axis=0) >> 1, found.edges[sharp]
+    steep, (a, b) = found.gaps[sharp] < _STEEPEST, pairs.T
+    if len(some := np.flatnonzero(steep & (curved[a] | curved[b]) & (faces[a] != faces[b]))):
+        across = tessellation(*mesh[:3], unpacked(edges[some]), pairs.take(some, axis=0))
+        faces = _joined(mesh, across, surfaces, faces)
+    if not (steep & (inside := faces[a] == faces[b])).any():
+        return faces, edges[:0]
+
+    # A low-polygon model has no curved faces, and a crease that fades out is sharper somewhere.
+    stretches = lowest_connected(len(faces), mesh.pairs)
+    stretches = lowest_connected(len(faces), stretches[pairs[inside]])[stretches]
+    inside &= is_modelled(mesh, surfaces, stretches)[a]
+    inside &= (np.bincount(stretches, curved) > 0)[stretches[a]]
+    ends = unpacked(edges[inside])
+    chains = lowest_connected(len(mesh.points), ends)[ends[:, 0]]
+    return faces, edges[inside][np.bincount(chains, ~steep[inside])[chains] == 0]
+
+
+def _joined(mesh: Tessellation, across: Tessellation, surfaces: Surfaces, faces: I32) -> I32:
+    """Join the faces that lie on one primitive's surface, with the edges of `across` between."""
+    every = np.arange(len(across.edges))
+    departures = measured(across, surfaces.facets, surfaces.primitives, every)[DEPARTURE]
+    on = (surfaces.primitives.of_triangle[across.owners] >= 0) & (departures < surfaces.tolerance)
+    if not on.any():
+        return faces
+    shallow = np.flatnonzero(mesh.differ(faces))
+    pairs = np.concatenate([across.pairs, mesh.pairs.take(shallow, axis=0)])
+    weights = np.append(
+        across.lengths * np.where(on[::2] | on[1::2], 1, -1), -mesh.lengths[shallow]
+    )
+    return contract(int(faces.max()) + 1, faces[pairs], weights)[faces]
