@@ -94,7 +94,7 @@ def recover_faces(mesh: Tessellation, surfaces: Surfaces, polygons: I32 | None) 
 
 
 def is_modelled(mesh: Tessellation, surfaces: Surfaces, stretches: I32) -> Mask:
-    """Which triangles are in one of some stretches of which a fair part is planes and primitives."""
+    """Which triangles are in a stretch of which a fair part is planes and primitives."""
     return (np.bincount(stretches, mesh.areas * (surfaces.exact - _EXACT_SHARE)) > 0).take(
         stretches
     )
