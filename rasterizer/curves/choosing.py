@@ -43,14 +43,14 @@ def chosen_curves(
     packing = scene.packing
     if (plan := _plan(packing, style)).finished:
         return plan.finished
-    search = partial(intersections, scene, plan.crossing)
     features = partial(_features, scene, projection, style, plan)
     if not plan.crossing:
         parts = features()
-    elif packing.point_count < _SHARED or intersections.known(scene, plan.crossing):
-        parts = search().added_to(features())
+    elif found := intersections.known(scene, plan.crossing):
+        parts = found.added_to(features())
     else:  # The search is mostly kernels, so it runs well beside the rest.
-        jobs: list[Callable[[], Any]] = [features, search]
+        jobs: list[Callable[[], Any]] = [features, partial(intersections, scene, plan.crossing)]
+        threads = threads if packing.point_count >= _SHARED else 1
         others, found = threading.spread(lambda job: job(), jobs, threads)
         parts = found.added_to(others)
     if style.contours:

@@ -50,10 +50,11 @@ def unpacked(edges: I64) -> I32x2:
 
 def absent(edges: I64, others: I64) -> NDArray[np.bool_]:
     """Which of the sorted `edges` are not among a few others."""
-    kept = np.ones(len(edges), np.bool_)
+    kept = np.empty(len(edges), np.bool_)
+    kept.fill(True)
     if len(edges):
-        places = np.minimum(np.searchsorted(edges, others), len(edges) - 1)
-        kept[places[edges[places] == others]] = False
+        places = edges.searchsorted(others)
+        kept[places[edges.take(places, mode="clip") == others]] = False
     return kept
 
 
@@ -69,14 +70,10 @@ def creases(mesh: Mesh, angle: float) -> I64:
 
 def silhouettes(found: Dihedrals, eyes: F64x2, blurs: F64, shifts: I64) -> I64:
     """The silhouette from each homogeneous eye, with that eye's shift added."""
-    eyes = np.hstack([eyes[:, :3] - eyes[:, 3:] * found.centre, eyes[:, 3:] / found.scale])
-    eyes = np.ascontiguousarray(eyes / (abs(eyes).max(axis=1, keepdims=True) + 1e-300))
-    # When lines are hidden, one within a blur of a nearer triangle is behind it. So the far side
-    # of a triangle that looks hardly wider needs the near side to stand in.
-    narrows = 3 * np.maximum(blurs * found.scale, 2 * dihedrals.LEAST_ROUNDING)
     edges = np.empty(len(eyes) * len(found.adjacent), np.int64)
     parts = found.points, found.triangles, found.planes, found.adjacent, found.boxes, found.edges
-    return edges[: silhouette_edges.find_silhouettes(*parts, eyes, narrows, shifts, edges)]
+    views = found.centre, found.scale, eyes, blurs, shifts
+    return edges[: silhouette_edges.find_silhouettes(*parts, *views, edges)]
 
 
 @derived
@@ -128,7 +125,7 @@ def _measure(
 
     solid = (normals[:, 0] != 0) | (normals[:, 1] != 0) | (normals[:, 2] != 0)
     found = measure(
-        *sides_of(triangles if solid.all() else triangles[solid]),
+        *sides_of(triangles if solid.all() else triangles.compress(solid, axis=0)),
         np.arange(0, 2 * len(solid), 2, dtype=np.int32)[solid].repeat(3),
     )
     if not (gaping := found[2] == dihedrals.BORDER).any():
@@ -147,7 +144,10 @@ def _normal_buckets(planes: F64x2, adjacent: I32x2, gaps: F64) -> NDArray[np.uin
     A block of these is mostly all facing the eye, or all away, and is passed over at once.
     Sharp edges would spoil that, and come later; those with no second face come last.
     """
-    adjacent ^= adjacent[:, :1] & 1
+    adjacent[:, 1] ^= adjacent[:, 0] & 1
+    adjacent[:, 0] &= ~1
     x, y, z = (((planes[:, k] + 1) * 15.4).astype(np.uint16) for k in range(3))
-    buckets = (x << 10 | y << 5 | z)[adjacent[:, 0] >> 1] | (gaps > 0.1).astype(np.uint16) << 15
+    buckets = (x << 10 | y << 5 | z).take(adjacent[:, 0] >> 1) | (gaps > 0.1).astype(
+        np.uint16
+    ) << 15
     return np.where(adjacent[:, 1] < 0, np.uint16(0xFFFF), buckets)

@@ -6,9 +6,9 @@ import numpy as np
 
 from rasterizer import transform as tf
 from rasterizer.camera.projection import Projection
-from rasterizer.curves.posed import instanced_segments, inverses_of
-from rasterizer.curves.segments import Kind, Segments
-from rasterizer.jit.arrays import F64, I32, F64x2, I32x2
+from rasterizer.curves.posed import inverses_of
+from rasterizer.curves.segments import Segments
+from rasterizer.jit.arrays import F64, F64x2
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.scene.packing import Group
 from rasterizer.scene.scene import Scene
@@ -45,14 +45,6 @@ class Instances(NamedTuple):
             return found
         pairs, objects = found.pairs + np.int32(self.first_point), found.objects
         return found._replace(pairs=pairs, objects=objects + np.int32(self.rows.start))
-
-    def across_faces(
-        self, kind: Kind, points: F64x2, pairs: I32x2, faces: I32, only: int | None = None
-    ) -> Segments:
-        """Segments between new points in the mesh's coordinates, on all instances or `only` one."""
-        poses = self.poses if only is None else self.poses[only : only + 1]
-        row = self.rows.start + (only or 0)
-        return instanced_segments(poses, row, self.first_made_point, kind, points, pairs, faces)
 
 
 def instances_of(scene: Scene, projection: Projection, groups: list[Group]) -> list[Instances]:

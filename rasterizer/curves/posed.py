@@ -45,6 +45,8 @@ class PerPoses(Generic[R]):
 @PerPoses
 def inverses_of(scene: Scene) -> tuple[F64, F64]:
     """Each pose's `inverse_axes`, and about how long a unit of the world is to its mesh."""
+    if len(scene.poses) == 1 and scene.poses[0, :9].tolist() == UNMOVED[0, :9].tolist():
+        return np.eye(3)[None], np.ones(1)
     inverse = inverse_axes(scene.poses)
     return inverse, np.sqrt(summed(inverse * inverse).max(1))
 

@@ -2,9 +2,10 @@
 
 import math
 
+from rasterizer.curves.dihedrals import LEAST_ROUNDING
 from rasterizer.jit.arrays import F64, I64, F64x2, F64x2Out, I32x2, I64Out
 from rasterizer.jit.decorators import helper, kernel, routine
-from rasterizer.jit.vectors import cross, dot, square, step
+from rasterizer.jit.vectors import add, cross, dot, row, square, step
 
 BLOCK = 32
 _GRAZING = 0.01  # The greatest slope at which a triangle can count as thin.
@@ -27,9 +28,9 @@ def bound_blocks(planes: F64x2, adjacent: I32x2, boxes: F64x2Out) -> None:
 
 
 @helper
-def _apply(rows: F64x2, row: int, at: int, eye: Eye) -> float:
-    x, y = rows[row, at] * eye[0], rows[row, at + 1] * eye[1]
-    return float(x + y + rows[row, at + 2] * eye[2] + rows[row, at + 3] * eye[3])
+def _apply(rows: F64x2, i: int, at: int, eye: Eye) -> float:
+    x, y = rows[i, at] * eye[0], rows[i, at + 1] * eye[1]
+    return float(x + y + rows[i, at + 2] * eye[2] + rows[i, at + 3] * eye[3])
 
 
 @routine
@@ -60,8 +61,10 @@ def find_silhouettes(
     adjacent: I32x2,
     boxes: F64x2,
     edges: I64,
+    centre: F64,
+    scale: float,
     eyes: F64x2,
-    narrows: F64,
+    blurs: F64,
     shifts: I64,
     found: I64Out,
 ) -> int:
@@ -69,14 +72,20 @@ def find_silhouettes(
 
     A triangle faces the eye, faces away or lies in a plane that is edge-on. Where any two of these
     meet is a silhouette, so a step that is seen edge-on keeps its line. So is every bent edge of a
-    grazed triangle that looks no wider than that eye's `narrows`.
+    grazed triangle that looks hardly wider than that eye's blur. When lines are hidden, one within
+    a blur of a nearer one is behind it, so the far side needs the near side to stand in.
+
+    Eyes and blurs are in the mesh's coordinates, which `centre` and `scale` take to the points'.
     """
     count = 0
     for i in range(len(eyes)):
-        eye = eyes[i, 0], eyes[i, 1], eyes[i, 2], eyes[i, 3]
+        x, y, z = add(row(eyes, i), (centre[0], centre[1], centre[2]), -eyes[i, 3])
+        w = eyes[i, 3] / scale
+        largest = max(max(abs(x), abs(y)), max(abs(z), abs(w))) + 1e-300
+        eye = x / largest, y / largest, z / largest, w / largest
         sizes = abs(eye[0]), abs(eye[1]), abs(eye[2]), abs(eye[3])
         low = _GRAZING * (math.sqrt(square((eye[0], eye[1], eye[2]))) + sizes[3])
-        narrow = min(narrows[i], _GRAZING)
+        narrow = min(3 * max(blurs[i] * scale, 2 * LEAST_ROUNDING), _GRAZING)
         for block in range(len(boxes)):
             if abs(_apply(boxes, block, 0, eye)) > _apply(boxes, block, 4, sizes) + low:
                 continue

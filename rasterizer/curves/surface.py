@@ -6,11 +6,14 @@ from rasterizer.curves import features
 from rasterizer.curves.dihedrals import SHALLOW_ANGLE
 from rasterizer.curves.faces.boundaries import boundaries_of
 from rasterizer.curves.features import dihedrals_of
-from rasterizer.curves.segments import Kind, Segments, merged
+from rasterizer.curves.segments import Kind, Segments
 from rasterizer.curves.walls import end_on
 from rasterizer.jit.arrays import F64, I64, U8, F64x2
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
+
+_BOTH_ENDS = 1 << 32 | 1  # Added to a packed edge, this adds one to each vertex.
+_NO_EDGES = np.empty(0, np.int64)
 
 
 def feature_edges(
@@ -22,27 +25,36 @@ def feature_edges(
     its lines will be hidden, both in the mesh's coordinates. That instance's vertices are numbered
     from i times their count. A silhouette may run along the diagonal of a polygon that is not flat.
     """
-    shifts = features.packed(np.arange(len(eyes)).repeat(2) * len(mesh.vertices))[:, None]
-    outlines, unwanted = [], np.empty(0, np.int64)
-    if mesh.face_count and kinds & {"all", "border"}:
-        outlines.append(((shifts + dihedrals_of(mesh).borders).ravel(), Kind.BORDER))
-    if mesh.face_count and kinds & {"all", "silhouette"}:
-        found = features.silhouettes(dihedrals_of(mesh), eyes, blurs, shifts.ravel())
-        if "all" not in kinds and (walls := end_on(mesh, eyes)):
-            unwanted = np.concatenate([shifts[i] + wall.redundant for i, wall in walls])
-            rims = [shifts[i] + wall.outline for i, wall in walls]
-            found = np.concatenate([found[~np.isin(found, unwanted)], *rims])
-        outlines.append((found, Kind.SILHOUETTE))
-    outline = _union(outlines)
+    count = len(eyes)
+    shifts = np.arange(count, dtype=np.int64) * (len(mesh.vertices) * _BOTH_ENDS)
+    outline, outline_kinds, unwanted = _outline(mesh, eyes, blurs, kinds, shifts)
     edges, labels = _steady_edges(mesh, kinds, crease_angle)
-    edges, labels = (shifts + edges).ravel(), np.tile(labels, len(eyes))
-    kept = features.absent(edges, np.concatenate([outline[0], unwanted]))
-    parts = []
-    for some, their_kinds in (edges[kept], labels[kept]), outline:
-        pairs = features.unpacked(some)
-        instances = pairs[:, 0] // np.int32(len(mesh.vertices)) if len(eyes) > 1 else 0
-        parts.append(Segments.of(pairs, instances, their_kinds))
-    return merged(parts)
+    if count > 1:
+        edges, labels = (shifts[:, None] + edges).ravel(), np.tile(labels, count)
+    kept = features.absent(edges, unwanted)
+    pairs = features.unpacked(np.concatenate([edges[kept], outline]))
+    instances = pairs[:, 0] // np.int32(len(mesh.vertices)) if count > 1 else 0
+    return Segments.of(pairs, instances, np.concatenate([labels[kept], outline_kinds]))
+
+
+def _outline(
+    mesh: Mesh, eyes: F64x2, blurs: F64, kinds: frozenset[str], shifts: I64
+) -> tuple[I64, U8, I64]:
+    """Borders and silhouettes, their kinds, and the edges that are not to be drawn besides."""
+    if not mesh.face_count or kinds.isdisjoint(("all", "border", "silhouette")):
+        return *_union([]), shifts[:0]
+    found, parts, redundant = dihedrals_of(mesh), [], []
+    if len(found.borders) and ("all" in kinds or "border" in kinds):
+        parts.append(((shifts[:, None] + found.borders).ravel(), Kind.BORDER))
+    if "all" in kinds or "silhouette" in kinds:
+        edges = features.silhouettes(found, eyes, blurs, shifts)
+        if "all" not in kinds and (walls := end_on(mesh, eyes)):
+            redundant = [shifts[i] + wall.redundant for i, wall in walls]
+            rims = [shifts[i] + wall.outline for i, wall in walls]
+            edges = np.concatenate([edges[~np.isin(edges, np.concatenate(redundant))], *rims])
+        parts.append((edges, Kind.SILHOUETTE))
+    edges, labels = _union(parts)
+    return edges, labels, np.concatenate([edges, *redundant]) if redundant else edges
 
 
 @derived
@@ -67,9 +79,14 @@ def _steady_edges(mesh: Mesh, kinds: frozenset[str], crease_angle: float) -> tup
 
 def _union(parts: list[tuple[I64, Kind]]) -> tuple[I64, U8]:
     """The packed edges of all the parts, sorted, each once with the kind of its first part."""
-    edges = np.concatenate([np.empty(0, np.int64), *(some for some, _ in parts)])
-    kinds = np.array([kind for _, kind in parts], np.uint8).repeat([len(some) for some, _ in parts])
-    order = np.argsort(edges, kind="stable")
-    edges, first = edges[order], np.ones(len(edges), np.bool_)
-    first[1:] = edges[1:] != edges[:-1]
-    return edges[first], kinds[order[first]]
+    edges = np.concatenate([_NO_EDGES, *(some for some, _ in parts)])
+    kinds = np.frombuffer(b"".join([bytes([kind]) * len(some) for some, kind in parts]), np.uint8)
+    if len(parts) > 1:
+        order = edges.argsort(kind="stable")
+        edges, kinds = edges[order], kinds[order]
+    else:
+        edges.sort()
+    if np.count_nonzero(again := edges[1:] == edges[:-1]):
+        first = np.append(True, ~again)
+        return edges[first], kinds[first]
+    return edges, kinds

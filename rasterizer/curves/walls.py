@@ -29,14 +29,15 @@ class Walls(NamedTuple):
 
 def end_on(mesh: Mesh, eyes: F64x2) -> list[tuple[int, Walls]]:
     """The number of each homogeneous eye that looks along walls with slivers, and their edges."""
-    far = np.flatnonzero(eyes[:, 3] == 0)
-    if not len(far) or not len(caps := _cap_normals(mesh)):
+    if eyes[0, 3] or not len(caps := _cap_normals(mesh)):  # All eyes are as far as the first.
         return []
-    toward = eyes[far, :3] / (abs(eyes[far, :3]).max(axis=1, keepdims=True) + 1e-300)
+    toward = eyes[:, :3] / (abs(eyes[:, :3]).max(axis=1, keepdims=True) + 1e-300)
     toward /= np.sqrt(_dot(toward, toward))[:, None] + 1e-300
     square_on = abs(_dot(toward[:, None], caps)).max(axis=1) > 1 - 1e-6
-    directions = map(tuple, toward[square_on].round(9).tolist())
-    found = zip(far[square_on].tolist(), (_walls(mesh, way) for way in directions), strict=True)
+    found = (
+        (i, _walls(mesh, tuple(toward[i].round(9).tolist())))
+        for i in square_on.nonzero()[0].tolist()
+    )
     return [(i, walls) for i, walls in found if len(walls.redundant)]
 
 

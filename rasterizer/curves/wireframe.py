@@ -7,6 +7,7 @@ from rasterizer.curves.segments import NO_SEGMENTS, Kind, Segments
 from rasterizer.jit.arrays import I32, U8, I32x2
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.shells import edge_keys
 from rasterizer.mesh.triangulation import triangles_of, triangulated
 from rasterizer.scene.packing import Group, Packing
 from rasterizer.scene.placing import Points
@@ -43,7 +44,7 @@ def edge_numbers(mesh: Mesh, pairs: I32x2) -> I32:
     if not len(pairs) or not len(mesh.edges):
         return np.full(len(pairs), -1, np.int32)
     keys, order = _edge_index(mesh.rest)
-    wanted = _keys(pairs)
+    wanted = edge_keys(pairs)
     places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
     return np.where(keys[places] == wanted, order[places], np.int32(-1))
 
@@ -85,17 +86,13 @@ def _loose_points(packing: Packing) -> NDArray[np.bool_] | None:
 def _loose_vertices(mesh: Mesh) -> I32x2:
     parts, every = [mesh.lines.ravel(), mesh.points], triangulated(mesh)
     if len(triangles_of(mesh)) < len(every):
-        parts.append(every[(every == np.roll(every, 1, axis=1)).any(axis=1)].ravel())
+        a, b, c = every.T
+        parts.append(every[np.flatnonzero((a == b) | (b == c) | (c == a))].ravel())
     return np.concatenate(parts)[:, None]
 
 
 @derived
 def _edge_index(mesh: Mesh) -> tuple[NDArray[np.int64], I32]:
-    keys = _keys(mesh.edges)
+    keys = edge_keys(mesh.edges)
     order = np.argsort(keys, kind="stable").astype(np.int32)
     return keys[order], order
-
-
-def _keys(pairs: I32x2) -> NDArray[np.int64]:
-    a, b = pairs.T.astype(np.int64)
-    return np.asarray(np.minimum(a, b) << 32 | np.maximum(a, b))

@@ -23,6 +23,8 @@ def derived(function: F) -> F:
     @wraps(function)
     def cached(owner: Any, *options: Any) -> Any:
         lock, results = caches.get(owner) or caches.setdefault(owner, (threading.Lock(), {}))
+        if (result := results.get(options, results)) is not results:
+            return result
         with lock:
             if options not in results:
                 if len(results) == _VARIANTS_KEPT:

@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer.jit.arrays import I32, I64, I32Out, I32x2
-from rasterizer.jit.decorators import for_size, helper, kernel
+from rasterizer.jit.decorators import helper, kernel
+from rasterizer.mesh.tiering import tiered
 
 
 def lowest_connected(nodes: int, pairs: I32x2) -> I32:
     """For each node, the lowest that it is connected to."""
     roots = np.arange(nodes, dtype=np.int32)
-    for_size(join, nodes + len(pairs))(pairs, roots)
+    tiered(join, nodes + len(pairs))(pairs, roots)
     return roots
 
 

@@ -17,6 +17,7 @@ _SINGLE, _DOUBLE = 2.0**-24, 2.0**-51  # Relative errors: of float32, and of a f
 _LOWEST = -120
 _POWERS = np.array([float(f"1e{exponent}") for exponent in range(_LOWEST, -_LOWEST)])
 _COARSEST = 1e-3  # A step of more than this share of the mesh's size is a designer's grid.
+_RUINOUS = 0.02  # Of its size. No shape survives such rounding, so the numbers must be exact.
 
 
 @derived
@@ -28,18 +29,48 @@ def precision_of(mesh: Mesh) -> float:
     """
     if isinstance(mesh, Piece):
         return precision_of(mesh.whole)
-    largest = float(abs(mesh.bounds).max())
+    low, high = mesh.bounds.tolist()
+    largest: float = max(map(abs, low + high))
+    size = max(b - a for a, b in zip(low, high, strict=True))
     if not 1e-30 < largest < 1e30:
         return _DOUBLE * largest
-    points, slanted = _sample(mesh)
+    points = mesh.vertices.take(_spread(len(mesh.vertices), _SAMPLES), axis=0)
+    precision = _binary_precision(points, largest) or _precision(mesh, points, largest, size)
+    # Faces along the axes stay flat and flush however they are rounded.
+    if precision < _COARSEST * size or (
+        precision < _RUINOUS * size and _with_slanted(mesh, points)[1]
+    ):
+        return precision
+    return _DOUBLE * largest
+
+
+def _binary_precision(points: F64x2, largest: float) -> float | None:
+    """A quick answer if a few numbers are plainly no decimals, as in most computed meshes."""
+    single = not np.count_nonzero(points.astype(np.float32) != points)
+    form, error = (".6g", _SINGLE) if single else (".12g", _DOUBLE)
+    for value in map(abs, points.ravel()[:: len(points) // 12 * 3 + 1].tolist()):
+        if (
+            value > 1e-12 * largest
+            and abs(float(format(value, form)) - value) > 1.5 * error * value
+        ):
+            return error * largest if not single or _fills_single(points) else None
+    return None
+
+
+def _fills_single(values: F64) -> bool:
+    """Whole numbers, halves and the like fit float32 with bits to spare."""
+    return bool(np.count_nonzero(values.astype(np.float32).view(np.int32) & 15))
+
+
+def _precision(mesh: Mesh, points: F64x2, largest: float, size: float) -> float:
+    points, slanted = _with_slanted(mesh, points)
     # What is left of a zero, such as the cosine of 90°, says nothing.
     columns = [np.unique(column[column > 1e-12 * largest]) for column in abs(points).T]
     values = np.concatenate(columns)
     if not len(values):
         return _DOUBLE * largest
     off_single = abs(values.astype(np.float32) - values)
-    # Whole numbers, halves and the like fit float32 with bits to spare.
-    single = not off_single.any() and bool((values.astype(np.float32).view(np.int32) & 15).any())
+    single = not off_single.any() and _fills_single(values)
     binary = (_SINGLE if single else _DOUBLE) * largest
 
     digits, places, last = _decimal_forms(values, 1.01 * _SINGLE if single else _DOUBLE)
@@ -61,15 +92,14 @@ def precision_of(mesh: Mesh) -> float:
     variety = len(set(last[full].tolist()) - {5})
     if most >= 6 and slanted:
         rounded = variety >= 1 if usual else variety >= 3
-    else:  # Faces along the axes stay flat and flush however they are rounded, so ask for more.
+    else:  # Short numbers, or faces along the axes, are likely typed, so ask for more.
         rounded = usual and variety >= (3 if slanted else 8) and step < 1
-        rounded &= step <= _COARSEST * float((mesh.bounds[1] - mesh.bounds[0]).max())
+        rounded &= step <= _COARSEST * size
     return binary + step / 2 if rounded else binary
 
 
-def _sample(mesh: Mesh) -> tuple[F64x2, bool]:
-    """Vertices from all over the mesh, and whether any face among them is off the axes' planes."""
-    points = mesh.vertices[_spread(len(mesh.vertices), _SAMPLES)]
+def _with_slanted(mesh: Mesh, points: F64x2) -> tuple[F64x2, bool]:
+    """The points and some of faces that are off the axes' planes, and whether there are any."""
     firsts = mesh.face_starts[_spread(mesh.face_count, _SAMPLES)]
     a, b, c = (mesh.vertices[mesh.corners[firsts + k]] for k in range(3))
     slanted = ~((a == b) & (a == c)).any(axis=1)

@@ -113,4 +113,5 @@ def bounds_of(vertices: F64x2) -> F64x2:
     if whole:
         rows = vertices[:whole].reshape(-1, 256 * 3)
         vertices = np.append([rows.min(0), rows.max(0)], vertices[whole:]).reshape(-1, 3)
-    return np.array([vertices.min(0), vertices.max(0)])
+    columns = vertices.T.copy()
+    return np.array([columns.min(1), columns.max(1)])

@@ -17,7 +17,7 @@ def triangles_of(mesh: Mesh) -> I32x2:
     triangles = triangulated(mesh)
     a, b, c = triangles.T
     proper = (a != b) & (b != c) & (c != a)
-    return frozen(triangles if proper.all() else triangles[proper])
+    return frozen(triangles if proper.all() else triangles.compress(proper, axis=0))
 
 
 @derived

@@ -16,7 +16,7 @@ from rasterizer.curves.choosing import chosen_curves
 from rasterizer.curves.intersections import search
 from rasterizer.curves.posed import in_world
 from rasterizer.curves.segments import Kind
-from rasterizer.mesh.shells import components
+from rasterizer.mesh.graphs import components
 
 SIZE = (800, 600)
 ISO = rz.View("iso", up="z", lens=rz.Orthographic())

@@ -68,3 +68,8 @@ def test_a_turned_wall_in_millimetres_is_rounded():
 def test_dots_and_the_origin_have_a_precision():
     assert precision_of(Mesh([(0, 0, 0)])) == 0
     assert precision_of(Mesh([(1, 2, 3)])) < 1e-14
+
+
+def test_whole_numbers_far_from_the_origin_are_exact_though_they_fit_float32():
+    corners = np.indices((2, 2, 2)).reshape(3, -1).T * 2.0 - 1 + 1e7
+    assert precision_of(Mesh(corners, [[0, 1, 3, 2], [4, 5, 7, 6], [0, 3, 5, 5]])) < 1e-8

@@ -16,6 +16,7 @@ from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.pieces import Piece
 from rasterizer.mesh.precision import precision_of
+from rasterizer.mesh.topology import starts_of
 
 
 class Boundaries(NamedTuple):
@@ -82,4 +83,4 @@ def _polygons(mesh: Mesh) -> I32 | None:
     if len(mesh.corners) == 3 * mesh.face_count:
         return None
     counts = np.diff(mesh.face_starts) - 2
-    return (np.cumsum(counts, dtype=np.int32) - counts).repeat(counts)
+    return starts_of(counts)[:-1].repeat(counts)

@@ -7,6 +7,7 @@ from rasterizer.curves.faces.tessellation import Tessellation
 from rasterizer.jit.arrays import I32, I64, F64x2Out, I32Out
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.vectors import cross, dot, row, step, unit
+from rasterizer.mesh.shells import edge_keys
 
 _LEAST_ANGLE = 0.03  # Radians. Faces that are meant to be tangent can be a degree or two off.
 _TURNS = 0.9  # In place of a half, for uneven triangles.
@@ -22,8 +23,8 @@ def is_tangent(mesh: Tessellation, faces: I32, boundary: I64) -> NDArray[np.bool
     turns = np.zeros((len(boundary), 3))
     _measure(mesh, faces, boundary, turns, np.empty(_FAN, np.int32))
     smooth = turns[:, 2] < _LEAST_ANGLE + _TURNS * (turns[:, 0] + turns[:, 1])
-    a, b = faces[mesh.pairs.take(boundary, axis=0)].T.astype(np.int64)
-    _, curves = np.unique(np.minimum(a, b) << 32 | np.maximum(a, b), return_inverse=True)
+    keys = edge_keys(faces.take(mesh.pairs.take(boundary, axis=0)))
+    curves = np.sort(keys).searchsorted(keys)
     return np.bincount(curves, mesh.lengths[boundary] * (smooth - 0.5))[curves] > 0
 
 

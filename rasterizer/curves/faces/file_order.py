@@ -20,7 +20,7 @@ def is_by_face(clusters: I32) -> bool:
     """Whether clusters mostly come in one or two runs, as they do not in a file that was sorted."""
     sizeable = np.bincount(clusters) >= 8
     runs = np.bincount(clusters[_changes(clusters)])[sizeable]
-    return len(runs) >= 3 and 2 * np.count_nonzero(runs <= 2) > len(runs)
+    return len(runs) >= 3 and 2 * int(np.count_nonzero(runs <= 2)) > len(runs)
 
 
 def written_together(
@@ -35,21 +35,26 @@ def written_together(
 
     # A short run of another cluster, with neighbours on either side of it, is amid their face.
     runs, starts = np.cumsum(changes) - 1, np.append(np.flatnonzero(changes), count)
-    over = (clusters[low] == clusters[high]) & (runs[low] != runs[high]) & (high - low <= _NEAR)
+    over = (clusters.take(low) == clusters.take(high)) & (high - low <= _NEAR)
+    over &= runs.take(low) != runs.take(high)
     before, after = low[over], high[over]
     short = starts[runs[after]] - starts[runs[before] + 1] <= _SHORT
     spans = np.bincount(before[short] + 1, minlength=count + 1)
     spans -= np.bincount(after[short] + 1, minlength=count + 1)
     blocks = np.cumsum(changes & (np.cumsum(spans[:-1]) == 0))
 
-    pieces = lowest_connected(count, pairs[(blocks[low] == blocks[high]) & ~firm])
+    pieces = lowest_connected(
+        count, pairs.compress((blocks.take(low) == blocks.take(high)) & ~firm, axis=0)
+    )
     sizes, every = np.bincount(pieces, minlength=count), np.arange(count)
     lasts = np.zeros(count, np.int64)
     np.maximum.at(lasts, pieces, every)
     whole = (sizes >= _FEWEST) & (sizes >= 0.8 * (lasts - every + 1))
-    first, second = pieces[low], pieces[high]
-    return pieces, whole[first] & whole[second] & (second > lasts[first] + 1)
+    first, second = pieces.take(low), pieces.take(high)
+    return pieces, whole.take(first) & whole.take(second) & (second > lasts.take(first) + 1)
 
 
 def _changes(labels: I32) -> NDArray[np.bool_]:
-    return np.append(True, labels[1:] != labels[:-1])
+    changes = np.ones(len(labels), np.bool_)
+    changes[1:] = labels[1:] != labels[:-1]
+    return changes

@@ -95,9 +95,8 @@ def recover_faces(mesh: Tessellation, surfaces: Surfaces, polygons: I32 | None) 
 
 def is_modelled(mesh: Tessellation, surfaces: Surfaces, stretches: I32) -> Mask:
     """Which triangles are in a stretch of which a fair part is planes and primitives."""
-    return (np.bincount(stretches, mesh.areas * (surfaces.exact - _EXACT_SHARE)) > 0).take(
-        stretches
-    )
+    excess = np.bincount(stretches, mesh.areas * (surfaces.exact - _EXACT_SHARE))
+    return np.asarray(excess.take(stretches) > 0)
 
 
 def _is_even(mesh: Tessellation, facets: Facets) -> bool:
@@ -120,4 +119,4 @@ def _corners(mesh: Tessellation, boundary: I64) -> F64:
     corner = (np.bincount(ends.ravel()) == 2) & (x * x + y * y + z * z > 0.6)  # 2 - 2 cos 45°.
     count = len(corner)  # At a crease, a vertex has fewer shallow edges than triangles.
     corner &= np.bincount(mesh.edges.ravel())[:count] == np.bincount(mesh.triangles.ravel())[:count]
-    return np.add(corner[ends[:, 0]], corner[ends[:, 1]], dtype=np.float64)
+    return np.asarray(corner[ends[:, 0]], np.float64) + corner[ends[:, 1]]

@@ -39,13 +39,13 @@ def measure_sides(
 ) -> Sides:
     """`regions` number the primitives and then the facets."""
     rows, out = primitives.rows, measured(mesh, facets, primitives, borders)
-    sizes, pairs = np.bincount(regions), regions[mesh.pairs]
+    sizes, pairs = np.bincount(regions), regions.take(mesh.pairs)
     region, (a, b) = pairs.take(borders, axis=0).ravel(), pairs.T
-    size, inner = sizes[region], np.bincount(a[a == b], minlength=len(sizes))[region]
+    size, inner = sizes.take(region), np.bincount(a[a == b], minlength=len(sizes)).take(region)
     thickness = size / np.maximum(3 * size - 2 * inner, 1)
     # A flat ring, such as the top row of a torus, is only as wide as its area allows.
-    rims = np.bincount(region, mesh.lengths[borders].repeat(2))[region]
-    widest = 4 * np.bincount(regions, mesh.areas)[region] / rims
+    rims = np.bincount(region, mesh.lengths[borders].repeat(2)).take(region)
+    widest = 4 * np.bincount(regions, mesh.areas).take(region) / rims
     np.minimum(out[0], widest, out=out[0], where=(region >= len(rows)) & (size > 16))
     proven = np.append(rows[:, PLACES] > 4, False).take(region, mode="clip")
     return Sides._make([*out, region, size, thickness, region < len(rows), proven])

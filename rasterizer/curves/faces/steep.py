@@ -27,7 +27,9 @@ def steep_strips(
         return faces, found.edges[:0]
     sharp = np.flatnonzero(found.gaps[: len(found.adjacent)] > SHALLOW)
     pairs, edges = found.adjacent.take(sharp, axis=0) >> 1, found.edges[sharp]
-    steep, (a, b) = found.gaps[sharp] < _STEEPEST, pairs.T
+    if not (steep := found.gaps[sharp] < _STEEPEST).any():
+        return faces, edges[:0]
+    a, b = pairs.T.astype(np.intp)
     if len(some := np.flatnonzero(steep & (curved[a] | curved[b]) & (faces[a] != faces[b]))):
         across = tessellation(*mesh[:3], unpacked(edges[some]), pairs.take(some, axis=0))
         faces = _joined(mesh, across, surfaces, faces)

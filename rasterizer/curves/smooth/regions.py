@@ -4,15 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.curves.faces.boundaries import boundaries_of
+from rasterizer.curves.faces.boundaries import boundaries_of, free_form_count
 from rasterizer.curves.features import unpacked
 from rasterizer.curves.smooth.facets import Facets, facets_of
 from rasterizer.curves.smooth.vectors import Mask
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
 from rasterizer.mesh.derived import derived
+from rasterizer.mesh.graphs import components
 from rasterizer.mesh.half_edges import sides_of
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.shells import components, edge_keys, faces_of, shells_of, twins_of
+from rasterizer.mesh.shells import edge_keys, faces_of, shells_of, twins_of
 from rasterizer.mesh.triangulation import triangulated
 
 # Triangles: in a pleated region, in any other, in all of them, and in one that is too fine to be a
@@ -46,6 +47,8 @@ class Regions(NamedTuple):
 def regions_of(mesh: Mesh) -> Regions | None:
     """None if no part of the mesh is organic. Finding that out compiles none of this package."""
     if mesh.patches is not None or len(triangles := triangulated(mesh)) < _FEWEST_PLEATED:
+        return None
+    if free_form_count(mesh) < _FEWEST_PLEATED:
         return None
     centre, size = (mesh.bounds[0] + mesh.bounds[1]) / 2, float(np.ptp(mesh.bounds, axis=0).max())
     points, twins, tails = (
