@@ -10,7 +10,7 @@ from rasterizer.curves.posed import in_world
 def chosen(subject, style):
     """The (n, 2, 3) ends of the lines that a style chooses, hidden or not, and their kinds."""
     scene = rz.Scene.of(subject)
-    projection = rz.View().fit(scene).projection((800, 600), scene.hull)
+    projection = rz.View().fit(scene).projection((800, 600), scene.bounding_box)
     segments = chosen_curves(scene, projection, style).segments
     blocks = [(scene.packing.vertices, scene.packing.table, scene.poses), *segments.points]
     points = [

@@ -30,7 +30,7 @@ def contours(scene: Scene, count: int, axis: Vector) -> Segments:
     points = joined(world)
     heights = summed(points * way)
     low, high = float(heights.min()), float(heights.max())
-    noise = 2 * blur + 1e-14 * float(abs(scene.hull).max())
+    noise = 2 * blur + 1e-14 * float(abs(scene.bounding_box).max())
     if high - low <= 2 * noise:  # It is flat, and all that could be sliced is its rounding.
         return NO_SEGMENTS
     step = (high - low) / count

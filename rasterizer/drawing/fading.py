@@ -21,13 +21,13 @@ class DepthRange(NamedTuple):
     back: float
 
 
-def depth_range(projection: Projection, hull: F64x2, given: Sequence[float] | None) -> DepthRange:
+def depth_range(projection: Projection, box: F64x2, given: Sequence[float] | None) -> DepthRange:
     """The `given` distances along the view, or the front and back of the sphere round a box, which
     no turn changes. An eye inside the sphere is its front.
     """
     parallel = projection.eye[3] == 0
     *row, constant = projection.clip_from_offset[2 if parallel else 3]
-    way, (low, high) = (row[0], row[1], row[2]), hull.tolist()
+    way, (low, high) = (row[0], row[1], row[2]), box.tolist()
     if given is not None:
         near, far = (tf.dot(way, projection.ahead) * distance + constant for distance in given)
         return DepthRange(parallel, near, far if far != near else near + 1e-300)

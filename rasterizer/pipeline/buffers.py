@@ -66,8 +66,11 @@ def buffers(
 ) -> Buffers:
     """Find the nearest face at each pixel's centre. With no camera, the subject is framed whole."""
     scene, size, threads = scene_of(subject), limits.check_size(size), threading.count(threads)
-    projection = camera_for(camera, scene, size).projection(size, scene.hull)
-    if 0 < (reach := abs(scene.hull - projection.origin).max()) < 1 / _DEEPEST or reach > _DEEPEST:
+    projection = camera_for(camera, scene, size).projection(size, scene.bounding_box)
+    if (
+        0 < (reach := abs(scene.bounding_box - projection.origin).max()) < 1 / _DEEPEST
+        or reach > _DEEPEST
+    ):
         raise RasterizerError(f"depths of about {reach:.0e} do not fit a buffer: scale the scene")
     facets = facets_of(scene.packing, Screen(scene, (), projection, 1.0, threads))
     sources = triangle_objects(scene.packing), triangle_faces(scene.packing)

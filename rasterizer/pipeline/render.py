@@ -35,7 +35,7 @@ def trace(
     """Work out which lines a mesh, object or scene shows. With no camera, it is framed whole."""
     scene, size, threads = scene_of(subject), limits.check_size(size), threading.count(threads)
     style, camera = style_for(style), camera_for(camera, scene, size)
-    projection = camera.projection(size, scene.hull)
+    projection = camera.projection(size, scene.bounding_box)
     curves = chosen_curves(scene, projection, style, camera.upright, threads)
     screen = Screen(scene, curves.segments.points, projection, curves.widest / 2 + 1, threads)
     seen, unseen = _seen_and_unseen(scene, projection, curves, screen, threads)
@@ -49,7 +49,7 @@ def trace(
         Spans(points, *seen[:2], curves.pens),
         Spans(points, *unseen[:2], curves.hidden_pens),
         projection.pixel,
-        depth_range(projection, scene.hull, style.depth_range) if style.depth_cue else None,
+        depth_range(projection, scene.bounding_box, style.depth_range) if style.depth_cue else None,
         tints=tints_of(scene, screen, curves, seen, unseen),
         solids=solids_of(scene, projection, screen, style),
         origins=(Origin(scene, projection, curves.segments, len(seen.pairs), seen.sources),),

@@ -100,11 +100,11 @@ class Packing:
         axes, centre, middle = (array[..., self._nodes] for array in self.graph.posed(seconds))
         reach = np.abs(axes) * self._halves[:, None]
         reach = reach[0] + reach[1] + reach[2]
-        hull = np.array([(middle - reach).min(1), (middle + reach).max(1)])
-        if not np.abs(hull).max() <= 2 * limits.COORDINATE:
+        box = np.array([(middle - reach).min(1), (middle + reach).max(1)])
+        if not np.abs(box).max() <= 2 * limits.COORDINATE:
             raise RasterizerError(f"an object reaches past the limit of {limits.COORDINATE:g}")
         poses = np.concatenate([axes.reshape(9, -1), centre, middle]).T
-        return np.ascontiguousarray(poses), frozen(hull)
+        return np.ascontiguousarray(poses), frozen(box)
 
     @derived
     def gathered(self, rows_of: Callable[[Mesh], I32x2]) -> I32x2:

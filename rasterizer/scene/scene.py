@@ -36,7 +36,9 @@ class Scene(Assembly):
 
     def _set(self, members: tuple[Object | Mesh, ...], packing: Packing, time: float) -> "Scene":
         self._members, self.packing, self._time = members, packing, time
-        self.poses, self.hull = packing.placed(time) if time and self.moves else packing.at_rest
+        self.poses, self.bounding_box = (
+            packing.placed(time) if time and self.moves else packing.at_rest
+        )
         return self
 
     @staticmethod
@@ -103,7 +105,7 @@ class Scene(Assembly):
     def bounds(self) -> F64x2:  # type: ignore[override]
         """The lowest and highest corner of what is drawn, as a (2, 3) array."""
         if np.count_nonzero(self.poses[:, :9]) == 3 * len(self.poses):
-            return self.hull  # Nothing is turned, so the hull has no slack.
+            return self.bounding_box  # Nothing is turned, so the box has no slack.
         ways = [(*checks.axis("", sign + name), 0.0) for sign in "-+" for name in "xyz"]
         below, above = np.reshape(self.reach(ways), (2, 3))
         return frozen(np.array([0.0 - below, above]))

@@ -84,7 +84,7 @@ class Tolerance(NamedTuple):
 
 def tolerance_for(scene: "Scene", projection: "Projection") -> Tolerance:
     scale, *others = _screen_scales(projection.clip_from_offset, projection.window)
-    least, unseen = _scene_errors(*scene.hull.ravel().tolist())
+    least, unseen = _scene_errors(*scene.bounding_box.ravel().tolist())
     _, errors, rounding = _errors(scene.packing)
     # A crack in any object may expose any other's lines, so all share one gap.
     gap = GAP * max(unseen, least, rounding) * scale

@@ -198,7 +198,7 @@ def test_real_files(corpus):
 def test_a_second_thread_changes_nothing():
     def lines(threads):
         scene = apart(solids.torus(24, 12), solids.torus(24, 12, at=(1, 0.1, 0)))
-        projection = ISO.fit(scene).projection(SIZE, scene.hull)
+        projection = ISO.fit(scene).projection(SIZE, scene.bounding_box)
         return chosen_curves(scene, projection, FEATURE, threads=threads).segments
 
     assert Kind.INTERSECTION in lines(2).kinds
