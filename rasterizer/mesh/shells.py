@@ -82,11 +82,19 @@ def twins_of(mesh: Mesh) -> I32:
 
 
 @derived
+def shell_numbers(mesh: Mesh) -> I64:
+    """The first field of `Shells`, for much less than all of them."""
+    twins = twins_of(mesh)
+    sides = np.flatnonzero(twins > np.arange(len(twins), dtype=np.int32))
+    return components(len(twins) // 3, sides // 3, twins[sides] // 3)
+
+
+@derived
 def shells_of(mesh: Mesh) -> Shells:
     triangles, twins = triangulated(mesh), twins_of(mesh)
     tails, heads = sides_of(triangles)
     sides = np.flatnonzero(twins > np.arange(len(twins)))
-    labels = components(len(triangles), sides // 3, twins[sides] // 3)
+    labels = shell_numbers(mesh)
     count = int(labels.max(initial=-1)) + 1
     sealed, wound = np.ones((2, count), np.bool_)
     sealed[labels[np.flatnonzero((twins < 0) & (tails != heads)) // 3]] = False

@@ -119,4 +119,4 @@ def _corners(mesh: Tessellation, boundary: I64) -> F64:
     corner = (np.bincount(ends.ravel()) == 2) & (x * x + y * y + z * z > 0.6)  # 2 - 2 cos 45°.
     count = len(corner)  # At a crease, a vertex has fewer shallow edges than triangles.
     corner &= np.bincount(mesh.edges.ravel())[:count] == np.bincount(mesh.triangles.ravel())[:count]
-    return np.asarray(corner[ends[:, 0]], np.float64) + corner[ends[:, 1]]
+    return np.asarray(corner.take(ends).sum(axis=1), np.float64)

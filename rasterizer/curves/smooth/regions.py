@@ -13,7 +13,7 @@ from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import components
 from rasterizer.mesh.half_edges import sides_of
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.shells import edge_keys, faces_of, shells_of, twins_of
+from rasterizer.mesh.shells import edge_keys, faces_of, shell_numbers, twins_of
 from rasterizer.mesh.triangulation import triangulated
 
 # Triangles: in a pleated region, in any other, in all of them, and in one that is too fine to be a
@@ -57,7 +57,7 @@ def regions_of(mesh: Mesh) -> Regions | None:
         triangles.ravel(),
     )
     opposed = (tails == tails[twins]) & (twins >= 0)
-    facets, shells = facets_of(points, triangles, twins, opposed), shells_of(mesh).of_triangles
+    facets, shells = facets_of(points, triangles, twins, opposed), shell_numbers(mesh)
     if not _may_be_organic(facets, shells):
         return None
     sides = np.flatnonzero(twins > np.arange(len(twins), dtype=np.int32))

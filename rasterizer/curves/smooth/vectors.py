@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterizer.jit.arrays import F64, F64x2, F64x2Out, I32x2
+from rasterizer.jit.arrays import F64, F64Out, F64x2, I32x2
 from rasterizer.jit.decorators import kernel
 
 Mask = NDArray[np.bool_]
@@ -39,23 +39,26 @@ def sums_by(labels: NDArray[Any], rows: F64x2, count: int) -> F64x2:
 def diffused(rows: F64x2, links: I32x2, weights: F64, steps: int) -> F64x2:
     """Laplacian smoothing: in each step, a row moves half way to the mean of those linked to it."""
     totals = np.bincount(links.ravel(), weights.repeat(2), len(rows))
-    rows = np.array(rows, order="C")
-    _diffuse(links, weights, 0.5 / (totals + 1e-300), steps, rows, np.zeros_like(rows))
-    return rows
+    columns, rates, flows = (
+        np.array(rows.T, order="C"),
+        0.5 / (totals + 1e-300),
+        np.zeros(len(rows)),
+    )
+    for column in columns:
+        _diffuse(links, weights, rates, steps, column, flows)
+    return np.ascontiguousarray(columns.T)
 
 
 @kernel
 def _diffuse(
-    links: I32x2, weights: F64, rates: F64, steps: int, rows: F64x2Out, flows: F64x2Out
+    links: I32x2, weights: F64, rates: F64, steps: int, values: F64Out, flows: F64Out
 ) -> None:
     for _ in range(steps):
         for link in range(len(links)):
-            a, b = links[link, 0], links[link, 1]
-            for k in range(rows.shape[1]):
-                flow = weights[link] * (rows[b, k] - rows[a, k])
-                flows[a, k] += flow
-                flows[b, k] -= flow
-        for row in range(len(rows)):
-            for k in range(rows.shape[1]):
-                rows[row, k] += rates[row] * flows[row, k]
-                flows[row, k] = 0.0
+            a, b = np.uint32(links[link, 0]), np.uint32(links[link, 1])
+            flow = weights[link] * (values[b] - values[a])
+            flows[a] += flow
+            flows[b] -= flow
+        for row in range(len(values)):
+            values[row] += rates[row] * flows[row]
+            flows[row] = 0.0
