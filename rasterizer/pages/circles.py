@@ -75,9 +75,14 @@ def _arcs(mesh: Mesh, points: F64x2, slack: float, mirrored: bool) -> list[_Arc]
     upright = (abs(normals[:, 2]) < _UPRIGHT)[pairs].all(axis=1)
     # A plain bore is a ring of upright strips. One that runs into a flat or a fillet is found
     # between the boundaries of its face.
-    joins = [pairs[smooth & upright], pairs[smooth & ~_on_boundaries(mesh, tails, heads)]]
-    joins[1] += len(triangles)
-    walls = components(2 * len(triangles), *np.concatenate(joins).T)
+    # Where that boundary was not found, a flat still shows by being far wider than the strips.
+    x, y = (points[tails, :2] - points[heads, :2]).T
+    lengths = x * x + y * y
+    squares = np.maximum(np.maximum(lengths[::3], lengths[1::3]), lengths[2::3])[pairs]
+    alike = (squares[:, 0] < 9 * squares[:, 1]) & (squares[:, 1] < 9 * squares[:, 0])
+    ways = upright, ~_on_boundaries(mesh, tails, heads), upright & alike
+    joins = [pairs[smooth & way] + k * len(triangles) for k, way in enumerate(ways)]
+    walls = components(len(ways) * len(triangles), *np.concatenate(joins).T)
     chosen = np.flatnonzero(np.bincount(walls)[walls] >= _FEWEST_TRIANGLES)
     if not len(chosen):
         return []
@@ -103,7 +108,7 @@ def _fitted(
     """The arcs of those walls that are round. `walls` numbers that of each triangle."""
     keys, corners = np.unique((walls[:, None] << 32 | triangles).ravel(), return_inverse=True)
     sets, places = keys >> 32, points[keys & 0xFFFFFFFF, :2]
-    weights = np.bincount(corners, areas.repeat(3))
+    weights = np.asarray(np.bincount(corners, areas.repeat(3)), np.float64)
     circles, on = fitted(places[:, 0], places[:, 1], weights, sets, slack)
     x, y = points[triangles[:, 0], :2].T - circles[:2, walls]
     holes = np.bincount(walls, np.where(x * normals[:, 0] + y * normals[:, 1] < 0, 1, -1)) > 0

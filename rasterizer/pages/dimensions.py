@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rasterizer.drawing.notes import Diameter, Linear, Note, Pixel, Text
-from rasterizer.pages.leaders import CIRCLE, LETTERING, Disc, rows_for
+from rasterizer.pages.leaders import CIRCLE, LETTERING, Disc, broken, rows_for
 from rasterizer.pages.measuring import Callout, Measures, Place, Units
 from rasterizer.pages.pencil import (
     ARROW,
@@ -14,7 +14,6 @@ from rasterizer.pages.pencil import (
     Box,
     Line,
     Pencil,
-    polyline,
     text_length,
     toward,
 )
@@ -149,10 +148,7 @@ def _diameters(
     lines = [line for at, radius in marks.items() for line in _centre_mark(at, radius, mm)]
     yield pencil.note("centres", lines)
 
-    # Of equal circles, the leader goes to the one nearest the column.
-    targets = [
-        max(c.circles, key=lambda one: (round(one.x / one.radius), -one.y)) for c in callouts
-    ]
+    targets = [callout.circles[0] for callout in callouts]
     centres = [placement.pixel(circle[:2]) for circle in targets]
     discs = discs + [Disc(*at, radius + mm / 2, CIRCLE) for at, radius in marks.items()]
     rows = rows_for(centres, column, rows, discs)
@@ -161,7 +157,11 @@ def _diameters(
         tip, end = toward(centre, elbow, radius), column + _SHOULDER * mm
         text = pencil.placed(callout.text, (end + _GAP * mm, row + LETTER * mm / 2), align=0)
         meaning = Diameter(centre, radius, elbow, per_pixel, text)
-        lines = polyline(tip, elbow, (end, row)) + pencil.arrowhead(tip, elbow, 0.8)
+        lines = [
+            *broken(tip, elbow, discs),
+            (elbow, (end, row)),
+            *pencil.arrowhead(tip, elbow, 0.8),
+        ]
         yield from (pencil.note(_LAYER, lines, THIN, meaning), pencil.write(_LAYER, text, meaning))
 
 

@@ -1,5 +1,6 @@
 """Which row of a column each leader goes to, to miss the others and what is in the way."""
 
+import math
 from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import numpy as np
 
 from rasterizer.drawing.notes import Pixel
 from rasterizer.jit.arrays import F64
+from rasterizer.pages.pencil import Line
 
 # What it costs a leader to pass through lettering, an arrow or a circle, to cross another leader,
 # to lie along its own centre mark, and to be a row from where it would like to be.
@@ -73,6 +75,24 @@ def rows_for(
                 if cost(movers) >= old:
                     taken[:] = before
     return [rows[row] for row in taken]
+
+
+def broken(start: Pixel, end: Pixel, discs: Sequence[Disc]) -> list[Line]:
+    """A leader, with gaps for any lettering that it could not go round."""
+    run, rise = end[0] - start[0], end[1] - start[1]
+    square, gaps = run * run + rise * rise, []
+    for x, y, radius, _ in (disc for disc in discs if disc.cost == LETTERING and square):
+        along = ((x - start[0]) * run + (y - start[1]) * rise) / square
+        aside = (x - start[0]) * rise - (y - start[1]) * run
+        if (half := radius * radius * square - aside * aside) > 0:
+            gaps.append((along - math.sqrt(half) / square, along + math.sqrt(half) / square))
+    lines, done = [], 0.0
+    for first, last in [*sorted(gaps), (1.0, 1.0)]:
+        if done < (first := min(first, 1.0)):
+            a, b = ((start[0] + run * at, start[1] + rise * at) for at in (done, first))
+            lines.append((a, b))
+        done = max(done, last)
+    return lines
 
 
 def _spread(wishes: list[float], rows: int) -> list[int]:

@@ -17,6 +17,8 @@ from rasterizer.transform import Vector
 
 Place = tuple[float, float]
 
+_MOST_TRIED, _FEWEST_ENDS = 16, 12
+
 
 class Units(NamedTuple):
     """The unit in which lengths are written, and how many of them a unit of the model is."""
@@ -36,11 +38,13 @@ class Units(NamedTuple):
         value, decimals = length * self.factor, 2 if self.name == "mm" else 3
         while decimals < 12 and value * 10**decimals < 99.5:
             decimals += 1
-        return f"{value:.{decimals}f}".rstrip("0").rstrip(".")
+        # An eighth of an inch is 3.175 mm. Rounding in the file must not make it 3.17 at one hole
+        # and 3.18 at the next, so what is all but half way goes up.
+        return f"{value + 0.04 / 10**decimals:.{decimals}f}".rstrip("0").rstrip(".")
 
 
 class Callout(NamedTuple):
-    """Equal circles, and what is written of them."""
+    """Equal circles, and what is written of them. The leader goes to the first."""
 
     text: str
     circles: list[Circle]
@@ -152,5 +156,17 @@ def _callouts(circles: list[Circle], units: Units) -> tuple[Callout, ...]:
     callouts = []
     for (size, _), same in groups.items():
         count = f"{len(same)} \N{MULTIPLICATION SIGN} " * (len(same) > 1)
-        callouts.append(Callout(f"{count}\N{DIAMETER SIGN}{size}", [*same.values()]))
+        from_right = sorted(same.values(), key=lambda one: (-round(one.x / one.radius), one.y))
+        callouts.append(Callout(f"{count}\N{DIAMETER SIGN}{size}", from_right))
     return tuple(callouts)
+
+
+def seen_first(callout: Callout, ends: F64x2) -> Callout:
+    """With a circle in front that is in sight, if one of its first few is: that is, many of the
+    `ends` of the view's visible lines lie on it."""
+    for place, (x, y, radius, _) in enumerate(callout.circles[:_MOST_TRIED]):
+        across, down = ends[:, 0] - x, ends[:, 1] - y
+        on = abs(across * across + down * down - radius * radius) < 0.02 * radius * radius
+        if np.count_nonzero(on) >= _FEWEST_ENDS:
+            return callout._replace(circles=callout.circles[place:] + callout.circles[:place])
+    return callout

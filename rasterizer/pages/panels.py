@@ -16,7 +16,7 @@ from rasterizer.pages import cutting_line
 from rasterizer.pages.dimensions import Placement, dimensioned, room_for
 from rasterizer.pages.grid import Extent
 from rasterizer.pages.leaders import Disc
-from rasterizer.pages.measuring import Measures, Units
+from rasterizer.pages.measuring import Measures, Units, seen_first
 from rasterizer.pages.pencil import Box, Pencil
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.render import trace
@@ -52,14 +52,22 @@ class Panel(NamedTuple):
         spill = [(least[axis] - self.extent[axis] * scale) / 2 for axis in (0, 1)]
         return Box._make(max(strips[k] + clear[k % 2], spill[k % 2]) for k in range(4))
 
-    def notes(self, units: Units, placement: Placement, pencil: Pencil) -> Iterator[Note]:
+    def notes(
+        self, drawing: Drawing, units: Units, placement: Placement, pencil: Pencil
+    ) -> Iterator[Note]:
+        measures, (points, pairs, *_) = self.measures, drawing.seen
+        if any(len(callout.circles) > 1 for callout in measures.callouts):
+            ends = (points[pairs.ravel(), :2] - placement.middle) / placement.scale
+            measures = measures._replace(
+                callouts=tuple(seen_first(callout, ends) for callout in measures.callouts)
+            )
         x, y = (side / 2 for side in self.extent)
         box = Box(*placement.pixel((-x, -y)), *placement.pixel((x, y)))
         clear = (side * pencil.mm for side in self._clearance(placement.scale / pencil.mm))
         marks, discs = list[Note](), list[Disc]()
         if self.cut:
             marks, discs = cutting_line.marked(self.cut, self.extent, placement, pencil)
-        yield from dimensioned(self.measures, units, placement, box.grown(*clear), discs, pencil)
+        yield from dimensioned(measures, units, placement, box.grown(*clear), discs, pencil)
         yield from marks
 
     def at_scale(self, scale: float) -> "Panel":

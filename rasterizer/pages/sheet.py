@@ -152,7 +152,7 @@ def _in_pixels(
     for panel, (viewport, (x, y)) in zip(panels, slots, strict=True):
         own = style if panel.scene is panels[0].scene else _unhidden(style)
         drawings.append(panel.at_scale(scale / grid.mm).traced(own, size, viewport, scale, threads))
-        notes += panel.notes(units, _placement(viewport, scale), pencil)
+        notes += panel.notes(drawings[-1], units, _placement(viewport, scale), pencil)
         text = lettered(panel.label) * min(letter, viewport[2] / (len(panel.label) + 1))
         strokes.append(text + np.array([x + 0.5, y + letter + 0.5]))
     labels = flat_spans(np.concatenate(strokes), Pen(pencil.color, style.width))
@@ -203,7 +203,7 @@ def _on_page(
     for panel, (viewport, (x, y)) in zip(panels, slots, strict=True):
         own = style if panel.plain else _unhidden(style)
         drawings.append(panel.at_scale(scale / mm).traced(own, size, viewport, scale, threads))
-        notes += panel.notes(units, _placement(viewport, scale), pencil)
+        notes += panel.notes(drawings[-1], units, _placement(viewport, scale), pencil)
         label = pencil.placed(panel.label.upper(), (x, y + _LABEL * mm))
         notes.append(pencil.write("labels", label))
     return replace(merged(drawings, None), style=style, notes=tuple(notes), paper=sheet)

@@ -69,7 +69,7 @@ def on_page(
     width, height, scale = size[0] - left - right, size[1] - top - bottom, ratio * life * mm
     drawing = panel.traced(style, size, (left, top, width, height), scale, threads)
     placement = Placement((left + width / 2, top + height / 2), scale)
-    notes = tuple(panel.notes(units, placement, Pencil(mm, rgba(style.color))))
+    notes = tuple(panel.notes(drawing, units, placement, Pencil(mm, rgba(style.color))))
     return replace(drawing, window=(0, 0, *size), notes=notes, paper=sheet)
 
 

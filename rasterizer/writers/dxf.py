@@ -8,13 +8,13 @@ from typing import Any
 
 import ezdxf
 import numpy as np
-from ezdxf.enums import TextEntityAlignment
+from ezdxf.enums import MTextEntityAlignment, TextEntityAlignment
 from ezdxf.filemanagement import new
 from ezdxf.lldxf.const import VALID_DXF_LINEWEIGHTS
 
 from rasterizer.drawing.artwork import Artwork
 from rasterizer.drawing.layers import plot
-from rasterizer.drawing.notes import Diameter, Linear, Pixel, Text
+from rasterizer.drawing.notes import Diameter, Linear, Note, Pixel, Text
 from rasterizer.drawing.plotting import Polylines
 from rasterizer.drawing.spans import Spans
 from rasterizer.jit.arrays import F64x2
@@ -34,8 +34,12 @@ def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
     for layer, width, lines in _by_layer(artwork):
         for points in _corners(lines):
             writer.polyline(layer, width, points)
-    for layer, meaning in dict.fromkeys((n.layer, n.meaning) for n in artwork.notes if n.meaning):
-        writer.meaning(layer, meaning)
+    firsts: dict[Text | Linear | Diameter, Note] = {}  # A dimension's lines come before its text.
+    for note in artwork.notes:
+        if note.meaning is not None:
+            firsts.setdefault(note.meaning, note)
+    for meaning, note in firsts.items():
+        writer.meaning(note.layer, meaning, note.spans)
     writer.document.write(text := io.StringIO())
     return text.getvalue().encode()
 
@@ -106,7 +110,7 @@ class _Writer:
             places.tolist(), "xy", close=closed, dxfattribs=self._on(layer, width)
         )
 
-    def meaning(self, layer: str, meaning: Text | Linear | Diameter) -> None:
+    def meaning(self, layer: str, meaning: Text | Linear | Diameter, lines: Spans) -> None:
         text, pixel = meaning if isinstance(meaning, Text) else meaning.text, self.page.pixel[0]
         on, height = self._on(layer, text.height / 12), text.height * pixel
         (x, y), (run, rise) = text.start, (0, -text.length) if text.upward else (text.length, 0)
@@ -122,17 +126,36 @@ class _Writer:
         if isinstance(meaning, Linear):
             a, b = self._at(meaning.a), self._at(meaning.b)
             through, angle = self._at(meaning.through), 90 * text.upward
-            self.space.add_linear_dim(through, a, b, angle=angle, **options).render()
+            dimension = self.space.add_linear_dim(through, a, b, angle=angle, **options)
         else:
-            style |= {"dimtoh": 1, "dimtad": 0, "dimtofl": 0}
+            style |= {"dimtoh": 1, "dimtad": 0, "dimtofl": 0, "dimtmove": 0}
             count = text.text.partition("\N{DIAMETER SIGN}")[0]
-            self.space.add_diameter_dim(
+            dimension = self.space.add_diameter_dim(
                 self._at(meaning.centre),
                 radius=meaning.radius * pixel,
                 location=self._at(meaning.elbow),
                 text=f"{count}<>",
                 **options,
-            ).render()
+            )
+        dimension.render()
+        self._redraw(dimension.dimension, text, lines)
+
+    def _redraw(self, dimension: Any, text: Text, lines: Spans) -> None:
+        """Give a dimension the look that it has on paper, where room was kept for it. A viewer
+        shows this block; CAD makes a new one from the style when the dimension is edited."""
+        block, on = dimension.get_geometry_block(), {"layer": dimension.dxf.layer}
+        for entity in block.query("* !POINT"):
+            block.delete_entity(entity)
+        for start, end in lines.points[lines.pairs]:
+            block.add_line(self._at(start), self._at(end), on)
+        (x, y), along, up = text.start, text.length / 2, text.height / 2
+        middle = self._at((x - up, y - along) if text.upward else (x + along, y - up))
+        words = text.text.replace("\N{DIAMETER SIGN}", "%%c")
+        pixel = self.page.pixel[0]  # Its box is wide enough that no font wraps it.
+        size = {"char_height": text.height * pixel, "width": 2 * text.length * pixel}
+        figure = block.add_mtext(words, on | size)
+        figure.set_location(middle, 90 * text.upward, MTextEntityAlignment.MIDDLE_CENTER)
+        dimension.dxf.text_midpoint = middle
 
     def _at(self, pixel: Pixel | F64x2) -> tuple[float, float]:
         return pixel[0] * self.page.pixel[0], self.page.size[1] - pixel[1] * self.page.pixel[1]

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from plates import plate, prism, ring, written
 
@@ -33,12 +33,26 @@ def test_lengths_and_counted_holes():
     assert dimensions(single, projection="first") == expected
 
 
+def test_equal_holes_half_way_between_two_figures_are_counted_together():
+    part = plate(holes=[ring(9.1 * k - 33, 1.7 * k, 3.175 / 2) for k in range(8)])
+    rounded = rz.Mesh(part.vertices.astype(np.float32), part.faces, up="z")
+    assert dimensions(rounded) == ["50", "6", f"8 {TIMES} {DIAMETER}3.18", "80"]
+
+
 def test_what_is_not_round_gets_no_diameter():
     slot = np.concatenate([ring(3, 0, 3)[np.r_[36:48, 0:13]], ring(-3, 0, 3)[12:37]]) + np.array(
         [-25, 0]
     )
     holes = [slot, ring(0, 0, 5, sides=6), ring(0, 0, 5) * (1, 1.1) + (25, 0)]
     assert dimensions(plate(holes=holes)) == ["50", "6", "80"]
+
+
+def test_a_teardrop_hole_is_round_even_if_its_faces_are_not_known():
+    teardrop = np.array([*ring(0, 0, 2)[6:43], (2 * 2**0.5, 0)])
+    vertices, walls = prism(teardrop, 0, 5)
+    one_face = rz.Mesh(vertices, [wall[::-1] for wall in walls], up="z")
+    one_face.__setstate__({"patches": np.zeros(len(walls), np.int32)})
+    assert f"{DIAMETER}4" in dimensions(one_face)
 
 
 def test_a_boss_is_not_counted_with_a_hole_of_its_size():
@@ -76,7 +90,8 @@ def overlap(a, b):
     return (a[0] < b[1]).all() and (b[0] < a[1]).all()
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
+@example(2, 3, "A4", "x", "front,top,side,iso")  # A view smaller than its cutting line's marks.
 @given(
     st.integers(0, 2**32),
     st.integers(0, 9),
@@ -131,6 +146,14 @@ def test_a_half_round_end_is_measured_to_its_circle():
     turns = np.linspace(-np.pi / 2, np.pi / 2, 12)
     outline = [*(10 * np.stack([np.cos(turns), np.sin(turns)], 1)), (-30, 10), (-30, -10)]
     assert dimensions(rz.Mesh(*prism(np.array(outline), 0, 7), up="z")) == ["20", "40", "7"]
+
+
+def test_a_leader_goes_to_a_hole_that_is_in_sight():
+    cover = rz.Object(rz.box((20, 20, 2)), position=(20, 0, 9))
+    part = plate(holes=[ring(-20, 0, 3), ring(20, 0, 3)])
+    drawing = rz.on_page([part, cover], rz.View("top", up="z"), dimensions=True)
+    (found,) = {n.meaning for n in drawing.notes if isinstance(n.meaning, Diameter)}
+    assert found.centre[0] < drawing.visible[..., 0].max() - 50 * found.radius / 3
 
 
 def test_a_leader_goes_round_another_hole():

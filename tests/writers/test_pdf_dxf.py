@@ -81,6 +81,15 @@ def test_a_sheet_has_layers_and_real_dimensions():
     assert drawing.encode("dxf") == drawing.encode("dxf")
 
 
+def test_a_diameter_s_leader_runs_from_its_circle_to_its_figure():
+    space = dxf_of(rz.on_page(PLATE, rz.View("top"), page=rz.Page(None), dimensions=True))
+    (entity,) = (e for e in space.modelspace().query("DIMENSION") if e.dimtype == e.DIAMETER)
+    block, centre = entity.get_geometry_block(), entity.dxf.defpoint.lerp(entity.dxf.defpoint4)
+    ends = [end for line in block.query("LINE") for end in (line.dxf.start, line.dxf.end)]
+    assert min(map(centre.distance, ends)) == pytest.approx(5)
+    assert min(map(block.query("MTEXT")[0].dxf.insert.distance, ends)) < 12
+
+
 def test_a_title_stays_text():
     drawing = rz.sheet(PLATE, page=rz.Page(title=f"{TITLE}\n0\nEOF"))
     title = f"{TITLE} 0 EOF"
