@@ -20,6 +20,7 @@ from rasterizer.pages.circle_fits import ROUND, SAG, fitted, medians
 _STEP_DEGREES, _STEP_COSINE, _STEP_CHORD = 41.0, 0.75, 0.7
 # The sines of how far a wall's triangles may lean: as in strips, and round a crossing hole.
 _UPRIGHT, _LEANING = 0.005, 0.1
+_FLAT = 1 - 1e-6  # The cosine between two triangles of one facet is above this.
 _COVERED = 0.7  # The share of a circle that must be there. A slot's end has half.
 _FEWEST_TRIANGLES = 6
 
@@ -71,14 +72,16 @@ def _arcs(mesh: Mesh, points: F64x2, slack: float, mirrored: bool) -> list[_Arc]
     triangles, normals, areas = triangles[near], normals[near] / areas[near, None], areas[near]
     tails, heads = sides_of(triangles)
     pairs = np.stack([np.arange(len(tails)), link_sides(tails, heads, len(points))], 1) // 3
-    smooth = abs(_dots(normals[pairs[:, 0]], normals[pairs[:, 1]])) > _STEP_COSINE
+    cosines = abs(_dots(normals[pairs[:, 0]], normals[pairs[:, 1]]))
+    smooth = cosines > _STEP_COSINE
     upright = (abs(normals[:, 2]) < _UPRIGHT)[pairs].all(axis=1)
     # A plain bore is a ring of upright strips. One that runs into a flat or a fillet is found
     # between the boundaries of its face.
     # Where that boundary was not found, a flat still shows by being far wider than the strips.
     x, y = (points[tails, :2] - points[heads, :2]).T
-    lengths = x * x + y * y
-    squares = np.maximum(np.maximum(lengths[::3], lengths[1::3]), lengths[2::3])[pairs]
+    facets, squares = components(len(triangles), *pairs[cosines > _FLAT].T), np.zeros(len(areas))
+    np.maximum.at(squares, facets.repeat(3), x * x + y * y)
+    squares = squares[facets[pairs]]
     alike = (squares[:, 0] < 9 * squares[:, 1]) & (squares[:, 1] < 9 * squares[:, 0])
     ways = upright, ~_on_boundaries(mesh, tails, heads), upright & alike
     joins = [pairs[smooth & way] + k * len(triangles) for k, way in enumerate(ways)]
