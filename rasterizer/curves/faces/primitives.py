@@ -58,7 +58,7 @@ def _sag(points: F64x2, triangles: I32x2, t: int, surface: Surface, tolerance: f
     """The sag of a triangle whose corners are on the surface; infinite if it is no part of that."""
     a = triangles[t, 0]
     u, v = step(points, a, triangles[t, 1]), step(points, a, triangles[t, 2])
-    sag = probe(surface, add(add(row(points, a), u, 1 / 3), v, 1 / 3))[0]
+    sag = abs(probe(surface, add(add(row(points, a), u, 1 / 3), v, 1 / 3))[0])
     own, normal = cross(u, v), probe(surface, row(points, a))[1]
     facing = dot(own, normal)
     askew = facing * facing < 0.8 * dot(own, own) * dot(normal, normal) and sag > 4 * tolerance
@@ -135,7 +135,7 @@ def _spread(
             t = mesh.owners[twin]
             if marks[t] == mark or (labels[t] >= 0 and rows[labels[t], SIZE] > 2 * size):
                 continue
-            off = probe(surface, row(mesh.points, mesh.tips[twin]))[0]
+            off = abs(probe(surface, row(mesh.points, mesh.tips[twin]))[0])
             near |= tolerance < off < 12 * tolerance
             if off <= tolerance:
                 own = _sag(mesh.points, mesh.triangles, t, surface, tolerance)

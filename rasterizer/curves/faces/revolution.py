@@ -35,12 +35,12 @@ def cylindrical(surface: Surface, point: Vector) -> tuple[float, float, Vector]:
 
 @helper
 def probe(surface: Surface, point: Vector) -> tuple[float, Vector]:
-    """A point's distance from the surface, and the surface's normal near it."""
+    """A point's signed distance from the surface, and the surface's normal near it."""
     _, axis, radius, normal_r, normal_z, k = surface
     out, z, away = cylindrical(surface, point)
     r = out - radius
     normal = add(add((0.0, 0.0, 0.0), away, (k * r - normal_r) / out), axis, k * z - normal_z)
-    return abs(0.5 * k * (r * r + z * z) - normal_r * r - normal_z * z), normal
+    return 0.5 * k * (r * r + z * z) - normal_r * r - normal_z * z, normal
 
 
 @routine

@@ -14,6 +14,8 @@ from rasterizer.jit.arrays import F64, I32, I64, F64x2, F64x2Out
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.vectors import add, cross, dot, row, step, unit
 
+_CHORD = 1.15  # In sags. A strip's middle is 9/8 as far from its cylinder as a triangle's.
+
 
 class Sides(NamedTuple):
     """Items 2i and 2i + 1 are the sides of border edge i."""
@@ -72,6 +74,11 @@ def _measure(
         whole = labels[other] < 0 and labels[facets.largest[facet]] < 0
         surface = surface_of(rows, region) if region >= 0 else (start, along, 0.0, 0.0, 0.0, 0.0)
         sag = rows[region, SAG] if region >= 0 else 0.0
+        outward = probe(surface, start)[1]
+        ruled = region >= 0 and rows[region, SHAPE] < TORUS
+        ruled = ruled and abs(dot(along, unit(cross(outward, surface[1])))) < 0.3
+        # A program that cuts meshes, not solids, leaves vertices on a strip, inside its cylinder.
+        inside = _CHORD * sag if ruled and labels[other] < 0 else 0.0
 
         # Three triangles stand for the other side if it is a facet, and else the one at the edge.
         width = departure = 0.0
@@ -83,7 +90,8 @@ def _measure(
                 middle, across = add(middle, point, 1 / 3), cross(add(point, start, -1.0), along)
                 width = dot(across, across) if dot(across, across) > width else width
                 if region >= 0:  # A flat with its corners on the surface departs in its middle.
-                    off = probe(surface, point)[0] - (4 * sag if k == 3 else 0.0)
+                    off = probe(surface, point)[0]
+                    off = abs(off) - (4 * sag if k == 3 else inside if off * surface[3] > 0 else 0.0)
                     departure = off if off > departure else departure
 
         mine = facets.largest[facets.of_triangle[own]]
@@ -92,10 +100,7 @@ def _measure(
         turn, width = math.sqrt(dot(twist, twist)), math.sqrt(width)
         out[0, i ^ 1], out[2, i], out[4, i] = width, sag, turn
         out[1, i] = departure if region >= 0 else width * turn
-        if region >= 0:
-            normal = probe(surface, start)[1]
-            ruled = rows[region, SHAPE] < TORUS
-            out[3, i] = ruled and abs(dot(along, unit(cross(normal, surface[1])))) < 0.3
-            if labels[other] >= 0:
-                twist = cross(normal, probe(surface_of(rows, labels[other]), start)[1])
-                out[5, i] = math.sqrt(dot(twist, twist))
+        out[3, i] = ruled
+        if region >= 0 and labels[other] >= 0:
+            twist = cross(outward, probe(surface_of(rows, labels[other]), start)[1])
+            out[5, i] = math.sqrt(dot(twist, twist))
