@@ -77,12 +77,15 @@ def _measure(
         outward = probe(surface, start)[1]
         ruled = region >= 0 and rows[region, SHAPE] < TORUS
         ruled = ruled and abs(dot(along, unit(cross(outward, surface[1])))) < 0.3
-        # A program that cuts meshes, not solids, leaves vertices on a strip, inside its cylinder.
-        inside = _CHORD * sag if ruled and labels[other] < 0 else 0.0
+        # A program that cuts meshes, not solids, leaves vertices on a strip, inside its surface.
+        several = whole and facets.largest[facet] != facets.remotest[facet]
+        torus = region >= 0 and rows[region, SHAPE] == TORUS
+        inside = _CHORD * sag if labels[other] < 0 and (ruled or (torus and several)) else 0.0
+        concave = -surface[5] if torus else surface[3]
 
         # Three triangles stand for the other side if it is a facet, and else the one at the edge.
         width = departure = 0.0
-        for j in range(3 if whole and facets.largest[facet] != facets.remotest[facet] else 1):
+        for j in range(3 if several else 1):
             t = other if j == 0 else facets.largest[facet] if j == 1 else facets.remotest[facet]
             middle = 0.0, 0.0, 0.0
             for k in range(4 if labels[t] == labels[other] else 0):
@@ -91,7 +94,7 @@ def _measure(
                 width = dot(across, across) if dot(across, across) > width else width
                 if region >= 0:  # A flat with its corners on the surface departs in its middle.
                     off = probe(surface, point)[0]
-                    off = abs(off) - (4 * sag if k == 3 else inside if off * surface[3] > 0 else 0.0)
+                    off = abs(off) - (4 * sag if k == 3 else inside if off * concave > 0 else 0.0)
                     departure = off if off > departure else departure
 
         mine = facets.largest[facets.of_triangle[own]]

@@ -139,6 +139,21 @@ def test_a_narrow_flat_on_a_shaft_has_both_its_edges():
     assert lengths(rz.Mesh(*extruded([*profile, profile[0]]))) == pytest.approx([30, 0])
 
 
+@QUICK
+@given(exports())
+def test_strips_that_were_cut_as_a_mesh_stay_in_their_cylinder(export):
+    profile = arc((0, 0), 10, 0, 270, 24)
+    for k in range(14, 8, -1):
+        profile.insert(k, 0.4 * profile[k - 1] + 0.6 * profile[k])
+    assert lengths(export(*extruded([(10, -8), *profile]))) == pytest.approx([0, 15], abs=0.01)
+
+
+def test_two_faces_that_repel_do_not_merge_through_a_scrap():
+    pairs = np.array([(0, 1), (0, 2), (1, 2)], np.int32)
+    clusters = contract(3, pairs, np.array([-100.0, 1, 2]))
+    assert clusters[0] != clusters[1] == clusters[2]
+
+
 def crease_length(mesh, angle=30):
     found = feature_edges(
         mesh, np.array([(1.0, 2, 3, 0)]), np.zeros(1), frozenset({"crease"}), angle
