@@ -16,6 +16,7 @@ from rasterizer.jit.arrays import I32, I64
 from rasterizer.mesh.graphs import lowest_connected
 
 _STEEPEST = gap_of(61.0)  # That of an edge inside a face.
+_MANY = 200  # Triangles. A face with more is curved, though no primitive fits it.
 
 
 def steep_strips(
@@ -23,8 +24,6 @@ def steep_strips(
 ) -> tuple[I32, I64]:
     """The faces, now joined across such edges, and those edges, packed."""
     curved = surfaces.primitives.of_triangle >= 0
-    if not len(surfaces.primitives.rows):
-        return faces, found.edges[:0]
     sharp = np.flatnonzero(found.gaps[: len(found.adjacent)] > SHALLOW)
     pairs, edges = found.adjacent.take(sharp, axis=0) >> 1, found.edges[sharp]
     if not (steep := found.gaps[sharp] < _STEEPEST).any():
@@ -40,7 +39,9 @@ def steep_strips(
     stretches = lowest_connected(len(faces), mesh.pairs)
     stretches = lowest_connected(len(faces), stretches[pairs[inside]])[stretches]
     inside &= is_modelled(mesh, surfaces, stretches)[a]
-    inside &= (np.bincount(stretches, curved) > 0)[stretches[a]]
+    inside &= (np.bincount(stretches, curved) > 0)[stretches[a]] | (np.bincount(faces) > _MANY)[
+        faces[a]
+    ]
     ends = unpacked(edges[inside])
     chains = lowest_connected(len(mesh.points), ends)[ends[:, 0]]
     return faces, edges[inside][np.bincount(chains, ~steep[inside])[chains] == 0]

@@ -63,9 +63,11 @@ def regions_of(mesh: Mesh) -> Regions | None:
     sides = np.flatnonzero(twins > np.arange(len(twins), dtype=np.int32))
     a, b = sides // 3, twins[sides] // 3
     blended = np.zeros(len(triangles), np.bool_)
-    if len(tangents := boundaries_of(mesh).tangents):
+    creases, tangents, _ = boundaries_of(mesh)
+    if len(creases) or len(tangents):
         keys = edge_keys(np.column_stack([ends[sides] for ends in sides_of(triangles)]))
         found = np.isin(keys, edge_keys(unpacked(tangents)))
+        found |= np.isin(keys, edge_keys(unpacked(creases))) & facets.curved[a] & facets.curved[b]
         blended[a[found]] = blended[b[found]] = True
     if not (organic := _organic(facets, shells, blended, a, b)).any():
         return None
@@ -107,8 +109,9 @@ def _may_be_organic(facets: Facets, shells: I64) -> bool:
 def _organic(facets: Facets, shells: I64, blended: Mask, a: I64, b: I32) -> Mask:
     """Triangle a[k] is beside b[k], and `shells` labels the connected components.
 
-    `blended` triangles lie on a tangent edge. That shows their shell to be a CAD model's, even if
-    it is all tori, and only a scan that is set on it or a thread that is cut in it is organic.
+    `blended` triangles lie on a tangent edge, or where two recovered curved faces meet. That shows
+    their shell to be a CAD model's, even if it is all tori, and only a scan that is set on it or a
+    thread that is cut in it is organic.
     """
 
     def patches(among: Mask) -> tuple[I64, list[F64]]:

@@ -145,7 +145,7 @@ def test_strips_that_were_cut_as_a_mesh_stay_in_their_cylinder(export):
     profile = arc((0, 0), 10, 0, 270, 24)
     for k in range(14, 8, -1):
         profile.insert(k, 0.4 * profile[k - 1] + 0.6 * profile[k])
-    assert lengths(export(*extruded([(10, -8), *profile]))) == pytest.approx([0, 15], abs=0.01)
+    assert lengths(export(*extruded([(10, -40), *profile]))) == pytest.approx([0, 15], abs=0.01)
 
 
 def test_two_faces_that_repel_do_not_merge_through_a_scrap():
