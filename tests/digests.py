@@ -8,8 +8,10 @@ changed last bit, which would reach a pixel or a digit only in a much larger set
 
 import argparse
 import hashlib
+import logging
 import random
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -18,6 +20,7 @@ from rasterizer.scene.style import EDGE_CHOICES, HIDDEN_MODES, THEMES
 from rasterizer.transform import sin_cos
 
 SMALL = (72, 54)
+FLANGE = Path(__file__).parent.parent / "examples" / "flange.stl"
 
 
 def knot(along, around):
@@ -105,6 +108,10 @@ def small_scenes():
     yield "values", heights, None, rz.Style(hidden="dashed", dots=2, depth_cue=0.4)
     rainbow = rz.Object(tube, values=(tube.vertices + 3.5) / 7)
     yield "values-contours", rainbow, None, rz.Style(edges="feature", contours=5)
+    slanted = rz.Style(contours=7, contour_axis=(1, 2, 3), depth_cue=0.9, depth_range=(3, 9))
+    yield "contours-slanted", parts, None, slanted
+    figure = rz.exploded(rz.section(rz.Scene(blocks), "1,1,0"), 0.5)
+    yield "figure", figure, None, rz.Style.theme("technical", fill="white")
 
     start = rz.Camera((1, 2, 6), lens=rz.Perspective(50))
     keys = [rz.Keyframe(0), rz.Keyframe(1, eye=(5, 1, 2), fov=35), rz.Keyframe(3, eye=(2, 4, -4))]
@@ -131,24 +138,37 @@ def large_scenes():
     yield "large-fleet", fleet, rz.View(zoom=1.5), rz.Style(width=2.5, background="transparent")
     yield "large-shaded", tube, None, rz.Style(fill="teal", shading=True, edges="none")
     yield "large-values", rz.Object(tube, values=tube.vertices[:, 0]), None, rz.Style(fill="black")
+    yield "large-crowd", shards(1500), None, rz.Style()
+    yield "large-part", rz.load(FLANGE), None, rz.Style.theme("technical", hidden="dashed")
     yield "large-fans", spindle(3000), None, rz.Style()
     yield "large-shards", shards(300), None, replace(rz.Style.theme("paper"), hidden="dim")
 
 
-def lines(*, threads=None, small=False):
+def drawings(threads, small):
     groups = [(small_scenes, SMALL)] + [(large_scenes, (1001, 700))] * (not small)
     for scenes, size in groups:
         for name, subject, camera, style in scenes():
-            drawing = rz.trace(subject, camera, style, size=size, threads=threads)
-            pixels = rz.draw(drawing, threads=threads).pixels
-            assert (pixels != pixels[0, 0]).any(), f"{name} is blank"
-            spans = np.concatenate([drawing.visible, drawing.hidden]) + 0.0
-            parts = pixels.tobytes(), drawing.svg().encode(), spans.tobytes()
-            yield " ".join([name, *(hashlib.sha256(part).hexdigest()[:16] for part in parts)])
+            yield name, rz.trace(subject, camera, style, size=size, threads=threads)
+    if not small:
+        page = rz.Page("A4", dpi=100)
+        yield (
+            "large-page",
+            rz.sheet(FLANGE, page=page, dimensions=True, section="y", threads=threads),
+        )
+
+
+def lines(*, threads=None, small=False):
+    for name, drawing in drawings(threads, small):
+        pixels = rz.draw(drawing, threads=threads).pixels
+        assert (pixels != pixels[0, 0]).any(), f"{name} is blank"
+        spans = np.concatenate([drawing.visible, drawing.hidden]) + 0.0
+        parts = pixels.tobytes(), drawing.svg().encode(), spans.tobytes()
+        yield " ".join([name, *(hashlib.sha256(part).hexdigest()[:16] for part in parts)])
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--threads", type=int)
     parser.add_argument("--small", action="store_true", help="leave out the large scenes")
+    logging.getLogger("rasterizer").addFilter(lambda record: "shading" not in record.getMessage())
     print(*lines(**vars(parser.parse_args())), sep="\n")

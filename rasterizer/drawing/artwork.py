@@ -23,6 +23,7 @@ class Artwork:
     `depths` is there if the style has a depth cue. `notes` lie over all else, and `paper` is
     there if the drawing is on a page. `solids` lie under all else: one for each filled view.
     If a pen has a `cmap`, `tints` has a row for each span of `seen` and of `unseen`.
+    `wireframe` says that some object has all its edges drawn, and not only feature lines.
     """
 
     size: Size
@@ -36,6 +37,7 @@ class Artwork:
     paper: Paper | None = None
     solids: tuple[Solid, ...] = field(default=(), repr=False)
     tints: tuple[F64x2, F64x2] | None = field(default=None, repr=False)
+    wireframe: bool = field(default=True, repr=False)
 
     def span_kinds(self) -> NDArray[np.str_]:
         """The kind of line that each of the `seen` spans is."""

@@ -85,7 +85,7 @@ def plot(artwork: Artwork) -> dict[str, list[PenWork]]:
     """The layers for a vector format, by name, cut to the window."""
     seen, unseen = _separated(artwork)
     # A face seen edge on has many silhouettes. With a depth cue, any of them may be the strongest.
-    if "all" not in artwork.style.edge_kinds and artwork.depths is None:
+    if not artwork.wireframe and artwork.depths is None:
         dashes, solid = _by_dash(unseen)
         unseen = stacked([thinned(seen, solid, _COINCIDENT), dashes])
         seen = thinned(by_pen(seen, ()), seen, _COINCIDENT)
@@ -118,7 +118,7 @@ def _separated(artwork: Artwork) -> tuple[Spans, Spans]:
     dashes, solid = _by_dash(unseen)
     if not dashes.pens:
         return seen, unseen
-    if "all" not in artwork.style.edge_kinds:
+    if not artwork.wireframe:
         # Curves that all but coincide would fill each other's gaps. In a full wireframe the search
         # for them would cost more than the frame, and the gaps are lost in the crowd anyway.
         dashes = mended(thinned(seen, dashes, _COINCIDENT_DASHES))

@@ -13,12 +13,15 @@ from rasterizer.drawing.fading import depth_range
 from rasterizer.drawing.solids import solids_of
 from rasterizer.drawing.spans import Spans
 from rasterizer.limits import DEFAULT_SIZE, Size
+from rasterizer.mesh.derived import derived
 from rasterizer.pipeline.drawing import Drawing, draw
 from rasterizer.pipeline.frame import Frame, Picture
 from rasterizer.pipeline.provenance import Origin
 from rasterizer.pipeline.subjects import Drawable, scene_of
 from rasterizer.projection.bending import bent_runs, picture_points
 from rasterizer.projection.screen import Runs, Screen
+from rasterizer.scene.look import restyled
+from rasterizer.scene.packing import Packing
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style, style_for
 from rasterizer.visibility.hidden_lines import split_by_faces
@@ -52,8 +55,16 @@ def trace(
         depth_range(projection, scene.bounding_box, style.depth_range) if style.depth_cue else None,
         tints=tints_of(scene, screen, curves, seen, unseen),
         solids=solids_of(scene, projection, screen, style),
+        wireframe=_is_wireframe(scene.packing, style),
         origins=(Origin(scene, projection, curves.segments, len(seen.pairs), seen.sources),),
     )
+
+
+@derived
+def _is_wireframe(packing: Packing, style: Style) -> bool:
+    """Objects with no faces, such as a grid or a hatch, have no say."""
+    own = [restyled(style, group.look) for group in packing.groups if group.mesh.face_count]
+    return any("all" in each.edge_kinds for each in own or [style])
 
 
 def _seen_and_unseen(

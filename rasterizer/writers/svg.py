@@ -51,7 +51,7 @@ def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
             f' fill="{_hex(background)}"{_opacity(background[3])} stroke="none"/>',
             "</g>",
         ]
-    closing = "all" not in style.edge_kinds  # In a wireframe, a loop is only where a walk ended.
+    closing = not artwork.wireframe  # In a wireframe, a loop is only where a walk ended.
     crisp = "" if style.antialias else ' shape-rendering="crispEdges"'
     if artwork.solids:
         lines += [

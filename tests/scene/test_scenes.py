@@ -182,3 +182,11 @@ def test_corpus_cases(corpus):
     spire = case("z_up_spire")
     pixels = rz.View(up="z").fit(spire).project(spire.vertices, (1920, 1080))
     assert pixels[:, 1].argmin() == spire.vertices[:, 2].argmax()
+
+
+def test_an_object_s_own_feature_lines_are_drawn_as_the_style_s_are():
+    part, look = rz.load("lander"), {"edges": "feature", "hidden": "dashed"}
+    own = rz.trace(rz.Object(part, **look), size=(320, 240))
+    styled = rz.trace(part, style=rz.Style(**look), size=(320, 240))
+    assert np.array_equal(rz.draw(own).pixels, rz.draw(styled).pixels)
+    assert own.svg() == styled.svg()
