@@ -21,7 +21,7 @@ def flat(visible=(), behind=(), size=(100, 100), **style):
     style = rz.Style(**style)
     pen = Pen(rgba(style.color), style.width)
     layers = _spans(visible, pen), _spans(behind, style.hidden_pen(pen))
-    return rz.Drawing(size, style, (0, 0, *size), *layers)
+    return rz.Drawing(size, style, (0, 0, *size), *layers, wireframe="all" in style.edge_kinds)
 
 
 def _spans(rows, pen):
