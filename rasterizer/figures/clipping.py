@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 
 from rasterizer.figures.solids import solids_of
 from rasterizer.jit.arrays import F64, I32, I64, I32x2, I64x2
+from rasterizer.mesh.graphs import components
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.numbering import Elements
 from rasterizer.mesh.pieces import Each, Piece, between, piece_of
-from rasterizer.mesh.shells import components, edge_keys
+from rasterizer.mesh.shells import edge_keys
 from rasterizer.mesh.topology import starts_of
 from rasterizer.mesh.vectors import cross, dot
 

@@ -10,9 +10,10 @@ from rasterizer.curves.intersections.search import blur_of
 from rasterizer.figures.rays import Rays
 from rasterizer.jit.arrays import I64
 from rasterizer.mesh.derived import derived
+from rasterizer.mesh.graphs import components
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.pieces import Each
-from rasterizer.mesh.shells import components, faces_of, group_bounds, shells_of
+from rasterizer.mesh.shells import faces_of, group_bounds, shells_of
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.scene.coloring import division_of
 

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from rasterizer.curves.surface import feature_edges
 from rasterizer.jit.arrays import F64, I64, F64x2, I32x2
+from rasterizer.mesh.graphs import components
 from rasterizer.mesh.half_edges import link_sides, sides_of
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.precision import precision_of
-from rasterizer.mesh.shells import components, edge_keys
+from rasterizer.mesh.shells import edge_keys
 from rasterizer.mesh.triangulation import triangles_of
 from rasterizer.pages.circle_fits import ROUND, SAG, fitted, medians
 

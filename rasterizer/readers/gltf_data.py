@@ -22,12 +22,6 @@ MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 
 _TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5124: "<i4", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
-# Each meshopt filter's function, and the strides that it allows.
-_FILTERS = {
-    "OCTAHEDRAL": ("decode_filter_oct", (4, 8)),
-    "QUATERNION": ("decode_filter_quat", (8,)),
-    "EXPONENTIAL": ("decode_filter_exp", range(4, 257, 4)),
-}
 _FREE_ZEROS = 1 << 20  # Rows that an accessor may claim beyond those that the file holds.
 
 
@@ -152,21 +146,12 @@ def _library(module: str, compression: str) -> Any:
 
 
 def _meshopt(packed: memoryview, layout: Tree) -> memoryview:
-    """The library takes its arguments on trust, so they are checked here."""
-    library = _library("meshoptimizer", "meshopt")
-    count, stride, mode = layout["count"], layout["byteStride"], layout["mode"]
+    library, count, stride = _library("meshopt", "meshopt"), layout["count"], layout["byteStride"]
     limits.check_file_size(count * stride)
-    if mode == "ATTRIBUTES":
-        values = library.decode_vertex_buffer(count, stride, packed).reshape(-1).view(np.uint8)
-        if (name := layout.get("filter", "NONE")) != "NONE":
-            function, strides = _FILTERS[name]
-            if stride not in strides:
-                raise RasterizerError(f"meshopt's {name} filter cannot have a stride of {stride}")
-            values = getattr(library, function)(values, count, stride)
-    elif mode == "INDICES":
-        values = library.decode_index_sequence(count, 4, packed).astype(f"<u{stride}")
-    elif mode == "TRIANGLES" and count % 3 == 0:
-        values = library.decode_index_buffer(count, 4, packed).astype(f"<u{stride}")
-    else:
-        raise RasterizerError(f"meshopt cannot hold {count:,} items in the mode {mode!r}")
-    return memoryview(values.view(np.uint8))
+    try:
+        values = library.decode_gltf_buffer(
+            bytes(packed), count, stride, layout["mode"], layout.get("filter")
+        )
+    except (ValueError, RuntimeError) as error:
+        raise RasterizerError(f"its meshopt data cannot be decoded: {error}") from None
+    return memoryview(values.reshape(-1).view(np.uint8))

@@ -145,14 +145,13 @@ def test_draco(file, monkeypatch):
 
 @pytest.mark.parametrize("mode", ["TRIANGLES", "INDICES"])
 def test_meshopt(file, mode):
-    library, name = pytest.importorskip("meshoptimizer"), "EXT_meshopt_compression"
+    library, name = pytest.importorskip("meshopt"), "EXT_meshopt_compression"
     # The filter's words hold a mantissa in 24 bits, under an exponent, here -2.
     words = ((XYZ * 4).astype("i4") & 0xFFFFFF | -2 << 24).view("f4")
-    encode = library.encode_index_buffer if mode == "TRIANGLES" else library.encode_index_sequence
     layouts = [
-        file.span(library.encode_vertex_buffer(words, 5, 12))
+        file.span(library.encode_gltf_buffer(words, "ATTRIBUTES"))
         | {"count": 5, "byteStride": 12, "mode": "ATTRIBUTES", "filter": "EXPONENTIAL"},
-        file.span(encode(np.ravel(TRIANGLES).astype("u4"), 18, 5))
+        file.span(library.encode_gltf_buffer(np.ravel(TRIANGLES).astype("u4"), mode))
         | {"count": 18, "byteStride": 2, "mode": mode},
     ]
     file.tree["buffers"][0] = {"byteLength": 96, "extensions": {name: {"fallback": True}}}
@@ -160,7 +159,7 @@ def test_meshopt(file, mode):
         view["extensions"] = {name: layout}
     assert edges_of(file.load(name)) == expected_edges("a.gltf")
     layouts[0]["filter"] = "QUATERNION"
-    with pytest.raises(rz.RasterizerError, match="cannot have a stride of 12"):
+    with pytest.raises(rz.RasterizerError, match="meshopt data cannot be decoded"):
         file.load(name)
 
 
