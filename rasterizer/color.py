@@ -13,7 +13,8 @@ RGBA = tuple[int, int, int, int]
 def rgba(color: Color, name: str = "color") -> RGBA:
     """A CSS colour, or three or four integers from 0 to 255, as bytes with straight alpha."""
     if isinstance(color, str):
-        channels = _css(color)
+        if len(channels := _css(color)) == 4:
+            return channels[0], channels[1], channels[2], channels[3]
     else:
         is_list = isinstance(color, list | tuple) or getattr(color, "ndim", 0) == 1
         channels = list(color) if is_list else []

@@ -18,15 +18,16 @@ from rasterizer.figures.parts import (
     part_labels,
 )
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.scene.scene import Scene, Subject
+from rasterizer.pipeline.subjects import Drawable, scene_of
+from rasterizer.scene.scene import Scene
 
 
-def exploded(subject: Subject, amount: float, *, seconds: float | None = None) -> Scene:
+def exploded(subject: Drawable, amount: float, *, seconds: float | None = None) -> Scene:
     """The subject with its parts moved away from its middle. At 0.5 they are clear of each other.
 
     With `seconds`, they start assembled and move so as to reach `amount` at that time.
     """
-    scene, amount = Scene.of(subject), checks.number("amount", amount, 0, 1000)
+    scene, amount = scene_of(subject), checks.number("amount", amount, 0, 1000)
     field, rate = "position", amount
     if seconds is not None:
         field, rate = "velocity", amount / checks.positive("seconds", seconds)

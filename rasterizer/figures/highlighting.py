@@ -10,7 +10,8 @@ from rasterizer.figures.arranging import Member, members_of, rearranged
 from rasterizer.figures.parts import divided
 from rasterizer.mesh.naming import names_in
 from rasterizer.mesh.pieces import Each, uncut
-from rasterizer.scene.scene import Scene, Subject
+from rasterizer.pipeline.subjects import Drawable, scene_of
+from rasterizer.scene.scene import Scene
 
 _FADED: RGBA = (128, 128, 128, 150)  # It is as faint on a light background as on a dark one.
 _ONE_COLOR = dict.fromkeys(["color_by", "values", "edge_values"])
@@ -18,14 +19,14 @@ _TINT = 90  # Of 255: how much of the colour goes into the fill of what is picke
 
 
 def highlighted(
-    subject: Subject, *names: str, color: Color | None = "#f26a00", fill: Color | None = None
+    subject: Drawable, *names: str, color: Color | None = "#f26a00", fill: Color | None = None
 ) -> Scene:
     """The subject with these objects and named parts in `color`, and the rest in faint grey.
 
     One of `names` may be several, joined by commas. With no `color` they keep their own.
     `fill` paints all faces, and tints theirs.
     """
-    scene = Scene.of(subject)
+    scene = scene_of(subject)
     members = members_of(scene)
     known = dict.fromkeys(n for m in members for n in (*_names(m), *uncut(m.mesh).parts))
     if not known:

@@ -24,8 +24,9 @@ from rasterizer.jit.arrays import F64, I64
 from rasterizer.limits import DEFAULT_SIZE
 from rasterizer.mesh.numbering import Elements
 from rasterizer.mesh.pieces import Each, Piece, cover_of, cuts_of, sections_of, uncut
+from rasterizer.pipeline.subjects import Drawable, scene_of
 from rasterizer.scene.coloring import division_of
-from rasterizer.scene.scene import Scene, Subject
+from rasterizer.scene.scene import Scene
 from rasterizer.transform import Vector
 
 _LOOKS: dict[str, dict[str, Any]] = {
@@ -52,7 +53,7 @@ class _Sheet(NamedTuple):
 
 
 def section(
-    subject: Subject, plane: Any, *, toward: Any = None, spacing: float | None = None
+    subject: Drawable, plane: Any, *, toward: Any = None, spacing: float | None = None
 ) -> Scene:
     """The subject with one side of a plane removed, and its closed parts capped and hatched.
 
@@ -61,7 +62,7 @@ def section(
         default it is the side that the default view looks from.
     spacing: of the hatch lines, in the model's units.
     """
-    scene = Scene.of(subject)
+    scene = scene_of(subject)
     spacing = None if spacing is None else checks.positive("spacing", spacing)
     sheet, members = _sheet(scene, plane, toward), members_of(scene)
     by_solid, replacements = is_one_part(members), []

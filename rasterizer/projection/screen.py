@@ -48,7 +48,7 @@ class Runs(NamedTuple):
         return Runs(joined(pairs), np.cumsum([0, *map(len, pairs)]), joined(sources))
 
     def emptied(self) -> "Runs":
-        return Runs(self.pairs[:0], np.zeros_like(self.starts))
+        return Runs(self.pairs[:0], np.zeros(len(self.starts), np.int64))
 
 
 class Screen:

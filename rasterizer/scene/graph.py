@@ -1,7 +1,8 @@
 """The scene graph: nested objects flattened into arrays, and posed for any moment at once."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -66,8 +67,11 @@ class Graph:
 
     def __init__(self, nodes: Sequence[Node]) -> None:
         items = [item for item, _, _ in nodes]
-        states = [(o.middle, o.position, o.scale, o.velocity, o.spin, _angles(o)) for o in items]
-        self._states = np.array(states).reshape(-1, 6, 3).transpose(1, 2, 0).copy()
+        states: Any = (
+            (o.middle, o.position, o.scale, o.velocity, o.spin, _angles(o)) for o in items
+        )
+        numbers = chain.from_iterable(chain.from_iterable(states))
+        self._states = np.fromiter(numbers, np.float64).reshape(-1, 6, 3).transpose(1, 2, 0).copy()
         self.moves = bool(self._states[3:5].any())
         # Most objects have no matrix, no pivot and no group, and skip what follows from those.
         self._general = [k for k, o in enumerate(items) if o.matrix or o.pivot or _turn(o)]
@@ -104,7 +108,7 @@ def _turn(item: Object) -> object:
     return None if isinstance(item.rotation[0], float) else item.rotation
 
 
-def _angles(item: Object) -> object:
+def _angles(item: Object) -> Any:
     return (0.0, 0.0, 0.0) if _turn(item) else item.rotation
 
 

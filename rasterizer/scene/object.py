@@ -97,11 +97,13 @@ class Object:
             raise RasterizerError("the mesh has no colours of vertices to be coloured by")
         if self.values is not None or self.edge_values is not None:
             self._settle_values()
-        if self.color is not None and not isinstance(self.color, str):
-            checks.settle(self, color=rgba(self.color))
+        if self.color is not None:
+            color = rgba(self.color)
+            checks.settle(self, color=self.color if isinstance(self.color, str) else color)
         if self.width is not None:
             checks.settle(self, width=checks.positive("width", self.width, limits.LINE_WIDTH))
-        if (others := self.look._replace(color=None, width=None)).settings:
+        others = Look(None, None, self.edges, self.hidden, self.dots, self.fill)
+        if others.count(None) < len(others):
             checked = restyled.__wrapped__(style_for(None), others)
             given |= {name: getattr(checked, name) for name in others.settings}
 

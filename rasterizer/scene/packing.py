@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +49,7 @@ class Packing:
             if (cmap := map_of(item, color_by)) is not None:
                 tinted[node], color_by, look = item, None, look._replace(cmap=cmap)
             if len(mesh.vertices):
-                key = mesh, color_by, Look(edges=look.edges, dots=look.dots)
+                key = mesh, color_by, _lines_of(look.edges, look.dots)
                 by_group.setdefault(key, {}).setdefault(look, []).append((number, node))
             number += len(division_of(mesh, color_by).parts) if color_by else 1
 
@@ -117,6 +118,11 @@ class Packing:
         firsts = self.table[group.rows, 1].astype(np.int32)
         moved = rows + firsts[:, None, None] if firsts.any() else rows
         return moved.reshape(-1, rows.shape[1])
+
+
+@lru_cache(maxsize=64)
+def _lines_of(edges: str | None, dots: float | None) -> Look:
+    return Look(edges=edges, dots=dots)
 
 
 def _part_looks(mesh: Mesh, color_by: str | None, whole: Look) -> list[Look]:

@@ -107,3 +107,9 @@ def test_flush_solids_stay_a_union_when_cut():
     cross = rz.Mesh(*solids.together(solids.cube((3, 1, 1)), solids.cube((1, 3, 1))))
     ends, _ = chosen(section(cross, "z"), rz.Style(edges="crease,intersection"))
     assert total_length(ends[ends[..., 2].max(axis=1) < -0.499]) == pytest.approx(12)
+
+
+def test_figures_take_names_and_lists():
+    lander = rz.load("lander")
+    for figure, how in (rz.section, "y"), (rz.exploded, 0.5), (rz.highlighted, "cabin"):
+        assert np.array_equal(figure(["lander"], how).bounds, figure(lander, how).bounds)
