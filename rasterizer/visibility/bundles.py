@@ -10,7 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer import threads as threading
-from rasterizer.jit.arrays import F64, I32, F64Out, F64x2Out, I32Out, I32x2Out, I64Out, U8Out
+from rasterizer.jit.arrays import (
+    F64,
+    I32,
+    F64Out,
+    F64x2Out,
+    I32Out,
+    I32x2Out,
+    I64Out,
+    U8Out,
+    frozen,
+)
 from rasterizer.jit.decorators import helper, kernel, routine
 from rasterizer.jit.simd import load, pack, store
 from rasterizer.mesh.half_edges import link_sides, sides_of
@@ -33,7 +43,9 @@ class _Scratch(NamedTuple):
     waiting: I32x2Out  # A stack of bundles: first piece, end, and how many triangles matter.
     latest: I32Out  # For each edge, its last cut, or -1.
     stack: I32Out
-    classes: I32Out  # For each triangle of the frame: its class, and above it the bundle's number.
+    classes: (
+        I32Out  # For each triangle of the geometry: its class, and above it the bundle's number.
+    )
     credit: I64Out  # One: the tests that are left.
 
 
@@ -41,7 +53,13 @@ def bundled_cuts(
     geometry: Geometry, regions: list[Region], limited: bool, flags: U8Out, threads: int
 ) -> tuple[list[Cuts], list[Region]]:
     """The cuts in some regions, and if the work is `limited`, the edges that proved too costly."""
-    twins = link_sides(*sides_of(geometry.triangles), len(geometry.points))
+    # Only the regions' own triangles are linked, which in a large model are a small share.
+    used = np.zeros(len(geometry.triangles), np.bool_)
+    for region in regions:
+        used[region.triangles] = True
+    numbers = used.nonzero()[0]
+    geometry = geometry._replace(triangles=frozen(geometry.triangles.take(numbers, axis=0)))
+    twins = link_sides(*sides_of(geometry.triangles), int(geometry.triangles.max(initial=0)) + 1)
 
     def work(region: Region) -> tuple[Cuts, bool]:
         (box, triangles, edges), room = region, 8 * len(region.edges)
@@ -51,7 +69,7 @@ def bundled_cuts(
         def find(cuts: Cuts) -> int:
             credit[0] = _CREDIT if limited else 1 << 62
             scratch = _Scratch(
-                triangles.copy(),
+                numbers.searchsorted(triangles).astype(np.int32),
                 np.empty((room, 10)),
                 np.empty(room),
                 np.empty((256, 3), np.int32),

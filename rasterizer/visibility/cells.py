@@ -57,16 +57,18 @@ class Cells(NamedTuple):
     order: I32Out  # Twice over for each triangle: a depth key and its place among those given.
     counts: I32Out
     rows: I32Out  # For each triangle, the two rows of `MASKS` that it leaves seen of a piece.
+    hits: I32Out  # The places in `rows` of those that hide any of it,
+    lanes: I32  # and the table by which they are listed.
 
     @staticmethod
-    def empty(triangles: int, packets: int) -> "Cells":
+    def empty(triangles: int, packets: int, lanes: I32) -> "Cells":
         cells, packets = MAX_CELLS**2, packets + MAX_CELLS**2
         floors, pool = np.empty(cells), np.empty(ROWS * WIDTH * packets, np.float32)
         sizes = cells, 2 * packets, 4 * triangles, 2 << _DIGIT, 2 * (triangles + WIDTH)
         tails, links, order, counts, rows = (np.empty(size, np.int32) for size in sizes)
-        return Cells(
-            floors, tails, pool, links, np.empty(packets), np.empty(triangles), order, counts, rows
-        )
+        backs, fars = np.empty(packets), np.empty(triangles)
+        hits = np.empty(triangles + WIDTH, np.int32)
+        return Cells(floors, tails, pool, links, backs, fars, order, counts, rows, hits, lanes)
 
 
 @helper
@@ -175,7 +177,7 @@ def fill_cells(geometry: Geometry, members: I32, layout: Layout, cells: Cells) -
     """
     points, triangles, _, _, tolerance = geometry
     _, origin, width, height, columns, rows, _, _, error = layout
-    floors, tails, packets, links, backs, fars, order, _, _ = cells
+    floors, tails, packets, links, backs, fars, order, _, _, _, _ = cells
     used = columns * rows
     for cell in range(used):
         floors[cell], tails[cell] = -np.inf, WIDTH * cell

@@ -27,7 +27,7 @@ SPARSE, LAYERED, CROWDED = range(3)
 _SMALL_OUTLINES, _SMALL = 6, 8  # which have fewer triangles than this to an outline;
 _OUTLINES, _LAYERS = 30, 100  # or this many of any; or if they begin under this many layers.
 _LAYERED = 16  # Outlines and layers: more than the one in front of a fan's far side.
-_WINDOW = 8  # The most cells of the largest size across a tile that is sampled.
+_WINDOW = 6  # The most cells of the largest size across a tile that is sampled.
 
 
 def crowding(geometry: Geometry, batch: Batch) -> U8:

@@ -1,5 +1,7 @@
 """Hidden-line removal from end to end: find the hidden stretches, and split the edges by them."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,6 +11,7 @@ from rasterizer.jit.arrays import I32, frozen
 from rasterizer.mesh.triangulation import triangles_of
 from rasterizer.projection.screen import Runs, Screen
 from rasterizer.scene.scene import Scene
+from rasterizer.visibility.back_faces import without_back_faces
 from rasterizer.visibility.records import Geometry, Region
 from rasterizer.visibility.sorting import sorted_shares
 from rasterizer.visibility.splitting import Output, Spans, split_edges
@@ -46,7 +49,8 @@ def split_by_faces(
     numbers = np.arange(max(len(triangles), len(pairs)), dtype=np.int32)
     everything = Region(screen.box, numbers[: len(triangles)], numbers[: len(pairs)])
     flags = np.zeros(4 * len(pairs), np.uint8)
-    found = find_cuts(geometry, everything, flags, threads)
+    culled = partial(without_back_faces, scene.packing, screen, geometry)
+    found = find_cuts(geometry, everything, flags, threads, culled)
     shares, after = sorted_shares(geometry, found, flags, screen.used, threads)
     del found  # In a crowd it is large, and the output is about to be.
     screen.make_room(after.used)

@@ -7,10 +7,11 @@ work for a piece stays bounded however deep the crowd is.
 
 import numpy as np
 
-from rasterizer.jit.arrays import I32, I64, F32Out, frozen
+from rasterizer.jit.arrays import I64, F32Out, frozen
 from rasterizer.jit.decorators import helper, routine
 from rasterizer.jit.simd import (
     Simd,
+    bits,
     cast,
     load,
     pack,
@@ -43,6 +44,12 @@ _BEFORE = [
 ]
 # Row k of the first half has the samples before k, and of the second half those from k on.
 MASKS = frozen(np.array(_BEFORE + [FULL - word for word in _BEFORE], np.int64))
+
+# Stream compaction by table: row b lists the bits that are set in the byte b, and then their count.
+_SET = [[bit for bit in range(8) if byte >> bit & 1] for byte in range(256)]
+LANES = frozen(
+    np.array([[*own, *[0] * (8 - len(own)), len(own)] for own in _SET], np.int32).ravel()
+)
 
 _SCAN_LINES = 24  # Across a cell, and as many down it.
 _DEEP = 10  # Packets. A cell with fewer has too little behind any floor to pay for scanning.
@@ -85,8 +92,8 @@ def _coarse_mask(enter: Simd, leave: Simd) -> int:
 def clip_piece(
     cells: Cells, layout: Layout, cell: int, p: Simd, q: Simd, ties: Simd
 ) -> tuple[int, float]:
-    """List in `rows` what the triangles hide of the piece from p to q. Returns how many packets
-    that took, or -1 once its coarse mask is full, and a depth behind all of those.
+    """List in `rows` what the triangles hide of the piece from p to q. Returns how many `hits`
+    they are, or -1 once its coarse mask is full, and a depth behind all of those.
 
     It lies on a face that is within both `ties`: one of depth, and one in pixels times the slope.
     """
@@ -96,7 +103,7 @@ def clip_piece(
     first = p - layout.origin - step * 0.5
     start = cast(pack(first[0], first[1], first[2], bias), np.float32)
     step, hidden, count = cast(pack(step[0], step[1], step[2], ties[1] / 2), np.float32), 0, 0
-    packets, packet, key = cells.packets, cell, depth_key(layout, far)
+    packets, packet, key, row = cells.packets, cell, depth_key(layout, far), 0
     while cells.links[np.uint64(2 * packet + 1)] <= key:
         at, back = ROWS * WIDTH * packet, cells.backs[np.uint64(packet)]
         enter = cast(ramp(WIDTH) & 0, np.float32)
@@ -109,22 +116,27 @@ def clip_piece(
         hidden |= _coarse_mask(firsts, ends)
         if hidden == FULL:
             return -1, back
-        store(cells.rows, 2 * WIDTH * count, firsts * WORDS)
-        store(cells.rows, 2 * WIDTH * count + WIDTH, (ends + (SAMPLES + 1)) * WORDS)
-        packet, count = int(cells.links[np.uint64(2 * packet)]), count + 1
+        store(cells.rows, row, firsts * WORDS)
+        store(cells.rows, row + WIDTH, (ends + (SAMPLES + 1)) * WORDS)
+        touching = bits(firsts < ends)
+        for half in 0, 8:
+            listed = 9 * (touching >> half & 255)
+            store(cells.hits, count, load(cells.lanes, listed, 8) + (row + half))
+            count += int(cells.lanes[np.uint64(listed + 8)])
+        packet, row = int(cells.links[np.uint64(2 * packet)]), row + 2 * WIDTH
         if not packet:
             break
     return count, back
 
 
 @helper
-def seen_samples(rows: I32, masks: I64, packets: int) -> Simd:
+def seen_samples(cells: Cells, masks: I64, hits: int) -> Simd:
     """The mask of a piece that has been clipped."""
-    seen = load(masks, WORDS * SAMPLES, WORDS)
-    for at in range(0, 2 * WIDTH * packets, 2 * WIDTH):
-        for lane in range(WIDTH):
-            before, after = rows[np.uint64(at + lane)], rows[np.uint64(at + WIDTH + lane)]
-            seen = seen & (load(masks, before, WORDS) | load(masks, after, WORDS))
+    seen, rows = load(masks, WORDS * SAMPLES, WORDS), cells.rows
+    for hit in range(hits):
+        at = np.uint32(cells.hits[np.uint64(hit)])
+        before, after = np.uint32(rows[at]), np.uint32(rows[at + np.uint32(WIDTH)])
+        seen = seen & (load(masks, int(before), WORDS) | load(masks, int(after), WORDS))
     return seen
 
 

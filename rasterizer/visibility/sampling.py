@@ -15,6 +15,7 @@ from rasterizer.visibility.cells import MAX_CELLS, WIDTH, Cells, Layout, fill_ce
 from rasterizer.visibility.masks import (
     BITS,
     FULL,
+    LANES,
     MASKS,
     SAMPLES,
     WORDS,
@@ -54,7 +55,7 @@ def sampled_cuts(geometry: Geometry, flags: U8Out, batch: Batch) -> Cuts:
     def find(cuts: Cuts) -> int:
         nonlocal packets
         while True:
-            scratch = _Scratch(Cells.empty(triangles, packets), MASKS, *others)
+            scratch = _Scratch(Cells.empty(triangles, packets, LANES), MASKS, *others)
             if (count := hide_by_samples(geometry, batch, scratch, cuts)) >= 0:
                 return count
             packets = 3 * packets + 64
@@ -104,13 +105,13 @@ def _walk(
         end = min(across, down, last)
         if end > reached:
             p, q = a + (b - a) * reached, a + (b - a) * end
-            packets = -1
+            hits = -1
             if max(p[2], q[2]) >= scratch.cells.floors[np.uint64(cell)]:
-                packets, _ = clip_piece(scratch.cells, layout, cell, p, q, ties)
-            if packets < 0:
+                hits, _ = clip_piece(scratch.cells, layout, cell, p, q, ties)
+            if hits < 0:
                 scratch.ends[np.uint64(count)], count = reached, count | 1
             else:
-                seen = seen_samples(scratch.cells.rows, scratch.masks, packets)
+                seen = seen_samples(scratch.cells, scratch.masks, hits)
                 count = _add_changes(scratch, count, seen, reached, end)
             reached = end
         if across < down:

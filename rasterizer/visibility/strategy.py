@@ -1,7 +1,7 @@
 """Which method each tile gets. A tile tries the cheapest first, and gives up when it runs out of
 credit. Only counts of tests decide, so the choice is the same for any machine and any threads."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
 
@@ -10,7 +10,7 @@ from rasterizer.jit.arrays import U8Out
 from rasterizer.visibility.binning import Batch
 from rasterizer.visibility.bundles import bundled_cuts
 from rasterizer.visibility.crowds import CROWDED, SPARSE, crowd_cuts, crowding
-from rasterizer.visibility.records import Cuts, Geometry, Region
+from rasterizer.visibility.records import ALL_HIDDEN, Cuts, Geometry, Region
 from rasterizer.visibility.tiles import Credit, tile_cuts
 from rasterizer.visibility.tiling import tiled_cuts
 
@@ -18,26 +18,48 @@ _HASTY, _FAIR, _PATIENT = Credit(2_000, 30), Credit(40_000, 100), Credit(400_000
 # Sampling is for at least `_FEW` crowded edges. To be chosen after only a hasty try, which parts of
 # ordinary models fail too, they must be `_MANY` or this share of all.
 _FEW, _MANY, _SHARE = 1_500, 20_000, 0.6
+# A picture is sampled whole if a poll finds this share of its edges crowded, as trying the others
+# costs more than it saves. Among solids whose back faces can be culled, layered edges count too.
+_MOSTLY = 0.4
+_POLLED = 10_000  # With fewer edges, a poll has too little to save.
+
+Culled = Callable[[], Region | None]  # All but back faces and their edges, if those are many.
 
 
-def find_cuts(geometry: Geometry, region: Region, flags: U8Out, threads: int) -> list[Cuts]:
+def find_cuts(
+    geometry: Geometry, region: Region, flags: U8Out, threads: int, culled: Culled
+) -> list[Cuts]:
     """The hidden stretches that `reference_cuts` finds, without testing every pair."""
-    edges = len(region.edges)
-    found, costly = tiled_cuts(
-        geometry, region, _PATIENT if edges < _FEW else _HASTY, flags, threads
-    )
+    edges, one_crowd = len(region.edges), False
+    many = max(min(_SHARE * edges, _MANY), _FEW, edges / 10)
+
+    def judge(left: Batch, weight: float) -> bool:
+        nonlocal one_crowd
+        least = max(_MOSTLY, many / edges) / weight
+        if _edges_in([left]) >= least:
+            one_crowd = _edges_in([left.taken(crowding(geometry, left) == CROWDED)]) >= least
+        return one_crowd
 
     def sample(crowds: Sequence[Batch | Region]) -> None:
         work = partial(crowd_cuts, geometry, flags=flags, threads=threads)
         found.extend(chain(*threading.spread(work, crowds, threads)))
 
-    stages = (max(min(_SHARE * edges, _MANY), _FEW, edges / 10), _FAIR), (_FEW, _PATIENT)
-    for enough, credit in stages if edges >= _FEW and costly else ():
+    credit = _PATIENT if edges < _FEW else _HASTY
+    found, costly = tiled_cuts(
+        geometry, region, credit, flags, threads, judge if edges >= _POLLED else None
+    )
+    if one_crowd:
+        return _sample_all(geometry, culled() or region, flags, threads)
+    for enough, credit in ((many, _FAIR), (_FEW, _PATIENT)) if edges >= _FEW and costly else ():
         if _edges_in(costly) >= enough:
             verdicts = threading.spread(partial(crowding, geometry), costly, threads)
             judged = list(zip(costly, verdicts, strict=True))
-            if _edges_in([batch.taken(own == CROWDED) for batch, own in judged]) >= enough:
-                sample([batch.taken(own != SPARSE) for batch, own in judged])
+            crowded = _edges_in([batch.taken(own == CROWDED) for batch, own in judged])
+            layered = [batch.taken(own != SPARSE) for batch, own in judged]
+            if crowded >= _FEW and _edges_in(layered) >= _MOSTLY * edges and (fronts := culled()):
+                return _sample_all(geometry, fronts, flags, threads)
+            if crowded >= enough:
+                sample(layered)
                 costly = [batch.taken(own == SPARSE) for batch, own in judged if SPARSE in own]
         again = partial(tile_cuts, geometry, credit=credit, flags=flags)
         tried = threading.spread(again, costly, threads)
@@ -49,6 +71,16 @@ def find_cuts(geometry: Geometry, region: Region, flags: U8Out, threads: int) ->
         found.extend(bundled)
         sample(left)
     return found
+
+
+def _sample_all(geometry: Geometry, region: Region, flags: U8Out, threads: int) -> list[Cuts]:
+    """Start afresh. The edges that are not in the region are hidden."""
+    flags.fill(0)
+    if len(region.edges) < len(geometry.edges):
+        hidden = flags[ALL_HIDDEN::4]
+        hidden.fill(1)
+        hidden[region.edges] = 0
+    return crowd_cuts(geometry, region, flags, threads)
 
 
 def _edges_in(batches: list[Batch]) -> int:

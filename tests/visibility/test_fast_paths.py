@@ -29,23 +29,27 @@ SMALL = {
 }
 
 
-def reference(geometry, region, flags, threads):
+def reference(geometry, region, flags, threads, culled):
     return [reference_cuts(geometry, flags)]
 
 
-def tiles_with_occlusion(geometry, region, flags, threads):
+def tiles_with_occlusion(geometry, region, flags, threads, culled):
     found, left = tiled_cuts(geometry, region, Credit(1 << 50, 0), flags, threads)
     assert not left
     return found
 
 
-def tiles_alone(geometry, region, flags, threads):
+def tiles_alone(geometry, region, flags, threads, culled):
     loose = np.frombuffer(b"\1" * len(geometry.edges), np.uint8)
-    return tiles_with_occlusion(geometry._replace(loose=loose), region, flags, threads)
+    return tiles_with_occlusion(geometry._replace(loose=loose), region, flags, threads, culled)
 
 
-def shafts(geometry, region, flags, threads):
+def shafts(geometry, region, flags, threads, culled):
     return bundled_cuts(geometry, [region], False, flags, threads)[0]
+
+
+def samples(geometry, region, flags, threads, culled):
+    return crowd_cuts(geometry, region, flags, threads)
 
 
 def hidden_lengths(method, mesh, camera):
@@ -94,7 +98,7 @@ def test_sampling_hides_what_the_reference_does_within_its_spacing(name):
     rng = np.random.default_rng(list(name.encode()))
     mesh = rz.Mesh(*SMALL[name](rng))
     for camera in cameras(rng, mesh):
-        found, expected = (hidden_lengths(way, mesh, camera) for way in (crowd_cuts, reference))
+        found, expected = (hidden_lengths(way, mesh, camera) for way in (samples, reference))
         errors = abs(found - expected)
         # An edge that enters a face at a grazing angle lies on it for up to a whole cell.
         assert errors.max() < 1.5 * max(SIZE) / 192
@@ -120,10 +124,10 @@ def test_a_loose_line_turns_off_the_occlusion_test_only_in_its_own_tiles(monkeyp
     """With no credit for tests, the tiles that the occlusion test does not settle are left over."""
     find_cuts, left = hidden_lines.find_cuts, []
 
-    def counting(geometry, region, flags, threads):
+    def counting(geometry, region, flags, threads, culled):
         _, costly = tiled_cuts(geometry, region, Credit(0, 0), flags.copy(), threads)
         left.append(sum(len(batch.tiles) for batch in costly))
-        return find_cuts(geometry, region, flags, threads)
+        return find_cuts(geometry, region, flags, threads, culled)
 
     monkeypatch.setattr(hidden_lines, "find_cuts", counting)
     vertices, faces = solids.together(solids.terrain(60, 0.0), solids.terrain(60, 0.0, -1))

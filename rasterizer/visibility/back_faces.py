@@ -1,0 +1,115 @@
+"""Back-face culling, for crowds of convex solids such as bars, pipes and pins.
+
+Seen from outside, a convex solid's front faces hide all that its back faces do, and hide each edge
+between two of those. That is not so of every closed shell, as one may pass through itself.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rasterizer.jit.arrays import F64, I32, F64x2, I32x2
+from rasterizer.mesh.derived import derived
+from rasterizer.mesh.half_edges import sides_of
+from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.shells import edge_keys, shells_of, twins_of
+from rasterizer.mesh.triangulation import triangles_of, triangulated
+from rasterizer.mesh.vectors import cross, dot
+from rasterizer.projection.screen import Screen
+from rasterizer.projection.transforming import RAW
+from rasterizer.scene.packing import Packing
+from rasterizer.visibility.records import Geometry, Region
+from rasterizer.visibility.tolerances import DENT
+
+_FEW = 8  # Solids. Fewer make no crowd, and finding them has its cost.
+
+
+def without_back_faces(packing: Packing, screen: Screen, geometry: Geometry) -> Region | None:
+    """What is left to solve, if that is much less. The edges that go are hidden."""
+    if (solids := _solids_of(packing)) is None:
+        return None
+    points, triangles, edges, _, tolerance = geometry
+    with np.errstate(all="ignore"):  # Points behind the eye have no place on the screen.
+        whole = packing.gathered(triangles_of)
+        areas = _areas(points, whole)
+        signs = _signs(solids, screen, whole, areas)
+        areas = _areas(points, triangles) if screen.code else areas
+        # A face that is nearly edge-on stays, so that its edges settle their own ties.
+        back = areas * signs.take(triangles[:, 0], mode="clip") < -(tolerance.max_e**2)
+    if 4 * np.count_nonzero(back) < len(back):
+        return None
+    sides = np.sort(edge_keys(np.column_stack(sides_of(triangles.compress(back, axis=0)))))
+    between = np.append(sides[1:][sides[1:] == sides[:-1]], np.iinfo(np.int64).max)
+    keys = edge_keys(edges)
+    hidden = between.take(between.searchsorted(keys)) == keys
+    kept = (np.flatnonzero(~gone).astype(np.int32) for gone in (back, hidden))
+    return Region(screen.box, *kept)
+
+
+def _areas(points: F64x2, triangles: I32x2) -> F64:
+    """Twice the signed area of each on the screen."""
+    p, q, r = (points.take(corners, axis=0).T for corners in triangles.T)
+    return np.asarray((q[0] - p[0]) * (r[1] - p[1]) - (q[1] - p[1]) * (r[0] - p[0]))
+
+
+def _signs(solids: I32, screen: Screen, triangles: I32x2, areas: F64) -> F64:
+    """For each point, the sign of its solid's front faces' areas, or 0. A last 0 is for the rest.
+
+    That is the sign of its volume on the screen, however it is wound, posed or mirrored.
+    """
+    count, depths = len(solids), screen.points[: len(solids), 2].copy()
+    owners = solids.take(triangles[:, 0])
+    a, b, c = (depths.take(corners) for corners in triangles.T)
+    heights = a + b + c - 3 * depths.take(owners, mode="clip")
+    signs = np.sign(np.bincount(owners, areas * heights, count + 1))
+    signs[count] = 0
+    if screen.code & RAW:  # The near plane opens a solid, and the eye may be in it.
+        signs[solids[screen.codes[:count] & RAW != 0]] = 0
+    return np.append(signs.take(solids), 0.0)
+
+
+@derived
+def _solids_of(packing: Packing) -> I32 | None:
+    """For each point, one point that stands for its convex solid, or else the count of points."""
+    groups = [group for group in packing.groups if _closed_shells(group.mesh) > 0]
+    if sum(_closed_shells(mesh) * (rows.stop - rows.start) for mesh, rows, *_ in groups) < _FEW:
+        return None
+    solids = np.full(packing.point_count, packing.point_count, np.int32)
+    for group in groups:
+        vertices, leaders = packing.repeated(group, _convex_solids(group.mesh)).T
+        solids[vertices] = leaders
+    return solids
+
+
+def _closed_shells(mesh: Mesh) -> int:
+    """A guess that costs nothing, by Euler's formula. An open shell has more edges to a corner."""
+    euler = len(mesh.vertices) - len(mesh.edges) + mesh.face_count
+    return max(euler // 2, 0) if 2 * len(mesh.edges) <= 1.1 * len(mesh.corners) else 0
+
+
+@derived
+def _convex_solids(mesh: Mesh) -> I32x2:
+    """Each vertex of a convex shell that shares none, and the first of that shell's."""
+    shells, triangles = shells_of(mesh), triangulated(mesh)
+    tails, labels = triangles.ravel(), shells.of_triangles.repeat(3)
+    owners = np.full(len(mesh.vertices), -1)
+    np.maximum.at(owners, tails, labels)
+    shared = owners[tails] != labels
+    fit = np.append(shells.sealed & shells.wound, False)
+    fit[labels[shared]] = fit[owners[tails[shared]]] = False
+    fit[labels[_dented(mesh, labels)]] = False
+    vertices = np.flatnonzero(fit[owners])
+    leaders = np.full(len(fit), len(owners))
+    np.minimum.at(leaders, owners[vertices], vertices)
+    return np.column_stack([vertices, leaders[owners[vertices]]]).astype(np.int32)
+
+
+def _dented(mesh: Mesh, labels: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """For each side, whether the triangle across it rises out of the plane of its own."""
+    shells, triangles = shells_of(mesh), triangulated(mesh)
+    a, b, c = mesh.vertices.take(triangles.T, axis=0).transpose(0, 2, 1)
+    normals = np.repeat(cross(b - a, c - a), 3, axis=1)
+    tips = triangles[:, [2, 0, 1]].ravel().take(twins_of(mesh))
+    rises = dot(normals, mesh.vertices.take(tips, axis=0).T - a.repeat(3, axis=1))
+    slack = DENT * (shells.bounds[:, 1] - shells.bounds[:, 0]).max(1)
+    limits = slack[labels] * np.sqrt(dot(normals, normals))
+    return np.asarray(rises * np.where(shells.volumes < 0, -1, 1)[labels] > limits)
