@@ -68,7 +68,9 @@ def indices(name: str, values: NDArray[Any], count: int) -> I32:
 
 
 def positions(vertices: Any) -> NDArray[Any]:
-    return numbers("vertices", vertices, "(n, 3)", (3,))
+    """Rows of three. Those of two lie at z = 0."""
+    array = numbers("vertices", vertices, "(n, 3) or (n, 2)", (3,), (2,))
+    return array if array.shape[1] == 3 else np.pad(array, ((0, 0), (0, 1)))
 
 
 def moved(vertices: Any, numbering: Numbering) -> F64x2:

@@ -88,7 +88,7 @@ def test_any_numeric_type_and_layout(dtype):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (([(0, 0), (1, 1)],), r"vertices must have shape \(n, 3\), not \(2, 2\)"),
+        (([(0, 0, 0, 1)],), r"vertices must have shape \(n, 3\) or \(n, 2\), not \(1, 4\)"),
         (([(0, 0, 0), (1, 1)],), "vertices must be numbers"),
         (("ship.obj",), "vertices must be numbers"),
         ((None,), "vertices must be numbers"),
@@ -114,3 +114,7 @@ def test_too_many_vertices(monkeypatch):
     monkeypatch.setattr(limits, "VERTICES", 2)
     with pytest.raises(rz.RasterizerError, match="3 vertices is past the limit of 2"):
         rz.Mesh(TRIANGLE)
+
+
+def test_vertices_with_no_z_lie_at_zero():
+    assert rz.Mesh([(1, 1), (3, 1), (3, 4)], [(0, 1, 2)]).bounds.tolist() == [[1, 1, 0], [3, 4, 0]]
