@@ -65,6 +65,17 @@ def shares(total: int, parts: int) -> list[tuple[int, int]]:
     return [(total * part // parts, total * (part + 1) // parts) for part in range(parts)]
 
 
+def tapered(total: int, threads: int) -> list[tuple[int, int]]:
+    """Cut range(total) into ever smaller pieces, as in guided self-scheduling. There are few to
+    hand out, and threads that take them in turn still finish together."""
+    pieces, start, least = [], 0, max(total // (48 * threads), min(total // (4 * threads), 8), 1)
+    while start < total:
+        stop = min(start + max((total - start) // (3 * threads), least), total)
+        pieces.append((start, stop))
+        start = stop
+    return pieces
+
+
 def spaced(total: int, most: int) -> list[int]:
     """Up to `most` numbers spread evenly through range(total), from its first to its last."""
     count = min(total, most)

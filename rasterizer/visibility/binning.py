@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -73,11 +74,9 @@ class Batch(NamedTuple):
 
     def shares(self, threads: int) -> list["Batch"]:
         """Tiles differ much in cost, so each thread takes several shares."""
-        count = len(self.tiles)
-        parts = min(1 if threads == 1 else threads * min(3 + count // 128, 32), count)
-        if parts == 1:
-            return [self]
-        return [self.taken(slice(*share)) for share in threading.shares(count, parts)]
+        if threads == 1 or len(self.tiles) == 1:
+            return [self] * bool(len(self.tiles))
+        return [self.taken(slice(*share)) for share in threading.tapered(len(self.tiles), threads)]
 
     def sizes(self) -> I32:
         """The triangles in each tile."""
@@ -134,13 +133,10 @@ def binned(geometry: Geometry, region: Region, threads: int, side: float = 0.0) 
         grid = Grid(left, top, width / columns, height / rows, columns, rows)
         counts = np.zeros((2 * parts, columns * (rows + 1) + 1), np.int32)
         across, down, areas = zip(*threading.spread(locate, range(2 * parts), threads), strict=True)
-        if (excess := sum(areas) / (_COPIES * (len(triangles) + len(edges)))) <= 1 or side:
+        boxes = len(triangles) + len(edges)
+        if sum(areas) <= _COPIES * boxes or side:
             break
-        shrink = max(1.5, math.sqrt(excess))
-        if 2 * sum(across) > sum(down):
-            columns = max(int(columns / shrink), 1)
-        if 2 * sum(down) > sum(across):
-            rows = max(int(rows / shrink), 1)
+        columns, rows = _coarser(grid, sum(across) / boxes, sum(down) / boxes, sum(areas) / boxes)
         if columns * rows < 12 and len(triangles) > DENSE:  # So few are not worth the copies.
             columns = rows = 1
     starts = np.zeros((2 * parts, columns * rows + 1), np.int32)
@@ -152,8 +148,33 @@ def binned(geometry: Geometry, region: Region, threads: int, side: float = 0.0) 
     )
 
 
+def _coarser(grid: Grid, across: float, down: float, area: float) -> tuple[int, int]:
+    """Fewer columns and rows, given the mean width, height and area of a box in this grid's tiles.
+
+    A box lies in one tile, and in one more for each line of the grid that it crosses. Crossings
+    go in step with the lines, so the next grids need not be tried.
+    """
+    columns, rows = grid.columns, grid.rows
+    corners, wide, tall = area - across - down + 1, across - 1, down - 1
+    while area > _COPIES and columns * rows > 1:
+        shrink = max(1.5, math.sqrt(area / _COPIES))
+        if 2 * across > down or rows == 1:
+            columns = max(int(columns / shrink), 1)
+        if 2 * down > across or columns == 1:
+            rows = max(int(rows / shrink), 1)
+        x, y = (columns - 1) / max(grid.columns - 1, 1), (rows - 1) / max(grid.rows - 1, 1)
+        across, down = 1 + wide * x, 1 + tall * y
+        area = across + down - 1 + corners * x * y
+    return columns, rows
+
+
 def _one_bin(members: I32) -> Bins:
-    return Bins(frozen(np.array((0, len(members)), np.int32)), frozen(members))
+    return Bins(_ends(len(members)), frozen(members))
+
+
+@lru_cache(maxsize=8)
+def _ends(count: int) -> I32:
+    return frozen(np.array((0, count), np.int32))
 
 
 def _shares(rows: I32x2, chosen: I32, margin: float, parts: int) -> list[_Share]:

@@ -1,6 +1,6 @@
 """Hidden-line removal from end to end: find the hidden stretches, and split the edges by them."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,15 +8,19 @@ from numpy.typing import NDArray
 from rasterizer import threads as threading
 from rasterizer.camera.projection import Projection
 from rasterizer.jit.arrays import I32, frozen
+from rasterizer.jit.recycling import Recycler
 from rasterizer.mesh.triangulation import triangles_of
 from rasterizer.projection.screen import Runs, Screen
 from rasterizer.scene.scene import Scene
 from rasterizer.visibility.back_faces import without_back_faces
 from rasterizer.visibility.records import Geometry, Region
 from rasterizer.visibility.sorting import sorted_shares
-from rasterizer.visibility.splitting import Output, Spans, split_edges
+from rasterizer.visibility.splitting import Output, Share, Spans, split_edges
 from rasterizer.visibility.strategy import find_cuts
 from rasterizer.visibility.tolerances import tolerance_for, with_owners
+
+_KEPT = 1 << 22  # The longest count that is worth its memory between frames.
+_points, _spans = Recycler(np.float64), Recycler(np.int32)
 
 
 def split_by_faces(
@@ -46,16 +50,40 @@ def split_by_faces(
             owners = objects[made if sources is None else sources[made]]
             tolerance = with_owners(tolerance, scene, ends[made], owners)
     geometry = Geometry._make([*(frozen(array.view()) for array in arrays), tolerance])
-    numbers = np.arange(max(len(triangles), len(pairs)), dtype=np.int32)
+    count = max(len(triangles), len(pairs))
+    numbers = _counting(count) if count <= _KEPT else np.arange(count, dtype=np.int32)
     everything = Region(screen.box, numbers[: len(triangles)], numbers[: len(pairs)])
     flags = np.zeros(4 * len(pairs), np.uint8)
     culled = partial(without_back_faces, scene.packing, screen, geometry)
     found = find_cuts(geometry, everything, flags, threads, culled)
     shares, after = sorted_shares(geometry, found, flags, screen.used, threads)
     del found  # In a crowd it is large, and the output is about to be.
-    screen.make_room(after.used)
-    seen, unseen = (Spans.empty(room, len(starts) - 1) for room in (after.shown, after.hidden))
-    output = Output(seen, unseen, screen.points)
+    output = _output_for(screen, after, len(starts) - 1)
     used = threading.spread(lambda s: split_edges(geometry, starts, *s, output), shares, threads)
     screen.used = used[-1]
-    return runs.refined(*seen), runs.refined(*unseen)
+    return runs.refined(*output.seen), runs.refined(*output.unseen)
+
+
+@lru_cache(maxsize=1)
+def _counting(count: int) -> I32:
+    return frozen(np.arange(count, dtype=np.int32))
+
+
+def _output_for(screen: Screen, after: Share, runs: int) -> Output:
+    """A crowd's spans are so many that new memory for them would cost a quarter of its time."""
+    if after.used > len(screen.points):
+        points = _points.take(_rounded(4 * after.used)).reshape(-1, 4)
+        points[: screen.used] = screen.points[: screen.used]
+        screen.points = points
+    memory, middle = _spans.take(_rounded(3 * (after.shown + after.hidden))), 3 * after.shown
+    seen, unseen = (
+        Spans.within(memory, after.shown, runs),
+        Spans.within(memory[middle:], after.hidden, runs),
+    )
+    return Output(seen, unseen, screen.points)
+
+
+def _rounded(count: int) -> int:
+    """Up to one of a few sizes, so that a size recurs as the camera moves."""
+    step = 1 << max(count.bit_length() - 3, 0)
+    return (count // step + 1) * step

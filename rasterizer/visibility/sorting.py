@@ -51,10 +51,9 @@ def sorted_shares(
 def _sorted_by_numpy(found: list[Cuts], flags: U8Out) -> Cuts:
     edges = joined([cuts.edges for cuts in found] or [np.empty(0, np.int32)])
     stretches = joined([cuts.stretches for cuts in found] or [np.empty((0, 2))])
-    at = 4 * edges.astype(np.intp)
-    kept = (flags[at + PART_SEEN] > flags[at + ALL_HIDDEN]).nonzero()[0]
-    order = kept[(2.0 * edges[kept] + stretches[:, 0][kept]).argsort(kind="stable")]
-    return Cuts(edges[order], stretches.take(order, axis=0), flags)
+    kept = (flags[PART_SEEN::4] > flags[ALL_HIDDEN::4]).take(edges).nonzero()[0]
+    order = kept.take((2.0 * edges + stretches[:, 0]).take(kept).argsort(kind="stable"))
+    return Cuts(edges.take(order), stretches.take(order, axis=0), flags)
 
 
 @helper

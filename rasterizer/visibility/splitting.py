@@ -18,8 +18,8 @@ class Spans(NamedTuple):
     origins: I32Out  # The edge that each is cut from.
 
     @staticmethod
-    def empty(room: int, runs: int) -> "Spans":
-        pairs, origins = np.empty((room, 2), np.int32), np.empty(room, np.int32)
+    def within(memory: I32Out, room: int, runs: int) -> "Spans":
+        pairs, origins = memory[: 2 * room].reshape(room, 2), memory[2 * room : 3 * room]
         return Spans(pairs, np.zeros(runs + 1, np.int64), origins)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from threading import local
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ from rasterizer.visibility.tile_occlusion import separating_depth
 from rasterizer.visibility.tolerances import TILE_OVERLAP
 
 _HOLE = 25  # In tests: what a cut in the middle of an edge costs. Crowds make many.
+_USUAL = 2048  # Triangles in a tile.
 
 
 class Credit(NamedTuple):
@@ -42,12 +44,26 @@ class _Scratch(NamedTuple):
     left: I32Out  # For each tile, how many of its last edges it gave up on.
 
 
+def _room_for(triangles: int) -> tuple[SortedOccluders, Block, I32Out]:
+    return SortedOccluders.empty(triangles), Block.empty(), np.empty(triangles + 1, np.int32)
+
+
+class _Kept(local):
+    """Each thread's scratch for tiles of a usual size, as making it holds up the others."""
+
+    def __init__(self) -> None:
+        self.room = _room_for(_USUAL)
+
+
+_kept = _Kept()
+
+
 def tile_cuts(geometry: Geometry, batch: Batch, credit: Credit, flags: U8Out) -> tuple[Cuts, Batch]:
     """The cuts in some tiles, and what is left of those that gave up."""
-    triangles, left = max(batch.sizes().tolist()), np.zeros(len(batch.tiles), np.int32)
-    layer = np.empty(triangles + 1, np.int32)
-    scratch = _Scratch(SortedOccluders.empty(triangles), Block.empty(), layer, left)
-    find = partial(hide_in_tiles, geometry, batch, credit, scratch)
+    left, room = np.zeros(len(batch.tiles), np.int32), _kept.room
+    if len(geometry.triangles) > _USUAL and (triangles := int(batch.sizes().max())) > _USUAL:
+        room = _room_for(triangles)
+    find = partial(hide_in_tiles, geometry, batch, credit, _Scratch(*room, left))
     cuts = collected(find, flags, sum(batch.waiting.tolist()))
     stuck = left.nonzero()[0]
     return cuts, Batch(batch.tiling, batch.tiles[stuck], left[stuck])

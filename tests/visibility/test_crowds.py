@@ -51,7 +51,7 @@ def test_from_down_in_the_grass(sampled):
 @pytest.mark.parametrize("name", ["fur", "gratings", "bolts"])
 def test_a_crowd_does_not_depend_on_threads(name):
     mesh = rz.Mesh(*CROWDS[name]())
-    one, three = (rz.trace(mesh, size=SIZE, threads=threads) for threads in (1, 3))
+    one, three = (rz.trace(mesh, size=SIZE, threads=count) for count in (1, 3))
     assert np.array_equal(one.visible, three.visible)
     assert np.array_equal(one.hidden, three.hidden)
 
@@ -82,3 +82,12 @@ def test_a_pinhole_through_a_deep_stack_stays_open(sampled):
     (span,) = drawing.visible[drawing.sources.object == 1]
     assert sampled
     np.testing.assert_allclose(span, [(599.6, 449.9), (600.4, 449.9)], atol=0.03)
+
+
+def test_a_crowd_beside_an_ordinary_model_leaves_it_exact(sampled):
+    """The poll finds too few crowded edges to sample the whole picture."""
+    fur, tube = shapes.fur(24_000), shapes.tube_of(120_000)
+    both = rz.Mesh(*solids.together((fur.vertices - (7, 0, 0), fur.faces), tuple(tube)))
+    camera = rz.View("front").fit(both, SIZE)
+    assert disagreements(both, camera, samples=100)[0] <= 1
+    assert 1000 < sum(sampled) < len(both.edges) / 2
