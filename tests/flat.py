@@ -5,7 +5,7 @@ import re
 from xml.etree import ElementTree
 
 import numpy as np
-import resvg_py
+import pytest
 from PIL import Image
 
 import rasterizer as rz
@@ -68,5 +68,6 @@ def length(*lines):
 
 
 def by_resvg(svg, **options):
+    resvg_py = pytest.importorskip("resvg_py", exc_type=ImportError)  # It does not load on Wine.
     png = resvg_py.svg_to_bytes(svg_string=svg, skip_system_fonts=True, **options)
     return np.asarray(Image.open(io.BytesIO(bytes(png))).convert("RGBA"))

@@ -4,7 +4,7 @@ import io
 from itertools import pairwise
 
 import numpy as np
-import pdfplumber
+import pytest
 
 import rasterizer as rz
 
@@ -49,6 +49,7 @@ def plate(width=80, depth=50, height=6, holes=(), unit=None):
 
 
 def pdf_page(data):
+    pdfplumber = pytest.importorskip("pdfplumber", exc_type=ImportError)  # Wine cannot load it.
     return pdfplumber.open(io.BytesIO(data)).pages[0]
 
 

@@ -85,10 +85,12 @@ def test_a_buffer_beside_the_file(tmp_path):
 @pytest.mark.parametrize(
     "uri", ["../b.bin", "%2e%2e/b.bin", "..\\b.bin", "link.bin", "{}/b.bin", "file://{}/b.bin"]
 )
-def test_a_buffer_outside_the_folder_is_refused(tmp_path, uri):
+def test_a_buffer_outside_the_folder_is_refused(tmp_path, uri, request):
     (tmp_path / "b.bin").write_bytes(GLTF_DATA)
     (folder := tmp_path / "model").mkdir()
-    (folder / "link.bin").symlink_to(tmp_path / "b.bin")
+    if uri == "link.bin":
+        request.getfixturevalue("symlinks")
+        (folder / uri).symlink_to(tmp_path / "b.bin")
     with pytest.raises(rz.RasterizerError, match="outside its folder"):
         load(folder, "a.gltf", gltf(uri.format(tmp_path)))
 
