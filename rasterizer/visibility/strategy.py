@@ -19,8 +19,9 @@ _HASTY, _FAIR, _PATIENT = Credit(2_000, 30), Credit(40_000, 100), Credit(400_000
 # ordinary models fail too, they must be `_MANY` or this share of all.
 _FEW, _MANY, _SHARE = 1_500, 20_000, 0.6
 # A picture is sampled whole if a poll finds this share of its edges crowded, as trying the others
-# costs more than it saves. Among solids whose back faces can be culled, layered edges count too.
+# costs more than it saves.
 _MOSTLY = 0.4
+_HEAP = 0.75  # So is a heap of convex solids, if this share is costly and at least layered.
 _POLLED = 10_000  # With fewer edges, a poll has too little to save.
 
 Culled = Callable[[], Region | None]  # All but back faces and their edges, if those are many.
@@ -56,7 +57,7 @@ def find_cuts(
             judged = list(zip(costly, verdicts, strict=True))
             crowded = _edges_in([batch.taken(own == CROWDED) for batch, own in judged])
             layered = [batch.taken(own != SPARSE) for batch, own in judged]
-            if crowded >= _FEW and _edges_in(layered) >= _MOSTLY * edges and (fronts := culled()):
+            if _edges_in(layered) >= _HEAP * edges and (fronts := culled()):
                 return _sample_all(geometry, fronts, flags, threads)
             if crowded >= enough:
                 sample(layered)

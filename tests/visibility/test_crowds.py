@@ -91,3 +91,12 @@ def test_a_crowd_beside_an_ordinary_model_leaves_it_exact(sampled):
     camera = rz.View("front").fit(both, SIZE)
     assert disagreements(both, camera, samples=100)[0] <= 1
     assert 1000 < sum(sampled) < len(both.edges) / 2
+
+
+def test_rows_of_pins_are_no_heap(sampled):
+    vertices, faces = shapes.fans(256)
+    pins = [(vertices * (1, 6, 1) + (x, 0, z), faces) for x in range(0, 30, 5) for z in (0, 9)]
+    mesh = rz.Mesh(*solids.together(*pins))
+    for view in rz.View(), rz.View("top", lens=rz.Orthographic()), rz.View("front"):
+        rz.trace(mesh, view)
+    assert not sampled
