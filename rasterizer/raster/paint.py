@@ -63,15 +63,12 @@ def paint(artwork: Artwork, backdrop: Pixels | None, threads: int) -> Pixels:
 
         steps += [filler(solid, style.antialias, threads) for solid in artwork.solids]
     shared, tint_planes = False, tinting.planes_for(len(plane)) if artwork.tints else None
+    many = max(len(plane) // _COLUMNS_TO_A_SPAN, _CHUNK)
     for spans, shades, colors in layers_of(artwork, on_background=backdrop is None):
         runs = _Runs(*spans[:2], shades, spans.starts, *_pen_arrays(spans.pens), style.antialias)
         if colors is not None and tint_planes is not None:
             steps.append(partial(_draw_tinted, runs, colors, tint_planes, len(plane)))
-        elif (
-            threads > 1
-            and len(runs.widths) == 1
-            and len(runs.pairs) * _COLUMNS_TO_A_SPAN > len(plane)
-        ):
+        elif threads > 1 and len(runs.widths) == 1 and len(runs.pairs) > many:
             steps.append(partial(_merge, runs, top, _inked(runs, band_of(0, height), threads)))
             shared = True
         else:

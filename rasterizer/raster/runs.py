@@ -7,7 +7,7 @@ import numpy as np
 
 from rasterizer.jit.arrays import F64, I64, U8, U32, F64x2, I32x2, U8Out
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import Simd, load, store, vmax
+from rasterizer.jit.simd import Simd, load, ramp, select, store, vmax, vmin
 from rasterizer.raster.blending import Band, blend, clear
 from rasterizer.raster.strokes import BLOCK, SPANS, Scratch, walk
 
@@ -43,7 +43,8 @@ def ink_run(
     in the block that is being gathered."""
     (points, pairs, shades), (pair, stop, width, antialias), ends = spans, run, scratch.ends
     above, under = band.top - width / 2 - 4, band.bottom + width / 2 + 4
-    left, top, right, bottom = band.right, band.bottom, 0, 0
+    right = bottom = ramp(SPANS) & 0
+    left, top = right + np.int32(band.right), right + np.int32(band.bottom)
     while pair < stop and band.left < band.right and band.top < band.bottom:
         count = 0
         while pair < stop and count < BLOCK:
@@ -58,10 +59,14 @@ def ink_run(
             pair += 1
         for first in range(0, count, SPANS):
             box = walk(scratch, first, count - first, width, antialias, band, lay, planes)
-            for lane in range(min(SPANS, count - first)):
-                left, top = min(left, int(box[0][lane])), min(top, int(box[1][lane]))
-                right, bottom = max(right, int(box[2][lane])), max(bottom, int(box[3][lane]))
-    return left, top, right, bottom
+            used = ramp(SPANS) < count - first
+            left, top = select(used, vmin(left, box[0]), left), select(used, vmin(top, box[1]), top)
+            right, bottom = select(used, vmax(right, box[2]), right), vmax(bottom, box[3])
+    x0, y0, x1, y1 = band.right, band.bottom, 0, 0
+    for lane in range(SPANS):
+        x0, y0 = min(x0, int(left[lane])), min(y0, int(top[lane]))
+        x1, y1 = max(x1, int(right[lane])), max(y1, int(bottom[lane]))
+    return x0, y0, x1, y1
 
 
 @kernel
