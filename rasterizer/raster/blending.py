@@ -89,15 +89,17 @@ def _blend_group(
 ) -> None:
     words = load(band.columns, place, GROUP)
     store(band.columns, place, words & 0)
-    for down in range(STRIP):
-        if band.top <= row + down < band.bottom:
-            at = (row + down) * band.frame_width + min(column, band.right)
+    if band.top <= row and row + STRIP <= band.bottom and column + GROUP <= band.right:
+        for down in range(STRIP):  # With no test in it, this loop is unrolled.
+            at = (row + down) * band.frame_width + column
             below, coverage = load(band.pixels, at, GROUP), words >> 8 * down & 255
-            mixed = _over(below, coverage, color_of(source, place * STRIP + down))
-            if column + GROUP <= band.right:
-                store(band.pixels, at, mixed)
-            else:
-                _store_part(band.pixels, at, mixed, band.right - column)
+            store(band.pixels, at, _over(below, coverage, color_of(source, place * STRIP + down)))
+        return
+    for down in range(max(band.top - row, 0), min(band.bottom - row, STRIP)):
+        at = (row + down) * band.frame_width + min(column, band.right)
+        below, coverage = load(band.pixels, at, GROUP), words >> 8 * down & 255
+        mixed = _over(below, coverage, color_of(source, place * STRIP + down))
+        _store_part(band.pixels, at, mixed, min(band.right - column, GROUP))
 
 
 @routine
