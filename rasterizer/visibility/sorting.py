@@ -12,6 +12,7 @@ from rasterizer.visibility.splitting import Share, gap_of, merged_stretch
 
 _MANY = 80_000  # Fewer cuts and edges are not worth compiling kernels for.
 _PER_THREAD = 50_000
+_SHORT = 10_000  # Cuts.
 
 
 def sorted_shares(
@@ -25,6 +26,9 @@ def sorted_shares(
         after = Share(edges, edges, room, room, used + 2 * len(cuts.edges))
         return [(cuts, Share(0, edges, 0, 0, used))], after
     threads = min(threads, 1 + (count + edges) // _PER_THREAD)
+    # Threads that make many short calls only wait for each other's turn in Python.
+    short = [cuts for cuts in found if len(cuts.edges) < _SHORT]
+    found = [_joined(short, flags), *(cuts for cuts in found if len(cuts.edges) >= _SHORT)]
 
     def sort(share: tuple[int, int]) -> tuple[Cuts, tuple[int, int, int]]:
         first, end = share
@@ -48,9 +52,14 @@ def sorted_shares(
     return shares, after
 
 
-def _sorted_by_numpy(found: list[Cuts], flags: U8Out) -> Cuts:
+def _joined(found: list[Cuts], flags: U8Out) -> Cuts:
     edges = joined([cuts.edges for cuts in found] or [np.empty(0, np.int32)])
     stretches = joined([cuts.stretches for cuts in found] or [np.empty((0, 2))])
+    return Cuts(edges, stretches, flags)
+
+
+def _sorted_by_numpy(found: list[Cuts], flags: U8Out) -> Cuts:
+    edges, stretches, _ = _joined(found, flags)
     kept = (flags[PART_SEEN::4] > flags[ALL_HIDDEN::4]).take(edges).nonzero()[0]
     order = kept.take((2.0 * edges + stretches[:, 0]).take(kept).argsort(kind="stable"))
     return Cuts(edges.take(order), stretches.take(order, axis=0), flags)

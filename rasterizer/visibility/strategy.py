@@ -51,6 +51,8 @@ def find_cuts(
     )
     if one_crowd:
         return _sample_all(geometry, culled() or region, flags, threads)
+    if len(costly) < threads:  # Or the others would wait for one.
+        costly = [share for batch in costly for share in batch.shares(threads)]
     for enough, credit in ((many, _FAIR), (_FEW, _PATIENT)) if edges >= _FEW and costly else ():
         if _edges_in(costly) >= enough:
             verdicts = threading.spread(partial(crowding, geometry), costly, threads)

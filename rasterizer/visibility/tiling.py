@@ -56,7 +56,9 @@ def tiled_cuts(
         if stopped:
             return [], []
         if isinstance(task, Region):
-            return tiled_cuts(geometry, task, credit, flags, threads, None, level + 1)
+            # The other tasks keep the threads busy, unless this one is much of the whole.
+            own = threads if 4 * threads * len(task.edges) > len(region.edges) else 1
+            return tiled_cuts(geometry, task, credit, flags, own, None, level + 1)
         cuts, left = tile_cuts(geometry, task, credit, flags)
         if judge and polls and task is polls[0] and len(left.tiles):
             stopped = judge(left, weight)
