@@ -17,7 +17,7 @@ POSES = 12  # Step n sees the model from pose n % POSES of a turn.
 # Other programs that do the job. Any other contestant is ourselves, or a floor: a library that
 # we are built on, or a part of the job.
 PEERS = {
-    *("Skia", "llvmpipe", "OpenCascade", "Line Art", "F3D", "script"),
+    *("Skia", "llvmpipe", "llvmpipe, 4 samples", "OpenCascade", "Line Art", "F3D", "script"),
     *("rapidobj", "trimesh", "OpenCV", "Pillow", "ffmpeg"),
 }
 _FEWEST_ROUNDS, _MOST_ROUNDS, _SECONDS = 3, 15, 1.0

@@ -92,7 +92,9 @@ def command(
             f"--units-per-mm is only for {only}: add -o NAME.{next(iter(VECTORS))}"
         )
 
-    setup = rz.load_scene(*inputs, **flags)
+    from rasterizer.config.load import load_scene  # `rz.load_scene` would import every feature.
+
+    setup = load_scene(*inputs, **flags)
     if on_terminal and row.cell and flags["size"] is None:
         setup = _fitted_to_terminal(setup, row.cell)
     untimed = (setup.motion, setup.frames, setup.time) == (None, None, None)

@@ -1,16 +1,8 @@
 """Which of a scene's lines a style asks for. Later stages do not care how each was found."""
 
-from collections.abc import Callable
-from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from rasterizer import checks
-from rasterizer import threads as threading
 from rasterizer.camera.projection import Projection
-from rasterizer.curves.contours import contours
-from rasterizer.curves.feature_lines import feature_lines
-from rasterizer.curves.instances import instances_of
-from rasterizer.curves.intersections.lines import intersections
 from rasterizer.curves.pens import Curves, with_pens
 from rasterizer.curves.segments import Kind, Segments, merged
 from rasterizer.curves.wireframe import dots, wireframe
@@ -24,7 +16,6 @@ from rasterizer.transform import Vector
 
 # A CAD model's triangles are an accident of reading it, so its wireframe is its true edges.
 _CAD_WIREFRAME = frozenset(FEATURE_KINDS) - {"intersection"}
-_SHARED = 300  # Below this many vertices, waking another thread costs more than it saves.
 
 
 class _Plan(NamedTuple):
@@ -43,29 +34,10 @@ def chosen_curves(
     packing = scene.packing
     if (plan := _plan(packing, style)).finished:
         return plan.finished
-    features = partial(_features, scene, projection, style, plan)
-    if not plan.crossing:
-        parts = features()
-    elif found := intersections.known(scene, plan.crossing):
-        parts = found.added_to(features())
-    else:  # The search is mostly kernels, so it runs well beside the rest.
-        jobs: list[Callable[[], Any]] = [features, partial(intersections, scene, plan.crossing)]
-        threads = threads if packing.point_count >= _SHARED else 1
-        others, found = threading.spread(lambda job: job(), jobs, threads)
-        parts = found.added_to(others)
-    if style.contours:
-        axis = checks.axis("contour_axis", style.contour_axis or up or scene.up or "y")
-        parts.append(contours(scene, style.contours, axis))
+    from rasterizer.curves.finding import found_lines  # A wireframe need not wait to import it.
+
+    parts = found_lines(scene, projection, style, plan.kinds, plan.crossing, up, threads)
     return with_pens(merged([plan.steady, *parts]), packing, style)
-
-
-def _features(scene: Scene, projection: Projection, style: Style, plan: _Plan) -> list[Segments]:
-    packing, parts = scene.packing, []
-    if groups := [group for group in packing.groups if group.rows.start in plan.kinds]:
-        for instances in instances_of(scene, projection, groups):
-            kinds = plan.kinds[instances.rows.start]
-            parts += feature_lines(instances, kinds, style, packing.looks)
-    return parts
 
 
 @derived

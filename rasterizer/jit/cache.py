@@ -24,24 +24,29 @@ from rasterizer.errors import RasterizerError
 Function = Callable[..., Any]
 
 PACKAGE = Path(__file__).parent.parent
-_IMPORT = re.compile(r"^from rasterizer([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_IMPORT = re.compile(r"\nfrom rasterizer([\w.]*) import (\([^)]*\)|.*)")
 # numba's settings that change the machine code.
 _SETTINGS = "BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "ENABLE_AVX", "DEBUG_JIT"
 _CHECKSUM = hashlib.sha256().digest_size
+_is_file = cache(os.path.isfile)
 
 
 @cache
-def _read(path: Path) -> tuple[str, list[Path]]:
+def _read(path: str) -> tuple[str, list[str]]:
     """A module's source, and the modules of this package that it imports."""
-    source = path.read_text(encoding="utf-8")
-    imported = []
-    for module, names in _IMPORT.findall(source):
-        stem = PACKAGE.joinpath(*module.split("."))
-        imported += [
-            stem.with_suffix(".py"),
-            *(stem / f"{n}.py" for n in re.findall(r"\w+", names)),
-        ]
-    return source, [path for path in imported if path.is_file()]
+    with open(path, "rb") as file:  # noqa: PTH123
+        source = file.read().decode().replace("\r\n", "\n")
+    imports = _IMPORT.findall("\n" + source)
+    return source, [*dict.fromkeys(path for found in imports for path in _files_of(*found))]
+
+
+@cache
+def _files_of(module: str, names: str) -> list[str]:
+    """This runs for hundreds of imports at each start, where pathlib would take 50 ms."""
+    stem = f"{PACKAGE}{module.replace('.', os.sep)}"
+    if _is_file(f"{stem}.py"):
+        return [f"{stem}.py"]
+    return [*filter(_is_file, (f"{stem}{os.sep}{name}.py" for name in re.findall(r"\w+", names)))]
 
 
 @cache
@@ -52,10 +57,10 @@ def sources(file: str) -> list[str]:
     upgrade in between would file the old code under the new text's name. A frozen or zipped
     program has no text to read, and so no cache.
     """
-    paths = [Path(file), Path(__file__).with_name("internals.py")]
+    paths = [file, *_files_of(".jit.internals", "")]
     try:
         for known in paths:
-            paths += [new for new in dict.fromkeys(_read(known)[1]) if new not in paths]
+            paths += [new for new in _read(known)[1] if new not in paths]
     except OSError:
         return []
     return [_read(known)[0] for known in paths]

@@ -5,7 +5,6 @@ from pathlib import Path
 from rasterizer.errors import RasterizerError
 from rasterizer.jobs.frames import Stills
 from rasterizer.jobs.stamps import Stamp
-from rasterizer.pipeline.buffers import buffers
 from rasterizer.writers.table import Format
 
 # A reader of zip files looks back from the end for their index, and so passes over a stamp.
@@ -36,4 +35,6 @@ class Sampled(Stills):
 
     def encode(self, n: int, threads: int | None = None) -> bytes:
         scene, camera, _ = self.frames.moment(n)
+        from rasterizer.pipeline.buffers import buffers  # Most jobs need not wait for it.
+
         return buffers(scene, camera, size=self.frames.size, threads=threads).encode()

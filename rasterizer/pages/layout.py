@@ -1,4 +1,7 @@
-"""A sheet, a page or a figure, as settings that any number of models can be drawn with."""
+"""A sheet, a page or a figure, as settings that any number of models can be drawn with.
+
+Every job has a layout, so the code that draws one is imported only when it is used.
+"""
 
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
@@ -6,13 +9,8 @@ from typing import Any
 from rasterizer import checks
 from rasterizer.camera.lenses import Orthographic, Perspective
 from rasterizer.camera.view import AnyCamera, View, camera_for
-from rasterizer.figures.exploding import exploded
-from rasterizer.figures.highlighting import highlighted
-from rasterizer.figures.sections import section
 from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.pages.page import LONGEST_TITLE, Page, page_for
-from rasterizer.pages.sheet import sheet
-from rasterizer.pages.single_view import on_page
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import FILL_WORDS, Style
@@ -59,6 +57,12 @@ class Layout:
     ) -> Scene:
         """The scene highlighted, cut open toward the camera, and exploded: at once, or over so many
         `seconds`. A sheet makes its own cut."""
+        if not (self.highlight or self.explode or self.section is not None):
+            return scene
+        from rasterizer.figures.exploding import exploded
+        from rasterizer.figures.highlighting import highlighted
+        from rasterizer.figures.sections import section
+
         if self.highlight:
             fill = None if style.fill is None or style.fill in FILL_WORDS else style.fill
             scene = highlighted(scene, *self.highlight, fill=fill)
@@ -86,6 +90,9 @@ class Layout:
     def trace(
         self, scene: Scene, camera: AnyCamera, style: Style, size: Size | None, threads: int | None
     ) -> Drawing:
+        from rasterizer.pages.sheet import sheet
+        from rasterizer.pages.single_view import on_page
+
         options: dict[str, Any] = {"dimensions": self.dimensions, "threads": threads}
         if not self.views:
             return on_page(scene, camera, style, page=self.page, **options)

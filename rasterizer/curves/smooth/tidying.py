@@ -3,7 +3,6 @@
 from rasterizer.camera.projection import Projection
 from rasterizer.curves.pens import Curves
 from rasterizer.curves.segments import Kind
-from rasterizer.curves.smooth.regions import regions_of
 from rasterizer.mesh.derived import derived
 from rasterizer.projection.screen import Runs, Screen
 from rasterizer.scene.look import restyled
@@ -36,6 +35,8 @@ def tidied(
 @derived
 def _organic_groups(packing: Packing, style: Style) -> frozenset[int]:
     """The first row of each group that has organic regions and is drawn by its feature lines."""
+    from rasterizer.curves.smooth.regions import regions_of
+
     return frozenset(
         group.rows.start
         for group in packing.groups

@@ -1,0 +1,56 @@
+"""The lines that depend on the view or the poses: features, intersections and contours."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from rasterizer import checks
+from rasterizer import threads as threading
+from rasterizer.camera.projection import Projection
+from rasterizer.curves.contours import contours
+from rasterizer.curves.feature_lines import feature_lines
+from rasterizer.curves.instances import instances_of
+from rasterizer.curves.intersections.lines import intersections
+from rasterizer.curves.segments import Segments
+from rasterizer.scene.scene import Scene
+from rasterizer.scene.style import Style
+from rasterizer.transform import Vector
+
+Kinds = dict[int, frozenset[str]]  # By the first row of their group.
+
+_SHARED = 300  # Below this many vertices, waking another thread costs more than it saves.
+
+
+def found_lines(
+    scene: Scene,
+    projection: Projection,
+    style: Style,
+    kinds: Kinds,
+    crossing: frozenset[int],
+    up: Vector | None,
+    threads: int,
+) -> list[Segments]:
+    """`crossing` has the first rows of the groups whose intersections are drawn."""
+    features = partial(_features, scene, projection, style, kinds)
+    if not crossing:
+        parts = features()
+    elif found := intersections.known(scene, crossing):
+        parts = found.added_to(features())
+    else:  # The search is mostly kernels, so it runs well beside the rest.
+        jobs: list[Callable[[], Any]] = [features, partial(intersections, scene, crossing)]
+        threads = threads if scene.packing.point_count >= _SHARED else 1
+        others, found = threading.spread(lambda job: job(), jobs, threads)
+        parts = found.added_to(others)
+    if style.contours:
+        axis = checks.axis("contour_axis", style.contour_axis or up or scene.up or "y")
+        parts.append(contours(scene, style.contours, axis))
+    return parts
+
+
+def _features(scene: Scene, projection: Projection, style: Style, kinds: Kinds) -> list[Segments]:
+    packing, parts = scene.packing, []
+    if groups := [group for group in packing.groups if group.rows.start in kinds]:
+        for instances in instances_of(scene, projection, groups):
+            own = kinds[instances.rows.start]
+            parts += feature_lines(instances, own, style, packing.looks)
+    return parts
