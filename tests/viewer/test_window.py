@@ -184,6 +184,7 @@ def test_a_flight_is_recorded_through_ctrl_c_and_rendered_with_no_screen(view, p
     viewer.do("key r keydown w")
     until(lambda: viewer.camera().eye == approx((0, 5, 15)))  # The border stops it.
     viewer.do("keyup w")
+    viewer.camera()  # Its answer shows that the release was seen before the turn.
     viewer.do("mousemove_relative 80 40")
     until(lambda: viewer.camera().pitch)
     assert (viewer.camera().yaw, viewer.camera().pitch) == approx((160, 5))
