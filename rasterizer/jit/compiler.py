@@ -122,5 +122,6 @@ def _type(hint: Any) -> Any:
         return numba.types.Array(getattr(numba, dtype), dimensions, "C", readonly=not writable)
     if hint in _SCALARS:
         return _SCALARS[hint]
+    imports.tell_apart(hint)
     fields = typing.get_type_hints(hint, include_extras=True).values()
     return numba.types.BaseTuple.from_types([_type(field) for field in fields], hint)

@@ -1,4 +1,4 @@
-"""Seeing that numba is imported only once in a process.
+"""Surviving a `sys.modules` that is put back as it was.
 
 pytester's in-process runs and `mock.patch.dict(sys.modules)` forget every module that was imported
 inside them. numba imports much of itself at the first compilation, and cannot be imported twice:
@@ -18,3 +18,16 @@ def keep() -> None:
     for name, module in sys.modules.copy().items():
         if name.partition(".")[0] in _PACKAGES and module is not None:
             kept[name] = module
+
+
+def tell_apart(record: type) -> None:
+    """Rename a named tuple's class if an earlier one was just like it.
+
+    A forgotten module of ours is imported afresh, with new classes. numba recognises an argument by
+    its class's name and fields, so it would take a new record for an old one and match no kernel.
+    """
+    known = vars(sys).setdefault("_rasterizer_records", {})
+    alike = known.setdefault((record.__module__, record.__qualname__), [])
+    if record not in alike:
+        record.__name__ += str(len(alike) or "")
+        alike.append(record)

@@ -110,3 +110,15 @@ import gc, numba
 print(gc.isenabled(), numba.njit(lambda n: (numpy.ones(n) * max(n, 2)).sum())(3))
 """
     assert install.run(install.START + install.CALL + theirs).endswith("20\nTrue 9.0\n")
+
+
+def test_a_feature_that_is_imported_late_survives_being_forgotten(python):
+    code = """
+import sys, rasterizer as rz
+from unittest import mock
+box, style = rz.box(), rz.Style(fill="teal", shading=True)
+with mock.patch.dict(sys.modules):
+    first = rz.render(box, style=style, size=(40, 30)).pixels
+print((rz.render(box, style=style, size=(40, 30)).pixels == first).all())
+"""
+    assert python("-c", code).stdout == "True\n"

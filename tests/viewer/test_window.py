@@ -212,7 +212,8 @@ def test_with_no_display_the_message_says_what_to_do(python, driver):
     blind = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "SDL_VIDEODRIVER": driver}
     done = python("-m", "rasterizer", "view", "ship", **blind)
     assert done.returncode == 2
-    assert done.stderr.startswith("there is no display") and "rasterizer render" in done.stderr
+    (message,) = (line for line in done.stderr.splitlines() if not line.startswith("Compiling"))
+    assert message.startswith("there is no display") and "rasterizer render" in message
 
 
 def test_without_the_extra_the_message_says_how_to_install_it(monkeypatch):
