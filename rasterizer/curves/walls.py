@@ -11,10 +11,11 @@ import numpy as np
 
 from rasterizer.curves.faces.evidence import COARSEST
 from rasterizer.curves.features import dihedrals_of, unpacked
-from rasterizer.jit.arrays import F64, I64, F64x2
+from rasterizer.jit.arrays import I64, F64x2
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import lowest_connected
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.vectors import dots
 from rasterizer.transform import Vector
 
 _CAPS_TRIED = 256
@@ -32,17 +33,13 @@ def end_on(mesh: Mesh, eyes: F64x2) -> list[tuple[int, Walls]]:
     if eyes[0, 3] or not len(caps := _cap_normals(mesh)):  # All eyes are as far as the first.
         return []
     toward = eyes[:, :3] / (abs(eyes[:, :3]).max(axis=1, keepdims=True) + 1e-300)
-    toward /= np.sqrt(_dot(toward, toward))[:, None] + 1e-300
-    square_on = abs(_dot(toward[:, None], caps)).max(axis=1) > 1 - 1e-6
+    toward /= np.sqrt(dots(toward, toward))[:, None] + 1e-300
+    square_on = abs(dots(toward[:, None], caps)).max(axis=1) > 1 - 1e-6
     found = (
         (i, _walls(mesh, tuple(toward[i].round(9).tolist())))
         for i in square_on.nonzero()[0].tolist()
     )
     return [(i, walls) for i, walls in found if len(walls.redundant)]
-
-
-def _dot(a: F64, b: F64) -> F64:
-    return a[..., 0] * b[..., 0] + a[..., 1] * b[..., 1] + a[..., 2] * b[..., 2]
 
 
 @derived
@@ -58,17 +55,17 @@ def _cap_normals(mesh: Mesh) -> F64x2:
 @derived
 def _walls(mesh: Mesh, direction: Vector) -> Walls:
     found, toward = dihedrals_of(mesh), np.array(direction)
-    depths = _dot(found.points, toward)
+    depths = dots(found.points, toward)
     corners = (found.points - depths[:, None] * toward)[found.triangles]
     sides = np.roll(corners, -1, axis=1) - corners  # As they are seen.
-    squares = _dot(sides, sides)
+    squares = dots(sides, sides)
     longest = sides[np.arange(len(sides)), squares.argmax(axis=1)]
-    areas = _dot(np.cross(sides[:, 0], sides[:, 1]), toward)
+    areas = dots(np.cross(sides[:, 0], sides[:, 1]), toward)
     reach, noise = squares.max(axis=1), found.rounding * found.rounding
 
     # Three points of a curve make a sliver whose sides all run along it. On a wall that is really
     # tapered or crowned, some side runs across, or all the triangles lean the same way.
-    along = _dot(sides, longest[:, None])
+    along = dots(sides, longest[:, None])
     thin = ((along * along >= 0.75 * squares * reach[:, None]) | (squares <= noise)).all(axis=1)
     thin &= areas * areas <= COARSEST * COARSEST * reach
     stretches = lowest_connected(len(thin), found.shallow_pairs)
@@ -85,5 +82,5 @@ def _walls(mesh: Mesh, direction: Vector) -> Walls:
     inward = found.points[own[:, 0]] + found.points[own[:, 1]] + found.points[own[:, 2]]
     inward = inward / 3 - found.points[a]
     # How far the wall comes toward the eye, at right angles to its rim.
-    rise = _dot(inward, toward) * _dot(run, run) - _dot(inward, run) * _dot(run, toward)
+    rise = dots(inward, toward) * dots(run, run) - dots(inward, run) * dots(run, toward)
     return Walls(edges[rim][rise < 0], np.concatenate([edges[inner], edges[rim][rise >= 0]]))

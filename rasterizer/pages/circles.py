@@ -15,6 +15,7 @@ from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.precision import precision_of
 from rasterizer.mesh.shells import edge_keys
 from rasterizer.mesh.triangulation import triangles_of
+from rasterizer.mesh.vectors import dots
 from rasterizer.pages.circle_fits import ROUND, SAG, fitted, medians
 
 # A prism with sides this far apart, or nearer, stands for a cylinder: nine sides or more.
@@ -66,14 +67,14 @@ def _arcs(mesh: Mesh, points: F64x2, slack: float, mirrored: bool) -> list[_Arc]
     triangles = triangles_of(mesh)
     a, b, c = (points.take(triangles[:, k], axis=0) for k in range(3))
     normals = np.cross(b - a, c - a) * (-1.0 if mirrored else 1.0)
-    areas = np.sqrt(_dots(normals, normals))
+    areas = np.sqrt(dots(normals, normals))
     near = abs(normals[:, 2]) < _LEANING * areas
     if np.count_nonzero(near) < _FEWEST_TRIANGLES:
         return []
     triangles, normals, areas = triangles[near], normals[near] / areas[near, None], areas[near]
     tails, heads = sides_of(triangles)
     pairs = np.stack([np.arange(len(tails)), link_sides(tails, heads, len(points))], 1) // 3
-    cosines = abs(_dots(normals[pairs[:, 0]], normals[pairs[:, 1]]))
+    cosines = abs(dots(normals[pairs[:, 0]], normals[pairs[:, 1]]))
     smooth = cosines > _STEP_COSINE
     upright = (abs(normals[:, 2]) < _UPRIGHT)[pairs].all(axis=1)
     # A plain bore is a ring of upright strips. One that runs into a flat or a fillet is found
@@ -92,10 +93,6 @@ def _arcs(mesh: Mesh, points: F64x2, slack: float, mirrored: bool) -> list[_Arc]
         return []
     walls, chosen = np.unique(walls[chosen], return_inverse=True)[1], chosen % len(triangles)
     return _fitted(points, triangles[chosen], normals[chosen], areas[chosen], walls, slack)
-
-
-def _dots(a: F64x2, b: F64x2) -> F64:
-    return np.asarray(a[:, 0] * b[:, 0] + a[:, 1] * b[:, 1] + a[:, 2] * b[:, 2])
 
 
 def _on_boundaries(

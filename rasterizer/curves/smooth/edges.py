@@ -6,10 +6,11 @@ import numpy as np
 
 from rasterizer.curves.smooth.graphs import chains_of, matched, meetings
 from rasterizer.curves.smooth.regions import Regions
-from rasterizer.curves.smooth.vectors import Mask, crosses, diffused, dots, lengths, units
+from rasterizer.curves.smooth.vectors import Mask, crosses, diffused, lengths, units
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
 from rasterizer.mesh.half_edges import sides_of
 from rasterizer.mesh.shells import edge_keys
+from rasterizer.mesh.vectors import dots
 from rasterizer.transform import sin_cos
 
 _STRAIGHT = 0.8  # The cosine of the most that a crease turns at a vertex.

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.curves.smooth.vectors import Mask, crosses, dots, lengths
+from rasterizer.curves.smooth.vectors import Mask, crosses, lengths
 from rasterizer.jit.arrays import F64, I32, U8, F64x2, I32x2
 from rasterizer.mesh.topology import steps
+from rasterizer.mesh.vectors import dots
 
 # Bends are chords between unit normals: about the angle in radians.
 _FLAT, _BENT, _PLEAT, _STEEP = 2e-4, 0.05, 0.25, 0.52

@@ -8,13 +8,14 @@ from rasterizer.curves.smooth.edges import Edges, edges_of
 from rasterizer.curves.smooth.proxy import Proxy, crossings, proxy_of
 from rasterizer.curves.smooth.regions import Regions, regions_of
 from rasterizer.curves.smooth.ridges import Ridges, ridges_of
-from rasterizer.curves.smooth.vectors import diffused, dots, units
+from rasterizer.curves.smooth.vectors import diffused, units
 from rasterizer.curves.wireframe import FloatingPoints
 from rasterizer.jit.arrays import F64, I32, F64x2, I32x2, joined
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.half_edges import sides_of
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shells import edge_keys
+from rasterizer.mesh.vectors import dots
 
 _USUAL_ANGLE = 30.0
 # A ridge ends where the cosine between its normal and the view falls to this, as from there on it

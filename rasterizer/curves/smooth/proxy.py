@@ -11,10 +11,11 @@ import numpy as np
 from rasterizer.curves.features import unpacked
 from rasterizer.curves.smooth.edges import Edges
 from rasterizer.curves.smooth.regions import Regions
-from rasterizer.curves.smooth.vectors import Mask, crosses, diffused, dots, sums_by, units
+from rasterizer.curves.smooth.vectors import Mask, crosses, diffused, sums_by, units
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
 from rasterizer.mesh.graphs import components
 from rasterizer.mesh.half_edges import link_sides, sides_of
+from rasterizer.mesh.vectors import dots
 
 # Shares of a region's scale: the side of a cell, and how far normals are smoothed.
 _CELL, _BLUR = 1 / 220, 1 / 100

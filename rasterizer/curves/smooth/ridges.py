@@ -9,9 +9,10 @@ import numpy as np
 
 from rasterizer.curves.smooth.graphs import chains_of
 from rasterizer.curves.smooth.proxy import Proxy, crossings, gradients, smoothed
-from rasterizer.curves.smooth.vectors import crosses, diffused, dots, lengths, units
+from rasterizer.curves.smooth.vectors import crosses, diffused, lengths, units
 from rasterizer.jit.arrays import F64, I32, F64x2, I32x2
 from rasterizer.mesh.half_edges import sides_of
+from rasterizer.mesh.vectors import dots
 
 # Curvatures are in units of one over the region's scale, and lengths in units of that scale.
 # A valley's curvature must exceed that along it by the first of these, or by so many times the

@@ -9,9 +9,10 @@ from rasterizer.camera.projection import Projection
 from rasterizer.curves.instances import Instances
 from rasterizer.curves.segments import Kind, Segments
 from rasterizer.curves.smooth.lines import organic_edges, organic_regions, rays_to
-from rasterizer.curves.smooth.vectors import Mask, dots, lengths
+from rasterizer.curves.smooth.vectors import Mask, lengths
 from rasterizer.curves.wireframe import floating
 from rasterizer.jit.arrays import F64, I64, F64x2
+from rasterizer.mesh.vectors import dots
 
 # A silhouette edge is stubble where the cosine between the smooth normal and the view exceeds this.
 _GRAZING = 0.08

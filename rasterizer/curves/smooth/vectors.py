@@ -7,12 +7,9 @@ from numpy.typing import NDArray
 
 from rasterizer.jit.arrays import F64, F64Out, F64x2, I32x2
 from rasterizer.jit.decorators import kernel
+from rasterizer.mesh.vectors import dots
 
 Mask = NDArray[np.bool_]
-
-
-def dots(a: F64x2, b: F64x2) -> F64:
-    return a[..., 0] * b[..., 0] + a[..., 1] * b[..., 1] + a[..., 2] * b[..., 2]
 
 
 def crosses(a: F64x2, b: F64x2) -> F64x2:
