@@ -17,8 +17,9 @@ from rasterizer.files import PathLike
 from rasterizer.jobs import data_sets
 from rasterizer.jobs.finding import Found, find_models, name_pictures
 from rasterizer.jobs.manifest import open_manifest
+from rasterizer.jobs.naming import origin_of
 from rasterizer.jobs.recipe import Order, Picture, Recipe
-from rasterizer.jobs.saving import report_stale
+from rasterizer.jobs.saving import report_stale, warn_of
 from rasterizer.jobs.stamps import Stamp
 from rasterizer.jobs.workers import Workers
 from rasterizer.limits import Size
@@ -106,18 +107,19 @@ def batch(
             digests = [d if data_sets.is_current(path, d) else None for path, d in pairs]
         return _order(model, digests)
 
-    drawn, kept, failed, stale = 0, 0, {}, []
+    drawn, kept, failed, stale = 0, 0, {}, {}
     with (
         open_manifest(manifest) as note,
         workers.results(recipe.follow, map(order, models, plan), len(models), "model") as results,
     ):
         for (pictures, error), model, outputs in zip(results, models, plan, strict=True):
-            error = error or _write(pictures, outputs, recipe.stamp)
+            stamp = _stamp(model, folder, recipe)
+            error = error or _write(pictures, outputs, stamp)
             if error:
                 _log.warning("%s", escaped(error))
                 failed[model.path] = error
                 note(model.path, None, None, error)
-                stale += outputs
+                stale |= dict.fromkeys(outputs, stamp)
             else:
                 for picture, path in zip(pictures, outputs, strict=True):
                     drawn, kept = drawn + bool(picture.data), kept + (not picture.data)
@@ -125,7 +127,7 @@ def batch(
             if sheet is not None:
                 for index in range(len(outputs)):
                     sheet.add(None if error else pictures[index].thumbnail)
-    report_stale(stale, recipe.stamp, prune, "of models that now fail")
+    report_stale(stale, prune, "of models that now fail")
     if sheet is not None:
         sheet.save()
     return Batch(drawn, kept, failed)
@@ -133,6 +135,10 @@ def batch(
 
 def _order(model: Found, digests: list[str | None]) -> Order:
     return Order(model.path, locate(model.path).absolute(), digests)
+
+
+def _stamp(model: Found, folder: Path, recipe: Recipe) -> Stamp:
+    return recipe.stamp._replace(origin=origin_of(model.path, folder / model.place.parent))
 
 
 def _prepare(
@@ -143,22 +149,32 @@ def _prepare(
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise RasterizerError(f"cannot make the folder: {error.strerror}", folder) from error
-    claimed, stamp = _claimed(reports, folder), recipe.stamp
+    claimed, spared = _claimed(reports, folder), []
 
     def reserved(model: Found, place: Path) -> bool:
         if files.folded(place) in claimed:
             return True
+        if not os.path.lexists(path := folder / place) or os.path.isdir(path):  # noqa: PTH112
+            return False  # A folder fails when it is written.
+        stamp = _stamp(model, folder, recipe)
+        if stamp.may_replace(path):
+            return False
+        order = _order(model, [None] * len(recipe.cameras))
+        if note := stamp.read(path):
+            # Another model's, unless this one gives the very same picture: it was only moved.
+            if note.digest in recipe.digests(order):
+                return False
+            spared.append(path)
+            return True
 
         def redraw() -> Iterator[tuple[bytes, str | None]]:
-            pictures, _ = recipe.follow(_order(model, [None] * len(recipe.cameras)), 1)
-            yield from ((picture.data or b"", picture.digest) for picture in pictures)
+            yield from ((one.data or b"", one.digest) for one in recipe.follow(order, 1)[0])
 
-        # Any other picture is the user's: a model's texture, perhaps. A folder fails when written.
-        if stamp.may_replace(path := folder / place) or os.path.isdir(path):  # noqa: PTH112
-            return False
+        # Any other picture is the user's: a model's texture, perhaps.
         return not (resume and stamp.is_cut_short(path, redraw()))
 
     places = name_pictures(models, recipe.endings, reserved)
+    warn_of(spared, "kept, as drawn from other models: the new pictures take other names")
     plan = [[folder / place for place in some] for some in places]
     outputs = [*reports, *(path for some in plan for path in some)]
     files.protect((locate(model.path) for model in models), outputs)
@@ -186,12 +202,17 @@ def _claimed(reports: list[Path], folder: Path) -> set[str]:
 
 def _write(pictures: list[Picture], outputs: list[Path], stamp: Stamp) -> str | None:
     """Write what was drawn, or say why that failed."""
+    buffers = data_sets.stamp_of(stamp.origin)
     try:
         for picture, path in zip(pictures, outputs, strict=True):
             if picture.buffers is not None:
-                data_sets.STAMP.write(data_sets.beside(path), picture.buffers, picture.digest)
+                place = data_sets.beside(path, stamp.origin, picture.digest)
+                buffers.write(place, picture.buffers, picture.digest)
             if picture.data is not None:
                 stamp.write(path, picture.data, picture.digest)
+            else:
+                stamp.adopt(path, picture.digest)
+                buffers.adopt(data_sets.place(path), picture.digest)
     except RasterizerError as error:
         if getattr(error.__cause__, "errno", None) in _FATAL:
             raise

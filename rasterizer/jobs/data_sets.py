@@ -8,17 +8,21 @@ from rasterizer.jobs.stamps import Stamp
 from rasterizer.writers.table import Format
 
 # A reader of zip files looks back from the end for their index, and so passes over a stamp.
-STAMP = Stamp(Format("npz", ("npz",), comment=b"%s\n"))
+_NPZ = Format("npz", ("npz",), comment=b"%s\n")
 NOT_FOR_PAGES = "buffers are for one view in pixels, not for a sheet or a page"
+
+
+def stamp_of(origin: str) -> Stamp:
+    return Stamp(_NPZ, origin=origin)
 
 
 def place(picture: Path) -> Path:
     return picture.with_suffix(".npz")
 
 
-def beside(picture: Path) -> Path:
+def beside(picture: Path, origin: str, digest: str | None) -> Path:
     """Where a picture's buffers go. We choose that name, so it must hold nothing of a user's."""
-    if not STAMP.may_replace(path := place(picture)):
+    if not stamp_of(origin).may_replace(path := place(picture), digest):
         raise RasterizerError(
             "the buffers would replace this file, which is not ours: move it", path
         )
@@ -26,7 +30,7 @@ def beside(picture: Path) -> Path:
 
 
 def is_current(picture: Path, digest: str | None) -> bool:
-    note = STAMP.read(place(picture))
+    note = stamp_of("").read(place(picture))
     return note is not None and note.digest == digest
 
 

@@ -1,6 +1,6 @@
 """What a batch does with each model. This is the part that runs on the workers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -117,21 +117,32 @@ class Recipe:
         except Exception as error:  # Even a fault of ours must not stop the other models.
             return [], f"{order.name}: failed unexpectedly: {error!r}"
 
-    def _pictures(self, order: Order, threads: int) -> list[Picture]:
+    def digests(self, order: Order) -> list[str | None]:
+        """Those of a model's pictures, which are not drawn. There are none for a bad model."""
+        try:
+            return [stills.digest(0) for _, stills in self._shots(order)]
+        except Exception:  # `follow` reports it.
+            return []
+
+    def _shots(self, order: Order) -> Iterator[tuple[Animation, Stills]]:
         if order.source.is_dir():
             raise RasterizerError("cannot read the folder")
         mesh = load(order.source)
         mesh = selected(mesh, self.parts) if self.parts else mesh
         subject = colored(mesh, by=self.color_by) if self.color_by else mesh
-        pictures = []
-        for (view, camera), at_hand in zip(self.cameras.items(), order.digests, strict=True):
+        for camera in self.cameras.values():
             figure = self.layout.figure(Scene.of(subject), camera, self.style)
             shot = Animation(figure, camera, self.style, size=self.size)
             frames: Frames = shot
             if self.layout:
                 layout = self.layout.titled(model_stem(order.source))
                 frames = Laid(layout, shot.scene, camera, self.style, self.size)
-            digest = (stills := Stills(frames, self.stamp.format)).digest(0)
+            yield shot, Stills(frames, self.stamp.format)
+
+    def _pictures(self, order: Order, threads: int) -> list[Picture]:
+        pictures, shots = [], self._shots(order)
+        for view, (shot, stills), at_hand in zip(self.cameras, shots, order.digests, strict=True):
+            digest = stills.digest(0)
             data = None if digest and digest == at_hand else stills.encode(0, threads)
             small = self.thumbnail and _thumbnail(shot, self.thumbnail, threads)
             sampled = (

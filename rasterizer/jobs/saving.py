@@ -102,14 +102,14 @@ class Saving:
             if not format.still:
                 cause = f"{path.suffix} holds all the frames: leave out the number"
                 raise RasterizerError(cause, path)
-            self._sample(stills, {n: numbering.path(n) for n in chosen if self.buffers})
+            self._sample(stills, {n: numbering.path(n) for n in chosen if self.buffers}, origin)
             return self._numbered(stills, numbering, Stamp(format, numbering.series, origin or ""))
         files.protect(self.inputs, [path])
         if self.resume or len(chosen) > 1:  # Thousands of runs may each add one still to a folder.
             temporaries.discard_abandoned(path.parent, lambda name: name == path.name)
         stamp = None if origin is None else Stamp(format, "", origin)
         if format.still and len(chosen) == 1:
-            self._sample(stills, dict.fromkeys(chosen, path))
+            self._sample(stills, dict.fromkeys(chosen, path), origin)
             with self.workers.results(stills.encode, chosen, 1, "frame") as results:
                 (stamp.write if stamp else files.write_bytes)(path, next(results))
         elif format.movie and self.buffers:
@@ -127,19 +127,19 @@ class Saving:
             )
         return Saved(len(chosen))
 
-    def _sample(self, stills: Stills, pictures: dict[int, Path]) -> None:
+    def _sample(self, stills: Stills, pictures: dict[int, Path], origin: str | None) -> None:
         """Write the buffers of these frames beside their pictures, if they are wanted."""
         if not self.buffers:
             return
         paths = {
-            n: data_sets.beside(path)
+            n: data_sets.beside(path, origin or "", stills.digest(n))
             for n, path in pictures.items()
             if not (self.resume and data_sets.is_current(path, stills.digest(n)))
         }
         work = data_sets.Sampled(self.frames, stills.format, self.units_per_mm).made
         with self.workers.results(work, paths, len(paths), "buffer") as made:
             for result, path in zip(made, paths.values(), strict=True):
-                data_sets.STAMP.write(path, *result)
+                data_sets.stamp_of(origin or "").write(path, *result)
 
     def _numbered(self, stills: Stills, numbering: Numbering, stamp: Stamp) -> Saved:
         chosen, (present, alike) = self._chosen, numbering.present()
@@ -153,27 +153,31 @@ class Saving:
             for result, n in zip(made, todo, strict=True):
                 stamp.write(numbering.path(n), *result)
         beyond = [numbering.path(n) for n in present if n >= len(self.frames)]
-        stale = report_stale(beyond, stamp, self.prune, "from an earlier, longer run")
+        stale = report_stale(
+            dict.fromkeys(beyond, stamp), self.prune, "from an earlier, longer run"
+        )
         report_strays([path for path in beyond if path not in stale] + alike)
         return Saved(len(todo), len(kept))
 
 
-def report_stale(paths: list[Path], stamp: Stamp, prune: bool, cause: str) -> set[Path]:
+def report_stale(stamps: dict[Path, Stamp], prune: bool, cause: str) -> set[Path]:
     """Say which of these are our own files from before, or if asked to `prune`, remove them and
     their buffers."""
-    stale = [path for path in paths if (stamp.remove if prune else stamp.owns)(path)]
+    stale = [path for path, s in stamps.items() if (s.remove if prune else s.owns)(path)]
     for path in stale if prune else ():
-        data_sets.STAMP.remove(data_sets.place(path))
-    _warn(stale, f"removed as stale, {cause}" if prune else f"stale, {cause}: --prune removes them")
+        data_sets.stamp_of(stamps[path].origin).remove(data_sets.place(path))
+    warn_of(
+        stale, f"removed as stale, {cause}" if prune else f"stale, {cause}: --prune removes them"
+    )
     return set(stale)
 
 
 def report_strays(paths: list[Path]) -> None:
     """A video made from the folder would take in these too."""
-    _warn(paths, "not frames of this run, but named like them: move them before making a video")
+    warn_of(paths, "not frames of this run, but named like them: move them before making a video")
 
 
-def _warn(paths: list[Path], message: str) -> None:
+def warn_of(paths: list[Path], message: str) -> None:
     if paths:
         more = f" to {paths[-1].name} ({len(paths):,} files)" if len(paths) > 1 else ""
         logging.getLogger("rasterizer").warning("%s", escaped(f"{paths[0]}{more}: {message}"))

@@ -83,6 +83,12 @@ class Stamp(NamedTuple):
             return path.is_file() and not path.stat().st_size
         return False
 
+    def adopt(self, path: Path, digest: str | None) -> None:
+        """Give this origin to a file that has this digest, as when its input was moved."""
+        note = self.read(path)
+        if note and note.digest == digest and note.origin != self.origin:
+            self.write(path, unstamped(path.read_bytes(), self.format), digest)
+
     def is_cut_short(self, path: Path, redraw: Iterator[tuple[bytes, str | None]]) -> bool:
         """Whether a file is only the start of one of the pictures that `redraw` yields with their
         digests, as after a power cut. Finishing it then loses nothing."""

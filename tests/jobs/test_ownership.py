@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -178,3 +179,39 @@ def test_frames_of_numbered_models_are_named_after_them(series, stem):
         Path(series % n).write_text(TRIANGLE.format(n))
     run(f"render {series}")
     assert list(contents()) == [f"{stem}_0000.png", f"{stem}_0001.png"]
+
+
+@pytest.mark.parametrize("first", ["batch a", "render a/crate.obj"])
+def test_a_batch_spares_the_picture_of_another_model_of_the_same_name(first, caplog):
+    run(f"{first} --buffers")
+    theirs = contents()
+    run("batch b --buffers")
+    ours = contents()
+    assert "other models" in caplog.text
+    Path("b/crate.obj").write_text(TRIANGLE.format(5))
+    run("batch b --buffers")
+    edited = {name for name, data in contents().items() if data != ours[name]}
+    assert edited == ours.keys() - theirs == {"crate.obj.png", "crate.obj.npz"}
+    run("batch b --prune --parts typo")
+    assert contents() == theirs
+
+
+@pytest.mark.parametrize("format", ["png", "webp", "svg"])
+@pytest.mark.parametrize("resume", [False, True])
+def test_a_batch_follows_a_model_that_has_moved(format, resume):
+    options = f"--format {format} --buffers" + " --resume" * resume
+    run(f"batch a {options}")
+    Path("a").rename("moved")
+    assert ("kept 1" in run(f"batch moved {options}").stdout) == resume
+    Path("moved/crate.obj").write_text(TRIANGLE.format(5))
+    assert run(f"batch moved {options}").exit_code == 0
+    assert list(contents()) == ["crate.npz", f"crate.{format}"]
+
+
+@pytest.mark.parametrize("line", ["batch b", "render b/crate.obj"])
+def test_buffers_of_another_model_are_not_replaced(line):
+    run("batch a --buffers")
+    theirs = contents()
+    with suppress(rz.RasterizerError):
+        run(f"{line} --buffers --format jpg")
+    assert contents() == theirs
