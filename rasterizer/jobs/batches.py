@@ -107,7 +107,8 @@ def batch(
             digests = [d if data_sets.is_current(path, d) else None for path, d in pairs]
         return _order(model, digests)
 
-    drawn, kept, failed, stale = 0, 0, {}, {}
+    drawn, kept, failed = 0, 0, {}
+    stale: dict[Path, Stamp] = {}
     with (
         open_manifest(manifest) as note,
         workers.results(recipe.follow, map(order, models, plan), len(models), "model") as results,
