@@ -43,7 +43,16 @@ def project_objects(xml: bytes, source: object) -> dict[str, Element]:
             "%s: its slicer's settings are damaged, so modifiers may show (%s)", source, error
         )
         return {}
-    return {tag.get("id", ""): tag for tag in builder.close().iterfind("object")}
+    objects = builder.close().findall("object")
+    if holed := [tag for tag in objects if any(map(_is_negative, tag.iterfind(".//*")))]:
+        logging.getLogger("rasterizer").warning(
+            "%s: negative volumes are not subtracted, so %r%s is drawn without the holes that "
+            "they make: to see those, export it from the slicer as STL",
+            source,
+            (name_of(holed[0]) or holed[0].get("id", ""))[:80],
+            f", like {len(holed) - 1} more," * (len(holed) > 1),
+        )
+    return {tag.get("id", ""): tag for tag in objects}
 
 
 def name_of(settings: Element | None) -> str:
@@ -99,6 +108,13 @@ def _roles(volumes: list[Element], settings: Element) -> list[Role]:
     ]
     named = sum(printed) > 1 or not name_of(settings)
     return [Role(p, name_of(v) * named) for p, v in zip(printed, volumes, strict=True)]
+
+
+def _is_negative(volume: Element) -> bool:
+    return (
+        volume.get("subtype") == "negative_part"
+        or _values(volume).get("volume_type") == "NegativeVolume"
+    )
 
 
 def _values(tag: Element) -> dict[str, str]:

@@ -20,7 +20,7 @@ def group(*ids):
 
 
 @pytest.mark.parametrize("helper", ["modifier_part", "support_blocker", "negative_part"])
-def test_bambu_studio(tmp_path, helper):
+def test_bambu_studio(tmp_path, helper, caplog):
     kinds = {"left": "normal_part", "zone": helper, "right": "normal_part"}
     parts = "".join(f'<part id="1" subtype="{k}">{notes(name=n)}</part>' for n, k in kinds.items())
     project = f'<config><object id="9">{notes(name="Pair")}{parts}</object></config>'
@@ -28,10 +28,14 @@ def test_bambu_studio(tmp_path, helper):
     mesh = load(tmp_path, "a.3mf", threemf(group(1, 1, 1), '<item objectid="9"/>', files=files))
     assert (mesh.parts, mesh.face_count) == (("Pair", "left", "right"), 12)
     assert mesh.select("right").bounds[:, 0].tolist() == [20, 22]
+    assert ("'Pair' is drawn without the holes" in caplog.text) == (helper == "negative_part")
 
 
-@pytest.mark.parametrize("helper", [{"volume_type": "SupportEnforcer"}, {"modifier": "1"}])
-def test_prusa_slicer(tmp_path, helper):
+@pytest.mark.parametrize(
+    "helper",
+    [{"volume_type": "SupportEnforcer"}, {"volume_type": "NegativeVolume"}, {"modifier": "1"}],
+)
+def test_prusa_slicer(tmp_path, helper, caplog):
     volumes = [
         (0, 1, {"name": "base"}),
         (2, 4, helper | {"name": "zone"}),
@@ -44,6 +48,7 @@ def test_prusa_slicer(tmp_path, helper):
     mesh = load(tmp_path, "a.3mf", threemf(files=[("Metadata/Slic3r_PE_model.config", project)]))
     assert (mesh.parts, mesh.given_from_face.tolist()) == (("Tent", "base", "side"), [0, 1, 5])
     assert mesh.select("base").bounds.tolist() == [[0, 0, 0], [2, 1.5, 0]]
+    assert ("not subtracted" in caplog.text) == ("NegativeVolume" in helper.values())
 
 
 def test_cura(tmp_path):
