@@ -10,6 +10,7 @@ import click
 
 from rasterizer import __version__
 from rasterizer.cli.process import errors_reported, run
+from rasterizer.readers import formats
 
 # Each is the function `command` in the module of that name.
 COMMANDS: tuple[str, ...] = (
@@ -40,6 +41,10 @@ class _Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        if any(format and format.extra == "step" for format in map(formats.of_name, args)):
+            from rasterizer.readers import cad_process
+
+            cad_process.start_early()
         name, command, words = super().resolve_command(ctx, args)
         if os.name == "nt" and command is not None:
             from rasterizer.cli.patterns import expanded

@@ -1,4 +1,7 @@
-"""What the formats of scenes share: copies of pieces of geometry, each put in its place."""
+"""What the formats of scenes share: copies of pieces of geometry, each put in its place.
+
+OpenCascade's process imports this, so it must not import numba.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,8 +14,7 @@ from rasterizer import limits
 from rasterizer.errors import RasterizerError, printable
 from rasterizer.jit.arrays import F64, I32, U8, F64x2, frozen
 from rasterizer.jit.arrays import joined as end_to_end
-from rasterizer.mesh.mesh import Mesh
-from rasterizer.readers.elements import Label, build, checked_indices
+from rasterizer.readers.indices import checked_indices
 
 IDENTITY = frozen(np.identity(4))
 
@@ -71,7 +73,11 @@ def decoding(format: str) -> Iterator[None]:
         raise
     except Exception as error:
         detail = printable(f"{type(error).__name__}: {error}".rstrip(": ").splitlines()[0][:200])
-        raise RasterizerError(f"it is damaged, truncated or not {format} ({detail})") from error
+        raise damaged(format, detail) from error
+
+
+def damaged(format: str, detail: str) -> RasterizerError:
+    return RasterizerError(f"it is damaged, truncated or not {format} ({detail})")
 
 
 def times(left: NDArray[Any], right: F64) -> F64:
@@ -80,36 +86,3 @@ def times(left: NDArray[Any], right: F64) -> F64:
     for k in range(1, right.shape[-2]):
         result += left[..., k : k + 1] * right[..., k : k + 1, :]
     return result
-
-
-def joined(instances: Sequence[Instance], **traits: Any) -> Mesh:
-    """One mesh, with each instance as a part. `traits` are those of `assemble`."""
-    if not (instances := [each for each in instances if each.copies and len(each.geometry.sizes)]):
-        raise RasterizerError("it holds no geometry, so there is nothing to draw")
-    limits.check_instances(sum(each.copies for each in instances))
-    limits.check_counts(
-        sum(each.copies * len(each.geometry.vertices) for each in instances),
-        sum(each.copies * len(each.geometry.indices) for each in instances),
-    )
-    vertices, indices, sizes, kinds, patches, labels = [], [], [], [], [], []
-    vertex = element = patch = 0
-    for instance in instances:
-        (names, geometry, matrix), copies = instance, instance.copies
-        xyz = geometry.vertices
-        if matrix.ndim > 2 or not np.array_equal(matrix, IDENTITY):
-            xyz = times(xyz, matrix[..., :3, :3].swapaxes(-1, -2)) + matrix[..., None, :3, 3]
-        vertices.append(xyz.reshape(-1, 3))
-        firsts = vertex + len(geometry.vertices) * np.arange(copies, dtype=np.int32)
-        indices.append((geometry.indices + firsts[:, None]).ravel())
-        sizes += [geometry.sizes] * copies
-        kinds += [geometry.kinds] * copies
-        for first, more in geometry.pieces:
-            labels.append(Label(element + first, tuple(dict.fromkeys(filter(None, names + more)))))
-        if geometry.patches is not None:
-            patches.append(geometry.patches + np.int32(patch))
-            patch += int(geometry.patches.max(initial=-1)) + 1
-        vertex, element = vertex + len(vertices[-1]), element + copies * len(geometry.sizes)
-    if patches:
-        traits["patches"] = end_to_end(patches)
-    arrays = end_to_end(vertices), end_to_end(indices), end_to_end(sizes), end_to_end(kinds)
-    return build(*arrays, labels=labels, **traits)

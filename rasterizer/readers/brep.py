@@ -18,14 +18,22 @@ from OCP.BRepMesh import BRepMesh_IncrementalMesh
 from OCP.GCPnts import GCPnts_TangentialDeflection
 from OCP.Message import Message, Message_Printer
 from OCP.ShapeUpgrade import ShapeUpgrade_UnifySameDomain
-from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_REVERSED, TopAbs_SHAPE, TopAbs_SOLID
+from OCP.TopAbs import (
+    TopAbs_EDGE,
+    TopAbs_FACE,
+    TopAbs_REVERSED,
+    TopAbs_SHAPE,
+    TopAbs_SOLID,
+    TopAbs_VERTEX,
+)
 from OCP.TopExp import TopExp_Explorer
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Compound
 
 from rasterizer import limits
-from rasterizer.jit.arrays import F64x2, I32x2
+from rasterizer.jit.arrays import I32, F64x2, I32x2
 from rasterizer.readers.assemblies import Geometry, Run, times
+from rasterizer.readers.brep_arrays import arrays_of
 from rasterizer.readers.kinds import FACE, LINE
 
 Shape = Any  # A TopoDS_Shape.
@@ -33,6 +41,7 @@ Shape = Any  # A TopoDS_Shape.
 # As shares of a part's diagonal. The first is 0.4 pixels when that spans 2,000.
 _CHORD_ERROR = 2e-4
 _SEWN_GAP = 2e-5
+_SLACK = 0.05
 _ROUNDING = 2.0**-32
 # The most that a curve turns in one step, in radians, so that small holes are round too.
 _TURN = 0.3
@@ -95,32 +104,27 @@ def matrix_of(location: Any) -> F64x2:
     return np.array([*rows, [0.0, 0.0, 0.0, 1.0]])
 
 
-def tessellate(shape: Shape, source: object) -> Geometry:
-    """The triangles of a shape's faces, and polylines along the edges that bound no face."""
+def tessellate(shape: Shape, source: object, *, parallel: bool = False) -> Geometry:
+    """The triangles of a shape's faces, and polylines along the edges that bound no face.
+
+    parallel: use OpenCascade's pool of threads, which would not survive a fork of the process.
+    """
     shape = BRepBuilderAPI_Copy(shape, True, False).Shape()  # The caller's keeps its own triangles.
-    BRepBndLib.AddOptimal_s(shape, box := Bnd_Box(), False, False)
-    size = math.sqrt(box.SquareExtent()) or 1.0
+    size = _diagonal(shape) or 1.0
     curves = [_polyline(edge, size) for edge in below(shape, TopAbs_EDGE, TopAbs_FACE)]
     shape = _sewn(shape, size)
     faces = faces_of(shape)
     labels = _patches(shape, faces)
-    BRepMesh_IncrementalMesh(shape, size * _CHORD_ERROR, False, _TURN, False)
-
-    points, triangles, count = [np.empty((0, 3))], [np.empty((0, 3), np.int32)], 0
-    for face in faces:
-        nodes, corners = _triangles(face)
-        points.append(nodes)
-        triangles.append(corners + np.int32(count))
-        limits.check_counts(count := count + len(nodes))
-    counts = [len(each) for each in triangles[1:]]
-    if missing := counts.count(0):
+    BRepMesh_IncrementalMesh(shape, size * _CHORD_ERROR, False, _TURN, parallel)
+    points, triangles, counts = _triangles(faces)
+    if missing := np.count_nonzero(counts == 0):
         logging.getLogger("rasterizer").warning(
             "%s: %d of a part's %d faces could not be tessellated (drawing the rest)",
             *(source, missing, len(faces)),
         )
     sizes = np.array([len(curve) for curve in curves], np.int32)
-    runs = Run(np.concatenate(triangles), FACE), Run(count + np.arange(sizes.sum()), LINE, sizes)
-    geometry = Geometry.of(_snapped(np.concatenate(points + curves), size), runs)
+    runs = Run(triangles, FACE), Run(len(points) + np.arange(sizes.sum()), LINE, sizes)
+    geometry = Geometry.of(_snapped(np.concatenate([points, *curves]), size), runs)
     return geometry._replace(patches=np.array(labels, np.int32).repeat(counts))
 
 
@@ -155,18 +159,40 @@ def _patches(shape: Shape, faces: list[Shape]) -> list[int]:
     return [numbers.Add(face if into.IsEmpty() else into.First()) - 1 for face, into in merged]
 
 
-def _triangles(face: Shape) -> tuple[F64x2, I32x2]:
-    """A face's points, and its triangles wound anticlockwise as seen from outside."""
-    found = BRep_Tool.Triangulation_s(face, location := TopLoc_Location())
-    if found is None or not found.NbTriangles():
-        return np.empty((0, 3)), np.empty((0, 3), np.int32)
-    node, triangle = found.Node, found.Triangle
-    points = np.array([node(i).Coord() for i in range(1, found.NbNodes() + 1)])
-    corners = np.array([triangle(i).Get() for i in range(1, found.NbTriangles() + 1)], np.int32)
-    if not location.IsIdentity():
-        matrix = matrix_of(location)
-        points = times(points, matrix[:3, :3].T) + matrix[:3, 3]
-    return points, (corners[:, ::-1] if face.Orientation() == TopAbs_REVERSED else corners) - 1
+def _diagonal(shape: Shape) -> float:
+    """That of a box round the shape, to within about `_SLACK`.
+
+    A face's exact box takes a search, and all of them take as long as tessellating. So they are
+    sought only where a quick box, which is too large, sticks out of what is known.
+    """
+    box = Bnd_Box()
+    for edge in below(shape, TopAbs_EDGE, TopAbs_FACE):
+        BRepBndLib.AddOptimal_s(edge, box, False, False)
+    for vertex in below(shape, TopAbs_VERTEX):
+        box.Add(BRep_Tool.Pnt_s(_as("Vertex", vertex)))
+    for face in below(shape, TopAbs_FACE):
+        BRepBndLib.Add_s(face, quick := Bnd_Box(), False)
+        quick.Add(box)
+        if quick.SquareExtent() > (1 + _SLACK) ** 2 * box.SquareExtent():
+            BRepBndLib.AddOptimal_s(face, box, False, False)
+    return math.sqrt(box.SquareExtent())
+
+
+def _triangles(faces: list[Shape]) -> tuple[F64x2, I32x2, I32]:
+    """The faces' points, their triangles wound anticlockwise from outside, and each one's count."""
+    locations = [TopLoc_Location() for _ in faces]
+    found = list(map(BRep_Tool.Triangulation_s, faces, locations))
+    points, triangles, count = [np.empty((0, 3))], [np.empty((0, 3), np.int32)], 0
+    for face, location, (nodes, corners) in zip(faces, locations, arrays_of(found), strict=True):
+        if not location.IsIdentity():
+            matrix = matrix_of(location)
+            nodes = times(nodes, matrix[:3, :3].T) + matrix[:3, 3]
+        points.append(nodes)
+        corners = corners[:, ::-1] if face.Orientation() == TopAbs_REVERSED else corners
+        triangles.append(corners + np.int32(count - 1))
+        limits.check_counts(count := count + len(nodes))
+    counts = np.array([len(each) for each in triangles[1:]], np.int32)
+    return np.concatenate(points), np.concatenate(triangles), counts
 
 
 def _polyline(edge: Shape, size: float) -> F64x2:

@@ -3,10 +3,9 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from OCP.TCollection import TCollection_ExtendedString
@@ -18,11 +17,9 @@ from OCP.XCAFDoc import XCAFDoc_DocumentTool, XCAFDoc_ShapeTool
 from OCP.XCAFPrs import XCAFPrs_DocumentExplorer
 
 from rasterizer import limits
-from rasterizer.errors import RasterizerError
-from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.units import MILLIMETRES
 from rasterizer.readers import brep
-from rasterizer.readers.assemblies import Geometry, Instance, joined
+from rasterizer.readers.assemblies import Geometry, Instance, damaged
 
 # What OpenCascade and other programs call a shape that nobody named.
 _NO_NAME = re.compile(
@@ -32,31 +29,22 @@ _NO_NAME = re.compile(
 _COPY_NUMBER = re.compile(r"[:.]\d+|-\d+|<\d+>")
 
 
-def parse(reader: Any, pieces: Iterable[bytes], format: str) -> None:
-    """Have a reader parse a copy of the file, as it takes only plain files with plain names."""
-    with TemporaryDirectory() as folder:
-        with (path := Path(folder, "model")).open("wb") as copy:
-            copy.writelines(pieces)
-        if reader.ReadFile(str(path)).name != "IFSelect_RetDone":
-            raise damaged(format, "its syntax is wrong")
+def parse(reader: Any, path: Path, format: str) -> None:
+    if reader.ReadFile(str(path)).name != "IFSelect_RetDone":
+        raise damaged(format, "its syntax is wrong")
 
 
-def damaged(format: str, detail: str) -> RasterizerError:
-    return RasterizerError(f"it is damaged, truncated or not {format} ({detail})")
-
-
-def transfer(reader: Any, session: Any, unit: str, source: object) -> Mesh:
-    """The mesh of what a reader has parsed, in `unit`."""
+def transfer(reader: Any, session: Any, unit: str, source: object) -> list[Instance]:
+    """The parts of what a reader has parsed, in `unit`."""
     with _document() as document:
         reader.SetColorMode(False)
         reader.SetLayerMode(False)
         instances = list(_instances(document, unit, source)) if reader.Transfer(document) else []
-    mesh = joined(instances, up="z", unit=unit)
     if not session.TransferReader().TransientProcess().CheckList(True).IsEmpty(True):
         logging.getLogger("rasterizer").warning(
             "%s: some of its geometry is faulty, and may be missing (drawing the rest)", source
         )
-    return mesh
+    return instances
 
 
 @contextmanager
@@ -71,7 +59,7 @@ def _document() -> Iterator[Any]:
 
 def _instances(document: Any, unit: str, source: object) -> Iterator[Instance]:
     def tessellated(shape: brep.Shape) -> Geometry:
-        geometry = brep.tessellate(shape, source)
+        geometry = brep.tessellate(shape, source, parallel=True)
         return geometry._replace(vertices=geometry.vertices / MILLIMETRES[unit])
 
     known = brep.shape_numbers()

@@ -11,7 +11,7 @@ from rasterizer import limits
 from rasterizer.errors import RasterizerError
 from rasterizer.jit.arrays import I64, F64x2, I32x2
 from rasterizer.readers.assemblies import Geometry, Run
-from rasterizer.readers.elements import checked_indices
+from rasterizer.readers.indices import checked_indices
 from rasterizer.readers.kinds import FACE, LINE, POINTS
 
 _Faces = list[tuple[int, ...]]

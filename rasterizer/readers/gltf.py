@@ -19,9 +19,10 @@ from rasterizer.errors import RasterizerError
 from rasterizer.jit.arrays import F64x2
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.readers import gltf_nodes
-from rasterizer.readers.assemblies import IDENTITY, Geometry, Instance, Run, decoding, joined
+from rasterizer.readers.assemblies import IDENTITY, Geometry, Instance, Run, decoding
 from rasterizer.readers.elements import size_of, strip_triangles, truncated
 from rasterizer.readers.gltf_data import DRACO, MESHOPT, Data, Tree, extension
+from rasterizer.readers.joining import joined
 from rasterizer.readers.kinds import FACE, LINE, POINTS
 from rasterizer.readers.text import quoted
 

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from rasterizer import limits
 from rasterizer.errors import RasterizerError, missing_extra
 from rasterizer.readers import impostors
-from rasterizer.readers.elements import checked_indices, truncated
+from rasterizer.readers.elements import truncated
+from rasterizer.readers.indices import checked_indices
 from rasterizer.readers.sidecars import neighbor
 
 Tree = dict[str, Any]

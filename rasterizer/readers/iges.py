@@ -5,13 +5,9 @@ import re
 from pathlib import Path
 from typing import BinaryIO
 
-from OCP.IGESCAFControl import IGESCAFControl_Reader
-
 from rasterizer.errors import RasterizerError
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.units import unit_of
-from rasterizer.readers import brep, cad
-from rasterizer.readers.assemblies import decoding
+from rasterizer.readers import cad_files
 
 _COLUMNS = 80
 # Each line ends with the letter of its section, and its number there.
@@ -20,12 +16,7 @@ _MARK = re.compile(rb"([SGDPT]) *(\d{1,7})\Z")
 
 def read(file: BinaryIO, path: Path | None) -> Mesh:
     lines = _checked_lines(file.read())
-    with brep.silence(), decoding("IGES"):
-        reader = IGESCAFControl_Reader()
-        reader.SetReadVisible(True)  # Construction geometry is marked as blanked.
-        cad.parse(reader, (line + b"\n" for line in lines), "IGES")
-        unit = unit_of(reader.IGESModel().GlobalSection().UnitValue())
-        return cad.transfer(reader, reader.WS(), unit or "mm", path or "IGES")
+    return cad_files.read("IGES", (line + b"\n" for line in lines), path)
 
 
 def _checked_lines(content: bytes) -> list[bytes]:

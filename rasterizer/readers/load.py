@@ -115,7 +115,7 @@ def _read(file: BinaryIO, path: Path | None, format: Format | None) -> "Mesh":
         try:
             format = format or formats.of_content(text.head(file))
             file.seek(0)
-            mesh: Mesh = _reader(format).read(file, path)
+            mesh = _read_as(format, file, path)
             if not len(mesh.vertices):
                 cause = "every point is NaN" if mesh.numbering.gaps else "there are no vertices"
                 raise RasterizerError(f"{cause}, so there is nothing to draw")
@@ -126,12 +126,13 @@ def _read(file: BinaryIO, path: Path | None, format: Format | None) -> "Mesh":
     return mesh
 
 
-def _reader(format: Format) -> Any:
+def _read_as(format: Format, file: BinaryIO, path: Path | None) -> "Mesh":
     try:
-        return import_module(f"rasterizer.readers.{format.module}")
+        mesh: Mesh = import_module(f"rasterizer.readers.{format.module}").read(file, path)
     except ImportError as error:
         if not format.extra:
             raise
         if isinstance(error, ModuleNotFoundError):
             raise missing_extra(f"reading {format.module.upper()}", format.extra) from None
         raise RasterizerError(f'the "{format.extra}" extra does not load: {error}') from None
+    return mesh

@@ -15,7 +15,8 @@ from rasterizer.jit.arrays import F64, I32, I32x2, joined
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.readers import mtl, obj_scanner, text
 from rasterizer.readers.decimals import powers_of_ten
-from rasterizer.readers.elements import Label, build, line_holding
+from rasterizer.readers.elements import Label, build
+from rasterizer.readers.indices import line_holding
 from rasterizer.readers.obj_ending import Ending
 
 _STATEMENT = re.compile(

@@ -13,8 +13,9 @@ from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.topology import ranges
 from rasterizer.mesh.units import unit_named
 from rasterizer.readers import cells
-from rasterizer.readers.assemblies import Geometry, Instance, Run, joined
+from rasterizer.readers.assemblies import Geometry, Instance, Run
 from rasterizer.readers.elements import strip_triangles
+from rasterizer.readers.joining import joined
 from rasterizer.readers.kinds import FACE, LINE, POINTS
 
 # VTK's cell types: those of any size, then the shapes of the others, of every order.

@@ -15,7 +15,8 @@ from rasterizer.mesh import inputs
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.topology import steps
 from rasterizer.readers import text
-from rasterizer.readers.elements import build, checked_indices, size_of, strip_triangles, truncated
+from rasterizer.readers.elements import build, size_of, strip_triangles, truncated
+from rasterizer.readers.indices import checked_indices
 from rasterizer.readers.kinds import FACE, LINE
 from rasterizer.readers.ply_header import Element, Header, Property, parse_header
 from rasterizer.readers.row_scanner import binary_rows

@@ -13,7 +13,8 @@ from rasterizer.jit.arrays import F64, I32, F64x2, joined
 from rasterizer.mesh.topology import ranges, starts_of
 from rasterizer.readers import text
 from rasterizer.readers.decimals import powers_of_ten
-from rasterizer.readers.elements import NOT_FINITE, checked_indices, line_holding
+from rasterizer.readers.elements import NOT_FINITE
+from rasterizer.readers.indices import checked_indices, line_holding
 from rasterizer.readers.row_scanner import text_rows
 
 

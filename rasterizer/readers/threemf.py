@@ -18,7 +18,8 @@ from rasterizer.jit.arrays import F64x2
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.units import unit_named
 from rasterizer.readers import slicers, threemf_meshes
-from rasterizer.readers.assemblies import IDENTITY, Geometry, Instance, decoding, joined, times
+from rasterizer.readers.assemblies import IDENTITY, Geometry, Instance, decoding, times
+from rasterizer.readers.joining import joined
 
 _ROOT = "3d/3dmodel.model"
 _PATH = "{http://schemas.microsoft.com/3dmanufacturing/production/2015/06}path"

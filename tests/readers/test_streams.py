@@ -59,7 +59,7 @@ def test_only_a_file_on_disk_has_neighbours(tmp_path):
 
 def test_messages(monkeypatch):
     (closed := io.BytesIO()).close()
-    monkeypatch.setitem(sys.modules, "rasterizer.readers.step", None)
+    monkeypatch.setitem(sys.modules, "OCP", None)
     for source, format, message in [
         (io.StringIO("hello"), None, "no known format"),
         (io.StringIO(""), None, "the file is empty"),
