@@ -1,17 +1,30 @@
 """The edges of organic regions: which are real creases, and how the surface lies at each."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
+from rasterizer.curves.smooth.diffusion import diffuse_across
 from rasterizer.curves.smooth.graphs import chains_of, matched, meetings
-from rasterizer.curves.smooth.regions import Regions
-from rasterizer.curves.smooth.vectors import Mask, crosses, diffused, lengths, units
-from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
-from rasterizer.mesh.half_edges import sides_of
-from rasterizer.mesh.shells import edge_keys
+from rasterizer.curves.smooth.regions import Regions, ends_of
+from rasterizer.curves.smooth.vectors import (
+    crosses,
+    following,
+    inner,
+    length,
+    lengths,
+    triple,
+    units,
+)
+from rasterizer.jit.arrays import F64, I32, U8, F32Out, F64x2, I32Out, U8Out, frozen
+from rasterizer.jit.decorators import helper, kernel
+from rasterizer.jit.hashing import slot
+from rasterizer.jit.simd import cast, pack, store
 from rasterizer.mesh.vectors import dots
 from rasterizer.transform import sin_cos
+
+FIRM, PLEAT = 1, 2  # A border or a sharp crease; any other edge between two pleats.
 
 _STRAIGHT = 0.8  # The cosine of the most that a crease turns at a vertex.
 _FEWEST_EDGES, _SHORTEST = 8, 0.12  # Of a crease; the length is a share of the region's scale.
@@ -22,67 +35,116 @@ _BUMPS, _FACETS, _COARSEST = 5.0, 0.6, 0.006
 
 
 class Edges(NamedTuple):
-    """The edges within regions and on their borders, in the order of their `keys`."""
+    """The edges within regions and on their borders. Each goes by the higher of its sides."""
 
-    keys: I64
-    sides: I32  # One side along each.
-    sharp: Mask
-    normals: F64x2  # Of each triangle, smoothed. Shorter than 1 where the surface turns fast.
-    grains: F64  # For each triangle, the size of what sampling and noise alone could draw there.
+    points: F64x2
+    corners: I32
+    twins: I32
+    table: I32Out  # A hash table of the edges, by their vertices.
+    marks: U8Out  # For each side.
+    # Four numbers for each triangle. Three are its normal, smoothed, which is shorter than 1 where
+    # the surface turns fast. Its *grain* is the size of what sampling and noise alone could draw.
+    traits: F32Out
     scale: float  # Of the largest region.
-
-    def places(self, pairs: I32x2) -> I64:
-        """Where each pair of vertices is among the edges, or -1."""
-        wanted = edge_keys(pairs)
-        places = np.minimum(np.searchsorted(self.keys, wanted), len(self.keys) - 1)
-        return np.where(self.keys[places] == wanted, places, -1)
 
 
 def edges_of(regions: Regions, crease_angle: float) -> Edges:
-    tails, heads = sides_of(regions.triangles)
-    first = (regions.twins < np.arange(len(tails))) & ~regions.hems
-    sides = np.flatnonzero(first).astype(np.int32)
-    keys = edge_keys(np.stack([tails[sides], heads[sides]], axis=1))
-    order = np.argsort(keys, kind="stable")
-    keys, sides = keys[order], sides[order]
+    twins, chord = regions.twins, 2 * sin_cos(crease_angle / 2)[0]
+    net = frozen(regions.points.view()), frozen(regions.triangles.ravel()), frozen(twins.view())
+    table = np.full(len(twins) + np.count_nonzero(twins < 0) + 1, -1, np.int32)
+    marks, traits = (twins < 0).view(np.uint8), np.empty((len(twins) // 3, 4), np.float32)
+    edges = Edges(*net, table, marks, traits.reshape(-1), float(regions.scales.max()))
+    folds, hems = np.empty(len(twins) // 2 + 1, np.int32), regions.hems.view(np.uint8)
+    sharp = _creases(regions, folds[: _index(edges, hems, regions.normals, chord, folds)], chord)
+    marks[sharp] = marks[twins[sharp]] = FIRM
+    pleats = (3 * np.flatnonzero(regions.pleated)[:, None] + np.arange(3)).ravel()
+    marks[pleats[(marks[pleats] == 0) & regions.pleated[twins[pleats] // 3]]] = PLEAT
 
-    inner = regions.twins[sides] >= 0
-    own, other = sides[inner], regions.twins[sides[inner]]
-    pairs, links = np.stack([tails[own], heads[own]], 1), np.stack([own // 3, other // 3], 1)
-    ways = regions.points.take(heads[own], axis=0) - regions.points.take(tails[own], axis=0)
-    sharp = np.zeros(len(sides), np.bool_)
-    sharp[inner] = _creases(regions, own, pairs, ways, crease_angle)
-
-    # Normals that are weighted by area, and flow most across long edges, cancel a zigzag exactly.
-    weights, areas = lengths(ways) * ~sharp[inner], lengths(regions.normals)
-    mixed = diffused(np.column_stack([regions.normals, areas]), links, weights, _STEPS)
-    normals = mixed[:, :3] / (mixed[:, 3:] + 1e-300)
-    # Noise folds a surface both ways at once, which a smooth one does only a little.
-    apexes = regions.points.take(
-        regions.triangles.take(other - other % 3 + (other + 2) % 3), axis=0
-    )
-    apexes -= regions.points.take(pairs[:, 0], axis=0)
-    rises = dots(apexes, units(regions.normals).take(links[:, 0], axis=0)) * ~sharp[inner]
-    folds = [
-        np.bincount(links.ravel(), np.maximum(r, 0).repeat(2), len(areas)) for r in (rises, -rises)
-    ]
-    facets = _FACETS * np.minimum(np.sqrt(areas), _COARSEST * regions.scales)
-    up, down, facets = diffused(np.column_stack([*folds, facets]), links, weights, _STEPS // 2).T
-    grains = _BUMPS * np.minimum(up, down) / 3 + facets
-    return Edges(keys, sides, sharp, normals, grains, float(regions.scales.max()))
+    shares, bumps = np.empty(len(twins), np.float32), np.empty_like(traits)
+    _weigh(edges, regions.normals, regions.areas, regions.scales, shares, bumps.reshape(-1))
+    diffuse_across(twins, shares, traits, _STEPS)
+    diffuse_across(twins, shares, bumps, _STEPS // 2)
+    areas, (up, down, facets, _) = traits[:, 3] + np.float32(1e-37), bumps.T
+    for k in range(3):
+        traits[:, k] /= areas
+    traits[:, 3] = np.float32(_BUMPS / 3) * np.minimum(up, down) + facets
+    return edges
 
 
-def _creases(regions: Regions, sides: I32, pairs: I32x2, ways: F64x2, angle: float) -> Mask:
+@helper
+def side_between(edges: Edges, a: int, b: int) -> int:
+    """The edge between two vertices, or -1."""
+    corners, table = edges.corners, edges.table
+    at = _home(table, a, b)
+    while table[at] >= 0:
+        tail, head = corners[table[at]], corners[following(table[at])]
+        if (min(tail, head) == min(a, b)) & (max(tail, head) == max(a, b)):
+            break
+        at = (at or len(table)) - 1
+    return int(np.int64(table[at]))
+
+
+@helper
+def _home(table: I32, a: int, b: int) -> int:
+    return slot(int(min(a, b)), int(max(a, b)), len(table))
+
+
+@kernel
+def _index(edges: Edges, hems: U8, normals: F64x2, chord: float, folds: I32Out) -> int:
+    """Fill in the table, and list and count the edges at which the normal changes by a chord."""
+    corners, table, count = edges.corners, edges.table, 0
+    for side in range(len(corners)):
+        twin = edges.twins[side]
+        if twin < side and not hems[side]:
+            at = _home(table, corners[side], corners[following(side)])
+            while table[at] >= 0:
+                at = (at or len(table)) - 1
+            gap = triple(normals, side // 3) - triple(normals, max(twin, 0) // 3)
+            table[at] = folds[count] = side
+            count += int((twin >= 0) & (inner(gap, gap) > chord * chord))
+    return count
+
+
+@kernel
+def _weigh(
+    edges: Edges, normals: F64x2, areas: F64, scales: F64, shares: F32Out, bumps: F32Out
+) -> None:
+    """Set out what is to be smoothed, and each side's share in that.
+
+    Normals that are weighted by area, and flow most across long edges, cancel a zigzag exactly.
+    Noise folds a surface both up and down at once, which a smooth one does only a little.
+    """
+    points, corners = edges.points, edges.corners
+    for t in range(len(areas)):
+        up = down = total = 0.0
+        for side in range(3 * t, 3 * t + 3):
+            shares[side], twin = 0.0, int(edges.twins[side])
+            if edges.marks[side] != FIRM:
+                own, other = max(side, twin), min(side, twin)
+                tail = triple(points, corners[own])
+                apex = triple(points, corners[following(following(other))])
+                rise = inner(apex - tail, triple(normals, own // 3))
+                shares[side] = width = length(triple(points, corners[other]) - tail)
+                up, down, total = up + max(rise, 0.0), down - min(rise, 0.0), total + width
+        for side in range(3 * t, 3 * t + 3):
+            shares[side] = np.float64(shares[side]) * (0.5 / (total + 1e-300))
+        normal = triple(normals, t)
+        weighted = pack(normal[0], normal[1], normal[2], 1.0) * areas[t]
+        facet = _FACETS * min(math.sqrt(2 * areas[t]), _COARSEST * scales[t])
+        store(edges.traits, 4 * t, cast(weighted, np.float32))
+        store(bumps, 4 * t, cast(pack(up, down, facet, 0.0), np.float32))
+
+
+def _creases(regions: Regions, folds: I32, chord: float) -> I32:
     """The folds that the folds beside them do not undo, and that go on for some way."""
-    chord, normals = 2 * sin_cos(angle / 2)[0], units(regions.normals)
-    gaps = normals.take(sides // 3, axis=0) - normals.take(regions.twins[sides] // 3, axis=0)
-    found = np.flatnonzero(dots(gaps, gaps) > chord * chord)
-    own, other = sides[found], regions.twins[sides[found]]
-    left, right = _flank(regions, own), _flank(regions, other)
-    convex = dots(crosses(normals[own // 3], normals[other // 3]), ways[found]) > 0
-    alike = (dots(crosses(left, right), ways[found]) > 0) == convex
-    real = alike & (lengths(left - right) > chord)
-    found, convex = found[real], convex[real]
+    twins, pairs = regions.twins[folds], ends_of(regions.triangles, folds)
+    ways = regions.points.take(pairs[:, 1], axis=0) - regions.points.take(pairs[:, 0], axis=0)
+    left, right = _flank(regions, folds), _flank(regions, twins)
+    near, far = (regions.normals.take(sides // 3, axis=0) for sides in (folds, twins))
+    convex = dots(crosses(near, far), ways) > 0
+    alike = (dots(crosses(left, right), ways) > 0) == convex
+    found = np.flatnonzero(alike & (lengths(left - right) > chord))
+    convex = convex[found]
 
     a, b = meetings(pairs[found].ravel())
     outward = units(ways[found]).repeat(2, axis=0)
@@ -91,19 +153,20 @@ def _creases(regions: Regions, sides: I32, pairs: I32x2, ways: F64x2, angle: flo
     offered = (straightness > _STRAIGHT) & (convex[a >> 1] == convex[b >> 1])
     chains = chains_of(matched(len(outward), a[offered], b[offered], straightness[offered]))
     found = found[chains.entries >> 1]
-    long = chains.totals(lengths(ways[found])) > _SHORTEST * regions.scales[sides[found] // 3]
-    sharp = np.zeros(len(sides), np.bool_)
-    sharp[found] = long & (chains.totals(np.ones(len(found))) >= _FEWEST_EDGES)
-    return sharp
+    long = chains.totals(lengths(ways[found])) > _SHORTEST * regions.scales[folds[found] // 3]
+    return folds[found].compress(long & (chains.totals(np.ones(len(found))) >= _FEWEST_EDGES))
 
 
 def _flank(regions: Regions, sides: I32) -> F64x2:
     """The normal on one side of an edge: its triangle's, and those of the triangles beyond."""
-    triangles = sides // 3
-    total, corners = np.zeros((len(sides), 3)), regions.triangles.reshape(-1)
+
+    def weighted(triangles: I32) -> F64x2:
+        return regions.normals.take(triangles, axis=0) * regions.areas[triangles, None]
+
+    triangles, total = sides // 3, np.zeros((len(sides), 3))
     for turn in (1, 2):
-        side, following = (3 * triangles + (sides + k) % 3 for k in (turn, turn + 1))
-        width = lengths(regions.points[corners[following]] - regions.points[corners[side]])
+        side = 3 * triangles + (sides + turn) % 3
+        tails, heads = regions.points.take(ends_of(regions.triangles, side).T, axis=0)
         beyond = np.where(regions.twins[side] < 0, triangles, regions.twins[side] // 3)
-        total += (regions.normals[triangles] + regions.normals[beyond]) * width[:, None]
+        total += (weighted(triangles) + weighted(beyond)) * lengths(heads - tails)[:, None]
     return units(total)

@@ -4,69 +4,84 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.curves.smooth.vectors import Mask, crosses, lengths
-from rasterizer.jit.arrays import F64, I32, U8, F64x2, I32x2
-from rasterizer.mesh.topology import steps
+from rasterizer.curves.smooth.vectors import Mask, inner, length, outer, triple
+from rasterizer.jit.arrays import F64, I32, U8, F64Out, F64x2, F64x2Out, I32x2, U8Out
+from rasterizer.jit.decorators import kernel
+from rasterizer.jit.simd import bits, pack, store
 from rasterizer.mesh.vectors import dots
 
-# Bends are chords between unit normals: about the angle in radians.
-_FLAT, _BENT, _PLEAT, _STEEP = 2e-4, 0.05, 0.25, 0.52
+# A side has a bit for each bend that it exceeds. Those are chords between unit normals: about the
+# angle in radians. It has another bit if its twin is wound the other way.
+_CURVED, BENT, _FOLDED, _STEEP, OPPOSED = 1, 2, 4, 8, 16
+_CHORDS = 2e-4, 0.05, 0.25, 0.52
 _SLIVER = 5  # A triangle's length over its height.
 _STRIP = 0.1  # Of the square root of the area. Half a flat quad that is longer is on a CAD face.
-_BLOCK = 1 << 13  # Triangles whose arrays stay in the cache.
 
 
 class Facets(NamedTuple):
-    normals: F64x2  # As long as twice the area.
+    normals: F64x2
     areas: F64
     longest: F64  # The square of its longest side.
-    bent: Mask  # For each side.
+    bends: U8  # For each side.
     halves: Mask  # Half of a flat quad.
     curved: Mask  # On no plane, cylinder or cone of a CAD model.
-    steep: F64  # The share of its sides that bend much.
+    steep: U8  # How many of its sides bend much.
     pleated: Mask  # A sliver between a convex fold and a concave one.
 
 
-def facets_of(points: F64x2, triangles: I32x2, twins: I32, opposed: Mask) -> Facets:
-    """`opposed` marks the sides whose twins are wound the other way."""
+def facets_of(points: F64x2, triangles: I32x2, twins: I32) -> Facets:
     count = len(triangles)
-    normals, longest, shortest = np.empty((count, 3)), np.empty(count), np.empty(count, np.int8)
-    blocks = [slice(*block) for block in steps(count, _BLOCK)]
-    for block in blocks:
-        a, b, c = (points.take(corners, axis=0) for corners in triangles[block].T)
-        ways = b - a, c - b, a - c
-        f, g, h = (dots(way, way) for way in ways)
-        normals[block], longest[block] = crosses(ways[0], ways[1]), np.maximum(f, np.maximum(g, h))
-        shortest[block] = np.where(f <= np.minimum(g, h), 0, 1 + (h < g))
-    areas = lengths(normals) / 2
-    units = normals / (2 * areas + 1e-300)[:, None]
-    cosines = np.empty(3 * count)
-    for block in blocks:
-        sides = slice(3 * block.start, 3 * block.stop)
-        others = units.take(twins[sides] // 3, axis=0).reshape(-1, 3, 3)
-        cosines[sides] = dots(units[block, None], others).ravel()
-    cosines[opposed] *= -1
+    normals, (areas, longest) = np.empty((count, 3)), np.empty((2, count))
+    bends = np.empty(3 * count, np.uint8)
+    area = _measure(points, triangles.reshape(-1), twins, normals, areas, longest, bends)
+    flats = _per_triangle(flat := (bends & _CURVED) == 0)
+    halves, sides = np.zeros(count, np.bool_), np.flatnonzero(flat & (flats == 1).repeat(3))
+    halves[sides // 3] = flats[twins[sides] // 3] == 1
+    curved = (flats == 0) | halves & (longest < _STRIP * _STRIP * area)
 
-    def bends(chord: float) -> Mask:
-        return (cosines < 1 - chord * chord / 2) & (twins >= 0)
-
-    flat = ~bends(_FLAT) & (twins >= 0)
-    flats = _per_triangle(flat)
-    halves = (flats == 1) & (_per_triangle(flat & (flats == 1).repeat(3)[twins]) == 1)
-    curved = (flats == 0) | halves & (longest < _STRIP * _STRIP * np.cumsum(areas)[-1])
-
-    pleated, folded = (flats == 0) & (longest > 2 * _SLIVER * areas), bends(_PLEAT)
-    slivers, convex = np.flatnonzero(pleated), []
-    for turn in (1, 2):  # Its two longer sides.
-        long = 3 * slivers + (shortest[slivers] + turn) % 3
-        beyond = triangles.take(twins[long] // 3 * 3 + (twins[long] + 2) % 3)
-        convex.append(dots(points[beyond] - points[triangles.take(long)], normals[slivers]) < 0)
-        pleated[slivers] &= folded[long]
-    pleated[slivers] &= convex[0] != convex[1]
-    steep = _per_triangle(bends(_STEEP)) / 3
-    return Facets(normals, areas, longest, bends(_BENT), halves, curved, steep, pleated)
+    folded, pleated = (bends & _FOLDED) > 0, np.zeros(count, np.bool_)
+    slivers = np.flatnonzero((flats == 0) & (_per_triangle(folded) > 1))
+    slivers = slivers[longest[slivers] > 2 * _SLIVER * areas[slivers]]
+    corners = points[triangles[slivers]]
+    ways = np.roll(corners, -1, axis=1) - corners
+    long = 3 * slivers + (dots(ways, ways).argmin(axis=1) + np.array([[1], [2]])) % 3
+    beyond = triangles.take(twins[long] // 3 * 3 + (twins[long] + 2) % 3)
+    convex = dots(points[beyond] - points[triangles.take(long)], normals[slivers]) < 0
+    pleated[slivers] = folded[long].all(axis=0) & (convex[0] != convex[1])
+    steep = _per_triangle((bends & _STEEP) > 0)
+    return Facets(normals, areas, longest, bends, halves, curved, steep, pleated)
 
 
 def _per_triangle(sides: Mask) -> U8:
     counts = sides.view(np.uint8)
     return counts[::3] + counts[1::3] + counts[2::3]
+
+
+@kernel
+def _measure(
+    points: F64x2,
+    corners: I32,
+    twins: I32,
+    normals: F64x2Out,
+    areas: F64Out,
+    longest: F64Out,
+    bends: U8Out,
+) -> float:
+    """Gives the whole area. A border counts as curved, and no more."""
+    total, chords = 0.0, pack(_CHORDS[0], _CHORDS[1], _CHORDS[2], _CHORDS[3])
+    for t in range(len(areas)):
+        a, b = triple(points, corners[3 * t]), triple(points, corners[3 * t + 1])
+        c = triple(points, corners[3 * t + 2])
+        normal = outer(b - a, c - b)
+        size = length(normal)
+        store(normals, 3 * t, normal / size)
+        areas[t], total = size / 2, total + size / 2
+        longest[t] = max(inner(b - a, b - a), inner(c - b, c - b), inner(a - c, a - c))
+    for side in range(len(twins)):
+        bends[side], twin = _CURVED, twins[side]
+        if twin >= 0:
+            cosine = inner(triple(normals, side // 3), triple(normals, twin // 3))
+            opposed = corners[side] == corners[twin]
+            exceeded = 1 - chords * chords / 2 > (-cosine if opposed else cosine)
+            bends[side] = bits(exceeded) + OPPOSED * opposed
+    return total

@@ -3,55 +3,58 @@
 End e is `pairs[e // 2, e % 2]`, so the other end of its segment is e ^ 1.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rasterizer.curves.smooth.vectors import Mask
-from rasterizer.jit.arrays import F64, I64, I64Out
+from rasterizer.jit.arrays import F64, I32, I64, I64Out
 from rasterizer.jit.decorators import kernel
 
 
 class Chains(NamedTuple):
-    """Segments in order along their chains: the end by which each is entered, and its chain."""
+    """Segments in order along their chains, each as the end by which it is entered.
+
+    Chain c is those from `starts[c]` up to `starts[c + 1]`.
+    """
 
     entries: I64
-    labels: I64
+    starts: I64
 
     @property
-    def starts(self) -> I64:
-        """Where each chain starts, and the last one ends."""
-        return np.searchsorted(self.labels, np.arange(self.labels.max(initial=-1) + 2))
+    def labels(self) -> I64:
+        """The chain at each place in the order."""
+        return np.arange(len(self.starts) - 1).repeat(np.diff(self.starts))
 
     def totals(self, values: F64 | Mask) -> F64:
         """For each place in the order, the sum of these values over its whole chain."""
-        return np.asarray(np.bincount(self.labels, values)[self.labels], np.float64)
+        labels = self.labels
+        return np.asarray(np.bincount(labels, values)[labels], np.float64)
 
 
 def chains_of(partners: I64) -> Chains:
     """End e is joined to `partners[e]`, or is -1. Chains start at even ends if they can."""
-    entries, labels = np.empty(len(partners) // 2, np.int64), np.empty(len(partners) // 2, np.int64)
-    _follow(partners.astype(np.int64), entries, labels)
-    return Chains(entries, labels)
+    count = len(partners) // 2
+    entries, starts = np.empty(count, np.int64), np.empty(count + 1, np.int64)
+    return Chains(entries, starts[: _follow(partners.astype(np.int64), entries, starts) + 1])
 
 
 @kernel
-def _follow(partners: I64Out, entries: I64Out, labels: I64Out) -> None:
+def _follow(partners: I64Out, entries: I64Out, starts: I64Out) -> int:
     done, count, chain = -2, 0, 0
     for sweep in range(3):  # From free even ends, from free odd ends, and then round the loops.
         for end in range(sweep & 1, len(partners), 2):
             if partners[end] == -1 or (sweep == 2 and partners[end] != done):
-                at = end
+                at, starts[chain], chain = end, count, chain + 1
                 while at >= 0 and partners[at] != done:
-                    entries[count], labels[count] = at, chain
-                    onward = partners[at ^ 1]
+                    entries[count], onward = at, partners[at ^ 1]
                     partners[at] = partners[at ^ 1] = done
                     at, count = onward, count + 1
-                chain += 1
+    starts[chain] = count
+    return chain
 
 
-def meetings(nodes: NDArray[Any], most: int = 6) -> tuple[I64, I64]:
+def meetings(nodes: I32, most: int = 6) -> tuple[I64, I64]:
     """The pairs of ends that are at the same node. Each is paired with at most so many more."""
     order = np.argsort(nodes, kind="stable")
     ordered = nodes[order]

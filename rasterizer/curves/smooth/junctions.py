@@ -1,6 +1,7 @@
-"""Where the tips of directed strokes, and other spots, touch strokes.
+"""Where the tips of outer strokes, and the ends of fixed spans, touch outer strokes.
 
-Tip 2s is the start of stroke s, and tip 2s + 1 its end.
+Tip 2s is the start of stroke s, and tip 2s + 1 its end. Where the lines of a CAD face meet an
+outline they may take it over, so each such point stands in for two tips: -2 and -1.
 """
 
 import math
@@ -8,129 +9,122 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.curves.smooth.strokes import Strokes, distinct
-from rasterizer.curves.smooth.vectors import Mask
-from rasterizer.jit.arrays import F64, I32, I64, F64Out, F64x2, F64x2Out, I32Out, I64Out
+from rasterizer.curves.smooth.roles import FIXED, OUTER, Roles
+from rasterizer.curves.smooth.strokes import Strokes
+from rasterizer.jit.arrays import I32, I64, F64Out, I32Out, I64Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.hashing import slot
+from rasterizer.jit.simd import load, vmax, vmin
 
 # In pixels. Visibility joins stretches of a tenth of a pixel to their neighbours.
 _TOUCHING, _LARGEST_CELL = 0.15, 4.0
-_CROWD = 64  # The most spots that are tried in a cell.
-_MOST = 4  # A spot touches only so many of the nearest strokes.
+_CROWD = 64  # The most tips that are tried in a cell.
+_MOST = 4  # A tip touches only so many of the nearest strokes.
 
 
-class _Course(NamedTuple):
-    """`Strokes`, for a kernel."""
-
-    ends: F64x2Out
-    distances: F64Out
-    labels: I64Out
-    starts: I64Out
-
-
-def junctions(pieces: Strokes, objects: I32) -> tuple[I64, F64, F64]:
+class Junctions(NamedTuple):
     """Tips, the place where each touches a stroke that it could go on into, and the gap."""
-    rows, tip_ends = pieces.rows, _tip_ends(pieces.starts)
-    spots = pieces.ends.reshape(-1, 4).take(tip_ends, axis=0)
-    tips, spans, shares, gaps = _touching(pieces, spots, tip_ends)
-    own = objects[rows[spans]] == objects[rows[tip_ends[tips] >> 1]]
-    return tips[own], (spans + shares)[own], gaps[own]
+
+    tips: I64Out
+    places: F64Out
+    gaps: F64Out
 
 
-def stopped_at(pieces: Strokes, marked: Mask, spots: F64x2) -> tuple[Strokes, Mask, Mask]:
-    """Strokes broken at the spots, their tips that were `marked`, and those that are at spots."""
-    if not len(spots):
-        return pieces, marked, np.zeros_like(marked)
-    _, spans, shares, _ = _touching(pieces, spots, np.full(len(spots), -1, np.int64))
-    split, stops = pieces.split(spans + shares)
-    ends, rows, starts = split.ends, split.rows, split.starts
-    breaks, labels = np.searchsorted(stops, spans + shares), pieces.labels[spans]
-    flags = np.zeros((2, 2 * len(rows)), np.bool_)
-    flags[0, _tip_ends(starts)] = marked
-    flags[1, 2 * breaks[breaks < starts[labels + 1]]] = True
-    flags[1, 2 * breaks[breaks > starts[labels]] - 1] = True
-    starts = distinct(np.concatenate([starts, breaks]))
-    return Strokes(ends, rows, starts), flags[0, _tip_ends(starts)], flags[1, _tip_ends(starts)]
-
-
-def _tip_ends(starts: I64) -> I64:
-    """Each tip as an end of a span: 2k for the start of span k, and 2k + 1 for its end."""
-    return (2 * starts.repeat(2)[1:-1]) - (np.arange(2 * len(starts) - 2) & 1)
-
-
-def _touching(pieces: Strokes, spots: F64x2, tip_ends: I64) -> tuple[I64, I64, F64, F64]:
-    """Spots, a span that each touches, the share of the way along that, and the gap."""
-    course = _Course(pieces.ends, pieces.distances, pieces.labels, pieces.starts)
-    cell = min(max(course.distances[-1] / len(pieces.rows), 4 * _TOUCHING), _LARGEST_CELL)
-    grid = np.full(4 * len(spots), -1, np.int32), np.empty(len(spots), np.int32)
-    found = np.full((_MOST * len(spots), 3), _TOUCHING)
-    _search(course, spots, tip_ends, cell, *grid, found)
-    spans, shares, gaps = found.take(filled := np.flatnonzero(found[:, 2] < _TOUCHING), axis=0).T
-    return filled // _MOST, spans.astype(np.int64), shares, gaps
+def junctions(pieces: Strokes, roles: Roles, objects: I32) -> Junctions:
+    firsts = pieces.rows[pieces.starts[:-1]]
+    outer = np.flatnonzero(roles.marks[firsts] & OUTER)
+    tips = (2 * outer[:, None] + (0, 1)).ravel()
+    spots = 2 * pieces.starts[(tips + 1) >> 1] - (tips & 1)
+    if len(fixed := np.flatnonzero(roles.roles[pieces.rows] == FIXED)):
+        tips = np.concatenate([tips, np.tile((-2, -1), 2 * len(fixed))])
+        spots = np.concatenate([spots, (2 * fixed[:, None] + (0, 0, 1, 1)).ravel()])
+    cell = min(max(pieces.distances[-1] / len(pieces.rows), 4 * _TOUCHING), _LARGEST_CELL)
+    grid = np.full(4 * len(spots) + 1, -1, np.int32), np.empty(len(spots), np.int32)
+    found = Junctions(
+        np.empty(_MOST * len(tips), np.int64), *np.full((2, _MOST * len(tips)), np.inf)
+    )
+    count = _search(pieces, objects, outer, tips, spots, 1 / cell, *grid, found)
+    return Junctions(found.tips[:count], found.places[:count], found.gaps[:count])
 
 
 @helper
-def _note(
-    course: _Course, spot: int, tip_end: int, span: int, share: float, gap: float, found: F64x2Out
-) -> None:
-    """Keep a touch if the spot could go on there, and it is the nearest on that stroke."""
-    _, distances, labels, starts = course
-    stroke = labels[span]
+def _place(pieces: Strokes, tip: int, stroke: int, span: int, share: float) -> float:
+    """Where a tip that touches a span could go on, or -1."""
+    distances, starts, head = pieces.distances, pieces.starts, tip & 1
     start, stop = starts[stroke], starts[stroke + 1]
     along = distances[span] + (distances[span + 1] - distances[span]) * share
     at_start, at_end = along - distances[start] < _TOUCHING, distances[stop] - along < _TOUCHING
-    if tip_end >= 0:
-        own, head = tip_end >> 1, tip_end & 1
-        if labels[own] == stroke and abs(along - distances[own + head]) < 4 * _TOUCHING:
-            return
-        if (at_end and not at_start) if head else (at_start and not at_end):
-            return
-        at_start = at_start and head == 1
+    if tip >> 1 == stroke and abs(along - distances[stop if head else start]) < 4 * _TOUCHING:
+        return -1.0
+    if at_start if head else at_end:
+        return float(start if head else stop)
+    return -1.0 if at_start or at_end else span + share
+
+
+@helper
+def _note(found: Junctions, spot: int, stroke: int, place: float, gap: float) -> None:
+    """Keep a touch if it is the spot's nearest on that stroke. For now `tips` holds the strokes."""
     row = _MOST * spot
     for other in range(_MOST * spot, _MOST * spot + _MOST):
-        if found[other, 2] < _TOUCHING and start <= found[other, 0] < stop:
+        if found.gaps[other] < _TOUCHING and found.tips[other] == stroke:
             row = other
             break
-        row = other if found[other, 2] > found[row, 2] else row
-    if gap < found[row, 2]:
-        found[row, 0] = start if at_start else stop - 1 if at_end else span
-        found[row, 1], found[row, 2] = 0.0 if at_start else 1.0 if at_end else share, gap
+        row = other if found.gaps[other] > found.gaps[row] else row
+    if gap < found.gaps[row]:
+        found.tips[row], found.places[row], found.gaps[row] = stroke, place, gap
 
 
 @kernel
 def _search(
-    course: _Course,
-    spots: F64x2,
-    tip_ends: I64,
-    cell: float,
+    pieces: Strokes,
+    objects: I32,
+    outer: I64,
+    tips: I64,
+    spots: I64,
+    per_pixel: float,
     latest: I32Out,
     earlier: I32Out,
-    found: F64x2Out,
-) -> None:
-    """Each spot has some rows of `found`, for a span, a share and a gap.
+    found: Junctions,
+) -> int:
+    """Tip `tips[k]` is at end `spots[k]` of the spans. There are so many cells `per_pixel`.
 
     `latest` is a hash table of the last spot in each cell, and `earlier` leads on to the others.
     """
-    ends = course.ends
+    ends, rows, starts = pieces.ends, pieces.rows, pieces.starts
     for spot in range(len(spots)):
-        at = slot(int(spots[spot, 0] / cell), int(spots[spot, 1] / cell), len(latest))
+        p = load(ends, 4 * spots[spot], 2) * per_pixel
+        at = slot(int(p[0]), int(p[1]), len(latest))
         earlier[spot], latest[at] = latest[at], spot
-    for span in range(len(ends)):
-        x, y = ends[span, 0], ends[span, 1]
-        dx, dy = ends[span, 4] - x, ends[span, 5] - y
-        parts, inverse = int(max(abs(dx), abs(dy)) / cell) + 1, 1 / (dx * dx + dy * dy + 1e-300)
-        rx, ry = abs(dx) / (2 * parts) + _TOUCHING, abs(dy) / (2 * parts) + _TOUCHING
-        for part in range(parts):
-            mx, my = x + dx * (part + 0.5) / parts, y + dy * (part + 0.5) / parts
-            for i in range(int((mx - rx) / cell), int((mx + rx) / cell) + 1):
-                for j in range(int((my - ry) / cell), int((my + ry) / cell) + 1):
-                    near, tried = int(latest[slot(i, j, len(latest))]), 0
-                    while near >= 0 and tried < _CROWD:
-                        px, py = spots[near, 0] - x, spots[near, 1] - y
-                        share = min(max((px * dx + py * dy) * inverse, 0.0), 1.0)
-                        px, py = px - share * dx, py - share * dy
-                        if px * px + py * py < _TOUCHING * _TOUCHING:
-                            gap = math.sqrt(px * px + py * py)
-                            _note(course, near, tip_ends[near], span, share, gap, found)
-                        near, tried = int(earlier[near]), tried + 1
+    for stroke in outer:
+        for span in range(starts[stroke], starts[stroke + 1]):
+            p = load(ends, 8 * span, 2)
+            way = load(ends, 8 * span + 4, 2) - p
+            parts = int(max(abs(way[0]), abs(way[1])) * per_pixel) + 1
+            inverse, step = 1 / (way[0] * way[0] + way[1] * way[1] + 1e-300), way / float(parts)
+            for part in range(parts):
+                a = p + step * float(part)
+                low = (vmin(a, a + step) - _TOUCHING) * per_pixel
+                high = (vmax(a, a + step) + _TOUCHING) * per_pixel
+                for i in range(int(low[0]), int(high[0]) + 1):
+                    for j in range(int(low[1]), int(high[1]) + 1):
+                        near, tried = int(latest[slot(i, j, len(latest))]), 0
+                        while near >= 0 and tried < _CROWD:
+                            off = load(ends, 4 * spots[near], 2) - p
+                            share = (off[0] * way[0] + off[1] * way[1]) * inverse
+                            share = min(max(share, 0.0), 1.0)
+                            off = off - way * share
+                            square = off[0] * off[0] + off[1] * off[1]
+                            if square < _TOUCHING * _TOUCHING:
+                                place = _place(pieces, tips[near], stroke, span, share)
+                                if place >= 0:
+                                    _note(found, near, stroke, place, math.sqrt(square))
+                            near, tried = int(earlier[near]), tried + 1
+    count = 0
+    for row in range(len(found.gaps)):
+        tip, gap = tips[row // _MOST], found.gaps[row]
+        if gap < _TOUCHING and (
+            tip < 0 or objects[rows[starts[found.tips[row]]]] == objects[rows[starts[tip >> 1]]]
+        ):
+            found.tips[count], found.places[count], found.gaps[count] = tip, found.places[row], gap
+            count += 1
+    return count

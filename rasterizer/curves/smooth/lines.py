@@ -1,22 +1,27 @@
 """Choosing the lines of organic regions, before visibility is known."""
 
+import math
+
 import numpy as np
 
 from rasterizer.curves.instances import Instances
 from rasterizer.curves.segments import Kind, Segments
-from rasterizer.curves.smooth.edges import Edges, edges_of
+from rasterizer.curves.smooth.diffusion import diffused
+from rasterizer.curves.smooth.edges import FIRM, Edges, edges_of, side_between
 from rasterizer.curves.smooth.proxy import Proxy, crossings, proxy_of
-from rasterizer.curves.smooth.regions import Regions, regions_of
+from rasterizer.curves.smooth.regions import Regions, ends_of, regions_of
 from rasterizer.curves.smooth.ridges import Ridges, ridges_of
-from rasterizer.curves.smooth.vectors import diffused, units
+from rasterizer.curves.smooth.vectors import inner, length, lengths, units
 from rasterizer.curves.wireframe import FloatingPoints
-from rasterizer.jit.arrays import F64, I32, F64x2, I32x2, joined
+from rasterizer.jit.arrays import F64, I32, U8, F64x2, F64x2Out, I32Out, I32x2, I64Out, joined
+from rasterizer.jit.decorators import helper, kernel
+from rasterizer.jit.simd import Simd, load, shuffled, store
 from rasterizer.mesh.derived import derived
-from rasterizer.mesh.half_edges import sides_of
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shells import edge_keys
 from rasterizer.mesh.vectors import dots
 
+_CREASE, _TANGENT = int(Kind.CREASE), int(Kind.TANGENT)
 _USUAL_ANGLE = 30.0
 # A ridge ends where the cosine between its normal and the view falls to this, as from there on it
 # would only double a silhouette.
@@ -50,21 +55,35 @@ def _ridges(mesh: Mesh, crease_angle: float) -> Ridges:
     return ridges_of(_proxy(mesh, crease_angle), max(odds, 0.1))
 
 
-def rays_to(eye: F64, regions: Regions, points: F64x2) -> F64x2:
-    """Unit vectors from some of the regions' points toward a homogeneous eye, or one each."""
-    w = eye[..., 3:]
-    rays = (eye[..., :3] - w * regions.centre) / regions.size - w * points
-    return units(rays / (abs(rays).max(initial=0.0) + 1e-300))
+def eyes_of(instances: Instances) -> F64x2:
+    """The homogeneous eyes in the regions' coordinates, scaled so that no product overflows."""
+    regions, eyes = organic_regions(instances.mesh), instances.eyes.copy()
+    eyes[:, :3] = (eyes[:, :3] - eyes[:, 3:] * regions.centre) / regions.size
+    return np.asarray(eyes / (abs(eyes).max(axis=1, keepdims=True) + 1e-300))
+
+
+@helper
+def ray_to(eye: Simd, point: Simd) -> Simd:
+    """The unit vector from a point toward a homogeneous eye."""
+    ray = shuffled(eye, 0, 1, 2) - point * eye[3]
+    return ray / length(ray)
 
 
 def without_stubble(found: Segments, mesh: Mesh, crease_angle: float) -> Segments:
     """Feature edges as `feature_edges` gives them, less the folds that are only sampling."""
-    edges = organic_edges(mesh, crease_angle)
-    folds = np.flatnonzero((found.kinds == Kind.CREASE) | (found.kinds == Kind.TANGENT))
-    places = edges.places(found.pairs.take(folds, axis=0) % np.int32(len(mesh.vertices)))
-    kept = np.ones(len(found.pairs), np.bool_)
-    kept[folds] = (places < 0) | edges.sharp[places]
-    return found.taken(np.flatnonzero(kept))
+    kept, kinds = np.empty(len(found.pairs), np.int64), np.ascontiguousarray(found.kinds)
+    return found.taken(kept[: _shave(organic_edges(mesh, crease_angle), found.pairs, kinds, kept)])
+
+
+@kernel
+def _shave(edges: Edges, pairs: I32x2, kinds: U8, kept: I64Out) -> int:
+    count, vertices = 0, len(edges.points)
+    for k in range(len(pairs)):
+        side, kept[count] = -1, k
+        if kinds[k] == _CREASE or kinds[k] == _TANGENT:
+            side = side_between(edges, pairs[k, 0] % vertices, pairs[k, 1] % vertices)
+        count += int(side < 0 or (edges.marks[side] == FIRM and edges.twins[side] >= 0))
+    return count
 
 
 def rim_lines(found: Segments, instances: Instances) -> Segments:
@@ -78,24 +97,38 @@ def rim_lines(found: Segments, instances: Instances) -> Segments:
 
 def ridge_lines(instances: Instances, crease_angle: float) -> Segments:
     """Ridges and valleys, on the side of the surface that each instance turns to the eye."""
-    regions = organic_regions(instances.mesh)
-    points, normals, lifts, pairs, faces = _ridges(instances.mesh, crease_angle)
+    ridges = _ridges(instances.mesh, crease_angle)
+    numbers = np.arange(len(ridges.ends), dtype=np.int32).reshape(-1, 2)
 
     def seen_from(eye: F64) -> _Shape:
-        facing = dots(normals, rays_to(eye, regions, points))
-        lifted = points + normals * np.copysign(lifts, facing)[:, None]
-        margins, (a, b) = abs(facing) - _GRAZING, facing.take(pairs.T)
-        kept = np.flatnonzero((np.maximum(abs(a), abs(b)) > _GRAZING) & (a * b > 0))
-        numbers = pairs.take(kept, axis=0).ravel()
-        # The end of a line slides along it as the view turns, and does not jump by a segment.
-        ends = np.flatnonzero(margins[numbers] < 0)
-        outer, inner = numbers[ends], numbers[ends ^ 1]
-        shares = margins[inner] / (margins[inner] - margins[outer])
-        cuts = lifted[inner] + (lifted[outer] - lifted[inner]) * shares[:, None]
-        numbers[ends] = len(points) + np.arange(len(ends))
-        return np.vstack([lifted, cuts]), numbers.reshape(-1, 2), faces[kept]
+        points, faces = np.empty((len(ridges.ends), 3)), np.empty_like(ridges.faces)
+        count = _lift(*ridges, eye, points, faces)
+        return points[: 2 * count], numbers[:count], faces[:count]
 
-    return _placed(instances, Kind.CREASE, [*map(seen_from, instances.eyes)])
+    return _placed(instances, Kind.CREASE, [*map(seen_from, eyes_of(instances))])
+
+
+@helper
+def _lifted(ends: F64x2, end: int, eye: F64) -> tuple[Simd, float]:
+    """An end of a ridge's segment, and the cosine between its normal and the view."""
+    point, normal = load(ends, 7 * end, 3), load(ends, 7 * end + 3, 3)
+    facing = inner(normal, ray_to(load(eye, 0, 4), point))
+    return point + normal * math.copysign(ends[end, 6], facing), facing
+
+
+@kernel
+def _lift(ends: F64x2, faces: I32, eye: F64, points: F64x2Out, kept_faces: I32Out) -> int:
+    """Give two points and a face for each segment that the view does not graze, and count those."""
+    count = 0
+    for k in range(len(faces)):
+        (p, a), (q, b) = _lifted(ends, 2 * k, eye), _lifted(ends, 2 * k + 1, eye)
+        if max(abs(a), abs(b)) > _GRAZING and a * b > 0:
+            # The end of a line slides along it as the view turns, and does not jump by a segment.
+            cut = p + (q - p) * ((abs(a) - _GRAZING) / (abs(a) - abs(b) + 1e-300))
+            store(points, 6 * count, cut if abs(a) < _GRAZING else p)
+            store(points, 6 * count + 3, cut if abs(b) < _GRAZING else q)
+            kept_faces[count], count = faces[k], count + 1
+    return count
 
 
 def contour_lines(instances: Instances, crease_angle: float) -> Segments:
@@ -104,23 +137,26 @@ def contour_lines(instances: Instances, crease_angle: float) -> Segments:
     They lie within the mesh's true outline, so they serve only where hidden lines are drawn: there
     the mesh's own silhouette would be seen with all its zigzags.
     """
-    regions, proxy = organic_regions(instances.mesh), _proxy(instances.mesh, crease_angle)
-    tails, heads = sides_of(proxy.triangles)
+    proxy = _proxy(instances.mesh, crease_angle)
+    offsets, margins = dots(proxy.normals, proxy.points), np.ones(len(proxy.points))
 
     def seen_from(eye: F64) -> _Shape:
-        rays = rays_to(eye, regions, proxy.points)
-        front = (facing := dots(proxy.normals, rays)) > 0
-        sides, partners = crossings(proxy, front.take(tails) != front.take(heads))
-        a, b = tails[sides], heads[sides]
-        shares = (facing[a] / (facing[a] - facing[b]))[:, None]
-        points = proxy.points[a] + (proxy.points[b] - proxy.points[a]) * shares
+        heights, signs = dots(proxy.normals, eye) - eye[3] * offsets, np.zeros((len(margins), 3))
+        signs[:, 0] = (heights > 0) - 0.5
+        sides, partners = crossings(proxy, signs, margins)
+        a, b = ends_of(proxy.triangles, sides).T
+        p, q = proxy.points.take(a, axis=0), proxy.points.take(b, axis=0)
+        here, there = (
+            heights[k] / (lengths(eye[:3] - eye[3] * r) + 1e-300) for k, r in ((a, p), (b, q))
+        )
+        points = p + (q - p) * (here / (here - there))[:, None]
         # Brought forward, a contour is not hidden by the bumps of its own surface.
-        points += rays_to(eye, regions, points) * (_FORWARD * proxy.scales[a])[:, None]
+        points += units(eye[:3] - eye[3] * points) * (_FORWARD * proxy.scales[a])[:, None]
         pairs = np.maximum(partners, np.arange(len(sides))).astype(np.int32).reshape(-1, 2)
         fair = diffused(points, pairs, np.ones(len(pairs)), _FAIRING)
         return fair, pairs, proxy.faces[sides[::2] // 3]
 
-    return _placed(instances, Kind.SILHOUETTE, [*map(seen_from, instances.eyes)])
+    return _placed(instances, Kind.SILHOUETTE, [*map(seen_from, eyes_of(instances))])
 
 
 def _placed(instances: Instances, kind: Kind, shapes: list[_Shape]) -> Segments:

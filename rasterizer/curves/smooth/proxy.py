@@ -8,12 +8,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.curves.features import unpacked
-from rasterizer.curves.smooth.edges import Edges
+from rasterizer.curves.smooth.diffusion import diffused
+from rasterizer.curves.smooth.edges import FIRM, Edges
 from rasterizer.curves.smooth.regions import Regions
-from rasterizer.curves.smooth.vectors import Mask, crosses, diffused, sums_by, units
-from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
-from rasterizer.mesh.graphs import components
+from rasterizer.curves.smooth.vectors import Mask, following, inner, triple, units
+from rasterizer.jit.arrays import (
+    F64,
+    I32,
+    I64,
+    F64Out,
+    F64x2,
+    F64x2Out,
+    I32Out,
+    I32x2,
+    I32x2Out,
+    I64Out,
+)
+from rasterizer.jit.decorators import kernel
+from rasterizer.jit.simd import bits, load, pack, store
+from rasterizer.mesh.graphs import unite
 from rasterizer.mesh.half_edges import link_sides, sides_of
 from rasterizer.mesh.vectors import dots
 
@@ -26,7 +39,7 @@ class Proxy(NamedTuple):
     points: F64x2
     triangles: I32x2
     faces: I32  # The mesh's face that each triangle comes from.
-    twins: I32
+    ring: I32  # From `link_sides`.
     links: I32x2  # The edges.
     weights: F64
     steps: int  # How many steps of diffusion smooth over `_BLUR`.
@@ -37,41 +50,97 @@ class Proxy(NamedTuple):
 
 
 def proxy_of(regions: Regions, edges: Edges) -> Proxy:
-    corners, pairs = regions.triangles.reshape(-1), unpacked(edges.keys)
-    scales = np.zeros(len(regions.points))
-    np.maximum.at(scales, corners, regions.scales.repeat(3))
-    used = np.flatnonzero(scales)
-    cells = np.floor(regions.points / np.maximum(scales * _CELL, 1e-12)[:, None])
-    # Only what is connected within a cell merges, so the two sides of a thin wall stay apart.
-    apart = cells.take(pairs[:, 0], axis=0) - cells.take(pairs[:, 1], axis=0)
-    numbers = np.cumsum(scales > 0) - 1
-    members = components(len(used), *numbers[pairs[dots(apart, apart) == 0]].T)
-    clusters, count = members.astype(np.int32)[numbers], int(members.max()) + 1
-    scales = np.bincount(members, scales[used]) / np.bincount(members)
-    points = sums_by(members, regions.points[used], count) / np.bincount(members)[:, None]
+    vertices, corners = regions.points, edges.corners
+    clusters, sums = np.arange(len(vertices), dtype=np.int32), np.zeros((len(vertices), 8))
+    merged, kept = np.empty(len(corners), np.int32), np.empty(len(regions.faces), np.int32)
+    known = edges, regions.normals, regions.areas, regions.scales, np.zeros((len(vertices), 4))
+    count, left = _cluster(*known, clusters, sums, merged, kept)
+    sums, triangles = sums[:count], merged[: 3 * left].reshape(-1, 3).copy()
+    points, scales = sums[:, :3] / sums[:, 7:], sums[:, 3] / sums[:, 7]
 
-    merged = clusters[regions.triangles]
-    kept = (merged != np.roll(merged, 1, axis=1)).all(axis=1)
-    triangles = merged[kept]
-    tails, heads = sides_of(triangles)
-    ring, sides = link_sides(tails, heads, count), np.arange(len(tails))
-    links = np.stack([tails, heads], axis=1)[ring <= sides]
-    ways = points.take(links[:, 0], axis=0) - points.take(links[:, 1], axis=0)
-    squares = dots(ways, ways) / (scales * scales)[links[:, 0]] + _CELL * _CELL
+    ring = link_sides(*sides_of(triangles), count)
+    links, weights = np.empty((len(ring), 2), np.int32), np.empty(len(ring))
+    found = _link(points, scales, triangles.ravel(), ring, links, weights)
+    links, weights = links[:found], weights[:found]
     # A step spreads by a quarter of an edge's squared length, in each direction.
-    steps = 4 * _BLUR * _BLUR / np.median(squares) if len(links) else 0
+    steps = 4 * _BLUR * _BLUR * median(weights) if found else 0
     steps = int(min(max(steps, _FEWEST_STEPS), _MOST_STEPS))
 
-    rough = sums_by(merged.ravel(), regions.normals.repeat(3, axis=0), count)
-    normals = units(diffused(units(rough), links, 1 / squares, steps))
-    reliefs = np.zeros(count)
-    heights = dots(regions.points[used] - points[members], normals[members])
-    np.maximum.at(reliefs, members, abs(heights))
-    creased = np.zeros(count, np.bool_)
-    creased[clusters[pairs[edges.sharp]]] = creased[merged.ravel()[regions.twins < 0]] = True
-    twins = np.where((ring[ring] == sides) & (ring != sides), ring, np.int32(-1))
-    net = points, triangles, regions.faces[kept], twins, links, 1 / squares, steps
-    return Proxy(*net, normals, scales, reliefs, creased)
+    normals = units(diffused(units(sums[:, 4:7]), links, weights, steps))
+    reliefs, creased = np.zeros(count + 1), np.zeros(count, np.bool_)
+    heights = dots(vertices - points.take(clusters, axis=0), normals.take(clusters, axis=0))
+    np.maximum.at(reliefs, clusters, abs(heights))
+    creased[clusters[corners[edges.marks == FIRM]]] = True
+    net = points, triangles, regions.faces[kept[:left]], ring, links, weights, steps
+    return Proxy(*net, normals, scales, reliefs[:count], creased)
+
+
+def median(values: F64) -> float:
+    """The upper one. numpy's own waits to import masked arrays."""
+    return float(np.partition(values, len(values) // 2)[len(values) // 2])
+
+
+@kernel
+def _cluster(
+    edges: Edges,
+    normals: F64x2,
+    areas: F64,
+    scales: F64,
+    cells: F64x2Out,
+    clusters: I32Out,
+    sums: F64x2Out,
+    merged: I32Out,
+    kept: I32Out,
+) -> tuple[int, int]:
+    """Count the clusters, and the triangles that are `kept`, whose corners are then `merged`.
+
+    A vertex has its cell and its scale in `cells`, and cluster -1 if no region uses it. A cluster
+    `sums` its points, scales and normals, and counts its vertices.
+    """
+    points, corners, count, left = edges.points, edges.corners, 0, 0
+    for side in range(len(corners)):
+        scale = scales[side // 3]
+        if scale > cells[corners[side], 3]:
+            p = triple(points, corners[side]) / max(scale * _CELL, 1e-12)
+            cell = pack(np.floor(p[0]), np.floor(p[1]), np.floor(p[2]), scale)
+            store(cells, 4 * int(corners[side]), cell)
+    # Only what is connected within a cell merges, so the two sides of a thin wall stay apart.
+    for side in range(len(corners)):
+        tail, head = int(corners[side]), int(corners[following(side)])
+        apart = load(cells, 4 * tail, 3) - load(cells, 4 * head, 3)
+        if (edges.twins[side] < side) & (bits(apart * apart > 0.0) == 0):
+            unite(clusters, tail, head)
+    for vertex in range(len(points)):
+        scale = cells[vertex, 3]
+        if scale == 0:
+            clusters[vertex] = -1
+            continue
+        own = count if clusters[vertex] == vertex else int(clusters[clusters[vertex]])
+        clusters[vertex], count, p = own, max(count, own + 1), triple(points, vertex)
+        store(sums, 8 * own, load(sums, 8 * own, 4) + pack(p[0], p[1], p[2], scale))
+        sums[own, 7] += 1
+    for t in range(len(areas)):
+        for k in range(3):
+            merged[3 * left + k] = own = int(clusters[corners[3 * t + k]])
+            store(sums, 8 * own + 4, load(sums, 8 * own + 4, 3) + triple(normals, t) * areas[t])
+        kept[left], abc = t, load(merged, 3 * left, 3)
+        left += int((abc[0] != abc[1]) & (abc[1] != abc[2]) & (abc[2] != abc[0]))
+    return count, left
+
+
+@kernel
+def _link(
+    points: F64x2, scales: F64, corners: I32, ring: I32, links: I32x2Out, weights: F64Out
+) -> int:
+    """List and count the edges. Each weighs one over its squared length, in scales."""
+    count = 0
+    for side in range(len(ring)):
+        tail, head = corners[side], corners[following(side)]
+        way = triple(points, tail) - triple(points, head)
+        links[count, 0], links[count, 1] = tail, head
+        weights[count] = 1 / (inner(way, way) / (scales[tail] * scales[tail]) + _CELL * _CELL)
+        count += int(ring[side] <= side)
+    return count
 
 
 def smoothed(proxy: Proxy, rows: F64x2, times: float) -> F64x2:
@@ -79,30 +148,29 @@ def smoothed(proxy: Proxy, rows: F64x2, times: float) -> F64x2:
     return diffused(rows, proxy.links, proxy.weights, max(int(times * proxy.steps), 1))
 
 
-def gradients(proxy: Proxy, fields: list[F64]) -> list[F64x2]:
-    """The slope of each field at each point, by Green's theorem round the point's triangles."""
-    points, (a, b, c), count = proxy.points, proxy.triangles.T, len(proxy.points)
-
-    def round_points(rows: F64x2) -> F64x2:
-        return sums_by(a, rows, count) + sums_by(b, rows, count) + sums_by(c, rows, count)
-
-    ab, ac = (points.take(end, axis=0) - points.take(a, axis=0) for end in (b, c))
-    areas = dots(round_points(crosses(ab, ac)), proxy.normals)
-    turned = proxy.normals * (areas / (areas * areas + 1e-300))[:, None]
-    rims = (ab * (f[c] - f[a])[:, None] - ac * (f[b] - f[a])[:, None] for f in fields)
-    return [crosses(turned, round_points(rim)) for rim in rims]
-
-
-def crossings(proxy: Proxy, crossed: Mask) -> tuple[I64, I64]:
+def crossings(proxy: Proxy, vectors: F64x2, margins: F64) -> tuple[I64, I64]:
     """Marching triangles: a segment in each triangle that has just two crossed sides.
 
+    A side is crossed if the vectors at its ends point apart and the margins add up to more than 0.
     Gives the side at each end of each segment, and the end that it meets there, or -1.
     """
-    sides = np.flatnonzero(crossed)
-    counts = np.bincount(sides // 3)
-    sides = sides[counts[sides // 3] == 2]
-    if not len(sides):
+    ring, sides = proxy.ring, np.empty(len(proxy.ring) + 1, np.int64)
+    if not len(sides := sides[: _march(proxy.triangles.ravel(), vectors, margins, sides)]):
         return sides, sides
-    twins = proxy.twins[sides]
+    twins = ring[sides]
     places = np.minimum(np.searchsorted(sides, twins), len(sides) - 1)
-    return sides, np.where(sides[places] == twins, places, -1)
+    met = (sides[places] == twins) & (ring[twins] == sides) & (twins != sides)
+    return sides, np.where(met, places, -1)
+
+
+@kernel
+def _march(corners: I32, vectors: F64x2, margins: F64, sides: I64Out) -> int:
+    count = 0
+    for first in range(0, len(corners), 3):
+        found, a = count, corners[first]
+        for side in range(first, first + 3):
+            sides[found], b = side, corners[side + 1 if side < first + 2 else first]
+            apart = inner(triple(vectors, a), triple(vectors, b)) < 0
+            found, a = found + int(apart & (margins[a] + margins[b] > 0)), b
+        count = found if found == count + 2 else count
+    return count

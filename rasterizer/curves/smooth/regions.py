@@ -6,12 +6,12 @@ import numpy as np
 
 from rasterizer.curves.faces.boundaries import boundaries_of, free_form_count
 from rasterizer.curves.features import unpacked
-from rasterizer.curves.smooth.facets import Facets, facets_of
+from rasterizer.curves.smooth.facets import BENT, OPPOSED, Facets, facets_of
 from rasterizer.curves.smooth.vectors import Mask
-from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
+from rasterizer.jit.arrays import F64, I32, I64, U8, F64x2, I32Out, I32x2, I64Out
+from rasterizer.jit.decorators import kernel
 from rasterizer.mesh.derived import derived
-from rasterizer.mesh.graphs import components
-from rasterizer.mesh.half_edges import sides_of
+from rasterizer.mesh.graphs import components, unite
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shells import edge_keys, faces_of, shell_numbers, twins_of
 from rasterizer.mesh.triangulation import triangulated
@@ -38,111 +38,149 @@ class Regions(NamedTuple):
     twins: I32  # For each side, the other along its edge; -1 if there is none among these.
     hems: Mask  # The sides where a region meets the rest of the mesh.
     rims: I32x2  # The vertices of those at which the surface bends.
-    normals: F64x2  # As long as twice the area.
+    normals: F64x2
+    areas: F64
     pleated: Mask  # The triangles that zigzag, and are long enough for each to be seen.
     scales: F64  # For each triangle, the square root of the organic area of its shell.
 
 
 @derived
 def regions_of(mesh: Mesh) -> Regions | None:
-    """None if no part of the mesh is organic. Finding that out compiles none of this package."""
+    """None if no part of the mesh is organic."""
     if mesh.patches is not None or len(triangles := triangulated(mesh)) < _FEWEST_PLEATED:
         return None
     if free_form_count(mesh) < _FEWEST_PLEATED:
         return None
     centre, size = (mesh.bounds[0] + mesh.bounds[1]) / 2, float(np.ptp(mesh.bounds, axis=0).max())
-    points, twins, tails = (
-        (mesh.vertices - centre) / (size or 1.0),
-        twins_of(mesh),
-        triangles.ravel(),
-    )
-    opposed = (tails == tails[twins]) & (twins >= 0)
-    facets, shells = facets_of(points, triangles, twins, opposed), shell_numbers(mesh)
-    if not _may_be_organic(facets, shells):
+    points, twins = (mesh.vertices - centre) / (size or 1.0), twins_of(mesh)
+    facets = facets_of(points, triangles, twins)
+    if not _may_be_organic(facets, shells := shell_numbers(mesh)):
         return None
-    sides = np.flatnonzero(twins > np.arange(len(twins), dtype=np.int32))
-    a, b = sides // 3, twins[sides] // 3
-    blended = np.zeros(len(triangles), np.bool_)
-    creases, tangents, _ = boundaries_of(mesh)
-    if len(creases) or len(tangents):
-        keys = edge_keys(np.column_stack([ends[sides] for ends in sides_of(triangles)]))
-        found = np.isin(keys, edge_keys(unpacked(tangents)))
-        found |= np.isin(keys, edge_keys(unpacked(creases))) & facets.curved[a] & facets.curved[b]
-        blended[a[found]] = blended[b[found]] = True
-    if not (organic := _organic(facets, shells, blended, a, b)).any():
+    if not (organic := _organic(facets, shells, _blended(mesh, facets), twins)).any():
         return None
 
     chosen = np.flatnonzero(organic)
-    own, normals = triangles.take(chosen, axis=0), facets.normals.take(chosen, axis=0)
-    old = np.flatnonzero(organic.repeat(3))
-    if opposed.any():  # Swapping a triangle's last two corners swaps its first and last sides.
-        flipped = _flipped(len(triangles), a, b, opposed[sides])[chosen]
-        own[flipped], normals[flipped] = own[flipped][:, (0, 2, 1)], -normals[flipped]
-        old.reshape(-1, 3)[flipped] = old.reshape(-1, 3)[flipped, ::-1]
-    new = np.full(len(twins) + 1, -1, np.int32)
-    new[old] = np.arange(len(old), dtype=np.int32)
-    own_twins = new[twins := twins[old]]
-    hems = (own_twins < 0) & (twins >= 0)
-    bent = np.flatnonzero(hems & facets.bent[old])
-    rims = np.sort(np.column_stack([ends[bent] for ends in sides_of(own)]), axis=1)
-    scales = np.sqrt(np.bincount(shells, facets.areas * organic))[shells[chosen]]
-    pleated = facets.pleated[chosen] & (np.sqrt(facets.longest[chosen]) > _LONG_PLEAT * scales)
-    net = own, faces_of(mesh, chosen), own_twins, hems, rims, normals, pleated, scales
+    normals, areas, opposed = facets.normals, facets.areas, (facets.bends & OPPOSED) > 0
+    hems, rims = np.zeros(len(twins), np.bool_), np.empty((0, 2), np.int32)
+    if len(chosen) < len(triangles) or opposed.any():
+        triangles, normals = triangles.take(chosen, axis=0), normals.take(chosen, axis=0)
+        old, areas, shells = np.flatnonzero(organic.repeat(3)), areas[chosen], shells[chosen]
+        if opposed.any():  # Swapping a triangle's last two corners swaps its first and last sides.
+            flipped = _flipped(twins, opposed)[chosen]
+            triangles[flipped], normals[flipped] = (
+                triangles[flipped][:, (0, 2, 1)],
+                -normals[flipped],
+            )
+            old.reshape(-1, 3)[flipped] = old.reshape(-1, 3)[flipped, ::-1]
+        new = np.full(len(twins) + 1, -1, np.int32)
+        new[old] = np.arange(len(old), dtype=np.int32)
+        twins = new.take(beyond := twins[old])
+        bent = np.flatnonzero(hems := (twins < 0) & (beyond >= 0))
+        rims = np.sort(ends_of(triangles, bent[(facets.bends[old[bent]] & BENT) > 0]), axis=1)
+    scales, pleated = np.sqrt(np.bincount(shells, areas))[shells], facets.pleated[chosen]
+    pleated[pleated] = np.sqrt(facets.longest[chosen[pleated]]) > _LONG_PLEAT * scales[pleated]
+    net = triangles, faces_of(mesh, chosen), twins, hems, rims, normals, areas, pleated, scales
     return Regions(points, centre, size, *net)
 
 
-def _flipped(count: int, a: I64, b: I32, opposed: Mask) -> Mask:
-    """The triangles to turn over, so that a[k] and b[k] are wound alike if they were `opposed`."""
-    alike = 2 * b + opposed  # Node 2t is triangle t as it is wound, and 2t + 1 is its back.
-    sheets = components(2 * count, np.r_[2 * a, 2 * a + 1], np.r_[alike, alike ^ 1])
+def ends_of(triangles: I32x2, sides: I32 | I64) -> I32x2:
+    """The tail and the head of each of these sides."""
+    return np.stack([triangles.take(sides), triangles.take(sides // 3 * 3 + (sides + 1) % 3)], 1)
+
+
+def _flipped(twins: I32, opposed: Mask) -> Mask:
+    """The triangles to turn over, so that twins are wound alike even if they were `opposed`."""
+    sides = np.flatnonzero(twins > np.arange(len(twins), dtype=np.int32))
+    # Node 2t is triangle t as it is wound, and 2t + 1 is its back.
+    own, alike = sides // 3 * 2, twins[sides] // 3 * 2 + opposed[sides]
+    sheets = components(len(twins) // 3 * 2, np.r_[own, own + 1], np.r_[alike, alike ^ 1])
     return sheets[::2] > sheets[1::2]
+
+
+def _blended(mesh: Mesh, facets: Facets) -> Mask:
+    """The triangles on a tangent edge, or where two recovered curved faces meet."""
+    blended, (creases, tangents, _) = np.zeros(len(facets.areas), np.bool_), boundaries_of(mesh)
+    if len(creases) or len(tangents):
+        triangles, twins = triangulated(mesh), twins_of(mesh)
+        touched = np.zeros(len(mesh.vertices), np.bool_)
+        touched[unpacked(creases)] = touched[unpacked(tangents)] = True
+        sides = np.flatnonzero(touched.take(triangles))
+        sides = sides[twins[sides] > sides]
+        a, b, keys = sides // 3, twins[sides] // 3, edge_keys(ends_of(triangles, sides))
+        found = np.isin(keys, edge_keys(unpacked(tangents)))
+        found |= np.isin(keys, edge_keys(unpacked(creases))) & facets.curved[a] & facets.curved[b]
+        blended[a[found]] = blended[b[found]] = True
+    return blended
 
 
 def _may_be_organic(facets: Facets, shells: I64) -> bool:
     """A quick test that most CAD parts and low-polygon models fail."""
-    if facets.pleated.sum() > _PLEATED_SHARE * _FEWEST_PLEATED:
+    if np.count_nonzero(facets.pleated) > _PLEATED_SHARE * _FEWEST_PLEATED:
         return True
-    curved, whole = (np.bincount(shells, facets.areas * some) for some in (facets.curved, True))
-    return bool(facets.curved.sum() >= _FEWEST_IN_ALL and (curved > _SCANNED_SHARE * whole).any())
+    if np.count_nonzero(facets.curved) < _FEWEST_IN_ALL:
+        return False
+    curved = np.bincount(shells, facets.areas * facets.curved)
+    return bool((curved > _SCANNED_SHARE * np.bincount(shells, facets.areas)).any())
 
 
-def _organic(facets: Facets, shells: I64, blended: Mask, a: I64, b: I32) -> Mask:
-    """Triangle a[k] is beside b[k], and `shells` labels the connected components.
+def _organic(facets: Facets, shells: I64, blended: Mask, twins: I32) -> Mask:
+    """`shells` labels the connected components.
 
-    `blended` triangles lie on a tangent edge, or where two recovered curved faces meet. That shows
-    their shell to be a CAD model's, even if it is all tori, and only a scan that is set on it or a
-    thread that is cut in it is organic.
+    `blended` triangles show their shell to be a CAD model's, even if it is all tori, and only a
+    scan that is set on it or a thread that is cut in it is organic.
     """
 
-    def patches(among: Mask) -> tuple[I64, list[F64]]:
-        """Connected patches, and the triangles, area, halves, steep and pleated ones of each."""
-        inside = among[a] & among[b]
-        labels = components(len(among), a[inside], b[inside])
-        values = among, facets.areas, facets.halves, facets.steep, facets.pleated
-        return labels, [np.asarray(np.bincount(labels, some), np.float64) for some in values]
+    def patches(among: Mask) -> tuple[I64, I64, I64, F64, F64]:
+        """Connected patches, and the shell, triangles, area and steep triangles of each.
 
-    def of_shells(labels: I64, values: F64 | Mask) -> F64:
-        """For each patch, the sum of these over its shell."""
-        totals = np.empty(labels.max() + 1)
-        totals[labels] = np.bincount(shells, values)[shells]
-        return totals
+        Patch 0 is the triangles that are not among these, and counts as having none.
+        """
+        labels, homes = np.empty(len(among), np.int64), np.zeros(len(among) + 1, np.int64)
+        roots = np.arange(len(among), dtype=np.int32)
+        count = _label(twins, among.view(np.uint8), shells, roots, labels, homes)
+        counts = np.bincount(labels)
+        counts[0] = 0
+        areas, steep = (np.bincount(labels, values) for values in (facets.areas, facets.steep))
+        return labels, homes[:count], counts, np.asarray(areas, float), steep / 3
 
-    labels, (counts, areas, halves, steep, pleated) = patches(facets.curved)
-    modelled = of_shells(labels, blended) > 0
+    labels, homes, counts, areas, steep = patches(facets.curved)
+    halves, pleated, blends = (
+        np.bincount(labels[some], None, len(counts))
+        for some in (facets.halves, facets.pleated, blended)
+    )
+    wholes = np.bincount(shells, facets.areas)
+    modelled = np.bincount(shells[blended], None, len(wholes))[homes] > 0
     scanned = (counts >= 2 * _MANY) & (halves < _CHANCE_SHARE * counts)
-    scanned &= (np.bincount(labels, blended) == 0) & (pleated < _PLEATED_SHARE * counts)
-    main = areas > np.where(scanned, _SCANNED_SHARE, _MAIN_SHARE) * of_shells(labels, facets.areas)
+    scanned &= (blends == 0) & (pleated < _PLEATED_SHARE * counts)
+    main = areas > np.where(scanned, _SCANNED_SHARE, _MAIN_SHARE) * wholes[homes]
     main &= (counts >= _MANY) | (counts >= _FEWEST) & (steep < _STEEP_SHARE * counts)
     main &= scanned | ~modelled
     main &= counts[main].sum() >= _FEWEST_IN_ALL
     twisted = pleated > np.where(modelled, _THREAD_SHARE, _PLEATED_SHARE) * counts
-    core = (main | twisted & (counts >= _FEWEST_PLEATED))[labels]
-    if not core.any():
+    main |= twisted & (counts >= _FEWEST_PLEATED)
+    if not (core := main[labels]).any() or core.all():
         return np.asarray(core)
 
     # Some triangles of any scan are coplanar by chance. But a small plane with a steep rim is
     # meant, like the face of an engraved letter.
-    labels, (counts, areas, _, steep, _) = patches(~core)
-    islands = areas < _ISLAND_SHARE * of_shells(labels, facets.areas * core)
+    cores = np.bincount(homes, areas * main, len(wholes))
+    labels, homes, counts, areas, steep = patches(~core)
+    islands = areas < _ISLAND_SHARE * cores[homes]
     islands &= (counts < _FEWEST_IN_A_PLANE) | (steep < _STEEP_SHARE * counts)
     return np.asarray(core | islands[labels])
+
+
+@kernel
+def _label(twins: I32, among: U8, shells: I64, roots: I32Out, labels: I64Out, homes: I64Out) -> int:
+    """Number the patches from 1, note the shell of each, and give the first unused number."""
+    for side in range(len(twins)):
+        if among[side // 3] and twins[side] > side and among[twins[side] // 3]:
+            unite(roots, side // 3, twins[side] // 3)
+    count = 1
+    for triangle in range(len(among)):
+        labels[triangle] = 0
+        if roots[triangle] < triangle:
+            labels[triangle] = labels[roots[triangle]]
+        elif among[triangle]:
+            labels[triangle], homes[count], count = count, shells[triangle], count + 1
+    return count

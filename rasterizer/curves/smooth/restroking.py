@@ -6,11 +6,22 @@ from rasterizer.camera.projection import Projection
 from rasterizer.curves.instances import instances_of
 from rasterizer.curves.pens import Curves
 from rasterizer.curves.segments import Kind
-from rasterizer.curves.smooth import terms
-from rasterizer.curves.smooth.roles import Role, Roles, assign_roles
-from rasterizer.curves.smooth.strokes import stacked
-from rasterizer.curves.smooth.thinning import Terms, thinned
-from rasterizer.curves.smooth.vectors import Mask
+from rasterizer.curves.smooth.edges import FIRM
+from rasterizer.curves.smooth.envelope import envelope_of
+from rasterizer.curves.smooth.linking import linked
+from rasterizer.curves.smooth.roles import (
+    CONTOUR,
+    FIXED,
+    HIDDEN,
+    OTHER,
+    OUTER,
+    OUTLINE,
+    Roles,
+    Spans,
+    assign_roles,
+)
+from rasterizer.curves.smooth.terms import terms_of
+from rasterizer.curves.smooth.thinning import thinned
 from rasterizer.curves.wireframe import floating
 from rasterizer.jit.arrays import I32, I64, F64x2, I32x2, joined
 from rasterizer.projection.screen import Runs, Screen
@@ -32,52 +43,59 @@ def restroked(
     """The visible and the hidden spans, with only those of these groups changed."""
     # Hidden spans matter only on objects that were given contours to draw in their place.
     segments, contoured = curves.segments, np.zeros(len(scene.poses), np.bool_)
-    contoured[segments.objects[floating(segments) & (segments.kinds == Kind.SILHOUETTE)]] = True
+    made = floating(segments)
+    contoured[segments.objects[made & (segments.kinds == int(Kind.SILHOUETTE))]] = True
     both = (seen, unseen) if contoured.any() else (seen,)
     pairs, sources = joined([runs.pairs for runs in both]), joined([*map(_sources, both)])
-    hidden, objects = np.arange(len(pairs)) >= len(seen.pairs), segments.objects[sources]
+    own = segments.taken(sources)
+    spans, objects = (
+        Spans(screen.points, pairs, *own[:4], made[sources].view(np.uint8)),
+        own.objects,
+    )
 
-    roles, order = Roles.unknown(len(pairs)), np.argsort(objects, kind="stable")
-    order = order[~hidden[order] | contoured[objects[order]]]
+    roles, order = Roles.unknown(len(pairs)), objects.argsort(kind="stable")
+    if len(both) > 1:
+        order = order[(order < len(seen.pairs)) | contoured[objects[order]]]
     ordered = objects[order]
     for instances in instances_of(scene, projection, groups):
-        rows = order[slice(*np.searchsorted(ordered, (instances.rows.start, instances.rows.stop)))]
-        ends = screen.points.take(pairs.take(rows, axis=0).ravel(), axis=0).reshape(-1, 8)
-        own = segments.taken(sources[rows])
-        assign_roles(roles, rows, own, ends, instances, projection, style.crease_angle)
+        start, stop = ordered.searchsorted(
+            np.array([instances.rows.start, instances.rows.stop], np.int32)
+        )
+        assign_roles(roles, order[start:stop], spans, instances, style.crease_angle)
 
-    exposed = np.array(curves.exposed, np.bool_).repeat(np.diff(curves.starts))[sources]
-    through = (hidden | exposed) & contoured[objects]
-    ends, rows = _chosen(screen, pairs, objects, roles, hidden, through)
-    untouched = (roles.roles == Role.FIXED) | (roles.roles == Role.OTHER)
-    new, old = np.flatnonzero(~untouched[rows]), np.flatnonzero(untouched)
-    pairs = np.concatenate([pairs.take(old, axis=0), _added(screen, ends.take(new, axis=0))])
-    rows = np.concatenate([old, rows[new]])
-    sources, hidden = sources[rows], hidden[rows]
-    seen = _runs(pairs, sources, ~hidden, curves.starts)
-    return seen, _runs(pairs, sources, hidden, curves.starts) if len(both) > 1 else unseen
+    outer, wanted = roles.roles == OUTLINE, (roles.roles != OTHER) & (roles.roles != CONTOUR)
+    if len(both) > 1:
+        # Where lines are drawn through a surface, its smooth contours replace its silhouette edges.
+        through = np.array(curves.exposed, np.bool_).repeat(np.diff(curves.starts))[sources]
+        through[len(seen.pairs) :] = True
+        through &= contoured[objects]
+        roles.marks[len(seen.pairs) :] |= HIDDEN
+        wanted = np.where(
+            through, (roles.roles != OTHER) & ~(outer & (roles.marks & FIRM == 0)), wanted
+        )
+        outer &= ~through
+    roles.marks[:] |= outer.view(np.uint8) * np.uint8(OUTER)
+    ends, rows = _drawn(screen, spans, roles, np.flatnonzero(wanted))
+
+    untouched = (roles.roles == FIXED) | (roles.roles == OTHER)
+    if len(old := np.flatnonzero(untouched)):
+        new = np.flatnonzero(~untouched[rows])
+        ends, rows = ends.take(new, axis=0), np.concatenate([old, rows[new]])
+    pairs, sources = joined([pairs.take(old, axis=0), _added(screen, ends)]), sources[rows]
+    if len(both) == 1:
+        return _runs(pairs, sources, curves.starts), unseen
+    hidden = rows >= len(seen.pairs)
+    seen, unseen = (_runs(pairs[some], sources[some], curves.starts) for some in (~hidden, hidden))
+    return seen, unseen
 
 
-def _chosen(
-    screen: Screen, pairs: I32x2, objects: I32, roles: Roles, hidden: Mask, through: Mask
-) -> tuple[F64x2, I64]:
-    """The ends and rows of the spans to draw.
-
-    Where lines are drawn `through` the surface, its smooth contours replace its silhouette edges.
-    """
-    outline = roles.roles == Role.OUTLINE
-    skipped = np.where(through, outline & ~roles.firm, outline | (roles.roles == Role.CONTOUR))
-    parts = []
-    if len(rows := np.flatnonzero(outline & ~through)):
-        parts.append(terms.outlines(screen, pairs, objects, roles, rows))
-    if len(rows := np.flatnonzero(~skipped & (roles.roles != Role.OTHER))):
-        ranks = roles.roles + len(Role) * hidden
-        parts.append(terms.others(screen.points, pairs, ranks, roles, rows))
-    if not parts:
+def _drawn(screen: Screen, spans: Spans, roles: Roles, rows: I64) -> tuple[F64x2, I64]:
+    """The ends and rows of what is to be drawn of these spans."""
+    if not len(rows):
         return np.empty((0, 8)), rows
-    strokes, all_terms, rooms = zip(*parts, strict=True)
-    columns = map(np.concatenate, zip(*all_terms, strict=True))
-    return thinned(stacked(strokes), Terms._make(columns), np.concatenate(rooms))
+    pieces, tips = linked(screen.points, spans.pairs, roles, rows)
+    strokes, held, closed = envelope_of(pieces, spans.objects, roles, tips >= len(screen.codes))
+    return thinned(strokes, terms_of(strokes, roles, spans.objects, held, closed))[:2]
 
 
 def _sources(runs: Runs) -> I32:
@@ -92,9 +110,8 @@ def _added(screen: Screen, ends: F64x2) -> I32x2:
     return np.arange(first, stop, dtype=np.int32).reshape(-1, 2)
 
 
-def _runs(pairs: I32x2, sources: I32, chosen: Mask, starts: I64) -> Runs:
-    """The chosen spans, in the runs that their segments are in."""
-    rows = np.flatnonzero(chosen)
-    rows = rows[np.argsort(sources[rows], kind="stable")]
-    own_starts = np.searchsorted(sources[rows], starts).astype(np.int64)
-    return Runs(pairs.take(rows, axis=0), own_starts, sources[rows])
+def _runs(pairs: I32x2, sources: I32, starts: I64) -> Runs:
+    """Spans in the runs that their segments are in."""
+    order = sources.argsort(kind="stable")
+    sources = sources[order]
+    return Runs(pairs.take(order, axis=0), sources.searchsorted(starts).astype(np.int64), sources)

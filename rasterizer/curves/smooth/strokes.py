@@ -1,95 +1,77 @@
 """Spans on the screen, in order along their strokes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+import math
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rasterizer.curves.smooth.graphs import chains_of, meetings
-from rasterizer.curves.smooth.vectors import Mask
-from rasterizer.jit.arrays import F64, I64, F64x2, I32x2
+from rasterizer.jit.arrays import F64, I64, U8, F64Out, F64x2Out, I64Out
+from rasterizer.jit.decorators import helper, kernel
+from rasterizer.jit.simd import Simd, load, pack, store
 
 _REVERSAL = 0.05  # Radians from straight back.
 
 
-@dataclass(frozen=True)
-class Strokes:
+class Strokes(NamedTuple):
     """Stroke s is the spans from `starts[s]` up to `starts[s + 1]`.
 
     Span k runs from `ends[k, :4]` to `ends[k, 4:]`, which are screen points, and is all or part of
     the caller's span `rows[k]`. The *place* k + t is the share t of the way along span k.
+    `distances` are the pixels along all the strokes in turn to each span's start, and to the end.
     """
 
-    ends: F64x2
-    rows: I64
-    starts: I64
+    ends: F64x2Out
+    rows: I64Out
+    distances: F64Out
+    starts: I64Out
 
-    @cached_property
-    def labels(self) -> I64:
-        """The stroke of each span."""
-        return np.arange(len(self.starts) - 1).repeat(np.diff(self.starts))
-
-    def ways(self) -> tuple[F64, F64]:
-        return self.ends[:, 4] - self.ends[:, 0], self.ends[:, 5] - self.ends[:, 1]
-
-    @cached_property
-    def distances(self) -> F64:
-        """The pixels along all the strokes in turn to each span's start, and to the last's end."""
-        x, y = self.ways()
-        return np.concatenate([[0.0], np.cumsum(np.sqrt(x * x + y * y))])
-
-    def split(self, places: F64) -> tuple["Strokes", F64]:
-        """The same strokes with spans cut at these places, and the old place of each new one."""
-        stops = distinct(np.concatenate([np.arange(len(self.rows) + 1.0), places]))
-        spans = stops[:-1].astype(np.int64)
-        ends = self.ends.take(spans, axis=0)
-        cut = np.flatnonzero(stops[:-1] != spans)
-        a, b = ends[cut, :4], ends[cut, 4:]
-        ends[cut, :4] = ends[cut - 1, 4:] = a + (b - a) * (stops[cut] - spans[cut])[:, None]
-        return Strokes(ends, self.rows[spans], np.searchsorted(stops, self.starts)), stops
+    @staticmethod
+    def blank(spans: int, starts: I64) -> "Strokes":
+        return Strokes(np.empty((spans, 8)), np.empty(spans, np.int64), np.zeros(spans + 1), starts)
 
 
-def distinct(values: NDArray[Any]) -> NDArray[Any]:
-    """In order. The sort is quick for values that are mostly in order already."""
-    values = np.sort(values, kind="stable")
-    return values.compress(np.concatenate([[True], values[1:] != values[:-1]])[: len(values)])
+@helper
+def put(strokes: Strokes, span: int, p: Simd, q: Simd, row: int) -> None:
+    """Write the next span."""
+    store(strokes.ends, 8 * span, p)
+    store(strokes.ends, 8 * span + 4, q)
+    strokes.rows[span], way = row, q - p
+    size = math.sqrt(way[0] * way[0] + way[1] * way[1])
+    strokes.distances[span + 1] = strokes.distances[span] + size
 
 
-def reverses(x: F64, y: F64, u: F64, v: F64) -> Mask:
-    """Whether the way (u, v) goes back along (x, y), as on the far side of an edge-on triangle."""
-    return abs(x * v - y * u) < -_REVERSAL * (x * u + y * v)
+@helper
+def reverses(u: Simd, v: Simd) -> bool:
+    """Whether the way v goes back along u, as on the far side of an edge-on triangle."""
+    return bool(abs(u[0] * v[1] - u[1] * v[0]) < -_REVERSAL * (u[0] * v[0] + u[1] * v[1]))
 
 
-def linked(
-    points: F64x2, pairs: I32x2, rows: I64, nodes: I64, *, directed: bool
-) -> tuple[Strokes, I32x2]:
-    """These rows' spans as strokes, and the point numbers of each stroke's tips.
+def excerpts(strokes: Strokes, froms: F64, tos: F64, firsts: I64, closed: U8) -> Strokes:
+    """New strokes, each of the stretches between places from `firsts[s]` up to `firsts[s + 1]`.
 
-    Spans are joined wherever just two ends have the same node; if `directed`, only head to tail,
-    and not straight back.
+    Stretches that follow each other meet at one point of the picture, though each keeps its depth.
+    So do the tips of a `closed` stroke.
     """
-    numbers = pairs.take(rows, axis=0).ravel()
-    a, b = meetings(nodes, 1)
-    counts = np.bincount(np.concatenate([a, b]), minlength=len(numbers))
-    plain = (counts[a] == 1) & (counts[b] == 1) & (((a ^ b) & 1) >= directed)
-    if directed:
-        here, back, on = (points.take(numbers[k], axis=0) for k in (a, a ^ 1, b ^ 1))
-        plain &= ~reverses(*(here - back).T[:2], *(on - here).T[:2])
-    partners = np.full(len(numbers), -1)
-    partners[a[plain]], partners[b[plain]] = b[plain], a[plain]
-    chains = chains_of(partners)
-    walked = numbers[np.stack([chains.entries, chains.entries ^ 1], axis=1)]
-    ends, starts = points.take(walked.ravel(), axis=0).reshape(-1, 8), chains.starts
-    tips = np.stack([walked[starts[:-1], 0], walked[starts[1:] - 1, 1]], axis=1)
-    return Strokes(ends, rows[chains.entries >> 1], starts), tips
+    new = Strokes.blank(len(strokes.rows) + len(froms), np.zeros(len(firsts), np.int64))
+    count = _excerpt(strokes, froms, tos, firsts, closed, new)
+    return Strokes(new.ends[:count], new.rows[:count], new.distances[: count + 1], new.starts)
 
 
-def stacked(parts: Sequence[Strokes]) -> Strokes:
-    firsts = np.cumsum([0, *(len(part.rows) for part in parts)])
-    starts = [part.starts[:-1] + first for part, first in zip(parts, firsts, strict=False)]
-    ends = np.concatenate([part.ends for part in parts])
-    rows = np.concatenate([part.rows for part in parts])
-    return Strokes(ends, rows, np.concatenate([*starts, firsts[-1:]]))
+@kernel
+def _excerpt(old: Strokes, froms: F64, tos: F64, firsts: I64, closed: U8, new: Strokes) -> int:
+    count = 0
+    for stroke in range(len(closed)):
+        for stretch in range(firsts[stroke], firsts[stroke + 1]):
+            start, stop = froms[stretch], tos[stretch]
+            for span in range(int(start), math.ceil(stop) if start < stop else 0):
+                a, b = load(old.ends, 8 * span, 4), load(old.ends, 8 * span + 4, 4)
+                p = a + (b - a) * (start - span) if start > span else a
+                q = a + (b - a) * (stop - span) if stop < span + 1 else b
+                if start >= span and stretch > firsts[stroke]:
+                    p = pack(new.ends[count - 1, 4], new.ends[count - 1, 5], p[2], p[3])
+                put(new, count, p, q, old.rows[span])
+                count += 1
+        if closed[stroke]:
+            store(new.ends, 8 * new.starts[stroke], load(new.ends, 8 * count - 4, 2))
+        new.starts[stroke + 1] = count
+    return count

@@ -4,106 +4,81 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.curves.smooth.strokes import Strokes
-from rasterizer.curves.smooth.vectors import Mask
-from rasterizer.jit.arrays import F64, I64, F64x2, F64x2Out, I32Out, I64Out
+from rasterizer.curves.smooth.strokes import Strokes, excerpts
+from rasterizer.curves.smooth.terms import Terms
+from rasterizer.jit.arrays import F64, I64, F64Out, F64x2Out, I32Out
 from rasterizer.jit.decorators import helper, kernel, routine
 from rasterizer.jit.hashing import slot
+from rasterizer.jit.simd import load, pack, store
 
 _STEP = 2.0  # Pixels between the samples that stand for a stroke.
 _BUD = 0.22  # The share of such a stretch that is left off each end.
 _CROWD = 256  # The most samples that are tried in a cell.
 
 
-class Terms(NamedTuple):
-    """For each stroke, in pixels. Strokes are drawn by rank, and then longest first.
+class _Ink(NamedTuple):
+    """A hash table of the `latest` sample drawn in each cell, which leads to `earlier` ones.
 
-    A point is *clear* if it has its room from all that was drawn before. A stretch of a stroke is
-    drawn if at least its `need` is clear. It `leaps` over so much that is not, and goes on past
-    either end by its `slack`, or to the stroke's tip if that is `held`.
+    A sample is x, y, its room, and the place along the strokes where its share of one starts.
     """
 
-    ranks: I64
-    needs: F64
-    slacks: F64
-    leaps: F64
-    held: Mask
-
-
-class _Ink(NamedTuple):
-    """A hash table of the `latest` sample drawn in each cell, which leads to `earlier` ones."""
-
-    samples: (
-        F64x2Out  # x, y, room, and the place along the strokes where the sample's share starts.
-    )
+    samples: F64x2Out
     latest: I32Out
     earlier: I32Out
-    cell: float
+    per_pixel: float  # Cells.
 
 
-def thinned(strokes: Strokes, terms: Terms, rooms: F64) -> tuple[F64x2, I64]:
-    """The ends and rows of the spans to draw. Stubble has a room of -1, and is never clear."""
-    distances = strokes.distances
-    sizes = np.diff(distances[strokes.starts])
-    counts = (sizes / _STEP).astype(np.int64) + 1
-    firsts, strides = np.concatenate([[0], np.cumsum(counts)]), sizes / counts + 1e-300
-    samples = np.empty((firsts[-1] + 1, 4))
-    _sample(strokes.ends, distances, strokes.starts, rooms, firsts, samples)
-
-    order = np.lexsort((-sizes, terms.ranks))
-    in_samples = (
-        np.column_stack([terms.needs, terms.slacks, terms.leaps])
-        / np.maximum(strides, 1e-9)[:, None]
+def thinned(strokes: Strokes, terms: Terms) -> Strokes:
+    """The stretches to draw."""
+    sizes, needs, ranks = terms.table[:, :3].T
+    order = np.flatnonzero(sizes >= needs)
+    order = order[np.lexsort((-sizes[order], ranks[order]))]
+    most = int(strokes.distances[-1] / _STEP) + len(order) + 2
+    table = np.full(most, -1, np.int32), np.empty(most, np.int32)
+    ink = _Ink(np.empty((most, 4)), *table, 0.5 / max(float(terms.rooms.max()), _STEP))
+    froms, tos = np.empty(most), np.empty(most)
+    count = _thin(strokes, terms, order, ink, froms, tos)
+    return excerpts(
+        strokes, froms[:count], tos[:count], np.arange(count + 1), np.zeros(count, np.uint8)
     )
-    table = np.full(2 * len(samples), -1, np.int32), np.empty(len(samples), np.int32)
-    ink, bounds = (
-        _Ink(samples, *table, 2 * max(float(rooms.max()), _STEP)),
-        np.empty(2 * len(samples), np.int64),
-    )
-    count = _thin(ink, firsts, order, np.column_stack([in_samples, terms.held]), bounds)
-
-    places = samples[np.sort(bounds[:count]), 3]
-    pieces, stops = strokes.split(places)
-    drawn = np.flatnonzero(np.searchsorted(places, stops[:-1], "right") & 1)
-    return pieces.ends.take(drawn, axis=0), pieces.rows[drawn]
 
 
-@kernel
+@helper
 def _sample(
-    ends: F64x2, distances: F64, starts: I64, rooms: F64, firsts: I64, samples: F64x2Out
+    strokes: Strokes, rooms: F64, stroke: int, samples: F64x2Out, first: int, count: int
 ) -> None:
-    """Stroke s has the samples from `firsts[s]` up to `firsts[s + 1]`, evenly spaced."""
-    for stroke in range(len(starts) - 1):
-        span, stop, count = starts[stroke], starts[stroke + 1], firsts[stroke + 1] - firsts[stroke]
-        begin, stride = distances[span], (distances[stop] - distances[span]) / count
-        for half in range(2 * count):
-            along, sample = begin + half * stride / 2, firsts[stroke] + half // 2
-            while span + 1 < stop and distances[span + 1] < along:
-                span += 1
-            share = (along - distances[span]) / (distances[span + 1] - distances[span] + 1e-300)
-            if half & 1:
-                for k in range(2):
-                    samples[sample, k] = ends[span, k] + (ends[span, 4 + k] - ends[span, k]) * share
-                samples[sample, 2] = rooms[span]
-            else:
-                samples[sample, 3] = span + share
-    samples[len(samples) - 1, 3] = len(ends)
+    """Space samples evenly along a stroke. The row after them gets the place of its end."""
+    span, stop, distances = strokes.starts[stroke], strokes.starts[stroke + 1], strokes.distances
+    begin, stride = distances[span], (distances[stop] - distances[span]) / count
+    for half in range(2 * count):
+        along, sample = begin + half * stride / 2, first + (half >> 1)
+        while span + 1 < stop and distances[span + 1] < along:
+            span += 1
+        share = (along - distances[span]) / (distances[span + 1] - distances[span] + 1e-300)
+        if half & 1:
+            p = load(strokes.ends, 8 * span, 2)
+            p = p + (load(strokes.ends, 8 * span + 4, 2) - p) * share
+            store(samples, 4 * sample, pack(p[0], p[1], rooms[span]))
+        else:
+            samples[sample, 3] = span + share
+    samples[first + count, 3] = stop
 
 
 @helper
 def _is_clear(ink: _Ink, sample: int) -> bool:
-    samples, latest, earlier, cell = ink
-    x, y, room = samples[sample, 0], samples[sample, 1], samples[sample, 2]
+    samples, latest, earlier, per_pixel = ink
+    p, room = load(samples, 4 * sample, 2), samples[sample, 2]
     if room <= 0:
         return bool(room == 0)
-    for i in range(int((x - room) / cell), int((x + room) / cell) + 1):
-        for j in range(int((y - room) / cell), int((y + room) / cell) + 1):
-            other, tried = latest[slot(i, j, len(latest))], 0
+    low, high = (p - room) * per_pixel, (p + room) * per_pixel
+    for i in range(int(low[0]), int(high[0]) + 1):
+        for j in range(int(low[1]), int(high[1]) + 1):
+            other, tried = int(latest[slot(i, j, len(latest))]), 0
             while other >= 0 and tried < _CROWD:
-                dx, dy = samples[other, 0] - x, samples[other, 1] - y
-                if dx * dx + dy * dy < room * room:
+                off = load(samples, 4 * other, 2) - p
+                if off[0] * off[0] + off[1] * off[1] < room * room:
                     return False
-                other, tried = earlier[other], tried + 1
+                other, tried = int(earlier[other]), tried + 1
     return True
 
 
@@ -116,13 +91,16 @@ def _extended(samples: F64x2Out, at: int, step: int, tip: int, slack: float) -> 
 
 
 @kernel
-def _thin(ink: _Ink, firsts: I64, order: I64, terms: F64x2, bounds: I64Out) -> int:
-    """List the first sample of each stretch that is drawn, and the one after its last."""
-    samples, latest, earlier, cell = ink
-    count = 0
+def _thin(strokes: Strokes, terms: Terms, order: I64, ink: _Ink, froms: F64Out, tos: F64Out) -> int:
+    """List and count the stretches that are drawn. They go by samples until they are inked."""
+    samples, latest, earlier, per_pixel = ink
+    count, end = 0, -1
     for stroke in order:
-        need, slack, leap = terms[stroke, 0], terms[stroke, 1], terms[stroke, 2]
-        start, end, before = firsts[stroke], firsts[stroke + 1] - 1, count
+        own, start, before = load(terms.table, 7 * stroke, 7), end + 1, count
+        end = start + int(own[0] / _STEP)
+        _sample(strokes, terms.rooms, stroke, samples, start, end + 1 - start)
+        strides = own / max(own[0] / (end + 1 - start), 1e-9)
+        need, slack, leap = strides[1], strides[3], strides[4]
         first = last = clear = 0
         for sample in range(start, end + 1):
             if _is_clear(ink, sample):
@@ -132,19 +110,15 @@ def _thin(ink: _Ink, firsts: I64, order: I64, terms: F64x2, bounds: I64Out) -> i
                     # A stretch that barely earns its place is cut short: it grows into view.
                     grown = min((clear - need) / (need + 1e-9), 1.0)
                     cut, extra = int((1 - grown) * _BUD * (last - first)), slack * grown
-                    first = (
-                        start
-                        if terms[stroke, 3]
-                        else _extended(samples, first + cut, -1, start, extra)
-                    )
-                    last = (
-                        end if terms[stroke, 4] else _extended(samples, last - cut, 1, end, extra)
-                    )
-                    bounds[count], bounds[count + 1], count = first, last + 1, count + 2
+                    first = start if own[5] else _extended(samples, first + cut, -1, start, extra)
+                    last = end if own[6] else _extended(samples, last - cut, 1, end, extra)
+                    froms[count], tos[count], count = first, last + 1, count + 1
                 clear = 0
-        for stretch in range(before, count, 2):
-            for sample in range(bounds[stretch], bounds[stretch + 1]):
-                x, y = samples[sample, 0], samples[sample, 1]
-                at = slot(int(x / cell), int(y / cell), len(latest))
+        for stretch in range(before, count):
+            first, stop = int(froms[stretch]), int(tos[stretch])
+            froms[stretch], tos[stretch] = samples[first, 3], samples[stop, 3]
+            for sample in range(first, stop):
+                p = load(samples, 4 * sample, 2) * per_pixel
+                at = slot(int(p[0]), int(p[1]), len(latest))
                 earlier[sample], latest[at] = latest[at], sample
     return count

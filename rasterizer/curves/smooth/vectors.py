@@ -1,12 +1,14 @@
 """Arithmetic on rows of three numbers, in a fixed order."""
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterizer.jit.arrays import F64, F64Out, F64x2, I32x2
-from rasterizer.jit.decorators import kernel
+from rasterizer.jit.arrays import F64, F64x2
+from rasterizer.jit.decorators import helper
+from rasterizer.jit.simd import Simd, load, shuffled
 from rasterizer.mesh.vectors import dots
 
 Mask = NDArray[np.bool_]
@@ -28,34 +30,31 @@ def units(a: F64x2) -> F64x2:
     return a / (lengths(a) + 1e-300)[..., None]
 
 
-def sums_by(labels: NDArray[Any], rows: F64x2, count: int) -> F64x2:
-    """The sum of the rows that have each label."""
-    return np.stack([np.bincount(labels, column, count) for column in rows.T], axis=1)
+@helper
+def triple(rows: F64x2, row: int | np.integer[Any]) -> Simd:
+    return load(rows, 3 * int(row), 3)
 
 
-def diffused(rows: F64x2, links: I32x2, weights: F64, steps: int) -> F64x2:
-    """Laplacian smoothing: in each step, a row moves half way to the mean of those linked to it."""
-    totals = np.bincount(links.ravel(), weights.repeat(2), len(rows))
-    columns, rates, flows = (
-        np.array(rows.T, order="C"),
-        0.5 / (totals + 1e-300),
-        np.zeros(len(rows)),
-    )
-    for column in columns:
-        _diffuse(links, weights, rates, steps, column, flows)
-    return np.ascontiguousarray(columns.T)
+@helper
+def inner(u: Simd, v: Simd) -> float:
+    """The dot product of the first three lanes."""
+    products = u * v
+    return float(products[0] + products[1] + products[2])
 
 
-@kernel
-def _diffuse(
-    links: I32x2, weights: F64, rates: F64, steps: int, values: F64Out, flows: F64Out
-) -> None:
-    for _ in range(steps):
-        for link in range(len(links)):
-            a, b = np.uint32(links[link, 0]), np.uint32(links[link, 1])
-            flow = weights[link] * (values[b] - values[a])
-            flows[a] += flow
-            flows[b] -= flow
-        for row in range(len(values)):
-            values[row] += rates[row] * flows[row]
-            flows[row] = 0.0
+@helper
+def outer(u: Simd, v: Simd) -> Simd:
+    """The cross product of the first three lanes."""
+    return shuffled(u, 1, 2, 0) * shuffled(v, 2, 0, 1) - shuffled(u, 2, 0, 1) * shuffled(v, 1, 2, 0)
+
+
+@helper
+def length(u: Simd) -> float:
+    """Never quite zero, so that it can be divided by."""
+    return math.sqrt(inner(u, u)) + 1e-300
+
+
+@helper
+def following(side: int) -> int:
+    """The next side of the same triangle, which starts where this one ends."""
+    return side - 2 if np.uint32(side) % 3 == 2 else side + 1

@@ -13,7 +13,7 @@ from rasterizer.curves.smooth.paths import Links, long_paths
 def paths(links, worths, held=()):
     tails, heads, scores = np.array(links, float).reshape(-1, 3).T
     ends = np.isin(np.arange(2 * len(worths)), held).reshape(-1, 2)
-    graph = Links(tails.astype(np.int64), heads.astype(np.int64), scores)
+    graph = Links(tails.astype(np.int64), heads.astype(np.int64), scores.copy())
     chains = chains_of(long_paths(graph, np.array(worths, float), ends))
     assert not (chains.entries & 1).any()
     return sorted(part.tolist() for part in np.split(chains.entries >> 1, chains.starts[1:-1]))
