@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterizer.curves import dihedrals, silhouette_edges
+from rasterizer.curves import dihedrals
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
 from rasterizer.mesh.box_tree import GRID_BITS, grid_scale
 from rasterizer.mesh.derived import derived
@@ -35,7 +35,6 @@ class Dihedrals(NamedTuple):
     edges: I64  # First those that can be silhouettes, with like normals together.
     gaps: F64
     adjacent: I32x2
-    boxes: F64x2
     shallow_edges: I32x2  # These include the flat ones.
     shallow_pairs: I32x2  # Their triangles.
 
@@ -68,14 +67,6 @@ def creases(mesh: Mesh, angle: float) -> I64:
     return found.edges[sharp]
 
 
-def silhouettes(found: Dihedrals, eyes: F64x2, blurs: F64, shifts: I64) -> I64:
-    """The silhouette from each homogeneous eye, with that eye's shift added."""
-    edges = np.empty(len(eyes) * len(found.adjacent), np.int64)
-    parts = found.points, found.triangles, found.planes, found.adjacent, found.boxes, found.edges
-    views = found.centre, found.scale, eyes, blurs, shifts
-    return edges[: silhouette_edges.find_silhouettes(*parts, *views, edges)]
-
-
 @derived
 def dihedrals_of(mesh: Mesh) -> Dihedrals:
     triangles, (low, high) = triangulated(mesh), mesh.bounds
@@ -88,11 +79,9 @@ def dihedrals_of(mesh: Mesh) -> Dihedrals:
     order = np.argsort(_normal_buckets(planes, adjacent, gaps), kind="stable")
     adjacent = unpacked(packed(adjacent)[order[: np.count_nonzero(adjacent[:, 1] >= 0)]])
     edges, gaps = edges[order], gaps[order]
-    boxes = np.empty((-(-len(adjacent) // silhouette_edges.BLOCK), 8))
-    silhouette_edges.bound_blocks(planes, adjacent, boxes)
     borders = edges[gaps == dihedrals.BORDER]
     geometry = centre, scale, rounding, points, triangles, planes
-    return Dihedrals(*geometry, borders, edges, gaps, adjacent, boxes, *shallow)
+    return Dihedrals(*geometry, borders, edges, gaps, adjacent, *shallow)
 
 
 def _measure(

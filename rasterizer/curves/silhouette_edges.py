@@ -1,30 +1,71 @@
-"""Which edges are silhouettes. Faces are oriented and lengths scaled as in `dihedrals`."""
+"""Which edges are silhouettes. Faces are oriented and lengths scaled as in `dihedrals`.
+
+Edges come in blocks that face alike. A box round a block's planes rules out most blocks at once.
+In the rest, rounded copies of the planes settle all but the edges whose faces the view grazes.
+"""
 
 import math
 
-from rasterizer.curves.dihedrals import LEAST_ROUNDING
-from rasterizer.jit.arrays import F64, I64, F64x2, F64x2Out, I32x2, I64Out
-from rasterizer.jit.decorators import helper, kernel, routine
-from rasterizer.jit.vectors import add, cross, dot, row, square, step
+import numpy as np
 
-BLOCK = 32
+from rasterizer.curves.dihedrals import LEAST_ROUNDING
+from rasterizer.curves.features import dihedrals_of
+from rasterizer.jit.arrays import F64, I32, I64, F64x2, F64x2Out, I16Out, I32x2, I64Out
+from rasterizer.jit.decorators import helper, kernel, routine
+from rasterizer.jit.simd import Simd, bits, cast, load, lowest_bit, store, vmax, vmin
+from rasterizer.jit.vectors import add, cross, dot, row, square, step
+from rasterizer.mesh.derived import derived
+from rasterizer.mesh.mesh import Mesh
+
+_BLOCK = 32
+_ONE = 16384.0  # In a rounded plane.
 _GRAZING = 0.01  # The greatest slope at which a triangle can count as thin.
 _THIN = 4
 
 Eye = tuple[float, float, float, float]
 
 
+def silhouettes(mesh: Mesh, eyes: F64x2, blurs: F64, shifts: I64) -> I64:
+    """The packed edges of the silhouette from each homogeneous eye, with that eye's shift added."""
+    found = dihedrals_of(mesh)
+    edges = np.empty(len(eyes) * len(found.adjacent), np.int64)
+    parts = found.points, found.triangles, found.planes, found.adjacent, found.edges
+    views = found.centre, found.scale, eyes, blurs, shifts
+    return edges[: _find(*parts, *_blocks(mesh), *views, edges)]
+
+
+@derived
+def _blocks(mesh: Mesh) -> tuple[F64x2, I16Out]:
+    found = dihedrals_of(mesh)
+    count = -(-len(found.adjacent) // _BLOCK)
+    boxes, rounded = np.empty((count, 8)), np.zeros(count * 8 * _BLOCK, np.int16)
+    _gather(found.planes, found.adjacent.reshape(-1), boxes, rounded)
+    return boxes, rounded
+
+
 @kernel
-def bound_blocks(planes: F64x2, adjacent: I32x2, boxes: F64x2Out) -> None:
-    """For each block of edges, the middle and the half size of the box round its faces' planes."""
+def _gather(planes: F64x2, faces: I32, boxes: F64x2Out, rounded: I16Out) -> None:
+    """A box is a middle and a half size. A block has a row for each part of each face's plane."""
     for block in range(len(boxes)):
-        for k in range(4):
-            low, high = math.inf, -math.inf
-            for edge in range(block * BLOCK, min(block * BLOCK + BLOCK, len(adjacent))):
-                for face in (adjacent[edge, 0], adjacent[edge, 1]):
-                    value = planes[face >> 1, k] * (1 - 2 * (face & 1))
-                    low, high = min(low, value), max(high, value)
-            boxes[block, k], boxes[block, 4 + k] = (low + high) / 2, (high - low) / 2
+        low = high = load(planes, 0, 4)
+        for place in range(min(2 * _BLOCK, len(faces) - 2 * _BLOCK * block)):
+            face = int(faces[2 * _BLOCK * block + place])
+            plane = load(planes, 4 * (face >> 1), 4) * (1.0 - 2 * (face & 1))
+            low, high = (vmin(low, plane), vmax(high, plane)) if place else (plane, plane)
+            parts = cast(plane * _ONE, np.int32)
+            for k in range(4):
+                rounded[(8 * block + 4 * (place & 1) + k) * _BLOCK + (place >> 1)] = parts[k]
+        store(boxes, 8 * block, (low + high) / 2.0)
+        store(boxes, 8 * block + 4, (high - low) / 2.0)
+
+
+@helper
+def _heights(rounded: I16Out, first_row: int, eye: Eye) -> Simd:
+    """About how high the eye is over one face of each of a block's edges, times `_ONE`."""
+    total = cast(load(rounded, first_row * _BLOCK, _BLOCK), np.float32) * eye[0]
+    for k in range(1, 4):
+        total = total + cast(load(rounded, (first_row + k) * _BLOCK, _BLOCK), np.float32) * eye[k]
+    return total
 
 
 @helper
@@ -54,13 +95,14 @@ def _facing(points: F64x2, triangles: I32x2, t: int, height: float, eye: Eye, na
 
 
 @kernel
-def find_silhouettes(
+def _find(
     points: F64x2,
     triangles: I32x2,
     planes: F64x2,
     adjacent: I32x2,
-    boxes: F64x2,
     edges: I64,
+    boxes: F64x2,
+    rounded: I16Out,
     centre: F64,
     scale: float,
     eyes: F64x2,
@@ -86,12 +128,19 @@ def find_silhouettes(
         sizes = abs(eye[0]), abs(eye[1]), abs(eye[2]), abs(eye[3])
         low = _GRAZING * (math.sqrt(square((eye[0], eye[1], eye[2]))) + sizes[3])
         narrow = min(3 * max(blurs[i] * scale, 2 * LEAST_ROUNDING), _GRAZING)
+        doubt = low * _ONE + 5  # Each of a plane's four parts is out by up to one.
         for block in range(len(boxes)):
             if abs(_apply(boxes, block, 0, eye)) > _apply(boxes, block, 4, sizes) + low:
                 continue
-            for edge in range(block * BLOCK, min(block * BLOCK + BLOCK, len(adjacent))):
-                change = 0
-                for k in range(2):
+            one, other = _heights(rounded, 8 * block, eye), _heights(rounded, 8 * block + 4, eye)
+            lower, higher = vmin(one, other), vmax(one, other)
+            sure = bits((lower < -doubt) & (higher > doubt))
+            todo = bits((lower <= doubt) & (higher >= -doubt))
+            todo &= (1 << min(len(adjacent) - block * _BLOCK, _BLOCK)) - 1
+            while todo:
+                lane, todo = lowest_bit(todo), todo & todo - 1
+                edge, change = block * _BLOCK + lane, sure >> lane & 1
+                for k in range(0 if change else 2):
                     t, sign = adjacent[edge, k] >> 1, 1 - 2 * ((adjacent[edge, k] ^ k) & 1)
                     height = _apply(planes, t, 0, eye)
                     facing = 1 if height > 0 else -1

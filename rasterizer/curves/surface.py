@@ -7,6 +7,7 @@ from rasterizer.curves.dihedrals import SHALLOW_ANGLE
 from rasterizer.curves.faces.boundaries import boundaries_of
 from rasterizer.curves.features import dihedrals_of
 from rasterizer.curves.segments import Kind, Segments
+from rasterizer.curves.silhouette_edges import silhouettes
 from rasterizer.curves.walls import end_on
 from rasterizer.jit.arrays import F64, I64, U8, F64x2
 from rasterizer.mesh.derived import derived
@@ -47,7 +48,7 @@ def _outline(
     if len(found.borders) and ("all" in kinds or "border" in kinds):
         parts.append(((shifts[:, None] + found.borders).ravel(), Kind.BORDER))
     if "all" in kinds or "silhouette" in kinds:
-        edges = features.silhouettes(found, eyes, blurs, shifts)
+        edges = silhouettes(mesh, eyes, blurs, shifts)
         if "all" not in kinds and (walls := end_on(mesh, eyes)):
             redundant = [shifts[i] + wall.redundant for i, wall in walls]
             rims = [shifts[i] + wall.outline for i, wall in walls]

@@ -154,7 +154,7 @@ def _creases(regions: Regions, folds: I32, chord: float) -> I32:
     chains = chains_of(matched(len(outward), a[offered], b[offered], straightness[offered]))
     found = found[chains.entries >> 1]
     long = chains.totals(lengths(ways[found])) > _SHORTEST * regions.scales[folds[found] // 3]
-    return folds[found].compress(long & (chains.totals(np.ones(len(found))) >= _FEWEST_EDGES))
+    return np.asarray(folds[found][long & (chains.totals(np.ones(len(found))) >= _FEWEST_EDGES)])
 
 
 def _flank(regions: Regions, sides: I32) -> F64x2:
