@@ -31,7 +31,8 @@ def silhouettes(mesh: Mesh, eyes: F64x2, blurs: F64, shifts: I64) -> I64:
     edges = np.empty(len(eyes) * len(found.adjacent), np.int64)
     parts = found.points, found.triangles, found.planes, found.adjacent, found.edges
     views = found.centre, found.scale, eyes, blurs, shifts
-    return edges[: _find(*parts, *_blocks(mesh), *views, edges)]
+    boxes, rounded = _blocks(mesh)
+    return edges[: _find(*parts, boxes, rounded, *views, edges)]
 
 
 @derived
