@@ -30,20 +30,30 @@ class Layers(NamedTuple):
     tree: F64x2
 
 
-def layers_of_solid(solid: Solid) -> tuple[Layers, I32]:
-    """The layers, and the colour of each rank."""
+def ranks_of(solid: Solid) -> tuple[I64, I32]:
+    """The rank of each triangle, and the colour of each rank."""
     colors, firsts, numbers = np.unique(solid.colors, return_index=True, return_inverse=True)
     by_rank = np.argsort(firsts, kind="stable")
-    points, ties, count = solid.points.copy(), solid.ties, len(solid.triangles)
+    return np.argsort(by_rank, kind="stable")[numbers], colors[by_rank]
+
+
+def lifted(solid: Solid) -> F64x2:
+    """Its points as (x, y, depth, lifted depth)."""
+    points, ties = solid.points.copy(), solid.ties
     with np.errstate(all="ignore"):  # Rows that no triangle names may hold anything.
         e = np.minimum(ties.e_times_w * points[:, 3], ties.max_e)
         points[:, 3] = points[:, 2] + e * (ties.depth + ties.rate * points[:, 2])
+    return points
+
+
+def layers_of_solid(solid: Solid) -> tuple[Layers, I32]:
+    """The layers, and the colour of each rank."""
+    (ranks, colors), points, count = ranks_of(solid), lifted(solid), len(solid.triangles)
     a, b, c = (points.take(column, axis=0) for column in solid.triangles.T)
     low, high = np.minimum(np.minimum(a, b), c)[:, :3], np.maximum(np.maximum(a, b), c)
     start = low.min(0)
     cells = (low - start) / np.maximum(low.max(0) - start, 1e-300) * (2**GRID_BITS - 1)
     order = np.argsort(morton_codes(cells.astype(np.int64)), kind="stable")
-    ranks = np.argsort(by_rank, kind="stable")[numbers]
     tree = np.empty((2 * count, 8))
     tree[count:] = np.column_stack([low, ranks, -high[:, [0, 1, 3]], -ranks])[order]
     stop = count
@@ -51,7 +61,7 @@ def layers_of_solid(solid: Solid) -> tuple[Layers, I32]:
         first = (stop + 1) // 2
         below = tree[2 * first : 2 * stop]
         tree[first:stop], stop = np.minimum(below[::2], below[1::2]), first
-    return Layers(frozen(points), frozen(solid.triangles[order]), frozen(tree)), colors[by_rank]
+    return Layers(frozen(points), frozen(solid.triangles[order]), frozen(tree)), colors
 
 
 def crossings(layers: Layers) -> F64x2:

@@ -26,15 +26,6 @@ def paths(lines: Polylines, across: float, down: float, decimals: int, closing: 
     return str(text[:length].data, "ascii").split("\n")
 
 
-def ring_path(rings: list[F64x2], across: float, down: float, decimals: int) -> str:
-    """The data of one path that goes round each of these rings."""
-    firsts = np.cumsum([0, *map(len, rings)], dtype=np.int64)
-    pairs = np.arange(firsts[-1], dtype=np.int32)[:, None] + np.array([0, 1], np.int32)
-    pairs[firsts[1:] - 1, 1] = firsts[:-1]
-    lines = Polylines(np.concatenate(rings), pairs, firsts, 2 * np.arange(len(rings), dtype="i8"))
-    return "".join(paths(lines, across, down, decimals, closing=True))
-
-
 @routine
 def _write(text: U8Out, at: int, before: int, value: float, decimals: int) -> int:
     """Write a byte, then a whole number divided by 10**decimals. Returns where that ends."""

@@ -40,13 +40,9 @@ def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
         ink(background, stroke=False)
         content.rectangle(0, 0, width, height)
         content.fill()
-    for color, rings in regions_of(artwork) if artwork.solids else ():
-        ink(color, stroke=False)
-        for first, *others in ((ring * page.pixel).round(page.decimals).tolist() for ring in rings):
-            content.move_to(*first)
-            for point in others:
-                content.line_to(*point)
-            content.close()
+    for region in regions_of(artwork) if artwork.solids else ():
+        ink(region.color, stroke=False)
+        content.stream.append(_operators(region.polylines, page))
         content.fill(even_odd=True)
     paper = NO_INK if artwork.solids else background  # What a faded line is mixed with.
     for pen, polylines in (work for layer in plot(artwork).values() for work in layer):

@@ -11,7 +11,7 @@ from rasterizer.drawing.layers import PenWork, plot
 from rasterizer.drawing.regions import Region, regions_of
 from rasterizer.scene.style import NO_INK
 from rasterizer.writers.measure import measured
-from rasterizer.writers.path_data import paths, ring_path
+from rasterizer.writers.path_data import paths
 
 # A plotter picks a layer by the number that its name starts with.
 _NUMBERS = {"visible": 1, "hidden": 2, "notes": 3}
@@ -72,7 +72,7 @@ def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
 
 
 def _filled(region: Region, page: _Page) -> str:
-    data = ring_path(region.rings, page.across, page.down, page.decimals)
+    data = "".join(paths(region.polylines, page.across, page.down, page.decimals, closing=True))
     return f'<path fill="{_hex(region.color)}"{_opacity(region.color[3])} d="{data}"/>'
 
 

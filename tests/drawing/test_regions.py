@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 from digests import shards
 from flat import SVG, by_resvg
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from pixel_rays import CAMERAS, crossing_boxes
 
 import rasterizer as rz
+from rasterizer.drawing import arrangement, strands
 from rasterizer.drawing.regions import regions_of
 from rasterizer.pipeline.merging import merged
 
@@ -17,11 +18,22 @@ SIZE = (117, 83)
 CRISP = rz.Style(edges="none", antialias=False, fill="object", background="transparent")
 
 
+@pytest.fixture(params=["exact", "scanned"])
+def either_way(request):
+    """A crowd's way is given an odd number of lines to a pixel, so one is through the centres."""
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param == "scanned":
+            patch.setattr(arrangement, "_MOST_CORNERS", 0)
+            patch.setattr(strands, "_PER_SIDE", 5 * SIZE[0])
+        yield
+
+
 def painted(drawing):
     """The regions' colours at pixels' centres, by counting the crossings to the left of each."""
     y, x = np.indices(drawing.size[::-1])[..., None] + 0.5
     pixels = np.zeros((*drawing.size[::-1], 4), int)
-    for color, rings in regions_of(drawing):
+    for color, points, firsts in regions_of(drawing):
+        rings = np.split(points, firsts[1:-1])
         a, b = np.concatenate(rings), np.concatenate([np.roll(ring, 1, 0) for ring in rings])
         with np.errstate(all="ignore"):
             across = a[:, 0] + (y - a[:, 1]) * (b[:, 0] - a[:, 0]) / (b[:, 1] - a[:, 1])
@@ -35,14 +47,14 @@ def differences(drawing):
 
 @pytest.mark.parametrize("fill", ["object", "white"])
 @pytest.mark.parametrize("name", CAMERAS)
-def test_regions_are_where_the_pixels_have_their_colours(name, fill):
+def test_regions_are_where_the_pixels_have_their_colours(name, fill, either_way):
     drawing = rz.trace(crossing_boxes(), CAMERAS[name], replace(CRISP, fill=fill), size=SIZE)
     assert len(regions_of(drawing)) >= (3 if fill == "object" else 1) and differences(drawing) <= 3
 
 
-@settings(max_examples=30, deadline=None, derandomize=True)
+@settings(max_examples=30, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 @given(st.integers(0, 2**32), st.sampled_from(["front", "top", None]))
-def test_blocks_that_share_planes_and_are_seen_edge_on(seed, view):
+def test_blocks_that_share_planes_and_are_seen_edge_on(either_way, seed, view):
     random = np.random.default_rng(seed)
     blocks = [
         rz.Object(rz.box(random.integers(1, 4, 3) * 2), position=random.integers(-2, 3, 3))
@@ -52,7 +64,7 @@ def test_blocks_that_share_planes_and_are_seen_edge_on(seed, view):
     assert differences(rz.trace(rz.Scene(blocks), camera, CRISP, size=SIZE)) <= 6
 
 
-def test_open_faces_that_cut_through_each_other():
+def test_open_faces_that_cut_through_each_other(either_way):
     a, b, c = (rz.Mesh(pile.vertices, pile.faces) for pile in map(shards, (5, 6, 7)))
     scene = rz.Scene([rz.Object(a, fill="none"), b, c])
     assert differences(rz.trace(scene, None, CRISP, size=SIZE)) <= 5
@@ -83,3 +95,43 @@ def test_a_vector_format_says_once_that_it_is_not_shaded(caplog):
     flat, *lit = (rz.trace(rz.box(), None, style) for style in (plain, shaded, shaded))
     assert flat.svg() == lit[0].svg() == lit[1].svg()
     assert caplog.text.count("shading is for pixels only") == 1
+
+
+def straws(count, seed):
+    random = np.random.default_rng(seed)
+    feet, tips = random.uniform(-1, 1, (2, count, 3))
+    corners = np.stack([feet, feet + random.normal(0, 0.02, (count, 3)), tips], 1)
+    return rz.Mesh(corners.reshape(-1, 3), np.arange(3 * count).reshape(-1, 3))
+
+
+def area(regions, color):
+    """By the even-odd rule, along lines that lie between the scan lines."""
+    total, y = 0.0, np.arange(0.0371, SIZE[1], 0.4931)[:, None]
+    for points, pairs, *_ in (each.polylines for each in regions if each.color == color):
+        (x0, y0), (x1, y1) = points[pairs].transpose(1, 2, 0)
+        with np.errstate(all="ignore"):
+            x = np.where((y0 < y) != (y1 < y), x0 + (y - y0) * (x1 - x0) / (y1 - y0), 0)
+        x = np.sort(x)[:, len(x0) % 2 :]
+        total += (x[:, 1::2] - x[:, ::2]).sum()
+    return total
+
+
+@pytest.mark.parametrize("fill", ["object", "white"])
+def test_scanning_gives_the_exact_regions_with_few_more_corners(fill, monkeypatch):
+    scene, style = rz.Scene([straws(40, 1), straws(40, 2)]), replace(CRISP, fill=fill)
+    exact = regions_of(rz.trace(scene, None, style, size=SIZE))
+    monkeypatch.setattr(arrangement, "_MOST_CORNERS", 0)
+    scanned = regions_of(rz.trace(scene, None, style, size=SIZE))
+    for color, points, _ in exact:
+        assert area(scanned, color) == pytest.approx(area(exact, color), rel=2e-3)
+        assert sum(len(each.points) for each in scanned if each.color == color) < 1.5 * len(points)
+
+
+def test_a_crowd_is_scanned_and_cut_into_paths_that_look_like_the_exact_ones(monkeypatch):
+    scene, style = rz.Scene([straws(100, 1), straws(100, 2)]), rz.Style(edges="none", fill="object")
+    exact, scanned = (rz.trace(scene, None, style, size=(800, 600)) for _ in range(2))
+    assert len(regions_of(exact)) == 2
+    monkeypatch.setattr(arrangement, "_MOST_CORNERS", 2000)  # Of which 600 are sides.
+    monkeypatch.setattr(strands, "_MOST_STRANDS", 3000)
+    assert len(regions_of(scanned)) > 2
+    assert abs(by_resvg(exact.svg()).astype(int) - by_resvg(scanned.svg())).mean() < 0.1

@@ -121,7 +121,7 @@ def test_a_fill_is_one_path_with_holes_in_a_pdf():
     operators = [
         op for _, op in pypdf.PdfReader(io.BytesIO(data)).pages[0].get_contents().operations
     ]
-    assert operators.count(b"f*") == 1 and operators[: operators.index(b"f*")].count(b"h") == 3
+    assert operators.count(b"f*") == 1 and operators[: operators.index(b"f*")].count(b"m") == 3
     picture = np.asarray(pdf_page(data).to_image(resolution=25.4).original)[..., :3]
     assert (picture[..., 0] / 255 - picture[..., 1] / 255).sum() == pytest.approx(
         80 * 50 - 50 * np.pi, rel=0.08
