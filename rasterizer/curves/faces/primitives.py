@@ -23,6 +23,7 @@ from rasterizer.curves.faces.seeds import (
 from rasterizer.curves.faces.tessellation import Tessellation
 from rasterizer.jit.arrays import F64, I32, F64Out, F64x2, F64x2Out, I32Out, I32x2
 from rasterizer.jit.decorators import helper, kernel, routine
+from rasterizer.jit.scratch import aligned
 from rasterizer.jit.vectors import add, cross, dot, row, step
 
 # A primitive is a row: its surface, then its shape, its triangles, on how many rulings (or for a
@@ -43,7 +44,7 @@ def find_primitives(mesh: Tessellation, facets: Facets, tolerance: float) -> Pri
     labels, queue, marks, tried = np.full((4, count), -1, np.int32)
     seen, sample = np.full(len(mesh.points), -1, np.int32), np.empty(ROOM, np.int32)
     rows = np.empty((count // 4 + 1, SAG + 1))
-    scratch = queue, marks, tried, seen, sample, np.empty(max(ROOM, revolution.SCRATCH))
+    scratch = queue, marks, tried, seen, sample, aligned(max(ROOM, revolution.SCRATCH))
     return Primitives(labels, rows[: _find(mesh, facets, tolerance, labels, rows, *scratch)])
 
 

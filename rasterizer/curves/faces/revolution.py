@@ -13,11 +13,13 @@ import math
 
 from rasterizer.jit.arrays import F64Out, F64x2, I32Out, I32x2
 from rasterizer.jit.decorators import helper, routine
+from rasterizer.jit.simd import Simd, load, pack, store
 from rasterizer.jit.vectors import Vector, add, cross, dot, row, step, unit
 
 # A shape is its number of unknowns: four for the axis, then the profile's offset, slope and bend.
 CYLINDER, CONE, TORUS = 5, 6, 7
 SCRATCH = 72  # Normal equations as 8 rows of 8, the last column on the right; then one more row.
+_HOPELESS = 15  # In tolerances.
 
 # A point on the axis, its direction, and the profile's radius there, normal_r, normal_z and k.
 Surface = tuple[Vector, Vector, float, float, float, float]
@@ -43,16 +45,13 @@ def probe(surface: Surface, point: Vector) -> tuple[float, Vector]:
     return 0.5 * k * (r * r + z * z) - normal_r * r - normal_z * z, normal
 
 
-@routine
-def _accumulate(system: F64Out, terms: tuple[float, ...], first: bool) -> None:
-    """Add one equation to the upper half of the normal equations, or start them with it."""
-    for i in range(64 if first else 0):
-        system[i] = 0.0
+@helper
+def _accumulate(system: F64Out, terms: Simd, first: bool) -> None:
+    """Add one equation to the normal equations, or start them with it."""
+    store(system, 64, terms)
     for i in range(8):
-        system[64 + i] = terms[i]
-    for i in range(8):
-        for j in range(i, 8):
-            system[8 * i + j] += system[64 + i] * system[64 + j]
+        products = terms * system[64 + i]
+        store(system, 8 * i, products if first else load(system, 8 * i, 8) + products)
 
 
 @routine
@@ -61,20 +60,13 @@ def _eliminate(system: F64Out, start: int, stop: int) -> None:
 
     A little damping leaves alone what the data do not fix, such as the axis of a sphere.
     """
-    for i in range(8):
-        for j in range(i):
-            system[8 * i + j] = system[8 * j + i]
-        system[9 * i] += 1e-12 * system[9 * i] + 1e-14 * system[63] + 1e-300 if i < stop else 0.0
+    for i in range(stop):
+        system[9 * i] += 1e-12 * system[9 * i] + 1e-14 * system[63] + 1e-300
     for i in range(start, stop):
-        scale = 1.0 / system[9 * i]
-        for j in range(8):
-            system[64 + j] = system[8 * i + j] * scale
-        for other in range(start, stop if stop > 3 else 6):
-            factor = system[8 * other + i]
-            for j in range(8):
-                system[8 * other + j] -= factor * system[64 + j]
-        for j in range(8):
-            system[8 * i + j] = system[64 + j]
+        pivot = load(system, 8 * i, 8) * (1.0 / system[9 * i])
+        for other in range(start, 8):
+            store(system, 8 * other, load(system, 8 * other, 8) - pivot * system[8 * other + i])
+        store(system, 8 * i, pivot)
 
 
 @helper
@@ -116,7 +108,8 @@ def guess(
             m = add(add(m, v, -0.5 * dot(u, u)), u, 0.5 * dot(v, v))
             if stage == 0:
                 m, n = n, (0.0, 0.0, size if dot(n, first) > 0 else -size)
-            _accumulate(system, (n[0], n[1], n[2], m[0], m[1], m[2], 0.0, 100 * size), i == 0)
+            _accumulate(system, pack(n[0], n[1], n[2], m[0], m[1], m[2], 0.0, 100 * size), i == 0)
+        total = system[63] / 1e4
         _eliminate(system, 0, 0 if stage == 0 and shape == CYLINDER else 3)
         if stage == 0 or shape == TORUS:  # Inverse iteration, by the adjugate of what is left.
             x, y, z = _three(system, 3), _three(system, 4), _three(system, 5)
@@ -124,7 +117,7 @@ def guess(
             x, y, z, axis = cross(y, z), cross(z, x), cross(x, y), (0.57, 0.31, 0.76)
             # These are about the largest eigenvalue, the product of all, and of the larger two.
             area = x[0] + y[1] + z[2]
-            if stage == 0 and _is_blob(shape, spread, area, volume, system[63] / 1e4):
+            if stage == 0 and _is_blob(shape, spread, area, volume, total):
                 return NOWHERE
             for _ in range(3):
                 axis = unit((dot(x, axis), dot(y, axis), dot(z, axis)))
@@ -167,7 +160,7 @@ def refine(
             tilt, slope = (k * z - normal_z) * out + shift * z, normal_z * r - normal_r * z
             error = normal_r * r + normal_z * z - k * bow
             worst = worst if abs(error) <= worst else abs(error)
-            terms = shift * du, shift * dv, tilt * du, tilt * dv, 1.0, slope, bow, error
+            terms = pack(shift * du, shift * dv, tilt * du, tilt * dv, 1.0, slope, bow, error)
             _accumulate(system, terms, i == 0)
         if worst < least or (turn == 1 and worst < tolerance):
             best, least = surface, worst
@@ -176,11 +169,13 @@ def refine(
         if turn > (2 if fresh else 1) and not worst < 0.6 * before:
             break
         before, start = worst, 4 if fresh and turn == 0 else 0
-        for i in range(
-            2, 4
-        ):  # Where only rounding asks for a tilt, as on a sphere, it stays small.
+        # Where only rounding asks for a tilt, as on a sphere, it stays small.
+        for i in range(2, 4):
             system[9 * i] += 100 * count * tolerance * tolerance
         _eliminate(system, start, shape)
+        # What even a linear fit would leave. Most seeds are on no primitive, and end here.
+        if fresh and turn and system[63] > _HOPELESS * _HOPELESS * count * tolerance * tolerance:
+            break
         for i in range(7):
             system[64 + i] = system[8 * i + 7] if start <= i < shape else 0.0
         centre = add(add(centre, u, system[64]), v, system[65])
