@@ -1,11 +1,21 @@
-"""Vectors of three numbers, for kernels."""
+"""Vectors as tuples of three parts, for kernels.
+
+The parts given to `cross`, `dot`, `scaled` and `subtract` may be numbers, SIMD lanes or arrays.
+"""
 
 import math
+from typing import Any
 
+from rasterizer import transform as tf
 from rasterizer.jit.arrays import F64x2
 from rasterizer.jit.decorators import helper
 
 Vector = tuple[float, float, float]
+
+cross: Any = helper(tf.cross)
+dot: Any = helper(tf.dot)
+scaled: Any = helper(tf.scaled)
+subtract: Any = helper(tf.subtract)
 
 
 @helper
@@ -26,18 +36,8 @@ def add(u: Vector, v: Vector, times: float) -> Vector:
 
 
 @helper
-def dot(u: Vector, v: Vector) -> float:
-    return u[0] * v[0] + u[1] * v[1] + u[2] * v[2]
-
-
-@helper
 def square(v: Vector) -> float:
     return v[0] * v[0] + v[1] * v[1] + v[2] * v[2]
-
-
-@helper
-def cross(u: Vector, v: Vector) -> Vector:
-    return u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]
 
 
 @helper

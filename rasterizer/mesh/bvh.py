@@ -1,4 +1,4 @@
-"""A bounding-volume hierarchy of oriented boxes round a mesh's triangles.
+"""A four-wide bounding-volume hierarchy of oriented boxes round a mesh's triangles.
 
 Boxes along the axes would all overlap round the long, thin, slanting triangles that CAD programs
 write. These are turned to lie along a node's longest side and across its mean normal.
@@ -9,145 +9,177 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import I32, F64x2, F64x2Out, I32Out, I32x2, I32x2Out, frozen
+from rasterizer.jit.arrays import F64, I32, F64Out, F64x2, F64x2Out, I32Out, I32x2, I32x2Out, frozen
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import load, pack, ramp, select, store, vmax, vmin
-from rasterizer.jit.vectors import unit
+from rasterizer.jit.scratch import aligned
+from rasterizer.jit.simd import cast, load, pack, store, vmax, vmin
+from rasterizer.jit.vectors import Vector, add, cross, dot, row, step, unit
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.tiering import tiered
 from rasterizer.mesh.triangulation import triangulated
-from rasterizer.mesh.vectors import Vector, cross, dot, row_of, scaled, subtract
 
-LEAF = 8  # The most triangles in a leaf: one for each SIMD lane.
-START, STOP, CHILD, HUB = range(4)
-DEEPEST = 96
-_BY_SPACE = 64  # Nodes deeper than this are halved by count, which bounds the depth.
+# The most triangles in a leaf, and children of any other node: one for each SIMD lane.
+LEAF, WIDE = 8, 4
+START, STOP, CHILD, CHILDREN, HUB = range(5)
+# Where a box's vectors start. Each is three rows of lanes. The last axis is the mean normal, a side
+# is an axis times its half size, and the girth is a measure of how much else the box may overlap.
+AXES, SIDES, CENTRE, HALVES, GIRTH, BOXES = 0, 36, 72, 84, 96, 100
+DEEPEST = 64
+_BY_SPACE = 32  # Nodes deeper than this are halved by count, which bounds the depth.
 
 
 class Bvh(NamedTuple):
     """Node 0 is the root. Triangles are in the order of the leaves.
 
     numbers: each triangle's row in `triangulated(mesh)`.
-    triangles: its vertices.
-    corners: nine rows, for x, y and z of each corner, with a leaf's worth of padding.
-    nodes: the START and STOP of a node's triangles; its first CHILD, which the second follows,
-        or 0; and a HUB, a vertex that all its triangles have, or -1.
-    boxes: four vectors of four. The first three hold x, y and z of the box's unit axes and of its
-        centre; the last holds its half sizes. The third axis is the normal.
+    corners: three rows of their vertices, with a leaf's worth of padding.
+    nodes: the START and STOP of a node's triangles; its first CHILD, a multiple of WIDE, and how
+        many CHILDREN it has; and a HUB, a vertex that all its triangles have, or -1.
+    boxes: BOXES numbers for each WIDE nodes, which have a lane each.
     """
 
+    vertices: F64x2
     numbers: I32
-    triangles: I32x2
-    corners: F64x2
+    corners: I32x2
     nodes: I32x2
-    boxes: F64x2
+    boxes: F64
 
 
 @derived
 def bvh_of(mesh: Mesh) -> Bvh:
     """The hierarchy of a mesh that has faces."""
-    triangles = triangulated(mesh)
-    count = len(triangles)
-    numbers, nodes = np.empty(count, np.int32), np.empty((2 * count, 4), np.int32)
-    used = tiered(_divide, count)(mesh.vertices, triangles, np.empty((count, 4)), numbers, nodes)
-    triangles, nodes = triangles.take(numbers, axis=0), nodes[:used].copy()
-    corners, boxes = np.zeros((9, count + LEAF)), np.empty((used, 16))
-    tiered(_bound, count)(mesh.vertices, triangles, corners, nodes, np.empty((used, 6)), boxes)
-    return Bvh(frozen(numbers), frozen(triangles), frozen(corners), frozen(nodes), frozen(boxes))
+    vertices, triangles, (low, high) = mesh.vertices, triangulated(mesh), mesh.bounds
+    count, scale = len(triangles), 2.0**28 / (max((high - low).tolist()) + 1e-200)
+    keys, corners = aligned(4 * count).view(np.int32), np.zeros((3, count + LEAF), np.int32)
+    nodes = np.empty((WIDE * (count // 3 + 2), HUB + 1), np.int32)
+    used = tiered(_divide, count)(vertices, triangles, scale, keys, corners, nodes)
+    numbers, nodes, boxes = keys[7::8].copy(), nodes[:used].copy(), aligned(used // WIDE * BOXES)
+    tiered(_bound, count)(vertices, corners, nodes, np.empty((2 * used, 3)), boxes)
+    return Bvh(vertices, frozen(numbers), frozen(corners), frozen(nodes), frozen(boxes))
+
+
+@helper
+def _longest_side(vertices: F64x2, a: int, b: int, c: int) -> tuple[int, int]:
+    u, v, w = step(vertices, a, b), step(vertices, a, c), step(vertices, b, c)
+    ab, ac, bc = dot(u, u), dot(v, v), dot(w, w)
+    return b if bc > max(ab, ac) else a, b if ab >= max(ac, bc) else c
 
 
 @kernel
 def _divide(
-    vertices: F64x2, triangles: I32x2, centres: F64x2Out, numbers: I32Out, nodes: I32x2Out
+    vertices: F64x2,
+    triangles: I32x2,
+    scale: float,
+    keys: I32Out,
+    corners: I32x2Out,
+    nodes: I32x2Out,
 ) -> int:
-    """Split each node at the mean of its triangles' centres. Returns the count of nodes.
+    """Split the largest of each node's children until it has enough. Returns the count of nodes.
 
-    Meanwhile the HUB column holds a node's depth.
+    A triangle's key is the middle of its longest side, half of that side, and its own number. So
+    long triangles are kept with those that run the same way. Meanwhile HUB holds a node's depth.
     """
     for t in range(len(triangles)):
+        a, b = _longest_side(vertices, triangles[t, 0], triangles[t, 1], triangles[t, 2])
+        side = step(vertices, a, b)
+        half = math.copysign(0.5 * scale, dot(side, (0.57, 0.31, 0.76)))
         for axis in range(3):
-            a, b = vertices[triangles[t, 0], axis], vertices[triangles[t, 1], axis]
-            centres[t, axis] = a + b + vertices[triangles[t, 2], axis]
-        centres[t, 3] = t
-    nodes[0, START], nodes[0, STOP], nodes[0, HUB] = 0, len(triangles), 0
-    node, used = 0, 1
+            middle = vertices[a, axis] - vertices[0, axis] + 0.5 * side[axis]
+            keys[8 * t + axis], keys[8 * t + 3 + axis] = int(middle * scale), int(side[axis] * half)
+        keys[8 * t + 7] = t
+    for node in range(WIDE):
+        nodes[node, START] = nodes[node, STOP] = nodes[node, HUB] = 0
+    node, used, nodes[0, STOP] = 0, WIDE, len(triangles)
     while node < used:
-        start, stop, depth = int(nodes[node, START]), int(nodes[node, STOP]), nodes[node, HUB]
-        nodes[node, CHILD] = 0
-        if stop - start > LEAF:
-            low = high = load(centres, 4 * start, 4)
-            total = low * 0.0
-            for t in range(start, stop):
-                centre = load(centres, 4 * t, 4)
-                low, high, total = vmin(centre, low), vmax(centre, high), total + centre
-            size = high - low
-            axis = 0 if size[0] >= size[1] else 1
-            axis = axis if size[axis] >= size[2] else 2
-            middle, split = total[axis] / (stop - start), start
-            for t in range(start, stop):  # Swapping every time spares a branch that is a toss-up.
-                centre, below = load(centres, 4 * t, 4), centres[t, axis] < middle
-                store(centres, 4 * t, load(centres, 4 * split, 4))
-                store(centres, 4 * split, centre)
-                split += int(below)
-            if not start < split < stop or depth > _BY_SPACE:
-                split = (start + stop) // 2
-            nodes[node, CHILD] = used
-            nodes[used, START], nodes[used, STOP], nodes[used, HUB] = start, split, depth + 1
-            used += 1
-            nodes[used, START], nodes[used, STOP], nodes[used, HUB] = split, stop, depth + 1
-            used += 1
+        nodes[node, CHILD] = nodes[node, CHILDREN] = 0
+        if nodes[node, STOP] - nodes[node, START] > LEAF:
+            for child in range(used, used + WIDE):
+                nodes[child, START] = nodes[child, STOP] = nodes[node, START]
+                nodes[child, HUB] = nodes[node, HUB] + 1
+            largest, count, nodes[used, STOP] = used, 1, nodes[node, STOP]
+            while count < WIDE and nodes[largest, STOP] - nodes[largest, START] > LEAF:
+                start, stop = int(nodes[largest, START]), int(nodes[largest, STOP])
+                split = _partition(keys, start, stop)
+                if not start < split < stop or nodes[node, HUB] > _BY_SPACE:
+                    split = (start + stop) // 2
+                nodes[largest, STOP] = nodes[used + count, START] = split
+                nodes[used + count, STOP], count, most = stop, count + 1, 0
+                for child in range(used, used + WIDE):
+                    size = nodes[child, STOP] - nodes[child, START]
+                    largest, most = child if size > most else largest, max(most, size)
+            nodes[node, CHILD], nodes[node, CHILDREN] = used, count
+            used += WIDE
         node += 1
     for t in range(len(triangles)):
-        numbers[t] = int(centres[t, 3])
+        for corner in range(3):
+            corners[corner, t] = triangles[keys[8 * t + 7], corner]
     return used
+
+
+@helper
+def _partition(keys: I32Out, start: int, stop: int) -> int:
+    """Put first the keys below the mean of the part that varies most, and say where they end."""
+    low = high = load(keys, 8 * start, 8)
+    total = cast(low - low, np.float64)
+    for t in range(start, stop):
+        key = load(keys, 8 * t, 8)
+        low, high, total = vmin(key, low), vmax(key, high), total + cast(key, np.float64)
+    sizes, most, sum_ = high - low, -1, 0.0
+    part = 0
+    for lane in range(6):
+        if sizes[lane] > most:
+            part, most, sum_ = lane, sizes[lane], total[lane]
+    middle, split = int(sum_ / (stop - start)), start
+    for t in range(start, stop):  # Swapping every time spares a branch that is a toss-up.
+        key, below = load(keys, 8 * t, 8), keys[8 * t + part] < middle
+        store(keys, 8 * t, load(keys, 8 * split, 8))
+        store(keys, 8 * split, key)
+        split += int(below)
+    return split
 
 
 @kernel
 def _bound(
-    vertices: F64x2,
-    triangles: I32x2,
-    corners: F64x2Out,
-    nodes: I32x2Out,
-    trends: F64x2Out,
-    boxes: F64x2Out,
+    vertices: F64x2, corners: I32x2, nodes: I32x2Out, trends: F64x2Out, boxes: F64Out
 ) -> None:
-    """Fill in corners, hubs and boxes. A node's trend is its summed normal and its longest side."""
-    for t in range(len(triangles)):
-        for row in range(9):
-            corners[row, t] = vertices[triangles[t, row // 3], row % 3]
+    """Fill in hubs and boxes. A node's two trends are its summed normal and its longest side."""
     for node in range(len(nodes) - 1, -1, -1):
         start, stop, child = int(nodes[node, START]), int(nodes[node, STOP]), nodes[node, CHILD]
+        if start == stop:
+            continue
         normal = longest = (0.0, 0.0, 0.0)
-        for part in range(2 if child else stop - start):
+        for part in range(nodes[node, CHILDREN] if child else stop - start):
             if child:
-                area, side = row_of(trends, child + part, 0), row_of(trends, child + part, 3)
+                area, side = row(trends, 2 * (child + part)), row(trends, 2 * (child + part) + 1)
             else:
-                area, side = _trend(vertices, triangles, start + part)
-            normal = subtract(normal, scaled(area, -math.copysign(1.0, dot(normal, area))))
+                a, b, c = (
+                    corners[0, start + part],
+                    corners[1, start + part],
+                    corners[2, start + part],
+                )
+                area = cross(step(vertices, a, b), step(vertices, a, c))
+                tail, head = _longest_side(vertices, a, b, c)
+                side = step(vertices, tail, head)
+            normal = add(normal, area, math.copysign(1.0, dot(normal, area)))
             longest = side if dot(side, side) > dot(longest, longest) else longest
         for axis in range(3):
-            trends[node, axis], trends[node, 3 + axis] = normal[axis], longest[axis]
-        nodes[node, HUB] = _hub(triangles, start, stop)
-        _fit(corners, start, stop, normal, longest, boxes, node)
+            trends[2 * node, axis], trends[2 * node + 1, axis] = normal[axis], longest[axis]
+        nodes[node, HUB] = _hub(corners, start, stop)
+        _fit(vertices, corners, start, stop, normal, longest, boxes, box_of(node))
 
 
 @helper
-def _trend(vertices: F64x2, triangles: I32x2, t: int) -> tuple[Vector, Vector]:
-    a, b = row_of(vertices, triangles[t, 0], 0), row_of(vertices, triangles[t, 1], 0)
-    c = row_of(vertices, triangles[t, 2], 0)
-    u, v, w = subtract(b, a), subtract(c, a), subtract(c, b)
-    longer = u if dot(u, u) > dot(v, v) else v
-    return cross(u, v), longer if dot(longer, longer) > dot(w, w) else w
+def box_of(node: int) -> int:
+    """Where a node's lane of the first row of its box is."""
+    return (node >> 2) * BOXES + (node & 3)
 
 
 @helper
-def _hub(triangles: I32x2, start: int, stop: int) -> int:
+def _hub(corners: I32x2, start: int, stop: int) -> int:
     for corner in range(3):
-        hub, t = int(triangles[start, corner]), start + 1
-        while t < stop and (
-            triangles[t, 0] == hub or triangles[t, 1] == hub or triangles[t, 2] == hub
-        ):
+        hub, t = int(corners[corner, start]), start + 1
+        while t < stop and (corners[0, t] == hub) | (corners[1, t] == hub) | (corners[2, t] == hub):
             t += 1
         if t == stop:
             return hub
@@ -156,7 +188,14 @@ def _hub(triangles: I32x2, start: int, stop: int) -> int:
 
 @helper
 def _fit(
-    corners: F64x2, start: int, stop: int, n: Vector, u: Vector, boxes: F64x2Out, node: int
+    vertices: F64x2,
+    corners: I32x2,
+    start: int,
+    stop: int,
+    n: Vector,
+    u: Vector,
+    boxes: F64Out,
+    at: int,
 ) -> None:
     """Write the box of some triangles, with axes as near to `u` and the normal `n` as may be."""
     n = unit(n)
@@ -164,22 +203,20 @@ def _fit(
     if not dot(v, v) > 1e-3:
         v, n = (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
     v = unit(v)
-    axes, centre, width = (cross(v, n), v, n), (0.0, 0.0, 0.0), corners.shape[1]
+    u = cross(v, n)
+    axes = pack(u[0], v[0], n[0], 0.0), pack(u[1], v[1], n[1], 0.0), pack(u[2], v[2], n[2], 0.0)
+    low = high = dot(axes, row(vertices, corners[0, start]))
+    for t in range(start, stop):
+        a, b = dot(axes, row(vertices, corners[0, t])), dot(axes, row(vertices, corners[1, t]))
+        c = dot(axes, row(vertices, corners[2, t]))
+        low, high = vmin(vmin(vmin(a, b), c), low), vmax(vmax(vmax(a, b), c), high)
+    middle, halves = (low + high) * 0.5, (high - low) * 0.5
     for k in range(3):
-        x, y, z = axes[k]
-        first = x * corners[0, start] + y * corners[1, start] + z * corners[2, start]
-        lows = highs = pack(first, first, first, first, first, first, first, first)
-        for t in range(start, stop, LEAF):
-            for at in range(t, 9 * width, 3 * width):
-                along = load(corners, at, LEAF) * x + load(corners, at + width, LEAF) * y
-                along = along + load(corners, at + 2 * width, LEAF) * z
-                along = select(ramp(LEAF) < stop - t, along, first)
-                lows, highs = vmin(along, lows), vmax(along, highs)
-        low = high = first
-        for lane in range(LEAF):
-            low, high = min(low, lows[lane]), max(high, highs[lane])
-        centre = subtract(centre, scaled(axes[k], -(low + high) / 2))
-        boxes[node, k], boxes[node, 4 + k], boxes[node, 8 + k] = x, y, z
-        boxes[node, 12 + k] = (high - low) / 2
-    boxes[node, 3], boxes[node, 7], boxes[node, 11] = centre
-    boxes[node, 15] = 1.0
+        along = axes[k]
+        for axis in range(3):
+            boxes[at + AXES + 12 * axis + 4 * k] = along[axis]
+            boxes[at + SIDES + 12 * axis + 4 * k] = along[axis] * halves[axis]
+        along = along * middle
+        boxes[at + CENTRE + 4 * k] = along[0] + along[1] + along[2]
+        boxes[at + HALVES + 4 * k] = halves[k]
+    boxes[at + GIRTH] = halves[0] * halves[1] + (halves[0] + halves[1]) * halves[2]

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer.jit.arrays import F64, I32, I64, frozen
+from rasterizer.jit.vectors import cross, dot
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import components
 from rasterizer.mesh.half_edges import link_sides, sides_of
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.triangulation import triangulated
-from rasterizer.mesh.vectors import cross, dot
 
 
 class Shells(NamedTuple):

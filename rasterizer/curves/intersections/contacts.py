@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer.jit.arrays import F64
-from rasterizer.mesh.vectors import cross, dot
+from rasterizer.jit.vectors import cross, dot
 
 Mask = NDArray[np.bool_]
 

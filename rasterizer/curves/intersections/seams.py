@@ -11,12 +11,12 @@ from rasterizer.curves.intersections.contacts import Contacts, Mask, classified
 from rasterizer.curves.intersections.search import Meetings
 from rasterizer.curves.posed import boxes_in_world, in_world
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
+from rasterizer.jit.vectors import cross, dot
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.pieces import uncut_triangles
 from rasterizer.mesh.shells import edge_keys, faces_of, shells_of, twins_of
 from rasterizer.mesh.topology import steps
 from rasterizer.mesh.triangulation import triangulated
-from rasterizer.mesh.vectors import cross, dot
 
 _CHUNK = 1 << 12  # Meetings whose arrays stay in the cache.
 _BRIDGE = 4  # The most grazing segments that a curve is followed along.

@@ -1,21 +1,22 @@
 """Finding the segments along which triangles meet, within a mesh and between objects."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rasterizer import transform as tf
 from rasterizer.curves.intersections import traversal
-from rasterizer.curves.intersections.triangle_pairs import ROWS
+from rasterizer.curves.intersections.box_pairs import AREA, NORMALS, ORIGIN, TOLERANCE
 from rasterizer.curves.posed import boxes_in_world, in_world, inverses_of, stretches
-from rasterizer.jit.arrays import F64, F64x2, I32x2, joined
-from rasterizer.mesh.bvh import CHILD, DEEPEST, LEAF, Bvh, bvh_of
+from rasterizer.jit.arrays import F64, F64x2, I32x2
+from rasterizer.jit.scratch import aligned
+from rasterizer.mesh.bvh import LEAF, Bvh, bvh_of
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.precision import precision_of
 from rasterizer.mesh.tiering import tiered
-from rasterizer.mesh.topology import steps
 from rasterizer.scene.packing import Group
 from rasterizer.scene.scene import Scene
 
@@ -23,7 +24,6 @@ MOST_MEETINGS = 4_000_000
 # A mesh that was rounded and then transformed looks precise. No tolerance is a lesser share of
 # its size than this.
 _LEAST = 2.5e-7
-_TASKS = 1 << 14  # For one call of the kernel, which Ctrl-C cannot stop.
 
 _Job = tuple[Bvh, Bvh, I32x2, int]  # With tasks for `find_meetings`, and about how many triangles.
 
@@ -51,12 +51,8 @@ def blur_of(mesh: Mesh) -> float:
 
 def meetings_within(mesh: Mesh) -> Meetings | None:
     """In the mesh's coordinates. All rows are 0."""
-    bvh, frames = bvh_of(mesh), np.full((1, traversal.TOLERANCE + 1), blur_of(mesh))
-    # Any two triangles are in one leaf, or under the two children of one node.
-    children = bvh.nodes[:, CHILD]
-    tasks = np.zeros((len(children), 4), np.int32)
-    tasks[:, 1] = np.where(children, children, np.arange(len(children)))
-    tasks[:, 3] = tasks[:, 1] + (children > 0)
+    bvh, frames = bvh_of(mesh), np.ones((1, AREA + 1))
+    frames[0, TOLERANCE], tasks = blur_of(mesh), np.zeros((1, 2), np.int32)
     return _meetings(frames, [(bvh, bvh, tasks, len(bvh.numbers))])
 
 
@@ -66,20 +62,20 @@ def meetings_between(scene: Scene, groups: Sequence[Group]) -> Meetings | None:
     rows = np.concatenate([np.arange(group.rows.start, group.rows.stop) for group in groups])
     owners = np.arange(len(groups)).repeat(counts)
     boxes = boxes_in_world(np.array([group.mesh.bounds for group in groups])[owners], poses[rows])
-    blurs = np.array([blur_of(group.mesh) for group in groups])[owners] * stretches(poses[rows])
+    scales = stretches(poses[rows])
+    blurs = np.array([blur_of(group.mesh) for group in groups])[owners] * scales
     blurs += 2e-15 * abs(boxes).max(axis=(1, 2))
     if not len(pairs := _overlaps(boxes + blurs[:, None, None] * np.array([[-1.0], [1.0]]))):
         return None
-    frames = np.zeros((len(poses), traversal.TOLERANCE + 1))
-    frames[:, :9], frames[:, 9:12] = poses[:, :9], in_world(np.zeros(3), poses)
-    frames[:, 12:21] = inverses_of(scene)[0].reshape(-1, 9)
-    frames[rows, traversal.TOLERANCE] = blurs
+    frames = np.zeros((len(poses), AREA + 1))
+    frames[:, :ORIGIN], frames[:, ORIGIN:NORMALS] = poses[:, :9], in_world(np.zeros(3), poses)
+    frames[:, NORMALS:TOLERANCE] = inverses_of(scene)[0].reshape(-1, 9)
+    frames[rows, TOLERANCE], frames[rows, AREA] = blurs, scales * scales
 
     def jobs() -> Iterator[_Job]:
         keys = owners[pairs[:, 0]] * len(groups) + owners[pairs[:, 1]]
         order = np.argsort(keys, kind="stable")
-        tasks = np.zeros((len(pairs), 4), np.int32)
-        tasks[:, ::2] = rows[pairs[order]]
+        tasks = rows[pairs[order]].astype(np.int32)
         keys, starts = np.unique(keys[order], return_index=True)
         for key, some in zip(keys.tolist(), np.split(tasks, starts[1:]), strict=True):
             one, two = (bvh_of(groups[k].mesh) for k in divmod(key, len(groups)))
@@ -104,23 +100,25 @@ def _overlaps(boxes: F64) -> I32x2:
 
 
 def _meetings(frames: F64x2, jobs: Iterable[_Job]) -> Meetings | None:
-    scratch = np.empty((2 * DEEPEST + 2, 2), np.int64), np.empty((2 * ROWS, LEAF))
+    scratch = np.empty(traversal.STATE, np.int64), aligned(traversal.SCRATCH)
     hits, ends, count = np.empty((1024, 4), np.int32), np.empty((1024, 6)), 0
     for one, two, tasks, size in jobs:
-        find = tiered(traversal.find_meetings, size)
-        for start, stop in steps(len(tasks), _TASKS):
-            while start < stop:
-                room = hits[count:], ends[count:]
-                done, found = find(one, two, frames, tasks[start:stop], *scratch, *room)
-                start, count = start + done, count + found
-                if start < stop:
-                    if len(hits) > MOST_MEETINGS:
-                        raise TooManyMeetings
-                    more = min(7 * len(hits), MOST_MEETINGS + 1 - len(hits))
-                    hits = joined([hits, np.empty((more, 4), np.int32)])
-                    ends = joined([ends, np.empty((more, 6))])
+        find, done, depth = tiered(traversal.find_meetings, size), 0, 0
+        while done < len(tasks):
+            if count + LEAF * LEAF > len(hits):
+                hits, ends = (_longer(array, count) for array in (hits, ends))
+            progress = done, depth, count
+            done, depth, count = find(one, two, frames, tasks, *progress, *scratch, hits, ends)
+            if count > MOST_MEETINGS:
+                raise TooManyMeetings
     if not count:
         return None
-    rows, blurs = hits[:count, ::2], frames[:, traversal.TOLERANCE]
+    rows, blurs = hits[:count, ::2], frames[:, TOLERANCE]
     tolerances = blurs[rows[:, 0]] + blurs[rows[:, 1]]
     return Meetings(rows, hits[:count, 1::2], ends[:count].reshape(-1, 2, 3), tolerances)
+
+
+def _longer(rows: NDArray[Any], used: int) -> NDArray[Any]:
+    longer = np.empty((min(8 * len(rows), MOST_MEETINGS + LEAF * LEAF), rows.shape[1]), rows.dtype)
+    longer[:used] = rows[:used]
+    return longer

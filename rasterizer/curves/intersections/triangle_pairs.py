@@ -1,54 +1,56 @@
 """Where the triangles of one leaf meet those of another.
 
-A leaf is unpacked into rows of eight lanes, in the world: nine rows of corners, then unit normals
-and the low and high corners of boxes. A corner within the tolerance of a plane is on it.
+A leaf is unpacked into rows of eight lanes, in the world: nine rows of corners, then unit normals,
+their planes' levels, and the low and high corners of boxes. A triangle is named by the place of its
+lane in the first row. A corner within the tolerance of a plane is on it.
 """
 
 import math
 
-from rasterizer.jit.arrays import F64x2, F64x2Out, I32x2
+from rasterizer.curves.intersections.box_pairs import ORIGIN, Vectors
+from rasterizer.jit.arrays import F64Out, F64x2, F64x2Out, I32x2
 from rasterizer.jit.decorators import helper, routine
 from rasterizer.jit.simd import Simd, bits, load, store, vmax, vmin, vsqrt
+from rasterizer.jit.vectors import Vector, cross, dot, scaled, subtract
 from rasterizer.mesh.bvh import LEAF
-from rasterizer.mesh.vectors import Vector, cross, dot, scaled, subtract
 
-_NORMAL, _LOW, _HIGH, ROWS = 9, 12, 15, 18
-Vectors = tuple[Simd, Simd, Simd]
+_B, _C, _NORMAL, _LEVEL, _LOW, _HIGH, UNPACKED = (LEAF * row for row in (3, 6, 9, 12, 13, 16, 19))
 
 
 @helper
-def lanes_at(rows: F64x2, row: int, column: int) -> Vectors:
-    """Eight vectors, from three rows."""
-    at, width = row * rows.shape[1] + column, rows.shape[1]
-    return load(rows, at, LEAF), load(rows, at + width, LEAF), load(rows, at + 2 * width, LEAF)
+def _lanes(leaves: F64Out, at: int) -> Vectors:
+    return load(leaves, at, LEAF), load(leaves, at + LEAF, LEAF), load(leaves, at + 2 * LEAF, LEAF)
 
 
 @helper
-def _vector_at(leaves: F64x2, row: int, lane: int) -> Vector:
-    return leaves[row, lane], leaves[row + 1, lane], leaves[row + 2, lane]
+def _vector(leaves: F64Out, at: int) -> Vector:
+    return leaves[at], leaves[at + LEAF], leaves[at + 2 * LEAF]
 
 
 @routine
 def unpack(
-    corners: F64x2, start: int, frames: F64x2, frame: int, leaves: F64x2Out, row: int
+    vertices: F64x2, corners: I32x2, start: int, frames: F64x2, frame: int, leaves: F64Out, at: int
 ) -> None:
-    """Unpack a leaf at a row of `leaves`, placed by a row of `frames` unless that is -1."""
-    for corner in range(0, 9, 3):
-        p = lanes_at(corners, corner, start)
+    """Unpack the triangles from `start` on, placed by a row of `frames` unless that is -1."""
+    for corner in range(3):
+        first = at + _B * corner
+        for lane in range(LEAF):
+            for axis in range(3):
+                leaves[first + LEAF * axis + lane] = vertices[corners[corner, start + lane], axis]
+    for first in range(at, at + _NORMAL if frame >= 0 else at, _B):
+        p = _lanes(leaves, first)
         for axis in range(3):
-            placed = p[axis]
-            if frame >= 0:
-                x, y, z = frames[frame, axis], frames[frame, 3 + axis], frames[frame, 6 + axis]
-                placed = p[0] * x + p[1] * y + p[2] * z + frames[frame, 9 + axis]
-            store(leaves, LEAF * (row + corner + axis), placed)
-    a, b, c = lanes_at(leaves, row, 0), lanes_at(leaves, row + 3, 0), lanes_at(leaves, row + 6, 0)
+            placed = dot(p, (frames[frame, axis], frames[frame, 3 + axis], frames[frame, 6 + axis]))
+            store(leaves, first + LEAF * axis, placed + frames[frame, ORIGIN + axis])
+    a, b, c = _lanes(leaves, at), _lanes(leaves, at + _B), _lanes(leaves, at + _C)
     normal = cross(subtract(b, a), subtract(c, a))
     # With no area the normal is NaN, so all points count as on its plane, and it meets nothing.
     normal = scaled(normal, 1.0 / vsqrt(dot(normal, normal)))
+    store(leaves, at + _LEVEL, dot(a, normal))
     for axis in range(3):
-        store(leaves, LEAF * (row + _NORMAL + axis), normal[axis])
-        store(leaves, LEAF * (row + _LOW + axis), vmin(vmin(a[axis], b[axis]), c[axis]))
-        store(leaves, LEAF * (row + _HIGH + axis), vmax(vmax(a[axis], b[axis]), c[axis]))
+        store(leaves, at + _NORMAL + LEAF * axis, normal[axis])
+        store(leaves, at + _LOW + LEAF * axis, vmin(vmin(a[axis], b[axis]), c[axis]))
+        store(leaves, at + _HIGH + LEAF * axis, vmax(vmax(a[axis], b[axis]), c[axis]))
 
 
 @helper
@@ -61,56 +63,51 @@ def _cut_by_plane(a: Simd, b: Simd, c: Simd, tolerance: float) -> tuple[int, int
 
 
 @helper
-def candidates(leaves: F64x2, i: int, among: int, tolerance: float) -> tuple[int, int]:
-    """Which of these lanes of the second leaf may meet the first's triangle i along a line, and
-    which of them have a side in its plane."""
-    for axis in range(3):
-        low, high = leaves[_LOW + axis, i] - tolerance, leaves[_HIGH + axis, i] + tolerance
-        among &= bits(load(leaves, LEAF * (ROWS + _LOW + axis), LEAF) <= high)
-        among &= bits(load(leaves, LEAF * (ROWS + _HIGH + axis), LEAF) >= low)
-    if not among:
-        return 0, 0
-    p, normal = _vector_at(leaves, 0, i), _vector_at(leaves, _NORMAL, i)
-    a, level = lanes_at(leaves, ROWS, 0), dot(p, normal)
-    b, c = lanes_at(leaves, ROWS + 3, 0), lanes_at(leaves, ROWS + 6, 0)
-    across, along = _cut_by_plane(
-        dot(a, normal) - level, dot(b, normal) - level, dot(c, normal) - level, tolerance
-    )
-    among &= across | along
-    if not among:
-        return 0, 0
-    normals = lanes_at(leaves, ROWS + _NORMAL, 0)
-    q, r, levels = _vector_at(leaves, 3, i), _vector_at(leaves, 6, i), dot(a, normals)
-    either = _cut_by_plane(
-        dot(normals, p) - levels, dot(normals, q) - levels, dot(normals, r) - levels, tolerance
-    )
-    return among & (either[0] | either[1]), along
+def near(leaves: F64Out, t: int, leaf: int, tolerance: float) -> int:
+    """The lanes of a leaf whose boxes overlap a triangle's."""
+    gap = load(leaves, leaf + _LOW, LEAF) - leaves[t + _HIGH]
+    for axis in range(0, 3 * LEAF, LEAF):
+        gap = vmax(load(leaves, leaf + _LOW + axis, LEAF) - leaves[t + _HIGH + axis], gap)
+        gap = vmax(leaves[t + _LOW + axis] - load(leaves, leaf + _HIGH + axis, LEAF), gap)
+    return bits(gap <= tolerance)
 
 
 @helper
-def are_neighbours(triangles: I32x2, s: int, t: int) -> bool:
-    """Whether two triangles of one mesh share a side."""
-    shared = 0
-    for k in range(3):
-        vertex = triangles[s, k]
-        shared += (
-            (vertex == triangles[t, 0]) | (vertex == triangles[t, 1]) | (vertex == triangles[t, 2])
-        )
-    return shared > 1
+def neighbours(corners: I32x2, t: int, start: int) -> int:
+    """Which of the triangles from `start` on share a side with another of their mesh."""
+    once = twice = 0
+    for corner in range(3):
+        shared, theirs = 0, load(corners, corner * corners.shape[1] + start, LEAF)
+        for own in range(3):
+            shared |= bits((theirs <= corners[own, t]) & (theirs >= corners[own, t]))
+        once, twice = once | shared, twice | once & shared
+    return twice
+
+
+@helper
+def candidates(leaves: F64Out, t: int, leaf: int, tolerance: float) -> tuple[int, int]:
+    """The lanes of a leaf that may meet a triangle along a line, as each reaches the other's plane,
+    and those that have a side in its plane."""
+    normal, level = _vector(leaves, t + _NORMAL), leaves[t + _LEVEL]
+    a, b = dot(_lanes(leaves, leaf), normal), dot(_lanes(leaves, leaf + _B), normal)
+    c = dot(_lanes(leaves, leaf + _C), normal)
+    across, along = _cut_by_plane(a - level, b - level, c - level, tolerance)
+    normals, levels = _lanes(leaves, leaf + _NORMAL), load(leaves, leaf + _LEVEL, LEAF)
+    a, b = dot(normals, _vector(leaves, t)), dot(normals, _vector(leaves, t + _B))
+    c = dot(normals, _vector(leaves, t + _C))
+    either = _cut_by_plane(a - levels, b - levels, c - levels, tolerance)
+    return (across | along) & (either[0] | either[1]), along
 
 
 @routine
-def meet(
-    leaves: F64x2, row: int, i: int, j: int, tolerance: float, ends: F64x2Out, at: int
-) -> bool:
-    """Cut triangle i of the leaf at `row` by the plane of the other leaf's triangle j, and clip
-    that cut to j. If a segment is left, write its ends to `ends[at]`."""
-    other = ROWS - row
-    origin, normal = _vector_at(leaves, other, j), _vector_at(leaves, other + _NORMAL, j)
-    p = first = last = _vector_at(leaves, row + 6, i)
+def meet(leaves: F64Out, cut: int, clip: int, tolerance: float, ends: F64x2Out, at: int) -> bool:
+    """Cut one triangle by the plane of another, and clip that cut to the other. If a segment is
+    left, write its ends to `ends[at]`."""
+    origin, normal = _vector(leaves, clip), _vector(leaves, clip + _NORMAL)
+    p = first = last = _vector(leaves, cut + _C)
     before, found = dot(subtract(p, origin), normal), 0
-    for corner in range(0, 9, 3):
-        q = _vector_at(leaves, row + corner, i)
+    for corner in range(0, _NORMAL, _B):
+        q = _vector(leaves, cut + corner)
         height = dot(subtract(q, origin), normal)
         if abs(height) <= tolerance:
             first, last, found = last, q, found + 1
@@ -120,9 +117,9 @@ def meet(
         p, before = q, height
     if found != 2:
         return False
-    start, stop, p = 0.0, 1.0, _vector_at(leaves, other + 6, j)
-    for corner in range(0, 9, 3):
-        q = _vector_at(leaves, other + corner, j)
+    start, stop, p = 0.0, 1.0, _vector(leaves, clip + _C)
+    for corner in range(0, _NORMAL, _B):
+        q = _vector(leaves, clip + corner)
         inward = cross(normal, subtract(q, p))
         a, b = dot(subtract(first, p), inward), dot(subtract(last, p), inward)
         if min(a, b) < -tolerance * math.sqrt(dot(inward, inward)):
