@@ -17,6 +17,8 @@ from rasterizer.jit.simd import Simd, bits, cast, load, pack, ramp, store, vmax
 CELL = 8.0
 # Lines at an angle with a greater sine than this cross, however close they come.
 _SINE = 0.15
+# A cell with this length of line in it is solid ink twice over, and is not worth searching.
+_FULL = 2 * CELL * CELL
 
 
 @helper
@@ -50,7 +52,8 @@ def clear_parts(
     """Write the span, and the two shares of it, of each clear part of the spans from `first` on.
 
     Span k has `counts[k]` pieces, each of which may give four parts. `table` is filled with -1,
-    and a row of `pieces` holds five numbers. Returns the number of parts.
+    and a row of `pieces` holds a piece, its length, and that of all in its cell so far. Returns the
+    number of parts.
     """
     used = found = 0
     for span in range(len(pairs)):
@@ -62,19 +65,21 @@ def clear_parts(
             start = a + step * float(number)
             piece, cell = pack(start[0], start[1], way[0], way[1]), (start + step * 0.5) / CELL
             column, row, covered = math.floor(cell[0]), math.floor(cell[1]), 0
-            for near in range(9 if span >= first else 0):
+            at = slot(column, row, len(table))
+            ink = pieces[table[at], 5] if table[at] >= 0 else 0.0
+            for near in range(9 if span >= first and ink < _FULL else 0):
                 other, tries = (
                     int(table[slot(column + near % 3 - 1, row + near // 3 - 1, len(table))]),
                     0,
                 )
                 while other >= 0 and tries < 128 and covered != 255:
                     covered |= _beside(
-                        piece, length, load(pieces, 5 * other, 4), pieces[other, 4], close
+                        piece, length, load(pieces, 6 * other, 4), pieces[other, 4], close
                     )
                     other, tries = int(links[other]), tries + 1
             if covered != 255 and length > 0:
-                at = slot(column, row, len(table))
-                store(pieces, 5 * used, piece)
+                store(pieces, 6 * used, piece)
+                pieces[used, 5] = ink + length
                 pieces[used, 4], links[used], table[at] = length, table[at], used
                 used += 1
             for sample in range(8 * number, 8 * number + 8 if span >= first else 0):

@@ -42,7 +42,7 @@ def clear_of(cover: Spans, spans: Spans, close: float) -> Spans:
     lengths = np.sqrt(steps[:, 0] * steps[:, 0] + steps[:, 1] * steps[:, 1])
     counts = (lengths / coincident.CELL).astype(np.int64) + 1
     total = int(counts.sum())
-    grid = np.full(2 * total, -1, np.int32), np.empty(total, np.int32), np.empty((total, 5))
+    grid = np.full(2 * total, -1, np.int32), np.empty(total, np.int32), np.empty((total, 6))
     sources, shares = np.empty(4 * total, np.int64), np.empty(8 * total)
     found = coincident.clear_parts(
         points, pairs, counts, len(cover.pairs), close, *grid, sources, shares

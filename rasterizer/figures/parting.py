@@ -4,12 +4,13 @@ Every part moves out from the middle by its own distance from it. That leaves pa
 or nested in each other's way, so those are also drawn out along the assembly's one main axis.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import numpy as np
 
 from rasterizer.figures.rays import Rays
+from rasterizer.figures.solids import Mask
 from rasterizer.jit.arrays import F64, I64, F64x2, I32x2
 from rasterizer.mesh.topology import bounds_of
 
@@ -26,19 +27,36 @@ def parting_moves(parts: Sequence[Sequence[Shape]], up: int) -> F64:
     # A shaft, a ring or a screw is as wide one way as another, and comes out along the third.
     alike = abs(sizes[:, (1, 2, 0)] - sizes[:, (2, 0, 1)]) <= 0.02 * sizes[:, (1, 2, 0)]
     alike &= alike.sum(axis=1, keepdims=True) == 1
+    by_size = np.argsort(-(sizes[:, 0] + sizes[:, 1] + sizes[:, 2]), kind="stable")
+    ranks, nests = np.argsort(by_size), list(_nests(boxes, by_size))
     votes, plans = np.count_nonzero(alike, axis=0), []
     for axis in np.flatnonzero(votes == votes.max()).tolist():
-        moves, height = _along(parts, boxes, axis, np.flatnonzero(alike[:, axis]))
+        moves, height = _along(parts, boxes, ranks, nests, axis, alike[:, axis])
         plans.append((height * (1.0 if axis == up else 3.0), axis != up, axis, moves))
     return min(plans, key=lambda plan: plan[:3])[3]
 
 
-def _along(parts: Sequence[Sequence[Shape]], boxes: F64, axis: int, pins: I64) -> tuple[F64, float]:
+def _nests(boxes: F64, by_size: I64) -> Iterator[tuple[int, int]]:
+    """From the largest on, each part whose middle is in a larger one's box, and the least such."""
+    low, high = boxes[by_size].transpose(1, 2, 0).copy()
+    for rank, (x, y, z) in enumerate(((low + high) / 2).T.tolist()):
+        near = np.flatnonzero((low[0, :rank] <= x) & (x <= high[0, :rank]))
+        (_, front, floor), (_, back, roof) = low[:, near], high[:, near]
+        if len(around := near[(front <= y) & (y <= back) & (floor <= z) & (z <= roof)]):
+            yield int(by_size[rank]), int(by_size[around[-1]])
+
+
+def _along(
+    parts: Sequence[Sequence[Shape]],
+    boxes: F64,
+    ranks: I64,
+    nests: list[tuple[int, int]],
+    axis: int,
+    is_pin: Mask,
+) -> tuple[F64, float]:
     """The moves for one main axis, and how much they had to add along it."""
     boxes = np.roll(boxes, 2 - axis, axis=2)  # The axis is now z.
     low, high, middles = boxes[:, 0], boxes[:, 1], (boxes[:, 0] + boxes[:, 1]) / 2
-    x, y, z = (high - low).T
-    ranks = np.argsort(np.argsort(-(x + y + z), kind="stable"))
     moves = middles - (low.min(0) + high.max(0)) / 2
     gap = _GAP * float((high.max(0) - low.min(0)).max())
 
@@ -51,12 +69,7 @@ def _along(parts: Sequence[Sequence[Shape]], boxes: F64, axis: int, pins: I64) -
     level = middles[ranks == 0, 2]
     places = np.where(middles[:, 2] >= level - 1e-6 * gap, high[:, 2], low[:, 2])
     places[ranks == 0] = level
-    is_pin = np.isin(np.arange(len(boxes)), pins)
-    for part in np.argsort(ranks)[1:].tolist():
-        around = (ranks < ranks[part]) & ((low <= middles[part]) & (middles[part] <= high)).all(1)
-        if not around.any():
-            continue
-        holder = int(np.argmax(ranks * around + around))  # The smallest.
+    for part, holder in nests:
         if is_pin[part]:  # It stays in line with its hole.
             moves[part, :2] = moves[holder, :2]
         over, under = rays(holder).through(middles[part])

@@ -19,12 +19,12 @@ from rasterizer.drawing.plotting import Polylines
 from rasterizer.drawing.spans import Spans
 from rasterizer.jit.arrays import F64x2
 from rasterizer.scene.style import Pen
+from rasterizer.writers.dxf_polylines import entities
 from rasterizer.writers.measure import Measure, on_paper
 
 # Which of these two a piece of outline is says nothing to a cutter, and would break up its loops.
 _LAYERS = {"silhouette": "outline", "border": "outline", "label": "labels"}
 _MILLIMETRES, _BY_BACKGROUND = 4, 7  # DXF's numbers for the unit, and for black or white.
-_JOINED = 0.05  # In pixels: a polyline whose ends are this near is closed.
 
 
 def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
@@ -32,26 +32,28 @@ def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
     ezdxf.options.write_fixed_meta_data_for_testing = True  # type: ignore[attr-defined]
     writer = _Writer(on_paper(artwork, units_per_mm))
     for layer, width, lines in _by_layer(artwork):
-        for points in _corners(lines):
-            writer.polyline(layer, width, points)
+        writer.polylines(layer, width, lines)
     firsts: dict[Text | Linear | Diameter, Note] = {}  # A dimension's lines come before its text.
     for note in artwork.notes:
         if note.meaning is not None:
             firsts.setdefault(note.meaning, note)
     for meaning, note in firsts.items():
         writer.meaning(note.layer, meaning, note.spans)
-    writer.document.write(text := io.StringIO())
-    return text.getvalue().encode()
+    return writer.finished()
 
 
 def _by_layer(artwork: Artwork) -> Iterator[tuple[str, float, Polylines]]:
     """Each layer gets a pen whose colour is its number, and so stays apart through `plot`."""
-    seen, (kinds, numbers) = artwork.seen, np.unique(artwork.span_kinds(), return_inverse=True)
+    seen, of_spans = artwork.seen, artwork.span_kinds()
+    changes = np.append(True, of_spans[1:] != of_spans[:-1])[: len(of_spans)]  # Text sorts slowly.
+    kinds, numbers = np.unique(of_spans[changes], return_inverse=True)
     of_kinds = [_LAYERS.get(kind, kind) for kind in kinds.tolist()]
     names = sorted(
         {*of_kinds, *(note.layer for note in artwork.notes)}, key=lambda n: (n == "outline", n)
     )
-    numbers = np.array([names.index(name) for name in of_kinds], np.int64)[numbers]
+    numbers = np.array([names.index(name) for name in of_kinds], np.int64)[numbers][
+        changes.cumsum() - 1
+    ]
     keys = numbers * len(seen.pens) + np.arange(len(seen.pens)).repeat(np.diff(seen.starts))
     order = np.argsort(keys, kind="stable")
     runs, starts = np.unique(keys[order], return_index=True)
@@ -75,40 +77,26 @@ def _by_layer(artwork: Artwork) -> Iterator[tuple[str, float, Polylines]]:
             yield "hidden" if part == "hidden" else names[pen.color[0]], pen.width, polylines[0][1]
 
 
-def _corners(lines: Polylines) -> Iterator[F64x2]:
-    """Each polyline's points in the order of plotting, without those that lie on a straight way."""
-    points, pairs, firsts, visits = lines
-    ends = points[:, :2][pairs]
-    ways = ends[:, 1] - ends[:, 0]
-    (x, y), (next_x, next_y) = ways.T, np.roll(ways, -1, axis=0).T
-    turns = abs(x * next_y - y * next_x) >= 1e-9 * (x * next_x + y * next_y)
-    turns[firsts[1:] - 1] = True
-    for tip in visits.tolist():
-        chain = slice(firsts[tip >> 1], firsts[(tip >> 1) + 1])
-        corners = np.concatenate([ends[chain][:1, 0], ends[chain, 1][turns[chain]]])
-        yield corners[::-1] if tip & 1 else corners
-
-
 class _Writer:
     def __init__(self, page: Measure) -> None:
         self.page, self.document = page, new("R2010", units=_MILLIMETRES)
         self.space = self.document.modelspace()
+        self._spelled: list[str] = []
         self.space.reset_limits((0, 0), page.size)
         self.space.reset_extents((0, 0, 0), (*page.size, 0))
         self.document.set_modelspace_vport(page.size[1], (page.size[0] / 2, page.size[1] / 2))
 
-    def polyline(self, layer: str, width: float, points: F64x2) -> None:
-        gap = abs(points[0] - points[-1]).max()
-        if len(points) == 2 and not gap:
-            self.space.add_point(self._at(points[0]), self._on(layer, width))
-            return
-        closed = len(points) > 3 and gap < _JOINED
-        places = (
-            points[: len(points) - closed] * self.page.pixel * (1, -1) + (0, self.page.size[1])
-        ).round(self.page.decimals + 2)
-        self.space.add_lwpolyline(
-            places.tolist(), "xy", close=closed, dxfattribs=self._on(layer, width)
-        )
+    def polylines(self, layer: str, width: float, lines: Polylines) -> None:
+        self._on(layer, width)
+        handles = self.document.entitydb.handles
+        first, owner = int(str(handles), 16), self.space.layout_key
+        handles.reset(f"{first + len(lines.visits):X}")
+        self._spelled.append(entities(lines, self.page, layer, owner, first))
+
+    def finished(self) -> bytes:
+        self.document.write(text := io.StringIO())
+        before, opening, after = text.getvalue().partition("\nSECTION\n  2\nENTITIES\n")
+        return "".join([before, opening, *self._spelled, after]).encode()
 
     def meaning(self, layer: str, meaning: Text | Linear | Diameter, lines: Spans) -> None:
         text, pixel = meaning if isinstance(meaning, Text) else meaning.text, self.page.pixel[0]

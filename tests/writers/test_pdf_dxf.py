@@ -126,3 +126,23 @@ def test_a_fill_is_one_path_with_holes_in_a_pdf():
     assert (picture[..., 0] / 255 - picture[..., 1] / 255).sum() == pytest.approx(
         80 * 50 - 50 * np.pi, rel=0.08
     )
+
+
+def test_every_line_and_dot_is_in_a_dxf_once_and_handles_are_distinct():
+    ends = np.random.default_rng(0).uniform(1, 99, (300, 2, 2))
+    ends[1::3, 0] = ends[::3, 1]
+    points = np.vstack([ends.reshape(-1, 2), (50, 0.5)])
+    mesh = rz.Mesh(
+        np.pad(points, ((0, 0), (0, 1))), edges=np.arange(600).reshape(-1, 2), points=[600]
+    )
+    drawing = rz.trace(mesh, rz.Camera2D.from_bounds(0, 100, 0, 100), size=(1000, 1000))
+    text = drawing.encode("dxf").decode()
+    document = read(io.StringIO(text))
+    space, handles = document.modelspace(), [int(h, 16) for h in document.entitydb]
+    chains = [np.array(line.get_points("xy")) for line in space.query("LWPOLYLINE")]
+    found = [sorted(chain[k : k + 2].tolist()) for chain in chains for k in range(len(chain) - 1)]
+    np.testing.assert_allclose(sorted(found), sorted(map(sorted, ends.tolist())), atol=1e-4)
+    assert [tuple(dot.dxf.location) for dot in space.query("POINT")] == [(50, 0.5, 0)]
+    seed = text.split("$HANDSEED")[1].split()[1]
+    assert len({entity.dxf.handle for entity in space}) == len(chains) + 1
+    assert max(handles) < int(seed, 16) and not document.audit().has_errors
