@@ -121,7 +121,9 @@ def _measure(
         return found
     # Wide enough to close what dropping a triangle without area has opened.
     reach = 4 * dihedrals.LEAST_ROUNDING + rounding, 4 * dihedrals.slenderness(rounding)
-    tails, heads, source = repair_t_junctions(points, unpacked(found[0][gaping]), *reach)
+    if (pieces := repair_t_junctions(points, unpacked(found[0][gaping]), *reach)) is None:
+        return found
+    tails, heads, source = pieces
     mended = measure(tails, heads, found[1][gaping, 0][source])
     found[:3] = [array[~gaping] for array in found[:3]]
     return [np.concatenate(parts) for parts in zip(found, mended, strict=True)]

@@ -2,121 +2,149 @@
 
 Faces that meet at a T-junction, or at vertices that differ by rounding, share no edge. They do
 once near vertices are merged and each open edge is cut at the vertices that lie on it.
+
+The vertices are kept in an eight-wide tree of boxes, laid out as a heap. Block b has rows of lanes
+for the low and the high corners of slots 8b + 1 to 8b + 8. With n blocks, a slot s below n is the
+box round block s, and any other is point s - n.
 """
 
 import numpy as np
 
-from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2, I64Out, I64x2, I64x2Out
-from rasterizer.jit.decorators import helper, kernel, routine
-from rasterizer.mesh.box_tree import EMPTY, GRID_BITS, after, morton_codes, refit
+from rasterizer.jit.arrays import F64, I32, I64, F64Out, F64x2, I32x2, I64Out, I64x2, I64x2Out
+from rasterizer.jit.decorators import helper, kernel
+from rasterizer.jit.simd import bits, load, lowest_bit, vmax, vmin
+from rasterizer.jit.vectors import Vector, dot, row, step
+from rasterizer.mesh.box_tree import GRID_BITS, morton_codes
 
-# An edge that passes this many boxes without meeting a point runs through a tangle, not along a
+_HIGH, _BLOCK = 24, 48
+_DEEPEST = 12
+# An edge that passes this many blocks without meeting a point runs through a tangle, not along a
 # crack. Following all such edges to their ends would take time that grows faster than their number.
-_PATIENCE = 384
+_PATIENCE = 96
 # Faces that overlap along a line could cut each other's edges without end.
 _CUTS_PER_EDGE = 4
 
 
 def repair_t_junctions(
     points: F64x2, pairs: I32x2, reach: float, share: float
-) -> tuple[I32, I32, I64]:
-    """Open edges as pieces that match where they overlap: tails, heads and each one's edge.
+) -> tuple[I32, I32, I64] | None:
+    """Open edges as pieces that match where they overlap: tails, heads and each one's edge. None
+    if there is no crack.
 
     `points` lie in the unit cube about the origin. A vertex is on an edge if it is within `reach`
     of it, and within this `share` of its length.
     """
-    used, ends = np.unique(pairs, return_inverse=True)
-    cells = ((points[used] + 0.5) * 2**GRID_BITS).astype(np.int64).clip(0, 2**GRID_BITS - 1)
+    numbers = np.zeros(len(points), np.int64)
+    numbers[pairs] = 1
+    used = numbers.nonzero()[0]
+    cells = ((points.take(used, axis=0) + 0.5) * 2**GRID_BITS).astype(np.int64)
+    cells = cells.clip(0, 2**GRID_BITS - 1)
     order = np.argsort(morton_codes(cells), kind="stable")
-    used, cells, ends = used[order], cells[order], np.argsort(order)[ends]
-    lengths = abs(cells[ends[:, 0]] - cells[ends[:, 1]]).max(axis=1)
-    reaches = 1 + np.minimum(reach * 2**GRID_BITS, share * lengths)
+    used, places = used[order], cells.take(order, axis=0).astype(np.float64)
+    numbers[used] = np.arange(len(used))
+    ends = numbers.take(pairs)
+    x, y, z = abs(places.take(ends[:, 0], axis=0) - places.take(ends[:, 1], axis=0)).T
+    reaches = 1 + np.minimum(reach * 2**GRID_BITS, share * np.maximum(np.maximum(x, y), z))
     farthest = np.zeros(len(used))
     np.maximum.at(farthest, ends.ravel(), reaches.repeat(2))
 
-    tree = np.vstack([np.full((len(used), 6), EMPTY), np.hstack([cells, -cells])])
-    merged = np.full(len(used), -1, np.int64)
-    _merge_near(tree, farthest, merged)
-    ends = merged[ends]
-    cuts = np.empty((_CUTS_PER_EDGE * len(ends), 3), np.int64)
-    edge, along, point = cuts[: _find_cuts(tree, merged, ends, reaches, cuts)].T
+    tree, stack = np.empty((len(used) // 7 + 1) * _BLOCK), np.empty(8 * _DEEPEST, np.int64)
+    merged, every = np.full(len(used), -1, np.int64), np.arange(len(used))
+    cuts = np.empty((_CUTS_PER_EDGE * len(ends), 2), np.int64)
+    _fit(places, tree)
+    _search(places, tree, every.repeat(2).reshape(-1, 2), farthest, stack, merged, cuts[:0])
+    ends = merged.take(ends)
+    edge, point = cuts[: _search(places, tree, ends, reaches, stack, merged, cuts)].T
+    if not len(edge) and (merged == every).all():
+        return None
 
     # Each edge's first end, then its cuts in order, then its last end.
-    every, order = np.arange(len(ends)), np.lexsort((along, edge))
+    first, last, between = (cells[order[some]] for some in (*ends[edge].T, point))
+    every = np.arange(len(ends))
+    order = np.lexsort((((between - first) * (last - first)).sum(axis=1), edge))
     source = np.concatenate([every, edge[order], every])
     stops = np.concatenate([ends[:, 0], point[order], ends[:, 1]])
     order = np.argsort(source, kind="stable")
-    source, stops = source[order], used[stops[order]]
+    source, stops = source[order], used[stops[order]].astype(np.int32)
     piece = (source[:-1] == source[1:]) & (stops[:-1] != stops[1:])
     return stops[:-1][piece], stops[1:][piece], source[1:][piece]
 
 
-@routine
-def _next_near(tree: I64x2Out, row: int, a: int, b: int, reach: float) -> int:
-    """The next point after `row` within `reach`, on each axis, of the segment between two points.
-
-    All are rows of the tree. A search starts at 0, and ends when it gets 1.
-    """
-    row = after(row) if row else 2
-    for _ in range(_PATIENCE):
-        if row == 1:
-            break
-        enter, leave = 0.0, 1.0
-        for k in range(3):
-            low, high = tree[row, k] - tree[a, k] - reach, -tree[row, 3 + k] - tree[a, k] + reach
-            per_step = 1.0 / (tree[b, k] - tree[a, k] + 1e-9)  # Never zero, on whole numbers.
-            enter = max(enter, min(low * per_step, high * per_step))
-            leave = min(leave, max(low * per_step, high * per_step))
-        if enter > leave:
-            row = after(row)
-        elif 2 * row >= len(tree):
-            return row
-        else:
-            row *= 2
-    return 1
+@kernel
+def _fit(points: F64x2, tree: F64Out) -> None:
+    """Fill in the boxes. The last point is repeated in the slots that are left over."""
+    blocks = len(tree) // _BLOCK
+    for slot in range(8 * blocks, 0, -1):
+        for axis in range(3):
+            low = high = points[min(max(slot - blocks, 0), len(points) - 1), axis]
+            if slot < blocks:
+                at = slot * _BLOCK + 8 * axis
+                low, high = tree[at], tree[at + _HIGH]
+                for lane in range(at, at + 8):
+                    low, high = min(low, tree[lane]), max(high, tree[lane + _HIGH])
+            at = (slot - 1 >> 3) * _BLOCK + 8 * axis + (slot - 1 & 7)
+            tree[at], tree[at + _HIGH] = low, high
 
 
 @helper
-def _along(tree: I64x2Out, a: int, b: int, p: int) -> int:
-    """(p - a)·(b - a)"""
-    total = 0
+def _near(tree: F64, block: int, start: Vector, per_step: Vector, reach: float) -> int:
+    """The lanes of a block that are within `reach` of a segment, on each axis."""
+    enter = load(tree, block * _BLOCK, 8) * 0.0
+    leave = enter + 1.0
     for k in range(3):
-        total += (tree[p, k] - tree[a, k]) * (tree[b, k] - tree[a, k])
-    return total
+        at = block * _BLOCK + 8 * k
+        low = (load(tree, at, 8) - (start[k] + reach)) * per_step[k]
+        high = (load(tree, at + _HIGH, 8) - (start[k] - reach)) * per_step[k]
+        enter, leave = vmax(vmin(low, high), enter), vmin(vmax(low, high), leave)
+    return bits(enter <= leave)
 
 
 @kernel
-def _merge_near(tree: I64x2Out, reaches: F64, merged: I64Out) -> None:
-    """Fit a tree whose points are in place, and map each point to one that is within reach.
+def _search(
+    points: F64x2,
+    tree: F64,
+    segments: I64x2,
+    reaches: F64,
+    stack: I64Out,
+    merged: I64Out,
+    cuts: I64x2Out,
+) -> int:
+    """List (segment, point) for the points that lie on segments and stay, and count them.
 
-    `merged` starts as -1. Points join only a point that stays, so none moves far.
+    With no room for `cuts`, segment p is just point p, and those near it are `merged` with it
+    instead. That starts as -1. Points join only a point that stays, so none moves far.
     """
-    count = len(merged)
-    for row in range(count, 2 * count):
-        refit(tree, row)
-    for point in range(count):
-        if merged[point] < 0:
-            row = 0
-            while row != 1:
-                row = _next_near(tree, row, count + point, count + point, reaches[point])
-                if row > 1 and merged[row - count] < 0:
-                    merged[row - count] = point
-
-
-@kernel
-def _find_cuts(tree: I64x2Out, merged: I64, edges: I64x2, reaches: F64, cuts: I64x2Out) -> int:
-    """List (edge, how far along, point) for the points that lie on edges, and count them."""
-    count, found = len(merged), 0
-    for edge in range(len(edges)):
-        a, b, row = count + edges[edge, 0], count + edges[edge, 1], 0
-        while True:
-            row = _next_near(tree, row, a, b, reaches[edge])
-            if row == 1:
-                break
-            along = _along(tree, a, b, row)
-            if merged[row - count] == row - count and 0 < along < _along(tree, a, b, b):
-                if found == len(cuts):
-                    return found
-                cuts[found, 0], cuts[found, 1], cuts[found, 2] = edge, along, row - count
-                found += 1
+    blocks, found, merging = len(tree) // _BLOCK, 0, len(cuts) == 0
+    for i in range(len(segments)):
+        if merging:
+            if merged[i] >= 0:
+                continue
+            merged[i] = i
+        a, b = segments[i, 0], segments[i, 1]
+        run = step(points, a, b)
+        # Never zero, on whole numbers.
+        per_step = 1.0 / (run[0] + 1e-9), 1.0 / (run[1] + 1e-9), 1.0 / (run[2] + 1e-9)
+        stack[0], depth, patience = 0, 1, _PATIENCE
+        while depth and patience:
+            depth, patience = depth - 1, patience - 1
+            block = stack[depth]
+            lanes = _near(tree, block, row(points, a), per_step, reaches[i])
+            while lanes:
+                slot = 8 * block + 1 + lowest_bit(lanes)
+                lanes &= lanes - 1
+                point = slot - blocks
+                if point < 0:
+                    stack[depth] = slot
+                    depth += 1
+                elif point < len(points):
+                    patience = _PATIENCE
+                    if merging:
+                        merged[point] = i if merged[point] < 0 else merged[point]
+                    elif merged[point] == point and (
+                        0 < dot(run, step(points, a, point)) < dot(run, run)
+                    ):
+                        if found == len(cuts):
+                            return found
+                        cuts[found, 0], cuts[found, 1] = i, point
+                        found += 1
     return found
