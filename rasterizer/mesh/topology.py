@@ -30,18 +30,18 @@ def connect(
     corners = indices[0]
     # In a triangle soup, such as an STL, each corner has its own vertex.
     soup = len(corners) == len(vertices) and bool((corners[1:] > corners[:-1]).all())
-    jobs: list[Callable[[], Any]] = [partial(_weld, vertices, None if soup else indices)]
+    jobs: list[Callable[[], Any]] = [partial(welded, vertices, None if soup else indices)]
     # Where polygons already share their vertices, welding seldom changes a number. So another
     # core looks for the edges meanwhile.
     if len(corners) > max(3 * len(vertices), _STEP // 8) and threads.count(None) > 1:
         jobs.append(partial(_unique_edges, len(vertices), face_starts, *indices[:2]))
-    (welded, numbers), *early = threads.spread(lambda job: job(), jobs, len(jobs))
-    if len(welded) < len(vertices):
+    (distinct, numbers), *early = threads.spread(lambda job: job(), jobs, len(jobs))
+    if len(distinct) < len(vertices):
         early.clear()
         rest = [_renumbered(array, numbers) for array in indices[1:]]
         indices = [numbers if soup else _renumbered(corners, numbers), *rest]
-    edges = early[0] if early else _unique_edges(len(welded), face_starts, *indices[:2])
-    return welded, numbers, indices, edges
+    edges = early[0] if early else _unique_edges(len(distinct), face_starts, *indices[:2])
+    return distinct, numbers, indices, edges
 
 
 def _renumbered(indices: I32, numbers: I32) -> I32:
@@ -51,19 +51,19 @@ def _renumbered(indices: I32, numbers: I32) -> I32:
     return result
 
 
-def _weld(vertices: F64x2, indices: list[I32] | None) -> tuple[F64x2, I32]:
+def welded(vertices: F64x2, indices: list[I32] | None = None) -> tuple[F64x2, I32]:
     """The distinct vertices that `indices` use (or all), in order, and each old one's number."""
     numbers = np.full(len(vertices), indices is None, np.int32)
     for array in indices or ():
         for start, stop in steps(len(array), _BLOCK):
             numbers[array[start:stop].astype(np.intp)] = 1
     table = np.zeros(1 << (len(vertices) * 3 // 2).bit_length(), np.int32)
-    welded, count = np.empty_like(vertices), 0
+    distinct, count = np.empty_like(vertices), 0
     bits = vertices.view(np.int64)
     for start, stop in steps(len(vertices)):
-        count, _ = welding.weld(vertices, bits, start, stop, table, numbers, welded, count)
-    welded.resize((count, 3), refcheck=False)
-    return welded, numbers
+        count, _ = welding.weld(vertices, bits, start, stop, table, numbers, distinct, count)
+    distinct.resize((count, 3), refcheck=False)
+    return distinct, numbers
 
 
 def _unique_edges(vertex_count: int, face_starts: I32, corners: I32, lines: I32) -> I32x2:

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from rasterizer.curves.intersections.burial import Buried, stretches_of
 from rasterizer.curves.intersections.contacts import Contacts, Mask, classified
 from rasterizer.curves.intersections.search import Meetings
-from rasterizer.curves.posed import boxes_in_world, in_world
+from rasterizer.curves.posed import UNMOVED, boxes_in_world, in_world
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
 from rasterizer.jit.vectors import cross, dot
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.pieces import uncut_triangles
 from rasterizer.mesh.shells import edge_keys, faces_of, shells_of, twins_of
-from rasterizer.mesh.topology import steps
+from rasterizer.mesh.topology import steps, welded
 from rasterizer.mesh.triangulation import triangulated
 
 _CHUNK = 1 << 12  # Meetings whose arrays stay in the cache.
@@ -70,9 +70,14 @@ def seams_of(meetings: Meetings, placed: Placed) -> Seams:
 
     def contacts_of(start: int, stop: int) -> Contacts:
         both = np.arange(start, stop) + np.array([[0], [count]])
-        points = in_world(vertices[places[both]], placed.poses[rows[both], None])
-        points = np.ascontiguousarray(points.transpose(3, 2, 0, 1))
-        return classified(points[:, :3], points[:, 3:], ends[start:stop].T, tolerances[start:stop])
+        # numpy is many times faster with the meetings along the last axis of memory.
+        points = vertices.take(places.take(both, axis=0).transpose(2, 0, 1), axis=0)
+        points = np.ascontiguousarray(points.transpose(3, 0, 1, 2))
+        if placed.poses is not UNMOVED:
+            poses = placed.poses.T.take(rows[both], axis=1)[:, None]
+            points = in_world(points.T, poses.T).T
+        own = np.ascontiguousarray(ends[start:stop].T)
+        return classified(points[:, :3], points[:, 3:], own, tolerances[start:stop])
 
     found = [contacts_of(*step) for step in steps(count, _CHUNK)]
     crossing, grazing, sides, under = (np.concatenate(a, axis=-1) for a in zip(*found, strict=True))
@@ -109,13 +114,9 @@ def seams_of(meetings: Meetings, placed: Placed) -> Seams:
 def _welded(ends: F64, step: float) -> tuple[F64x2, I32x2]:
     """Segments as points and pairs. Ends in one cell of a fine grid become one point."""
     ends = ends.reshape(-1, 3)
-    cells = np.rint((ends - ends[:1]) / step)
-    order = np.lexsort(cells.T)
-    cells, fresh = cells[order], np.ones(len(ends), np.bool_)
-    fresh[1:] = (cells[1:] != cells[:-1]).any(axis=1)
-    numbers = np.empty(len(ends), np.int32)
-    numbers[order] = np.cumsum(fresh) - 1
-    return ends[order[fresh]], numbers.reshape(-1, 2)
+    cells, numbers = welded(np.rint((ends - ends[:1]) / step))
+    firsts = np.maximum.accumulate(numbers).searchsorted(np.arange(len(cells), dtype=np.int32))
+    return ends.take(firsts, axis=0), numbers.reshape(-1, 2)
 
 
 def _continued(points: F64x2, pairs: I32x2, sure: Mask) -> Mask:
