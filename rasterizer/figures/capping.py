@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer import limits
 from rasterizer import transform as tf
-from rasterizer.errors import RasterizerError
 from rasterizer.figures.scanlines import Outline, hatch_lines, trapezoids, turned
 from rasterizer.jit.arrays import F64
 
@@ -28,34 +26,46 @@ class Cut(NamedTuple):
     folds: F64  # Those of its chords that lie in the cap of an earlier cut.
 
 
-def filled(cuts: Sequence[Cut], spacing: float | None, diagonal: float) -> list[tuple[F64, ...]]:
-    """Each cut's trapezoids, hatch and folds. Where solids overlap, the smaller has the cap."""
+class Cap(NamedTuple):
+    """A cut's trapezoids, and what its hatch follows from."""
+
+    trapezoids: F64
+    outlines: list[Outline]  # Its own, then those of the solids that it gives way to.
+    tolerance: float
+    angle: float
+    spacing: float  # Unless one is given.
+
+    def hatch(self, spacing: float | None) -> F64:
+        sine, cosine = tf.sin_cos(self.angle)
+        level = [outline.turned(-sine, cosine) for outline in self.outlines]
+        return turned(hatch_lines(level, spacing or self.spacing, 4 * self.tolerance), sine, cosine)
+
+
+def caps_of(cuts: Sequence[Cut], diagonal: float) -> list[Cap]:
+    """Where solids overlap, the smaller has the cap."""
     if not cuts:
         return []
-    boxes = np.array([(c.outline.chords.min((0, 1)), c.outline.chords.max((0, 1))) for c in cuts])
-    sizes = (boxes[:, 1] - boxes[:, 0]).prod(axis=1)
-    ranks = np.argsort(np.argsort(-sizes, kind="stable"))
-    if spacing is not None and diagonal / spacing > limits.GRID_LINES:
-        raise RasterizerError(
-            f"a spacing of {spacing:g} takes a hatch past the limit of {limits.GRID_LINES:,} lines"
+    boxes = [_box(cut.outline.chords) for cut in cuts]
+    left, bottom, right, top = np.array(boxes).T.copy()
+    ranks = np.argsort(np.argsort((left - right) * (top - bottom), kind="stable"))
+    found, measures = [], {cut.part: np.zeros(2) for cut in cuts}
+    for cut, (x0, y0, x1, y1), rank in zip(cuts, boxes, ranks, strict=True):
+        over = np.flatnonzero(
+            (ranks > rank) & (left < x1) & (x0 < right) & (bottom < y1) & (y0 < top)
         )
-    outlines, caps, measures = [], [], {cut.part: np.zeros(2) for cut in cuts}
-    for cut, (low, high), rank in zip(cuts, boxes, ranks, strict=True):
-        over = (ranks > rank) & ((boxes[:, 0] < high) & (low < boxes[:, 1])).all(axis=1)
-        outlines.append([cut.outline, *(cuts[k].outline for k in np.flatnonzero(over).tolist())])
-        caps.append(trapezoids(outlines[-1], cut.tolerance))
-        measures[cut.part] += _area(caps[-1]), _girth(cut.outline)
-    numbers = {part: number for number, part in enumerate(measures)}
+        outlines = [cut.outline, *(cuts[k].outline for k in over.tolist())]
+        found.append((corners := trapezoids(outlines, cut.tolerance), outlines, cut.tolerance))
+        measures[cut.part] += _area(corners), _girth(cut.outline)
+    usual, looks = diagonal / _LINES, {}
+    for number, (part, (area, girth)) in enumerate(measures.items()):
+        angle = _ANGLES[number] if number < len(_ANGLES) else number * _GOLDEN
+        looks[part] = angle, min(usual, max(_FINEST * usual, 1.5 * area / girth))
+    return [Cap(*own, *looks[cut.part]) for own, cut in zip(found, cuts, strict=True)]
 
-    hatches = []
-    for cut, own in zip(cuts, outlines, strict=True):
-        (area, girth), number = measures[cut.part], numbers[cut.part]
-        usual = diagonal / _LINES
-        step = spacing or min(usual, max(_FINEST * usual, 1.5 * area / girth))
-        sine, cosine = tf.sin_cos(_ANGLES[number] if number < len(_ANGLES) else number * _GOLDEN)
-        lines = hatch_lines([o.turned(-sine, cosine) for o in own], step, 4 * cut.tolerance)
-        hatches.append(turned(lines, sine, cosine))
-    return list(zip(caps, hatches, (cut.folds for cut in cuts), strict=True))
+
+def _box(chords: F64) -> tuple[float, float, float, float]:
+    x, y = chords[..., 0], chords[..., 1]
+    return x.min(), y.min(), x.max(), y.max()
 
 
 def _area(corners: F64) -> float:

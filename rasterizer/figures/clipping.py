@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rasterizer.figures.culling import Faces, merged, sorted_faces
 from rasterizer.figures.solids import solids_of
 from rasterizer.jit.arrays import F64, I32, I64, I32x2, I64x2
 from rasterizer.mesh.graphs import components
@@ -12,7 +13,7 @@ from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.numbering import Elements
 from rasterizer.mesh.pieces import Each, Piece, between, piece_of
 from rasterizer.mesh.shells import edge_keys
-from rasterizer.mesh.topology import starts_of
+from rasterizer.mesh.topology import ranges, starts_of
 from rasterizer.mesh.vectors import cross, dot
 
 
@@ -32,11 +33,15 @@ def clipped(mesh: Mesh, heights: F64, normal: F64) -> Clipped:
     A vertex at 0 goes with what is above, so the chords outline the solid just below the plane.
     Lines and open surfaces that lie in the plane stay.
     """
-    corners, starts = mesh.corners, mesh.face_starts
-    solids, sizes = solids_of(mesh), np.diff(starts)
+    clear, crossed = sorted_faces(mesh, heights)
+    solids, sizes = solids_of(mesh), mesh.face_starts[crossed + 1] - mesh.face_starts[crossed]
+    # From here on, faces are numbered among those that the plane meets.
+    corners, starts = mesh.corners[ranges(mesh.face_starts[crossed], sizes)], starts_of(sizes)
     faces, following = np.arange(len(sizes)).repeat(sizes), np.arange(1, len(corners) + 1)
     following[starts[1:] - 1] = starts[:-1]
-    stays = (np.bincount(faces, heights[corners] != 0) == 0) & ~solids.closed[solids.labels.faces]
+    stays = (np.bincount(faces, heights[corners] != 0) == 0) & ~solids.closed[
+        solids.labels.faces[crossed]
+    ]
     kept = (heights[corners] < 0) | stays[faces]
     exits, entries = (
         np.flatnonzero(kept & ~kept[following]),
@@ -53,7 +58,12 @@ def clipped(mesh: Mesh, heights: F64, normal: F64) -> Clipped:
     )
     numbers, cuts = _cuts(edges, heights)
     points = between(mesh.vertices[cuts[0]], cuts[1])
-    table = np.concatenate([mesh.vertices, points])
+
+    def places(numbers: NDArray[Any]) -> F64:
+        found, new = mesh.vertices.take(numbers, 0, mode="clip"), numbers >= len(heights)
+        found[new] = points[numbers[new] - len(heights)]
+        return found
+
     lines[beyond] = numbers[len(sides) :]
     leaving, entering = numbers[: len(exits)], numbers[len(exits) : len(sides)]
 
@@ -63,7 +73,7 @@ def clipped(mesh: Mesh, heights: F64, normal: F64) -> Clipped:
         areas = [np.bincount(faces, part) for part in cross(offsets, offsets[:, following])]
         along = np.array(cross(areas, normal))[:, faces[exits]]
         first, second = (
-            np.lexsort((dot(table[a].T, along), faces[exits])) for a in (leaving, entering)
+            np.lexsort((dot(places(a).T, along), faces[exits])) for a in (leaving, entering)
         )
         exits, leaving, entries, entering = (
             exits[first],
@@ -82,14 +92,15 @@ def clipped(mesh: Mesh, heights: F64, normal: F64) -> Clipped:
     onward = (2 * following).repeat(2)
     onward[2 * exits], onward[2 * exits + 1] = 2 * exits + 1, 2 * entries + 1
     corners, starts, origins = _polygons(slots, onward)
+    left = merged(clear, Faces(corners, starts, crossed[faces[origins // 2]]))
 
     points_left = np.flatnonzero(heights[mesh.points] <= 0)
-    elements = Elements(corners, starts, lines, mesh.points[points_left])
-    sources = Each(faces[origins // 2], lines_left, points_left)
+    elements = Elements(left.corners, left.starts, lines, mesh.points[points_left])
+    sources = Each(left.sources, lines_left, points_left)
     body = piece_of(mesh, elements, sources, cuts, labels_of(mesh))
     long = leaving != entering
     pairs = np.column_stack([leaving, entering])[long].astype(np.int64)
-    return Clipped(body, table[pairs], pairs, faces[exits[long]])
+    return Clipped(body, places(pairs), pairs, crossed[faces[exits[long]]])
 
 
 def labels_of(mesh: Mesh) -> Each:

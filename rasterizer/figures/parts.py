@@ -2,22 +2,20 @@
 part of the whole scene, each connected solid."""
 
 from collections.abc import Hashable, Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rasterizer.errors import RasterizerError
 from rasterizer.figures.arranging import Member
 from rasterizer.figures.clipping import labels_of
+from rasterizer.figures.culling import subset
 from rasterizer.figures.solids import solids_of
 from rasterizer.jit.arrays import I64, F64x2, I32x2
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.numbering import Elements
-from rasterizer.mesh.pieces import Each, Piece, cuts_of, piece_of, uncut, uncut_triangles
+from rasterizer.mesh.pieces import Each, cuts_of, uncut, uncut_triangles
 from rasterizer.mesh.shells import faces_of
-from rasterizer.mesh.topology import ranges, starts_of
+from rasterizer.mesh.topology import ranges
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.scene.coloring import division_of
 
@@ -57,7 +55,7 @@ def divided(mesh: Mesh, labels: Each) -> dict[int, Mesh]:
     for some in labels:
         order = np.argsort(some, kind="stable")
         groups.append(np.split(order, np.searchsorted(some[order], used[1:])))
-    pieces = (_selected(mesh, *chosen) for chosen in zip(*groups, strict=True))
+    pieces = (subset(mesh, Each(*chosen)) for chosen in zip(*groups, strict=True))
     return dict(zip(used.tolist(), pieces, strict=True))
 
 
@@ -87,12 +85,3 @@ def _lumps(mesh: Mesh) -> tuple[I64, I64, I64]:
 def check_parts(count: int) -> None:
     if count > MOST_PARTS:
         raise RasterizerError(f"{count:,} parts is past the limit of {MOST_PARTS:,} for a figure")
-
-
-def _selected(mesh: Mesh, faces: NDArray[Any], lines: NDArray[Any], points: NDArray[Any]) -> Piece:
-    starts = mesh.face_starts[faces]
-    sizes = mesh.face_starts[faces + 1] - starts
-    corners = mesh.corners[ranges(starts, sizes)]
-    elements = Elements(corners, starts_of(sizes), mesh.lines[lines], mesh.points[points])
-    solids = mesh.solids if isinstance(mesh, Piece) else None
-    return piece_of(mesh, elements, Each(faces, lines, points), solids=solids)

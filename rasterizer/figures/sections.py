@@ -1,55 +1,33 @@
 """Cutting a scene with a plane, and capping and hatching the solids that it goes through."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from rasterizer import checks
-from rasterizer import transform as tf
-from rasterizer.camera.camera import Camera
-from rasterizer.camera.view import View, camera_for
-from rasterizer.camera.view_names import DEFAULT_ANGLES
+from rasterizer import checks, limits
 from rasterizer.curves.intersections.search import blur_of
 from rasterizer.curves.posed import in_world, inverse_axes, stretches, summed
 from rasterizer.errors import RasterizerError
 from rasterizer.figures.arranging import Member, members_of, rearranged
-from rasterizer.figures.capping import Cut, filled
+from rasterizer.figures.capping import Cut, caps_of
 from rasterizer.figures.clipping import Clipped, clipped, labels_of
+from rasterizer.figures.cutting_plane import CuttingPlane, cutting_plane
 from rasterizer.figures.parts import check_parts, is_one_part
-from rasterizer.figures.planes import parse_plane
 from rasterizer.figures.scanlines import Outline
 from rasterizer.figures.solids import solids_of
 from rasterizer.jit.arrays import F64, I64
-from rasterizer.limits import DEFAULT_SIZE
 from rasterizer.mesh.numbering import Elements
 from rasterizer.mesh.pieces import Each, Piece, cover_of, cuts_of, sections_of, uncut
 from rasterizer.pipeline.subjects import Drawable, scene_of
 from rasterizer.scene.coloring import division_of
 from rasterizer.scene.scene import Scene
-from rasterizer.transform import Vector
 
 _LOOKS: dict[str, dict[str, Any]] = {
     "cap": {"edges": "none", "dots": 0.0},  # The cut surface's own border is its outline.
     "hatch": {"edges": "all", "dots": 0.0, "hidden": "hide"},
     "fold": {"edges": "all", "dots": 0.0},
 }
-
-
-class _Sheet(NamedTuple):
-    """The plane's coordinates. Its normal points to the side that is removed."""
-
-    origin: F64
-    right: F64
-    up: F64
-    normal: F64
-    diagonal: float  # The scene's.
-
-    def flat(self, points: F64) -> F64:
-        return np.stack([summed((points - self.origin) * a) for a in (self.right, self.up)], -1)
-
-    def lifted(self, points: F64) -> F64:
-        return self.origin + points[..., :1] * self.right + points[..., 1:] * self.up
 
 
 def section(
@@ -64,85 +42,89 @@ def section(
     """
     scene = scene_of(subject)
     spacing = None if spacing is None else checks.positive("spacing", spacing)
-    sheet, members = _sheet(scene, plane, toward), members_of(scene)
-    by_solid, replacements = is_one_part(members), []
-    cuts: list[Cut] = []
-    # A member, the first faces of its solids, and its first cut.
-    capped: list[tuple[int, list[int], int]] = []
-    for number, member in enumerate(members):
-        mesh = member.mesh
-        tolerance = blur_of(uncut(mesh)) * float(stretches(member.pose[None])[0])
-        heights = summed((in_world(mesh.vertices, member.pose) - sheet.origin) * sheet.normal)
-        heights[abs(heights) <= tolerance] = 0.0
-        if (heights < 0).all():
-            replacements.append([member])
-            continue
-        found = clipped(mesh, heights, summed(member.pose[:9].reshape(3, 3) * sheet.normal))
-        replacements.append([member.holding(found.body)])
-        if not member.role and (outlines := _outlines(member, found, sheet, tolerance)):
-            capped.append((number, list(outlines), len(cuts)))
-            parts = labels_of(mesh).faces if by_solid else division_of(mesh, "part").faces
-            cuts += [
-                Cut(outline, (number, parts[face]), tolerance, folds)
-                for face, (outline, folds) in outlines.items()
-            ]
-    check_parts(len(cuts))
-    fills = filled(cuts, spacing, sheet.diagonal)
-    for number, faces, first in capped:
-        body = replacements[number][0]
-        for role, shapes in zip(
-            _LOOKS, zip(*fills[first : first + len(faces)], strict=True), strict=True
-        ):
-            if any(map(len, shapes)):
-                cover = _cover(members[number], body, role, np.array(faces), shapes, sheet)
+    return Cutaway(scene, cutting_plane(scene, plane, toward)).hatched(spacing)
+
+
+class Cutaway:
+    """A scene that has been cut and capped, and can then be hatched at any spacing."""
+
+    def __init__(self, scene: Scene, plane: CuttingPlane) -> None:
+        self._scene, self._plane, self._members = scene, plane, members_of(scene)
+        self._bodies: list[Member] = []
+        # For each member with caps: the first faces of its solids, and which of the cuts are its.
+        self._capped: dict[int, tuple[I64, slice]] = {}
+        by_solid, cuts = is_one_part(self._members), list[Cut]()
+        for number, member in enumerate(self._members):
+            mesh = member.mesh
+            tolerance = blur_of(uncut(mesh)) * float(stretches(member.pose[None])[0])
+            heights, normal = plane.heights(mesh.vertices, member.pose)
+            heights[abs(heights) <= tolerance] = 0.0
+            if (heights < 0).all():
+                self._bodies.append(member)
+                continue
+            found = clipped(mesh, heights, normal)
+            self._bodies.append(member.holding(found.body))
+            if not member.role and (outlines := _outlines(member, found, plane, tolerance)):
+                own = slice(len(cuts), len(cuts) + len(outlines))
+                self._capped[number] = np.array(list(outlines)), own
+                parts = labels_of(mesh).faces if by_solid else division_of(mesh, "part").faces
+                cuts += [
+                    Cut(outline, (number, parts[face]), tolerance, folds)
+                    for face, (outline, folds) in outlines.items()
+                ]
+        check_parts(len(cuts))
+        self._caps = caps_of(cuts, plane.diagonal)
+        self._lids = self._covers("cap", [cap.trapezoids for cap in self._caps])
+        self._folds = self._covers("fold", [cut.folds for cut in cuts])
+
+    def plain(self) -> Scene:
+        """With no hatch."""
+        return self._with(self._lids, self._folds)
+
+    def hatched(self, spacing: float | None) -> Scene:
+        if self._caps and spacing and self._plane.diagonal / spacing > limits.GRID_LINES:
+            raise RasterizerError(
+                f"a spacing of {spacing:g} takes a hatch past the limit of "
+                f"{limits.GRID_LINES:,} lines"
+            )
+        hatches = self._covers("hatch", [cap.hatch(spacing) for cap in self._caps])
+        return self._with(self._lids, hatches, self._folds)
+
+    def _covers(self, role: str, shapes: list[F64]) -> dict[int, Member]:
+        """For each member, an object of the shapes of its cuts, if they have any."""
+        covers = {}
+        for number, (faces, own) in self._capped.items():
+            if any(map(len, shapes[own])):
+                member, body = self._members[number], self._bodies[number]
+                cover = _cover(member, body, role, faces, shapes[own], self._plane)
                 name = "/".join(filter(None, (body.item.name, role)))
-                replacements[number].append(body.holding(cover, name=name, **_LOOKS[role]))
-    return rearranged(scene, replacements)
+                covers[number] = body.holding(cover, name=name, **_LOOKS[role])
+        return covers
 
-
-def _sheet(scene: Scene, plane: Any, toward: Any) -> _Sheet:
-    normal, offset = parse_plane(plane)
-    low, high = scene.bounds.tolist()
-    middle, size = tf.add(low, tf.subtract(high, low), 0.5), tf.length(tf.subtract(high, low))
-    level = tf.dot(normal, middle)
-    ahead, behind = scene.reach([(*normal, 0.0), (*tf.scaled(normal, -1.0), 0.0)], middle)
-    shift = (ahead - behind) / 2 if offset is None else offset - level
-    if not -behind - 1e-6 * size <= shift <= ahead + 1e-6 * size:
-        raise RasterizerError(
-            f"the section's plane at {level + shift:g} misses the model, "
-            f"which reaches from {level - behind:g} to {level + ahead:g} that way"
-        )
-    origin, up = tf.add(middle, normal, shift), checks.axis("up", scene.up or "y")
-    usual = tf.direction(DEFAULT_ANGLES[0], -DEFAULT_ANGLES[1], up)
-    ways = usual if toward is None else _way(scene, toward, origin), usual, normal
-    side = next(s for way in ways if abs(s := tf.dot(way, normal)) > 1e-9 * tf.length(way))
-    normal = normal if side > 0 else tf.scaled(normal, -1.0)
-    right, top, _ = Camera(normal, up=up).axes
-    return _Sheet(np.array(origin), np.array(right), np.array(top), np.array(normal), size)
-
-
-def _way(scene: Scene, toward: Any, origin: Vector) -> Vector:
-    """From the plane's origin to the eye."""
-    if isinstance(toward, str):
-        return checks.axis("toward", toward)
-    if not isinstance(toward, Camera | View):
-        return tf.subtract(checks.vector("toward", toward), origin)
-    x, y, z, w = camera_for(toward, scene, DEFAULT_SIZE).projection(DEFAULT_SIZE).eye
-    return tf.add((x, y, z), origin, -w)
+    def _with(self, *covers: dict[int, Member]) -> Scene:
+        replacements = [
+            [body, *(some[number] for some in covers if number in some)]
+            for number, body in enumerate(self._bodies)
+        ]
+        return rearranged(self._scene, replacements)
 
 
 def _outlines(
-    member: Member, found: Clipped, sheet: _Sheet, tolerance: float
+    member: Member, found: Clipped, plane: CuttingPlane, tolerance: float
 ) -> dict[int, tuple[Outline, F64]]:
     """The outline and the folds of each closed solid that was cut, by its first face."""
+    if not len(found.faces):
+        return {}
     mesh, outlines = member.mesh, {}
     again = cuts_of(mesh) == 1  # The solids are open, but only along one plane.
     solids = solids_of(uncut(mesh) if again else mesh)
     by_face = labels_of(mesh).faces if again else solids.labels.faces
-    chords, labels = sheet.flat(in_world(found.ends, member.pose)), by_face[found.faces]
+    chords, labels = plane.flat(in_world(found.ends, member.pose)), by_face[found.faces]
     order = np.argsort(labels, kind="stable")
     used, starts = np.unique(labels[order], return_index=True)
-    firsts = dict(zip(*np.unique(by_face, return_index=True), strict=True))
+    firsts: Any = solids.firsts
+    if again:
+        firsts = dict(zip(*np.unique(by_face, return_index=True), strict=True))
     for solid, own in zip(used, np.split(order, starts[1:]), strict=False):
         if solids.closed[solid] and np.ptp(chords[own], axis=(0, 1)).all():
             _, ends, counts = np.unique(found.pairs[own], return_index=True, return_counts=True)
@@ -164,11 +146,11 @@ def _paired(ends: F64) -> F64:
 
 
 def _cover(
-    member: Member, body: Member, role: str, faces: I64, shapes: Sequence[F64], sheet: _Sheet
+    member: Member, body: Member, role: str, faces: I64, shapes: Sequence[F64], plane: CuttingPlane
 ) -> Piece:
     """One mesh of the trapezoids or lines of several solids, each named as its first face is."""
     pose, sources = member.pose, faces.repeat([len(some) for some in shapes])
-    offsets = sheet.lifted(np.concatenate(shapes)).reshape(-1, 1, 3) - pose[12:]
+    offsets = plane.lifted(np.concatenate(shapes)).reshape(-1, 1, 3) - pose[12:]
     vertices = summed(offsets * inverse_axes(pose[None])) + pose[9:12]
     numbers = np.arange(len(vertices), dtype=np.int32)
     none, labels = numbers[:0], labels_of(member.mesh).faces[sources]

@@ -7,13 +7,15 @@ from numpy.typing import NDArray
 
 from rasterizer.curves.features import dihedrals_of, unpacked
 from rasterizer.curves.intersections.search import blur_of
+from rasterizer.figures.culling import subset
 from rasterizer.figures.rays import Rays
-from rasterizer.jit.arrays import I64
+from rasterizer.figures.surveying import Survey, survey_of
+from rasterizer.jit.arrays import I32, I64
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import components
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.pieces import Each
-from rasterizer.mesh.shells import faces_of, group_bounds, shells_of
+from rasterizer.mesh.shells import faces_of, group_bounds
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.scene.coloring import division_of
 
@@ -29,74 +31,100 @@ class Solids(NamedTuple):
     """
 
     labels: Each
-    firsts: I64  # Each one's first face.
+    firsts: I32  # Each one's first face.
     closed: Mask
     wound: Mask
 
 
 @derived
 def solids_of(mesh: Mesh) -> Solids:
-    faces = np.zeros(mesh.face_count, np.int64)
-    closed = wound = np.zeros(0, np.bool_)
+    none = np.zeros(0, np.int64)
+    faces, firsts, closed, wound = none, none.astype(np.int32), none > 0, none > 0
     if mesh.face_count:
-        labels, closed, wound = _by_triangle(mesh)
-        faces[faces_of(mesh, np.arange(len(labels)))] = labels
-    at_vertices = np.zeros(len(mesh.vertices), np.int64)
-    np.maximum.at(at_vertices, mesh.corners, faces.repeat(np.diff(mesh.face_starts)))
-    used, firsts, faces = np.unique(faces, return_index=True, return_inverse=True)
-    loose = (np.searchsorted(used, at_vertices[a]) for a in (mesh.lines[:, 0], mesh.points))
-    return Solids(Each(faces, *loose), firsts, closed[used], wound[used])
+        shells = survey_of(mesh)
+        owners, closed, wound = _owners(mesh, shells)
+        used, places, owners = np.unique(owners, return_index=True, return_inverse=True)
+        firsts, closed, wound = faces_of(mesh, shells.firsts[places]), closed[used], wound[used]
+        labels = shells.of_triangles
+        if len(labels) > mesh.face_count:
+            labels = labels[mesh.face_starts[:-1] - 2 * np.arange(mesh.face_count)]
+        faces = owners.take(labels) if len(used) > 1 else np.zeros(len(labels), np.int64)
+    lines = points = none
+    if len(mesh.lines) or len(mesh.points):
+        at_vertices = np.zeros(len(mesh.vertices), np.int64)
+        np.maximum.at(at_vertices, mesh.corners, faces.repeat(np.diff(mesh.face_starts)))
+        lines, points = at_vertices[mesh.lines[:, 0]], at_vertices[mesh.points]
+    return Solids(Each(faces, lines, points), firsts, closed, wound)
 
 
-def _by_triangle(mesh: Mesh) -> tuple[I64, Mask, Mask]:
-    shells, triangles = shells_of(mesh), triangulated(mesh)
-    groups, leaks = _mended(mesh)
-    labels, count = groups[shells.of_triangles], int(groups.max()) + 1
+def _owners(mesh: Mesh, shells: Survey) -> tuple[I64, Mask, Mask]:
+    """A number for each shell's solid; and by those numbers, which are closed and wound."""
+    groups, leaks = _mended(mesh, shells)
     closed = np.bincount(groups, leaks) == 0
     wound = np.bincount(groups, ~(shells.sealed & shells.wound)) == 0
-    volumes = np.bincount(groups, shells.volumes)
-    bounds = group_bounds(shells.bounds.reshape(-1, 3), groups.repeat(2), count)
-    firsts = np.unique(labels, return_index=True)[1]
-    parts = division_of(mesh, "part").faces[faces_of(mesh, firsts)]
+    signs = np.sign(np.bincount(groups, shells.volumes)) * wound
+    if len(own := signs[closed]) < 2 or (own * own[0] > 0).all():
+        return groups, closed, wound
 
     # A cavity is wound against the shell round it. Where winding tells nothing, nesting does.
+    labels, count, corners = (
+        groups[shells.of_triangles],
+        len(closed),
+        mesh.vertices[triangulated(mesh)],
+    )
+    bounds = group_bounds(corners.reshape(-1, 3), labels.repeat(3), count)
+    firsts = shells.firsts[np.unique(groups, return_index=True)[1]]
+    parts = division_of(mesh, "part").faces[faces_of(mesh, firsts)]
     x, y, z = (bounds[:, 1] - bounds[:, 0]).T
-    sizes, signs, owners = x + y + z, np.sign(volumes) * wound, np.arange(count)
-    order = np.argsort(-sizes, kind="stable")
+    order, owners, rays = np.argsort(-(x + y + z), kind="stable"), np.arange(count), Rays(corners)
     order = order[closed[order]]
-    if len(order) > 1 and not (signs[order] * signs[order[0]] > 0).all():
-        rays = Rays(corners := mesh.vertices[triangles])
-        for place, inner in enumerate(order):
-            outers = order[:place]
-            around = (bounds[outers, 0] <= bounds[inner, 0]) & (
-                bounds[inner, 1] <= bounds[outers, 1]
-            )
-            outers = outers[around.all(axis=1) & (parts[outers] == parts[inner])]
-            if (signs[outers] * signs[inner] > 0).all():
-                continue
-            a, b, c = corners[firsts[inner]]
-            point = 0.31 * a + 0.27 * b + 0.42 * c  # On no line of symmetry.
-            crossings = np.bincount(labels[rays.through(point)[0]], minlength=count)
-            for outer in outers[crossings[outers] % 2 == 1][-1:]:  # The smallest that holds it.
-                if owners[outer] == outer and signs[outer] * signs[inner] <= 0:
-                    owners[inner] = outer
-                    wound[outer] &= wound[inner]
-    return owners[labels], closed, wound
+    lows, highs = bounds[order, :, 0].T.copy()
+    for place, inner in enumerate(order):
+        outers = order[:place][(lows[:place] <= lows[place]) & (highs[place] <= highs[:place])]
+        around = (bounds[outers, 0] <= bounds[inner, 0]) & (bounds[inner, 1] <= bounds[outers, 1])
+        outers = outers[around.all(axis=1) & (parts[outers] == parts[inner])]
+        if (signs[outers] * signs[inner] > 0).all():
+            continue
+        a, b, c = corners[firsts[inner]]
+        point = 0.31 * a + 0.27 * b + 0.42 * c  # On no line of symmetry.
+        crossings = np.bincount(labels[rays.through(point)[0]], minlength=count)
+        for outer in outers[crossings[outers] % 2 == 1][-1:]:  # The smallest that holds it.
+            if owners[outer] == outer and signs[outer] * signs[inner] <= 0:
+                owners[inner] = outer
+                wound[outer] &= wound[inner]
+    return owners[groups], closed, wound
 
 
-def _mended(mesh: Mesh) -> tuple[I64, Mask]:
+def _mended(mesh: Mesh, shells: Survey) -> tuple[I64, Mask]:
     """A number for each shell, the same for open ones that meet, and whether each has a border."""
-    shells, triangles = shells_of(mesh), triangulated(mesh)
-    count = len(shells.sealed)
-    if shells.sealed.all():
+    count, sides = len(shells.sealed), shells.open_sides
+    if not len(sides):
         return np.arange(count), ~shells.sealed
-    unsealed = ~shells.sealed[shells.of_triangles]
-    corners, owners = triangles[unsealed].ravel(), shells.of_triangles[unsealed].repeat(3)
-    on_border = np.zeros(len(mesh.vertices), np.bool_)
-    on_border[unpacked(dihedrals_of(mesh).borders)] = True
-    cells = np.rint((mesh.vertices - mesh.bounds[0]) / (16 * blur_of(mesh) or 1.0))
-    order = np.lexsort(cells.T)
-    places = np.zeros(len(cells), np.int64)
-    places[order[1:]] = np.cumsum(np.diff(cells[order], axis=0).any(axis=1))
-    groups = components(count + len(cells), owners, count + places[corners])[:count]
-    return groups, np.bincount(owners, on_border[corners], count) > 0
+    corners = triangulated(mesh).ravel()
+    ends = np.concatenate([corners[sides], corners[sides - sides % 3 + (sides + 1) % 3]])
+    owners, groups = np.tile(shells.of_triangles[sides // 3], 2), np.arange(count)
+    if np.count_nonzero(~shells.sealed) > 1:
+        cells = np.rint((mesh.vertices[ends] - mesh.bounds[0]) / (16 * blur_of(mesh) or 1.0))
+        order = np.lexsort(cells.T)
+        x, y, z = np.diff(cells[order], axis=0).T
+        same, met = (x == 0) & (y == 0) & (z == 0), owners[order]
+        groups = components(count, met[:-1][same], met[1:][same])
+    return groups, np.bincount(owners, _on_border(mesh, ends)[ends], count) > 0
+
+
+def _on_border(mesh: Mesh, ends: I32) -> Mask:
+    """Which of the ends of open sides are still on a border when cracks are mended.
+
+    The faces round them are enough to tell. Those at the mesh's extremes keep its scale.
+    """
+    wanted, on_border = np.zeros((2, len(mesh.vertices)), np.bool_)
+    wanted[ends] = True
+    wanted[[pick(axis) for axis in mesh.vertices.T for pick in (np.argmin, np.argmax)]] = True
+    places = np.flatnonzero(wanted.take(mesh.corners))
+    if 4 * len(places) > len(mesh.corners):
+        on_border[unpacked(dihedrals_of(mesh).borders)] = True
+        return on_border
+    faces = np.searchsorted(mesh.face_starts, places.astype(np.int32), "right") - 1
+    rim = subset(mesh, Each(faces[np.diff(faces, prepend=-1) > 0], faces[:0], faces[:0]))
+    on_border[rim.origins[rim.given_from_vertex[unpacked(dihedrals_of(rim).borders)], 0]] = True
+    return on_border

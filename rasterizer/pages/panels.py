@@ -42,7 +42,7 @@ class Panel(NamedTuple):
     plain: bool
     measures: Measures = Measures()
     cut: cutting_line.Cut | None = None
-    hatched: Callable[..., Scene] | None = None  # Makes a section's scene with a given `spacing`.
+    hatched: Callable[[float], Scene] | None = None  # Gives a section its hatch, at a spacing.
 
     def margins(self, units: Units, scale: float, least_width: float = 0.0) -> Box:
         """The millimetres that its notes need round it, at so many to a unit of the model."""
@@ -72,7 +72,7 @@ class Panel(NamedTuple):
 
     def at_scale(self, scale: float) -> "Panel":
         """With its hatch spaced for so many millimetres to a unit of the model."""
-        return self._replace(scene=self.hatched(spacing=_HATCH / scale)) if self.hatched else self
+        return self._replace(scene=self.hatched(_HATCH / scale)) if self.hatched else self
 
     def traced(
         self, style: Style, size: Size, viewport: Sequence[int], scale: float, threads: int | None

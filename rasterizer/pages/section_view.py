@@ -1,14 +1,13 @@
 """A sheet's section: one more view, and the cutting line on a view that sees its plane edge on."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
+from rasterizer import checks
 from rasterizer import transform as tf
 from rasterizer.camera.view import View
-from rasterizer.camera.view_names import DEFAULT_ANGLES
-from rasterizer.figures.planes import parse_plane
-from rasterizer.figures.sections import section
+from rasterizer.figures.cutting_plane import cutting_plane
+from rasterizer.figures.sections import Cutaway
 from rasterizer.pages.cutting_line import NAME, cut_in
 from rasterizer.pages.panels import Panel, panel_of
 from rasterizer.transform import Vector
@@ -16,17 +15,10 @@ from rasterizer.transform import Vector
 
 def with_section(panels: list[Panel], plane: Any) -> list[Panel]:
     scene, like, up = panels[0].scene, panels[0].view, tf.unit(panels[0].camera.up)
-    normal, offset = parse_plane(plane)
-    if offset is None:
-        ahead, behind = scene.reach([(*normal, 0.0), (*tf.scaled(normal, -1.0), 0.0)])
-        offset = (ahead - behind) / 2
-    point = tf.scaled(normal, offset)
-    # It is seen from the front, the right or the top, rather than from the other side.
-    usual = tf.direction(DEFAULT_ANGLES[0], -DEFAULT_ANGLES[1], up)
-    back = normal if tf.dot(normal, usual) >= 0 else tf.scaled(normal, -1.0)
-    view, sight = _from(back, like, up), tf.scaled(back, -1.0)
-    hatched = partial(section, scene, plane, toward=view)
-    cut_open = panel_of(f"section {NAME}-{NAME}", view, hatched())
+    placed = cutting_plane(scene, plane, up=up)
+    normal, point = checks.vector("", placed.normal), checks.vector("", placed.origin)
+    cutaway, sight = Cutaway(scene, placed), tf.scaled(normal, -1.0)
+    cut_open = panel_of(f"section {NAME}-{NAME}", _from(normal, like, up), cutaway.plain())
 
     # The top view comes first, since the front one has the most dimensions.
     order = sorted(range(len(panels)), key=lambda k: panels[k].view.name != "top")
@@ -37,7 +29,7 @@ def with_section(panels: list[Panel], plane: Any) -> list[Panel]:
         if cut := cut_in(panel.camera, panel.extent, sight, point):
             panels = [*panels[:place], panel._replace(cut=cut), *panels[place + 1 :]]
             break
-    return [*panels, cut_open._replace(plain=False, hatched=hatched)]
+    return [*panels, cut_open._replace(plain=False, hatched=cutaway.hatched)]
 
 
 def _from(way: Vector, like: View, up: Vector) -> View:

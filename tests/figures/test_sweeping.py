@@ -1,0 +1,76 @@
+"""The kernels behind a section, against shapely and the plain numpy of `shells_of`."""
+
+import numpy as np
+import pytest
+import shapely
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import rasterizer as rz
+from rasterizer.figures import sections
+from rasterizer.figures.scanlines import Outline, hatch_lines, trapezoids
+from rasterizer.figures.solids import solids_of
+from rasterizer.figures.surveying import survey_of
+from rasterizer.mesh.shells import shells_of
+
+seeds = given(st.integers(0, 2**32))
+
+
+def outline(rings, wound):
+    chords = np.concatenate([np.stack([ring, np.roll(ring, -1, 0)], 1) for ring in rings])
+    return Outline(chords, np.zeros(0, np.int64), 0.0, wound)
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@seeds
+def test_trapezoids_and_hatch_fill_crossing_rings_less_another_outline(seed):
+    random = np.random.default_rng(seed)
+    corners, wound = random.integers(0, 12, (7, 3, 2)) / 3, bool(seed % 2)
+    shapes = shapely.orient_polygons(shapely.polygons(corners))
+    shapes = shapes[shapely.area(shapes) > 1e-9]
+    rings = [shapely.get_coordinates(shape)[:-1] for shape in shapes]
+    own = shapes[1]
+    for shape in shapes[2:]:
+        own = own | shape if wound else own ^ shape
+    region, outlines = own - shapes[0], [outline(rings[1:], wound), outline(rings[:1], True)]
+    found = shapely.polygons(trapezoids(outlines, 1e-9))
+    assert shapely.area(found).sum() == pytest.approx(region.area, abs=1e-6)
+    solid = found[shapely.area(found) > 1e-12]  # Rounding leaves slivers where chords coincide.
+    assert shapely.dwithin(region, shapely.centroid(solid), 1e-6).all()
+    levels = shapely.multilinestrings([[(-1, y), (5, y)] for y in np.arange(0.0715, 4, 0.143)])
+    lengths = np.diff(hatch_lines(outlines, 0.143, 0.0)[..., 0])
+    assert lengths.sum() == pytest.approx((levels & region).length, abs=1e-6)
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@seeds
+def test_a_survey_agrees_with_the_shells_of_any_heap_of_triangles(seed):
+    random = np.random.default_rng(seed)
+    tetrahedron = np.array([(0, 1, 2), (0, 3, 1), (1, 3, 2), (2, 3, 0)])
+    faces = np.vstack([random.integers(0, 12, 4)[tetrahedron] for _ in range(4)])
+    mesh = rz.Mesh(random.normal(size=(12, 3)), faces[random.random(16) < 0.9])
+    ours, theirs = survey_of(mesh), shells_of(mesh)
+    for name in "of_triangles", "sealed", "wound":
+        assert getattr(ours, name).tolist() == getattr(theirs, name).tolist()
+    solid = ours.sealed & ours.wound
+    assert ours.volumes[solid] == pytest.approx(theirs.volumes[solid])
+
+
+@pytest.mark.parametrize("holed", [False, True])
+def test_one_t_junction_in_a_large_solid_is_mended_and_one_hole_is_not(holed):
+    u, v = np.indices((30, 20)).reshape(2, -1)
+    a, b = u * np.pi / 15, v * np.pi / 10
+    points = np.column_stack([(3 + np.cos(b)) * np.cos(a), (3 + np.cos(b)) * np.sin(a), np.sin(b)])
+    steps = (0, 0), (1, 0), (1, 1), (0, 1)
+    quads = np.column_stack([(u + i) % 30 * 20 + (v + j) % 20 for i, j in steps]).tolist()
+    p, q, r, s = quads.pop(77)
+    faces = [*quads, [p, 600, s], [600, q, r], [600, r, s]][: -1 if holed else None]
+    mesh = rz.Mesh(np.vstack([points, (points[p] + points[q]) / 2]), faces)
+    assert solids_of(mesh).closed.tolist() == [not holed]
+
+
+def test_a_sheet_cuts_once(monkeypatch):
+    calls, clipped = [], sections.clipped
+    monkeypatch.setattr(sections, "clipped", lambda *given: calls.append(1) or clipped(*given))
+    assert "hatch" in rz.sheet(rz.box(), section="x", page="A4").sources.kind
+    assert len(calls) == 1
