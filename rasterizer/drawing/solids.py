@@ -60,7 +60,7 @@ class Solid(NamedTuple):
 
 
 def solids_of(
-    scene: Scene, projection: Projection, screen: Screen, style: Style
+    scene: Scene, projection: Projection, screen: Screen, style: Style, threads: int = 1
 ) -> tuple[Solid, ...]:
     """A view's solid, if any of it is filled."""
     packing = scene.packing
@@ -72,7 +72,7 @@ def solids_of(
     colors, lit, twins = facets.own(colors), None, None
     if style.shading:
         faces = facets.own(triangle_objects(packing)), facets.own(triangle_faces(packing))
-        lit = shaded(facets.unbent, facets.triangles, *faces, colors, projection)
+        lit = shaded(facets, *faces, colors, projection, threads)
     if facets.sources is None:
         twins = _twins(packing)
     ties = ties_for(scene, projection)

@@ -15,6 +15,8 @@ from rasterizer.projection.screen import Screen
 from rasterizer.scene.coloring import division_of
 from rasterizer.scene.packing import Packing
 
+SHARED = 50_000  # Triangles, below which another thread costs more than it saves.
+
 
 class Facets(NamedTuple):
     """Triangle k is a piece of the scene's triangle `sources[k]`, or with none, all of number k.

@@ -7,10 +7,11 @@ import numpy as np
 from rasterizer.drawing.outlines import outline_of
 from rasterizer.drawing.solids import Solid
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import bits, load
+from rasterizer.jit.simd import bits, cast, load, ramp, select, store
 from rasterizer.raster import winding
 from rasterizer.raster.blending import GROUP, Band, clear, paint_group
-from rasterizer.raster.multisampling import ROWS, Canvas, mark_contrasts, mark_sides, resample
+from rasterizer.raster.footprints import ROWS
+from rasterizer.raster.multisampling import Canvas, mark_contrasts, mark_sides, resample
 from rasterizer.raster.scanning import STRIPS, Cells, scan_band
 from rasterizer.raster.sheets import CENTRES, CRISP, LANES, SMOOTH, Sheet, sheet_of
 from rasterizer.raster.winding import Sides
@@ -50,17 +51,23 @@ def _copy_row(canvas: Canvas, source: int, target: int) -> None:
 
 
 @helper
-def _take_centres(canvas: Canvas, cells: Cells) -> None:
-    """Put the colours that were scanned below the canvas's first two rows."""
+def _take_centres(canvas: Canvas, cells: Cells, left: int, right: int) -> None:
+    """Put the colours that were scanned below the canvas's first two rows, in place of those that
+    were between these columns."""
+    below = canvas.colors[2 * canvas.width :]
     for row in range(ROWS):
-        start, stop = _place_of(canvas, row + 2)
-        strip, colors = row // LANES, canvas.colors[start:stop]
-        for column in range(len(colors)):
-            colors[column] = 0
-        first = strip * cells.width * LANES + row % LANES
-        for column in range(cells.extents[2 * strip], cells.extents[2 * strip + 1]):
-            label = cells.labels[np.uint64(first + column * LANES)]
-            colors[np.uint64(column)] = np.int64(label) & 0xFFFFFFFF
+        for column in range(left, right, GROUP):
+            store(below, row * canvas.width + GROUP + column, cast(ramp(GROUP) & 0, np.uint32))
+    for strip in range(STRIPS):
+        start, stop = int(cells.extents[2 * strip]), int(cells.extents[2 * strip + 1])
+        for column in range(start, stop, LANES):
+            for row in range(LANES):  # A row's label in cell k is lane k of a load from 7k on.
+                at = (strip * cells.width + column) * LANES + row
+                labels = load(cells.labels, at, LANES)
+                for k in range(1, LANES):
+                    labels = select(ramp(LANES) < k, labels, load(cells.labels, at + 7 * k, LANES))
+                colors = cast(select(ramp(LANES) < stop - column, labels, 0), np.uint32)
+                store(below, (strip * LANES + row) * canvas.width + GROUP + column, colors)
 
 
 @kernel
@@ -77,29 +84,28 @@ def _fill_rows(
     cleared: int,
 ) -> int:
     """A pixel is compared with the one below, so painting runs a row behind scanning."""
-    low, high = coarse.right, coarse.left
+    left, right = low, high = coarse.right, coarse.left
     for scanned in range(max(top - 1, 0) & -LANES, bottom + 1 if top < bottom else 0, ROWS):
         scan_band(coarse, cells, scanned // LANES, scanned // LANES + STRIPS - 1)
-        _take_centres(canvas, cells)
+        _take_centres(canvas, cells, left, right)
         origin = scanned - 1
         first, last = max(origin, top), min(origin + ROWS, bottom) - 1
         left, right, low, high = low, high, coarse.right, coarse.left
         for strip in range(STRIPS):
             low, high = min(low, cells.extents[2 * strip]), max(high, cells.extents[2 * strip + 1])
-        if antialias:  # Colours differ only beside what this band or the last has set.
-            left, right = (
-                max(min(left, low) - 1, coarse.left),
-                min(max(right, high) + 1, coarse.right),
-            )
+        # Colours differ only beside what this band or the last has set.
+        left, right = max(min(left, low) - 1, coarse.left), min(max(right, high) + 1, coarse.right)
+        if antialias:
             mark_contrasts(canvas, left, right, first - origin, last - origin)
-            mark_sides(canvas, sides, coarse.left, coarse.right, origin, first, last)
+            mark_sides(canvas, sides, (coarse.left, coarse.right, origin, first, last))
         _copy_row(canvas, ROWS, 0)
         if antialias:
-            resample(canvas, fine, origin, first, last)
+            start, stop = resample(canvas, fine, origin, first, last)
+            left, right = min(left, start), min(max(right, stop), coarse.right)
         for row in range(first, last + 1):
             start, stop = _place_of(canvas, row - origin + 1)
             cleared, colors = clear(band, cleared, row + 1), canvas.colors[start:stop]
-            for column in range(coarse.left, coarse.right, GROUP):
+            for column in range(left, right, GROUP):
                 group, at = load(colors, column, GROUP), row * band.frame_width + column
                 if bits(group > 0):
                     paint_group(band.pixels, at, coarse.right - column, group)

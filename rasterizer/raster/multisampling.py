@@ -10,83 +10,97 @@ import numpy as np
 
 from rasterizer.jit.arrays import I32Out, U8Out, U32Out
 from rasterizer.jit.decorators import helper, routine
-from rasterizer.jit.simd import Simd, bits, cast, load, lowest_bit, shuffled, store, vmax, vmin
+from rasterizer.jit.simd import (
+    Simd,
+    bits,
+    cast,
+    load,
+    lowest_bit,
+    ramp,
+    select,
+    shuffled,
+    store,
+    vmax,
+    vmin,
+)
 from rasterizer.projection.facets import corners
 from rasterizer.raster.blending import GROUP
+from rasterizer.raster.footprints import ROWS, Bounds, box_of, footprint_of, rows_within
 from rasterizer.raster.scanning import (
     FAR_BACK,
-    STRIPS,
     Cells,
     cover,
+    crossings,
+    depths,
     empty,
     label_of,
     set_up,
-    spans,
 )
-from rasterizer.raster.sheets import LANES, Sheet, each_reaching, strips_of
-from rasterizer.raster.winding import CHUNK, Sides, downward, sides_reaching
+from rasterizer.raster.sheets import LANES, Sheet, each_reaching
+from rasterizer.raster.winding import CHUNK, Sides, sides_reaching
 
-ROWS = STRIPS * LANES
 # Levels. A step this small, as between the facets of a smooth surface, leaves less of an error
 # than eight samples do on an edge from black to white.
 _UNSEEN = 16
+_BYTES = 4 * LANES
 
 
 class Canvas(NamedTuple):
     """ROWS rows of pixels, `width` apart, of which some are marked to be sampled again.
 
-    `colors` has one more row above and below, and its columns start a GROUP in.
+    `colors` has one more row above and below, and a last for scratch. Its columns start a GROUP in.
     """
 
     colors: U32Out
     channels: U8Out  # The same, as bytes.
-    marks: U8Out
-    marked_rows: U32Out  # For each column, a bit for each row.
-    slots: I32Out  # Each marked pixel's cell.
+    marks: U32Out  # For each column, a bit for each row.
+    slots: I32Out  # Each marked pixel's cell, by column and row.
+    places: I32Out  # Each cell's pixel in `colors`.
     cells: Cells
     width: int
 
     @staticmethod
     def of(frame_width: int) -> "Canvas":
-        width = frame_width + GROUP + CHUNK
-        colors, slots = np.zeros((ROWS + 2) * width, np.uint32), np.empty(ROWS * width, np.int32)
-        marks = np.zeros(ROWS * width, np.uint8), np.zeros(width, np.uint32)
-        return Canvas(colors, colors.view(np.uint8), *marks, slots, Cells.of(width, ROWS), width)
+        width = frame_width + 3 * GROUP
+        colors, marks = np.zeros((ROWS + 3) * width, np.uint32), np.zeros(width, np.uint32)
+        slots, places = np.empty((2, ROWS * width), np.int32)
+        return Canvas(
+            colors, colors.view(np.uint8), marks, slots, places, Cells.of(width, ROWS), width
+        )
 
 
 @routine
 def mark_contrasts(canvas: Canvas, left: int, right: int, first: int, last: int) -> None:
     """Mark the pixels of these rows of the canvas that differ from a neighbour."""
-    for row in range(first, last + 1):
-        for column in range(left, right, 8):
-            at = 4 * ((row + 1) * canvas.width + GROUP + column)
-            least = most = load(canvas.channels, at, 32)
-            for step in 4, -4, 4 * canvas.width, -4 * canvas.width:
-                beside = load(canvas.channels, at + step, 32)
+    channels, width, scratch = canvas.channels, canvas.width, (ROWS + 2) * canvas.width
+    for column in range(left, right, LANES):
+        marks, at = load(canvas.marks, column, LANES) & 0, 4 * ((last + 1) * width + GROUP + column)
+        for _ in range(first, last + 1):
+            least = most = load(channels, at, _BYTES)
+            for step in 4, -4, 4 * width, -4 * width:
+                beside = load(channels, at + step, _BYTES)
                 least, most = vmin(least, beside), vmax(most, beside)
-            channels = bits(most - least > _UNSEEN)
-            for pixel in range(min(8, right - column) if channels else 0):
-                canvas.marks[row * canvas.width + column + pixel] = channels >> 4 * pixel & 15
+            store(channels, 4 * scratch, vmax(most - least, _UNSEEN) - _UNSEEN)
+            marks, at = marks + marks + vmin(load(canvas.colors, scratch, LANES), 1), at - 4 * width
+        store(canvas.marks, column, marks << first)
 
 
 @routine
-def mark_sides(
-    canvas: Canvas, sides: Sides, left: int, right: int, origin: int, first: int, last: int
-) -> None:
-    """Mark the pixels that sides pass through. The canvas starts at the frame's row `origin`."""
+def mark_sides(canvas: Canvas, sides: Sides, bounds: Bounds) -> None:
+    """Mark the pixels whose samples a side passes among."""
     for chunk in range(0, len(sides.pairs), CHUNK):
-        todo = sides_reaching(sides, chunk, first, last)
+        todo = sides_reaching(sides, chunk, bounds[3], bounds[4])
         while todo:
             side, todo = chunk + lowest_bit(todo), todo & todo - 1
-            p, q, _ = downward(sides, side)
-            slope = (q[0] - p[0]) / max(q[1] - p[1], 1e-100)
-            for row in range(
-                max(int(sides.tops[side]), first), min(int(sides.bottoms[side]), last) + 1
-            ):
-                a = p[0] + slope * (min(max(float(row), p[1]), q[1]) - p[1])
-                b = q[0] + slope * (min(max(float(row + 1), p[1]), q[1]) - q[1])
-                for column in range(max(int(min(a, b)), left), min(int(max(a, b)) + 1, right)):
-                    canvas.marks[(row - origin) * canvas.width + column] = 1
+            p = load(sides.points, 4 * int(sides.pairs[side, 0]), 4)
+            q = load(sides.points, 4 * int(sides.pairs[side, 1]), 4)
+            start, stop, rows = box_of(p, q, q, bounds)
+            footprint = footprint_of(p, q, q, start, bounds[2])
+            for column in range(start, stop, LANES):
+                marks = select(
+                    ramp(LANES) < stop - column, rows_within(footprint, column - start), 0
+                )
+                store(canvas.marks, column, load(canvas.marks, column, LANES) | marks & rows)
 
 
 @helper
@@ -95,31 +109,31 @@ def _resample_triangle(
 ) -> None:
     canvas, origin = target
     p, q, r = corners(sheet.points, sheet.triangles, number)
-    start, stop = int(min(p[0], q[0], r[0])), int(max(p[0], q[0], r[0])) + 1
-    near = load(canvas.marked_rows, 0, LANES) & 0
-    for column in range(max(start, sheet.left), min(stop, sheet.right), LANES):
-        near = near | load(canvas.marked_rows, column, LANES)
-    if not bits(near > 0):
+    start, stop, rows = box_of(p, q, r, (sheet.left, sheet.right, origin, first, last))
+    while start < stop and not bits(
+        (load(canvas.marks, start, LANES) & rows > 0) & (ramp(LANES) < stop - start)
+    ):
+        start += LANES
+    if start >= stop:
         return
-    near = near | shuffled(near, 4, 5, 6, 7, 0, 1, 2, 3)
-    near = near | shuffled(near, 2, 3, 0, 1, 6, 7, 4, 5)
-    top, bottom = strips_of(sheet, number)
-    rows = (2 << min(bottom, last) - origin) - (1 << max(top, first) - origin)
-    rows &= int(near[0]) | int(near[1])
-    if not rows:
-        return
-    triangle, label = set_up(sheet, number), label_of(sheet, number)
-    while rows:
-        row, rows = lowest_bit(rows), rows & rows - 1
-        start, stop, z, since, until, level = spans(sheet, triangle, origin + row)
-        for chunk in range(start, stop, CHUNK):
-            todo = bits(load(canvas.marks, row * canvas.width + chunk, CHUNK) > 0)
-            todo &= (1 << min(stop - chunk, CHUNK)) - 1
+    t, label = set_up(sheet, number), label_of(sheet, number)
+    footprint, xs = footprint_of(p, q, r, start, origin), load(sheet.pattern.xs, 0, LANES)
+    for group in range(start, stop, LANES):
+        marks = load(canvas.marks, group, LANES) & rows & rows_within(footprint, group - start)
+        columns = bits((marks > 0) & (ramp(LANES) < stop - group))
+        while columns:
+            lane, columns = lowest_bit(columns), columns & columns - 1
+            column, todo = group + lane, int(np.int64(marks[lane]))
+            x = xs + float(column)
             while todo:
-                column, todo = chunk + lowest_bit(todo), todo & todo - 1
-                cell, along = int(canvas.slots[row * canvas.width + column]), column - start
-                inside = vmin(since + along * FAR_BACK, until - along * FAR_BACK)
-                cover(canvas.cells, cell, z + along * triangle.step, inside, level, label)
+                row, todo = lowest_bit(todo), todo & todo - 1
+                y = load(sheet.pattern.ys, 0, LANES) + float(origin + row)
+                (begins, ends), z = crossings(t, y), depths(t, x, y)
+                new, cell = (
+                    select((begins <= x) & (ends > x), z, -FAR_BACK),
+                    canvas.slots[column * ROWS + row],
+                )
+                cover(canvas.cells, int(cell), new, z * t.rate + t.lift, label)
 
 
 @helper
@@ -144,28 +158,24 @@ def _mean(colors: Simd) -> int:
 
 
 @routine
-def resample(canvas: Canvas, sheet: Sheet, origin: int, first: int, last: int) -> None:
-    """Give the marked pixels their colours, and wipe the marks."""
-    for finishing in range(2):
-        cell = 0
-        for row in range(first - origin, last - origin + 1):
-            for chunk in range(
-                row * canvas.width + sheet.left, row * canvas.width + sheet.right, CHUNK
-            ):
-                marks = load(canvas.marks, chunk, CHUNK)
-                todo = bits(marks > 0)
-                if finishing:
-                    store(canvas.marks, chunk, marks & 0)
-                while todo:
-                    at, todo = chunk + lowest_bit(todo), todo & todo - 1
-                    if finishing:
-                        colors = cast(load(canvas.cells.labels, cell * LANES, LANES), np.uint32)
-                        canvas.colors[at + canvas.width + GROUP] = _mean(colors)
-                        canvas.marked_rows[at - row * canvas.width] = 0
-                    else:
-                        empty(canvas.cells, cell, 0)
-                        canvas.slots[at] = cell
-                        canvas.marked_rows[at - row * canvas.width] |= 1 << row
-                    cell += 1
-        if cell and not finishing:
-            each_reaching(sheet, first, last, _resample_triangle, (canvas, origin))
+def resample(canvas: Canvas, sheet: Sheet, origin: int, first: int, last: int) -> tuple[int, int]:
+    """Colour the marked pixels, wipe the marks, and give the columns that they lay between."""
+    count, low, high = 0, sheet.right, sheet.left
+    for group in range(sheet.left, sheet.right, LANES):
+        columns = bits(load(canvas.marks, group, LANES) > 0)
+        while columns:
+            column, columns = group + lowest_bit(columns), columns & columns - 1
+            todo, low, high = int(np.int64(canvas.marks[column])), min(low, column), column + 1
+            while todo:
+                row, todo = lowest_bit(todo), todo & todo - 1
+                empty(canvas.cells, count, 0)
+                canvas.slots[column * ROWS + row] = count
+                canvas.places[count], count = (row + 1) * canvas.width + GROUP + column, count + 1
+    if count:
+        each_reaching(sheet, first, last, _resample_triangle, (canvas, origin))
+    for cell in range(count):
+        colors = cast(load(canvas.cells.labels, cell * LANES, LANES), np.uint32)
+        canvas.colors[canvas.places[cell]] = _mean(colors)
+    for column in range(canvas.width):
+        canvas.marks[column] = 0
+    return low, high

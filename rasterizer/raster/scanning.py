@@ -4,7 +4,6 @@ Where an edge crosses a scanline is worked out from its upper end, so both of it
 same number, and each sample belongs to exactly one of them. That is watertight with no snapping.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +28,7 @@ class Cells(NamedTuple):
 
     @staticmethod
     def of(width: int, strips: int = STRIPS) -> "Cells":
-        count = strips * width * LANES
+        count = (strips * width + LANES) * LANES  # With some to spare, to be read in groups.
         memory = np.empty(12 * count + 64, np.uint8)
         memory = memory[-memory.ctypes.data % 64 :]  # So that no cell straddles lines of the cache.
         depths, labels = (
@@ -96,41 +95,53 @@ def label_of(sheet: Sheet, number: int) -> tuple[int, int]:
 
 
 @helper
-def spans(sheet: Sheet, t: Triangle, strip: int) -> tuple[int, int, Simd, Simd, Simd, Simd]:
+def crossings(t: Triangle, y: Simd) -> tuple[Simd, Simd]:
+    """Where these scanlines enter and leave a triangle. If one misses it, the two are the same."""
+    a = (y - t.p[1]) * t.long + t.p[0]
+    b = select(y < t.q[1], (y - t.p[1]) * t.upper + t.p[0], (y - t.q[1]) * t.lower + t.q[0])
+    b = select((y >= t.p[1]) & (y < t.r[1]), b, a)
+    return vmin(a, b), vmax(a, b)
+
+
+@helper
+def depths(t: Triangle, x: Simd, y: Simd) -> Simd:
+    """A sliver's plane is mostly noise, so these are kept within its corners' depths."""
+    z = (x - t.p[0]) * t.per_x + (y - t.p[1]) * t.per_y + t.p[2]
+    return vmin(vmax(z, t.farthest), t.nearest)
+
+
+@helper
+def _spans(sheet: Sheet, t: Triangle, strip: int) -> tuple[int, int, Simd, Simd, Simd, Simd]:
     """The columns from which and up to which a triangle has samples in a strip.
 
     Then, at the first: its depths, FAR_BACK times how far each sample is past the start of its
     span and short of the end, and by how much it may be behind another and still win.
     """
-    xs = load(sheet.pattern.xs, 0, LANES)
-    y = load(sheet.pattern.ys, 0, LANES) + float(strip * sheet.pattern.rows)
-    down, within = y - t.p[1], (y >= t.p[1]) & (y < t.r[1])
-    a = down * t.long + t.p[0]
-    b = select(y < t.q[1], down * t.upper + t.p[0], (y - t.q[1]) * t.lower + t.q[0])
-    firsts = columns_from(select(within, vmin(a, b), math.inf) - xs, sheet.left, sheet.right)
-    stops = columns_from(select(within, vmax(a, b), -math.inf) - xs, sheet.left, sheet.right)
+    xs, y = (
+        load(sheet.pattern.xs, 0, LANES),
+        load(sheet.pattern.ys, 0, LANES) + float(strip * LANES),
+    )
+    begins, ends = crossings(t, y)
+    firsts = columns_from(begins - xs, sheet.left, sheet.right)
+    stops = columns_from(ends - xs, sheet.left, sheet.right)
     start = _least(select(firsts < stops, firsts, sheet.right))
     stop = -_least(select(firsts < stops, 0 - stops, 0))
-    # A sliver's plane is mostly noise, so each scanline starts within the corners' depths.
-    z = (cast(firsts, np.float64) + xs - t.p[0]) * t.per_x + down * t.per_y + t.p[2]
-    z = vmin(vmax(z, t.farthest), t.nearest)
+    z = depths(t, cast(firsts, np.float64) + xs, y)
     since, until = cast(start - firsts, np.float32), cast(stops - 1 - start, np.float32)
-    level = cast(z * -t.rate - t.lift, np.float32)
+    level = z * t.rate + t.lift
     z = z + cast(start - firsts, np.float64) * t.step
     return start, stop, z, since * FAR_BACK, until * FAR_BACK, level
 
 
 @helper
-def cover(
-    cells: Cells, cell: int, z: Simd, inside: Simd, level: Simd, label: tuple[int, int]
-) -> None:
+def cover(cells: Cells, cell: int, new: Simd, level: Simd, label: tuple[int, int]) -> None:
     """The depth test. A tie goes to the later triangle, so that faces in one plane do not fight.
 
     Adding zeros keeps LLVM from making these masked stores, which AMD's CPUs do slowly.
     """
-    old, new = load(cells.depths, cell * LANES, LANES), z + cast(vmin(inside, 0.0), np.float64)
+    old = load(cells.depths, cell * LANES, LANES)
     store(cells.depths, cell * LANES, vmax(new, old) + 0.0)
-    wins, labels = cast(new - old, np.float32) >= level, load(cells.labels, cell * LANES, LANES)
+    wins, labels = new + level >= old, load(cells.labels, cell * LANES, LANES)
     store(cells.labels, cell * LANES, select(wins, label[0], labels) + label[1])
 
 
@@ -158,14 +169,14 @@ def _scan_triangle(sheet: Sheet, cells: Cells, number: int, band: int, last: int
     triangle, label = set_up(sheet, number), label_of(sheet, number)
     top, bottom = strips_of(sheet, number)
     for strip in range(max(top, band), min(bottom, last) + 1):
-        start, stop, z, since, until, level = spans(sheet, triangle, strip)
+        start, stop, z, since, until, level = _spans(sheet, triangle, strip)
         if start >= stop:
             continue
         own = strip - band
         if start < cells.extents[2 * own] or stop > cells.extents[2 * own + 1]:
             _widen(cells, own, start, stop, sheet.nothing)
         for cell in range(own * cells.width + start, own * cells.width + stop):
-            cover(cells, cell, z, vmin(since, until), level, label)
+            cover(cells, cell, z + cast(vmin(vmin(since, until), 0.0), np.float64), level, label)
             z, since, until = z + triangle.step, since + FAR_BACK, until - FAR_BACK
 
 

@@ -15,12 +15,11 @@ from rasterizer.drawing.solids import Ties
 from rasterizer.jit.arrays import F64, I32, F64x2, I16Out, I32x2, frozen
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import bits, cast, load, lowest_bit, vmax, vmin
-from rasterizer.projection.facets import corners
+from rasterizer.projection.facets import SHARED, corners
 
 LANES = 8
 _CHUNK = 32
 _NO_STRIP = 32767
-_SHARED = 50_000  # Triangles, below which another thread costs more than it saves.
 
 
 class Pattern(NamedTuple):
@@ -77,7 +76,7 @@ def sheet_of(
     chunk_reach = np.full(2 * _CHUNK * -(-chunks // _CHUNK), -1, np.int16)
     arrays = frozen(points.view()), frozen(triangles.view()), frozen(labels.view())
     sheet = Sheet(*arrays, nothing, reach, chunk_reach, ties, pattern, window[0], window[2])
-    shares = threading.shares(chunks, threads if len(triangles) > _SHARED else 1)
+    shares = threading.shares(chunks, threads if len(triangles) > SHARED else 1)
     threading.spread(
         lambda share: _find_reach(sheet, window[1], window[3], *share), shares, threads
     )

@@ -54,7 +54,7 @@ def sides_reaching(sides: Sides, chunk: int, first: int, last: int) -> int:
 
 
 @helper
-def downward(sides: Sides, side: int) -> tuple[Simd, Simd, int]:
+def _downward(sides: Sides, side: int) -> tuple[Simd, Simd, int]:
     """A side's upper and lower end, and 1 if it runs that way or else -1."""
     p = load(sides.points, 4 * int(sides.pairs[side, 0]), 2)
     q = load(sides.points, 4 * int(sides.pairs[side, 1]), 2)
@@ -117,7 +117,7 @@ def _fill_rows(
             todo = sides_reaching(sides, chunk, first, last)
             while todo:
                 side, todo = chunk + lowest_bit(todo), todo & todo - 1
-                p, q, step = downward(sides, side)
+                p, q, step = _downward(sides, side)
                 slope = (q[0] - p[0]) / (q[1] - p[1])
                 for row in range(
                     max(int(sides.tops[side]), first), min(int(sides.bottoms[side]), last) + 1

@@ -4,10 +4,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from digests import knot
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 from pixel_rays import CAMERAS, cast, crossing_boxes
 
 import rasterizer as rz
+from rasterizer.raster.sheets import SMOOTH
 
 SIZE = (117, 83)
 BARE = rz.Style(edges="none")
@@ -51,6 +54,27 @@ def test_one_colour_by_its_outline_equals_every_triangle_scanned(name, antialias
     scanned = replace(drawing, solids=(drawing.solids[0]._replace(uniform=False),))
     assert drawing.solids[0].uniform and rz.draw(drawing).pixels[..., 0].max() == 141
     assert (rz.draw(drawing).pixels == rz.draw(scanned).pixels).all()
+
+
+@given(st.integers(0, 10**6), st.sampled_from([0.05, 1, 30, 3000]), st.booleans())
+def test_each_pixel_has_the_samples_that_lie_in_any_triangle(seed, height, upright):
+    random, size = np.random.default_rng(seed), (75, 70)
+    corners = random.uniform(0, 70, (5, 1, 2)) + random.normal(size=(5, 3, 2)) * (40, height)
+    corners[0, 1, 0], corners[1, 1, 1] = corners[0, 0, 0], corners[1, 0, 1]
+    corners = corners[..., ::-1] if upright else corners
+    mesh = rz.Mesh(np.c_[corners.reshape(-1, 2), np.zeros(15)], np.arange(15).reshape(5, 3))
+    camera = rz.Camera2D.from_bounds(0, 75, 0, 70)
+    style = replace(BARE, fill="white", shading=True, background="transparent")
+    alpha = rz.render(mesh, camera, style, size=size).pixels[..., 3]
+
+    y, x = np.indices(size[::-1])[..., None]
+    x, y = x + SMOOTH.xs, 70 - y - SMOOTH.ys
+    inside = np.zeros(x.shape, bool)
+    for triangle in corners:
+        sides = zip(triangle, np.roll(triangle, -1, axis=0) - triangle, strict=True)
+        left = sum((y - p[1]) * way[0] > (x - p[0]) * way[1] for p, way in sides)
+        inside |= left % 3 == 0
+    assert (alpha == (inside.sum(-1) * 255 + 4) // 8).all()
 
 
 def test_edges_are_covered_in_proportion_and_keep_their_colour_on_nothing():
@@ -141,6 +165,12 @@ def test_threads_and_pickling_change_nothing():
         drawing = pickle.loads(pickle.dumps(rz.trace(knot(200, 20), None, style, size=(900, 700))))
         one, other = (rz.draw(drawing, threads=count).pixels for count in (1, 5))
         assert (one == other).all()
+
+
+def test_a_face_that_threads_share_gets_one_shade():
+    mesh, style = knot(901, 29), replace(BARE, fill="teal", shading=True)
+    one, other = (rz.trace(mesh, None, style, threads=n).solids[0].lit for n in (1, 3))
+    assert (one == other).all() and (one[::2] == one[1::2]).all()
 
 
 def test_a_gif_keeps_the_fills_exactly(tmp_path):
