@@ -16,12 +16,12 @@ def feature_lines(
 ) -> list[Segments]:
     """The lines of these kinds. With "all" that is every edge, with the outline told apart."""
     mesh, eyes, blurs = instances.mesh, instances.eyes, instances.blurs
-    edges = feature_edges(mesh, eyes, blurs, kinds, style.crease_angle)
+    known = mesh, eyes, blurs, kinds, style.crease_angle
     if "all" in kinds or (regions := regions_of(mesh)) is None:
-        return [instances.along_edges(edges)]
+        return [instances.along_edges(feature_edges(*known))]
     from rasterizer.curves.smooth import lines  # Late, as most pictures have no use for it.
 
-    parts = [instances.along_edges(lines.without_stubble(edges, mesh, style.crease_angle))]
+    parts = [instances.along_edges(edges := feature_edges(*known, lines.without_stubble))]
     if "crease" in kinds:
         parts.append(lines.ridge_lines(instances, style.crease_angle))
         if style.crease_angle <= SHALLOW_ANGLE and len(regions.rims):

@@ -1,5 +1,7 @@
 """The edges of a mesh that a style asks for: all of them, or its feature edges."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from rasterizer.curves import features
@@ -9,33 +11,42 @@ from rasterizer.curves.features import dihedrals_of
 from rasterizer.curves.segments import Kind, Segments
 from rasterizer.curves.silhouette_edges import silhouettes
 from rasterizer.curves.walls import end_on
-from rasterizer.jit.arrays import F64, I64, U8, F64x2
+from rasterizer.jit.arrays import F64, I64, U8, F64x2, joined
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 
 _BOTH_ENDS = 1 << 32 | 1  # Added to a packed edge, this adds one to each vertex.
-_NO_EDGES = np.empty(0, np.int64)
+_NO_EDGES, _NO_SHIFT = np.empty(0, np.int64), np.zeros(1, np.int64)
 
 
 def feature_edges(
-    mesh: Mesh, eyes: F64x2, blurs: F64, kinds: frozenset[str], crease_angle: float
+    mesh: Mesh,
+    eyes: F64x2,
+    blurs: F64,
+    kinds: frozenset[str],
+    crease_angle: float,
+    steady: Callable[[Mesh, frozenset[str], float], tuple[I64, U8]] | None = None,
 ) -> Segments:
     """The chosen edges of each instance of a mesh, none twice. Objects count the instances.
 
     Row i of `eyes` is the homogeneous eye of instance i, and `blurs[i]` the tolerance with which
     its lines will be hidden, both in the mesh's coordinates. That instance's vertices are numbered
     from i times their count. A silhouette may run along the diagonal of a polygon that is not flat.
+    `steady` stands in for `steady_edges`.
     """
-    count = len(eyes)
-    shifts = np.arange(count, dtype=np.int64) * (len(mesh.vertices) * _BOTH_ENDS)
-    outline, outline_kinds, unwanted = _outline(mesh, eyes, blurs, kinds, shifts)
-    edges, labels = _steady_edges(mesh, kinds, crease_angle)
-    if count > 1:
-        edges, labels = (shifts[:, None] + edges).ravel(), np.tile(labels, count)
-    kept = features.absent(edges, unwanted)
-    pairs = features.unpacked(np.concatenate([edges[kept], outline]))
+    count, step = len(eyes), len(mesh.vertices) * _BOTH_ENDS
+    shifts = np.arange(count, dtype=np.int64) * step if count > 1 else _NO_SHIFT
+    found, found_kinds, unwanted = _outline(mesh, eyes, blurs, kinds, shifts)
+    edges, labels = (steady or steady_edges)(mesh, kinds, crease_angle)
+    if len(edges):
+        if count > 1:
+            edges, labels = (shifts[:, None] + edges).ravel(), np.tile(labels, count)
+        kept = features.absent(edges, unwanted)
+        found = np.concatenate([edges[kept], found])
+        found_kinds = np.concatenate([labels[kept], found_kinds])
+    pairs = features.unpacked(found)
     instances = pairs[:, 0] // np.int32(len(mesh.vertices)) if count > 1 else 0
-    return Segments.of(pairs, instances, np.concatenate([labels[kept], outline_kinds]))
+    return Segments.of(pairs, instances, found_kinds)
 
 
 def _outline(
@@ -59,7 +70,7 @@ def _outline(
 
 
 @derived
-def _steady_edges(mesh: Mesh, kinds: frozenset[str], crease_angle: float) -> tuple[I64, U8]:
+def steady_edges(mesh: Mesh, kinds: frozenset[str], crease_angle: float) -> tuple[I64, U8]:
     """The inner edges, which do not depend on the eye, and their kinds."""
     chosen = []
     if "crease" in kinds and mesh.face_count:
@@ -80,13 +91,12 @@ def _steady_edges(mesh: Mesh, kinds: frozenset[str], crease_angle: float) -> tup
 
 def _union(parts: list[tuple[I64, Kind]]) -> tuple[I64, U8]:
     """The packed edges of all the parts, sorted, each once with the kind of its first part."""
-    edges = np.concatenate([_NO_EDGES, *(some for some, _ in parts)])
+    runs = [np.sort(some) for some, _ in parts]  # A stable sort is quick only at merging runs.
     kinds = np.frombuffer(b"".join([bytes([kind]) * len(some) for some, kind in parts]), np.uint8)
+    edges = joined(runs or [_NO_EDGES])
     if len(parts) > 1:
         order = edges.argsort(kind="stable")
         edges, kinds = edges[order], kinds[order]
-    else:
-        edges.sort()
     if np.count_nonzero(again := edges[1:] == edges[:-1]):
         first = np.append(True, ~again)
         return edges[first], kinds[first]

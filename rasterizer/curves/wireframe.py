@@ -65,11 +65,16 @@ class FloatingPoints(Points):
 
 def floating(segments: Segments) -> NDArray[np.bool_]:
     """Which segments are between `FloatingPoints`."""
-    runs = [block.table[:, 1:] for block in segments.points if isinstance(block, FloatingPoints)]
-    if not runs:
+    tables = [block.table for block in segments.points if isinstance(block, FloatingPoints)]
+    if not tables:
         return np.zeros(len(segments.pairs), np.bool_)
-    bounds = np.cumsum(np.concatenate(runs), axis=1).ravel()  # Each run's start and stop.
-    return np.asarray(np.searchsorted(bounds, segments.pairs[:, 0], "right") & 1, np.bool_)
+    # A block's points are numbered with no gap. The first and last flags stand for all the rest.
+    runs = [(int(table[0, 1]), int(table[-1, 1] + table[-1, 2])) for table in tables]
+    before = runs[0][0] - 1
+    flags = np.zeros(runs[-1][1] - before + 1, np.bool_)
+    for start, stop in runs:
+        flags[start - before : stop - before] = True
+    return flags.take(segments.pairs[:, 0] - before, mode="clip")
 
 
 @derived

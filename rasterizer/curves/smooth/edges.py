@@ -17,7 +17,7 @@ from rasterizer.curves.smooth.vectors import (
     triple,
     units,
 )
-from rasterizer.jit.arrays import F64, I32, U8, F32Out, F64x2, I32Out, U8Out, frozen
+from rasterizer.jit.arrays import F64, I32, U8, F32Out, F64x2, I32Out, I32x2, U8Out, frozen
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.hashing import slot
 from rasterizer.jit.simd import cast, pack, store
@@ -47,6 +47,12 @@ class Edges(NamedTuple):
     traits: F32Out
     scale: float  # Of the largest region.
 
+    def sides(self, pairs: I32x2) -> I32:
+        """The edge between each pair of vertices, or -1."""
+        sides = np.empty(len(pairs), np.int32)
+        _look_up(self.table, self.corners, pairs, sides)
+        return sides
+
 
 def edges_of(regions: Regions, crease_angle: float) -> Edges:
     twins, chord = regions.twins, 2 * sin_cos(crease_angle / 2)[0]
@@ -71,17 +77,17 @@ def edges_of(regions: Regions, crease_angle: float) -> Edges:
     return edges
 
 
-@helper
-def side_between(edges: Edges, a: int, b: int) -> int:
-    """The edge between two vertices, or -1."""
-    corners, table = edges.corners, edges.table
-    at = _home(table, a, b)
-    while table[at] >= 0:
-        tail, head = corners[table[at]], corners[following(table[at])]
-        if (min(tail, head) == min(a, b)) & (max(tail, head) == max(a, b)):
-            break
-        at = (at or len(table)) - 1
-    return int(np.int64(table[at]))
+@kernel
+def _look_up(table: I32, corners: I32, pairs: I32x2, sides: I32Out) -> None:
+    for k in range(len(pairs)):
+        a, b, sides[k] = pairs[k, 0], pairs[k, 1], -1
+        at = _home(table, a, b)
+        while table[at] >= 0:
+            tail, head = corners[table[at]], corners[following(table[at])]
+            if (min(tail, head) == min(a, b)) & (max(tail, head) == max(a, b)):
+                sides[k] = table[at]
+                break
+            at = (at or len(table)) - 1
 
 
 @helper

@@ -1,19 +1,22 @@
 """Choosing the lines of organic regions, before visibility is known."""
 
 import math
+from itertools import accumulate
 
 import numpy as np
 
+from rasterizer.curves.features import unpacked
 from rasterizer.curves.instances import Instances
 from rasterizer.curves.segments import Kind, Segments
 from rasterizer.curves.smooth.diffusion import diffused
-from rasterizer.curves.smooth.edges import FIRM, Edges, edges_of, side_between
+from rasterizer.curves.smooth.edges import FIRM, Edges, edges_of
 from rasterizer.curves.smooth.proxy import Proxy, crossings, proxy_of
 from rasterizer.curves.smooth.regions import Regions, ends_of, regions_of
 from rasterizer.curves.smooth.ridges import Ridges, ridges_of
 from rasterizer.curves.smooth.vectors import inner, length, lengths, units
+from rasterizer.curves.surface import steady_edges
 from rasterizer.curves.wireframe import FloatingPoints
-from rasterizer.jit.arrays import F64, I32, U8, F64x2, F64x2Out, I32Out, I32x2, I64Out, joined
+from rasterizer.jit.arrays import F64, I32, I64, U8, F64x2, F64x2Out, I32Out, I32x2, joined
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import Simd, load, shuffled, store
 from rasterizer.mesh.derived import derived
@@ -21,7 +24,6 @@ from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shells import edge_keys
 from rasterizer.mesh.vectors import dots
 
-_CREASE, _TANGENT = int(Kind.CREASE), int(Kind.TANGENT)
 _USUAL_ANGLE = 30.0
 # A ridge ends where the cosine between its normal and the view falls to this, as from there on it
 # would only double a silhouette.
@@ -69,21 +71,20 @@ def ray_to(eye: Simd, point: Simd) -> Simd:
     return ray / length(ray)
 
 
-def without_stubble(found: Segments, mesh: Mesh, crease_angle: float) -> Segments:
-    """Feature edges as `feature_edges` gives them, less the folds that are only sampling."""
-    kept, kinds = np.empty(len(found.pairs), np.int64), np.ascontiguousarray(found.kinds)
-    return found.taken(kept[: _shave(organic_edges(mesh, crease_angle), found.pairs, kinds, kept)])
-
-
-@kernel
-def _shave(edges: Edges, pairs: I32x2, kinds: U8, kept: I64Out) -> int:
-    count, vertices = 0, len(edges.points)
-    for k in range(len(pairs)):
-        side, kept[count] = -1, k
-        if kinds[k] == _CREASE or kinds[k] == _TANGENT:
-            side = side_between(edges, pairs[k, 0] % vertices, pairs[k, 1] % vertices)
-        count += int(side < 0 or (edges.marks[side] == FIRM and edges.twins[side] >= 0))
-    return count
+@derived
+def without_stubble(mesh: Mesh, kinds: frozenset[str], crease_angle: float) -> tuple[I64, U8]:
+    """What `steady_edges` gives, less the folds that are only sampling."""
+    (found, labels), edges = (
+        steady_edges(mesh, kinds, crease_angle),
+        organic_edges(mesh, crease_angle),
+    )
+    sides = edges.sides(unpacked(found))
+    kept = (
+        (sides < 0)
+        | (labels == Kind.LOOSE)
+        | (edges.marks[sides] == FIRM) & (edges.twins[sides] >= 0)
+    )
+    return found[kept], labels[kept]
 
 
 def rim_lines(found: Segments, instances: Instances) -> Segments:
@@ -162,14 +163,14 @@ def contour_lines(instances: Instances, crease_angle: float) -> Segments:
 def _placed(instances: Instances, kind: Kind, shapes: list[_Shape]) -> Segments:
     """A shape on each instance, with all their points in one block."""
     regions, (points, pairs, faces) = organic_regions(instances.mesh), zip(*shapes, strict=True)
-    sizes, counts = np.array([*map(len, points)]), [*map(len, pairs)]
-    firsts = np.cumsum(sizes) - sizes
-    table = np.column_stack([firsts, firsts + instances.first_made_point, sizes]).astype(np.int64)
-    block = FloatingPoints(
-        joined([*points]) * regions.size + regions.centre, table, instances.poses
-    )
-    numbers = np.concatenate(pairs) + table[:, 1:2].astype(np.int32).repeat(counts, axis=0)
+    sizes, counts = [*map(len, points)], [*map(len, pairs)]
+    made, firsts = instances.first_made_point, [0, *accumulate(sizes[:-1])]
+    table = [(first, made + first, size) for first, size in zip(firsts, sizes, strict=True)]
+    placed = joined([*points]) * regions.size
+    for axis in range(3):  # numpy is slow along short rows.
+        placed[:, axis] += regions.centre[axis]
+    block = FloatingPoints(placed, np.array(table, np.int64), instances.poses)
+    numbers = joined([some + np.int32(row[1]) for some, row in zip(pairs, table, strict=True)])
     objects = np.arange(instances.rows.start, instances.rows.stop, dtype=np.int32).repeat(counts)
-    return Segments(
-        numbers, objects, np.full(len(objects), kind, np.uint8), joined([*faces]), (block,)
-    )
+    kinds = np.full(len(objects), kind.value, np.uint8)
+    return Segments(numbers, objects, kinds, joined([*faces]), (block,))

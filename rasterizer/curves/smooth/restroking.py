@@ -47,11 +47,8 @@ def restroked(
     contoured[segments.objects[made & (segments.kinds == int(Kind.SILHOUETTE))]] = True
     both = (seen, unseen) if contoured.any() else (seen,)
     pairs, sources = joined([runs.pairs for runs in both]), joined([*map(_sources, both)])
-    own = segments.taken(sources)
-    spans, objects = (
-        Spans(screen.points, pairs, *own[:4], made[sources].view(np.uint8)),
-        own.objects,
-    )
+    spans = Spans(screen.points, pairs, segments.taken(sources), made[sources])
+    objects = spans.segments.objects
 
     roles, order = Roles.unknown(len(pairs)), objects.argsort(kind="stable")
     if len(both) > 1:
@@ -93,9 +90,10 @@ def _drawn(screen: Screen, spans: Spans, roles: Roles, rows: I64) -> tuple[F64x2
     """The ends and rows of what is to be drawn of these spans."""
     if not len(rows):
         return np.empty((0, 8)), rows
+    objects = spans.segments.objects
     pieces, tips = linked(screen.points, spans.pairs, roles, rows)
-    strokes, held, closed = envelope_of(pieces, spans.objects, roles, tips >= len(screen.codes))
-    return thinned(strokes, terms_of(strokes, roles, spans.objects, held, closed))[:2]
+    strokes, held, closed = envelope_of(pieces, objects, roles, tips >= len(screen.codes))
+    return thinned(strokes, terms_of(strokes, roles, objects, held, closed))[:2]
 
 
 def _sources(runs: Runs) -> I32:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer.curves.instances import Instances
-from rasterizer.curves.segments import Kind
-from rasterizer.curves.smooth.edges import FIRM, PLEAT, Edges, side_between
+from rasterizer.curves.segments import Kind, Segments
+from rasterizer.curves.smooth.edges import FIRM, PLEAT, Edges
 from rasterizer.curves.smooth.lines import eyes_of, organic_edges, organic_regions, ray_to
-from rasterizer.curves.smooth.vectors import following, inner, length, outer, triple
-from rasterizer.jit.arrays import I32, I64, U8, F64Out, F64x2, I32x2, I64Out, U8Out, frozen
+from rasterizer.curves.smooth.vectors import Mask, following, inner, length, outer, triple
+from rasterizer.jit.arrays import I32, I64, F64Out, F64x2, I32x2, U8Out
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.simd import cast, load, pack
 from rasterizer.scene.placing import mapped, pose_axes
@@ -54,15 +54,12 @@ class Roles(NamedTuple):
 
 
 class Spans(NamedTuple):
-    """Each span's two screen points, and its segment's two points, object, kind and face."""
+    """Each span's two screen points, the segment that it is part of, and whether that floats."""
 
     points: F64x2
     pairs: I32x2
-    vertices: I32x2
-    objects: I32
-    kinds: U8
-    faces: I32
-    floating: U8
+    segments: Segments
+    floating: Mask
 
 
 def assign_roles(
@@ -70,49 +67,45 @@ def assign_roles(
 ) -> None:
     """Fill in these rows, which are spans of the instances."""
     edges, size = organic_edges(instances.mesh, crease_angle), organic_regions(instances.mesh).size
+    vertices, objects, kinds, faces, _ = spans.segments.taken(rows)
+    vertices -= np.int32(instances.first_point)
+    objects -= np.int32(instances.rows.start)
+    if len(instances.poses) > 1:
+        vertices -= (objects * np.int32(len(edges.points)))[:, None]
+    roles, seams, made = _ROLES.take(kinds), kinds == Kind.INTERSECTION.value, spans.floating[rows]
+    sides = np.where((faces < 0) & (roles != OTHER), edges.sides(vertices), np.int32(-1))
+    roles[(sides < 0) & (roles != OTHER) & ~seams & ~made] = FIXED
+    found.roles[rows] = roles + made  # Each smooth role follows the one for edges.
+    found.marks[rows], found.grains[rows] = seams, made * (_RIDGE_GRAIN * edges.scale)
     camera = np.array(instances.projection.clip_from_offset) * size
-    kinds = spans.kinds[rows]
-    found.roles[rows], found.marks[rows] = _ROLES.take(kinds), kinds == Kind.INTERSECTION
-    firsts, views = (instances.rows.start, instances.first_point), (camera, instances.poses)
-    spans = Spans._make(frozen(array.view()) for array in spans)
-    _assign(edges, spans, rows, *firsts, *views, eyes_of(instances), np.empty_like(rows), found)
+    views = camera, instances.poses, eyes_of(instances)
+    _measure(edges, spans.points, spans.pairs, rows, sides, objects, *views, found)
 
 
 @kernel
-def _assign(
+def _measure(
     edges: Edges,
-    spans: Spans,
+    screen: F64x2,
+    pairs: I32x2,
     rows: I64,
-    first_row: int,
-    first_point: int,
+    sides: I32,
+    instances: I32,
     camera: F64x2,
     poses: F64x2,
     eyes: F64x2,
-    sides: I64Out,
     found: Roles,
 ) -> None:
-    """Roles come as those of the kinds. The look-ups go first, so that their waits overlap."""
+    """Describe the spans that are on edges, and bring the grains of the others to pixels."""
     points, corners = edges.points, edges.corners
     for k in range(len(rows)):
-        row, sides[k] = rows[k], -1
-        if spans.floating[row]:
-            found.roles[row] += 1  # Each smooth role follows the one for edges.
-        elif found.roles[row] != OTHER and not found.marks[row]:
-            if spans.faces[row] < 0:
-                shift = first_point + (spans.objects[row] - first_row) * len(points)
-                a, b = spans.vertices[row, 0] - shift, spans.vertices[row, 1] - shift
-                sides[k] = side_between(edges, a, b)
-            found.roles[row] = FIXED if sides[k] < 0 else found.roles[row]
-    for k in range(len(rows)):
-        row, side = rows[k], sides[k]
-        own = int(spans.objects[row]) - first_row
-        p = load(spans.points, 4 * int(spans.pairs[row, 0]), 4)
+        row, side, own = rows[k], int(sides[k]), int(instances[k])
+        p = load(screen, 4 * int(pairs[row, 0]), 4)
         # How the screen's x and y grow along each of the world's axes, times w.
         across = load(camera, 0, 3) - load(camera, 12, 3) * p[0]
         down, axes = load(camera, 4, 3) - load(camera, 12, 3) * p[1], pose_axes(poses, own)
         zoom = length(pack(inner(axes[0], down), inner(axes[1], down), inner(axes[2], down))) * p[3]
         if side < 0:
-            found.grains[row] = spans.floating[row] * _RIDGE_GRAIN * edges.scale * zoom
+            found.grains[row] *= zoom
             continue
         twin, mark = side if edges.twins[side] < 0 else int(edges.twins[side]), edges.marks[side]
         start = triple(points, corners[side])
@@ -130,6 +123,6 @@ def _assign(
             limit = _PLEAT_SHARE * length(way) * zoom if mark == PLEAT else math.inf
             found.limits[row] = limit if min(inner(near, ray), inner(far, ray)) < _GRAZING else 0.0
         inward = mapped(axes, left + right)
-        step = load(spans.points, 4 * int(spans.pairs[row, 1]), 4) - p
+        step = load(screen, 4 * int(pairs[row, 1]), 4) - p
         backward = step[0] * inner(down, inward) < step[1] * inner(across, inward)
         found.marks[row] = mark + BACKWARD * backward
