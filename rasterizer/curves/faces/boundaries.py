@@ -6,8 +6,9 @@ import numpy as np
 
 from rasterizer.curves.dihedrals import SHALLOW
 from rasterizer.curves.faces.continuity import is_tangent
-from rasterizer.curves.faces.recovery import Surfaces, fit_surfaces, recover_faces
+from rasterizer.curves.faces.recovery import recover_faces
 from rasterizer.curves.faces.steep import steep_strips
+from rasterizer.curves.faces.surfaces import Surfaces, fit_surfaces
 from rasterizer.curves.faces.tessellation import tessellation
 from rasterizer.curves.features import dihedrals_of, packed, unpacked
 from rasterizer.curves.inherited import inherited
@@ -57,25 +58,22 @@ def _recovered(mesh: Mesh) -> tuple[Boundaries, int]:
     if mesh.patches is not None:
         faces = mesh.patches.repeat(np.diff(mesh.face_starts) - 2)
     else:
-        if (surfaces := fit_surfaces(graph, precision_of(mesh) * found.scale)) is None:
+        polygons = _polygons(mesh)
+        if (surfaces := fit_surfaces(graph, precision_of(mesh) * found.scale, polygons)) is None:
             return _NONE, free
         free = _free_form_count(surfaces)
-        if (recovered := recover_faces(graph, surfaces, _polygons(mesh))) is None:
+        if (recovered := recover_faces(graph, surfaces, polygons)) is None:
             return _NONE, free
         faces, strips = steep_strips(found, graph, surfaces, recovered)
-    boundary = graph.differ(faces).nonzero()[0]
-    edges, tangent = packed(graph.edges)[boundary], is_tangent(graph, faces, boundary)
+    boundary, sides = graph.between(faces)
+    edges, tangent = packed(graph.edges)[boundary], is_tangent(graph, faces, boundary, sides)
     return Boundaries(frozen(edges[~tangent]), frozen(edges[tangent]), frozen(strips)), free
 
 
 def _free_form_count(surfaces: Surfaces) -> int:
     """Any flat quad is a facet, so only larger facets count as planes."""
-    facets = surfaces.facets.of_triangle
-    return int(
-        np.count_nonzero(
-            (np.bincount(facets) < 3).take(facets) & (surfaces.primitives.of_triangle < 0)
-        )
-    )
+    sizes = surfaces.sizes[len(surfaces.primitives.rows) :]
+    return int(sizes[sizes < 3].sum())
 
 
 def _polygons(mesh: Mesh) -> I32 | None:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer.curves.faces.tessellation import Tessellation
-from rasterizer.jit.arrays import I32, I64, F64x2Out, I32Out
+from rasterizer.jit.arrays import I32, I64, F64x2Out, I32Out, I32x2
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.vectors import cross, dot, row, step, unit
 from rasterizer.mesh.shells import edge_keys
@@ -14,8 +14,8 @@ _TURNS = 0.9  # In place of a half, for uneven triangles.
 _FAN = 12  # The most triangles that are looked at round one vertex.
 
 
-def is_tangent(mesh: Tessellation, faces: I32, boundary: I64) -> NDArray[np.bool_]:
-    """For each boundary edge, whether most of the boundary between its two faces is smooth.
+def is_tangent(mesh: Tessellation, faces: I32, boundary: I64, sides: I32x2) -> NDArray[np.bool_]:
+    """For each boundary edge, whether most of the boundary between its two `sides` is smooth.
 
     A chord leaves its curve at half the angle by which the next chord turns. So where faces are
     tangent, their triangles meet at about half the sum of those turns.
@@ -23,7 +23,7 @@ def is_tangent(mesh: Tessellation, faces: I32, boundary: I64) -> NDArray[np.bool
     turns = np.zeros((len(boundary), 3))
     _measure(mesh, faces, boundary, turns, np.empty(_FAN, np.int32))
     smooth = turns[:, 2] < _LEAST_ANGLE + _TURNS * (turns[:, 0] + turns[:, 1])
-    keys = edge_keys(faces.take(mesh.pairs.take(boundary, axis=0)))
+    keys = edge_keys(sides)
     curves = np.sort(keys).searchsorted(keys)
     return np.bincount(curves, mesh.lengths[boundary] * (smooth - 0.5))[curves] > 0
 

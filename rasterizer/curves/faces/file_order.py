@@ -8,7 +8,8 @@ mixed together are one face, whatever primitives its pieces fit.
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterizer.jit.arrays import I32, I32x2
+from rasterizer.curves.faces.tessellation import Tessellation
+from rasterizer.jit.arrays import I32, I64, I32x2
 from rasterizer.mesh.graphs import lowest_connected
 
 _NEAR = 100  # Triangles that are no farther apart in the file may be of one face,
@@ -23,35 +24,39 @@ def is_by_face(clusters: I32) -> bool:
     return len(runs) >= 3 and 2 * int(np.count_nonzero(runs <= 2)) > len(runs)
 
 
-def written_together(
-    clusters: I32, pairs: I32x2, firm: NDArray[np.bool_]
-) -> tuple[I32, NDArray[np.bool_]]:
-    """Pieces that were written in one go, and which pairs of triangles were written well apart.
+def written_together(mesh: Tessellation, clusters: I32, firm: I64) -> I32:
+    """For each triangle, the first of a piece that was written in one go.
 
-    A pair that is `firm` does not join a piece together.
+    An edge that is `firm` does not join a piece together.
     """
-    count, changes = len(clusters), _changes(clusters)
-    low, high = np.minimum(pairs[:, 0], pairs[:, 1]), np.maximum(pairs[:, 0], pairs[:, 1])
+    starts = _changes(clusters).nonzero()[0]
+    stops = np.append(starts[1:], len(clusters))
+    runs = np.arange(len(starts), dtype=np.int32).repeat(stops - starts)
+    edges, sides = mesh.between(runs)
+    a, b = mesh.pairs.take(edges, axis=0).T
+    before, after = np.minimum(*sides.T), np.maximum(*sides.T)
 
     # A short run of another cluster, with neighbours on either side of it, is amid their face.
-    runs, starts = np.cumsum(changes) - 1, np.append(np.flatnonzero(changes), count)
-    over = (clusters.take(low) == clusters.take(high)) & (high - low <= _NEAR)
-    over &= runs.take(low) != runs.take(high)
-    before, after = low[over], high[over]
-    short = starts[runs[after]] - starts[runs[before] + 1] <= _SHORT
-    spans = np.bincount(before[short] + 1, minlength=count + 1)
-    spans -= np.bincount(after[short] + 1, minlength=count + 1)
-    blocks = np.cumsum(changes & (np.cumsum(spans[:-1]) == 0))
+    over = (clusters.take(a) == clusters.take(b)) & (abs(a - b) <= _NEAR)
+    over &= starts.take(after) - stops.take(before) <= _SHORT
+    spans = np.bincount(before[over] + 1, minlength=len(starts) + 1)
+    spans -= np.bincount(after[over] + 1, minlength=len(starts) + 1)
+    blocks = (spans.cumsum() == 0).cumsum()
 
-    pieces = lowest_connected(
-        count, pairs.compress((blocks.take(low) == blocks.take(high)) & ~firm, axis=0)
-    )
-    sizes, every = np.bincount(pieces, minlength=count), np.arange(count)
-    lasts = np.zeros(count, np.int64)
-    np.maximum.at(lasts, pieces, every)
-    whole = (sizes >= _FEWEST) & (sizes >= 0.8 * (lasts - every + 1))
-    first, second = pieces.take(low), pieces.take(high)
-    return pieces, whole.take(first) & whole.take(second) & (second > lasts.take(first) + 1)
+    links = mesh.pairs.copy()
+    links[firm] = links[edges[blocks.take(before) != blocks.take(after)]] = 0
+    return lowest_connected(len(clusters), links)
+
+
+def written_apart(pieces: I32, pairs: I32x2) -> NDArray[np.bool_]:
+    """Which pairs of triangles are of whole pieces, with something else written between them."""
+    every, (a, b) = np.arange(len(pieces), dtype=np.int32), pairs.T
+    lasts, some = every.copy(), _changes(pieces[::-1])[::-1].nonzero()[0]  # The last of each run.
+    np.maximum.at(lasts, pieces[some], every[some])
+    ends = pieces.take([np.minimum(a, b), np.maximum(a, b)])
+    sizes, lasts = np.bincount(pieces).take(ends), lasts.take(ends)
+    whole = (sizes >= _FEWEST) & (sizes >= 0.8 * (lasts - ends + 1))
+    return np.asarray(whole[0] & whole[1] & (ends[1] > lasts[0] + 1))
 
 
 def _changes(labels: I32) -> NDArray[np.bool_]:

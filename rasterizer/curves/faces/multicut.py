@@ -22,6 +22,13 @@ def contract(nodes: int, pairs: I32x2, weights: F64) -> I32:
     return roots
 
 
+def merged(labels: I32, pairs: I32x2, weights: F64) -> I32:
+    """The labels, once those that attract each other across these pairs are one."""
+    if not (weights > 0).any():
+        return labels
+    return contract(int(labels.max()) + 1, pairs, weights).take(labels)
+
+
 @kernel
 def _contract(
     pairs: I32x2Out,

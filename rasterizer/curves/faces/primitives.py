@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.curves.faces import revolution
+from rasterizer.curves.faces import axes, revolution
 from rasterizer.curves.faces.facets import Facets
+from rasterizer.curves.faces.least_squares import ROOM, SYSTEM
 from rasterizer.curves.faces.revolution import CYLINDER, TORUS, Surface, cylindrical, probe
 from rasterizer.curves.faces.seeds import (
     PATCH,
-    ROOM,
     STRIPS,
     gather_seed,
     height_of,
@@ -42,9 +42,9 @@ class Primitives(NamedTuple):
 def find_primitives(mesh: Tessellation, facets: Facets, tolerance: float) -> Primitives:
     count = len(mesh.triangles)
     labels, queue, marks, tried = np.full((4, count), -1, np.int32)
-    seen, sample = np.full(len(mesh.points), -1, np.int32), np.empty(ROOM, np.int32)
+    seen, sample = np.full(len(mesh.points), -1, np.int32), np.empty(3 * ROOM)
     rows = np.empty((count // 4 + 1, SAG + 1))
-    scratch = queue, marks, tried, seen, sample, aligned(max(ROOM, revolution.SCRATCH))
+    scratch = queue, marks, tried, seen, sample, np.empty((axes.SURVEY, 3)), aligned(SYSTEM)
     return Primitives(labels, rows[: _find(mesh, facets, tolerance, labels, rows, *scratch)])
 
 
@@ -91,12 +91,12 @@ def _is_even(areas: F64, queue: I32Out, size: int) -> bool:
 
 @routine
 def _count_places(
-    surface: Surface, points: F64x2, sample: I32Out, count: int, apart: float, seen: F64Out
+    surface: Surface, sample: F64Out, count: int, apart: float, seen: F64Out
 ) -> tuple[int, int]:
     """On how many circles of latitude, and on how many meridians, a sample lies; up to 8."""
     circles = meridians = 0
     for i in range(count):
-        r, z, (x, y, w) = cylindrical(surface, row(points, sample[i]))
+        r, z, (x, y, w) = cylindrical(surface, (sample[i], sample[ROOM + i], sample[2 * ROOM + i]))
         new_circle, new_meridian = circles < 8, meridians < 8 and r > apart
         for j in range(0, 5 * circles, 5):
             new_circle &= abs(seen[j] - r) + abs(seen[j + 1] - z) > apart
@@ -157,7 +157,8 @@ def _find(
     marks: I32Out,
     tried: I32Out,
     seen: I32Out,
-    sample: I32Out,
+    sample: F64Out,
+    surveyed: F64x2Out,
     scratch: F64Out,
 ) -> int:
     """Label the triangles of each primitive, fill in its row, and count the primitives."""
@@ -182,16 +183,17 @@ def _find(
                 continue
             for i in range(size):
                 tried[queue[i]] = way
-            count = sample_vertices(triangles, queue, size, seen, mark, sample)
+            count = sample_vertices(points, triangles, queue, size, seen, mark, sample)
+            total = axes.survey(points, triangles, queue, size, scratch, surveyed)
 
             sag, shape, fitted = math.inf, CYLINDER - 1, 0
             while sag == math.inf and shape < TORUS - way and shape + 3 <= count:
                 shape += 1
-                surface = revolution.guess(points, triangles, queue, size, shape, scratch)
+                surface = axes.guess(surveyed, total, shape)
                 if surface[2] < 0:
                     continue
                 surface, worst = revolution.refine(
-                    surface, points, sample, count, shape, tolerance, True, scratch
+                    surface, sample, count, shape, tolerance, True, scratch
                 )
                 if worst <= tolerance:
                     sag = _even_sag(points, triangles, queue, size, surface, tolerance)
@@ -206,15 +208,15 @@ def _find(
                 )
                 if size > fitted:
                     mark += 1
-                    count = sample_vertices(triangles, queue, size, seen, mark, sample)
+                    count = sample_vertices(points, triangles, queue, size, seen, mark, sample)
                     if not near:
                         break
                     surface, _ = revolution.refine(
-                        surface, points, sample, count, shape, tolerance, False, scratch
+                        surface, sample, count, shape, tolerance, False, scratch
                     )
             # Any three parallel lines lie on a cylinder, and any three coaxial circles on a torus.
             apart = 8 * tolerance + 0.2 * height_of(mesh, seed)
-            circles, meridians = _count_places(surface, points, sample, count, apart, scratch)
+            circles, meridians = _count_places(surface, sample, count, apart, scratch)
             # So do four that are symmetric, such as a wall's and the first of each of its fillets.
             enough = circles > (3 if _is_even(mesh.areas, queue, size) else 4)
             proven = meridians > 3 if shape < TORUS else meridians > 2 and enough

@@ -1,7 +1,8 @@
 """Choosing the triangles and vertices to which a surface is fitted."""
 
+from rasterizer.curves.faces.least_squares import ROOM
 from rasterizer.curves.faces.tessellation import Tessellation
-from rasterizer.jit.arrays import F64Out, I32Out, I32x2
+from rasterizer.jit.arrays import F64Out, F64x2, I32Out, I32x2
 from rasterizer.jit.decorators import helper, routine
 
 # Seeds are first patches of like triangles. What those leave is mostly too narrow for a patch, so
@@ -9,7 +10,6 @@ from rasterizer.jit.decorators import helper, routine
 PATCH, STRIPS = 0, 1
 _PATCH_SIZE, _STRIPS_SIZE = 20, 9
 _SAMPLE = 32  # The triangles of a region to which its surface is fitted.
-ROOM = 128  # For a seed and its neighbours, and for a sample's vertices.
 
 
 @routine
@@ -41,16 +41,25 @@ def gather_seed(
 
 @routine
 def sample_vertices(
-    triangles: I32x2, queue: I32Out, size: int, seen: I32Out, mark: int, sample: I32Out
+    points: F64x2,
+    triangles: I32x2,
+    queue: I32Out,
+    size: int,
+    seen: I32Out,
+    mark: int,
+    sample: F64Out,
 ) -> int:
-    """List the vertices of triangles from all along the queue, and count them."""
+    """List the vertices of triangles from all along the queue, for `refine`, and count them."""
     count, few = 0, size if size < _SAMPLE else _SAMPLE
     for i in range(few):
-        t = queue[size - 1 - i * size // few]
+        t = queue[size - 1 - (i if size < _SAMPLE else i * size // _SAMPLE)]
         for k in range(3):
-            if seen[triangles[t, k]] != mark:
-                seen[triangles[t, k]], sample[count] = mark, triangles[t, k]
-                count += 1
+            vertex = triangles[t, k]
+            for axis in range(3):
+                sample[ROOM * axis + count] = points[vertex, axis]
+            count, seen[vertex] = count + (seen[vertex] != mark), mark
+    for at in range(count, 3 * ROOM, ROOM):
+        sample[at] = sample[at + 1] = sample[at + 2] = sample[at - 1]
     return count
 
 

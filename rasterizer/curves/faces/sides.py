@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer.curves.faces.facets import Facets
-from rasterizer.curves.faces.primitives import PLACES, SAG, SHAPE, Primitives, surface_of
+from rasterizer.curves.faces.primitives import PLACES, SAG, SHAPE, surface_of
 from rasterizer.curves.faces.revolution import TORUS, probe
+from rasterizer.curves.faces.surfaces import Surfaces
 from rasterizer.curves.faces.tessellation import Tessellation
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, F64x2Out
 from rasterizer.jit.decorators import kernel
@@ -27,7 +28,7 @@ class Sides(NamedTuple):
     turn: F64  # The sine of the angle between the two triangles,
     kink: F64  # and between the two surfaces, if both are primitives.
     region: I32
-    size: I64  # The region's triangles,
+    size: F64  # The region's triangles,
     thickness: F64  # and those for each edge round it: 1 for a long band, 2 for two, and so on.
     curved: NDArray[np.bool_]  # It is a primitive,
     proven: NDArray[np.bool_]  # on more rulings or circles than symmetry could put on one.
@@ -36,27 +37,25 @@ class Sides(NamedTuple):
 DEPARTURE = Sides._fields.index("departure")
 
 
-def measure_sides(
-    mesh: Tessellation, facets: Facets, primitives: Primitives, regions: I32, borders: I64
-) -> Sides:
-    """`regions` number the primitives and then the facets."""
-    rows, out = primitives.rows, measured(mesh, facets, primitives, borders)
-    sizes, pairs = np.bincount(regions), regions.take(mesh.pairs)
-    region, (a, b) = pairs.take(borders, axis=0).ravel(), pairs.T
-    size, inner = sizes.take(region), np.bincount(a[a == b], minlength=len(sizes)).take(region)
-    thickness = size / np.maximum(3 * size - 2 * inner, 1)
+def measure_sides(mesh: Tessellation, surfaces: Surfaces) -> Sides:
+    rows, borders, region = surfaces.primitives.rows, surfaces.borders, surfaces.sides.ravel()
+    out, sizes = measured(mesh, surfaces, borders), surfaces.sizes
+    size, thickness = (
+        sizes.take(region),
+        (sizes / np.maximum(3 * sizes - surfaces.inner, 1)).take(region),
+    )
     # A flat ring, such as the top row of a torus, is only as wide as its area allows.
     rims = np.bincount(region, mesh.lengths[borders].repeat(2)).take(region)
-    widest = 4 * np.bincount(regions, mesh.areas).take(region) / rims
+    widest = 4 * surfaces.areas.take(region) / rims
     np.minimum(out[0], widest, out=out[0], where=(region >= len(rows)) & (size > 16))
     proven = np.append(rows[:, PLACES] > 4, False).take(region, mode="clip")
     return Sides._make([*out, region, size, thickness, region < len(rows), proven])
 
 
-def measured(mesh: Tessellation, facets: Facets, primitives: Primitives, edges: I64) -> F64x2:
+def measured(mesh: Tessellation, surfaces: Surfaces, edges: I64) -> F64x2:
     """The first six fields of `Sides`, as rows."""
     out = np.zeros((6, 2 * len(edges)))
-    _measure(mesh, facets, primitives.of_triangle, primitives.rows, edges, out)
+    _measure(mesh, surfaces.facets, *surfaces.primitives, edges, out)
     return out
 
 

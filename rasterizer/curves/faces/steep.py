@@ -7,9 +7,9 @@ small fillet, two triangles can meet at well over the crease angle.
 import numpy as np
 
 from rasterizer.curves.dihedrals import SHALLOW, gap_of
-from rasterizer.curves.faces.multicut import contract
-from rasterizer.curves.faces.recovery import Surfaces, is_modelled
+from rasterizer.curves.faces.multicut import merged
 from rasterizer.curves.faces.sides import DEPARTURE, measured
+from rasterizer.curves.faces.surfaces import Surfaces
 from rasterizer.curves.faces.tessellation import Tessellation, tessellation
 from rasterizer.curves.features import Dihedrals, unpacked
 from rasterizer.jit.arrays import I32, I64
@@ -36,12 +36,12 @@ def steep_strips(
         return faces, edges[:0]
 
     # A low-polygon model has no curved faces, and a crease that fades out is sharper somewhere.
-    stretches = lowest_connected(len(faces), mesh.pairs)
-    stretches = lowest_connected(len(faces), stretches[pairs[inside]])[stretches]
-    inside &= is_modelled(mesh, surfaces, stretches)[a]
-    inside &= (np.bincount(stretches, curved) > 0)[stretches[a]] | (np.bincount(faces) > _MANY)[
-        faces[a]
-    ]
+    stretches, regions = surfaces.stretches(), surfaces.regions.take(pairs)
+    stretches = lowest_connected(len(stretches), stretches.take(regions[inside])).take(stretches)
+    count, own = len(surfaces.primitives.rows), regions[:, 0]
+    primitive = np.bincount(stretches[:count], surfaces.sizes[:count], len(stretches)) > 0
+    inside &= surfaces.is_modelled(stretches).take(own)
+    inside &= primitive[stretches.take(own)] | (np.bincount(faces)[faces[a]] > _MANY)
     ends = unpacked(edges[inside])
     chains = lowest_connected(len(mesh.points), ends)[ends[:, 0]]
     return faces, edges[inside][np.bincount(chains, ~steep[inside])[chains] == 0]
@@ -50,13 +50,10 @@ def steep_strips(
 def _joined(mesh: Tessellation, across: Tessellation, surfaces: Surfaces, faces: I32) -> I32:
     """Join the faces that lie on one primitive's surface, with the edges of `across` between."""
     every = np.arange(len(across.edges))
-    departures = measured(across, surfaces.facets, surfaces.primitives, every)[DEPARTURE]
+    departures = measured(across, surfaces, every)[DEPARTURE]
     on = (surfaces.primitives.of_triangle[across.owners] >= 0) & (departures < surfaces.tolerance)
     if not on.any():
         return faces
-    shallow = np.flatnonzero(mesh.differ(faces))
-    pairs = np.concatenate([across.pairs, mesh.pairs.take(shallow, axis=0)])
-    weights = np.append(
-        across.lengths * np.where(on[::2] | on[1::2], 1, -1), -mesh.lengths[shallow]
-    )
-    return contract(int(faces.max()) + 1, faces[pairs], weights)[faces]
+    shallow, sides = mesh.between(faces)
+    weights = across.lengths * np.where(on[::2] | on[1::2], 1, -1), -mesh.lengths[shallow]
+    return merged(faces, np.concatenate([faces[across.pairs], sides]), np.concatenate(weights))

@@ -4,9 +4,19 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rasterizer.jit.arrays import F64, I32, F64Out, F64x2, I32Out, I32x2, frozen
+from rasterizer.jit.arrays import (
+    F64,
+    I32,
+    I64,
+    F64Out,
+    F64x2,
+    I32Out,
+    I32x2,
+    I32x2Out,
+    I64Out,
+    frozen,
+)
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.vectors import cross, dot, step
 
@@ -34,19 +44,20 @@ class Tessellation(NamedTuple):
         """The two triangles of each edge."""
         return self.owners.reshape(-1, 2)
 
-    def differ(self, labels: I32) -> NDArray[np.bool_]:
-        """Which edges have triangles of different labels."""
-        sides = labels.take(self.owners)
-        return np.asarray(sides[::2] != sides[1::2])
+    def between(self, labels: I32) -> tuple[I64, I32x2]:
+        """The edges whose triangles have different labels, and those labels."""
+        edges, sides = np.empty(len(self.edges), np.int64), np.empty_like(self.edges)
+        count = _between(self.owners, labels, edges, sides)
+        return edges[:count], sides[:count]
 
 
 def tessellation(
     points: F64x2, triangles: I32x2, planes: F64x2, edges: I32x2, pairs: I32x2
 ) -> Tessellation:
     owners = pairs.reshape(-1)
-    areas, lengths = np.zeros(len(triangles)), np.empty(len(edges))
+    areas, lengths = np.empty(len(triangles)), np.empty(len(edges))
     tips, following = np.empty_like(owners), np.empty_like(owners)
-    first = np.full(len(triangles), -1, np.int32)
+    first = np.empty(len(triangles), np.int32)
     arrays = points, triangles, planes, areas, edges, lengths, owners, tips, following, first
     _link(points, triangles, edges, owners, areas, lengths, tips, following, first)
     return Tessellation._make(frozen(array.view()) for array in arrays)
@@ -64,18 +75,31 @@ def _link(
     following: I32Out,
     first: I32Out,
 ) -> None:
-    for half in range(len(owners)):
-        t, a, b = owners[half], edges[half >> 1, 0], edges[half >> 1, 1]
-        along, farthest = step(points, a, b), -1.0
-        lengths[half >> 1] = math.sqrt(dot(along, along))
-        for k in range(3):  # At a T-junction, the edge's ends need not be among the corners.
-            corner = triangles[t, k]
-            if corner != a and corner != b:
-                across = cross(along, step(points, a, corner))
-                if dot(across, across) > farthest:
-                    farthest, tips[half] = dot(across, across), corner
-        if first[t] < 0:
-            a = triangles[t, 0]
-            normal = cross(step(points, a, triangles[t, 1]), step(points, a, triangles[t, 2]))
-            areas[t] = 0.5 * math.sqrt(dot(normal, normal))
-        following[half], first[t] = first[t], half
+    for t in range(len(areas)):
+        a = triangles[t, 0]
+        normal = cross(step(points, a, triangles[t, 1]), step(points, a, triangles[t, 2]))
+        areas[t], first[t] = 0.5 * math.sqrt(dot(normal, normal)), -1
+    for edge in range(len(edges)):
+        a, b = edges[edge, 0], edges[edge, 1]
+        along = step(points, a, b)
+        lengths[edge] = math.sqrt(dot(along, along))
+        for half in range(2 * edge, 2 * edge + 2):
+            t = owners[half]
+            p, q, r = triangles[t, 0], triangles[t, 1], triangles[t, 2]
+            tips[half], following[half], first[t] = p ^ q ^ r ^ a ^ b, first[t], half
+            if not ((p == a) | (q == a) | (r == a)) & ((p == b) | (q == b) | (r == b)):
+                farthest = -1.0  # At a T-junction, the edge's ends need not be among the corners.
+                for k in range(3):
+                    across = cross(along, step(points, a, triangles[t, k]))
+                    if dot(across, across) > farthest:
+                        farthest, tips[half] = dot(across, across), triangles[t, k]
+
+
+@kernel
+def _between(owners: I32, labels: I32, edges: I64Out, sides: I32x2Out) -> int:
+    count = 0
+    for edge in range(len(edges)):
+        a, b = labels[owners[2 * edge]], labels[owners[2 * edge + 1]]
+        edges[count], sides[count, 0], sides[count, 1] = edge, a, b
+        count += a != b
+    return count
