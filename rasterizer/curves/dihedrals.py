@@ -11,9 +11,9 @@ of the mesh's size.
 
 import math
 
-from rasterizer.jit.arrays import I32, F64Out, F64x2, F64x2Out, I32x2, I32x2Out
+from rasterizer.jit.arrays import I32, F64Out, F64x2, F64x2Out, I16Out, I32x2, I32x2Out
 from rasterizer.jit.decorators import helper, kernel, routine
-from rasterizer.jit.vectors import cross, square, step
+from rasterizer.jit.vectors import cross, row, square, step
 from rasterizer.transform import sin_cos
 
 # The rounding of a mesh that shows less. It may have been rounded and then transformed in doubles.
@@ -61,11 +61,12 @@ def face_planes(
     rounding: float,
     planes: F64x2Out,
     normals: F64x2Out,
-) -> None:
+) -> int:
     """For each triangle, its own plane and its whole face's normal; zeros if it counts for nothing.
 
-    Both arrays start as zeros.
+    Both arrays start as zeros. Returns how many triangles count.
     """
+    count = 0
     for face in range(len(starts) - 1):
         first, stop = starts[face] - 2 * face, starts[face + 1] - 2 * face - 2
         total = largest = (0.0, 0.0, 0.0)
@@ -90,11 +91,12 @@ def face_planes(
         for t in range(first, stop):
             a, b, c = triangles[t, 0], triangles[t, 1], triangles[t, 2]
             if a != b and b != c and c != a:
-                own = math.sqrt(square((planes[t, 0], planes[t, 1], planes[t, 2])))
+                own, count = math.sqrt(square(row(planes, t))), count + 1
                 for k in range(3):
                     normals[t, k] = total[k] * scale
                     planes[t, k] = planes[t, k] / own if own > 0 else normals[t, k]
                     planes[t, 3] -= planes[t, k] * points[a, k]
+    return count
 
 
 @routine
@@ -143,14 +145,20 @@ def measure_dihedrals(
     edges: I32x2Out,
     outer: I32x2Out,
     gaps: F64Out,
+    buckets: I16Out,
     shallow_edges: I32x2Out,
     shallow_pairs: I32x2Out,
 ) -> tuple[int, int]:
     """Describe each ring of half-edges where the surface is not flat; count those and the shallow.
 
     `outer` gets an oriented face and the opposite of another: the edge is a silhouette if the eye
-    is on different sides of these two. The second is -1 if it never is. The gap is that between the
-    faces, as if consistently wound, and the greatest possible where three meet.
+    is on different sides of these two. The second is -1 if it never is; if not, the first is even.
+    The gap is that between the faces, as if consistently wound, and the greatest possible where
+    three meet.
+
+    Edges that face alike get the same bucket. A block of these is mostly all facing the eye, or all
+    away, and is passed over at once. Sharp edges would spoil that, and come later; those that are
+    never silhouettes come last.
 
     A shallow edge has just two triangles, which are listed, and a gap of at most SHALLOW.
     """
@@ -175,7 +183,10 @@ def measure_dihedrals(
         bent = gap != BORDER and outside <= _SAME and _gap(planes, r, s ^ 1) > _FLAT
         if bent or gap > _FLAT or gap == BORDER:
             edges[count, 0], edges[count, 1] = low, high
-            outer[count, 0], outer[count, 1] = r, s ^ 1 if bent else -1
-            gaps[count] = gap
+            outer[count, 0], outer[count, 1] = r & ~int(bent), s ^ 1 ^ r & 1 if bent else -1
+            bucket = 0 if gap > 0.1 else -1
+            for k in range(3):
+                bucket = 32 * bucket + int((planes[r >> 1, k] + 1) * 15.4)
+            gaps[count], buckets[count] = gap, bucket if bent else 0x7FFF
             count += 1
     return count, shallow

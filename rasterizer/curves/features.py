@@ -15,6 +15,7 @@ from rasterizer.mesh.derived import derived
 from rasterizer.mesh.half_edges import link_sides, sides_of
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.precision import precision_of
+from rasterizer.mesh.shells import rings_of
 from rasterizer.mesh.t_junctions import repair_t_junctions
 from rasterizer.mesh.triangulation import triangulated
 
@@ -73,10 +74,8 @@ def dihedrals_of(mesh: Mesh) -> Dihedrals:
     centre, scale = (low + high) / 2, float(grid_scale((high - low).max())) / 2**GRID_BITS
     rounding = max(_NOISY_HEIGHT * precision_of(mesh) * scale, dihedrals.LEAST_ROUNDING)
     points, planes = (mesh.vertices - centre) * scale, np.zeros((len(triangles), 4))
-    edges, adjacent, gaps, *shallow = _measure(
-        points, triangles, mesh.face_starts, rounding, planes
-    )
-    order = np.argsort(_normal_buckets(planes, adjacent, gaps), kind="stable")
+    edges, adjacent, gaps, buckets, *shallow = _measure(mesh, points, rounding, planes)
+    order = buckets.argsort(kind="stable")
     adjacent = unpacked(packed(adjacent)[order[: np.count_nonzero(adjacent[:, 1] >= 0)]])
     edges, gaps = edges[order], gaps[order]
     borders = edges[gaps == dihedrals.BORDER]
@@ -84,39 +83,31 @@ def dihedrals_of(mesh: Mesh) -> Dihedrals:
     return Dihedrals(*geometry, borders, edges, gaps, adjacent, *shallow)
 
 
-def _measure(
-    points: F64x2, triangles: I32x2, starts: I32, rounding: float, planes: F64x2
-) -> list[NDArray[Any]]:
-    """Fill in `planes`, and give the five arrays of `dihedrals.measure_dihedrals`."""
-    normals = np.zeros((len(triangles), 3))
-    dihedrals.face_planes(points, triangles, starts, rounding, planes, normals)
+def _measure(mesh: Mesh, points: F64x2, rounding: float, planes: F64x2) -> list[NDArray[Any]]:
+    """Fill in `planes`, and give the six arrays of `dihedrals.measure_dihedrals`."""
+    triangles, normals = triangulated(mesh), np.zeros((len(planes), 3))
+    count = dihedrals.face_planes(points, triangles, mesh.face_starts, rounding, planes, normals)
 
-    def measure(tails: I32, heads: I32, adjacent: I32) -> list[NDArray[Any]]:
-        """`adjacent` faces come wound from tail to head."""
-        adjacent ^= tails > heads
-        ring = link_sides(tails, heads, len(points))
-        edges, outer = np.empty((len(ring), 2), np.int32), np.empty((len(ring), 2), np.int32)
-        gaps, shallow = np.empty(len(ring)), np.empty((2, len(ring) // 2, 2), np.int32)
-        n, m = dihedrals.measure_dihedrals(
-            planes,
-            normals,
-            tails,
-            heads,
-            adjacent,
-            ring,
-            edges,
-            outer,
-            gaps,
-            shallow[0],
-            shallow[1],
+    def measure(tails: I32, heads: I32, faces: I32, ring: I32 | None = None) -> list[NDArray[Any]]:
+        """The oriented `faces` come wound from tail to head."""
+        faces ^= tails > heads
+        ring = link_sides(tails, heads, len(points)) if ring is None else ring
+        room, inputs = len(ring), (planes, normals, tails, heads, faces, ring)
+        (edges, outer), shallow = (
+            np.empty((2, room, 2), np.int32),
+            np.empty((2, room // 2, 2), "i4"),
         )
-        return [packed(edges[:n]), outer[:n], gaps[:n], *shallow[:, :m]]
+        outputs = edges, outer, np.empty(room), np.empty(room, np.int16)
+        n, m = dihedrals.measure_dihedrals(*inputs, *outputs, *shallow)
+        return [packed(edges[:n]), *(array[:n] for array in outputs[1:]), *shallow[:, :m]]
 
-    solid = (normals[:, 0] != 0) | (normals[:, 1] != 0) | (normals[:, 2] != 0)
-    found = measure(
-        *sides_of(triangles if solid.all() else triangles.compress(solid, axis=0)),
-        np.arange(0, 2 * len(solid), 2, dtype=np.int32)[solid].repeat(3),
-    )
+    if count == len(triangles):
+        faces = (np.arange(3 * count, dtype=np.int32) // 3) << 1
+        found = measure(*sides_of(triangles), faces, rings_of(mesh))
+    else:
+        solid = np.flatnonzero((normals[:, 0] != 0) | (normals[:, 1] != 0) | (normals[:, 2] != 0))
+        faces = (2 * solid).astype(np.int32).repeat(3)
+        found = measure(*sides_of(triangles.take(solid, axis=0)), faces)
     if not (gaping := found[2] == dihedrals.BORDER).any():
         return found
     # Wide enough to close what dropping a triangle without area has opened.
@@ -125,20 +116,5 @@ def _measure(
         return found
     tails, heads, source = pieces
     mended = measure(tails, heads, found[1][gaping, 0][source])
-    found[:3] = [array[~gaping] for array in found[:3]]
+    found[:4] = [array[~gaping] for array in found[:4]]
     return [np.concatenate(parts) for parts in zip(found, mended, strict=True)]
-
-
-def _normal_buckets(planes: F64x2, adjacent: I32x2, gaps: F64) -> NDArray[np.uint16]:
-    """Turn `adjacent` so that the first is even, and give edges that face alike the same number.
-
-    A block of these is mostly all facing the eye, or all away, and is passed over at once.
-    Sharp edges would spoil that, and come later; those with no second face come last.
-    """
-    adjacent[:, 1] ^= adjacent[:, 0] & 1
-    adjacent[:, 0] &= ~1
-    x, y, z = (((planes[:, k] + 1) * 15.4).astype(np.uint16) for k in range(3))
-    buckets = (x << 10 | y << 5 | z).take(adjacent[:, 0] >> 1) | (gaps > 0.1).astype(
-        np.uint16
-    ) << 15
-    return np.where(adjacent[:, 1] < 0, np.uint16(0xFFFF), buckets)

@@ -10,6 +10,10 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # A window's slider can ask for a new crease angle on each frame.
 _VARIANTS_KEPT = 8
+# For each owner and function, a lock and the results by their options.
+_kept: WeakKeyDictionary[Any, dict[object, tuple[threading.Lock, dict[Any, Any]]]] = (
+    WeakKeyDictionary()
+)
 
 
 def derived(function: F) -> F:
@@ -18,11 +22,11 @@ def derived(function: F) -> F:
     The result must not refer to the owner, which could then never be freed. Threads that ask at
     once wait for one answer.
     """
-    caches: WeakKeyDictionary[Any, tuple[threading.Lock, dict[Any, Any]]] = WeakKeyDictionary()
 
     @wraps(function)
     def cached(owner: Any, *options: Any) -> Any:
-        lock, results = caches.get(owner) or caches.setdefault(owner, (threading.Lock(), {}))
+        own = _kept.get(owner) or _kept.setdefault(owner, {})
+        lock, results = own.get(function) or own.setdefault(function, (threading.Lock(), {}))
         if (result := results.get(options, results)) is not results:
             return result
         with lock:

@@ -14,7 +14,7 @@ from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import components
 from rasterizer.mesh.half_edges import link_sides, sides_of
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.triangulation import triangulated
+from rasterizer.mesh.triangulation import topological, triangulated
 
 
 class Shells(NamedTuple):
@@ -60,17 +60,26 @@ def _faces(mesh: Mesh) -> I32:
     return np.arange(mesh.face_count, dtype=np.int32).repeat(np.diff(mesh.face_starts) - 2)
 
 
-@derived
+@topological
+def rings_of(mesh: Mesh) -> I32:
+    """`link_sides` of all its sides."""
+    return frozen(link_sides(*sides_of(triangulated(mesh)), len(mesh.vertices)))
+
+
+@topological
 def twins_of(mesh: Mesh) -> I32:
     """For each side, the other side along the same edge, or -1.
 
     Where solids share an edge, its sides pair off in turn, as files list one solid after another.
     """
-    tails, heads = sides_of(triangulated(mesh))
-    ring = link_sides(tails, heads, len(mesh.vertices))
+    ring = rings_of(mesh)
     sides = np.arange(len(ring), dtype=np.int32)
-    twins = np.where(ring == sides, np.int32(-1), ring)
-    if len(crowded := np.flatnonzero(ring[ring] != sides)):
+    lone, crowded = ring == sides, (ring.take(ring) != sides).nonzero()[0]
+    if not (lone.any() or len(crowded)):
+        return ring
+    twins = np.where(lone, np.int32(-1), ring)
+    if len(crowded):
+        tails, heads = sides_of(triangulated(mesh))
         edges = edge_keys(np.column_stack([tails[crowded], heads[crowded]]))
         order = np.argsort(edges, kind="stable")
         crowded, edges = crowded[order], edges[order]
@@ -81,12 +90,12 @@ def twins_of(mesh: Mesh) -> I32:
     return frozen(twins)
 
 
-@derived
+@topological
 def shell_numbers(mesh: Mesh) -> I64:
     """The first field of `Shells`, for much less than all of them."""
     twins = twins_of(mesh)
-    sides = np.flatnonzero(twins > np.arange(len(twins), dtype=np.int32))
-    return components(len(twins) // 3, sides // 3, twins[sides] // 3)
+    sides = (twins > np.arange(len(twins), dtype=np.int32)).nonzero()[0]
+    return components(len(twins) // 3, sides // 3, twins.take(sides) // 3)
 
 
 @derived

@@ -1,17 +1,39 @@
 """Covering a mesh's polygons with triangles."""
 
+from functools import wraps
+from typing import cast
+
 import numpy as np
 
 from rasterizer.jit.arrays import I32, I64, F64x2, I32x2, I64x2, frozen
 from rasterizer.jit.decorators import for_size
 from rasterizer.mesh.box_tree import grid_scale, morton_codes
 from rasterizer.mesh.convex import split_convex
-from rasterizer.mesh.derived import derived
+from rasterizer.mesh.derived import F, derived
 from rasterizer.mesh.ear_clipping import clip_ears
 from rasterizer.mesh.mesh import Mesh
 
 
+def topological(function: F) -> F:
+    """Like `derived`, for what follows from a mesh's triangles, wherever its vertices are.
+
+    The frames of a deforming mesh share one result, for as long as their triangles are the same.
+    """
+    kept = derived(function)
+    return cast(F, wraps(function)(lambda mesh: kept(mesh.rest if _is_as_at_rest(mesh) else mesh)))
+
+
+def _is_as_at_rest(mesh: Mesh) -> bool:
+    only_triangles = len(mesh.corners) == 3 * mesh.face_count
+    return only_triangles or mesh.rest is mesh or _is_cut_as_at_rest(mesh)
+
+
 @derived
+def _is_cut_as_at_rest(mesh: Mesh) -> bool:
+    return np.array_equal(triangulated(mesh), triangulated(mesh.rest))
+
+
+@topological
 def triangles_of(mesh: Mesh) -> I32x2:
     """The triangles of `triangulated`, less those that name a vertex twice."""
     triangles = triangulated(mesh)

@@ -13,14 +13,16 @@ SYSTEM = TERMS + 8 * ROOM
 @routine
 def accumulate(system: F64Out, count: int) -> None:
     """Form the normal equations from the first `count` equations."""
-    for i in range(64):
-        system[i] = 0.0
-    for at in range(TERMS, TERMS + count):
-        a, b, c, d = system[at], system[at + ROOM], system[at + 2 * ROOM], system[at + 3 * ROOM]
-        e, f, g = system[at + 4 * ROOM], system[at + 5 * ROOM], system[at + 6 * ROOM]
-        terms = pack(a, b, c, d, e, f, g, system[at + 7 * ROOM])
-        for i in range(8):
-            store(system, 8 * i, load(system, 8 * i, 8) + terms * terms[i])
+    for i in range(0, 8, 4):  # The registers hold four rows at a time.
+        p = q = r = s = pack(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+        for at in range(TERMS, TERMS + count):
+            a, b, c, d = system[at], system[at + ROOM], system[at + 2 * ROOM], system[at + 3 * ROOM]
+            e, f, g = system[at + 4 * ROOM], system[at + 5 * ROOM], system[at + 6 * ROOM]
+            terms, own = pack(a, b, c, d, e, f, g, system[at + 7 * ROOM]), at + i * ROOM
+            p, q = p + terms * system[own], q + terms * system[own + ROOM]
+            r, s = r + terms * system[own + 2 * ROOM], s + terms * system[own + 3 * ROOM]
+        for k in range(4):
+            store(system, 8 * (i + k), (p, q, r, s)[k])
 
 
 @routine
