@@ -58,7 +58,10 @@ def command(inputs: tuple[str, ...], output: str | None, **flags: Any) -> None:
         given.setdefault("sheet", False)
     layout = options.layout(given)
     on_paper = bool(layout.paged) or STILLS[given.get("format", "png")].on_paper
-    camera, style = options.camera(given), options.style(given, on_paper=on_paper)
+    camera, style = (
+        options.camera(given),
+        options.style(given, on_paper=layout if on_paper else None),
+    )
     own = {name: given[name] for name in signature(rz.batch).parameters if name in given}
     own |= {"layout": layout, "views": () if layout.views else given.get("views", ())}
     drawn, kept, failed = rz.batch(inputs, folder, camera, style, progress=True, **own)

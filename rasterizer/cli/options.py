@@ -116,7 +116,7 @@ def camera(flags: Settings) -> "rz.View | rz.Camera | rz.Camera2D":
     return camera_from(given(flags))
 
 
-def style(flags: Settings, *, on_paper: bool = False) -> "rz.Style":
+def style(flags: Settings, *, on_paper: "rz.Layout | None" = None) -> "rz.Style":
     from rasterizer.config.layouts import style_from
 
     return style_from(given(flags), on_paper=on_paper)

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from rasterizer.camera.view import AnyCamera
-from rasterizer.config.conflicts import Settings, needs
-from rasterizer.config.layouts import layout_from, style_from
 from rasterizer.jobs.timeline import Timeline
 from rasterizer.motion.motion import frames_in
 from rasterizer.pages.layout import Layout
@@ -14,16 +12,17 @@ from rasterizer.scene.style import Style
 
 
 def figure_from(
-    settings: Settings, timing: dict[str, Any], scene: Scene, camera: AnyCamera
+    layout: Layout,
+    scene: Scene,
+    camera: AnyCamera,
+    style: Style,
+    seconds: float | None,
+    timing: dict[str, Any],
 ) -> Scene:
-    """An explosion that takes time also gives `timing` its length, if that has none."""
-    needs(settings, "explode_time", "explode")
-    layout, style = layout_from(settings), style_from(settings)
-    if not (layout.explode or layout.highlight or layout.section):
-        return scene
+    """An explosion that takes `seconds` also gives `timing` its length, if that has none."""
     if isinstance(scene, Timeline):
         return Timeline(_Refigured(scene, layout, camera, style))
-    seconds, frames = settings.get("explode_time"), timing["frames"]
+    frames = timing["frames"]
     if seconds is None and frames and frames > 1 and timing["motion"] is None and not scene.moves:
         seconds = (frames - 1) / timing["fps"]  # Nothing else would move.
         return layout.figure(scene, camera, style, seconds)

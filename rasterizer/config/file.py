@@ -12,8 +12,8 @@ import webencodings
 
 from rasterizer import limits
 from rasterizer.config import schema
-from rasterizer.config.wording import reworded
-from rasterizer.errors import RasterizerError
+from rasterizer.config.wording import suggestion
+from rasterizer.errors import RasterizerError, printable
 from rasterizer.readers.load import bundled_models
 
 # tomllib's time and memory grow with the square of a dotted key's length.
@@ -21,6 +21,14 @@ from rasterizer.readers.load import bundled_models
 _PART = r"""\.[ \t]*(?:[\w-]+|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*')[ \t]*"""
 _DEEP_KEY = re.compile(f"(?:{_PART}){{{limits.SCENE_FILE_DEPTH}}}")
 
+_TOML_WORDS = {
+    "float": "a number",
+    "int": "a whole number",
+    "str": "text in quotes",
+    "bool": "true or false",
+    "array": "a list",
+    "object": "a table",
+}
 # For the slips that are most often behind tomllib's messages.
 _ADVICE = {
     "Invalid value": 'write values as in 0.5, "red", true or [1, 2, 3]',
@@ -43,7 +51,7 @@ def read(path: Path) -> dict[str, Any]:
     try:
         tables: dict[str, Any] = msgspec.to_builtins(msgspec.convert(document, schema.SceneFile))
     except msgspec.ValidationError as error:
-        raise RasterizerError(reworded(str(error))) from None
+        raise RasterizerError(_reworded(str(error))) from None
     return tables
 
 
@@ -98,3 +106,33 @@ def model_beside(scene_file: Path, name: str) -> Path:
     """The model beside a scene file, or else the bundled one: never one in the working folder."""
     path = beside(scene_file, name)
     return path if os.path.isfile(path) else bundled_models().get(name, path)  # noqa: PTH113
+
+
+def _reworded(message: str) -> str:
+    """A message of msgspec's, led by the key and in the words of TOML."""
+    cause, at, place = message.rpartition(" - at `$")
+    cause, place = (cause, place.strip(".`")) if at else (message, "")
+    if found := re.fullmatch(
+        r"Object (contains unknown|missing required) field `(.*)`", cause, re.S
+    ):
+        name = printable(found[2])
+        key = f"{place}.{name[:80]}".lstrip(".")
+        if found[1] == "missing required":
+            return f"{key} is missing"
+        known = schema.STRUCTS[re.sub(r".*\.|\[\d+\]", "", place)].__struct_fields__
+        homes = (home for home, table in schema.TABLES.items() if name in table.__struct_fields__)
+        home = next(homes, None)
+        advice = f"it belongs under [{home}]" if home else suggestion(name[:80], known)
+        return f"{key} is an unknown key: {advice}"
+    if place == "objects" and "`array" in cause:
+        return "objects must be a list of tables: head each with [[objects]]"
+    if ".edges[" in place and cause.endswith("length 2, got 6"):
+        return f"{place}: edges are pairs of indices; rows of coordinates go in segments"
+    cause = cause.replace("got `float`", "got a number with a decimal point")
+    cause = re.sub(r"`([\w |]+)`", _in_toml_words, cause)
+    return f"{place}: {cause[0].lower()}{cause[1:200]}"
+
+
+def _in_toml_words(found: re.Match[str]) -> str:
+    kinds = (kind for kind in found[1].split(" | ") if kind != "null")
+    return " or ".join(_TOML_WORDS.get(kind, f"a {kind}") for kind in kinds)

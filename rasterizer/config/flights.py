@@ -26,11 +26,9 @@ _CAMERA = [name for name in keys.names(keys.CAMERA) if name != "viewport"]
 
 
 def unpacked(inputs: Sequence[PathLike]) -> tuple[list[PathLike], dict[str, Any]]:
-    """The models or scene file to load, and the settings of a recording among the inputs."""
+    """The models or scene file to load, and the settings of the recording among the inputs."""
     flights = [Path(path) for path in inputs if Path(path).suffix.lower() == flight_file.SUFFIX]
     others = [path for path in inputs if Path(path) not in flights]
-    if not flights:
-        return others, {}
     if len(flights) > 1:
         raise RasterizerError(f"give one recorded flight, not {len(flights)}")
     source = flight_file.read(path := flights[0])[1]

@@ -30,12 +30,13 @@ def layout_from(settings: Settings) -> Layout:
     )
 
 
-def style_from(settings: Settings, *, on_paper: bool = False) -> Style:
-    """On paper the theme is technical, and a sheet's hidden lines are dashed, unless told."""
+def style_from(settings: Settings, *, on_paper: Layout | None = None) -> Style:
+    """For a layout `on_paper` the theme is technical, and a sheet's hidden lines are dashed,
+    unless told."""
     options: dict[str, Any] = picked(settings, keys.names(keys.STYLE))
-    if on_paper:
+    if on_paper is not None:
         options = {"theme": "technical"} | options
-        options = {"hidden": "dashed"} | options if layout_from(settings).views else options
+        options = {"hidden": "dashed"} | options if on_paper.views else options
     if options.get("contours") and "edges" not in THEMES.get(options.get("theme", ""), ()):
         options.setdefault("edges", "silhouette,border,loose")  # They would be lost in a wireframe.
     return Style.theme(options.pop("theme"), **options) if "theme" in options else Style(**options)

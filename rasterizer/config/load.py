@@ -1,4 +1,7 @@
-"""From models, a scene file and settings to a `Setup`. Flags and files both come this way."""
+"""From models, a scene file and settings to a `Setup`. Flags and files both come this way.
+
+What reads scene files and flights is imported late, as a plain picture need not wait for it.
+"""
 
 import os
 from collections.abc import Callable
@@ -6,11 +9,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from rasterizer.config import file, keys
+from rasterizer.config import keys
 from rasterizer.config.cameras import camera_from
-from rasterizer.config.conflicts import Settings, check_conflicts, overridden, picked
-from rasterizer.config.figures import figure_from
-from rasterizer.config.flights import flight_from, unpacked
+from rasterizer.config.conflicts import Settings, check_conflicts, needs, overridden, picked
 from rasterizer.config.layouts import layout_from, style_from
 from rasterizer.config.motions import controller_from, timing_from
 from rasterizer.config.objects import Builder
@@ -20,7 +21,7 @@ from rasterizer.config.wording import inside, suggestion
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
 from rasterizer.jobs.timeline import Steps, Timeline
-from rasterizer.motion.flight_file import Source
+from rasterizer.motion.flight_file import SUFFIX, Source
 from rasterizer.pipeline.frame import Frame
 from rasterizer.readers.load import locate, model_stem
 from rasterizer.scene.object import Object
@@ -42,7 +43,11 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
     check_conflicts(given)
     for path in inputs:
         locate(path)  # It refuses what is not a path.
-    paths, recorded = unpacked(inputs)
+    paths, recorded = list(inputs), dict[str, Any]()
+    if any(Path(path).suffix.lower() == SUFFIX for path in inputs):
+        from rasterizer.config.flights import unpacked
+
+        paths, recorded = unpacked(inputs)
     chosen = overridden(recorded, given)
     scene_files = [Path(path) for path in paths if locate(path).suffix.lower() == ".toml"]
     if len(scene_files) > 1:
@@ -53,6 +58,8 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
     merged = overridden(stored, chosen)
     timing, layout, style = timing_from(merged), layout_from(merged), style_from(merged)
     if "flight" in merged:
+        from rasterizer.config.flights import flight_from
+
         timing["motion"] = flight_from(merged["flight"], given)
     camera_from(merged)  # Refuse a bad setting before waiting for a large model.
     models = [path for path in paths if Path(path) not in scene_files]
@@ -69,10 +76,14 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
     if series or pictures:
         timing["frames"] = timing["frames"] or len(pictures or max(series, key=len))
     camera = camera_from(merged, scene)
-    scene = figure_from(merged, timing, scene, camera)
+    needs(merged, "explode_time", "explode")
+    if layout.has_figure:
+        from rasterizer.config.figures import figure_from
+
+        scene = figure_from(layout, scene, camera, style, merged.get("explode_time"), timing)
     named = picked(merged, "over flight").values()
     others = (Path(path) for path in named if isinstance(path, str | os.PathLike))
-    paper_style = style_from(merged, on_paper=True)
+    paper_style = style_from(merged, on_paper=layout)
     return Setup(
         scene=scene,
         camera=camera,
@@ -95,7 +106,6 @@ def _completed(settings: dict[str, Any]) -> dict[str, Any]:
 
 def _picture_from(settings: Settings) -> dict[str, Any]:
     """The `size` and `units_per_mm` of a `Setup`."""
-    layout_from(settings)
     found = picked(settings, "size units_per_mm")
     checked = {name: keys.KEYWORDS[name].kind.check(name, value) for name, value in found.items()}
     return {"size": None, "units_per_mm": None} | checked
@@ -105,12 +115,14 @@ def _scene_file(
     path: Path, builder: Builder, for_models: Settings
 ) -> tuple[dict[str, Any], list[Object]]:
     """A file's settings and objects, each tried alone so that an error can name its table."""
+    from rasterizer.config import file
+
     trials: dict[str, Callable[[Settings], object]] = {
         "camera": camera_from,
         "style": style_from,
         "controller": controller_from,
         "motion": timing_from,
-        "picture": _picture_from,
+        "picture": lambda table: (layout_from(table), _picture_from(table)),
     }
     stored: dict[str, Any] = {}
     objects: list[Object] = []

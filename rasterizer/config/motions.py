@@ -6,10 +6,8 @@ from rasterizer import checks, limits
 from rasterizer.config.conflicts import Settings, needs, picked, picked_for
 from rasterizer.config.wording import inside
 from rasterizer.errors import RasterizerError
-from rasterizer.motion.camera_path import CameraPath, Keyframe
 from rasterizer.motion.first_person import FirstPerson, Input
 from rasterizer.motion.motion import Motion, frames_in
-from rasterizer.motion.scripted import ScriptedFlight
 from rasterizer.motion.turntable import Turntable
 
 
@@ -46,6 +44,8 @@ def _count(settings: Settings, name: str, least: int) -> int | None:
 
 def _path(settings: Settings) -> Motion | None:
     if "steps" in settings:
+        from rasterizer.motion.scripted import ScriptedFlight
+
         steps = []
         for index, step in enumerate(settings["steps"]):
             with inside(f"steps[{index}]", step):
@@ -54,6 +54,8 @@ def _path(settings: Settings) -> Motion | None:
         with inside("steps"):
             return ScriptedFlight(steps, controller_from(settings))
     if needs(settings, "keyframes loop" if settings.get("loop") else "keyframes", "keyframes"):
+        from rasterizer.motion.camera_path import CameraPath, Keyframe
+
         keyframes = []
         for index, key in enumerate(settings["keyframes"]):
             with inside(f"keyframes[{index}]", key):

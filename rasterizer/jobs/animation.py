@@ -111,6 +111,11 @@ class Animation:
         seconds = checks.whole("frame", n, 0, self.frames - 1) / self.fps
         return posed(self.scene, self.camera, self.style, self.motion, seconds)
 
+    @property
+    def backdrop_changes(self) -> bool:
+        """Whether frames may be drawn over different pictures."""
+        return callable(self.over)
+
     def backdrop(self, n: int) -> Frame | None:
         """The picture that frame `n` is drawn over."""
         return picture_at(self.over, n / self.fps) if callable(self.over) else self.over

@@ -27,6 +27,9 @@ class Frames(Protocol):
     @property
     def style(self) -> Style: ...
 
+    @property
+    def backdrop_changes(self) -> bool: ...
+
     def __len__(self) -> int: ...
 
     def backdrop(self, n: int) -> Frame | None:
@@ -53,6 +56,7 @@ class Laid:
     style: Style
     pixels: Size | None
     fps = 1.0
+    backdrop_changes = False
 
     @property
     def size(self) -> Size:

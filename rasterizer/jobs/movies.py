@@ -34,7 +34,7 @@ def save_movie(
         frames = frames.restyled(movie.suited(frames.style, over is not None))
     write_movie(
         movie,
-        partial(_drawn, frames, chosen, opaque and over is not None),
+        partial(_drawn, frames, chosen, opaque and frames.backdrop_changes),
         background,
         path,
         workers,
@@ -83,7 +83,7 @@ def _naming(path: Path) -> Iterator[None]:
 def _drawn(
     frames: Frames, chosen: range, opaque: bool, n: int, threads: int
 ) -> tuple[list[RGBA], Pixels]:
-    """`opaque` says that the file has no transparency because the first backdrop has none."""
+    """`opaque` says that the backdrop changes, and that the file is as opaque as the first."""
     drawing = frames.trace(chosen[n], threads=threads)
     pixels = draw(drawing, over=frames.backdrop(chosen[n]), threads=threads).pixels
     if opaque and not png.is_opaque(pixels):

@@ -15,7 +15,6 @@ from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
 from rasterizer.jobs import data_sets, naming
 from rasterizer.jobs.frames import Frames, Laid, Stills
-from rasterizer.jobs.movies import save_movie
 from rasterizer.jobs.numbering import Numbering
 from rasterizer.jobs.stamps import Stamp
 from rasterizer.jobs.workers import Workers
@@ -117,6 +116,8 @@ class Saving:
                 "buffers go beside stills: number the frames, as in %04d.png", path
             )
         elif format.movie:
+            from rasterizer.jobs.movies import save_movie  # A still need not wait for it.
+
             save_movie(self.frames, chosen, path, self.workers, stamp)
         else:
             raise RasterizerError(

@@ -52,12 +52,16 @@ class Layout:
         """Whether this is more than a plain picture."""
         return bool(self.views or self.paged)
 
+    @property
+    def has_figure(self) -> bool:
+        return bool(self.highlight or self.explode or self.section is not None)
+
     def figure(
         self, scene: Scene, camera: AnyCamera, style: Style, seconds: float | None = None
     ) -> Scene:
         """The scene highlighted, cut open toward the camera, and exploded: at once, or over so many
         `seconds`. A sheet makes its own cut."""
-        if not (self.highlight or self.explode or self.section is not None):
+        if not self.has_figure:
             return scene
         from rasterizer.figures.exploding import exploded
         from rasterizer.figures.highlighting import highlighted

@@ -106,7 +106,9 @@ def labelled(views: Views, up: str | Sequence[float] | None) -> list[tuple[str, 
     for label, view in views.items() if isinstance(views, Mapping) else ((None, v) for v in views):
         if not isinstance(view, View):
             check_choice("view", view, VIEWS)
-            label, view = view if label is None else label, View(view)
+            named = View(view, up=up, lens=Orthographic())
+            found.append((str(view if label is None else label), named))
+            continue
         if view != View(view.name, azimuth=view.azimuth, elevation=view.elevation, up=view.up):
             raise RasterizerError("a sheet frames its views: give only a name, angles and up")
         if label is None:

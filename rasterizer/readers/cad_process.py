@@ -6,6 +6,7 @@ several files can be read at once. A process waits for the next file until this 
 """
 
 import atexit
+import gc
 import logging
 import os
 import pickle
@@ -114,8 +115,11 @@ def serve() -> None:
 
     (handler := logging.Handler()).emit = send  # type: ignore[assignment]
     logging.getLogger("rasterizer").addHandler(handler)
+    gc.disable()  # Importing makes many objects and no garbage.
     with suppress(ImportError):  # The first request reports it.
         import_module("rasterizer.readers.cad_step")
+    gc.freeze()
+    gc.enable()
     with suppress(EOFError, OSError):
         while True:
             module, path, source = pickle.load(requests)

@@ -1,12 +1,13 @@
 """The one comparison behind the command, the mesh diff and the pytest fixture."""
 
+import os
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterizer import checks
+from rasterizer import checks, threads
 from rasterizer.color import RGBA
 from rasterizer.pipeline.frame import Frame
 from rasterizer.readers.images import Pixels
@@ -77,7 +78,8 @@ def compare(expected: Any, actual: Any, *, tolerance: int = 0, max_pixels: int =
     """
     checks.number("tolerance", tolerance, 0, 255)
     checks.number("max_pixels", max_pixels, 0)
-    old, new = frame_of(expected), frame_of(actual)
+    files = sum(isinstance(picture, str | os.PathLike) for picture in (expected, actual))
+    old, new = threads.spread(frame_of, (expected, actual), files or 1)  # Decode side by side.
     width, height = map(min, old.size, new.size)
     a, b = old.pixels[:height, :width], new.pixels[:height, :width]
     mask = _words(a) != _words(b)
