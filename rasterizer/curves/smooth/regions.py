@@ -54,7 +54,7 @@ def regions_of(mesh: Mesh) -> Regions | None:
     centre, size = (mesh.bounds[0] + mesh.bounds[1]) / 2, float(np.ptp(mesh.bounds, axis=0).max())
     points, twins = (mesh.vertices - centre) / (size or 1.0), twins_of(mesh)
     facets = facets_of(points, triangles, twins)
-    if not _may_be_organic(facets, shells := shell_numbers(mesh)):
+    if not _may_be_organic(mesh, facets, shells := shell_numbers(mesh)):
         return None
     if not (organic := _organic(facets, shells, _blended(mesh, facets), twins)).any():
         return None
@@ -113,11 +113,13 @@ def _blended(mesh: Mesh, facets: Facets) -> Mask:
     return blended
 
 
-def _may_be_organic(facets: Facets, shells: I64) -> bool:
+def _may_be_organic(mesh: Mesh, facets: Facets, shells: I64) -> bool:
     """A quick test that most CAD parts and low-polygon models fail."""
-    if np.count_nonzero(facets.pleated) > _PLEATED_SHARE * _FEWEST_PLEATED:
+    modelled = len(boundaries_of(mesh).tangents) and not shells.any()
+    pleats = (_THREAD_SHARE if modelled else _PLEATED_SHARE) * _FEWEST_PLEATED
+    if np.count_nonzero(facets.pleated) > pleats:
         return True
-    if np.count_nonzero(facets.curved) < _FEWEST_IN_ALL:
+    if np.count_nonzero(facets.curved) < (2 * _MANY if modelled else _FEWEST_IN_ALL):
         return False
     curved = np.bincount(shells, facets.areas * facets.curved)
     return bool((curved > _SCANNED_SHARE * np.bincount(shells, facets.areas)).any())
