@@ -10,19 +10,28 @@ from rasterizer.jit.simd import load, store
 
 def diffused(rows: F64x2, links: I32x2, weights: F64, steps: int) -> F64x2:
     """For any graph, and any number of columns."""
-    result, (values, flows) = np.empty(rows.shape), np.zeros((2, len(rows), 4))
+    result, (values, flows) = np.array(rows, order="C"), np.zeros((2, len(rows), 4))
     for first in range(0, rows.shape[1], 4):
-        some = rows[:, first : first + 4]
-        values[:, : some.shape[1]] = some
-        _diffuse(links, weights, steps, np.zeros(len(rows)), values, flows)
-        result[:, first : first + 4] = values[:, : some.shape[1]]
+        _diffuse(links, weights, steps, np.zeros(len(rows)), values, flows, first, result)
     return result
 
 
 @kernel
 def _diffuse(
-    links: I32x2, weights: F64, steps: int, totals: F64Out, values: F64x2Out, flows: F64x2Out
+    links: I32x2,
+    weights: F64,
+    steps: int,
+    totals: F64Out,
+    values: F64x2Out,
+    flows: F64x2Out,
+    first: int,
+    rows: F64x2Out,
 ) -> None:
+    """Smooth up to four columns from the `first` on, as the lanes of `values`."""
+    last = rows.shape[1] - 1
+    for row in range(len(rows)):
+        for k in range(4):
+            values[row, k] = rows[row, min(first + k, last)]
     for link in range(len(links)):
         totals[links[link, 0]] += weights[link]
         totals[links[link, 1]] += weights[link]
@@ -36,6 +45,9 @@ def _diffuse(
             flow = load(flows, 4 * row, 4)
             store(values, 4 * row, load(values, 4 * row, 4) + flow * (0.5 / (totals[row] + 1e-300)))
             store(flows, 4 * row, flow - flow)
+    for row in range(len(rows)):
+        for k in range(4):
+            rows[row, min(first + k, last)] = values[row, k]
 
 
 def diffuse_across(twins: I32, shares: F32Out, values: NDArray[np.float32], steps: int) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer.curves.smooth.vectors import Mask, inner, length, outer, triple
-from rasterizer.jit.arrays import F64, I32, U8, F64Out, F64x2, F64x2Out, I32x2, U8Out
+from rasterizer.jit.arrays import F64, I32, I64, U8, F64Out, F64x2, F64x2Out, I32x2, U8Out
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.simd import bits, pack, store
 from rasterizer.mesh.vectors import dots
@@ -21,6 +21,7 @@ _STRIP = 0.1  # Of the square root of the area. Half a flat quad that is longer 
 class Facets(NamedTuple):
     normals: F64x2
     areas: F64
+    wholes: F64  # The area of each shell.
     longest: F64  # The square of its longest side.
     bends: U8  # For each side.
     halves: Mask  # Half of a flat quad.
@@ -29,15 +30,15 @@ class Facets(NamedTuple):
     pleated: Mask  # A sliver between a convex fold and a concave one.
 
 
-def facets_of(points: F64x2, triangles: I32x2, twins: I32) -> Facets:
+def facets_of(points: F64x2, triangles: I32x2, twins: I32, shells: I64) -> Facets:
     count = len(triangles)
     normals, (areas, longest) = np.empty((count, 3)), np.empty((2, count))
-    bends = np.empty(3 * count, np.uint8)
-    area = _measure(points, triangles.reshape(-1), twins, normals, areas, longest, bends)
+    bends, wholes = np.empty(3 * count, np.uint8), np.zeros(int(shells.max()) + 1)
+    _measure(points, triangles.reshape(-1), twins, shells, normals, areas, wholes, longest, bends)
     flats = _per_triangle(flat := (bends & _CURVED) == 0)
     halves, sides = np.zeros(count, np.bool_), np.flatnonzero(flat & (flats == 1).repeat(3))
     halves[sides // 3] = flats[twins[sides] // 3] == 1
-    curved = (flats == 0) | halves & (longest < _STRIP * _STRIP * area)
+    curved = (flats == 0) | halves & (longest < _STRIP * _STRIP * np.cumsum(wholes)[-1])
 
     folded, pleated = (bends & _FOLDED) > 0, np.zeros(count, np.bool_)
     slivers = np.flatnonzero((flats == 0) & (_per_triangle(folded) > 1))
@@ -49,7 +50,7 @@ def facets_of(points: F64x2, triangles: I32x2, twins: I32) -> Facets:
     convex = dots(points[beyond] - points[triangles.take(long)], normals[slivers]) < 0
     pleated[slivers] = folded[long].all(axis=0) & (convex[0] != convex[1])
     steep = _per_triangle((bends & _STEEP) > 0)
-    return Facets(normals, areas, longest, bends, halves, curved, steep, pleated)
+    return Facets(normals, areas, wholes, longest, bends, halves, curved, steep, pleated)
 
 
 def _per_triangle(sides: Mask) -> U8:
@@ -62,20 +63,23 @@ def _measure(
     points: F64x2,
     corners: I32,
     twins: I32,
+    shells: I64,
     normals: F64x2Out,
     areas: F64Out,
+    wholes: F64Out,
     longest: F64Out,
     bends: U8Out,
-) -> float:
-    """Gives the whole area. A border counts as curved, and no more."""
-    total, chords = 0.0, pack(_CHORDS[0], _CHORDS[1], _CHORDS[2], _CHORDS[3])
+) -> None:
+    """A border counts as curved, and no more."""
+    chords = pack(_CHORDS[0], _CHORDS[1], _CHORDS[2], _CHORDS[3])
     for t in range(len(areas)):
         a, b = triple(points, corners[3 * t]), triple(points, corners[3 * t + 1])
         c = triple(points, corners[3 * t + 2])
         normal = outer(b - a, c - b)
         size = length(normal)
         store(normals, 3 * t, normal / size)
-        areas[t], total = size / 2, total + size / 2
+        areas[t] = size / 2
+        wholes[shells[t]] += size / 2
         longest[t] = max(inner(b - a, b - a), inner(c - b, c - b), inner(a - c, a - c))
     for side in range(len(twins)):
         bends[side], twin = _CURVED, twins[side]
@@ -84,4 +88,3 @@ def _measure(
             opposed = corners[side] == corners[twin]
             exceeded = 1 - chords * chords / 2 > (-cosine if opposed else cosine)
             bends[side] = bits(exceeded) + OPPOSED * opposed
-    return total

@@ -167,10 +167,12 @@ def crossings(proxy: Proxy, vectors: F64x2, margins: F64) -> tuple[I64, I64]:
 def _march(corners: I32, vectors: F64x2, margins: F64, sides: I64Out) -> int:
     count = 0
     for first in range(0, len(corners), 3):
-        found, a = count, corners[first]
-        for side in range(first, first + 3):
-            sides[found], b = side, corners[side + 1 if side < first + 2 else first]
-            apart = inner(triple(vectors, a), triple(vectors, b)) < 0
-            found, a = found + int(apart & (margins[a] + margins[b] > 0)), b
-        count = found if found == count + 2 else count
+        a, b, c = corners[first], corners[first + 1], corners[first + 2]
+        if max(margins[a], margins[b], margins[c]) > 0:
+            found = count
+            for side in range(first, first + 3):
+                apart = inner(triple(vectors, a), triple(vectors, b)) < 0
+                sides[found], found = side, found + int(apart & (margins[a] + margins[b] > 0))
+                a, b, c = b, c, a
+            count = found if found == count + 2 else count
     return count

@@ -8,8 +8,9 @@ from rasterizer.curves.faces.boundaries import boundaries_of, free_form_count
 from rasterizer.curves.features import unpacked
 from rasterizer.curves.smooth.facets import BENT, OPPOSED, Facets, facets_of
 from rasterizer.curves.smooth.vectors import Mask
-from rasterizer.jit.arrays import F64, I32, I64, U8, F64x2, I32Out, I32x2, I64Out
+from rasterizer.jit.arrays import F64, I32, I64, U8, F64x2, F64x2Out, I32Out, I32x2, I64Out
 from rasterizer.jit.decorators import kernel
+from rasterizer.jit.simd import load, pack, store
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import components, unite
 from rasterizer.mesh.mesh import Mesh
@@ -53,18 +54,19 @@ def regions_of(mesh: Mesh) -> Regions | None:
         return None
     centre, size = (mesh.bounds[0] + mesh.bounds[1]) / 2, float(np.ptp(mesh.bounds, axis=0).max())
     points, twins = (mesh.vertices - centre) / (size or 1.0), twins_of(mesh)
-    facets = facets_of(points, triangles, twins)
-    if not _may_be_organic(mesh, facets, shells := shell_numbers(mesh)):
+    facets = facets_of(points, triangles, twins, shells := shell_numbers(mesh))
+    if not _may_be_organic(mesh, facets):
         return None
     if not (organic := _organic(facets, shells, _blended(mesh, facets), twins)).any():
         return None
 
     chosen = np.flatnonzero(organic)
     normals, areas, opposed = facets.normals, facets.areas, (facets.bends & OPPOSED) > 0
-    hems, rims = np.zeros(len(twins), np.bool_), np.empty((0, 2), np.int32)
+    hems, rims, wholes = np.zeros(len(twins), np.bool_), np.empty((0, 2), np.int32), facets.wholes
     if len(chosen) < len(triangles) or opposed.any():
         triangles, normals = triangles.take(chosen, axis=0), normals.take(chosen, axis=0)
         old, areas, shells = np.flatnonzero(organic.repeat(3)), areas[chosen], shells[chosen]
+        wholes = np.asarray(np.bincount(shells, areas), np.float64)
         if opposed.any():  # Swapping a triangle's last two corners swaps its first and last sides.
             flipped = _flipped(twins, opposed)[chosen]
             triangles[flipped], normals[flipped] = (
@@ -77,7 +79,7 @@ def regions_of(mesh: Mesh) -> Regions | None:
         twins = new.take(beyond := twins[old])
         bent = np.flatnonzero(hems := (twins < 0) & (beyond >= 0))
         rims = np.sort(ends_of(triangles, bent[(facets.bends[old[bent]] & BENT) > 0]), axis=1)
-    scales, pleated = np.sqrt(np.bincount(shells, areas))[shells], facets.pleated[chosen]
+    scales, pleated = np.sqrt(wholes)[shells], facets.pleated[chosen]
     pleated[pleated] = np.sqrt(facets.longest[chosen[pleated]]) > _LONG_PLEAT * scales[pleated]
     net = triangles, faces_of(mesh, chosen), twins, hems, rims, normals, areas, pleated, scales
     return Regions(points, centre, size, *net)
@@ -113,16 +115,14 @@ def _blended(mesh: Mesh, facets: Facets) -> Mask:
     return blended
 
 
-def _may_be_organic(mesh: Mesh, facets: Facets, shells: I64) -> bool:
+def _may_be_organic(mesh: Mesh, facets: Facets) -> bool:
     """A quick test that most CAD parts and low-polygon models fail."""
-    modelled = len(boundaries_of(mesh).tangents) and not shells.any()
+    modelled = len(boundaries_of(mesh).tangents) and len(facets.wholes) == 1
     pleats = (_THREAD_SHARE if modelled else _PLEATED_SHARE) * _FEWEST_PLEATED
-    if np.count_nonzero(facets.pleated) > pleats:
-        return True
-    if np.count_nonzero(facets.curved) < (2 * _MANY if modelled else _FEWEST_IN_ALL):
-        return False
-    curved = np.bincount(shells, facets.areas * facets.curved)
-    return bool((curved > _SCANNED_SHARE * np.bincount(shells, facets.areas)).any())
+    curved = 2 * _MANY if modelled else _FEWEST_IN_ALL
+    return bool(
+        np.count_nonzero(facets.pleated) > pleats or np.count_nonzero(facets.curved) >= curved
+    )
 
 
 def _organic(facets: Facets, shells: I64, blended: Mask, twins: I32) -> Mask:
@@ -132,25 +132,23 @@ def _organic(facets: Facets, shells: I64, blended: Mask, twins: I32) -> Mask:
     scan that is set on it or a thread that is cut in it is organic.
     """
 
-    def patches(among: Mask) -> tuple[I64, I64, I64, F64, F64]:
+    def patches(among: Mask) -> tuple[I64, I64, F64, F64, F64]:
         """Connected patches, and the shell, triangles, area and steep triangles of each.
 
         Patch 0 is the triangles that are not among these, and counts as having none.
         """
-        labels, homes = np.empty(len(among), np.int64), np.zeros(len(among) + 1, np.int64)
-        roots = np.arange(len(among), dtype=np.int32)
-        count = _label(twins, among.view(np.uint8), shells, roots, labels, homes)
-        counts = np.bincount(labels)
-        counts[0] = 0
-        areas, steep = (np.bincount(labels, values) for values in (facets.areas, facets.steep))
-        return labels, homes[:count], counts, np.asarray(areas, float), steep / 3
+        labels, roots = np.empty(len(among), np.int64), np.arange(len(among), dtype=np.int32)
+        totals, known = np.zeros((len(among) + 1, 4)), (shells, facets.areas, facets.steep)
+        count = _label(twins, among.view(np.uint8), *known, roots, labels, totals)
+        counts, areas, steep, homes = totals[:count].T
+        return labels, homes.astype(np.int64), counts, areas, steep / 3
 
     labels, homes, counts, areas, steep = patches(facets.curved)
     halves, pleated, blends = (
         np.bincount(labels[some], None, len(counts))
         for some in (facets.halves, facets.pleated, blended)
     )
-    wholes = np.bincount(shells, facets.areas)
+    wholes = facets.wholes
     modelled = np.bincount(shells[blended], None, len(wholes))[homes] > 0
     scanned = (counts >= 2 * _MANY) & (halves < _CHANCE_SHARE * counts)
     scanned &= (blends == 0) & (pleated < _PLEATED_SHARE * counts)
@@ -173,16 +171,29 @@ def _organic(facets: Facets, shells: I64, blended: Mask, twins: I32) -> Mask:
 
 
 @kernel
-def _label(twins: I32, among: U8, shells: I64, roots: I32Out, labels: I64Out, homes: I64Out) -> int:
-    """Number the patches from 1, note the shell of each, and give the first unused number."""
+def _label(
+    twins: I32,
+    among: U8,
+    shells: I64,
+    areas: F64,
+    steep: U8,
+    roots: I32Out,
+    labels: I64Out,
+    totals: F64x2Out,
+) -> int:
+    """Number the patches from 1, and give the first unused number.
+
+    A patch's `totals` are of its triangles, their areas and their steep sides. Last is its shell.
+    """
     for side in range(len(twins)):
         if among[side // 3] and twins[side] > side and among[twins[side] // 3]:
             unite(roots, side // 3, twins[side] // 3)
     count = 1
     for triangle in range(len(among)):
         labels[triangle] = 0
-        if roots[triangle] < triangle:
-            labels[triangle] = labels[roots[triangle]]
-        elif among[triangle]:
-            labels[triangle], homes[count], count = count, shells[triangle], count + 1
+        if among[triangle]:
+            label = labels[roots[triangle]] if roots[triangle] < triangle else count
+            labels[triangle], count = label, max(count, label + 1)
+            sums = load(totals, 4 * label, 3) + pack(1.0, areas[triangle], float(steep[triangle]))
+            store(totals, 4 * label, pack(sums[0], sums[1], sums[2], float(shells[triangle])))
     return count
