@@ -7,8 +7,6 @@ from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import Simd, bits, cast, load, select, shuffled, store, vmax, vmin
 
 BLOCK = 32
-# A long row's filter is chosen on evenly spaced blocks that add up to about this much.
-_POLLED_BYTES = 2048
 # PNG numbers these 0, 1, 2 and 4. Its filter 3, the average, seldom wins.
 NONE, LEFT, ABOVE, PAETH = range(4)
 
@@ -45,7 +43,6 @@ def filter_rows(
     `out` has a block to spare.
     """
     size, pitch = width * channels, len(lines) // 2
-    polled = size // _POLLED_BYTES + 1
     for row in range(first - (first > 0), last):
         here, above = BLOCK + pitch * (row & 1), BLOCK + pitch * (~row & 1)
         for x in range(0, width - 7, 8):
@@ -61,7 +58,7 @@ def filter_rows(
         if row < first:
             continue
 
-        for at in range(row % polled * BLOCK, size, polled * BLOCK):
+        for at in range(0, size, BLOCK):
             block = load(lines, here + at, BLOCK)
             change = block - load(lines, here + at - channels, BLOCK)
             change = change | block - load(lines, above + at, BLOCK)
