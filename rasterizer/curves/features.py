@@ -58,6 +58,12 @@ def absent(edges: I64, others: I64) -> NDArray[np.bool_]:
     return kept
 
 
+def without(edges: I64, others: I64) -> I64:
+    """The edges that are not among one or more others. It is quicker than `np.isin`."""
+    others = np.sort(others)
+    return np.asarray(edges[others.take(others.searchsorted(edges), mode="clip") != edges])
+
+
 def creases(mesh: Mesh, angle: float) -> I64:
     """The edges that are sharper than an angle. Inside a patch, only those past 90° count."""
     found = dihedrals_of(mesh)

@@ -1,5 +1,6 @@
 """The lines that depend on the view or the poses: features, intersections and contours."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -7,11 +8,14 @@ from typing import Any
 from rasterizer import checks
 from rasterizer import threads as threading
 from rasterizer.camera.projection import Projection
+from rasterizer.curves.assemblies import FEWEST, Assembly, assembly_of
 from rasterizer.curves.contours import contours
 from rasterizer.curves.feature_lines import feature_lines
-from rasterizer.curves.instances import instances_of
+from rasterizer.curves.instances import instances_of, sights_of
 from rasterizer.curves.intersections.lines import intersections
 from rasterizer.curves.segments import Segments
+from rasterizer.mesh.derived import derived
+from rasterizer.scene.packing import Packing
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style
 from rasterizer.transform import Vector
@@ -48,9 +52,25 @@ def found_lines(
 
 
 def _features(scene: Scene, projection: Projection, style: Style, kinds: Kinds) -> list[Segments]:
-    packing, parts = scene.packing, []
-    if groups := [group for group in packing.groups if group.rows.start in kinds]:
+    packing, parts, alone = scene.packing, [], set(kinds)
+    if len(kinds) >= FEWEST:
+        assemblies, alone = _assemblies(packing, tuple(kinds.items()), style.crease_angle)
+        parts = [assembly.edges(*sights_of(scene, projection)) for assembly in assemblies]
+    if alone:
+        groups = [group for group in packing.groups if group.rows.start in alone]
         for instances in instances_of(scene, projection, groups):
             own = kinds[instances.rows.start]
             parts += feature_lines(instances, own, style, packing.looks)
     return parts
+
+
+@derived
+def _assemblies(
+    packing: Packing, kinds: tuple[tuple[int, frozenset[str]], ...], crease_angle: float
+) -> tuple[list[Assembly], set[int]]:
+    """One for each set of kinds that many small meshes draw, and the other groups' first rows."""
+    groups, alike = {group.rows.start: group for group in packing.groups}, defaultdict(list)
+    for row, own in kinds:
+        alike[own].append(groups[row])
+    found = [made for own in alike if (made := assembly_of(alike[own], own, crease_angle))]
+    return found, {row for row, _ in kinds}.difference(*(made.rows.tolist() for made in found))

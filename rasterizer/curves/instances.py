@@ -48,15 +48,20 @@ class Instances(NamedTuple):
 
 
 def instances_of(scene: Scene, projection: Projection, groups: list[Group]) -> list[Instances]:
-    (inverse, shrinks), count = inverses_of(scene), scene.packing.point_count
-    blurs = world_tolerances(scene, projection) * shrinks
-    each = scene.poses, _eyes(scene.poses, inverse, projection), blurs, shrinks
+    each = scene.poses, *sights_of(scene, projection), inverses_of(scene)[1]
+    count = scene.packing.point_count
     if len(scene.poses) == 1:
         return [Instances(*group[:3], count, projection, *each) for group in groups]
     return [
         Instances(mesh, rows, first, count, projection, *(array[rows] for array in each))
         for mesh, rows, first, *_ in groups
     ]
+
+
+def sights_of(scene: Scene, projection: Projection) -> tuple[F64x2, F64]:
+    """The `eyes` and the `blurs` of all of a scene's objects."""
+    inverse, shrinks = inverses_of(scene)
+    return _eyes(scene.poses, inverse, projection), world_tolerances(scene, projection) * shrinks
 
 
 def _eyes(poses: F64x2, inverse: F64, projection: Projection) -> F64x2:

@@ -72,8 +72,10 @@ def merged(parts: Sequence[Segments]) -> Segments:
         return parts[0] if parts else NO_SEGMENTS
     pairs: list[I32x2] = []
     points: list[Points] = []
+    total = 0
     for part in parts:
-        shift = sum(block.total for block in points) if part.points else 0
+        shift = total if part.points else 0
+        total += sum(block.total for block in part.points)
         pairs.append(part.pairs + np.int32(shift) if shift else part.pairs)
         points += [
             block._replace(table=np.add(block.table, (0, shift, 0))) for block in part.points

@@ -5,17 +5,20 @@ In the rest, rounded copies of the planes settle all but the edges whose faces t
 """
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from rasterizer.curves.dihedrals import LEAST_ROUNDING
 from rasterizer.curves.features import dihedrals_of
-from rasterizer.jit.arrays import F64, I32, I64, F64x2, F64x2Out, I16Out, I32x2, I64Out
+from rasterizer.jit.arrays import F64, I32, I64, F64x2, F64x2Out, I16Out, I32x2, I64Out, I64x2
 from rasterizer.jit.decorators import helper, kernel, routine
 from rasterizer.jit.simd import Simd, bits, cast, load, lowest_bit, store, vmax, vmin
 from rasterizer.jit.vectors import add, cross, dot, row, square, step
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.topology import ranges, starts_of
 
 _BLOCK = 32
 _ONE = 16384.0  # In a rounded plane.
@@ -25,23 +28,54 @@ _THIN = 4
 Eye = tuple[float, float, float, float]
 
 
-def silhouettes(mesh: Mesh, eyes: F64x2, blurs: F64, shifts: I64) -> I64:
-    """The packed edges of the silhouette from each homogeneous eye, with that eye's shift added."""
-    found = dihedrals_of(mesh)
-    edges = np.empty(len(eyes) * len(found.adjacent), np.int64)
-    parts = found.points, found.triangles, found.planes, found.adjacent, found.edges
-    views = found.centre, found.scale, eyes, blurs, shifts
-    boxes, rounded = _blocks(mesh)
-    return edges[: _find(*parts, boxes, rounded, *views, edges)]
+class Blocks(NamedTuple):
+    """The edges of some meshes that can be silhouettes. Five fields are as in `Dihedrals`."""
+
+    points: F64x2
+    triangles: I32x2
+    planes: F64x2
+    adjacent: I32x2
+    edges: I64
+    boxes: F64x2
+    rounded: I16Out
+    frames: F64x2  # Each mesh's centre and scale,
+    runs: I64x2  # and its first edge, which starts a block, and its count of them.
+
+
+def silhouettes(blocks: Blocks, meshes: I64, eyes: F64x2, blurs: F64, shifts: I64) -> I64:
+    """The packed edges of the silhouette of `meshes[i]` from each homogeneous eye i, with that
+    eye's shift added."""
+    runs = blocks.runs
+    room = len(eyes) * runs.item(1) if len(runs) == 1 else runs[:, 1].take(meshes).sum()
+    edges = np.empty(room, np.int64)
+    return edges[: _find(*blocks, meshes, eyes, blurs, shifts, edges)]
 
 
 @derived
-def _blocks(mesh: Mesh) -> tuple[F64x2, I16Out]:
+def blocks_of(mesh: Mesh) -> Blocks:
     found = dihedrals_of(mesh)
     count = -(-len(found.adjacent) // _BLOCK)
     boxes, rounded = np.empty((count, 8)), np.zeros(count * 8 * _BLOCK, np.int16)
     _gather(found.planes, found.adjacent.reshape(-1), boxes, rounded)
-    return boxes, rounded
+    parts = found.points, found.triangles, found.planes, found.adjacent, found.edges, boxes, rounded
+    frames = np.array([[*found.centre.tolist(), found.scale]])
+    return Blocks(*parts, frames, np.array([[0, len(found.adjacent)]], np.int64))
+
+
+def blocks_together(meshes: Sequence[Mesh]) -> Blocks:
+    """Those of several meshes, in turn. Edges keep their own meshes' numbers of vertices."""
+    each = [blocks_of(mesh) for mesh in meshes]
+    sizes = np.array([[len(array) for array in own[:4]] for own in each], np.int32)
+    points, triangles, _, counts = sizes.T
+    every = Blocks._make(map(np.concatenate, zip(*each, strict=True)))
+    firsts = starts_of(-(-counts // _BLOCK)) * _BLOCK
+    adjacent, edges = np.zeros((firsts[-1], 2), np.int32), np.zeros(firsts[-1], np.int64)
+    places = ranges(firsts[:-1], counts)
+    adjacent[places] = every.adjacent + 2 * starts_of(triangles)[:-1, None].repeat(counts, axis=0)
+    edges[places] = np.concatenate([own.edges[: len(own.adjacent)] for own in each])
+    every.triangles[:] += starts_of(points)[:-1, None].repeat(triangles, axis=0)
+    every.runs[:, 0] = firsts[:-1]
+    return every._replace(adjacent=adjacent, edges=edges)
 
 
 @kernel
@@ -104,8 +138,9 @@ def _find(
     edges: I64,
     boxes: F64x2,
     rounded: I16Out,
-    centre: F64,
-    scale: float,
+    frames: F64x2,
+    runs: I64x2,
+    meshes: I64,
     eyes: F64x2,
     blurs: F64,
     shifts: I64,
@@ -118,11 +153,13 @@ def _find(
     grazed triangle that looks hardly wider than that eye's blur. When lines are hidden, one within
     a blur of a nearer one is behind it, so the far side needs the near side to stand in.
 
-    Eyes and blurs are in the mesh's coordinates, which `centre` and `scale` take to the points'.
+    Eyes and blurs are in the mesh's coordinates, which its frame takes to the points'.
     """
     count = 0
     for i in range(len(eyes)):
-        x, y, z = add(row(eyes, i), (centre[0], centre[1], centre[2]), -eyes[i, 3])
+        mesh = meshes[i]
+        x, y, z = add(row(eyes, i), row(frames, mesh), -eyes[i, 3])
+        scale, start, stop = frames[mesh, 3], runs[mesh, 0], runs[mesh, 0] + runs[mesh, 1]
         w = eyes[i, 3] / scale
         largest = max(max(abs(x), abs(y)), max(abs(z), abs(w))) + 1e-300
         eye = x / largest, y / largest, z / largest, w / largest
@@ -130,14 +167,14 @@ def _find(
         low = _GRAZING * (math.sqrt(square((eye[0], eye[1], eye[2]))) + sizes[3])
         narrow = min(3 * max(blurs[i] * scale, 2 * LEAST_ROUNDING), _GRAZING)
         doubt = low * _ONE + 5  # Each of a plane's four parts is out by up to one.
-        for block in range(len(boxes)):
+        for block in range(start // _BLOCK, (stop + _BLOCK - 1) // _BLOCK):
             if abs(_apply(boxes, block, 0, eye)) > _apply(boxes, block, 4, sizes) + low:
                 continue
             one, other = _heights(rounded, 8 * block, eye), _heights(rounded, 8 * block + 4, eye)
             lower, higher = vmin(one, other), vmax(one, other)
             sure = bits((lower < -doubt) & (higher > doubt))
             todo = bits((lower <= doubt) & (higher >= -doubt))
-            todo &= (1 << min(len(adjacent) - block * _BLOCK, _BLOCK)) - 1
+            todo &= (1 << min(int(stop) - block * _BLOCK, _BLOCK)) - 1
             while todo:
                 lane, todo = lowest_bit(todo), todo & todo - 1
                 edge, change = block * _BLOCK + lane, sure >> lane & 1

@@ -9,13 +9,13 @@ from rasterizer.curves.dihedrals import SHALLOW_ANGLE
 from rasterizer.curves.faces.boundaries import boundaries_of
 from rasterizer.curves.features import dihedrals_of
 from rasterizer.curves.segments import Kind, Segments
-from rasterizer.curves.silhouette_edges import silhouettes
-from rasterizer.curves.walls import end_on
-from rasterizer.jit.arrays import F64, I64, U8, F64x2, joined
+from rasterizer.curves.silhouette_edges import blocks_of, silhouettes
+from rasterizer.curves.walls import Walls, end_on
+from rasterizer.jit.arrays import F64, I64, U8, F64x2, I32x2, joined
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 
-_BOTH_ENDS = 1 << 32 | 1  # Added to a packed edge, this adds one to each vertex.
+BOTH_ENDS = 1 << 32 | 1  # Added to a packed edge, this adds one to each vertex.
 _NO_EDGES, _NO_SHIFT = np.empty(0, np.int64), np.zeros(1, np.int64)
 
 
@@ -34,39 +34,51 @@ def feature_edges(
     from i times their count. A silhouette may run along the diagonal of a polygon that is not flat.
     `steady` stands in for `steady_edges`.
     """
-    count, step = len(eyes), len(mesh.vertices) * _BOTH_ENDS
+    count, step = len(eyes), len(mesh.vertices) * BOTH_ENDS
     shifts = np.arange(count, dtype=np.int64) * step if count > 1 else _NO_SHIFT
-    found, found_kinds, unwanted = _outline(mesh, eyes, blurs, kinds, shifts)
+    borders, outline, walls = border_edges(mesh, kinds), _NO_EDGES, []
+    if mesh.face_count and has_silhouettes(kinds):
+        outline = silhouettes(blocks_of(mesh), np.zeros(count, np.int64), eyes, blurs, shifts)
+        walls = [] if "all" in kinds else end_on(mesh, eyes)
     edges, labels = (steady or steady_edges)(mesh, kinds, crease_angle)
-    if len(edges):
-        if count > 1:
-            edges, labels = (shifts[:, None] + edges).ravel(), np.tile(labels, count)
-        kept = features.absent(edges, unwanted)
-        found = np.concatenate([edges[kept], found])
-        found_kinds = np.concatenate([labels[kept], found_kinds])
-    pairs = features.unpacked(found)
+    if count > 1:
+        edges, labels = (shifts[:, None] + edges).ravel(), np.tile(labels, count)
+        borders = (shifts[:, None] + borders).ravel()
+    pairs, labels = with_outline(edges, labels, borders, outline, walls, shifts)
     instances = pairs[:, 0] // np.int32(len(mesh.vertices)) if count > 1 else 0
-    return Segments.of(pairs, instances, found_kinds)
+    return Segments.of(pairs, instances, labels)
 
 
-def _outline(
-    mesh: Mesh, eyes: F64x2, blurs: F64, kinds: frozenset[str], shifts: I64
-) -> tuple[I64, U8, I64]:
-    """Borders and silhouettes, their kinds, and the edges that are not to be drawn besides."""
-    if not mesh.face_count or kinds.isdisjoint(("all", "border", "silhouette")):
-        return *_union([]), shifts[:0]
-    found, parts, redundant = dihedrals_of(mesh), [], []
-    if len(found.borders) and ("all" in kinds or "border" in kinds):
-        parts.append(((shifts[:, None] + found.borders).ravel(), Kind.BORDER))
-    if "all" in kinds or "silhouette" in kinds:
-        edges = silhouettes(mesh, eyes, blurs, shifts)
-        if "all" not in kinds and (walls := end_on(mesh, eyes)):
-            redundant = [shifts[i] + wall.redundant for i, wall in walls]
-            rims = [shifts[i] + wall.outline for i, wall in walls]
-            edges = np.concatenate([edges[~np.isin(edges, np.concatenate(redundant))], *rims])
-        parts.append((edges, Kind.SILHOUETTE))
-    edges, labels = _union(parts)
-    return edges, labels, np.concatenate([edges, *redundant]) if redundant else edges
+def has_silhouettes(kinds: frozenset[str]) -> bool:
+    return "all" in kinds or "silhouette" in kinds
+
+
+def border_edges(mesh: Mesh, kinds: frozenset[str]) -> I64:
+    wanted = mesh.face_count and ("all" in kinds or "border" in kinds)
+    return dihedrals_of(mesh).borders if wanted else _NO_EDGES
+
+
+def with_outline(
+    steady: I64, labels: U8, borders: I64, outline: I64, walls: list[tuple[int, Walls]], shifts: I64
+) -> tuple[I32x2, U8]:
+    """Sorted steady edges, and then the borders and silhouettes that they give way to, with the
+    kinds of all. Only the walls' edges do not have their instances' shifts yet."""
+    if walls:
+        rims, redundant = (
+            shifted([wall[k] for _, wall in walls], shifts[[i for i, _ in walls]]) for k in (0, 1)
+        )
+        outline = np.concatenate([features.without(outline, redundant), rims])
+    parts = [(borders, Kind.BORDER)] if len(borders) else []
+    edges, kinds = _union([*parts, (outline, Kind.SILHOUETTE)])
+    if len(steady):
+        kept = features.absent(steady, np.concatenate([edges, redundant]) if walls else edges)
+        edges, kinds = np.concatenate([steady[kept], edges]), np.concatenate([labels[kept], kinds])
+    return features.unpacked(edges), kinds
+
+
+def shifted(edges: list[I64], shifts: I64) -> I64:
+    """Runs of packed edges end to end, each with its own shift added."""
+    return np.concatenate(edges) + shifts.repeat([len(some) for some in edges])
 
 
 @derived
@@ -76,7 +88,7 @@ def steady_edges(mesh: Mesh, kinds: frozenset[str], crease_angle: float) -> tupl
     if "crease" in kinds and mesh.face_count:
         sharp = features.creases(mesh, crease_angle)
         if crease_angle >= SHALLOW_ANGLE and len(strips := boundaries_of(mesh).strips):
-            sharp = sharp[~np.isin(sharp, strips)]
+            sharp = features.without(sharp, strips)
         chosen.append((sharp, Kind.CREASE))
         if crease_angle <= SHALLOW_ANGLE:  # A larger angle asks for only the sharper creases.
             chosen.append((boundaries_of(mesh).creases, Kind.CREASE))

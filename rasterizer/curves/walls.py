@@ -5,13 +5,15 @@ different places along that curve, and the chords cross each other in slivers. S
 nearest to the eye stands for the whole wall.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rasterizer.curves.faces.evidence import COARSEST
 from rasterizer.curves.features import dihedrals_of, unpacked
-from rasterizer.jit.arrays import I64, F64x2
+from rasterizer.jit.arrays import F64, I64, F64x2
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import lowest_connected
 from rasterizer.mesh.mesh import Mesh
@@ -30,20 +32,32 @@ class Walls(NamedTuple):
 
 def end_on(mesh: Mesh, eyes: F64x2) -> list[tuple[int, Walls]]:
     """The number of each homogeneous eye that looks along walls with slivers, and their edges."""
-    if eyes[0, 3] or not len(caps := _cap_normals(mesh)):  # All eyes are as far as the first.
+    if eyes[0, 3] or not len(caps := cap_normals(mesh)):  # All eyes are as far as the first.
         return []
+    toward = directions(eyes)
+    some = np.flatnonzero(is_square_on(toward[:, None], caps).any(axis=1))
+    return walls_along([mesh] * len(eyes), toward, some) if len(some) else []
+
+
+def directions(eyes: F64x2) -> F64x2:
+    """Unit vectors toward eyes at infinity."""
     toward = eyes[:, :3] / (abs(eyes[:, :3]).max(axis=1, keepdims=True) + 1e-300)
-    toward /= np.sqrt(dots(toward, toward))[:, None] + 1e-300
-    square_on = abs(dots(toward[:, None], caps)).max(axis=1) > 1 - 1e-6
-    found = (
-        (i, _walls(mesh, tuple(toward[i].round(9).tolist())))
-        for i in square_on.nonzero()[0].tolist()
-    )
+    return np.asarray(toward / (np.sqrt(dots(toward, toward))[:, None] + 1e-300))
+
+
+def is_square_on(toward: F64, caps: F64) -> NDArray[np.bool_]:
+    return np.asarray(abs(dots(toward, caps)) > 1 - 1e-6)
+
+
+def walls_along(meshes: Sequence[Mesh], toward: F64x2, some: I64) -> list[tuple[int, Walls]]:
+    """As `end_on`, for `some` directions that are each square on to a cap of their own mesh."""
+    ways = zip(some.tolist(), toward[some].round(9).tolist(), strict=True)
+    found = ((i, _walls(meshes[i], tuple(way))) for i, way in ways)
     return [(i, walls) for i, walls in found if len(walls.redundant)]
 
 
 @derived
-def _cap_normals(mesh: Mesh) -> F64x2:
+def cap_normals(mesh: Mesh) -> F64x2:
     """The normals of some faces at right-angled creases. Walls stand on one of them."""
     found = dihedrals_of(mesh)
     upright = np.flatnonzero(abs(found.gaps[: len(found.adjacent)] - 2) < 0.5)
