@@ -49,3 +49,10 @@ def joined(parts: list[A]) -> A:
     """Arrays end to end. One alone is not copied."""
     filled = [part for part in parts if len(part)] or parts[:1]
     return filled[0] if len(filled) == 1 else cast(A, np.concatenate(filled))
+
+
+def aligned(count: int, dtype: type[np.generic]) -> NDArray[Any]:
+    """Zeros that start on a cache line, so that no vector straddles two."""
+    size = count * np.dtype(dtype).itemsize
+    memory = np.zeros(size + 64, np.uint8)
+    return memory[-memory.ctypes.data % 64 :][:size].view(dtype)

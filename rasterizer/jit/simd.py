@@ -1,11 +1,12 @@
 """SIMD: short vectors that the CPU works on in one instruction.
 
-Vectors take + - * / & | << >> and comparisons, with each other or with a number, and `lanes[i]`.
+Vectors take + - * / & | ^ ~ << >> and comparisons, with each other or a number, and `lanes[i]`.
 Every operation is exact or correctly rounded in each lane, so the results do not depend on which
 instructions a CPU has. With the JIT off, lanes are small numpy arrays and the bodies below run;
 `simd_llvm` holds the compiled form of each.
 """
 
+import threading
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from rasterizer.jit.simd_llvm import compiled
 
 Simd: TypeAlias = Any  # A numpy array with the JIT off, and an LLVM vector with it on.
+_ADDING = threading.Lock()
 
 
 @compiled
@@ -63,6 +65,11 @@ def vmax(a: Simd, b: Any) -> Simd:
 
 
 @compiled
+def vabs(lanes: Simd) -> Simd:
+    return np.abs(lanes)
+
+
+@compiled
 def vsqrt(lanes: Simd) -> Simd:
     return np.asarray(np.sqrt(lanes))
 
@@ -74,12 +81,37 @@ def shuffled(lanes: Simd, *order: int) -> Simd:
 
 
 @compiled
+def concat(low: Simd, high: Simd) -> Simd:
+    """The lanes of two vectors of one type."""
+    return np.concatenate((low, high))
+
+
+@compiled
 def bits(mask: Simd) -> int:
     """An integer whose bit i is set where lane i is true."""
     return sum(1 << int(lane) for lane in np.flatnonzero(mask))
 
 
 @compiled
+def bit_count(value: int) -> int:
+    """How many bits are set."""
+    return int(value).bit_count()
+
+
+@compiled
+def prefetch(array: NDArray[Any], index: int) -> None:
+    """Start to bring an item into the cache. The index may be out of range."""
+
+
+@compiled
 def lowest_bit(value: int) -> int:
     """The place of the lowest set bit."""
     return (value & -value).bit_length() - 1
+
+
+@compiled
+def fetch_add(array: NDArray[np.int64], index: int, amount: int) -> int:
+    """Add to an item that threads share, in one indivisible step, and return what it was."""
+    with _ADDING:
+        array[index] += amount
+        return int(array[index]) - amount

@@ -51,16 +51,21 @@ class _Call:
         first = self.builder.insert_element(empty, self.number(place, like.dtype), _INT(0))
         return self.builder.shuffle_vector(first, empty, _constants([0] * like.count))
 
-    def address(self, like: Vector) -> Any:
-        """Where lanes lie, for arguments that begin with an array and a flat index."""
+    def item(self) -> Any:
+        """Where an item lies, for arguments that begin with an array and a flat index."""
         array = self.context.make_array(self.types[0])(self.context, self.builder, self.values[0])
-        index = self.number(1, types.intp)
+        return self.builder.gep(array.data, [self.number(1, types.intp)])
+
+    def address(self, like: Vector) -> Any:
+        """The same, for lanes."""
         if self.context.enable_boundscheck:
-            shape = types.none(types.intp, types.intp)
+            array = self.context.make_array(self.types[0])(
+                self.context, self.builder, self.values[0]
+            )
+            index, shape = self.number(1, types.intp), types.none(types.intp, types.intp)
             last = self.builder.sub(array.nitems, index.type(like.count))
             self.context.compile_internal(self.builder, _check_index, shape, [index, last])
-        item = self.builder.gep(array.data, [index])
-        return self.builder.bitcast(item, self.llvm(like).as_pointer())
+        return self.builder.bitcast(self.item(), self.llvm(like).as_pointer())
 
     def compare(self, symbol: str) -> tuple[Any, Any, Any]:
         like = _common(*self.types)
@@ -151,15 +156,35 @@ def _cast(call: _Call) -> Any:
     return getattr(call.builder, name)(call.values[0], call.llvm(call.result))
 
 
-def _root(call: _Call) -> Any:
-    vector, name = call.llvm(call.result), f"v{call.result.count}f{call.result.dtype.bitwidth}"
-    shape = ir.FunctionType(vector, [vector])
-    sqrt = call.builder.module.declare_intrinsic(f"llvm.sqrt.{name}", fnty=shape)
-    return call.builder.call(sqrt, call.values)
+def _intrinsic(call: _Call, name: str, *more: Any) -> Any:
+    """One of LLVM's functions that take a vector and give another like it."""
+    like = call.result
+    kind = f"v{like.count}{'f' if _kind(like.dtype) == 'f' else 'i'}{like.dtype.bitwidth}"
+    shape = ir.FunctionType(call.llvm(like), [each.type for each in (*call.values, *more)])
+    function = call.builder.module.declare_intrinsic(f"llvm.{name}.{kind}", fnty=shape)
+    return call.builder.call(function, [*call.values, *more])
+
+
+def _abs(call: _Call) -> Any:
+    if _kind(call.result.dtype) == "f":
+        return _intrinsic(call, "fabs")
+    return _intrinsic(call, "abs", ir.IntType(1)(0))
+
+
+def _concat(call: _Call) -> Any:
+    return call.builder.shuffle_vector(*call.values, _constants(list(range(call.result.count))))
 
 
 def _store(call: _Call) -> Any:
     call.builder.store(call.values[2], call.address(call.types[2]), align=1)
+    return call.context.get_dummy_value()
+
+
+def _prefetch(call: _Call) -> Any:
+    item = call.builder.bitcast(call.item(), ir.IntType(8).as_pointer())
+    shape = ir.FunctionType(ir.VoidType(), [item.type, _INT, _INT, _INT])
+    function = call.builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=shape)
+    call.builder.call(function, [item, _INT(0), _INT(3), _INT(1)])  # To read, soon, as data.
     return call.context.get_dummy_value()
 
 
@@ -192,9 +217,25 @@ _OPERATIONS: dict[str, tuple[Rule, Rule]] = {
     "select": (lambda _, *choices: _common(*choices), _select),
     "vmin": (_common, lambda call: call.builder.select(*call.compare("<"))),
     "vmax": (_common, lambda call: call.builder.select(*call.compare(">"))),
-    "vsqrt": (_common, _root),
+    "vabs": (_common, _abs),
+    "vsqrt": (_common, lambda call: _intrinsic(call, "sqrt")),
+    "concat": (
+        lambda low, high: Vector(low.dtype, 2 * low.count) if low == high else None,
+        _concat,
+    ),
     "shuffled": (lambda like, *order: _known(*order) and Vector(like.dtype, len(order)), _shuffled),
     "bits": (lambda _: types.int64, _bits),
+    "bit_count": (
+        lambda _: types.int64,
+        lambda call: call.builder.ctpop(call.number(0, types.int64)),
+    ),
+    "fetch_add": (
+        lambda *_: types.int64,
+        lambda call: call.builder.atomic_rmw(
+            "add", call.item(), call.number(2, types.int64), "seq_cst"
+        ),
+    ),
+    "prefetch": (lambda *_: types.none, _prefetch),
     "lowest_bit": (
         lambda _: types.int64,
         lambda call: call.builder.cttz(call.values[0], ir.IntType(1)(1)),
@@ -214,6 +255,8 @@ _operator(operator.mul, _common, _arithmetic(f="fmul", s="mul"))
 _operator(operator.truediv, _common, _arithmetic(f="fdiv"))
 _operator(operator.and_, _common, _arithmetic(s="and_"))
 _operator(operator.or_, _common, _arithmetic(s="or_"))
+_operator(operator.xor, _common, _arithmetic(s="xor"))
+_define(operator.invert, _common, lambda call: call.builder.not_(call.values[0]), (Vector,))
 _operator(operator.lshift, _common, _arithmetic(s="shl"))
 _operator(operator.rshift, _common, _arithmetic(s="ashr", u="lshr"))
 _operator(operator.lt, _mask, _comparison("<"))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer import threads as threading
-from rasterizer.jit.arrays import I32, F64x2, I16Out, I32Out, I32x2, I64Out, frozen
+from rasterizer.jit.arrays import I32, I64, F64x2, I16Out, I32Out, I32x2, I64Out, frozen
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import Simd, cast, pack, store, vmax, vmin
 from rasterizer.visibility.occlusion import corners_of
@@ -17,7 +17,7 @@ from rasterizer.visibility.records import Geometry, Region
 from rasterizer.visibility.tolerances import BIN_MARGIN
 
 DENSE = 1024  # A tile of more triangles may be worth a grid of its own. One of fewer never is.
-_PER_TILE = 56
+_PER_TILE = 32
 _COPIES = 2  # How many tiles a triangle or edge may lie in, on average.
 _PER_THREAD = 30_000  # Edges.
 
@@ -44,7 +44,7 @@ class Bins(NamedTuple):
     """Tile t holds `members[starts[t] : starts[t + 1]]`."""
 
     starts: I32
-    members: I32
+    members: I32Out
 
     def counts(self) -> I32:
         return self.starts[1:] - self.starts[:-1]
@@ -69,7 +69,7 @@ class Batch(NamedTuple):
     tiles: I64Out
     waiting: I32Out
 
-    def taken(self, chosen: NDArray[np.bool_] | slice) -> "Batch":
+    def taken(self, chosen: NDArray[np.bool_] | I64 | slice) -> "Batch":
         return Batch(self.tiling, self.tiles[chosen], self.waiting[chosen])
 
     def shares(self, threads: int) -> list["Batch"]:
@@ -93,7 +93,7 @@ class Batch(NamedTuple):
 
 
 @helper
-def contents(batch: Batch, item: int) -> tuple[Simd, I32, I32]:
+def contents(batch: Batch, item: int) -> tuple[Simd, I32Out, I32Out]:
     """One of `batch.regions()`, for kernels. The box is mirrored."""
     (grid, triangles, edges), tile = batch.tiling, batch.tiles[item]
     left = grid.left + tile % grid.columns * grid.tile_width
@@ -143,9 +143,7 @@ def binned(geometry: Geometry, region: Region, threads: int, side: float = 0.0) 
     members = np.empty(sum(areas[:parts]), np.int32), np.empty(sum(areas[parts:]), np.int32)
     threading.spread(distribute, range(2 * parts), threads)
     frozen(starts)  # The last share of each kind has filled each tile to its end.
-    return Tiling(
-        grid, Bins(starts[parts - 1], frozen(members[0])), Bins(starts[-1], frozen(members[1]))
-    )
+    return Tiling(grid, Bins(starts[parts - 1], members[0]), Bins(starts[-1], members[1]))
 
 
 def _coarser(grid: Grid, across: float, down: float, area: float) -> tuple[int, int]:
@@ -169,7 +167,7 @@ def _coarser(grid: Grid, across: float, down: float, area: float) -> tuple[int, 
 
 
 def _one_bin(members: I32) -> Bins:
-    return Bins(_ends(len(members)), frozen(members))
+    return Bins(_ends(len(members)), members.copy())
 
 
 @lru_cache(maxsize=8)

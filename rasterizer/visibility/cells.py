@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import I32, F32Out, F64Out, I32Out
+from rasterizer.jit.arrays import I32, U8, F32Out, F64Out, I32Out
+from rasterizer.jit.compaction import SET_BITS
 from rasterizer.jit.decorators import helper, routine
 from rasterizer.jit.simd import Simd, bits, cast, load, pack, ramp, store, vmax, vmin
 from rasterizer.visibility.occlusion import (
@@ -58,17 +59,17 @@ class Cells(NamedTuple):
     counts: I32Out
     rows: I32Out  # For each triangle, the two rows of `MASKS` that it leaves seen of a piece.
     hits: I32Out  # The places in `rows` of those that hide any of it,
-    lanes: I32  # and the table by which they are listed.
+    table: U8  # and the table by which they are listed.
 
     @staticmethod
-    def empty(triangles: int, packets: int, lanes: I32) -> "Cells":
+    def empty(triangles: int, packets: int) -> "Cells":
         cells, packets = MAX_CELLS**2, packets + MAX_CELLS**2
         floors, pool = np.empty(cells), np.empty(ROWS * WIDTH * packets, np.float32)
         sizes = cells, 2 * packets, 4 * triangles, 2 << _DIGIT, 2 * (triangles + WIDTH)
         tails, links, order, counts, rows = (np.empty(size, np.int32) for size in sizes)
         backs, fars = np.empty(packets), np.empty(triangles)
         hits = np.empty(triangles + WIDTH, np.int32)
-        return Cells(floors, tails, pool, links, backs, fars, order, counts, rows, hits, lanes)
+        return Cells(floors, tails, pool, links, backs, fars, order, counts, rows, hits, SET_BITS)
 
 
 @helper

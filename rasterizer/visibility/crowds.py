@@ -12,8 +12,7 @@ from rasterizer.visibility.binning import Batch, binned, contents
 from rasterizer.visibility.occlusion import (
     corners_of,
     edge_of,
-    hidden_by,
-    may_hide,
+    exact_stretch,
     mirrored,
     occluder_of,
     within_box,
@@ -68,13 +67,12 @@ def _probe(geometry: Geometry, batch: Batch, changes: I32Out, verdicts: U8Out) -
                 if bits(vmin(vmin(mirrored(p), mirrored(q)), mirrored(r)) > bounds):
                     continue
                 occluder = occluder_of(points, triangles, triangle, tolerance.errors)
-                if may_hide(occluder, edge, tolerance):
-                    start, stop = hidden_by(occluder, edge, tolerance)
-                    start, stop = max(start, first), min(stop, last)
-                    if start < stop:
-                        hits, scale = hits + 1, _STEPS / (last - first)
-                        changes[int((start - first) * scale)] += 1
-                        changes[int((stop - first) * scale)] -= 1
+                start, stop = exact_stretch(occluder, edge, tolerance)
+                start, stop = max(start, first), min(stop, last)
+                if start < stop:
+                    hits, scale = hits + 1, _STEPS / (last - first)
+                    changes[int((start - first) * scale)] += 1
+                    changes[int((stop - first) * scale)] -= 1
             layers, changes[0] = layers + changes[0], 0
             for step in range(len(changes)):
                 outlines, changes[step] = outlines + max(changes[step], 0), 0

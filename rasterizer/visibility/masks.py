@@ -8,6 +8,7 @@ work for a piece stays bounded however deep the crowd is.
 import numpy as np
 
 from rasterizer.jit.arrays import I64, F32Out, frozen
+from rasterizer.jit.compaction import add_set_bits
 from rasterizer.jit.decorators import helper, routine
 from rasterizer.jit.simd import (
     Simd,
@@ -44,12 +45,6 @@ _BEFORE = [
 ]
 # Row k of the first half has the samples before k, and of the second half those from k on.
 MASKS = frozen(np.array(_BEFORE + [FULL - word for word in _BEFORE], np.int64))
-
-# Stream compaction by table: row b lists the bits that are set in the byte b, and then their count.
-_SET = [[bit for bit in range(8) if byte >> bit & 1] for byte in range(256)]
-LANES = frozen(
-    np.array([[*own, *[0] * (8 - len(own)), len(own)] for own in _SET], np.int32).ravel()
-)
 
 _SCAN_LINES = 24  # Across a cell, and as many down it.
 _DEEP = 10  # Packets. A cell with fewer has too little behind any floor to pay for scanning.
@@ -120,9 +115,7 @@ def clip_piece(
         store(cells.rows, row + WIDTH, (ends + (SAMPLES + 1)) * WORDS)
         touching = bits(firsts < ends)
         for half in 0, 8:
-            listed = 9 * (touching >> half & 255)
-            store(cells.hits, count, load(cells.lanes, listed, 8) + (row + half))
-            count += int(cells.lanes[np.uint64(listed + 8)])
+            count = add_set_bits(cells.hits, count, touching >> half & 255, row + half, cells.table)
         packet, row = int(cells.links[np.uint64(2 * packet)]), row + 2 * WIDTH
         if not packet:
             break

@@ -11,7 +11,7 @@ import numpy as np
 
 from rasterizer.jit.arrays import F64x2, I32x2
 from rasterizer.jit.decorators import helper
-from rasterizer.jit.simd import Simd, bits, load, pack, select, shuffled, vmax, vmin
+from rasterizer.jit.simd import Simd, bits, load, pack, select, shuffled, vabs, vmax, vmin
 from rasterizer.visibility.tolerances import HUGE, MAX_REACH, SLIVER, SLOPE_BIAS, TINY, Tolerance
 
 SIDES, PLANE = 7, 8  # The lanes of an occluder, as bits.
@@ -39,12 +39,13 @@ class Occluder(NamedTuple):
 @helper
 def corners_of(points: F64x2, rows: I32x2, row: int) -> tuple[Simd, Simd, Simd]:
     """The points of a triangle, or of an edge with its second end twice."""
-    i, j, k = int(rows[row, 0]), int(rows[row, 1]), int(rows[row, rows.shape[1] - 1])
+    at, last = np.uint32(row), np.uint64(rows.shape[1] - 1)
+    i, j, k = int(rows[at, 0]), int(rows[at, 1]), int(rows[at, last])
     return load(points, 4 * i, 4), load(points, 4 * j, 4), load(points, 4 * k, 4)
 
 
 @helper
-def _errors_of(rows: I32x2, row: int, errors: F64x2) -> Simd:
+def errors_of(rows: I32x2, row: int, errors: F64x2) -> Simd:
     """Clipping numbers its points last, so the lowest is the likeliest to be an object's own."""
     if len(errors) == 1:
         return load(errors, 0, 2)
@@ -53,13 +54,19 @@ def _errors_of(rows: I32x2, row: int, errors: F64x2) -> Simd:
 
 
 @helper
-def edge_of(points: F64x2, edges: I32x2, number: int, tolerance: Tolerance) -> Edge:
-    a, b, _ = corners_of(points, edges, number)
-    errors, per_w = _errors_of(edges, number, tolerance.errors), max(a[3], b[3])
+def ties_at(errors: Simd, per_w: float, tolerance: Tolerance) -> tuple[float, float, float]:
+    """An object's e, the gap and its rounding, in pixels at some distance."""
     e = max(errors[0], tolerance.min_error) * tolerance.scale * per_w
     gap = min(tolerance.gap_times_w * per_w, tolerance.max_gap)
-    length = max(abs(b[0] - a[0]), abs(b[1] - a[1]), 4 * gap, TINY)
-    return Edge(a, b, min(e, tolerance.max_e), gap / length, errors[1] * tolerance.scale * per_w)
+    return min(e, tolerance.max_e), gap, errors[1] * tolerance.scale * per_w
+
+
+@helper
+def edge_of(points: F64x2, edges: I32x2, number: int, tolerance: Tolerance) -> Edge:
+    a, b, _ = corners_of(points, edges, number)
+    errors = errors_of(edges, number, tolerance.errors)
+    e, gap, rounding = ties_at(errors, max(a[3], b[3]), tolerance)
+    return Edge(a, b, e, gap / max(abs(b[0] - a[0]), abs(b[1] - a[1]), 4 * gap, TINY), rounding)
 
 
 @helper
@@ -91,14 +98,14 @@ def occluder_of(points: F64x2, triangles: I32x2, number: int, errors: F64x2) -> 
     per_y = (shuffled(xs, 1, 2, 0, 3) - xs) * sign
     per_x = per_x + pack(0.0, 0.0, 0.0, (u[2] * v[1] - v[2] * u[1]) * per_area)
     per_y = per_y + pack(0.0, 0.0, 0.0, (v[2] * u[0] - u[2] * v[0]) * per_area)
-    steepness = vmax(per_x, 0.0 - per_x) + vmax(per_y, 0.0 - per_y)
+    steepness = vabs(per_x) + vabs(per_y)
     box = vmin(vmin(mirrored(p), mirrored(q)), mirrored(r))
     longest = max(steepness[0], steepness[1])
     if not abs(area) > SLIVER * longest * longest:
         per_x, per_y, steepness = xs * 0.0, xs * 0.0, xs * 0.0 + HUGE
         box = steepness
     constant = pack(0.0, 0.0, 0.0, p[2]) - (per_x * xs + per_y * ys)
-    own, depths = _errors_of(triangles, number, errors), vmax(vmax(p, q), r) - vmin(vmin(p, q), r)
+    own, depths = errors_of(triangles, number, errors), vmax(vmax(p, q), r) - vmin(vmin(p, q), r)
     steepness = steepness * pack(1.0, 1.0, 1.0, 2 * SLOPE_BIAS)
     return Occluder(
         per_x, per_y, constant, steepness, box, pack(own[0], own[1], depths[2], depths[2])
@@ -167,3 +174,11 @@ def hidden_by(occluder: Occluder, edge: Edge, tolerance: Tolerance) -> tuple[flo
         )
         tie = max(tie, flush + depth_tolerance(max(a[2], b[2]), apart - e, tolerance))
     return start, stop if deepest > tie else -1.0
+
+
+@helper
+def exact_stretch(occluder: Occluder, edge: Edge, tolerance: Tolerance) -> tuple[float, float]:
+    """The stretch that any triangle hides. Empty unless start < stop."""
+    return (
+        hidden_by(occluder, edge, tolerance) if may_hide(occluder, edge, tolerance) else (1.0, 0.0)
+    )

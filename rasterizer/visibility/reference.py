@@ -2,7 +2,7 @@
 
 from rasterizer.jit.arrays import U8Out
 from rasterizer.jit.decorators import kernel
-from rasterizer.visibility.occlusion import edge_of, hidden_by, may_hide, occluder_of
+from rasterizer.visibility.occlusion import edge_of, exact_stretch, occluder_of
 from rasterizer.visibility.records import PART_SEEN, Cuts, Geometry, add_cut, collected, flag
 
 
@@ -18,9 +18,8 @@ def _hide_all_pairs(geometry: Geometry, cuts: Cuts) -> int:
         occluder = occluder_of(points, triangles, triangle, tolerance.errors)
         for number in range(len(edges)):
             edge = edge_of(points, edges, number, tolerance)
-            if may_hide(occluder, edge, tolerance):
-                start, stop = hidden_by(occluder, edge, tolerance)
-                if start < stop:
-                    flag(cuts.flags, number, PART_SEEN)  # So that its stretches alone decide.
-                    count = add_cut(cuts, count, number, start, stop)
+            start, stop = exact_stretch(occluder, edge, tolerance)
+            if start < stop:
+                flag(cuts.flags, number, PART_SEEN)  # So that its stretches alone decide.
+                count = add_cut(cuts, count, number, start, stop)
     return count

@@ -15,7 +15,6 @@ from rasterizer.visibility.cells import MAX_CELLS, WIDTH, Cells, Layout, fill_ce
 from rasterizer.visibility.masks import (
     BITS,
     FULL,
-    LANES,
     MASKS,
     SAMPLES,
     WORDS,
@@ -55,7 +54,7 @@ def sampled_cuts(geometry: Geometry, flags: U8Out, batch: Batch) -> Cuts:
     def find(cuts: Cuts) -> int:
         nonlocal packets
         while True:
-            scratch = _Scratch(Cells.empty(triangles, packets, LANES), MASKS, *others)
+            scratch = _Scratch(Cells.empty(triangles, packets), MASKS, *others)
             if (count := hide_by_samples(geometry, batch, scratch, cuts)) >= 0:
                 return count
             packets = 3 * packets + 64

@@ -10,6 +10,7 @@ from rasterizer.jit.arrays import U8Out
 from rasterizer.visibility.binning import Batch
 from rasterizer.visibility.bundles import bundled_cuts
 from rasterizer.visibility.crowds import CROWDED, SPARSE, crowd_cuts, crowding
+from rasterizer.visibility.pruning import piece_cuts
 from rasterizer.visibility.records import ALL_HIDDEN, Cuts, Geometry, Region
 from rasterizer.visibility.tiles import Credit, tile_cuts
 from rasterizer.visibility.tiling import tiled_cuts
@@ -46,7 +47,7 @@ def find_cuts(
         found.extend(chain(*threading.spread(work, crowds, threads)))
 
     credit = _PATIENT if edges < _FEW else _HASTY
-    found, costly = tiled_cuts(
+    found, pruned, costly = tiled_cuts(
         geometry, region, credit, flags, threads, judge if edges >= _POLLED else None
     )
     if one_crowd:
@@ -73,7 +74,7 @@ def find_cuts(
         bundled, left = bundled_cuts(geometry, tiles, _edges_in(costly) >= _FEW, flags, threads)
         found.extend(bundled)
         sample(left)
-    return found
+    return found + piece_cuts(geometry, pruned, flags, threads)
 
 
 def _sample_all(geometry: Geometry, region: Region, flags: U8Out, threads: int) -> list[Cuts]:

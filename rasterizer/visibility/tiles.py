@@ -1,19 +1,18 @@
 """Finding what is hidden in each tile of a grid."""
 
-import math
 from functools import partial
 from threading import local
 from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import I32, U8, I32Out, U8Out
-from rasterizer.jit.decorators import helper, kernel, routine
-from rasterizer.jit.simd import Simd, bits, load, pack, vmin
+from rasterizer.jit.arrays import I32, I32Out, U8Out
+from rasterizer.jit.decorators import helper, kernel
+from rasterizer.jit.simd import load, pack
 from rasterizer.visibility.binning import Batch, contents
 from rasterizer.visibility.blocks import BLOCK, Block, hide_in_block, outcome, put_edge
 from rasterizer.visibility.occluders import MAX_KEY, SortedOccluders, sort_occluders
-from rasterizer.visibility.occlusion import corners_of, edge_of, mirrored, within_box
+from rasterizer.visibility.occlusion import edge_of
 from rasterizer.visibility.records import (
     ALL_HIDDEN,
     PART_SEEN,
@@ -23,8 +22,6 @@ from rasterizer.visibility.records import (
     collected,
     flag,
 )
-from rasterizer.visibility.tile_occlusion import separating_depth
-from rasterizer.visibility.tolerances import TILE_OVERLAP
 
 _HOLE = 25  # In tests: what a cut in the middle of an edge costs. Crowds make many.
 _USUAL = 2048  # Triangles in a tile.
@@ -40,12 +37,11 @@ class Credit(NamedTuple):
 class _Scratch(NamedTuple):
     occluders: SortedOccluders
     block: Block
-    layer: I32Out
     left: I32Out  # For each tile, how many of its last edges it gave up on.
 
 
-def _room_for(triangles: int) -> tuple[SortedOccluders, Block, I32Out]:
-    return SortedOccluders.empty(triangles), Block.empty(), np.empty(triangles + 1, np.int32)
+def _room_for(triangles: int) -> tuple[SortedOccluders, Block]:
+    return SortedOccluders.empty(triangles), Block.empty()
 
 
 class _Kept(local):
@@ -67,31 +63,6 @@ def tile_cuts(geometry: Geometry, batch: Batch, credit: Credit, flags: U8Out) ->
     cuts = collected(find, flags, sum(batch.waiting.tolist()))
     stuck = left.nonzero()[0]
     return cuts, Batch(batch.tiling, batch.tiles[stuck], left[stuck])
-
-
-@helper
-def _any_loose(loose: U8, chosen: I32) -> bool:
-    found = 0
-    for item in range(len(chosen) if len(loose) else 0):
-        found |= loose[chosen[item]]
-    return found != 0
-
-
-@routine
-def _cut_by_depth(
-    geometry: Geometry, chosen: I32, box: Simd, depth: float, cuts: Cuts, count: int
-) -> int:
-    """Within a box, the edges in front of a separating depth are seen, and the others hidden."""
-    for edge in chosen:
-        a, b, _ = corners_of(geometry.points, geometry.edges, edge)
-        behind, whole = a[2] <= depth, not bits(vmin(mirrored(a), mirrored(b)) < box)
-        if whole | (not behind):
-            flag(cuts.flags, int(edge), ALL_HIDDEN * int(behind))  # PART_SEEN is 0.
-        else:
-            first, last = within_box(a, b, box - TILE_OVERLAP)
-            if first < last:
-                count = add_cut(cuts, count, int(edge), first, last)
-    return count
 
 
 @helper
@@ -117,17 +88,12 @@ def hide_in_tiles(
     geometry: Geometry, batch: Batch, allowed: Credit, scratch: _Scratch, cuts: Cuts
 ) -> int:
     """Returns the number of cuts, which may be more than fit."""
-    points, _, edges, loose, tolerance = geometry
-    grid, (occluders, block, layer, left) = batch.tiling.grid, scratch
+    points, _, edges, _, tolerance = geometry
+    grid, (occluders, block, left) = batch.tiling.grid, scratch
     across, down = MAX_KEY / grid.tile_width, MAX_KEY / grid.tile_height
     count, scale = 0, pack(across, down, across, down)
     for item in range(len(batch.tiles)):
         box, members, waiting = contents(batch, item)
-        if len(waiting) > len(members) // 2 and not _any_loose(loose, waiting):
-            depth = separating_depth(geometry, members, box, occluders.depths, layer)
-            if not math.isnan(depth):
-                count = _cut_by_depth(geometry, waiting, box, depth, cuts, count)
-                continue
         quantiser = sort_occluders(geometry, members, box, scale, occluders)
         credit = allowed.at_first
         for start in range(0, len(waiting), BLOCK):

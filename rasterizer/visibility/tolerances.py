@@ -53,13 +53,14 @@ SINGLE = 5e-7  # Of a tile's size or range of depth: a few roundings in float32.
 BIN_MARGIN = 2.0  # In max_e: an edge may be e outside a tile, and a triangle e beyond that.
 TILE_OVERLAP = 1e-9  # Pixels. Cuts made in neighbouring tiles must meet despite rounding.
 CLEARANCE = 4.0  # In max_e of depth: room behind an occluding layer, so that no tie spans it.
-EDGE_ON = 1e-6  # Pixels x max_e. The sign of a smaller area does not give a triangle's winding.
-ON_SIDE = 1e-5  # Barycentric. A tile's centre this near a side counts for both triangles.
+THIN = 8.0  # In errors of float32: a triangle that is no higher has no plane worth trusting.
+SURE = 1.5  # In ties: float32 takes a line as hidden only this far behind a face.
 INSET = 0.4  # In gaps. Ends pulled in miss triangles that only touch them; two stay under a gap.
 MIN_LENGTH, MIN_SPREAD = 4.0, 1 / 16  # In e: a smaller bundle is not split along, or across.
 
 # Guards against dividing by zero. They change how tight a bound is, never an answer.
 TINY = 1e-100  # Far below any length in pixels, and its square is still a normal float.
+SMALL = 1e-20  # The same in float32, with room to multiply by its reciprocal.
 MIN_AREA = 1e-6  # In box keys squared: edge-on triangles have no mean slope.
 RIDGE, RIDGE_E = 1e-13, 1e-6  # Of the variance and of e²: regularise a fit to collinear points.
 MIN_RATE = 1e-30  # Added to a rate in float32, so that none is zero of either sign.

@@ -12,7 +12,7 @@ def floats(values: F64, out: F64Out) -> None:
     for i in range(0, len(values) - 7, 8):
         a, b, at = ln.load(values, i, 4), ln.load(values, i + 4, 4), 4 * i
         ln.store(out, at, a * b + a)  # Must not become one fused, once-rounded operation.
-        ln.store(out, at + 4, (1.0 - a) / b)
+        ln.store(out, at + 4, ln.vabs(1.0 - a) / b)
         ln.store(out, at + 8, ln.vsqrt(a))
         ln.store(out, at + 12, ln.vmin(a, b))
         ln.store(out, at + 16, ln.vmax(a, b))
@@ -36,6 +36,17 @@ def integers(values: U32, out: U32Out) -> None:
         out[at + 48] = ln.lowest_bit(ln.bits((signed < 0) & (a > 3 << 30)) | 256)
 
 
+def bitwise(values: U32, out: U32Out) -> None:
+    for i in range(0, len(values) - 7, 8):
+        a, at = ln.load(values, i, 8), 4 * i
+        signed = ln.cast(a, np.int32)
+        ln.prefetch(values, i + 10**6)
+        ln.store(out, at, ~a ^ a >> 5)
+        ln.store(out, at + 8, ln.cast(ln.vabs(signed), np.uint32))
+        ln.store(out, at + 16, ln.concat(ln.load(values, i + 4, 4), ln.load(values, i, 4)))
+        out[at + 24] = ln.bit_count(ln.bits(~(signed < 0)))
+
+
 def both_ways(function, values, room):
     compiled, plain = np.zeros((2, room * len(values)), values.dtype)
     kernel(function)(values, compiled)
@@ -55,6 +66,11 @@ def test_floats_with_zeros_infinities_and_nan():
 def test_integers_wrap_and_keep_their_sign():
     values = np.random.default_rng(6).integers(0, 1 << 32, 800, np.uint32)
     np.testing.assert_array_equal(*both_ways(integers, values, 7))
+
+
+def test_bitwise_operations():
+    values = np.random.default_rng(7).integers(0, 1 << 32, 800, np.uint32)
+    np.testing.assert_array_equal(*both_ways(bitwise, values, 4))
 
 
 @pytest.mark.parametrize(("mask", "value"), [([1, 0, 0, 1], 9), ([0, 1, 1, 0], 6), ([0] * 4, 0)])

@@ -10,8 +10,8 @@ from benchmarks import shapes
 from rasterizer.visibility import crowds
 
 CROWDS = {
-    "fur": lambda: shapes.fur(24_000),
-    "lawn": lambda: ((lawn := shapes.lawn(12_000)).vertices * (0.2, 1, 0.2), lawn.faces),
+    "fur": lambda: shapes.fur(60_000),
+    "lawn": lambda: ((lawn := shapes.lawn(30_000)).vertices * (0.2, 1, 0.2), lawn.faces),
     "sticks": lambda: shapes.sticks(6_000),
     "gratings": lambda: shapes.gratings(6_000),
     "layers": lambda: shapes.layers(60_000),
@@ -86,7 +86,7 @@ def test_a_pinhole_through_a_deep_stack_stays_open(sampled):
 
 def test_a_crowd_beside_an_ordinary_model_leaves_it_exact(sampled):
     """The poll finds too few crowded edges to sample the whole picture."""
-    fur, tube = shapes.fur(24_000), shapes.tube_of(120_000)
+    fur, tube = shapes.fur(60_000), shapes.tube_of(120_000)
     both = rz.Mesh(*solids.together((fur.vertices - (7, 0, 0), fur.faces), tuple(tube)))
     camera = rz.View("front").fit(both, SIZE)
     assert disagreements(both, camera, samples=100)[0] <= 1

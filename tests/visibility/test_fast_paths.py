@@ -9,12 +9,12 @@ from raycast import SIZE, cameras
 from solids import SCENES
 
 import rasterizer as rz
-from rasterizer.visibility import hidden_lines, sorting
+from rasterizer.visibility import hidden_lines, sorting, tiling
 from rasterizer.visibility.bundles import bundled_cuts
 from rasterizer.visibility.crowds import crowd_cuts
+from rasterizer.visibility.pruning import piece_cuts
 from rasterizer.visibility.reference import reference_cuts
 from rasterizer.visibility.tiles import Credit
-from rasterizer.visibility.tiling import tiled_cuts
 
 SMALL = {
     **{name: SCENES[name] for name in ("soup", "torus", "voxels")},
@@ -33,15 +33,27 @@ def reference(geometry, region, flags, threads, culled):
     return [reference_cuts(geometry, flags)]
 
 
-def tiles_with_occlusion(geometry, region, flags, threads, culled):
-    found, left = tiled_cuts(geometry, region, Credit(1 << 50, 0), flags, threads)
+def tiled(geometry, region, flags, threads, credit, *, pruning):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tiling, "_worth_pruning", lambda _: pruning)
+        return tiling.tiled_cuts(geometry, region, credit, flags, threads)
+
+
+def tiles_alone(geometry, region, flags, threads, culled, pruning=False):
+    cuts, pruned, left = tiled(
+        geometry, region, flags, threads, Credit(1 << 50, 0), pruning=pruning
+    )
     assert not left
-    return found
+    return cuts + piece_cuts(geometry, pruned, flags, threads)
 
 
-def tiles_alone(geometry, region, flags, threads, culled):
+def pruned_tiles(geometry, region, flags, threads, culled):
+    return tiles_alone(geometry, region, flags, threads, culled, pruning=True)
+
+
+def filter_alone(geometry, region, flags, threads, culled):
     loose = np.frombuffer(b"\1" * len(geometry.edges), np.uint8)
-    return tiles_with_occlusion(geometry._replace(loose=loose), region, flags, threads, culled)
+    return pruned_tiles(geometry._replace(loose=loose), region, flags, threads, culled)
 
 
 def shafts(geometry, region, flags, threads, culled):
@@ -72,7 +84,7 @@ def hidden_lengths(method, mesh, camera):
 
 def assert_same_as_reference(mesh, camera):
     expected = hidden_lengths(reference, mesh, camera)
-    for method in tiles_alone, tiles_with_occlusion, shafts:
+    for method in tiles_alone, filter_alone, pruned_tiles, shafts:
         found = hidden_lengths(method, mesh, camera)
         # Each end of an edge may gain or lose a gap, which is at most 0.06 pixels here.
         np.testing.assert_allclose(found, expected, atol=0.13, err_msg=method.__name__)
@@ -121,12 +133,12 @@ def test_sorting_cuts_in_shares_gives_the_spans_that_one_sort_does(monkeypatch, 
 
 
 def test_a_loose_line_turns_off_the_occlusion_test_only_in_its_own_tiles(monkeypatch):
-    """With no credit for tests, the tiles that the occlusion test does not settle are left over."""
+    """The tiles that the occlusion test does not settle cost the filter some work."""
     find_cuts, left = hidden_lines.find_cuts, []
 
     def counting(geometry, region, flags, threads, culled):
-        _, costly = tiled_cuts(geometry, region, Credit(0, 0), flags.copy(), threads)
-        left.append(sum(len(batch.tiles) for batch in costly))
+        _, (pruned,), _ = tiled(geometry, region, flags.copy(), threads, Credit(0, 0), pruning=True)
+        left.append(np.count_nonzero(pruned.work))
         return find_cuts(geometry, region, flags, threads, culled)
 
     monkeypatch.setattr(hidden_lines, "find_cuts", counting)

@@ -1,0 +1,156 @@
+"""A floating-point filter: settling in float32 the edges that are plainly seen or hidden in a tile.
+
+An edge is seen if no triangle comes near to hiding any of it. It is hidden if the stretches that
+triangles surely hide form a chain from end to end. Of any other, only the triangles at the ends of
+its chains, and those that are in doubt, get the exact test.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rasterizer.jit.arrays import I32, I32Out, aligned
+from rasterizer.jit.compaction import add_set_bits
+from rasterizer.jit.decorators import helper, routine
+from rasterizer.jit.simd import Simd, bits, cast, load, ramp, select, store, vmax, vmin
+from rasterizer.visibility.candidates import BLOCK, ROOM, Pairs
+from rasterizer.visibility.filter_setup import ENDS, Setups, Ties
+from rasterizer.visibility.occlusion import edge_of, exact_stretch, occluder_of
+from rasterizer.visibility.records import Cuts, Geometry, add_cut
+from rasterizer.visibility.soa import LANES, fields
+
+f32 = np.float32
+
+# What a hit shows of its edge: some of it may be hidden; its start is; a stretch stops short of its
+# end, where no other goes on.
+_TOUCHED, _BEGUN, _BROKEN = 1, 2, 4
+_HIDDEN = _TOUCHED | _BEGUN
+_REACH = 7  # How far apart in the list two links of a chain are looked for.
+_ROW, _LENGTH = 21, 1 << 20  # A place is an edge's row, shifted, plus a distance along its piece.
+
+
+class Links(NamedTuple):
+    """For each hit: the places between which it surely hides its edge, and what it shows."""
+
+    starts: I32Out  # These two have a group to spare before the first.
+    stops: I32Out
+    shown: I32Out
+    verdicts: I32Out  # For each edge, all that its hits show.
+
+    @staticmethod
+    def empty() -> "Links":
+        return Links(*(aligned(size, np.int32) for size in (ROOM, ROOM, ROOM, BLOCK)))
+
+
+@helper
+def slack_for(ties: Ties, side: float) -> int:
+    """How far apart two links may be, on pieces that are no longer than a tile's side."""
+    return int(min(ties.gap / (2 * side), 0.01) * _LENGTH)
+
+
+@helper
+def _clip(a: Simd, b: Simd, so_far: tuple[Simd, Simd, Simd]) -> tuple[Simd, Simd, Simd]:
+    """Cyrus-Beck, for one side. Where a tie may decide, the side cuts nothing, and raises doubt."""
+    (start, stop, doubt), lower = so_far, vmin(a, b)
+    cuts, root = lower < 0.0, (a - 1.0) / (a - b)
+    barely_in = vmax(a, b) < 2.0
+    start = vmax(select(cuts & (a < 1.0), root, 0.0), start)
+    stop = vmin(select(cuts & (b < 1.0), root, 1.0), stop)
+    return start, stop, doubt | barely_in | ~cuts & (lower < 1.0)
+
+
+@routine
+def link_hits(pairs: Pairs, count: int, ties: Ties, slack: int, shift: int, links: Links) -> int:
+    """Find each hit's stretch and each edge's verdict. Returns a bit for each hidden edge."""
+    starts, stops, shown, verdicts = links
+    for hit in range(0, count + LANES, LANES):
+        a, b = fields(pairs.values, 8 * hit, 8), fields(pairs.values, 8 * hit + 4, 8)
+        tie, zero = load(pairs.depth_ties, hit, LANES), ramp(LANES) & 0
+        none = cast(zero, f32)
+        stretch = _clip(a[1], b[1], _clip(a[0], b[0], (none, none + 1.0, none < none)))
+        start, stop, doubt = _clip(a[2], b[2], stretch)
+        enter, leave = a[3] + (b[3] - a[3]) * start, a[3] + (b[3] - a[3]) * stop
+        touched = (start < stop) & (vmax(enter, leave) > 0.0) & (ramp(LANES) < count - hit)
+        sure = touched & ~doubt & (vmax(enter, leave) > tie * f32(ties.sure))
+        sure = sure & (vmin(enter, leave) + tie * 0.5 > 0.0)
+        row = load(pairs.pairs, hit, LANES) >> shift << _ROW
+        begin = cast(select(sure, start, -0.5) * _LENGTH, np.int32)
+        end = cast(select(sure, stop, -0.75) * _LENGTH, np.int32)
+        store(starts, hit + LANES, row + begin - slack)
+        store(stops, hit + LANES, select(sure, row + end - slack, -_LENGTH))
+        ends = select(begin <= slack, zero + _BEGUN, 0)
+        ends = ends | select(end < _LENGTH - slack, zero + _BROKEN, 0)
+        store(shown, hit, select(touched, select(sure, ends, 0) | _TOUCHED, 0))
+    for hit in range(0, count, LANES):
+        end = load(stops, hit + LANES, LANES) + slack
+        continued = end < end
+        for other in range(hit + LANES - _REACH, hit + LANES + _REACH + 1):
+            begun = load(starts, other, LANES) <= end
+            continued = continued | begun & (load(stops, other, LANES) > end)
+        each = load(shown, hit, LANES)
+        store(shown, hit, select(continued, each & _HIDDEN, each))
+    store(verdicts, 0, ramp(BLOCK) & 0)
+    for hit in range(count):
+        verdicts[np.uint64(pairs.pairs[hit] >> shift)] |= shown[hit]
+    return bits(load(verdicts, 0, BLOCK) ^ _HIDDEN < 1)
+
+
+@helper
+def _sorted_open_hits(pairs: Pairs, count: int, shift: int, hidden: int, links: Links) -> int:
+    """List the hits of the edges that are not hidden, by where they start, and count them."""
+    order, starts, kept = pairs.places, links.starts[LANES:], 0
+    rows = cast((ramp(LANES) & 0) + np.int32(hidden), np.int32)
+    for hit in range(0, count, LANES):
+        settled = rows >> (load(pairs.pairs, hit, LANES) >> shift & BLOCK - 1)
+        chosen = bits(load(links.shown, hit, LANES) & ~settled & 1 > 0)
+        kept = add_set_bits(order, kept, chosen, hit, pairs.table)
+    for item in range(1, kept):
+        moved, at = order[item], item
+        while at and starts[np.uint32(order[at - 1])] > starts[np.uint32(moved)]:
+            order[at], at = order[at - 1], at - 1
+        order[at] = moved
+    return kept
+
+
+@routine
+def cut_chains(
+    geometry: Geometry,
+    block: tuple[I32, I32, int, int],
+    known: tuple[Setups, Pairs, Links],
+    hits: int,
+    hidden: int,
+    slack: int,
+    cuts: Cuts,
+    count: int,
+) -> int:
+    """Add a cut for each chain on an edge that is not hidden, with exact ends.
+
+    A block is a tile's triangles, its edges, the first of those to do, and the shift of a pair.
+    """
+    (members, chosen, first, shift), (setups, pairs, links) = block, known
+    points, triangles, edges, _, tolerance = geometry
+    order, starts, stops = pairs.places, links.starts[LANES:], links.stops[LANES:]
+    item, kept, low = 0, _sorted_open_hits(pairs, hits, shift, hidden, links), (1 << shift) - 1
+    while item < kept:
+        head = tail = order[item]
+        item += 1
+        while item < kept and starts[order[item]] <= stops[tail] + slack:
+            tail = order[item] if stops[order[item]] > stops[tail] else tail
+            item += 1
+        row = pairs.pairs[head] >> shift
+        number, start, stop = int(chosen[first + row]), 2.0, -1.0
+        edge = edge_of(points, edges, number, tolerance)
+        if stops[tail] + slack >= 0:  # It is sure, so float32 bounds it whatever a tie does.
+            piece = cast(load(setups.ends, ENDS * (first + row), ENDS), np.float64)
+            step, origin = (piece[7] - piece[3]) / _LENGTH, row << _ROW
+            start = piece[3] + (starts[head] + 2 * slack - origin) * step
+            stop = piece[3] + (stops[tail] - origin) * step
+        for end in range(1 + int(tail != head)):
+            triangle = int(members[pairs.pairs[tail if end else head] & low])
+            occluder = occluder_of(points, triangles, triangle, tolerance.errors)
+            enter, leave = exact_stretch(occluder, edge, tolerance)
+            if enter < leave:
+                start, stop = min(start, enter), max(stop, leave)
+        if start < stop:
+            count = add_cut(cuts, count, number, start, stop)
+    return count

@@ -1,0 +1,223 @@
+"""The first try at a large model's tiles: the tile occlusion test, and then the float32 filter.
+
+Both settle an edge's piece in a tile without saying where the piece ends. That matters only for the
+few edges that are also seen elsewhere, and is worked out for those when all else is done.
+"""
+
+import math
+from functools import partial
+from threading import local
+from typing import NamedTuple
+
+import numpy as np
+
+from rasterizer import threads as threading
+from rasterizer.jit.arrays import I32, U8, F32Out, I32Out, U8Out, U32Out, aligned
+from rasterizer.jit.decorators import helper, kernel
+from rasterizer.jit.sharing import Queue, next_item
+from rasterizer.jit.simd import pack, prefetch, vmax
+from rasterizer.visibility import filter_setup, filtering
+from rasterizer.visibility.binning import Batch, contents
+from rasterizer.visibility.candidates import BLOCK, Pairs, keep_hits, match_keys
+from rasterizer.visibility.filter_setup import Setups, Ties
+from rasterizer.visibility.filtering import Links
+from rasterizer.visibility.occlusion import corners_of, within_box
+from rasterizer.visibility.records import (
+    PART_HIDDEN,
+    PART_SEEN,
+    Cuts,
+    Geometry,
+    add_cut,
+    collected,
+    flag,
+)
+from rasterizer.visibility.soa import CORNER, LANES, Tile, gather, list_corners
+from rasterizer.visibility.tile_occlusion import separating_depth
+from rasterizer.visibility.tolerances import SINGLE, TILE_OVERLAP
+
+_MOST_TRIANGLES, _MOST_EDGES, _MOST_CUTS = 2048, 4096, 4096  # In a tile.
+_HIT, _CUT = 2, 12  # What these cost, in tests of a pair.
+_PER_THREAD = 100_000  # Pruned pieces.
+
+
+class _Scratch(NamedTuple):
+    numbers: U32Out
+    triangles: F32Out
+    setups: Setups
+    pairs: Pairs
+    links: Links
+
+
+class _Kept(local):
+    def __init__(self) -> None:
+        self.scratch = _Scratch(
+            aligned(2 * _MOST_EDGES, np.uint32),
+            aligned(3 * CORNER * _MOST_TRIANGLES // LANES, np.float32),
+            Setups.empty(_MOST_TRIANGLES, _MOST_EDGES),
+            Pairs.empty(_MOST_TRIANGLES),
+            Links.empty(),
+        )
+
+
+_kept = _Kept()
+
+
+class Pruned(NamedTuple):
+    """Some tiles, and what pruning did in each."""
+
+    batch: Batch
+    hidden: I32Out  # How many of its first edges are hidden within it.
+    work: I32Out  # In tests of a pair.
+
+    @staticmethod
+    def blank(batch: Batch) -> "Pruned":
+        return Pruned(batch, *np.zeros((2, len(batch.tiles)), np.int32))
+
+
+def pruned_cuts(geometry: Geometry, tiles: Pruned, flags: U8Out, queue: Queue) -> list[Cuts]:
+    """Prune the tiles that a queue gives: count their hidden pieces, and lower their counts of
+    waiting edges."""
+    found: list[Cuts] = []
+    while True:
+        room = 4 * _MOST_CUTS << min(len(found), 6)
+        cuts = Cuts(np.empty(room, np.int32), np.empty((room, 2)), flags)
+        count = prune_tiles(geometry, tiles, queue, _kept.scratch, cuts)
+        found.append(Cuts(cuts.edges[:count], cuts.stretches[:count], flags))
+        if count + _MOST_CUTS <= room:
+            return found
+
+
+@helper
+def _any_loose(loose: U8, chosen: I32) -> bool:
+    found = 0
+    for item in range(len(chosen) if len(loose) else 0):
+        found |= loose[chosen[item]]
+    return found != 0
+
+
+@helper
+def _settle(chosen: I32Out, hidden: int, edge: int, behind: int, flags: U8Out) -> int:
+    """Flag a piece, and if it is `behind` add it to those that are hidden."""
+    chosen[np.uint64(hidden)] = edge
+    flag(flags, edge, PART_HIDDEN * behind)  # PART_SEEN is 0.
+    return hidden + behind
+
+
+@helper
+def _filter(
+    geometry: Geometry,
+    members: I32,
+    chosen: I32Out,
+    ties: Ties,
+    slack: int,
+    scratch: _Scratch,
+    cuts: Cuts,
+    count: int,
+) -> tuple[int, int, int, int]:
+    """Returns how many edges are hidden, how many it gave up on, its work, and the cuts."""
+    setups, pairs, links = scratch.setups, scratch.pairs, scratch.links
+    hidden, known_cuts, work, shift = 0, count, 0, 5
+    while 1 << shift < len(members):
+        shift += 1
+    for first in range(0, len(chosen), BLOCK):
+        edges = min(BLOCK, len(chosen) - first)
+        matches = match_keys(setups, first, edges, len(members), shift, pairs)
+        hits = keep_hits(setups, first, max(matches, 0), shift, pairs)
+        work += matches + _HIT * hits
+        if matches < 0 or count - known_cuts + hits > _MOST_CUTS:
+            return hidden, len(chosen) - first, work, count
+        behind = filtering.link_hits(pairs, hits, ties, slack, shift, links)
+        block, known = (members, chosen, first, shift), (setups, pairs, links)
+        count = filtering.cut_chains(geometry, block, known, hits, behind, slack, cuts, count)
+        for row in range(edges):
+            hidden = _settle(
+                chosen, hidden, int(chosen[first + row]), behind >> row & 1, cuts.flags
+            )
+    return hidden, 0, work + _CUT * (count - known_cuts), count
+
+
+@kernel
+def prune_tiles(
+    geometry: Geometry, into: Pruned, queue: Queue, scratch: _Scratch, cuts: Cuts
+) -> int:
+    """Take tiles while the most cuts that one can have would fit. Returns the number of cuts."""
+    (points, triangles, edges, loose, tolerance), (batch, hidden, work) = geometry, into
+    numbers, groups, setups = scratch.numbers, scratch.triangles, scratch.setups
+    across, down = batch.tiling.grid.tile_width / 2, batch.tiling.grid.tile_height / 2
+    count = 0
+    while count + _MOST_CUTS <= len(cuts.edges):
+        item = next_item(queue)
+        if item < 0:
+            break
+        box, members, chosen = contents(batch, item)
+        if not len(members):
+            batch.waiting[item] = 0
+            for edge in chosen:
+                flag(cuts.flags, int(edge), PART_SEEN)
+        if not 0 < len(members) <= _MOST_TRIANGLES:
+            continue
+        origin = pack(box[0] + across, box[1] + down, points[edges[chosen[0], 0], 2], 0.0)
+        rows = list_corners(triangles, 3, members, numbers)
+        low, high = gather(points, numbers, rows, origin, groups)
+        reach = vmax(vmax(high, 0.0 - low), pack(across, down, 0.0, 0.0))
+        error = SINGLE * max(reach[0], reach[1])
+        tile = Tile(across, down, origin[2], error, SINGLE * reach[2], high[3])
+        _, next_members, next_chosen = contents(batch, min(item + 1, len(batch.tiles) - 1))
+        for triangle in next_members:
+            prefetch(triangles, 3 * triangle)
+        for edge in next_chosen:
+            prefetch(edges, 2 * edge)
+
+        depth = math.nan
+        if 2 * len(chosen) > len(members) and not _any_loose(loose, chosen):
+            depth = separating_depth(groups, numbers, len(members), tile, tolerance)
+        if not math.isnan(depth):
+            behind = 0
+            for edge in chosen:
+                end = points[np.uint32(edges[np.uint32(edge), 0]), 2]
+                behind = _settle(chosen, behind, int(edge), int(end <= depth), cuts.flags)
+            hidden[item], batch.waiting[item] = behind, 0
+        elif len(chosen) <= _MOST_EDGES:
+            rows = list_corners(edges, 2, chosen, numbers)
+            low, high = gather(points, numbers, rows, origin, setups.ends)
+            ties = filter_setup.ties_of(geometry, chosen, low + origin, high + origin)
+            if filter_setup.is_precise(vmax(vmax(high, 0.0 - low), reach), ties):
+                axes = filter_setup.axes_along(setups.ends, len(chosen), tile, reach[2])
+                filter_setup.set_up_edges(len(chosen), tile, ties, axes, setups)
+                filter_setup.set_up_triangles(groups, len(members), error, ties, axes, setups)
+                slack = filtering.slack_for(ties, 2 * max(across, down))
+                hidden[item], batch.waiting[item], work[item], count = _filter(
+                    geometry, members, chosen, ties, slack, scratch, cuts, count
+                )
+    return count
+
+
+def piece_cuts(geometry: Geometry, pieces: list[Pruned], flags: U8Out, threads: int) -> list[Cuts]:
+    """The cuts for the hidden pieces of edges that are seen elsewhere."""
+
+    def work(share: tuple[Pruned, tuple[int, int]]) -> Cuts:
+        tiles, (start, stop) = share
+        return collected(
+            partial(_cut_pieces, geometry, tiles, start, stop), flags, 8 * (stop - start) + 2048
+        )
+
+    shares = []
+    for tiles in pieces:
+        parts = min(threads, 1 + int(tiles.hidden.sum()) // _PER_THREAD)
+        shares += [(tiles, share) for share in threading.shares(len(tiles.hidden), parts)]
+    return threading.spread(work, shares, threads if len(shares) > len(pieces) else 1)
+
+
+@kernel
+def _cut_pieces(geometry: Geometry, tiles: Pruned, start: int, stop: int, cuts: Cuts) -> int:
+    count, (starts, members) = 0, tiles.batch.tiling.edges
+    for item in range(start, stop):
+        first = starts[tiles.batch.tiles[item]]
+        for edge in members[first : first + tiles.hidden[item]]:
+            if cuts.flags[np.uint64(4 * edge + PART_SEEN)]:
+                a, b, _ = corners_of(geometry.points, geometry.edges, edge)
+                enter, leave = within_box(a, b, contents(tiles.batch, item)[0] - TILE_OVERLAP)
+                # An edge may miss a tile that its box touches. With no cut, it would stay hidden.
+                enter, leave = (enter, leave) if enter < leave else (0.0, 0.0)
+                count = add_cut(cuts, count, int(edge), enter, leave)
+    return count
