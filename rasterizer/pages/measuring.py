@@ -1,6 +1,7 @@
 """What a view's dimensions say. It is measured on the model, in the view's right and down."""
 
 from collections import defaultdict
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -70,11 +71,13 @@ def measures_of(scene: Scene, cameras: list[Camera | None], units: Units) -> lis
         circles, tips, bounds = [], [np.empty((0, 2))], []
         fresh, ways = _is_new(camera.axes[2], looked), _ways(camera)
         for mesh, rows, *_ in scene.packing.groups:
+            turned = cache(partial(_in_view, mesh))  # Copies that are turned alike measure alike.
             for pose in scene.poses[rows].tolist():
-                own, rounds = _in_view(mesh, tuple(pose), ways, camera.target)
-                circles += rounds.circles if fresh else []
-                tips.append(own)
-                bounds += rounds.bounds.tolist()
+                own, rounds = turned(tuple(pose[:12]), ways)
+                x, y = (tf.dot(tf.subtract(pose[12:], camera.target), way) for way in ways[:2])
+                circles += [c._replace(x=c.x + x, y=c.y + y) for c in rounds.circles if fresh]
+                tips.append(np.add(own, (x, y)))
+                bounds += np.add(rounds.bounds, (x, y)).tolist()
         for way, column in zip(ways[:2], zip(*bounds, strict=True), strict=False):
             start = tf.dot(way, camera.target)
             reaches += [(way, start + min(column)), (way, start + max(column))]
@@ -101,16 +104,11 @@ def _is_new(way: Vector, known: list[Vector]) -> bool:
 
 
 @derived
-def _in_view(
-    mesh: Mesh, pose: tuple[float, ...], ways: tuple[Vector, ...], target: Vector
-) -> tuple[F64x2, Rounds]:
-    """Its outermost vertices and its round walls, as right and down from the target."""
-    x, y, z, centre, middle = ((pose[k], pose[k + 1], pose[k + 2]) for k in range(0, 15, 3))
-    (a, b, c), shift = (mesh.vertices - centre).T, tf.subtract(middle, target)
-    columns = [
-        a * tf.dot(x, way) + b * tf.dot(y, way) + c * tf.dot(z, way) + tf.dot(shift, way)
-        for way in ways
-    ]
+def _in_view(mesh: Mesh, pose: tuple[float, ...], ways: tuple[Vector, ...]) -> tuple[F64x2, Rounds]:
+    """Its outermost vertices and its round walls, as right and down from its centre."""
+    x, y, z, centre = ((pose[k], pose[k + 1], pose[k + 2]) for k in range(0, 12, 3))
+    a, b, c = (mesh.vertices - centre).T
+    columns = [a * tf.dot(x, way) + b * tf.dot(y, way) + c * tf.dot(z, way) for way in ways]
     points, mirrored = np.stack(columns, 1), tf.dot(x, tf.cross(y, z)) < 0
     tips = np.concatenate([_extremes(points[:, :2], axis) for axis in (0, 1)])
     return tips, rounds_of(mesh, points, max(map(tf.length, (x, y, z))), mirrored)
