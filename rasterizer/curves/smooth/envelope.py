@@ -44,9 +44,9 @@ def envelope_of(
     `cut` marks the pieces' tips that are no vertices. Pieces that are not `OUTER` stay as they are.
     """
     touches = junctions(pieces, roles, objects)
-    bounds = np.concatenate([pieces.starts, touches.places])
+    bounds = np.concatenate([pieces.starts.astype(np.float64), touches.places])
     bounds.sort()
-    bounds = bounds.compress(np.append(True, bounds[1:] > bounds[:-1]))
+    bounds = np.concatenate([bounds[:1], bounds[1:][bounds[1:] > bounds[:-1]]])
     count, most = len(bounds) - 1, len(bounds) + len(touches.tips)
     worths, held, astray = (
         np.zeros(count),

@@ -32,10 +32,11 @@ class Junctions(NamedTuple):
 
 def junctions(pieces: Strokes, roles: Roles, objects: I32) -> Junctions:
     firsts = pieces.rows[pieces.starts[:-1]]
-    outer = np.flatnonzero(roles.marks[firsts] & OUTER)
-    tips = (2 * outer[:, None] + (0, 1)).ravel()
+    outer = (roles.marks[firsts] & OUTER).nonzero()[0]
+    tips = (2 * outer).repeat(2)
+    tips[1::2] += 1
     spots = 2 * pieces.starts[(tips + 1) >> 1] - (tips & 1)
-    if len(fixed := np.flatnonzero(roles.roles[pieces.rows] == FIXED)):
+    if len(fixed := (roles.roles[pieces.rows] == FIXED).nonzero()[0]):
         tips = np.concatenate([tips, np.tile((-2, -1), 2 * len(fixed))])
         spots = np.concatenate([spots, (2 * fixed[:, None] + (0, 0, 1, 1)).ravel()])
     cell = min(max(pieces.distances[-1] / len(pieces.rows), 4 * _TOUCHING), _LARGEST_CELL)

@@ -59,9 +59,14 @@ def _ridges(mesh: Mesh, crease_angle: float) -> Ridges:
 
 def eyes_of(instances: Instances) -> F64x2:
     """The homogeneous eyes in the regions' coordinates, scaled so that no product overflows."""
-    regions, eyes = organic_regions(instances.mesh), instances.eyes.copy()
-    eyes[:, :3] = (eyes[:, :3] - eyes[:, 3:] * regions.centre) / regions.size
-    return np.asarray(eyes / (abs(eyes).max(axis=1, keepdims=True) + 1e-300))
+    regions, eyes = organic_regions(instances.mesh), []
+    for *eye, w in instances.eyes.tolist():  # For a few, plain numbers are quicker than arrays.
+        eye = [
+            (a - w * b) / regions.size for a, b in zip(eye, regions.centre.tolist(), strict=True)
+        ]
+        largest = max(abs(w), *map(abs, eye)) + 1e-300
+        eyes.append([part / largest for part in (*eye, w)])
+    return np.array(eyes)
 
 
 @helper

@@ -39,7 +39,7 @@ def long_paths(links: Links, worths: F64, held: Mask) -> I64:
         np.empty(count),
     )
     onward, back = np.full((2, count), -1, np.int64)
-    usable = np.flatnonzero(~(held[:, 1][tails] | held[:, 0][heads]))
+    usable = (~(held[:, 1][tails] | held[:, 0][heads])).nonzero()[0]
     _choose(usable, tails, heads, scores, worths, ends[1:], *scratch, onward)
     _choose(onward, heads, tails, scores, worths, ends, *scratch, back)
     partners, chosen = np.full(held.size, -1, np.int64), back[back >= 0]

@@ -72,10 +72,10 @@ def restroked(
         )
         outer &= ~through
     roles.marks[:] |= outer.view(np.uint8) * np.uint8(OUTER)
-    ends, rows = _drawn(screen, spans, roles, np.flatnonzero(wanted))
+    ends, rows = _drawn(screen, spans, roles, wanted.nonzero()[0])
 
     untouched = (roles.roles == FIXED) | (roles.roles == OTHER)
-    if len(old := np.flatnonzero(untouched)):
+    if len(old := untouched.nonzero()[0]):
         new = np.flatnonzero(~untouched[rows])
         ends, rows = ends.take(new, axis=0), np.concatenate([old, rows[new]])
     pairs, sources = joined([pairs.take(old, axis=0), _added(screen, ends)]), sources[rows]

@@ -31,7 +31,7 @@ class _Ink(NamedTuple):
 def thinned(strokes: Strokes, terms: Terms) -> Strokes:
     """The stretches to draw."""
     sizes, needs, ranks = terms.table[:, :3].T
-    order = np.flatnonzero(sizes >= needs)
+    order = (sizes >= needs).nonzero()[0]
     order = order[np.lexsort((-sizes[order], ranks[order]))]
     most = int(strokes.distances[-1] / _STEP) + len(order) + 2
     table = np.full(most, -1, np.int32), np.empty(most, np.int32)
