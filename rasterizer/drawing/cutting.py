@@ -70,8 +70,11 @@ def lines_within(spans: Spans, window: Window, columns: int) -> tuple[F64x2, I64
 
 def _clipped(spans: Spans, window: Window) -> tuple[NDArray[np.bool_], I64, F64x2]:
     """Which spans are wholly in a window; then those that are partly, and the ends of that part."""
-    x, y, (left, top, right, bottom) = spans.points[:, 0], spans.points[:, 1], window
-    inside = ((x >= left) & (x <= right) & (y >= top) & (y <= bottom)).take(spans.pairs)
+    few = spans.pairs.size < len(spans.points)  # Feature lines use few of a mesh's points.
+    points = spans.points.take(spans.pairs, axis=0) if few else spans.points
+    x, y, (left, top, right, bottom) = points[..., 0], points[..., 1], window
+    inside = (x >= left) & (x <= right) & (y >= top) & (y <= bottom)
+    inside = inside if few else inside.take(spans.pairs)
     kept = inside[:, 0] & inside[:, 1]
     sources = np.flatnonzero(~kept)
     ends = spans.points[spans.pairs[sources]]
