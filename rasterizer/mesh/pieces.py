@@ -1,6 +1,7 @@
 """A mesh that was cut from another, and keeps what only the whole can tell: how it was rounded,
 where its CAD faces meet, and which hue each of its parts has."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -104,21 +105,23 @@ def piece_of(
     `solids` numbers the whole's elements.
     """
     count, indices = len(whole.vertices), (elements.corners, elements.lines, elements.points)
-    used, numbers = np.unique(np.concatenate([a.ravel() for a in indices]), return_inverse=True)
+    edges, along = cuts or (elements.lines[:0], np.zeros(0))
+    used = _in_use(indices, total := count + len(edges))
+    old = int(used.searchsorted(count))
     origins, shares = used.repeat(2).reshape(-1, 2).astype(np.int32), np.zeros(len(used))
-    if cuts is not None:
-        new = used >= count
-        origins[new], shares[new] = (column[used[new] - count] for column in cuts)
-    order = np.argsort(edge_keys(origins), kind="stable")
-    origins, shares, numbers = origins[order], shares[order], np.argsort(order)[numbers]
-    corners, ends, points = np.split(
-        numbers.astype(np.int32), np.cumsum([elements.corners.size, elements.lines.size])
-    )
+    numbers = np.arange(len(used), dtype=np.int32)
+    if old < len(used):
+        origins[old:], shares[old:] = edges[used[old:] - count], along[used[old:] - count]
+        order = np.argsort(edge_keys(origins), kind="stable")
+        origins, shares, numbers[order] = origins.take(order, 0), shares.take(order), numbers.copy()
+    vertices, new = whole.vertices.take(origins[:, 0], 0), numbers[old:]
+    vertices[new] = between(whole.vertices[origins[new]], shares[new])
+    corners, ends, points = _renumbered(indices, used, numbers, total)
     sections = sections_of(whole, sources)
-    given = Elements(corners, elements.face_starts, ends.reshape(-1, 2), points, sections)
+    given = Elements(corners, elements.face_starts, ends, points, sections)
     if solids is not None:
         solids = Each._make(map(np.take, solids, sources))
-    piece = _made(whole, between(whole.vertices[origins], shares), given, origins, shares, solids)
+    piece = _made(whole, vertices, given, origins, shares, solids)
     piece.__setstate__({"sources": sources.faces, "cuts": cuts_of(whole) + (cuts is not None)})
     if whole.patches is not None:
         piece.__setstate__({"patches": whole.patches[sources.faces]})
@@ -127,6 +130,29 @@ def piece_of(
     if isinstance(whole, Piece):
         piece.__setstate__({"role": whole.role})
     return piece
+
+
+def _in_use(indices: Sequence[I32], total: int) -> I64:
+    """The numbers below `total` that occur, in order."""
+    if _is_sparse(sum(some.size for some in indices), total):
+        return np.unique(np.concatenate([some.ravel() for some in indices])).astype(np.int64)
+    marks = np.zeros(total, np.bool_)
+    for some in indices:
+        marks[some] = True
+    return marks.nonzero()[0]
+
+
+def _renumbered(indices: Sequence[I32], used: I64, numbers: I32, total: int) -> list[I32]:
+    if _is_sparse(len(used), total):
+        return [numbers[used.searchsorted(some)] for some in indices]
+    table = np.empty(total, np.int32)
+    table[used] = numbers
+    return [table[some] for some in indices]
+
+
+def _is_sparse(count: int, total: int) -> bool:
+    """A small part of a large mesh must cost only its own size."""
+    return 64 * count < total
 
 
 def cover_of(body: Mesh, role: str, vertices: F64x2, elements: Elements, solids: Each) -> Piece:
@@ -150,6 +176,8 @@ def _made(
 
 def sections_of(whole: Mesh, sources: Each) -> tuple[Section, ...]:
     """The sections of elements that come from the rising `sources`, less the empty ones."""
+    if not whole.sections:
+        return ()
     runs = np.stack(list(map(np.searchsorted, sources, _runs(whole))), axis=1)
     return tuple(
         Section(*whole.sections[k][:3], *(range(*run) for run in runs[k].tolist()))
