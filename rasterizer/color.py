@@ -1,5 +1,6 @@
 """Colours, as CSS writes them."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from numbers import Integral
@@ -8,6 +9,9 @@ from rasterizer.errors import RasterizerError
 
 Color = str | Sequence[int]
 RGBA = tuple[int, int, int, int]
+
+# With these and the themes' hexadecimal colours, a plain picture need not import a parser.
+_USUAL = {"white": "#ffffff", "black": "#000000"}
 
 
 def rgba(color: Color, name: str = "color") -> RGBA:
@@ -42,6 +46,8 @@ def mixed(ink: RGBA, paper: RGBA, share: int) -> RGBA:
 
 @lru_cache(maxsize=4096)
 def _css(text: str) -> list[int]:
+    if re.fullmatch("#[0-9a-f]{6}", plain := _USUAL.get(text, text)):
+        return [*bytes.fromhex(plain[1:]), 255]
     from tinycss2.color4 import parse_color
 
     parsed = parse_color(text)

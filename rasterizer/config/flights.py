@@ -14,6 +14,7 @@ from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
 from rasterizer.motion import flight_file as flight_file
 from rasterizer.motion.flight import Flight
+from rasterizer.motion.source import SUFFIX
 
 # The settings that a recording may hold: they name no files, and leave the camera to it.
 _KEPT = {
@@ -27,7 +28,7 @@ _CAMERA = [name for name in keys.names(keys.CAMERA) if name != "viewport"]
 
 def unpacked(inputs: Sequence[PathLike]) -> tuple[list[PathLike], dict[str, Any]]:
     """The models or scene file to load, and the settings of the recording among the inputs."""
-    flights = [Path(path) for path in inputs if Path(path).suffix.lower() == flight_file.SUFFIX]
+    flights = [Path(path) for path in inputs if Path(path).suffix.lower() == SUFFIX]
     others = [path for path in inputs if Path(path) not in flights]
     if len(flights) > 1:
         raise RasterizerError(f"give one recorded flight, not {len(flights)}")

@@ -21,7 +21,7 @@ from rasterizer.config.wording import inside, suggestion
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
 from rasterizer.jobs.timeline import Steps, Timeline
-from rasterizer.motion.flight_file import SUFFIX, Source
+from rasterizer.motion.source import SUFFIX, Source
 from rasterizer.pipeline.frame import Frame
 from rasterizer.readers.load import locate, model_stem
 from rasterizer.scene.object import Object

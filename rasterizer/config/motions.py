@@ -1,19 +1,25 @@
 """The motion and timing that a set of settings describes."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rasterizer import checks, limits
-from rasterizer.config.conflicts import Settings, needs, picked, picked_for
+from rasterizer.config import keys
+from rasterizer.config.conflicts import Settings, needs, picked
 from rasterizer.config.wording import inside
 from rasterizer.errors import RasterizerError
-from rasterizer.motion.first_person import FirstPerson, Input
 from rasterizer.motion.motion import Motion, frames_in
 from rasterizer.motion.turntable import Turntable
 
+if TYPE_CHECKING:
+    from rasterizer.motion.first_person import FirstPerson
 
-def controller_from(settings: Settings) -> FirstPerson | None:
-    options = picked_for(FirstPerson, settings)
-    return FirstPerson(**options) if options else None
+
+def controller_from(settings: Settings) -> "FirstPerson | None":
+    if not (options := picked(settings, keys.names(keys.CONTROLLER))):
+        return None
+    from rasterizer.motion.first_person import FirstPerson
+
+    return FirstPerson(**options)
 
 
 def timing_from(settings: Settings) -> dict[str, Any]:
@@ -44,6 +50,7 @@ def _count(settings: Settings, name: str, least: int) -> int | None:
 
 def _path(settings: Settings) -> Motion | None:
     if "steps" in settings:
+        from rasterizer.motion.first_person import Input
         from rasterizer.motion.scripted import ScriptedFlight
 
         steps = []

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rasterizer import files
 from rasterizer.camera.camera import Camera
@@ -21,16 +21,18 @@ from rasterizer.jobs.saving import Saved, Saving
 from rasterizer.jobs.timeline import Steps
 from rasterizer.jobs.workers import Workers
 from rasterizer.limits import DEFAULT_SIZE, Size
-from rasterizer.motion.first_person import FirstPerson
-from rasterizer.motion.flight_file import Source
 from rasterizer.motion.motion import Motion
 from rasterizer.motion.posing import posed
+from rasterizer.motion.source import Source
 from rasterizer.pages.layout import Layout
 from rasterizer.pipeline.drawing import Drawing, draw
 from rasterizer.pipeline.frame import Frame
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style
 from rasterizer.writers.table import Format, format_named, format_of
+
+if TYPE_CHECKING:
+    from rasterizer.motion.first_person import FirstPerson
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +60,7 @@ class Setup:
     layout: Layout
     paper_style: Style
     units_per_mm: float | None
-    controller: FirstPerson | None
+    controller: "FirstPerson | None"
     inputs: tuple[Path, ...]
     source: Source
 

@@ -5,9 +5,9 @@ classes that they fill: keys may be added, but none is removed, renamed or given
 """
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import msgspec
 import webencodings
@@ -19,9 +19,9 @@ from rasterizer.color import rgba
 from rasterizer.errors import RasterizerError
 from rasterizer.motion.flight import Flight, Moment, Switch
 from rasterizer.motion.shots import Shot
+from rasterizer.motion.source import Source
 
 VERSION = 1
-SUFFIX = ".json"
 
 _Vector = tuple[float, float, float]
 _LENSES: dict[str, type[Lens]] = {
@@ -30,13 +30,6 @@ _LENSES: dict[str, type[Lens]] = {
     "oblique": Oblique,
     "pinhole": Pinhole,
 }
-
-
-class Source(NamedTuple):
-    """What was flown through: models or a scene file, and the settings that went with them."""
-
-    inputs: tuple[str, ...] = ()
-    settings: Mapping[str, Any] = {}
 
 
 class _Record(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):

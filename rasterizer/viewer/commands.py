@@ -7,7 +7,7 @@ from rasterizer.camera.camera import Camera
 from rasterizer.camera.lenses import Oblique, Orthographic, Perspective
 from rasterizer.config import keys
 from rasterizer.config.conflicts import Settings, overridden
-from rasterizer.motion.flight_file import Source
+from rasterizer.motion.source import Source
 from rasterizer.terminal import command_line, current_shell
 from rasterizer.viewer.state import State
 

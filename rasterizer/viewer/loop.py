@@ -9,7 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from rasterizer.errors import RasterizerError
-from rasterizer.motion.flight_file import SUFFIX, Source, save_flight
+from rasterizer.motion.flight_file import save_flight
+from rasterizer.motion.source import SUFFIX, Source
 from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.render import render
 from rasterizer.terminal import escaped

@@ -11,8 +11,8 @@ from rasterizer.jobs.animation import Animation
 from rasterizer.limits import Size
 from rasterizer.motion.first_person import FirstPerson
 from rasterizer.motion.flight import Flight
-from rasterizer.motion.flight_file import Source
 from rasterizer.motion.motion import Motion
+from rasterizer.motion.source import Source
 from rasterizer.scene.scene import Subject
 from rasterizer.scene.style import Style
 from rasterizer.terminal import escaped

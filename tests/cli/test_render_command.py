@@ -355,3 +355,13 @@ def test_the_examples_in_the_help_parse():
     assert len(examples) > 3
     for line in examples:
         assert command.make_context("render", shlex.split(line)).params["inputs"]
+
+
+def test_a_plain_still_imports_nothing_for_scene_files_flights_or_movies(python, tmp_path):
+    unused = ["msgspec", "tomllib", "tinycss2", "shapely", "fractions", "rasterizer.motion.pilot"]
+    code = (
+        "import sys; from rasterizer.cli import group;"
+        f"group.main(['render', 'ship', '-o', {str(tmp_path / 'a.png')!r}], standalone_mode=False);"
+        f"print([name for name in {unused} if name in sys.modules])"
+    )
+    assert python("-c", code).stdout.splitlines()[-1] == "[]"
