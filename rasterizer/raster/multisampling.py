@@ -80,6 +80,7 @@ def mark_contrasts(canvas: Canvas, left: int, right: int, first: int, last: int)
             for step in 4, -4, 4 * width, -4 * width:
                 beside = load(channels, at + step, _BYTES)
                 least, most = vmin(least, beside), vmax(most, beside)
+            # Read back as words, a pixel's excess is zero only if it is so in every channel.
             store(channels, 4 * scratch, vmax(most - least, _UNSEEN) - _UNSEEN)
             marks, at = marks + marks + vmin(load(canvas.colors, scratch, LANES), 1), at - 4 * width
         store(canvas.marks, column, marks << first)
@@ -97,10 +98,9 @@ def mark_sides(canvas: Canvas, sides: Sides, bounds: Bounds) -> None:
             start, stop, rows = box_of(p, q, q, bounds)
             footprint = footprint_of(p, q, q, start, bounds[2])
             for column in range(start, stop, LANES):
-                marks = select(
-                    ramp(LANES) < stop - column, rows_within(footprint, column - start), 0
-                )
-                store(canvas.marks, column, load(canvas.marks, column, LANES) | marks & rows)
+                marks = rows_within(footprint, column - start) & rows
+                marks = select(ramp(LANES) < stop - column, marks, 0)
+                store(canvas.marks, column, load(canvas.marks, column, LANES) | marks)
 
 
 @helper
@@ -110,9 +110,9 @@ def _resample_triangle(
     canvas, origin = target
     p, q, r = corners(sheet.points, sheet.triangles, number)
     start, stop, rows = box_of(p, q, r, (sheet.left, sheet.right, origin, first, last))
-    while start < stop and not bits(
-        (load(canvas.marks, start, LANES) & rows > 0) & (ramp(LANES) < stop - start)
-    ):
+    while start < stop:  # Most triangles have no mark in their box, and need no setting up.
+        if bits((load(canvas.marks, start, LANES) & rows > 0) & (ramp(LANES) < stop - start)):
+            break
         start += LANES
     if start >= stop:
         return
@@ -129,11 +129,9 @@ def _resample_triangle(
                 row, todo = lowest_bit(todo), todo & todo - 1
                 y = load(sheet.pattern.ys, 0, LANES) + float(origin + row)
                 (begins, ends), z = crossings(t, y), depths(t, x, y)
-                new, cell = (
-                    select((begins <= x) & (ends > x), z, -FAR_BACK),
-                    canvas.slots[column * ROWS + row],
-                )
-                cover(canvas.cells, int(cell), new, z * t.rate + t.lift, label)
+                new = select((begins <= x) & (ends > x), z, -FAR_BACK)
+                cell = int(canvas.slots[column * ROWS + row])
+                cover(canvas.cells, cell, new, z * t.rate + t.lift, label)
 
 
 @helper

@@ -9,10 +9,11 @@ import math
 import numpy as np
 
 from rasterizer.curves.smooth.proxy import Proxy
-from rasterizer.curves.smooth.vectors import inner, length, outer, triple
+from rasterizer.curves.smooth.vectors import crossed, length, triple
 from rasterizer.jit.arrays import F64, I32, F64Out, F64x2, F64x2Out
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.simd import load, pack, store
+from rasterizer.jit.vectors import dot
 
 
 def slopes_of(proxy: Proxy, fields: F64x2) -> F64:
@@ -32,7 +33,7 @@ def _slopes(
         a, b, c = np.uint32(abc[0]), np.uint32(abc[1]), np.uint32(abc[2])
         ab, ac = triple(points, b) - triple(points, a), triple(points, c) - triple(points, a)
         for k in range(3):
-            areas[np.uint32(abc[k])] += inner(outer(ab, ac), triple(normals, abc[k]))
+            areas[np.uint32(abc[k])] += dot(crossed(ab, ac), triple(normals, abc[k]))
         for column in range(columns):
             own = fields[a, column]
             rim = ab * (fields[c, column] - own) - ac * (fields[b, column] - own)
@@ -42,7 +43,7 @@ def _slopes(
     for point in range(count):
         turned = triple(normals, point) * (areas[point] / (areas[point] * areas[point] + 1e-300))
         for at in range(3 * point, len(slopes), 3 * count):
-            store(slopes, at, outer(turned, load(slopes, at, 3)))
+            store(slopes, at, crossed(turned, load(slopes, at, 3)))
 
 
 def curvatures_of(proxy: Proxy) -> tuple[F64, F64, F64x2, F64x2]:
@@ -64,18 +65,18 @@ def _principal(
     count = len(normals)
     for point in range(count):
         normal = triple(normals, point)
-        u = outer(normal, pack(1.0, 0.0, 0.0) if abs(normal[0]) < 0.6 else pack(0.0, 1.0, 0.0))
+        u = crossed(normal, pack(1.0, 0.0, 0.0) if abs(normal[0]) < 0.6 else pack(0.0, 1.0, 0.0))
         u = u / length(u)
-        v = outer(normal, u)
+        v = crossed(normal, u)
         # The shape operator is the derivative of the normal. In the frame u, v it is [a b; b c].
         du = dv = normal * 0.0
         for k in range(3):
             slope = triple(slopes, k * count + point)
             du, dv = du + slope * u[k], dv + slope * v[k]
-        a, b, c = inner(du, u), (inner(du, v) + inner(dv, u)) / 2, inner(dv, v)
+        a, b, c = dot(du, u), (dot(du, v) + dot(dv, u)) / 2, dot(dv, v)
         mean, half = (a + c) / 2, (a - c) / 2
         radius = math.sqrt(half * half + b * b)
         way = u * (half + radius) + v * b if half > 0 else u * b + v * (radius - half)
         most[point], least[point], way = mean + radius, mean - radius, way / length(way)
         store(across, 3 * point, way)
-        store(along, 3 * point, outer(normal, way))
+        store(along, 3 * point, crossed(normal, way))

@@ -11,7 +11,6 @@ from rasterizer.curves.smooth.regions import Regions, ends_of
 from rasterizer.curves.smooth.vectors import (
     crosses,
     following,
-    inner,
     length,
     lengths,
     triple,
@@ -21,6 +20,7 @@ from rasterizer.jit.arrays import F64, I32, U8, F32Out, F64x2, I32Out, I32x2, U8
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.hashing import slot
 from rasterizer.jit.simd import cast, pack, store
+from rasterizer.jit.vectors import dot
 from rasterizer.mesh.vectors import dots
 from rasterizer.transform import sin_cos
 
@@ -107,7 +107,7 @@ def _index(edges: Edges, hems: U8, normals: F64x2, chord: float, folds: I32Out) 
                 at = (at or len(table)) - 1
             gap = triple(normals, side // 3) - triple(normals, max(twin, 0) // 3)
             table[at] = folds[count] = side
-            count += int((twin >= 0) & (inner(gap, gap) > chord * chord))
+            count += int((twin >= 0) & (dot(gap, gap) > chord * chord))
     return count
 
 
@@ -129,7 +129,7 @@ def _weigh(
                 own, other = max(side, twin), min(side, twin)
                 tail = triple(points, corners[own])
                 apex = triple(points, corners[following(following(other))])
-                rise = inner(apex - tail, triple(normals, own // 3))
+                rise = dot(apex - tail, triple(normals, own // 3))
                 shares[side] = width = length(triple(points, corners[other]) - tail)
                 up, down, total = up + max(rise, 0.0), down - min(rise, 0.0), total + width
         for side in range(3 * t, 3 * t + 3):

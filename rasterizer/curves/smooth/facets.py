@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.curves.smooth.vectors import Mask, inner, length, outer, triple
+from rasterizer.curves.smooth.vectors import Mask, crossed, length, triple
 from rasterizer.jit.arrays import F64, I32, I64, U8, F64Out, F64x2, F64x2Out, I32x2, U8Out
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.simd import bits, pack, store
+from rasterizer.jit.vectors import dot
 from rasterizer.mesh.vectors import dots
 
 # A side has a bit for each bend that it exceeds. Those are chords between unit normals: about the
@@ -75,16 +76,16 @@ def _measure(
     for t in range(len(areas)):
         a, b = triple(points, corners[3 * t]), triple(points, corners[3 * t + 1])
         c = triple(points, corners[3 * t + 2])
-        normal = outer(b - a, c - b)
+        normal = crossed(b - a, c - b)
         size = length(normal)
         store(normals, 3 * t, normal / size)
         areas[t] = size / 2
         wholes[shells[t]] += size / 2
-        longest[t] = max(inner(b - a, b - a), inner(c - b, c - b), inner(a - c, a - c))
+        longest[t] = max(dot(b - a, b - a), dot(c - b, c - b), dot(a - c, a - c))
     for side in range(len(twins)):
         bends[side], twin = _CURVED, twins[side]
         if twin >= 0:
-            cosine = inner(triple(normals, side // 3), triple(normals, twin // 3))
+            cosine = dot(triple(normals, side // 3), triple(normals, twin // 3))
             opposed = corners[side] == corners[twin]
             exceeded = 1 - chords * chords / 2 > (-cosine if opposed else cosine)
             bends[side] = bits(exceeded) + OPPOSED * opposed

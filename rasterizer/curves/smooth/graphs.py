@@ -11,6 +11,8 @@ from rasterizer.curves.smooth.vectors import Mask
 from rasterizer.jit.arrays import F64, I32, I64, I64Out
 from rasterizer.jit.decorators import kernel
 
+_MOST = 6
+
 
 class Chains(NamedTuple):
     """Segments in order along their chains, each as the end by which it is entered.
@@ -54,11 +56,11 @@ def _follow(partners: I64Out, entries: I64Out, starts: I64Out) -> int:
     return chain
 
 
-def meetings(nodes: I32, most: int = 6) -> tuple[I64, I64]:
-    """The pairs of ends that are at the same node. Each is paired with at most so many more."""
+def meetings(nodes: I32) -> tuple[I64, I64]:
+    """The pairs of ends that are at the same node. Each is paired with a few more at most."""
     order = np.argsort(nodes, kind="stable")
     ordered = nodes[order]
-    found = [np.flatnonzero(ordered[gap:] == ordered[:-gap]) for gap in range(1, most + 1)]
+    found = [np.flatnonzero(ordered[gap:] == ordered[:-gap]) for gap in range(1, _MOST + 1)]
     later = [places + gap for gap, places in enumerate(found, 1)]
     return order[np.concatenate(found)], order[np.concatenate(later)]
 

@@ -13,12 +13,13 @@ from rasterizer.curves.smooth.edges import FIRM, Edges, edges_of
 from rasterizer.curves.smooth.proxy import Proxy, crossings, proxy_of
 from rasterizer.curves.smooth.regions import Regions, ends_of, regions_of
 from rasterizer.curves.smooth.ridges import Ridges, ridges_of
-from rasterizer.curves.smooth.vectors import inner, length, lengths, units
+from rasterizer.curves.smooth.vectors import length, lengths, units
 from rasterizer.curves.surface import steady_edges
 from rasterizer.curves.wireframe import FloatingPoints
 from rasterizer.jit.arrays import F64, I32, I64, U8, F64x2, F64x2Out, I32Out, I32x2, joined
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import Simd, load, shuffled, store
+from rasterizer.jit.vectors import dot
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shells import edge_keys
@@ -118,7 +119,7 @@ def ridge_lines(instances: Instances, crease_angle: float) -> Segments:
 def _lifted(ends: F64x2, end: int, eye: F64) -> tuple[Simd, float]:
     """An end of a ridge's segment, and the cosine between its normal and the view."""
     point, normal = load(ends, 7 * end, 3), load(ends, 7 * end + 3, 3)
-    facing = inner(normal, ray_to(load(eye, 0, 4), point))
+    facing = dot(normal, ray_to(load(eye, 0, 4), point))
     return point + normal * math.copysign(ends[end, 6], facing), facing
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from rasterizer.curves.smooth.diffusion import diffused
 from rasterizer.curves.smooth.edges import FIRM, Edges
 from rasterizer.curves.smooth.regions import Regions
-from rasterizer.curves.smooth.vectors import Mask, following, inner, triple, units
+from rasterizer.curves.smooth.vectors import Mask, following, triple, units
 from rasterizer.jit.arrays import (
     F64,
     I32,
@@ -26,6 +26,7 @@ from rasterizer.jit.arrays import (
 )
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.simd import bits, load, pack, store
+from rasterizer.jit.vectors import dot
 from rasterizer.mesh.graphs import unite
 from rasterizer.mesh.half_edges import link_sides, sides_of
 from rasterizer.mesh.vectors import dots
@@ -138,7 +139,7 @@ def _link(
         tail, head = corners[side], corners[following(side)]
         way = triple(points, tail) - triple(points, head)
         links[count, 0], links[count, 1] = tail, head
-        weights[count] = 1 / (inner(way, way) / (scales[tail] * scales[tail]) + _CELL * _CELL)
+        weights[count] = 1 / (dot(way, way) / (scales[tail] * scales[tail]) + _CELL * _CELL)
         count += int(ring[side] <= side)
     return count
 
@@ -171,7 +172,7 @@ def _march(corners: I32, vectors: F64x2, margins: F64, sides: I64Out) -> int:
         if max(margins[a], margins[b], margins[c]) > 0:
             found = count
             for side in range(first, first + 3):
-                apart = inner(triple(vectors, a), triple(vectors, b)) < 0
+                apart = dot(triple(vectors, a), triple(vectors, b)) < 0
                 sides[found], found = side, found + int(apart & (margins[a] + margins[b] > 0))
                 a, b, c = b, c, a
             count = found if found == count + 2 else count

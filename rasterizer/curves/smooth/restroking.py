@@ -55,9 +55,8 @@ def restroked(
         order = order[(order < len(seen.pairs)) | contoured[objects[order]]]
     ordered = objects[order]
     for instances in instances_of(scene, projection, groups):
-        start, stop = ordered.searchsorted(
-            np.array([instances.rows.start, instances.rows.stop], np.int32)
-        )
+        own = np.array([instances.rows.start, instances.rows.stop], np.int32)
+        start, stop = ordered.searchsorted(own)
         assign_roles(roles, order[start:stop], spans, instances, style.crease_angle)
 
     outer, wanted = roles.roles == OUTLINE, (roles.roles != OTHER) & (roles.roles != CONTOUR)
@@ -67,9 +66,8 @@ def restroked(
         through[len(seen.pairs) :] = True
         through &= contoured[objects]
         roles.marks[len(seen.pairs) :] |= HIDDEN
-        wanted = np.where(
-            through, (roles.roles != OTHER) & ~(outer & (roles.marks & FIRM == 0)), wanted
-        )
+        replaced = outer & (roles.marks & FIRM == 0)
+        wanted = np.where(through, (roles.roles != OTHER) & ~replaced, wanted)
         outer &= ~through
     roles.marks[:] |= outer.view(np.uint8) * np.uint8(OUTER)
     ends, rows = _drawn(screen, spans, roles, wanted.nonzero()[0])

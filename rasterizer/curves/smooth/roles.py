@@ -9,10 +9,11 @@ from rasterizer.curves.instances import Instances
 from rasterizer.curves.segments import Kind, Segments
 from rasterizer.curves.smooth.edges import FIRM, PLEAT, Edges
 from rasterizer.curves.smooth.lines import eyes_of, organic_edges, organic_regions, ray_to
-from rasterizer.curves.smooth.vectors import Mask, following, inner, length, outer, triple
+from rasterizer.curves.smooth.vectors import Mask, crossed, following, length, triple
 from rasterizer.jit.arrays import I32, I64, F64Out, F64x2, I32x2, U8Out
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.simd import cast, load, pack
+from rasterizer.jit.vectors import dot
 from rasterizer.scene.placing import mapped, pose_axes
 
 # A silhouette edge is stubble where the cosine between the smooth normal and the view exceeds this.
@@ -103,7 +104,7 @@ def _measure(
         # How the screen's x and y grow along each of the world's axes, times w.
         across = load(camera, 0, 3) - load(camera, 12, 3) * p[0]
         down, axes = load(camera, 4, 3) - load(camera, 12, 3) * p[1], pose_axes(poses, own)
-        zoom = length(pack(inner(axes[0], down), inner(axes[1], down), inner(axes[2], down))) * p[3]
+        zoom = length(pack(dot(axes[0], down), dot(axes[1], down), dot(axes[2], down))) * p[3]
         if side < 0:
             found.grains[row] *= zoom
             continue
@@ -113,16 +114,15 @@ def _measure(
         left = triple(points, corners[following(following(side))]) - start
         right = triple(points, corners[following(following(twin))]) - start
         # The side of a fold that can be seen is the convex one, however the mesh is wound.
-        ray = ray_to(load(eyes, 4 * own, 4), start) * math.copysign(
-            1.0, -inner(outer(way, left), right)
-        )
+        convex = math.copysign(1.0, -dot(crossed(way, left), right))
+        ray = ray_to(load(eyes, 4 * own, 4), start) * convex
         near = cast(load(edges.traits, side // 3 * 4, 3), np.float64)
         far = cast(load(edges.traits, twin // 3 * 4, 3), np.float64)
         if mark != FIRM:
             found.grains[row] = np.float64(edges.traits[side // 3 * 4 + 3]) * zoom
             limit = _PLEAT_SHARE * length(way) * zoom if mark == PLEAT else math.inf
-            found.limits[row] = limit if min(inner(near, ray), inner(far, ray)) < _GRAZING else 0.0
+            found.limits[row] = limit if min(dot(near, ray), dot(far, ray)) < _GRAZING else 0.0
         inward = mapped(axes, left + right)
         step = load(screen, 4 * int(pairs[row, 1]), 4) - p
-        backward = step[0] * inner(down, inward) < step[1] * inner(across, inward)
+        backward = step[0] * dot(down, inward) < step[1] * dot(across, inward)
         found.marks[row] = mark + BACKWARD * backward

@@ -1,4 +1,4 @@
-"""Arithmetic on rows of three numbers, in a fixed order."""
+"""Arithmetic on rows of three numbers, in a fixed order: whole arrays, or one row as SIMD lanes."""
 
 import math
 from typing import Any
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from rasterizer.jit.arrays import F64, F64x2
 from rasterizer.jit.decorators import helper
 from rasterizer.jit.simd import Simd, load, shuffled
+from rasterizer.jit.vectors import dot
 from rasterizer.mesh.vectors import dots
 
 Mask = NDArray[np.bool_]
@@ -36,22 +37,15 @@ def triple(rows: F64x2, row: int | np.integer[Any]) -> Simd:
 
 
 @helper
-def inner(u: Simd, v: Simd) -> float:
-    """The dot product of the first three lanes."""
-    products = u * v
-    return float(products[0] + products[1] + products[2])
-
-
-@helper
-def outer(u: Simd, v: Simd) -> Simd:
-    """The cross product of the first three lanes."""
+def crossed(u: Simd, v: Simd) -> Simd:
+    """The cross product, as lanes."""
     return shuffled(u, 1, 2, 0) * shuffled(v, 2, 0, 1) - shuffled(u, 2, 0, 1) * shuffled(v, 1, 2, 0)
 
 
 @helper
 def length(u: Simd) -> float:
     """Never quite zero, so that it can be divided by."""
-    return math.sqrt(inner(u, u)) + 1e-300
+    return math.sqrt(dot(u, u)) + 1e-300
 
 
 @helper
