@@ -41,8 +41,9 @@ def found_lines(
     elif found := intersections.known(scene, crossing):
         parts = found.added_to(features())
     else:  # The search is mostly kernels, so it runs well beside the rest.
-        jobs: list[Callable[[], Any]] = [features, partial(intersections, scene, crossing)]
         threads = threads if scene.packing.point_count >= _SHARED else 1
+        search = partial(intersections, scene, crossing, threads=threads)
+        jobs: list[Callable[[], Any]] = [features, search]
         others, found = threading.spread(lambda job: job(), jobs, threads)
         parts = found.added_to(others)
     if style.contours:

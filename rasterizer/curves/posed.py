@@ -22,6 +22,7 @@ class PerPoses(Generic[R]):
     """Keeps the last result of `function(scene, *options)` for each packing.
 
     It takes no lock, so threads that draw different moments do not wait for each other.
+    Keywords are hints, as for `derived`.
     """
 
     def __init__(self, function: Callable[..., R]) -> None:
@@ -35,9 +36,9 @@ class PerPoses(Generic[R]):
         same = asked == options and (poses is scene.poses or np.array_equal(poses, scene.poses))
         return result if same else None
 
-    def __call__(self, scene: Scene, *options: Any) -> R:
+    def __call__(self, scene: Scene, *options: Any, **hints: Any) -> R:
         if (result := self.known(scene, *options)) is None:
-            result = self._function(scene, *options)
+            result = self._function(scene, *options, **hints)
             self._last[scene.packing] = scene.poses, options, result
         return result
 

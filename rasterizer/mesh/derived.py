@@ -20,11 +20,12 @@ def derived(function: F) -> F:
     """Cache `function(owner, *options)` on its owner: a mesh, or anything else that is immutable.
 
     The result must not refer to the owner, which could then never be freed. Threads that ask at
-    once wait for one answer.
+    once wait for one answer. Keywords are hints, such as how many threads to use: they must not
+    change the result.
     """
 
     @wraps(function)
-    def cached(owner: Any, *options: Any) -> Any:
+    def cached(owner: Any, *options: Any, **hints: Any) -> Any:
         own = _kept.get(owner) or _kept.setdefault(owner, {})
         lock, results = own.get(function) or own.setdefault(function, (threading.Lock(), {}))
         if (result := results.get(options, results)) is not results:
@@ -33,7 +34,7 @@ def derived(function: F) -> F:
             if options not in results:
                 if len(results) == _VARIANTS_KEPT:
                     results.clear()
-                results[options] = function(owner, *options)
+                results[options] = function(owner, *options, **hints)
             return results[options]
 
     return cast(F, cached)

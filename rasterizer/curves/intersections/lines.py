@@ -26,12 +26,12 @@ class Intersections(NamedTuple):
 
 
 @PerPoses
-def intersections(scene: Scene, rows: frozenset[int]) -> Intersections:
+def intersections(scene: Scene, rows: frozenset[int], *, threads: int = 1) -> Intersections:
     """Those among the groups that start at these rows, which all have faces."""
     groups = [group for group in scene.packing.groups if group.rows.start in rows]
     parts, buried, first_point = [], [], scene.packing.point_count
     for mesh, own, *_ in groups:
-        if seams := _seams_within(mesh):
+        if seams := _seams_within(mesh, threads=threads):
             where = scene.poses[own], own.start, first_point
             shape = seams.points, seams.pairs, seams.faces
             parts.append(instanced_segments(*where, Kind.INTERSECTION, *shape))
@@ -42,7 +42,7 @@ def intersections(scene: Scene, rows: frozenset[int]) -> Intersections:
                 ]
     if len(groups) > 1 or groups[0].rows.stop - groups[0].rows.start > 1:
         try:
-            meetings = search.meetings_between(scene, groups)
+            meetings = search.meetings_between(scene, groups, threads)
         except search.TooManyMeetings:
             meetings = _give_up("the scene's objects meet each other")
         if meetings:
@@ -55,9 +55,9 @@ def intersections(scene: Scene, rows: frozenset[int]) -> Intersections:
 
 
 @derived
-def _seams_within(mesh: Mesh) -> Seams | None:
+def _seams_within(mesh: Mesh, *, threads: int) -> Seams | None:
     try:
-        meetings = search.meetings_within(mesh)
+        meetings = search.meetings_within(mesh, threads)
     except search.TooManyMeetings:
         meetings = _give_up("a model's faces meet each other")
     return seams_of(meetings, Placed([mesh], [0], UNMOVED)) if meetings else None

@@ -1,6 +1,7 @@
 """Finding the segments along which triangles meet, within a mesh and between objects."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from rasterizer import transform as tf
 from rasterizer.curves.intersections import traversal
 from rasterizer.curves.intersections.box_pairs import AREA, NORMALS, ORIGIN, TOLERANCE
 from rasterizer.curves.posed import boxes_in_world, in_world, inverses_of, stretches
-from rasterizer.jit.arrays import F64, F64x2, I32x2
+from rasterizer.jit.arrays import F64, F64x2, I32x2, joined
 from rasterizer.jit.scratch import aligned
 from rasterizer.mesh.bvh import LEAF, Bvh, bvh_of
 from rasterizer.mesh.derived import derived
@@ -19,13 +20,17 @@ from rasterizer.mesh.precision import precision_of
 from rasterizer.mesh.tiering import tiered
 from rasterizer.scene.packing import Group
 from rasterizer.scene.scene import Scene
+from rasterizer.threads import shares, spread
 
 MOST_MEETINGS = 4_000_000
 # A mesh that was rounded and then transformed looks precise. No tolerance is a lesser share of
 # its size than this.
 _LEAST = 2.5e-7
 
-_Job = tuple[Bvh, Bvh, I32x2, int]  # With tasks for `find_meetings`, and about how many triangles.
+_SHARE = 20_000  # About the triangles that are worth handing to another thread.
+_MOST_SHARES = 32
+
+_Job = tuple[Bvh, Bvh, I32x2, int, int]  # With the tasks, start and stop of `find_meetings`.
 
 
 class TooManyMeetings(Exception):
@@ -49,14 +54,14 @@ def blur_of(mesh: Mesh) -> float:
     return max(1.75 * precision_of(mesh), _LEAST * tf.length(tf.subtract(high, low)))
 
 
-def meetings_within(mesh: Mesh) -> Meetings | None:
+def meetings_within(mesh: Mesh, threads: int = 1) -> Meetings | None:
     """In the mesh's coordinates. All rows are 0."""
     bvh, frames = bvh_of(mesh), np.ones((1, AREA + 1))
     frames[0, TOLERANCE], tasks = blur_of(mesh), np.zeros((1, 2), np.int32)
-    return _meetings(frames, [(bvh, bvh, tasks, len(bvh.numbers))])
+    return _meetings(frames, _jobs(bvh, bvh, tasks), threads)
 
 
-def meetings_between(scene: Scene, groups: Sequence[Group]) -> Meetings | None:
+def meetings_between(scene: Scene, groups: Sequence[Group], threads: int = 1) -> Meetings | None:
     """In the world, among the objects of these groups."""
     poses, counts = scene.poses, [group.rows.stop - group.rows.start for group in groups]
     rows = np.concatenate([np.arange(group.rows.start, group.rows.stop) for group in groups])
@@ -72,16 +77,24 @@ def meetings_between(scene: Scene, groups: Sequence[Group]) -> Meetings | None:
     frames[:, NORMALS:TOLERANCE] = inverses_of(scene)[0].reshape(-1, 9)
     frames[rows, TOLERANCE], frames[rows, AREA] = blurs, scales * scales
 
-    def jobs() -> Iterator[_Job]:
-        keys = owners[pairs[:, 0]] * len(groups) + owners[pairs[:, 1]]
-        order = np.argsort(keys, kind="stable")
-        tasks = rows[pairs[order]].astype(np.int32)
-        keys, starts = np.unique(keys[order], return_index=True)
-        for key, some in zip(keys.tolist(), np.split(tasks, starts[1:]), strict=True):
-            one, two = (bvh_of(groups[k].mesh) for k in divmod(key, len(groups)))
-            yield one, two, some, len(some) * (len(one.numbers) + len(two.numbers))
+    keys = owners[pairs[:, 0]] * len(groups) + owners[pairs[:, 1]]
+    order = np.argsort(keys, kind="stable")
+    tasks, (keys, starts) = rows[pairs[order]].astype(np.int32), np.unique(keys[order], True)
+    jobs = []
+    for key, run in zip(keys.tolist(), pairwise([*starts.tolist(), len(tasks)]), strict=True):
+        a, b = divmod(key, len(groups))
+        jobs += _jobs(bvh_of(groups[a].mesh), bvh_of(groups[b].mesh), tasks[slice(*run)])
+    return _meetings(frames, jobs, threads)
 
-    return _meetings(frames, jobs())
+
+def _jobs(one: Bvh, two: Bvh, tasks: I32x2) -> list[_Job]:
+    """The work in shares. They do not depend on the threads, so nor does the order of meetings."""
+    count = len(one.numbers)
+    if (parts := min(count * len(tasks) // _SHARE, _MOST_SHARES)) < 2:
+        return [(one, two, tasks, 0, count)]
+    if len(tasks) >= parts:
+        return [(one, two, tasks[a:b], 0, count) for a, b in shares(len(tasks), parts)]
+    return [(one, two, tasks, *share) for share in shares(count, parts)]
 
 
 def _overlaps(boxes: F64) -> I32x2:
@@ -99,23 +112,33 @@ def _overlaps(boxes: F64) -> I32x2:
     return np.sort(order[pairs[:count]], axis=1).astype(np.int32)
 
 
-def _meetings(frames: F64x2, jobs: Iterable[_Job]) -> Meetings | None:
-    scratch = np.empty(traversal.STATE, np.int64), aligned(traversal.SCRATCH)
-    hits, ends, count = np.empty((1024, 4), np.int32), np.empty((1024, 6)), 0
-    for one, two, tasks, size in jobs:
-        find, done, depth = tiered(traversal.find_meetings, size), 0, 0
-        while done < len(tasks):
-            if count + LEAF * LEAF > len(hits):
-                hits, ends = (_longer(array, count) for array in (hits, ends))
-            progress = done, depth, count
-            done, depth, count = find(one, two, frames, tasks, *progress, *scratch, hits, ends)
-            if count > MOST_MEETINGS:
-                raise TooManyMeetings
-    if not count:
+def _meetings(frames: F64x2, jobs: list[_Job], threads: int) -> Meetings | None:
+    counts: dict[int, int] = {}  # How many meetings each run of jobs has so far.
+
+    def search(run: tuple[int, int]) -> tuple[I32x2, F64x2]:
+        scratch = np.empty(traversal.STATE, np.int64), aligned(traversal.SCRATCH)
+        hits, ends, count = np.empty((1024, 4), np.int32), np.empty((1024, 6)), 0
+        for one, two, tasks, start, stop in jobs[slice(*run)]:
+            size = len(tasks) * (stop - start + len(two.numbers) * (len(frames) > 1))
+            find, done, depth = tiered(traversal.find_meetings, size), 0, 0
+            while done < len(tasks):
+                if count + LEAF * LEAF > len(hits):
+                    hits, ends = (_longer(array, count) for array in (hits, ends))
+                work = one, two, frames, tasks, start, stop, done, depth, count
+                done, depth, count = find(*work, *scratch, hits, ends)
+                counts[run[0]] = count
+                if sum(counts.copy().values()) > MOST_MEETINGS:
+                    raise TooManyMeetings
+        return hits[:count], ends[:count]
+
+    large = sum(len(job[2]) * (job[4] - job[3]) for job in jobs) >= 2 * _SHARE
+    runs = shares(len(jobs), min(len(jobs), _MOST_SHARES) if large and threads > 1 else 1)
+    hits, ends = (joined([*part]) for part in zip(*spread(search, runs, threads), strict=True))
+    if not len(hits):
         return None
-    rows, blurs = hits[:count, ::2], frames[:, TOLERANCE]
+    rows, blurs = hits[:, ::2], frames[:, TOLERANCE]
     tolerances = blurs[rows[:, 0]] + blurs[rows[:, 1]]
-    return Meetings(rows, hits[:count, 1::2], ends[:count].reshape(-1, 2, 3), tolerances)
+    return Meetings(rows, hits[:, 1::2], ends.reshape(-1, 2, 3), tolerances)
 
 
 def _longer(rows: NDArray[Any], used: int) -> NDArray[Any]:

@@ -9,7 +9,7 @@ from rasterizer.curves.intersections.triangle_pairs import (
     neighbours,
     unpack,
 )
-from rasterizer.jit.arrays import F64Out, F64x2, F64x2Out, I32x2, I32x2Out, I64Out
+from rasterizer.jit.arrays import F64, F64Out, F64x2, F64x2Out, I32x2, I32x2Out, I64Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import lowest_bit
 from rasterizer.mesh.bvh import (
@@ -28,11 +28,11 @@ from rasterizer.mesh.bvh import (
     box_of,
 )
 
-_KEPT = 32  # Unpacked leaves of each side.
-# The scratch holds two rows of placed boxes, and then leaves. The state holds which leaves those
-# are, and then a stack of pairs of nodes.
-_LEAVES, _STACK = 2 * BOXES, 2 * _KEPT
-SCRATCH, STATE = _LEAVES + 2 * _KEPT * UNPACKED, _STACK + 4 * WIDE * DEEPEST
+# The scratch keeps some unpacked leaves and some placed boxes of each side. The state says which
+# those are, and then has a stack of pairs of nodes.
+_KEPT = 32
+_BOXES, _STACK = 2 * _KEPT * UNPACKED, 4 * _KEPT
+SCRATCH, STATE = _BOXES + 2 * _KEPT * BOXES, _STACK + 4 * WIDE * DEEPEST
 # All the boxes of a fan overlap at its hub. One of more triangles than this is taken not to
 # cross itself.
 _FAN = 256
@@ -45,6 +45,8 @@ def find_meetings(
     two: Bvh,
     frames: F64x2,
     tasks: I32x2,
+    start: int,
+    stop: int,
     done: int,
     depth: int,
     count: int,
@@ -56,8 +58,9 @@ def find_meetings(
     """Add to `count` segments along which triangles meet, for a while or until room is short.
 
     A task is a frame for `one`, and a frame for `two`. If they are the same, that mesh stays in its
-    own coordinates. A hit is a frame and a triangle of each. Returns the tasks that are `done`, the
-    `depth` of the stack and the `count`, with which to call again.
+    own coordinates. Only the leaves of `one` that begin from `start` to `stop` count. A hit is a
+    frame and a triangle of each. Returns the tasks that are `done`, the `depth` of the stack and
+    the `count`, with which to call again.
     """
     for slot in range(_STACK):
         state[slot] = -1
@@ -67,14 +70,15 @@ def find_meetings(
         first, second = int(tasks[done, 0]), int(tasks[done, 1])
         tolerance, itself = frames[first, TOLERANCE] + frames[second, TOLERANCE], first == second
         depth -= 1
-        a, b = state[_STACK + depth] >> 32, state[_STACK + depth] & 0xFFFFFFFF
+        a, b = int(state[_STACK + depth]) >> 32, int(state[_STACK + depth]) & 0xFFFFFFFF
         start_a, start_b = int(one.nodes[a, START]), int(two.nodes[b, START])
         size_a, size_b = int(one.nodes[a, STOP]) - start_a, int(two.nodes[b, STOP]) - start_b
         child_a, child_b = int(one.nodes[a, CHILD]), int(two.nodes[b, CHILD])
         alone = itself and a == b
         fan = itself and size_a + size_b > _FAN and 0 <= one.nodes[a, HUB] == two.nodes[b, HUB]
-        if fan or (alone and 2 * one.boxes[box_of(a) + HALVES + 2 * WIDE] <= tolerance):
-            pass  # Nothing crosses in one plane.
+        flat = alone and 2 * one.boxes[box_of(a) + HALVES + 2 * WIDE] <= tolerance
+        if fan | flat | (start_a >= stop) | (start_a + (size_a if child_a else 1) <= start):
+            pass
         elif alone and child_a:
             # Each child with itself, and with its parent, which stands for its elder siblings.
             for child in range(child_a + one.nodes[a, CHILDREN] - 1, child_a - 1, -1):
@@ -87,20 +91,18 @@ def find_meetings(
             girth_a = one.boxes[box_of(a) + GIRTH] * frames[first, AREA]
             larger = girth_a > two.boxes[box_of(b) + GIRTH] * frames[second, AREA]
             into_a = (child_b == 0) | larger & (child_a != 0) & (not sibling)
-            ones, at, fours, four = one.boxes, box_of(a), two.boxes, box_of(child_b)
+            own, other = child_a if into_a else a, b if into_a else child_b
+            ones, at, fours, four = one.boxes, box_of(own), two.boxes, box_of(other)
+            if not itself:
+                at = _placed(ones, own, frames, first, 0, state, scratch)
+                four = _placed(fours, other, frames, second, _KEPT, state, scratch)
+                ones = fours = scratch
             lanes = a & 3 if sibling else two.nodes[b, CHILDREN]
             if into_a:
-                ones, at, fours, four = two.boxes, box_of(b), one.boxes, box_of(child_a)
-                lanes = one.nodes[a, CHILDREN]
-            if not itself:
-                place_boxes(ones, at & ~3, frames, second if into_a else first, scratch, 0)
-                place_boxes(fours, four, frames, first if into_a else second, scratch, BOXES)
-                ones, at, fours, four = scratch, at & 3, scratch, BOXES
-            among = overlapping(ones, at, fours, four, (1 << lanes) - 1, tolerance)
+                ones, at, fours, four, lanes = fours, four, ones, at, one.nodes[a, CHILDREN]
+            among = overlapping(ones, at, fours, four, (1 << int(lanes)) - 1, tolerance)
             for lane in range(WIDE):
-                state[_STACK + depth] = (
-                    child_a + lane << 32 | b if into_a else a << 32 | child_b + lane
-                )
+                state[_STACK + depth] = (own << 32 | other) + (lane << 32 if into_a else lane)
                 depth += among >> lane & 1
         else:
             p = _unpacked(one, a, frames, -1 if itself else first, a % _KEPT, state, scratch)
@@ -137,11 +139,23 @@ def find_meetings(
 
 
 @helper
+def _placed(
+    boxes: F64, node: int, frames: F64x2, frame: int, side: int, state: I64Out, scratch: F64Out
+) -> int:
+    """Where in the scratch a node's box is, once it has been placed there if need be."""
+    slot = side + (node >> 2) % _KEPT
+    if state[2 * _KEPT + slot] != frame << 32 | node >> 2:
+        state[2 * _KEPT + slot] = frame << 32 | node >> 2
+        place_boxes(boxes, box_of(node & ~3), frames, frame, scratch, _BOXES + slot * BOXES)
+    return _BOXES + slot * BOXES + (node & 3)
+
+
+@helper
 def _unpacked(
     bvh: Bvh, leaf: int, frames: F64x2, frame: int, slot: int, state: I64Out, scratch: F64Out
 ) -> int:
     """Where in the scratch a leaf is, once it has been unpacked there if need be."""
-    at = _LEAVES + slot * UNPACKED
+    at = slot * UNPACKED
     if state[slot] != frame + 1 << 32 | leaf:
         state[slot] = frame + 1 << 32 | leaf
         unpack(bvh.vertices, bvh.corners, bvh.nodes[leaf, START], frames, frame, scratch, at)
