@@ -210,3 +210,34 @@ def test_size_and_place_do_not_matter(scale, shift):
     parts = [(vertices * scale + shift, faces) for vertices, faces in (SLAB, POST)]
     for made in joined, apart:
         assert length(made(*parts)) == pytest.approx(4 * scale, rel=1e-6, abs=0)
+
+
+def test_shares_of_the_search_add_up_to_the_whole_in_one_order(monkeypatch):
+    def found(threads):
+        each = (
+            search.meetings_within(mesh, threads),
+            search.meetings_between(scene, groups, threads),
+        )
+        return [np.column_stack([one.rows, one.triangles]).tolist() for one in each]
+
+    mesh = rz.Mesh(*solids.soup(np.random.default_rng(1), 150, 0.3))
+    copies = [rz.Object(mesh, rotation=(9 * k, 0, 0)) for k in range(1, 4)]
+    scene = rz.Scene([rz.Mesh(*solids.soup(np.random.default_rng(2), 90, 0.3)), *copies])
+    groups = list(scene.packing.groups)
+    whole = found(1)
+    monkeypatch.setattr(search, "_SHARE", 40)
+    shared = found(1)
+    assert found(3) == shared
+    assert [sorted(some) for some in shared] == [sorted(some) for some in whole]
+    assert min(map(len, whole)) > 50
+
+
+@given(st.integers(0, 1000))
+@settings(max_examples=3)
+def test_long_slivers_that_run_every_way_match_brute_force(seed):
+    rng = np.random.default_rng(seed)
+    tips = rng.normal(size=(60, 3))
+    feet = rng.normal(0, 0.1, (60, 1, 3)) - tips[:, None] + rng.normal(0, 0.1, (60, 2, 3))
+    corners = np.concatenate([tips[:, None], feet], axis=1)
+    mesh = rz.Mesh(corners.reshape(-1, 3), np.arange(180).reshape(-1, 3))
+    assert length(mesh) == pytest.approx(brute_length(corners), 1e-3)

@@ -8,7 +8,8 @@ import numpy as np
 
 from rasterizer.curves.intersections import search
 from rasterizer.curves.intersections.burial import Buried, Remains, remains_of, unburied
-from rasterizer.curves.intersections.seams import Placed, Seams, seams_of
+from rasterizer.curves.intersections.placed import Placed
+from rasterizer.curves.intersections.seams import Seams, seams_of
 from rasterizer.curves.posed import UNMOVED, PerPoses, instanced_segments, world_segments
 from rasterizer.curves.segments import Kind, Segments, merged
 from rasterizer.mesh.derived import derived
