@@ -1,4 +1,4 @@
-"""All that we take from numba's internals: a lean compiler, and kernels as bytes.
+"""With `lowering`, all that we take from numba's internals: a lean compiler, and kernels as bytes.
 
 Nothing here is needed for a right answer. `compiler` falls back on numba's public API if this
 file cannot be imported or anything in it fails. Nothing here changes how numba treats other code.
@@ -6,25 +6,23 @@ file cannot be imported or anything in it fails. Nothing here changes how numba 
 
 import copy
 import io
-import operator
 import pickle
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
 import numba
-from numba.core import codegen, compiler, ir, lowering, serialize, typed_passes, typing
+from numba.core import codegen, compiler, serialize, typed_passes, typing
 from numba.core import untyped_passes as untyped
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
-from rasterizer.jit.simd_llvm import Vector
+from rasterizer.jit.lowering import Lower, are_numbers
 
 Function = Callable[..., Any]
 
 # Kernels allocate nothing, so there are no references to count.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_PLAIN = numba.types.Number, Vector
 
 
 class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -52,10 +50,6 @@ class _HelperLibrary(_KernelLibrary):
         self._finalized = True
 
 
-def _are_numbers(given: Any) -> bool:
-    return len(given) > 1 and all(isinstance(each, numba.types.Number) for each in given)
-
-
 class _Typing(typing.Context):  # type: ignore[misc]
     """Knows our helpers, and remembers the type of each call that it has worked out."""
 
@@ -73,7 +67,7 @@ class _Typing(typing.Context):  # type: ignore[misc]
         plain = [numba.types.unliteral(each) for each in given]
         if isinstance(function, numba.types.Dispatcher):  # Or each constant compiles it again.
             given = plain
-        elif getattr(function, "typing_key", None) in (min, max) and _are_numbers(plain):
+        elif getattr(function, "typing_key", None) in (min, max) and are_numbers(plain):
             return self.unify_types(*plain)(*plain)
         call = function, tuple(given), tuple(dict(named).items())
         if call not in self.calls:
@@ -84,66 +78,8 @@ class _Typing(typing.Context):  # type: ignore[misc]
         """numba's own context is refreshed, and this one shares its tables."""
 
 
-class _Lower(lowering.Lower):  # type: ignore[misc]
-    """Writes LLVM IR without preparing, at each step, for a debugger or an error message."""
-
-    def lower_inst(self, statement: Any) -> None:
-        if isinstance(statement, ir.Assign):
-            name = statement.target.name
-            self.storevar(self.lower_assign(self.typeof(name), statement), name)
-        else:
-            super().lower_inst(statement)
-
-    def lower_binop(self, result: Any, expression: Any, operation: Any) -> Any:
-        """Arithmetic, for which numba would work out the types all over again."""
-        typed = self.fndesc.calltypes[expression]
-        if operation is operator.pow or not all(isinstance(each, _PLAIN) for each in typed.args):
-            return super().lower_binop(result, expression, operation)
-        values = [*map(self._cast_var, (expression.lhs, expression.rhs), typed.args)]
-        value = self.context.get_function(operation, typed)(self.builder, values)
-        return self.context.cast(self.builder, value, typed.return_type, result)
-
-    def lower_call(self, result: Any, call: Any) -> Any:
-        """For `min` and `max` of numbers, numba would compile a function at each use."""
-        builtin = getattr(self.typeof(call.func.name), "typing_key", None)
-        given = self.fndesc.calltypes[call].args
-        if builtin not in (min, max) or call.vararg or not _are_numbers(given):
-            return super().lower_call(result, call)
-        from numba.cpython.builtins import do_minmax  # Slow to import, and not needed to load.
-
-        values = [self._cast_var(each, kind) for each, kind in zip(call.args, given, strict=True)]
-        better = operator.lt if builtin is min else operator.gt
-        best = do_minmax(self.context, self.builder, given, values, better)
-        return self.context.cast(
-            self.builder, best, self.fndesc.calltypes[call].return_type, result
-        )
-
-    def _find_singly_assigned_variable(self) -> None:
-        """Such a variable needs no place on the stack, if only its own block uses it."""
-        assigned: set[str] = set()
-        shared: set[str] = set()
-        homes: dict[str, int] = {}
-        for label, block in self.blocks.items():
-            for statement in block.body:
-                target = statement.target if isinstance(statement, ir.Assign) else None
-                for variable in statement.list_vars():
-                    early = variable is not target and variable.name not in assigned
-                    if early or homes.setdefault(variable.name, label) != label:
-                        shared.add(variable.name)
-                if target is not None:
-                    (shared if target.name in assigned else assigned).add(target.name)
-        self._singly_assigned_vars = assigned - shared
-        self._blk_local_varmap: dict[str, Any] = {}
-
-    def alloca(self, name: str, numba_type: Any) -> Any:
-        with self.builder.goto_entry_block():
-            place = self.builder.alloca(held := self.context.get_value_type(numba_type))
-            self.builder.store(held(None), place)
-        return place
-
-
 class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
-    lowering_class = _Lower
+    lowering_class = Lower
 
 
 # The passes that loops over numbers and arrays need. numba has twenty more, for closures,

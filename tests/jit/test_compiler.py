@@ -68,10 +68,10 @@ def test_the_lean_route_needs_no_fallback_for_all_that(caplog):
     assert not caplog.records
 
 
-def test_only_one_file_uses_numbas_internals():
+def test_only_two_files_use_numbas_internals():
     private = re.compile(r"\bnumba\.(?!extending|config|types|njit|[a-z]+\d\d|boolean|__v)\w")
     users = [path.name for path in PACKAGE.rglob("*.py") if private.search(path.read_text("utf-8"))]
-    assert users == ["internals.py"]
+    assert sorted(users) == ["internals.py", "lowering.py"]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,164 @@
+"""The lean compiler's step from numba's IR to LLVM's. It is part of `internals`.
+
+numba writes general code for an index, a loop or a call, most of which LLVM then has to remove.
+This writes only what a kernel needs. A negative index does not count from the end here.
+"""
+
+import operator
+from collections import Counter
+from typing import Any
+
+from llvmlite import ir as llvm
+from numba import types
+from numba.core import analysis, cgutils, ir, lowering
+
+from rasterizer.jit.simd_llvm import Vector
+
+_PLAIN = types.Number, Vector
+_INDEX = llvm.IntType(types.intp.bitwidth)
+
+
+def are_numbers(given: Any) -> bool:
+    return len(given) > 1 and all(isinstance(each, types.Number) for each in given)
+
+
+class Lower(lowering.Lower):  # type: ignore[misc]
+    """Writes LLVM IR without preparing, at each step, for a debugger or an error message."""
+
+    def lower_inst(self, statement: Any) -> None:
+        if isinstance(statement, ir.Assign):
+            name = statement.target.name
+            self.storevar(self.lower_assign(self.typeof(name), statement), name)
+        else:
+            super().lower_inst(statement)
+
+    def lower_binop(self, result: Any, expression: Any, operation: Any) -> Any:
+        """Arithmetic, for which numba would work out the types all over again."""
+        typed = self.fndesc.calltypes[expression]
+        if operation is operator.pow or not all(isinstance(each, _PLAIN) for each in typed.args):
+            return super().lower_binop(result, expression, operation)
+        values = [*map(self._cast_var, (expression.lhs, expression.rhs), typed.args)]
+        value = self.context.get_function(operation, typed)(self.builder, values)
+        return self.context.cast(self.builder, value, typed.return_type, result)
+
+    def lower_call(self, result: Any, call: Any) -> Any:
+        function, typed = self.typeof(call.func.name), self.fndesc.calltypes[call]
+        builtin, given = getattr(function, "typing_key", None), typed.args
+        if call.vararg or call.kws:
+            return super().lower_call(result, call)
+        if builtin in (min, max) and are_numbers(given):  # numba compiles a function at each use.
+            from numba.cpython.builtins import do_minmax  # Slow to import, and not needed to load.
+
+            better = operator.lt if builtin is min else operator.gt
+            values = [*map(self._cast_var, call.args, given)]
+            value = do_minmax(self.context, self.builder, given, values, better)
+        elif builtin is len and isinstance(given[0], types.Array):
+            value = self._field(call.args[0], "shape", 0)
+        elif isinstance(function, types.Dispatcher) and not self.context.enable_boundscheck:
+            if len(call.args) != len(given):
+                return super().lower_call(result, call)
+            value = self._call_helper(function.dispatcher.overloads[given], call.args)
+        else:
+            return super().lower_call(result, call)
+        return self.context.cast(self.builder, value, typed.return_type, result)
+
+    def _call_helper(self, compiled: Any, arguments: Any) -> Any:
+        """Only a check of bounds can raise, so there is no status to look at."""
+        context, builder, described = self.context, self.builder, compiled.fndesc
+        context.add_linking_libs([compiled.library])
+        values = map(self._cast_var, arguments, described.argtypes)
+        flat = context.get_arg_packer(described.argtypes).as_arguments(builder, [*values])
+        callee = context.declare_function(builder.module, described)
+        place, error = (each.type for each in callee.args[:2])
+        builder.call(
+            callee, [out := cgutils.alloca_once(builder, place.pointee), error(None), *flat]
+        )
+        return context.get_returned_value(builder, described.restype, builder.load(out))
+
+    def lower_getitem(self, result: Any, whole: Any, array: Any, index: Any, typed: Any) -> Any:
+        if (place := self._place(array, index)) is None:
+            return super().lower_getitem(result, whole, array, index, typed)
+        value = self.context.unpack_value(self.builder, typed.return_type, place)
+        return self.context.cast(self.builder, value, typed.return_type, result)
+
+    def lower_setitem(self, array: Any, index: Any, value: Any, typed: Any) -> Any:
+        if (place := self._place(array, index)) is None:
+            return super().lower_setitem(array, index, value, typed)
+        item = self.typeof(array.name).dtype
+        return self.context.pack_value(self.builder, item, self._cast_var(value, item), place)
+
+    def _field(self, array: Any, name: str, *within: int) -> Any:
+        model = self.context.data_model_manager[self.typeof(array.name)]
+        path = [model.get_field_position(name), *within]
+        return self.builder.extract_value(self.loadvar(array.name), path)
+
+    def _place(self, array: Any, index: Any) -> Any:
+        """The address of one item of a C-contiguous array, or None for any other indexing."""
+        whole, given, builder = self.typeof(array.name), self.typeof(index.name), self.builder
+        parts = [*given] if isinstance(given, types.BaseTuple) else [given]
+        if not (
+            isinstance(whole, types.Array) and whole.layout == "C" and whole.ndim == len(parts)
+        ):
+            return None
+        if not all(isinstance(part, types.Integer) for part in parts):
+            return None
+        indices, flat = self.loadvar(index.name), None
+        for axis, part in enumerate(parts):
+            value = indices if given is part else builder.extract_value(indices, axis)
+            value = self.context.cast(builder, value, part, types.intp)
+            if self.context.enable_boundscheck:
+                size = self._field(array, "shape", axis)
+                cgutils.do_boundscheck(self.context, builder, value, size, axis)
+            if flat is not None:
+                row = builder.mul(flat, self._field(array, "shape", axis), flags=["nsw"])
+                value = builder.add(row, value, flags=["nsw"])
+            flat = value
+        return builder.gep(self._field(array, "data"), [flat], inbounds=True)
+
+    def lower_expr(self, result: Any, expression: Any) -> Any:
+        """A loop over a range is a counter, a stop and a step."""
+        if expression.op not in ("getiter", "iternext"):
+            return super().lower_expr(result, expression)
+        builder, kind = self.builder, self.typeof(expression.value.name)
+        if not isinstance(kind, types.RangeType | types.RangeIteratorType):
+            return super().lower_expr(result, expression)
+        whole = self.loadvar(expression.value.name)
+        counter, stop, step = (builder.extract_value(whole, field) for field in range(3))
+        if expression.op == "getiter":
+            builder.store(counter, place := cgutils.alloca_once(builder, counter.type))
+            return cgutils.make_anonymous_struct(
+                builder, [place, stop, step, place], self.context.get_value_type(result)
+            )
+        now = builder.load(counter)
+        rising = builder.icmp_signed(">", step, step.type(0))
+        more = builder.select(rising, *(builder.icmp_signed(way, now, stop) for way in "<>"))
+        builder.store(builder.add(now, step, flags=["nsw"]), counter)
+        return cgutils.make_anonymous_struct(
+            builder, [now, more], self.context.get_value_type(result)
+        )
+
+    def _find_singly_assigned_variable(self) -> None:
+        """Such a variable needs no place on the stack, if every way to a use of it assigns it."""
+        above = analysis.compute_cfg_from_blocks(self.blocks).dominators()
+        counts: Counter[str] = Counter()
+        homes: dict[str, int] = {}
+        for label, block in sorted(self.blocks.items()):
+            for statement in block.body:
+                target = statement.target if isinstance(statement, ir.Assign) else None
+                for variable in statement.list_vars():
+                    if variable is not target and homes.get(variable.name) not in above[label]:
+                        counts[variable.name] += 2
+                if target is not None:
+                    homes[target.name] = label
+                    counts[target.name] += 1
+        self._singly_assigned_vars = {name for name, count in counts.items() if count == 1}
+        self._blk_local_varmap: dict[str, Any] = {}
+
+    def pre_block(self, block: Any) -> None:
+        """numba would look for a `try`, and for variables to free."""
+
+    def alloca(self, name: str, numba_type: Any) -> Any:
+        with self.builder.goto_entry_block():
+            place = self.builder.alloca(held := self.context.get_value_type(numba_type))
+            self.builder.store(held(None), place)
+        return place
