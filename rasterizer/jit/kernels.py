@@ -13,12 +13,15 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numba
 
 from rasterizer.errors import RasterizerError
-from rasterizer.jit import cache, compiler, workers
+from rasterizer.jit import cache, compiler
+
+if TYPE_CHECKING:
+    from rasterizer.jit.workers import Worker
 
 Function = Callable[..., Any]
 
@@ -29,8 +32,9 @@ _EVERY_TIME = (
 )
 # A first picture is no sooner for more workers than this, as it waits for its largest kernel.
 _MOST_WORKERS = 3
+_EXTRAS = "drawing", "part", "scan"  # Jobs that a worker knows, besides a picture.
 _log = logging.getLogger("rasterizer")
-_registered: dict[str, Function] = {}
+REGISTERED: dict[str, Function] = {}
 
 
 def name_of(function: Function) -> str:
@@ -38,13 +42,13 @@ def name_of(function: Function) -> str:
 
 
 def register(function: Function) -> None:
-    _registered[name_of(function)] = function
+    REGISTERED[name_of(function)] = function
 
 
 def named(name: str) -> Function:
-    if name not in _registered:
+    if name not in REGISTERED:
         import_module(name.partition(":")[0])
-    return _registered[name]
+    return REGISTERED[name]
 
 
 class _Session:
@@ -55,8 +59,9 @@ class _Session:
         self.ready: dict[Function, Any] = {}
         self.missed: set[str] = set()
         self.waiting: list[Function] = []  # The largest is last.
-        # What a technical drawing adds to a picture. It is queued once any of it is missed.
-        self.drawing: list[str] = []
+        # What other jobs add to a picture. Each is queued once any of it is missed.
+        self.extras: dict[str, list[str]] = {}
+        self.draining: set[Worker] = set()
         # Whoever first puts a future here compiles that kernel. A worker that fails gives None.
         self.claims: dict[Function, Future[bytes | None]] = {}
 
@@ -68,6 +73,8 @@ class _Session:
             return self.ready[function]
 
     def _missing(self, function: Function) -> Any:
+        from rasterizer.jit import workers  # A warm start need not import `subprocess`.
+
         _log.info("compiling %s", function.__name__)
         _tell(_ONCE if compiler.can_dump() and cache.home(function) else _EVERY_TIME)
         if not self.claim(function):
@@ -82,6 +89,10 @@ class _Session:
                 workers.start(functools.partial(self.lead, planned))
                 for _ in range(count - 1):
                     workers.start(functools.partial(self.follow, planned))
+            elif any(name_of(function) in names for names in self.extras.copy().values()):
+                self.queue_extras()  # Workers end when they have nothing to do.
+                for _ in range(workers.allowed(_MOST_WORKERS) - len(self.draining)):
+                    workers.start(self.drain)
         return self.build(function)
 
     def build(self, function: Function) -> Any:
@@ -106,11 +117,14 @@ class _Session:
         missing = [function for function in functions if not cache.read(function)]
         self.waiting = sorted([*self.waiting, *missing], key=compiler.size)
 
+    def queue_extras(self) -> None:
+        for job, names in self.extras.copy().items():
+            if self.missed.intersection(names):
+                self.queue(map(named, self.extras.pop(job, [])))
+
     def take(self) -> Function | None:
         """Claim the largest kernel that is waiting."""
-        if self.missed.intersection(drawing := self.drawing):
-            self.drawing = []
-            self.queue(map(named, drawing))
+        self.queue_extras()
         try:
             while not self.claim(function := self.waiting.pop()):
                 pass
@@ -118,28 +132,32 @@ class _Session:
             return None
         return function
 
-    def lead(self, planned: threading.Event, worker: workers.Worker) -> None:
+    def lead(self, planned: threading.Event, worker: "Worker") -> None:
         try:
             self.queue(map(named, worker.rehearse("picture")))
-            self.drawing = worker.rehearse("drawing")
+            self.extras = {job: worker.rehearse(job) for job in _EXTRAS}
         finally:
             planned.set()
         self.drain(worker)
 
-    def follow(self, planned: threading.Event, worker: workers.Worker) -> None:
+    def follow(self, planned: threading.Event, worker: "Worker") -> None:
         planned.wait(60)
         self.drain(worker)
 
-    def drain(self, worker: workers.Worker) -> None:
-        while function := self.take():
-            code = None
-            try:
-                if code := cache.unsealed(function, worker.compile(name_of(function))):
-                    self.keep(function, code)
-            finally:
-                self.claims[function].set_result(code)
-            if not code:  # Its sources or settings are not ours, so it would only fail again.
-                return
+    def drain(self, worker: "Worker") -> None:
+        self.draining.add(worker)
+        try:
+            while function := self.take():
+                code = None
+                try:
+                    if code := cache.unsealed(function, worker.compile(name_of(function))):
+                        self.keep(function, code)
+                finally:
+                    self.claims[function].set_result(code)
+                if not code:  # Its sources or settings are not ours, so it would only fail again.
+                    return
+        finally:
+            self.draining.discard(worker)
 
 
 _session = _Session()
@@ -157,6 +175,8 @@ def compile_all(processes: int | None = None) -> tuple[int, int, Path]:
 
     Returns how many were compiled, how many there are, and the folder that holds them all.
     """
+    from rasterizer.jit import workers
+
     if numba.config.DISABLE_JIT:
         raise RasterizerError("there is nothing to compile while NUMBA_DISABLE_JIT is set")
     functions = _all_kernels()
@@ -185,7 +205,7 @@ def _all_kernels() -> list[Function]:
     for path in sorted(cache.PACKAGE.rglob("*.py")):
         if "\n@kernel" in path.read_text("utf-8"):
             import_module(".".join(path.relative_to(cache.PACKAGE.parent).with_suffix("").parts))
-    return [function for name, function in _registered.items() if name.startswith("rasterizer.")]
+    return [function for name, function in REGISTERED.items() if name.startswith("rasterizer.")]
 
 
 def _cannot_keep() -> RasterizerError:

@@ -6,19 +6,30 @@ import queue
 import threading
 from base64 import b64encode
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 import rasterizer as rz
+from rasterizer.processes import own_pipes
 
 _SIZE = 16, 12
+# The kernels of these jobs are told by their modules, as no model that is quick to rehearse reaches
+# them. A name belongs to the first job that claims it.
+_MODULES = {
+    "part": (
+        "curves.faces.",
+        "curves.intersections.traversal:find",
+        "mesh.bvh:",
+        "curves.smooth.facets:",
+        "curves.smooth.regions:",
+    ),
+    "scan": ("curves.smooth.",),
+}
 
 
 def serve() -> None:
     gc.disable()
-    # On Windows, a library that is being loaded would wait for a read of the standard input.
-    source = os.fdopen(os.dup(0), "rb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    answers = os.fdopen(os.dup(1), "wb")
+    source, answers = own_pipes()
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
     def listen() -> None:
@@ -50,6 +61,10 @@ def _rehearse(job: str) -> bytes:
     """Do a tiny job in the interpreter, which takes milliseconds, to see which kernels it calls."""
     from rasterizer.jit import decorators, kernels
 
+    if job in _MODULES:
+        with suppress(ImportError):  # A drawing has imported the rest.
+            import_module("rasterizer.curves.smooth.restroking")
+        return " ".join(name for name in kernels.REGISTERED if _job_of(name) == job).encode()
     called = []
 
     def interpret(function: Any) -> Any:
@@ -61,3 +76,8 @@ def _rehearse(job: str) -> bytes:
         style = rz.Style.theme("technical", hidden="dashed") if job == "drawing" else rz.Style()
         rz.render(rz.box(), style=style, size=_SIZE, threads=1).encode()
     return " ".join(called).encode()
+
+
+def _job_of(name: str) -> str | None:
+    name = name.removeprefix("rasterizer.")
+    return next((job for job, modules in _MODULES.items() if name.startswith(modules)), None)

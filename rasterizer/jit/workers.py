@@ -6,24 +6,19 @@ nothing, and each ends as soon as its pipe from this process closes, however thi
 
 import logging
 import os
-import subprocess
 import sys
 import threading
 from base64 import b64decode
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import IO
 
-from rasterizer import threads
+from rasterizer import processes, threads
+from rasterizer.processes import can_start
 
 # Begins each answer, as a site's start-up code may print lines of its own.
 ANSWER = b"rasterizer:"
 
-# multiprocessing would import the user's main script again, and run it if it has no guard.
-_PROGRAM = (
-    "import sys; sys.path[:] = sys.argv[1:]; from rasterizer.jit.worker import serve; serve()"
-)
 _log = logging.getLogger("rasterizer")
 
 
@@ -54,9 +49,7 @@ class Worker:
 
 def allowed(most: int, processes: int | None = None) -> int:
     """How many workers to start, so that `processes` compile in all, counting this one."""
-    # In a frozen or embedded Python, sys.executable is the application itself.
-    program = Path(sys.executable or "").name.lower()
-    if getattr(sys, "frozen", False) or not program.startswith("python"):
+    if not can_start():
         return 0
     if processes is None:
         pools = sys.modules.get("multiprocessing")
@@ -72,20 +65,9 @@ def start(work: Callable[[Worker], object]) -> None:
 
     def run() -> None:
         try:
-            flags = ["-B"] * sys.dont_write_bytecode
-            paths = [str(Path(path).absolute()) for path in sys.path]
-            with subprocess.Popen(
-                [sys.executable, "-P", *flags, "-c", _PROGRAM, *paths],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                cwd=Path(__file__).parent,  # Windows cannot remove a folder that a process is in.
-                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            ) as process:
+            with processes.start("rasterizer.jit.worker") as process:
                 try:
-                    if process.stdin and process.stdout:
-                        work(Worker(process.stdin, process.stdout))
+                    work(Worker(*processes.pipes_of(process)))
                 finally:
                     process.kill()
         except Exception as error:
