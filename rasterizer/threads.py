@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from queue import SimpleQueue
+from threading import Thread
 from typing import TypeVar
 
 from rasterizer import checks, limits
@@ -24,13 +25,29 @@ def count(threads: int | None) -> int:
     return _cores() if threads is None else checks.whole("threads", threads, 1, limits.THREADS)
 
 
-@cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(_cores(), thread_name_prefix="rasterizer")
+class _Pool:
+    """Threads that run what they are sent. A frame shares out its work up to ten times, and the
+    standard library's futures would take a tenth of a small one."""
+
+    def __init__(self) -> None:
+        self.jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self.size = 0
+
+    def send(self, job: Callable[[], None], copies: int) -> None:
+        for _ in range(copies):
+            self.jobs.put(job)
+        while self.size < _cores():
+            self.size += 1
+            Thread(target=self._serve, name="rasterizer", daemon=True).start()
+
+    def _serve(self) -> None:
+        while True:
+            self.jobs.get()()
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_pool.cache_clear)  # Threads do not survive a fork.
+_pool = _Pool()
+if hasattr(os, "register_at_fork"):  # Threads do not survive a fork.
+    os.register_at_fork(after_in_child=lambda: _Pool.__init__(_pool))
 
 
 def spread(work: Callable[[T], R], items: Iterable[T], threads: int) -> list[R]:
@@ -39,11 +56,12 @@ def spread(work: Callable[[T], R], items: Iterable[T], threads: int) -> list[R]:
     The caller takes items too, and never waits for a helper that has not started, so nested
     and concurrent calls cannot deadlock on the shared pool.
     """
-    todo = list(enumerate(items))
+    todo = list(items)
     if threads == 1 or len(todo) < 2:
-        return [work(item) for _, item in todo]
-    queue = iter(todo)
-    done: dict[int, R] = {}
+        return list(map(work, todo))
+    queue, done = enumerate(todo), dict[int, R]()
+    tickets = [True] * (helpers := min(threads, len(todo)) - 1)
+    outcomes: SimpleQueue[BaseException | None] = SimpleQueue()
 
     def drain() -> None:
         try:
@@ -52,12 +70,32 @@ def spread(work: Callable[[T], R], items: Iterable[T], threads: int) -> list[R]:
         finally:
             todo.clear()  # After an error or Ctrl-C, nobody starts another item.
 
-    helpers = [_pool().submit(drain) for _ in range(min(threads, len(todo)) - 1)]
-    drain()
-    for helper in helpers:
-        if not helper.cancel():
-            helper.result()
+    def assist() -> None:
+        if _taken(tickets):
+            try:
+                drain()
+            except BaseException as error:
+                outcomes.put(error)
+            else:
+                outcomes.put(None)
+
+    _pool.send(assist, helpers)
+    try:
+        drain()
+    finally:  # No helper is left in a kernel, where the interpreter's exit could pull its memory.
+        while _taken(tickets):
+            helpers -= 1
+        errors = [error for _ in range(helpers) if (error := outcomes.get()) is not None]
+    if errors:
+        raise errors[0]
     return [done[index] for index in range(len(done))]
+
+
+def _taken(tickets: list[bool]) -> bool:
+    try:
+        return tickets.pop()
+    except IndexError:
+        return False
 
 
 def shares(total: int, parts: int) -> list[tuple[int, int]]:

@@ -8,7 +8,7 @@ from typing import cast
 import rasterizer as rz
 from benchmarks.harness import POSES, Figure, Missing, Row, Step, timed
 from benchmarks.workloads import Workloads, mesh
-from rasterizer.motion.flight_file import Source
+from rasterizer.motion.source import Source
 from rasterizer.viewer.loop import Loop
 from rasterizer.viewer.state import State, controller_for
 

@@ -60,7 +60,7 @@ class Solid(NamedTuple):
 
 
 def solids_of(
-    scene: Scene, projection: Projection, screen: Screen, style: Style, threads: int = 1
+    scene: Scene, projection: Projection, screen: Screen, style: Style, threads: int
 ) -> tuple[Solid, ...]:
     """A view's solid, if any of it is filled."""
     packing = scene.packing

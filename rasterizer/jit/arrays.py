@@ -36,6 +36,7 @@ U32Out = Annotated[NDArray[np.uint32], Layout("uint32", 1, True)]
 U8 = Annotated[NDArray[np.uint8], Layout("uint8", 1)]
 U8Out = Annotated[NDArray[np.uint8], Layout("uint8", 1, True)]
 
+LINE = 64  # Bytes.
 A = TypeVar("A", bound=NDArray[Any])
 
 
@@ -51,8 +52,11 @@ def joined(parts: list[A]) -> A:
     return filled[0] if len(filled) == 1 else cast(A, np.concatenate(filled))
 
 
-def aligned(count: int, dtype: type[np.generic]) -> NDArray[Any]:
-    """Zeros that start on a cache line, so that no vector straddles two."""
-    size = count * np.dtype(dtype).itemsize
-    memory = np.zeros(size + 64, np.uint8)
-    return memory[-memory.ctypes.data % 64 :][:size].view(dtype)
+def on_a_line(memory: NDArray[Any], count: int) -> NDArray[Any]:
+    """Some items that start on a line of the cache, so that no vector of them straddles two."""
+    return memory[-memory.__array_interface__["data"][0] % LINE // memory.itemsize :][:count]
+
+
+def aligned(count: int, dtype: type[np.generic] = np.float64) -> NDArray[Any]:
+    """Zeros that are `on_a_line`."""
+    return on_a_line(np.zeros(count + LINE, dtype), count)

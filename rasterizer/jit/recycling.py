@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from rasterizer.jit.arrays import LINE, on_a_line
+
 _SMALLEST, _LARGEST, _SPARES = 1 << 20, 1 << 28, 2
 
 
@@ -36,7 +38,7 @@ class Recycler:
         with suppress(IndexError):
             memory = self._spares.pop()
         if memory is None or len(memory) != count:  # Another thread may want another size.
-            memory = self._make(count, self._dtype)
+            memory = on_a_line(self._make(count + LINE, self._dtype), count)
         # numpy points a view at the last array in its chain of bases, which the memoryview ends.
         lent = np.frombuffer(memory.data, self._dtype)
         weakref.finalize(lent, self._take_back, memory).atexit = False

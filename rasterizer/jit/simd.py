@@ -48,6 +48,12 @@ def cast(lanes: Simd, dtype: type[np.generic]) -> Simd:
 
 
 @compiled
+def reinterpret(lanes: Simd, dtype: type[np.generic]) -> Simd:
+    """The same bits, as lanes of another type. The low part of a lane comes first."""
+    return np.ascontiguousarray(lanes).view(dtype)
+
+
+@compiled
 def select(mask: Simd, chosen: Any, otherwise: Any) -> Simd:
     return np.where(mask, chosen, otherwise)
 

@@ -165,6 +165,11 @@ def _intrinsic(call: _Call, name: str, *more: Any) -> Any:
     return call.builder.call(function, [*call.values, *more])
 
 
+def _reinterpreted(like: Vector, dtype: Any) -> Vector:
+    item = dtype.instance_type
+    return Vector(item, like.count * like.dtype.bitwidth // item.bitwidth)
+
+
 def _abs(call: _Call) -> Any:
     if _kind(call.result.dtype) == "f":
         return _intrinsic(call, "fabs")
@@ -214,6 +219,10 @@ _OPERATIONS: dict[str, tuple[Rule, Rule]] = {
         lambda call: _constants(list(range(call.result.count))),
     ),
     "cast": (lambda like, dtype: Vector(dtype.instance_type, like.count), _cast),
+    "reinterpret": (
+        _reinterpreted,
+        lambda call: call.builder.bitcast(call.values[0], call.llvm(call.result)),
+    ),
     "select": (lambda _, *choices: _common(*choices), _select),
     "vmin": (_common, lambda call: call.builder.select(*call.compare("<"))),
     "vmax": (_common, lambda call: call.builder.select(*call.compare(">"))),

@@ -9,9 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import F64, I32, F64Out, F64x2, F64x2Out, I32Out, I32x2, I32x2Out, frozen
+from rasterizer.jit.arrays import (
+    F64,
+    I32,
+    F64Out,
+    F64x2,
+    F64x2Out,
+    I32Out,
+    I32x2,
+    I32x2Out,
+    aligned,
+    frozen,
+)
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.scratch import aligned
 from rasterizer.jit.simd import cast, load, pack, store, vmax, vmin
 from rasterizer.jit.vectors import Vector, add, cross, dot, row, step, unit
 from rasterizer.mesh.derived import derived

@@ -54,7 +54,7 @@ def trace(
         projection.pixel,
         depth_range(projection, scene.bounding_box, style.depth_range) if style.depth_cue else None,
         tints=tints_of(scene, screen, curves, seen, unseen),
-        solids=solids_of(scene, projection, screen, style),
+        solids=solids_of(scene, projection, screen, style, threads),
         wireframe=_is_wireframe(scene.packing, style),
         origins=(Origin(scene, projection, curves.segments, len(seen.pairs), seen.sources),),
     )

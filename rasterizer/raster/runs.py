@@ -1,22 +1,58 @@
 """Drawing runs of spans: each is gathered in blocks, inked, and then blended into the frame."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import F64, I64, U8, U32, F64x2, I32x2, U8Out
+from rasterizer.jit.arrays import F64, I64, U8, U32, F64x2, I16Out, I32x2, U8Out
+from rasterizer.jit.compaction import add_set_bits
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import Simd, load, ramp, select, store, vmax, vmin
+from rasterizer.jit.simd import Simd, bits, cast, load, pack, ramp, store, vmax, vmin
 from rasterizer.raster.blending import Band, blend, clear
-from rasterizer.raster.strokes import BLOCK, SPANS, Scratch, walk
+from rasterizer.raster.stamps import SPANS, THIN
+from rasterizer.raster.strokes import BLOCK, GROUP_SIZE, SPAN, Scratch, set_up, walk
 
+CHUNK = 32
 INK, BLEND = 1, 2
 
 
+class Runs(NamedTuple):
+    """Pairs of points in runs, each with its colour and width."""
+
+    points: F64x2
+    pairs: I32x2
+    shades: U8  # Unless empty, what dims each pair.
+    starts: I64
+    colors: U32
+    widths: F64
+    antialias: bool
+    tops: I16Out  # Unless empty, the first and last row of each pair, and a chunk to spare.
+    bottoms: I16Out
+
+
 @helper
-def _note(plane: U8Out, span: int, pair: int, depth: float) -> None:
-    """Spans of one colour need no more than their ends."""
+def _end(runs: Runs, end: int) -> Simd:
+    return load(runs.points, 4 * load(runs.pairs, end, 1)[0], 2)
+
+
+@helper
+def _heights(runs: Runs, end: int, last: int) -> Simd:
+    """Of the same end of four pairs."""
+    a, b = _end(runs, min(end, last)), _end(runs, min(end + 2, last))
+    c, d = _end(runs, min(end + 4, last)), _end(runs, min(end + 6, last))
+    rows = vmin(vmax(pack(a[1], b[1], c[1], d[1]), -1.0), 32767.0)
+    return cast(cast(rows, np.int32), np.int16)
+
+
+@kernel
+def find_rows(runs: Runs, start: int, stop: int) -> None:
+    """Fill in the `tops` and `bottoms` of some fours of pairs."""
+    last = 2 * len(runs.pairs) - 1
+    for pair in range(4 * start, 4 * stop, 4):
+        a, b = _heights(runs, 2 * pair, last), _heights(runs, 2 * pair + 1, last)
+        store(runs.tops, pair, vmin(a, b))
+        store(runs.bottoms, pair, vmax(a, b))
 
 
 @helper
@@ -30,38 +66,63 @@ def _run_color(color: int, place: int) -> int:
 
 
 @helper
+def _choose(
+    runs: Runs, pair: int, stop: int, rows: tuple[int, int], scratch: Scratch
+) -> tuple[int, int]:
+    """List a block of the pairs that reach some rows. Returns the next pair, and their number."""
+    count = 0
+    while pair < stop and count <= BLOCK - CHUNK:
+        some = (1 << min(stop - pair, CHUNK)) - 1
+        if len(runs.tops):
+            tops, bottoms = load(runs.tops, pair, CHUNK), load(runs.bottoms, pair, CHUNK)
+            some &= bits((bottoms >= rows[0]) & (tops <= rows[1]))
+        for part in range(0, CHUNK if some else 0, 8):
+            count = add_set_bits(
+                scratch.chosen, count, some >> part & 255, pair + part, scratch.table
+            )
+        pair += CHUNK
+    return pair, count
+
+
+@helper
+def _gather(runs: Runs, count: int, scratch: Scratch) -> int:
+    """Put a block into groups, and return how many. The last span fills any lanes that are left."""
+    ends, chosen, groups = scratch.ends, scratch.chosen, (count + SPANS - 1) // SPANS
+    store(chosen, count, (ramp(SPANS) & 0) + chosen[max(count - 1, 0)])
+    for group in range(groups):
+        store(scratch.numbers, GROUP_SIZE * group + SPAN, load(chosen, SPANS * group, SPANS))
+        store(ends, 4 * BLOCK + SPANS * group, cast(ramp(SPANS) & 0, np.float64) + 255.0)
+    for at in range(SPANS * groups):
+        a, b = _end(runs, 2 * chosen[at]), _end(runs, 2 * chosen[at] + 1)
+        ends[at], ends[at + BLOCK], ends[at + 2 * BLOCK], ends[at + 3 * BLOCK] = (
+            a[0],
+            b[0],
+            a[1],
+            b[1],
+        )
+    for at in range(SPANS * groups if len(runs.shades) else 0):
+        ends[at + 4 * BLOCK] = runs.shades[chosen[at]]
+    return groups
+
+
+@helper
 def ink_run(
-    spans: tuple[F64x2, I32x2, U8],
-    run: tuple[int, int, float, bool],
-    band: Band,
-    scratch: Scratch,
-    note: Callable[..., None],
-    lay: Callable[..., None],
-    planes: Any,
+    runs: Runs, run: int, band: Band, scratch: Scratch, lay: Callable[..., None], planes: Any
 ) -> tuple[int, int, int, int]:
-    """Ink a run of spans, and return the box that they touched. `note` hears of each one's place
-    in the block that is being gathered."""
-    (points, pairs, shades), (pair, stop, width, antialias), ends = spans, run, scratch.ends
-    above, under = band.top - width / 2 - 4, band.bottom + width / 2 + 4
+    """Ink a run of spans, and return the box that they touched."""
+    pair, stop, width = int(runs.starts[run]), int(runs.starts[run + 1]), float(runs.widths[run])
+    reach = int(width / 2) + 5
+    rows = max(band.top - reach, -1), min(band.bottom + reach, 32767)
     right = bottom = ramp(SPANS) & 0
     left, top = right + np.int32(band.right), right + np.int32(band.bottom)
     while pair < stop and band.left < band.right and band.top < band.bottom:
-        count = 0
-        while pair < stop and count < BLOCK:
-            i, j = np.uint32(pairs[pair, 0]), np.uint32(pairs[pair, 1])
-            a, b = points[i, 1], points[j, 1]
-            at = np.uint32(count)
-            ends[at], ends[at + BLOCK] = points[i, 0], points[j, 0]
-            ends[at + 2 * BLOCK], ends[at + 3 * BLOCK] = a, b
-            ends[at + 4 * BLOCK] = shades[pair] if len(shades) else 255
-            note(planes, count, pair, points[i, 2] + points[j, 2])
-            count += int(max(a, b) > above) & int(min(a, b) < under)
-            pair += 1
-        for first in range(0, count, SPANS):
-            box = walk(scratch, first, count - first, width, antialias, band, lay, planes)
-            used = ramp(SPANS) < count - first
-            left, top = select(used, vmin(left, box[0]), left), select(used, vmin(top, box[1]), top)
-            right, bottom = select(used, vmax(right, box[2]), right), vmax(bottom, box[3])
+        pair, count = _choose(runs, pair, stop, rows, scratch)
+        groups = _gather(runs, count, scratch)
+        for group in range(groups):
+            box = set_up(scratch, group, width, runs.antialias, band)
+            left, top = vmin(left, box[0]), vmin(top, box[1])
+            right, bottom = vmax(right, box[2]), vmax(bottom, box[3])
+        walk(scratch, groups, runs.antialias and width <= THIN, band, lay, planes)
     x0, y0, x1, y1 = band.right, band.bottom, 0, 0
     for lane in range(SPANS):
         x0, y0 = min(x0, int(left[lane])), min(y0, int(top[lane]))
@@ -70,29 +131,15 @@ def ink_run(
 
 
 @kernel
-def draw_runs(
-    points: F64x2,
-    pairs: I32x2,
-    shades: U8,
-    starts: I64,
-    colors: U32,
-    widths: F64,
-    antialias: bool,
-    band: Band,
-    cleared: int,
-    scratch: Scratch,
-    stages: int,
-) -> None:
-    """Draw each run of pairs with its colour and width. `shades`, unless empty, dims each pair.
+def draw_runs(runs: Runs, band: Band, cleared: int, scratch: Scratch, stages: int) -> None:
+    """Draw each run. The band's rows from `cleared` on get the background first.
 
-    The band's rows from `cleared` on get the background first. With INK alone for `stages`, the ink
-    stays in the plane; with BLEND alone, the plane holds it already.
+    With INK alone for `stages`, the ink stays in the plane; with BLEND alone, it is there already.
     """
-    for run in range(len(starts) - 1):
-        own = int(starts[run]), int(starts[run + 1]), float(widths[run]), antialias
+    for run in range(len(runs.starts) - 1):
         box = band.left, band.top, band.right, band.bottom
         if stages & INK:
-            box = ink_run((points, pairs, shades), own, band, scratch, _note, _lay, band.ink)
+            box = ink_run(runs, run, band, scratch, _lay, band.ink)
         if stages & BLEND:
-            cleared = blend(band, cleared, box, _run_color, int(colors[run]))
+            cleared = blend(band, cleared, box, _run_color, int(runs.colors[run]))
     clear(band, cleared, band.last_row)

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import F64, I64, U8, U32, F32Out, F64x2, I32x2, U8Out, U32Out
+from rasterizer.jit.arrays import U32, F32Out, U8Out, U32Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.recycling import Recycler
 from rasterizer.jit.simd import Simd, load, select, store, vmax
 from rasterizer.raster.blending import GROUP, STRIP, Band, blend, clear
-from rasterizer.raster.runs import ink_run
-from rasterizer.raster.strokes import BLOCK, Scratch
+from rasterizer.raster.runs import Runs, ink_run
+from rasterizer.raster.strokes import Scratch
 
 _planes = Recycler(np.uint32)
 
@@ -25,8 +25,6 @@ class Tints(NamedTuple):
     ink: U8Out
     colors: U32Out
     depths: F32Out
-    span_colors: U32Out  # Of the spans that are being inked.
-    span_depths: F32Out
     row: U32Out  # Scratch for a group.
 
 
@@ -38,24 +36,20 @@ def planes_for(columns: int) -> U32Out:
 def tints_from(band: Band, planes: U32Out, column: int) -> Tints:
     """The planes from a band's first column on, with scratch."""
     colors, depths = planes[:, STRIP * column :]
-    scratch = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.float32), np.empty(GROUP, np.uint32)
-    return Tints(band.ink, colors, depths.view(np.float32), *scratch)
+    return Tints(band.ink, colors, depths.view(np.float32), np.empty(GROUP, np.uint32))
 
 
 @helper
-def _note(planes: tuple[Tints, U32], span: int, pair: int, depth: float) -> None:
-    tints, given = planes
-    tints.span_colors[span], tints.span_depths[span] = given[pair], depth
-
-
-@helper
-def _lay(planes: tuple[Tints, U32], place: int, patch: Simd, span: int) -> None:
-    tints = planes[0]
+def _lay(planes: tuple[Tints, Runs, U32], place: int, patch: Simd, span: int) -> None:
+    tints, points, pairs, color = planes[0], planes[1].points, planes[1].pairs, planes[2][span]
+    depth = np.float32(points[pairs[span, 0], 2] + points[pairs[span, 1], 2])
     ink, depths = load(tints.ink, place, 32), load(tints.depths, place, 32)
-    wins = (patch > ink) | (patch >= ink) & (depths < tints.span_depths[span])
+    colors = load(tints.colors, place, 32)
+    nearer = (depths < depth) | (depths <= depth) & (colors < color)  # So order decides nothing.
+    wins = (patch > ink) | (patch >= ink) & nearer
     store(tints.ink, place, vmax(patch, ink))
-    store(tints.depths, place, select(wins, tints.span_depths[span], depths))
-    store(tints.colors, place, select(wins, tints.span_colors[span], load(tints.colors, place, 32)))
+    store(tints.depths, place, select(wins, depth, depths))
+    store(tints.colors, place, select(wins, color, colors))
 
 
 @helper
@@ -68,22 +62,10 @@ def _colors(source: tuple[Tints, int], place: int) -> Simd:
 
 @kernel
 def draw_tinted_runs(
-    points: F64x2,
-    pairs: I32x2,
-    shades: U8,
-    starts: I64,
-    colors: U32,
-    widths: F64,
-    antialias: bool,
-    band: Band,
-    cleared: int,
-    scratch: Scratch,
-    given: U32,
-    tints: Tints,
+    runs: Runs, band: Band, cleared: int, scratch: Scratch, given: U32, tints: Tints
 ) -> None:
     """As `draw_runs`. Of a run's colour, only the alpha is used: each pair's is `given`."""
-    for run in range(len(starts) - 1):
-        own = int(starts[run]), int(starts[run + 1]), float(widths[run]), antialias
-        box = ink_run((points, pairs, shades), own, band, scratch, _note, _lay, (tints, given))
-        cleared = blend(band, cleared, box, _colors, (tints, colors[run] & 0xFF000000))
+    for run in range(len(runs.starts) - 1):
+        box = ink_run(runs, run, band, scratch, _lay, (tints, runs, given))
+        cleared = blend(band, cleared, box, _colors, (tints, runs.colors[run] & 0xFF000000))
     clear(band, cleared, band.last_row)

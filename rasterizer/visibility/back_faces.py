@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer.jit.arrays import F64, I32, F64x2, I32x2
+from rasterizer.jit.vectors import cross, dot
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.half_edges import sides_of
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shells import edge_keys, shells_of, twins_of
 from rasterizer.mesh.triangulation import triangles_of, triangulated
-from rasterizer.mesh.vectors import cross, dot
 from rasterizer.projection.screen import Screen
 from rasterizer.projection.transforming import RAW
 from rasterizer.scene.packing import Packing
@@ -21,6 +21,7 @@ from rasterizer.visibility.records import Geometry, Region
 from rasterizer.visibility.tolerances import DENT
 
 _FEW = 8  # Solids. Fewer make no crowd, and finding them has its cost.
+_SMALL = 200  # Corners, in all copies of a mesh. With fewer, testing it costs more than it saves.
 
 
 def without_back_faces(packing: Packing, screen: Screen, geometry: Geometry) -> Region | None:
@@ -70,7 +71,12 @@ def _signs(solids: I32, screen: Screen, triangles: I32x2, areas: F64) -> F64:
 @derived
 def _solids_of(packing: Packing) -> I32 | None:
     """For each point, one point that stands for its convex solid, or else the count of points."""
-    groups = [group for group in packing.groups if _closed_shells(group.mesh) > 0]
+    groups = [
+        group
+        for group in packing.groups
+        if len(group.mesh.corners) * (group.rows.stop - group.rows.start) > _SMALL
+        and _closed_shells(group.mesh) > 0
+    ]
     if sum(_closed_shells(mesh) * (rows.stop - rows.start) for mesh, rows, *_ in groups) < _FEW:
         return None
     solids = np.full(packing.point_count, packing.point_count, np.int32)

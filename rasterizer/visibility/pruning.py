@@ -35,7 +35,7 @@ from rasterizer.visibility.soa import CORNER, LANES, Tile, gather, list_corners
 from rasterizer.visibility.tile_occlusion import separating_depth
 from rasterizer.visibility.tolerances import SINGLE, TILE_OVERLAP
 
-_MOST_TRIANGLES, _MOST_EDGES, _MOST_CUTS = 2048, 4096, 4096  # In a tile.
+MOST_TRIANGLES, _MOST_EDGES, _MOST_CUTS = 2048, 4096, 4096  # In a tile.
 _HIT, _CUT = 2, 12  # What these cost, in tests of a pair.
 _PER_THREAD = 100_000  # Pruned pieces.
 
@@ -52,9 +52,9 @@ class _Kept(local):
     def __init__(self) -> None:
         self.scratch = _Scratch(
             aligned(2 * _MOST_EDGES, np.uint32),
-            aligned(3 * CORNER * _MOST_TRIANGLES // LANES, np.float32),
-            Setups.empty(_MOST_TRIANGLES, _MOST_EDGES),
-            Pairs.empty(_MOST_TRIANGLES),
+            aligned(3 * CORNER * MOST_TRIANGLES // LANES, np.float32),
+            Setups.empty(MOST_TRIANGLES, _MOST_EDGES),
+            Pairs.empty(MOST_TRIANGLES),
             Links.empty(),
         )
 
@@ -154,7 +154,7 @@ def prune_tiles(
             batch.waiting[item] = 0
             for edge in chosen:
                 flag(cuts.flags, int(edge), PART_SEEN)
-        if not 0 < len(members) <= _MOST_TRIANGLES:
+        if not 0 < len(members) <= MOST_TRIANGLES:
             continue
         origin = pack(box[0] + across, box[1] + down, points[edges[chosen[0], 0], 2], 0.0)
         rows = list_corners(triangles, 3, members, numbers)

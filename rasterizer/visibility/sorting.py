@@ -10,8 +10,8 @@ from rasterizer.visibility.occlusion import edge_of
 from rasterizer.visibility.records import ALL_HIDDEN, PART_HIDDEN, PART_SEEN, Cuts, Geometry
 from rasterizer.visibility.splitting import Share, gap_of, merged_stretch
 
-_MANY = 80_000  # Fewer cuts and edges are not worth compiling kernels for.
-_PER_THREAD = 50_000
+_MANY, _CUT = 80_000, 8  # Fewer edges are not worth compiling kernels for. A cut counts as 8.
+_PER_THREAD = 150_000
 _SHORT = 10_000  # Cuts.
 
 
@@ -20,7 +20,7 @@ def sorted_shares(
 ) -> tuple[list[tuple[Cuts, Share]], Share]:
     """Each share with its cuts, and an empty last share that begins after all their output."""
     edges, count = len(geometry.edges), sum(len(cuts.edges) for cuts in found)
-    if count + edges < _MANY:
+    if _CUT * count + edges < _MANY:
         cuts = _sorted_by_numpy(found, flags)
         room = edges + len(cuts.edges)
         after = Share(edges, edges, room, room, used + 2 * len(cuts.edges))

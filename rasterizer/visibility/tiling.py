@@ -11,7 +11,7 @@ from rasterizer import threads as threading
 from rasterizer.jit.arrays import I64, U8Out
 from rasterizer.jit.sharing import Queue, close, queues
 from rasterizer.visibility.binning import DENSE, Batch, binned
-from rasterizer.visibility.pruning import Pruned, pruned_cuts
+from rasterizer.visibility.pruning import MOST_TRIANGLES, Pruned, pruned_cuts
 from rasterizer.visibility.records import Cuts, Geometry, Region
 from rasterizer.visibility.tiles import Credit, tile_cuts
 
@@ -49,14 +49,17 @@ def tiled_cuts(
     says to stop, the result and the flags are of no use.
     """
     threads = threads if len(region.triangles) + len(region.edges) > _SHARED else 1
-    whole = binned(geometry, region, threads).batch()
-    batch, nested = _without_dense(whole) if level < _MAX_LEVELS else (whole, [])
+    whole, pruning = binned(geometry, region, threads).batch(), _worth_pruning(geometry)
+    if len(whole.tiles) == 1 and not pruning and len(region.triangles) <= DENSE:
+        cuts, left = tile_cuts(geometry, whole, credit, flags)
+        return Found([cuts], [], [left] * len(left.tiles))
+    dense = MOST_TRIANGLES if pruning else DENSE
+    batch, nested = _without_dense(whole, dense) if level < _MAX_LEVELS else (whole, [])
     found, polled, weight, stopped = Found([], [], []), 0, 0.0, False
     if judge and len(batch.tiles) > _LEAST_POLLED:
         polled = min(max(len(batch.tiles) // 8, _LEAST_POLLED), _MOST_POLLED)
         batch = batch.taken(_scattered_first(len(batch.tiles), polled))
         weight = float(batch.waiting.sum() / whole.waiting.sum() / batch.waiting[:polled].sum())
-    pruning = len(batch.tiles) and _worth_pruning(geometry)
     others = queues(polled, len(batch.tiles), threads) if pruning else []
     pruned = Pruned.blank(batch)
 
@@ -111,12 +114,12 @@ def tiled_cuts(
     return found
 
 
-def _without_dense(batch: Batch) -> tuple[Batch, list[Region]]:
+def _without_dense(batch: Batch, most: int) -> tuple[Batch, list[Region]]:
     """Where all tiles are full, it is the triangles that are large, and no finer grid helps."""
     starts, members = batch.tiling.triangles
-    if len(members) <= DENSE:
+    if len(members) <= most:
         return batch, []
-    dense = batch.sizes() > max(DENSE, 4 * len(members) // (len(starts) - 1))
+    dense = batch.sizes() > max(most, 4 * len(members) // (len(starts) - 1))
     return (batch.taken(~dense), list(batch.taken(dense).regions())) if dense.any() else (batch, [])
 
 

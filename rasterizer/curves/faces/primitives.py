@@ -21,9 +21,8 @@ from rasterizer.curves.faces.seeds import (
     sample_vertices,
 )
 from rasterizer.curves.faces.tessellation import Tessellation
-from rasterizer.jit.arrays import F64, I32, F64Out, F64x2, F64x2Out, I32Out, I32x2
+from rasterizer.jit.arrays import F64, I32, F64Out, F64x2, F64x2Out, I32Out, I32x2, aligned
 from rasterizer.jit.decorators import helper, kernel, routine
-from rasterizer.jit.scratch import aligned
 from rasterizer.jit.vectors import add, cross, dot, row, step
 
 # A primitive is a row: its surface, then its shape, its triangles, on how many rulings (or for a

@@ -1,0 +1,63 @@
+"""Cutting a picture into bands of rows that are about as much work each."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from rasterizer.drawing.spans import Spans
+from rasterizer.jit.arrays import F64Out, F64x2, I32x2, I64Out
+from rasterizer.jit.decorators import kernel
+from rasterizer.limits import Size
+from rasterizer.raster.blending import STRIP
+from rasterizer.raster.stamps import PATCH
+
+# Costs, in stamps: a span's own, that of filling a pixel, and that of waking a thread.
+_SPAN, _PIXEL, _WAKING = 3.0, 0.025, 6000.0
+_LEAD = 0.3
+_SAMPLES = 256
+FEW = 1000  # Spans, which cost less than choosing bands for them would.
+
+
+def even_bands(height: int, count: int, lead: float = 0.0) -> list[tuple[int, int]]:
+    """The first, which is begun soonest, may have a `lead`: that share of the rows more."""
+    cuts = (int(height * (lead + (1 - lead) * k / count)) & -STRIP for k in range(1, count))
+    return list(pairwise(sorted({0, height, *cuts})))
+
+
+def balanced_bands(spans: Spans, size: Size, threads: int) -> list[tuple[int, int]]:
+    """A band for each thread that is worth waking."""
+    width, height = size
+    if len(spans.pairs) <= FEW:
+        bands = min(threads, 1 + int(width * height * _PIXEL / (3 * _WAKING)))
+        return even_bands(height, bands, _LEAD / bands)
+    cuts = np.zeros(threads, np.int64)
+    costs = np.zeros(height // STRIP + 2)
+    count = _balance(spans.points, spans.pairs, width * STRIP * _PIXEL, costs, cuts)
+    return list(pairwise(sorted({0, height, *(min(cut, height) for cut in cuts[:count].tolist())})))
+
+
+@kernel
+def _balance(points: F64x2, pairs: I32x2, filling: float, costs: F64Out, cuts: I64Out) -> int:
+    """Cost the strips by a sample of the spans. Returns how many of the `cuts` are made."""
+    strips, samples = len(costs) - 1, min(len(pairs), _SAMPLES)
+    total, costs[0] = filling * strips, filling
+    for sample in range(samples):  # Each adds to a run of strips, and only its ends are marked.
+        pair = (sample * 40503 & 0xFFFF) * len(pairs) >> 16
+        i, j = pairs[pair, 0], pairs[pair, 1]
+        a, b = points[i, 1] / STRIP, points[j, 1] / STRIP
+        cost = _SPAN + abs(a - b) + abs(points[i, 0] - points[j, 0]) / PATCH
+        first = int(min(max(min(a, b), 0.0), strips - 1))
+        end = int(min(max(a, b, 0.0), strips - 1)) + 1
+        cost *= len(pairs) / samples
+        costs[first] += cost / (end - first)
+        costs[end] -= cost / (end - first)
+        total += cost
+    bands = max(min(len(cuts), int(total / (2 * _WAKING))), 1)
+    share, count, rate = (total - _WAKING) / bands, 0, 0.0
+    done = -_WAKING  # The caller takes the first band, and starts that much sooner.
+    for strip in range(strips):
+        if count < bands - 1 and done >= share * (count + 1):
+            cuts[count], count = STRIP * strip, count + 1
+        rate += costs[strip]
+        done += rate
+    return count

@@ -1,0 +1,85 @@
+"""The ink that a span leaves in one patch of 8 x 4 pixels.
+
+With (x, y) from the patch's middle, a pixel is `aside + rise·x - run·y` from the span's line, and
+`past_end + along` or `past_start - along` beyond its ends, where along = run·x + rise·y.
+"""
+
+import numpy as np
+
+from rasterizer.jit.arrays import F32Out
+from rasterizer.jit.decorators import helper
+from rasterizer.jit.simd import (
+    Simd,
+    cast,
+    concat,
+    load,
+    ramp,
+    reinterpret,
+    shuffled,
+    store,
+    vabs,
+    vmax,
+    vmin,
+    vsqrt,
+)
+
+f32 = np.float32
+
+SPANS = 32  # In a group, one to a lane.
+PATCH = 8  # Columns.
+# Up to this width, distances are 16-bit and a line's end is an octagon within 0.1 px of a circle.
+THIN = 2.0
+# Distances are measured so that ink changes by one level in this many units.
+UNITS = 4
+WHOLE = 1.5 * 2.0**23  # Adding this rounds a single to a whole number, which is then its low bits.
+# The rows that a group's terms begin with.
+RUN, RISE, RADIUS, INK, ASIDE, PAST_START, PAST_END, TERMS = range(0, 8 * SPANS, SPANS)
+
+
+@helper
+def keep(terms: F32Out, at: int, values: Simd, thin: bool) -> None:
+    """A thin line's term is kept as 16 bits twice over, which a plain load spreads to all lanes."""
+    if thin:
+        whole = reinterpret(vmin(vmax(values, -16000.0), 16000.0) + WHOLE, np.int32)
+        values = reinterpret(whole << 16 | whole & 0xFFFF, f32)
+    store(terms, at, values)
+
+
+@helper
+def _short(terms: F32Out, at: int) -> Simd:
+    return reinterpret(shuffled(load(terms, at, 1), 0, 0, 0, 0, 0, 0, 0, 0), np.int16)
+
+
+@helper
+def _thin_half(terms: F32Out, at: int, first: int) -> Simd:
+    """Four columns."""
+    x, y = cast((ramp(16) >> 2) + first, np.int16), cast((ramp(16) & 3) - 2, np.int16)
+    run, rise = _short(terms, at + RUN), _short(terms, at + RISE)
+    along, aside = x * run + y * rise, vabs(x * rise + (_short(terms, at + ASIDE) - y * run))
+    beyond = vmax(along + _short(terms, at + PAST_END), _short(terms, at + PAST_START) - along)
+    both = aside + beyond
+    inside = _short(terms, at + RADIUS) - vmax(vmax(aside, beyond), both - (both >> 2))
+    return vmin(inside >> 2, _short(terms, at + INK))
+
+
+@helper
+def thin_stamp(terms: F32Out, at: int) -> Simd:
+    ink = concat(_thin_half(terms, at, -4), _thin_half(terms, at, 0))
+    return cast(vmin(vmax(ink, 0), 255), np.uint8)
+
+
+@helper
+def narrow_stamp(terms: F32Out, at: int) -> Simd:
+    """The same, for a span that has no ink in the right half."""
+    ink = cast(vmin(vmax(_thin_half(terms, at, -4), 0), 255), np.uint8)
+    return concat(ink, ink & 0)
+
+
+@helper
+def thick_stamp(terms: F32Out, at: int) -> Simd:
+    x, y = cast((ramp(32) >> 2) - 4, f32), cast((ramp(32) & 3) - 2, f32)
+    run, rise = terms[at + RUN], terms[at + RISE]
+    along, aside = x * run + y * rise, x * rise - y * run + terms[at + ASIDE]
+    past = vmax(vmax(along + terms[at + PAST_END], terms[at + PAST_START] - along), 0.0)
+    depth = vmax(terms[at + RADIUS] - vsqrt(aside * aside + past * past), 0.0)
+    return cast(cast(vmin(depth * (1 / UNITS), terms[at + INK]), np.int32), np.uint8)
