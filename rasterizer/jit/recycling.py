@@ -14,7 +14,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from rasterizer.jit.arrays import LINE, on_a_line
 
-_SMALLEST, _LARGEST, _SPARES = 1 << 20, 1 << 28, 2
+_SMALLEST, _LARGEST, _SPARES = 1 << 20, 1 << 30, 2
 
 
 class Recycler:
