@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from rasterizer import threads as threading
 from rasterizer.jit.arrays import I32, I64, F64x2, I16Out, I32Out, I32x2, I64Out, frozen
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import Simd, cast, pack, store, vmax, vmin
+from rasterizer.jit.simd import Simd, cast, concat, pack, prefetch, shuffled, store, vmax, vmin
 from rasterizer.visibility.occlusion import corners_of
 from rasterizer.visibility.records import Geometry, Region
 from rasterizer.visibility.tolerances import BIN_MARGIN
@@ -204,8 +204,8 @@ def _locate(points: F64x2, share: _Share, grid: Grid, counts: I32Out) -> tuple[i
     widths = heights = total = 0
     for item in range(len(chosen)):
         p, q, r = corners_of(points, rows, chosen[item])
-        low, high = vmin(vmin(p, q), r), vmax(vmax(p, q), r)
-        box = (pack(low[0], low[1], high[0], high[1]) - origin) * scale
+        a, b, c = shuffled(p, 0, 1), shuffled(q, 0, 1), shuffled(r, 0, 1)
+        box = (concat(vmin(vmin(a, b), c), vmax(vmax(a, b), c)) - origin) * scale
         tiles = cast(vmin(vmax(box + 1.0, pack(1.0, 1.0, 0.0, 0.0)), limit), np.int32) - 1
         store(boxes, 4 * item, cast(tiles, np.int16))
     # A second loop, as a count whose address comes late would hold up the loads above.
@@ -247,6 +247,7 @@ def _distribute(
             c, d = np.uint64(first + tall * columns), np.uint64(first + tall * columns + wide)
             at = ends[a], ends[b], ends[c], ends[d]
             ends[a], ends[b], ends[c], ends[d] = at[0] + 1, at[1] + 1, at[2] + 1, at[3] + 1
+            prefetch(members, at[0] + 16)
             for place in at:
                 members[np.uint32(place)] = member
             continue
