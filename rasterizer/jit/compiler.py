@@ -112,10 +112,18 @@ def _warn_of_plain_route() -> None:
 
 
 def _arguments(function: Function) -> tuple[Any, ...]:
-    hints = typing.get_type_hints(function, include_extras=True)
-    return tuple(_type(hints[name]) for name in hints if name != "return")
+    return tuple(_type(hint) for name, hint in _hints(function).items() if name != "return")
 
 
+def _hints(annotated: Any) -> dict[str, Any]:
+    """Only names in quotes need `typing`, which would be much of the time to load a kernel."""
+    hints = annotated.__annotations__
+    if any(isinstance(hint, str | typing.ForwardRef) for hint in hints.values()):
+        return typing.get_type_hints(annotated, include_extras=True)
+    return dict(hints)
+
+
+@cache
 def _type(hint: Any) -> Any:
     if typing.get_origin(hint) is typing.Annotated:
         dtype, dimensions, writable = hint.__metadata__[0]
@@ -123,5 +131,5 @@ def _type(hint: Any) -> Any:
     if hint in _SCALARS:
         return _SCALARS[hint]
     imports.tell_apart(hint)
-    fields = typing.get_type_hints(hint, include_extras=True).values()
+    fields = _hints(hint).values()
     return numba.types.BaseTuple.from_types([_type(field) for field in fields], hint)

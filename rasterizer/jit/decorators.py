@@ -50,7 +50,7 @@ def kernel(function: F) -> F:
     def call(*arguments: Any) -> Any:
         nonlocal ready
         if ready is None:
-            ready = kernels.obtain(function)
+            ready = kernels.obtain(function, arguments)
         return ready(*arguments)
 
     return cast(F, call)

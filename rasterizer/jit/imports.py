@@ -8,16 +8,20 @@ it fails with "duplicate registration".
 import sys
 
 _PACKAGES = "numba", "llvmlite", "numpy"
+_last: list[object] = []  # How many modules there were, and the newest.
 
 
 def keep() -> None:
     """Put back the modules that have been forgotten, and remember those that are new."""
+    if _last == [len(sys.modules), next(reversed(sys.modules.copy()))]:
+        return
     kept = vars(sys).setdefault("_rasterizer_kept_modules", {})  # This module can be forgotten too.
     for name, module in kept.copy().items():
         sys.modules.setdefault(name, module)
-    for name, module in sys.modules.copy().items():
+    for name, module in (modules := sys.modules.copy()).items():
         if name.partition(".")[0] in _PACKAGES and module is not None:
             kept[name] = module
+    _last[:] = len(modules), next(reversed(modules))
 
 
 def tell_apart(record: type) -> None:

@@ -8,16 +8,18 @@ import copy
 import io
 import pickle
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numba
+import numpy as np
+from llvmlite.binding import parse_assembly
 from numba.core import codegen, compiler, serialize, typed_passes, typing
 from numba.core import untyped_passes as untyped
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
-from rasterizer.jit.lowering import Lower, are_numbers
+from rasterizer.jit.lowering import Lower, are_numbers, is_real
 
 Function = Callable[..., Any]
 
@@ -34,6 +36,18 @@ class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
 
     def _optimize_functions(self, module: Any) -> None:
         pass
+
+    def serialize_using_object_code(self) -> Any:
+        """numba would add all the IR, for callers to inline, and parse it at each load. The loader
+        needs only the names of the functions."""
+        self._ensure_finalized()
+        names = (each.name for each in self._final_module.functions if not each.is_declaration)
+        stubs = "".join(f'define void @"{name}"() {{ ret void }}\n' for name in names)
+        return (
+            self.name,
+            "object",
+            (self._get_compiled_object(), parse_assembly(stubs).as_bitcode()),
+        )
 
 
 class _HelperLibrary(_KernelLibrary):
@@ -69,6 +83,9 @@ class _Typing(typing.Context):  # type: ignore[misc]
             given = plain
         elif getattr(function, "typing_key", None) in (min, max) and are_numbers(plain):
             return self.unify_types(*plain)(*plain)
+        elif getattr(function, "typing_key", None) is int and is_real(plain):
+            whole = isinstance(plain[0], numba.types.Integer)
+            return (plain[0] if whole else numba.types.intp)(*plain)
         call = function, tuple(given), tuple(dict(named).items())
         if call not in self.calls:
             self.calls[call] = super().resolve_function_type(function, tuple(given), named)
@@ -173,4 +190,23 @@ def load(function: Function, arguments: tuple[Any, ...], code: bytes) -> Any:
             dispatcher.targetctx.refresh()
         dispatcher.add_overload(compiler.CompileResult._rebuild(dispatcher.targetctx, *parts))
     dispatcher.disable_compile()
+    dispatcher.typeof_pyval = partial(_type_of, dispatcher.typeof_pyval)
     return dispatcher
+
+
+def _type_of(usual: Function, value: Any) -> Any:
+    """An argument's type. To tell that of an array, numba would first import `numpy.ma`."""
+    if type(value) is np.ndarray and value.flags.c_contiguous and value.flags.aligned:
+        if value.dtype.kind in "biuf" and value.dtype.isnative and value.dtype != np.float16:
+            item, writable = numba.from_dtype(value.dtype), value.flags.writeable
+            return _kept(numba.types.Array(item, value.ndim, "C", readonly=not writable))
+    elif isinstance(value, tuple) and hasattr(value, "_fields"):
+        fields = [_type_of(usual, field) for field in value]
+        return _kept(numba.types.BaseTuple.from_types(fields, type(value)))
+    return usual(value)
+
+
+@cache
+def _kept(kind: Any) -> Any:
+    """numba remembers a type by a code, which lasts only as long as the type."""
+    return kind

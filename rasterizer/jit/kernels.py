@@ -32,6 +32,7 @@ _EVERY_TIME = (
 )
 # A first picture is no sooner for more workers than this, as it waits for its largest kernel.
 _MOST_WORKERS = 3
+_LARGE = 100_000  # Bytes of a kernel's input: about 4,000 edges of an OBJ file.
 _EXTRAS = "drawing", "part", "scan"  # Jobs that a worker knows, besides a picture.
 _log = logging.getLogger("rasterizer")
 REGISTERED: dict[str, Function] = {}
@@ -58,7 +59,8 @@ class _Session:
         self.lock = threading.RLock()
         self.ready: dict[Function, Any] = {}
         self.missed: set[str] = set()
-        self.waiting: list[Function] = []  # The largest is last.
+        self.large = False
+        self.waiting: list[Function] = []  # The next is last.
         # What other jobs add to a picture. Each is queued once any of it is missed.
         self.extras: dict[str, list[str]] = {}
         self.draining: set[Worker] = set()
@@ -134,7 +136,13 @@ class _Session:
 
     def lead(self, planned: threading.Event, worker: "Worker") -> None:
         try:
-            self.queue(map(named, worker.rehearse("picture")))
+            self.queue(needed := [*map(named, worker.rehearse("picture"))])
+            if self.large and needed:
+                # A small picture's largest kernel hides its lines, and this one may have a larger
+                # still in its place. So clear the way to that: compile in the order of need.
+                largest, missing = max(needed, key=compiler.size), self.waiting
+                order = [function for function in needed[::-1] if function in missing]
+                self.waiting = sorted(order, key=lambda function: function is not largest)
             self.extras = {job: worker.rehearse(job) for job in _EXTRAS}
         finally:
             planned.set()
@@ -165,8 +173,9 @@ if hasattr(os, "register_at_fork"):  # The threads that would finish the claims 
     os.register_at_fork(after_in_child=lambda: _Session.__init__(_session))
 
 
-def obtain(function: Function) -> Any:
-    """A kernel's compiled form."""
+def obtain(function: Function, arguments: tuple[Any, ...] = ()) -> Any:
+    """A kernel's compiled form. The arguments that it is wanted for hint at the size of the job."""
+    _session.large |= any(getattr(first, "nbytes", 0) > _LARGE for first in arguments[:1])
     return _session.obtain(function)
 
 

@@ -22,6 +22,10 @@ def are_numbers(given: Any) -> bool:
     return len(given) > 1 and all(isinstance(each, types.Number) for each in given)
 
 
+def is_real(given: Any) -> bool:
+    return len(given) == 1 and isinstance(given[0], types.Integer | types.Float | types.Boolean)
+
+
 class Lower(lowering.Lower):  # type: ignore[misc]
     """Writes LLVM IR without preparing, at each step, for a debugger or an error message."""
 
@@ -52,6 +56,8 @@ class Lower(lowering.Lower):  # type: ignore[misc]
             better = operator.lt if builtin is min else operator.gt
             values = [*map(self._cast_var, call.args, given)]
             value = do_minmax(self.context, self.builder, given, values, better)
+        elif builtin is int and is_real(given):  # Likewise.
+            value = self._cast_var(call.args[0], typed.return_type)
         elif builtin is len and isinstance(given[0], types.Array):
             value = self._field(call.args[0], "shape", 0)
         elif isinstance(function, types.Dispatcher) and not self.context.enable_boundscheck:

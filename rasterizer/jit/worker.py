@@ -67,7 +67,7 @@ def _rehearse(job: str) -> bytes:
         return " ".join(name for name in kernels.REGISTERED if _job_of(name) == job).encode()
     called = []
 
-    def interpret(function: Any) -> Any:
+    def interpret(function: Any, arguments: Any = ()) -> Any:
         called.append(kernels.name_of(function))
         return decorators.for_size(function, 0)
 

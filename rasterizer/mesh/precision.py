@@ -65,7 +65,7 @@ def _fills_single(values: F64) -> bool:
 def _precision(mesh: Mesh, points: F64x2, largest: float, size: float) -> float:
     points, slanted = _with_slanted(mesh, points)
     # What is left of a zero, such as the cosine of 90°, says nothing.
-    columns = [np.unique(column[column > 1e-12 * largest]) for column in abs(points).T]
+    columns = [_distinct(column[column > 1e-12 * largest]) for column in abs(points).T]
     values = np.concatenate(columns)
     if not len(values):
         return _DOUBLE * largest
@@ -96,6 +96,11 @@ def _precision(mesh: Mesh, points: F64x2, largest: float, size: float) -> float:
         rounded = usual and variety >= (3 if slanted else 8) and step < 1
         rounded &= step <= _COARSEST * size
     return binary + step / 2 if rounded else binary
+
+
+def _distinct(values: F64) -> F64:
+    """`np.unique` would import `numpy.ma`, which is 2% of a still's whole process."""
+    return np.array(sorted(set(values.tolist())), np.float64)
 
 
 def _with_slanted(mesh: Mesh, points: F64x2) -> tuple[F64x2, bool]:

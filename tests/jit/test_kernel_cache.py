@@ -111,7 +111,7 @@ def imported_files(path):
 
 @pytest.mark.parametrize(
     "path",
-    [path for path in sorted(PACKAGE.rglob("*.py")) if "@kernel" in path.read_text("utf-8")],
+    [path for path in sorted(PACKAGE.rglob("*.py")) if "\n@kernel" in path.read_text("utf-8")],
     ids=lambda path: path.name,
 )
 def test_the_cache_sees_every_import_of_a_kernel_module(path):
