@@ -18,6 +18,7 @@ Node = tuple[Object, int, int]  # An object, its parent's number and how deep it
 
 _DEEPEST = 100
 _IDENTITY = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
+_UNTURNED = np.array(_IDENTITY)[..., None]
 
 
 class Leaf(NamedTuple):
@@ -72,23 +73,25 @@ class Graph:
         )
         numbers = chain.from_iterable(chain.from_iterable(states))
         self._states = np.fromiter(numbers, np.float64).reshape(-1, 6, 3).transpose(1, 2, 0).copy()
-        self.moves = bool(self._states[3:5].any())
+        self.moves = bool(np.count_nonzero(self._states[3:5]))
         # Most objects have no matrix, no pivot and no group, and skip what follows from those.
         self._general = [k for k, o in enumerate(items) if o.matrix or o.pivot or _turn(o)]
-        general = [items[k] for k in self._general]
-        self._turns = np.array([_turn(o) or _IDENTITY for o in general]).reshape(-1, 3, 3).T
-        matrices = np.array([o.matrix or np.eye(4) for o in general]).reshape(-1, 4, 4).T
-        self._linear, self._shifts = matrices[:3, :3], matrices[3, :3]
-        self._pivots = np.array([o.centre_of_turn for o in general]).reshape(-1, 3).T
-        parents, depths = np.array([node[1:] for node in nodes], np.intp).reshape(-1, 2).T
-        levels = (np.flatnonzero(depths == depth) for depth in range(1, depths.max(initial=0) + 1))
-        self._levels = [(level, parents[level]) for level in levels]
+        if general := [items[k] for k in self._general]:
+            self._turns = np.array([_turn(o) or _IDENTITY for o in general]).T
+            matrices = np.array([o.matrix or np.eye(4) for o in general]).reshape(-1, 4, 4).T
+            self._linear, self._shifts = matrices[:3, :3], matrices[3, :3]
+            self._pivots = np.array([o.centre_of_turn for o in general]).T
+        self._levels = []
+        if deepest := max((node[2] for node in nodes), default=0):
+            parents, depths = np.array([node[1:] for node in nodes], np.intp).T
+            levels = (np.flatnonzero(depths == depth) for depth in range(1, deepest + 1))
+            self._levels = [(level, parents[level]) for level in levels]
 
     def posed(self, seconds: float) -> tuple[F64, F64x2, F64x2]:
         """For each node, where its axes point, the middle of what it holds, and where that is."""
         centre, position, scale, velocity, spin, rotation = self._states
         angles, moved = rotation + seconds * spin, position + seconds * velocity
-        turn = rotation_matrices(angles.T).T if angles.any() else np.eye(3)[..., None]
+        turn = rotation_matrices(angles.T).T if np.count_nonzero(angles) else _UNTURNED
         axes, middle = turn * scale[:, None], centre + moved
         if some := self._general:
             turn = np.broadcast_to(turn, axes.shape)[..., some]

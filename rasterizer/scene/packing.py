@@ -68,7 +68,8 @@ class Packing:
                     rows.append((source, self.point_count, count, len(looks) - len(own), *place))
                     self.point_count += count
             self._groups.append((weakref.ref(mesh), slice(row, len(rows)), first, color_by, lines))
-            halves += [((mesh.bounds[1] - mesh.bounds[0]) / 2).tolist()] * (len(rows) - row)
+            half = [(high - low) / 2 for low, high in mesh.bounds.T.tolist()]
+            halves += [half] * (len(rows) - row)
             corner_count += (len(mesh.corners) + mesh.lines.size) * (len(rows) - row)
             source += count
         if self.point_count > limits.VERTICES or corner_count > limits.CORNERS:
@@ -77,14 +78,14 @@ class Packing:
                 f"corners in all, past the limit of {limits.VERTICES:,} and {limits.CORNERS:,}"
             )
 
-        self.vertices = joined([np.empty((0, 3)), *(mesh.vertices for mesh, _, _ in by_group)])
+        self.vertices = joined([mesh.vertices for mesh, _, _ in by_group] or [np.empty((0, 3))])
         columns = np.array(rows, np.int64).reshape(-1, 6)
         self.table, self.looks = columns[:, :3].copy(), tuple(looks) or (NO_LOOK,)
         self.first_looks, self.first_objects, nodes = columns[:, 3:].T.astype(np.int32)
         self.tinting = tinting_of([tinted.get(node) for node in nodes.tolist()]) if tinted else None
         self.has_fills = any(look.fill for look in self.looks)
-        self._nodes = slice(len(nodes)) if (nodes == np.arange(len(nodes))).all() else nodes
-        self._halves = np.array(halves).reshape(-1, 3).T.copy()
+        self._nodes = slice(len(rows)) if nodes.tolist() == [*range(len(rows))] else nodes
+        self.halves = np.array(halves).reshape(-1, 3).T.copy()  # Of each object's mesh's box.
         self.at_rest = self.placed(0.0)
 
     @property
@@ -99,7 +100,7 @@ class Packing:
         if not len(self.table):
             return np.empty((0, 15)), frozen(np.zeros((2, 3)))
         axes, centre, middle = (array[..., self._nodes] for array in self.graph.posed(seconds))
-        reach = np.abs(axes) * self._halves[:, None]
+        reach = np.abs(axes) * self.halves[:, None]
         reach = reach[0] + reach[1] + reach[2]
         box = np.array([(middle - reach).min(1), (middle + reach).max(1)])
         if not np.abs(box).max() <= 2 * limits.COORDINATE:
@@ -115,9 +116,10 @@ class Packing:
 
     def repeated(self, group: Group, rows: I32x2) -> I32x2:
         """Rows of a mesh's vertex numbers, as the point numbers of each of a group's objects."""
+        if group.rows.stop - group.rows.start == 1:
+            return rows + np.int32(group.first) if group.first else rows
         firsts = self.table[group.rows, 1].astype(np.int32)
-        moved = rows + firsts[:, None, None] if firsts.any() else rows
-        return moved.reshape(-1, rows.shape[1])
+        return (rows + firsts[:, None, None]).reshape(-1, rows.shape[1])
 
 
 @lru_cache(maxsize=64)

@@ -130,17 +130,18 @@ def world_tolerances(scene: "Scene", projection: "Projection") -> F64:
 def _errors(packing: "Packing") -> tuple[F64x2, F64x2, float]:
     """Each object's errors, each point's, and the greatest rounding. Motion changes none."""
     squares = packing.at_rest[0][:, :9].T ** 2
-    stretches = squares[0::3] + squares[1::3] + squares[2::3]  # Each axis's length, squared.
-    errors = np.zeros((max(len(packing.table), 1), 2))
+    x, y, z = squares[0::3] + squares[1::3] + squares[2::3]  # Each axis's length, squared.
+    width, height, depth = (2 * packing.halves) ** 2
+    size = np.sqrt(x * width + y * height + z * depth)
+    # A line and a face may each be off by the precision along all three axes.
+    rounding = np.sqrt(x + y + z)
     for mesh, rows, *_ in packing.groups:
-        x, y, z = stretches[:, rows]
-        width, height, depth = (mesh.bounds[1] - mesh.bounds[0]) ** 2
-        size = np.sqrt(x * width + y * height + z * depth)
-        # A line and a face may each be off by the precision along all three axes.
-        rounding = 2 * precision_of(mesh) * np.sqrt(x + y + z)
-        errors[rows, 1] = rounding = np.where(rounding < _MAX_ROUNDING * size, rounding, 0.0)
-        errors[rows, 0] = np.maximum(_UNSEEN_ROUNDING * size, rounding)
+        rounding[rows] *= 2 * precision_of(mesh)
+    errors = np.zeros((max(len(size), 1), 2))
+    errors[: len(size), 1] = rounding = np.where(rounding < _MAX_ROUNDING * size, rounding, 0.0)
+    errors[: len(size), 0] = np.maximum(_UNSEEN_ROUNDING * size, rounding)
     of_points = errors.min(0, keepdims=True)
-    if (errors > _ALIKE * of_points).any():  # Else one row serves all, as for a fleet of one mesh.
+    # One row may serve all, as for a fleet of one mesh.
+    if len(errors) > 1 and (errors > _ALIKE * of_points).any():
         of_points = np.concatenate([errors.repeat(packing.table[:, 2], axis=0), of_points])
     return errors, frozen(of_points), float(errors[:, 1].max())
