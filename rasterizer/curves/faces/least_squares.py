@@ -27,7 +27,7 @@ def accumulate(system: F64Out, count: int) -> None:
 
 @routine
 def eliminate(system: F64Out, start: int, stop: int) -> None:
-    """Gauss-Jordan elimination of some unknowns. The last number becomes the squared residual.
+    """Gauss-Jordan elimination of some unknowns.
 
     A little damping leaves alone what the data do not fix, such as the axis of a sphere.
     """

@@ -19,7 +19,6 @@ from rasterizer.jit.vectors import Vector, add, cross, dot, subtract, unit
 
 # A shape is its number of unknowns: four for the axis, then the profile's offset, slope and bend.
 CYLINDER, CONE, TORUS = 5, 6, 7
-_HOPELESS = 15  # In tolerances.
 
 # A point on the axis, its direction, and the profile's radius there, normal_r, normal_z and k.
 Surface = tuple[Vector, Vector, float, float, float, float]
@@ -92,9 +91,6 @@ def refine(
         for i in range(2, 4):
             system[9 * i] += 100 * count * tolerance * tolerance
         eliminate(system, start, shape)
-        # What even a linear fit would leave. Most seeds are on no primitive, and end here.
-        if fresh and turn and system[63] > _HOPELESS * _HOPELESS * count * tolerance * tolerance:
-            break
         for i in range(7):
             system[TERMS + i] = system[8 * i + 7] if start <= i < shape else 0.0
         centre = add(add(centre, u, system[TERMS]), v, system[TERMS + 1])
