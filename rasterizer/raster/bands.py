@@ -15,7 +15,7 @@ from rasterizer.raster.stamps import PATCH
 _SPAN, _PIXEL, _WAKING = 3.0, 0.025, 6000.0
 _LEAD = 0.3
 _SAMPLES = 256
-FEW = 1000  # Spans, which cost less than choosing bands for them would.
+_FEW = 1000  # Spans, which cost less than choosing bands for them would.
 
 
 def even_bands(height: int, count: int, lead: float = 0.0) -> list[tuple[int, int]]:
@@ -27,7 +27,7 @@ def even_bands(height: int, count: int, lead: float = 0.0) -> list[tuple[int, in
 def balanced_bands(spans: Spans, size: Size, threads: int) -> list[tuple[int, int]]:
     """A band for each thread that is worth waking."""
     width, height = size
-    if len(spans.pairs) <= FEW:
+    if len(spans.pairs) <= _FEW:
         bands = min(threads, 1 + int(width * height * _PIXEL / (3 * _WAKING)))
         return even_bands(height, bands, _LEAD / bands)
     cuts = np.zeros(threads, np.int64)

@@ -18,17 +18,15 @@ from rasterizer.drawing.layers import Strokes, layers_of
 from rasterizer.jit.arrays import F64, U32, frozen
 from rasterizer.jit.recycling import Recycler
 from rasterizer.raster import strokes, tinting
-from rasterizer.raster.bands import FEW, balanced_bands, even_bands
+from rasterizer.raster.bands import balanced_bands, even_bands
 from rasterizer.raster.blending import GROUP, STRIP, Band
-from rasterizer.raster.runs import BLEND, CHUNK, INK, Runs, draw_runs, find_rows
+from rasterizer.raster.runs import BLEND, INK, Runs, draw_runs
 from rasterizer.readers.images import Pixels
 from rasterizer.scene.style import Pen
 
-_PER_THREAD = 20_000  # Spans whose rows are to be found.
-# A plane costs as much to clear and merge as finding the rows of a span for so many of its columns.
+# A plane costs as much to clear and merge as looking at one span for each so many of its columns.
 _COLUMNS_TO_A_SPAN = 3
 _SHARE = 1 << 14  # The spans that a thread takes at a time.
-_NO_ROWS = np.empty((2, 0), np.int16)
 _frames, _planes = Recycler(np.uint32), Recycler(np.uint32, blank=True)
 _own_planes = Recycler(np.uint32)
 
@@ -72,7 +70,7 @@ def paint(artwork: Artwork, backdrop: Pixels | None, threads: int) -> Pixels:
         bands = balanced_bands(artwork.seen, artwork.size, threads)
     tint_planes = tinting.planes_for(len(plane)) if artwork.tints else None
     for layer, by_spans in zip(layers, shared, strict=True):
-        runs = _runs(layer, style.antialias, threads if len(bands) > 1 and not by_spans else 0)
+        runs = _runs(layer, style.antialias, len(bands) > 1 and not by_spans)
         if by_spans:
             steps.append(partial(_merge, runs, top, _inked(runs, band_of(0, height), threads)))
         elif layer.colors is not None and tint_planes is not None:
@@ -89,17 +87,10 @@ def paint(artwork: Artwork, backdrop: Pixels | None, threads: int) -> Pixels:
     return frame
 
 
-def _runs(layer: Strokes, antialias: bool, threads: int) -> Runs:
-    """With any threads, the rows of many spans are found."""
-    (points, pairs, starts, pens), count = layer.spans, len(layer.spans.pairs)
-    threads = threads if count > FEW else 0
-    rows = np.empty((2, count + CHUNK), np.int16) if threads else _NO_ROWS
+def _runs(layer: Strokes, antialias: bool, culled: bool) -> Runs:
+    points, pairs, starts, pens = layer.spans
     arrays = [frozen(array.view()) for array in (points, pairs, layer.shades, starts)]
-    runs = Runs._make([*arrays, *_pen_arrays(pens), antialias, rows[0], rows[1]])
-    if threads:
-        shares = threading.shares(-(-count // 4), min(threads, 1 + count // _PER_THREAD))
-        threading.spread(lambda share: find_rows(runs, *share), shares, threads)
-    return runs
+    return Runs._make([*arrays, *_pen_arrays(pens), antialias, culled])
 
 
 def _draw(runs: Runs, band: Band, cleared: int) -> int:

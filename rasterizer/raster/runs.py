@@ -5,15 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import F64, I64, U8, U32, F64x2, I16Out, I32x2, U8Out
+from rasterizer.jit.arrays import F64, I64, U8, U32, F64x2, I32x2, U8Out
 from rasterizer.jit.compaction import add_set_bits
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import Simd, bits, cast, load, pack, ramp, store, vmax, vmin
+from rasterizer.jit.simd import Simd, bits, cast, concat, load, pack, ramp, store, vmax, vmin
 from rasterizer.raster.blending import Band, blend, clear
 from rasterizer.raster.stamps import SPANS, THIN
 from rasterizer.raster.strokes import BLOCK, GROUP_SIZE, SPAN, Scratch, set_up, walk
 
-CHUNK = 32
 INK, BLEND = 1, 2
 
 
@@ -27,8 +26,7 @@ class Runs(NamedTuple):
     colors: U32
     widths: F64
     antialias: bool
-    tops: I16Out  # Unless empty, the first and last row of each pair, and a chunk to spare.
-    bottoms: I16Out
+    culled: bool  # Whether many may miss a band.
 
 
 @helper
@@ -41,18 +39,7 @@ def _heights(runs: Runs, end: int, last: int) -> Simd:
     """Of the same end of four pairs."""
     a, b = _end(runs, min(end, last)), _end(runs, min(end + 2, last))
     c, d = _end(runs, min(end + 4, last)), _end(runs, min(end + 6, last))
-    rows = vmin(vmax(pack(a[1], b[1], c[1], d[1]), -1.0), 32767.0)
-    return cast(cast(rows, np.int32), np.int16)
-
-
-@kernel
-def find_rows(runs: Runs, start: int, stop: int) -> None:
-    """Fill in the `tops` and `bottoms` of some fours of pairs."""
-    last = 2 * len(runs.pairs) - 1
-    for pair in range(4 * start, 4 * stop, 4):
-        a, b = _heights(runs, 2 * pair, last), _heights(runs, 2 * pair + 1, last)
-        store(runs.tops, pair, vmin(a, b))
-        store(runs.bottoms, pair, vmax(a, b))
+    return pack(a[1], b[1], c[1], d[1])
 
 
 @helper
@@ -67,20 +54,17 @@ def _run_color(color: int, place: int) -> int:
 
 @helper
 def _choose(
-    runs: Runs, pair: int, stop: int, rows: tuple[int, int], scratch: Scratch
+    runs: Runs, pair: int, stop: int, above: float, under: float, scratch: Scratch
 ) -> tuple[int, int]:
-    """List a block of the pairs that reach some rows. Returns the next pair, and their number."""
-    count = 0
-    while pair < stop and count <= BLOCK - CHUNK:
-        some = (1 << min(stop - pair, CHUNK)) - 1
-        if len(runs.tops):
-            tops, bottoms = load(runs.tops, pair, CHUNK), load(runs.bottoms, pair, CHUNK)
-            some &= bits((bottoms >= rows[0]) & (tops <= rows[1]))
-        for part in range(0, CHUNK if some else 0, 8):
-            count = add_set_bits(
-                scratch.chosen, count, some >> part & 255, pair + part, scratch.table
-            )
-        pair += CHUNK
+    """List a block of the pairs that reach between two heights. Returns the next, and how many."""
+    count, last = 0, 2 * stop - 1
+    while pair < stop and count <= BLOCK - 8:
+        some = (1 << min(stop - pair, 8)) - 1
+        if runs.culled:
+            a = concat(_heights(runs, 2 * pair, last), _heights(runs, 2 * pair + 8, last))
+            b = concat(_heights(runs, 2 * pair + 1, last), _heights(runs, 2 * pair + 9, last))
+            some &= bits((vmax(a, b) > above) & (vmin(a, b) < under))
+        pair, count = pair + 8, add_set_bits(scratch.chosen, count, some, pair, scratch.table)
     return pair, count
 
 
@@ -111,12 +95,11 @@ def ink_run(
 ) -> tuple[int, int, int, int]:
     """Ink a run of spans, and return the box that they touched."""
     pair, stop, width = int(runs.starts[run]), int(runs.starts[run + 1]), float(runs.widths[run])
-    reach = int(width / 2) + 5
-    rows = max(band.top - reach, -1), min(band.bottom + reach, 32767)
+    above, under = band.top - width / 2 - 4, band.bottom + width / 2 + 4
     right = bottom = ramp(SPANS) & 0
     left, top = right + np.int32(band.right), right + np.int32(band.bottom)
     while pair < stop and band.left < band.right and band.top < band.bottom:
-        pair, count = _choose(runs, pair, stop, rows, scratch)
+        pair, count = _choose(runs, pair, stop, above, under, scratch)
         groups = _gather(runs, count, scratch)
         for group in range(groups):
             box = set_up(scratch, group, width, runs.antialias, band)

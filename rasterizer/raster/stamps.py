@@ -4,6 +4,8 @@ With (x, y) from the patch's middle, a pixel is `aside + rise·x - run·y` from 
 `past_end + along` or `past_start - along` beyond its ends, where along = run·x + rise·y.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from rasterizer.jit.arrays import F32Out
@@ -46,32 +48,35 @@ def keep(terms: F32Out, at: int, values: Simd, thin: bool) -> None:
 
 
 @helper
-def _short(terms: F32Out, at: int) -> Simd:
+def _for_four_columns(terms: F32Out, at: int) -> Simd:
     return reinterpret(shuffled(load(terms, at, 1), 0, 0, 0, 0, 0, 0, 0, 0), np.int16)
 
 
 @helper
-def _thin_half(terms: F32Out, at: int, first: int) -> Simd:
-    """Four columns."""
-    x, y = cast((ramp(16) >> 2) + first, np.int16), cast((ramp(16) & 3) - 2, np.int16)
-    run, rise = _short(terms, at + RUN), _short(terms, at + RISE)
-    along, aside = x * run + y * rise, vabs(x * rise + (_short(terms, at + ASIDE) - y * run))
-    beyond = vmax(along + _short(terms, at + PAST_END), _short(terms, at + PAST_START) - along)
+def _for_eight_columns(terms: F32Out, at: int) -> Simd:
+    return concat(_for_four_columns(terms, at), _for_four_columns(terms, at))
+
+
+@helper
+def _thin(terms: F32Out, at: int, pixels: Simd, term: Callable[[F32Out, int], Simd]) -> Simd:
+    x, y = cast((pixels >> 2) - 4, np.int16), cast((pixels & 3) - 2, np.int16)
+    run, rise = term(terms, at + RUN), term(terms, at + RISE)
+    along, aside = x * run + y * rise, vabs(x * rise + (term(terms, at + ASIDE) - y * run))
+    beyond = vmax(along + term(terms, at + PAST_END), term(terms, at + PAST_START) - along)
     both = aside + beyond
-    inside = _short(terms, at + RADIUS) - vmax(vmax(aside, beyond), both - (both >> 2))
-    return vmin(inside >> 2, _short(terms, at + INK))
+    inside = term(terms, at + RADIUS) - vmax(vmax(aside, beyond), both - (both >> 2))
+    return cast(vmin(vmax(vmin(inside >> 2, term(terms, at + INK)), 0), 255), np.uint8)
 
 
 @helper
 def thin_stamp(terms: F32Out, at: int) -> Simd:
-    ink = concat(_thin_half(terms, at, -4), _thin_half(terms, at, 0))
-    return cast(vmin(vmax(ink, 0), 255), np.uint8)
+    return _thin(terms, at, ramp(32), _for_eight_columns)
 
 
 @helper
 def narrow_stamp(terms: F32Out, at: int) -> Simd:
     """The same, for a span that has no ink in the right half."""
-    ink = cast(vmin(vmax(_thin_half(terms, at, -4), 0), 255), np.uint8)
+    ink = _thin(terms, at, ramp(16), _for_four_columns)
     return concat(ink, ink & 0)
 
 

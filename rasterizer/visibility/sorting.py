@@ -1,5 +1,7 @@
 """Sorting the cuts that count by edge and then by start, in shares that threads can split."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rasterizer import threads as threading
@@ -7,12 +9,21 @@ from rasterizer.jit.arrays import I32Out, U8Out, joined
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import load, store
 from rasterizer.visibility.occlusion import edge_of
-from rasterizer.visibility.records import ALL_HIDDEN, PART_HIDDEN, PART_SEEN, Cuts, Geometry
-from rasterizer.visibility.splitting import Share, gap_of, merged_stretch
+from rasterizer.visibility.records import ALL_HIDDEN, PART_SEEN, Cuts, Geometry
+from rasterizer.visibility.splitting import Share, gap_of, is_behind, merged_stretch
 
 _MANY, _CUT = 80_000, 8  # Fewer edges are not worth compiling kernels for. A cut counts as 8.
 _PER_THREAD = 150_000
 _SHORT = 10_000  # Cuts.
+
+
+class _Buckets(NamedTuple):
+    """A counting sort of the cuts of some edges. Where cuts are few, edges share a bucket."""
+
+    first: int
+    end: int
+    shift: int
+    places: I32Out
 
 
 def sorted_shares(
@@ -30,16 +41,17 @@ def sorted_shares(
     short = [cuts for cuts in found if len(cuts.edges) < _SHORT]
     found = [_joined(short, flags), *(cuts for cuts in found if len(cuts.edges) >= _SHORT)]
 
+    shift = (edges // (count + 1)).bit_length() - 1 if count < edges else 0
+
     def sort(share: tuple[int, int]) -> tuple[Cuts, tuple[int, int, int]]:
-        first, end = share
-        places = np.zeros(end - first + 1, np.int32)
+        buckets = _Buckets(*share, shift, np.zeros((share[1] - share[0] >> shift) + 2, np.int32))
         for part in found:
-            _count(part, first, places[1:])
-        kept = int(np.cumsum(places, out=places)[-1])
+            _count(part, buckets)
+        kept = int(np.cumsum(buckets.places, out=buckets.places)[-1])
         cuts = Cuts(np.empty(kept, np.int32), np.empty((kept, 2)), flags)
         for part in found:
-            _scatter(part, first, places[:-1], cuts)
-        return cuts, _sort_and_count(geometry, first, places[:-1], cuts)
+            _scatter(part, buckets, cuts)
+        return cuts, _sort_and_count(geometry, buckets, cuts)
 
     ranges, shares, after = threading.shares(edges, threads), [], Share(edges, edges, 0, 0, used)
     for (first, end), (cuts, sizes) in zip(
@@ -61,70 +73,70 @@ def _joined(found: list[Cuts], flags: U8Out) -> Cuts:
 def _sorted_by_numpy(found: list[Cuts], flags: U8Out) -> Cuts:
     edges, stretches, _ = _joined(found, flags)
     kept = (flags[PART_SEEN::4] > flags[ALL_HIDDEN::4]).take(edges).nonzero()[0]
-    order = kept.take((2.0 * edges + stretches[:, 0]).take(kept).argsort(kind="stable"))
+    order = kept.take(np.lexsort((stretches[:, 0].take(kept), edges.take(kept))))
     return Cuts(edges.take(order), stretches.take(order, axis=0), flags)
 
 
 @helper
-def _kept(flags: U8Out, edge: int, first: int, count: int) -> bool:
+def _kept(flags: U8Out, edge: int, buckets: _Buckets) -> bool:
     """Whether an edge is in a share, and its cuts count."""
-    shared = 0 <= edge - first < count
+    shared = buckets.first <= edge < buckets.end
     return shared and bool(flags[4 * edge + PART_SEEN] > flags[4 * edge + ALL_HIDDEN])
 
 
 @kernel
-def _count(found: Cuts, first: int, counts: I32Out) -> None:
-    """Begin a counting sort, for the edges from `first` on."""
+def _count(found: Cuts, buckets: _Buckets) -> None:
     for edge in found.edges:
-        if _kept(found.flags, edge, first, len(counts)):
-            counts[np.uint64(edge - first)] += 1
+        if _kept(found.flags, edge, buckets):
+            buckets.places[(edge - buckets.first >> buckets.shift) + 1] += 1
 
 
 @kernel
-def _scatter(found: Cuts, first: int, places: I32Out, cuts: Cuts) -> None:
+def _scatter(found: Cuts, buckets: _Buckets, cuts: Cuts) -> None:
     for cut in range(len(found.edges)):
         edge = int(found.edges[cut])
-        if _kept(found.flags, edge, first, len(places)):
-            at = np.uint32(places[np.uint64(edge - first)])
-            cuts.edges[at], places[np.uint64(edge - first)] = edge, at + 1
-            store(cuts.stretches, 2 * int(at), load(found.stretches, 2 * cut, 2))
+        if _kept(found.flags, edge, buckets):
+            bucket = edge - buckets.first >> buckets.shift
+            at = int(buckets.places[bucket])
+            cuts.edges[at], buckets.places[bucket] = edge, at + 1
+            store(cuts.stretches, 2 * at, load(found.stretches, 2 * cut, 2))
 
 
 @helper
 def _shell_sort(cuts: Cuts, first: int, end: int) -> None:
-    stretches, stride = cuts.stretches, 1
+    (edges, stretches, _), stride = cuts, 1
     while stride < (end - first) // 8:
         stride = 3 * stride + 1
     while stride:
         for cut in range(first + stride, end):
-            moved, at = load(stretches, 2 * cut, 2), cut
-            while at - stride >= first and load(stretches, 2 * (at - stride), 1)[0] > moved[0]:
-                store(stretches, 2 * at, load(stretches, 2 * (at - stride), 2))
-                at -= stride
+            edge, moved, at = edges[cut], load(stretches, 2 * cut, 2), cut
+            while at - stride >= first:
+                other, before = edges[at - stride], load(stretches, 2 * (at - stride), 2)
+                if not (other > edge) | (other == edge) & (before[0] > moved[0]):
+                    break
+                store(stretches, 2 * at, before)
+                edges[at], at = other, at - stride
             store(stretches, 2 * at, moved)
+            edges[at] = edge
         stride //= 3
 
 
 @kernel
-def _sort_and_count(
-    geometry: Geometry, first: int, ends: I32Out, cuts: Cuts
-) -> tuple[int, int, int]:
-    """Sort each edge's cuts. Returns the seen spans, hidden spans and points that they make."""
-    flags = cuts.flags
-    shown = hidden = points = cut = 0
-    for item in range(len(ends)):
-        edge, reached = first + item, 0.0
-        if cut == ends[item]:
-            behind = int(flags[4 * edge + ALL_HIDDEN] | flags[4 * edge + PART_HIDDEN])
-            shown, hidden = shown + 1 - behind, hidden + behind
-            continue
-        _shell_sort(cuts, cut, int(ends[item]))
-        gap = gap_of(
-            edge_of(geometry.points, geometry.edges, edge, geometry.tolerance), edge, flags
-        )
-        while cut < ends[item]:
-            start, stop, cut = merged_stretch(cuts, cut, gap)
-            shown, hidden, reached = shown + (start > 0), hidden + (stop > 0), max(reached, stop)
-            points += int(start > 0) + int(0 < stop < 1)
-        shown += reached < 1
+def _sort_and_count(geometry: Geometry, buckets: _Buckets, cuts: Cuts) -> tuple[int, int, int]:
+    """Sort each bucket. Returns the seen spans, hidden spans and points that the edges make."""
+    flags, hidden, points, cut = cuts.flags, 0, 0, 0
+    for edge in range(buckets.first, buckets.end):  # As if none were cut.
+        hidden += is_behind(flags, edge)
+    shown = buckets.end - buckets.first - hidden
+    for end in buckets.places:
+        _shell_sort(cuts, cut, int(end))
+        while cut < end:
+            edge, reached = int(cuts.edges[cut]), 0.0
+            line = edge_of(geometry.points, geometry.edges, edge, geometry.tolerance)
+            gap, behind = gap_of(line, edge, flags), is_behind(flags, edge)
+            while cut < end and cuts.edges[cut] == edge:
+                start, stop, cut = merged_stretch(cuts, cut, gap)
+                shown, hidden = shown + (start > 0), hidden + (stop > 0)
+                points, reached = points + int(start > 0) + int(0 < stop < 1), max(reached, stop)
+            shown, hidden = shown + (reached < 1) - 1 + behind, hidden - behind
     return shown, hidden, points

@@ -45,6 +45,12 @@ def gap_of(edge: Edge, number: int, flags: U8Out) -> float:
 
 
 @helper
+def is_behind(flags: U8Out, edge: int) -> int:
+    """1 if an edge that has no cuts is hidden."""
+    return int(flags[4 * edge + ALL_HIDDEN] | flags[4 * edge + PART_HIDDEN])
+
+
+@helper
 def merged_stretch(cuts: Cuts, cut: int, gap: float) -> tuple[float, float, int]:
     """A sorted cut joined with those that follow within a gap, and the next cut after them.
 
@@ -77,7 +83,7 @@ def split_edges(geometry: Geometry, starts: I64, cuts: Cuts, share: Share, outpu
             plain = min(end, int(edges[cut]) if cut < len(edges) else end)
             for whole in range(edge, plain):
                 # Choosing the array is no branch, which would be mispredicted.
-                behind = int(flags[4 * whole + ALL_HIDDEN] | flags[4 * whole + PART_HIDDEN])
+                behind = is_behind(flags, whole)
                 into, at = (unseen, hidden) if behind else (seen, shown)
                 store(into.pairs, 2 * at, load(pairs, 2 * whole, 2))
                 into.origins[np.uint64(at)] = whole
