@@ -92,6 +92,18 @@ class Batch(NamedTuple):
             yield Region((x, y, x + width, y + height), members, chosen)
 
 
+class Pruned(NamedTuple):
+    """Some tiles, and what pruning did in each."""
+
+    batch: Batch
+    hidden: I32Out  # How many of its first edges are hidden within it.
+    work: I32Out  # In tests of a pair.
+
+    @staticmethod
+    def blank(batch: Batch) -> "Pruned":
+        return Pruned(batch, *np.zeros((2, len(batch.tiles)), np.int32))
+
+
 @helper
 def contents(batch: Batch, item: int) -> tuple[Simd, I32Out, I32Out]:
     """One of `batch.regions()`, for kernels. The box is mirrored."""

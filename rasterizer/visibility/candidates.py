@@ -9,20 +9,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import U8, F32Out, I32Out, U8Out, U32Out, aligned
+from rasterizer.jit.arrays import U8, F32Out, I16Out, I32Out, U8Out, U32Out, aligned
 from rasterizer.jit.compaction import SET_BITS, add_set_bits
 from rasterizer.jit.decorators import helper, routine
-from rasterizer.jit.simd import Simd, bits, cast, load, ramp, select, shuffled, store
+from rasterizer.jit.simd import Simd, bits, cast, load, ramp, select, shuffled, store, vmax
 from rasterizer.visibility.filter_setup import ENDS, FUNCTIONS, KEYS, Setups
 from rasterizer.visibility.occluders import CHUNK
 from rasterizer.visibility.soa import LANES
 
 BLOCK = 32
-_MOST_BYTES = 24 * BLOCK  # Of masks that are not empty. With more, other methods are quicker.
+_MOST_BYTES = 40 * BLOCK  # Of masks that are not empty. With more, other methods are quicker.
 ROOM = 8 * _MOST_BYTES + 4 * LANES
 
 
 class Pairs(NamedTuple):
+    bounds: I16Out  # Keys, as for a group of edges.
     masks: U32Out  # A bit for each pair whose keys match.
     mask_bytes: U8Out  # The same memory.
     table: U8
@@ -41,7 +42,10 @@ class Pairs(NamedTuple):
         a, b, c, d = (aligned(ROOM, np.int32) for _ in range(4))
         values, spread = aligned(8 * ROOM, np.float32), aligned(3 * LANES * BLOCK, np.float32)
         others = aligned(ROOM, np.uint8), aligned(ROOM, np.float32)
-        return Pairs(masks, masks.view(np.uint8), SET_BITS, a, b, c, d, values, *others, spread)
+        bounds = np.zeros(KEYS * LANES, np.int16)
+        return Pairs(
+            bounds, masks, masks.view(np.uint8), SET_BITS, a, b, c, d, values, *others, spread
+        )
 
 
 @helper
@@ -49,6 +53,13 @@ def _add_places(into: Pairs, count: int, mask: int, first: int) -> int:
     for part in range(0, 32, 8):
         count = add_set_bits(into.places, count, mask >> part & 255, first + part, into.table)
     return count
+
+
+@helper
+def _matching(keys: tuple[Simd, ...], wanted: I16Out, at: int) -> int:
+    apart = (keys[0] > wanted[at]) | (keys[1] > wanted[at + LANES])
+    apart = apart | (keys[2] > wanted[at + 2 * LANES]) | (keys[3] > wanted[at + 3 * LANES])
+    return bits(apart | (keys[4] > wanted[at + 4 * LANES])) ^ 0xFFFFFFFF
 
 
 @routine
@@ -59,18 +70,21 @@ def match_keys(
     keys, wanted, words = setups.triangle_keys, setups.edge_keys, (1 << shift) // CHUNK
     for at in range(0, BLOCK * words, LANES):
         store(into.masks, at, cast(ramp(LANES) & 0, np.uint32))
+    for key in range(KEYS):  # The greatest of each, as if for one edge that bounds them all.
+        most = load(wanted, KEYS * first + key * LANES, LANES)
+        for group in range(first + LANES, first + edges, LANES):
+            most = vmax(most, load(wanted, KEYS * group + key * LANES, LANES))
+        most = vmax(most, shuffled(most, 4, 5, 6, 7, 0, 1, 2, 3))
+        most = vmax(most, shuffled(most, 2, 3, 0, 1, 6, 7, 4, 5))
+        into.bounds[key * LANES] = max(most[0], most[1])
     for chunk in range((triangles + CHUNK - 1) // CHUNK):
         at = KEYS * CHUNK * chunk
         left, top = load(keys, at, CHUNK), load(keys, at + CHUNK, CHUNK)
         right, bottom = load(keys, at + 2 * CHUNK, CHUNK), load(keys, at + 3 * CHUNK, CHUNK)
-        near = load(keys, at + 4 * CHUNK, CHUNK)
-        for row in range(edges):
+        own = left, top, right, bottom, load(keys, at + 4 * CHUNK, CHUNK)
+        for row in range(edges if _matching(own, into.bounds, 0) else 0):
             at = KEYS * (first + row & -LANES) + (row & LANES - 1)
-            apart = (left > wanted[np.uint64(at)]) | (top > wanted[np.uint64(at + LANES)])
-            apart = apart | (right > wanted[np.uint64(at + 2 * LANES)])
-            apart = apart | (bottom > wanted[np.uint64(at + 3 * LANES)])
-            apart = apart | (near > wanted[np.uint64(at + 4 * LANES)])
-            into.masks[np.uint64(row * words + chunk)] = bits(apart) ^ 0xFFFFFFFF
+            into.masks[row * words + chunk] = _matching(own, wanted, at)
     filled = count = 0
     for at in range(0, 4 * edges * words, 32):
         filled = _add_places(into, filled, bits(load(into.mask_bytes, at, 32) > 0), at)

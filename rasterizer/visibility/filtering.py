@@ -99,9 +99,10 @@ def link_hits(pairs: Pairs, count: int, ties: Ties, slack: int, shift: int, link
 def _sorted_open_hits(pairs: Pairs, count: int, shift: int, hidden: int, links: Links) -> int:
     """List the hits of the edges that are not hidden, by where they start, and count them."""
     order, starts, kept = pairs.places, links.starts[LANES:], 0
-    rows = cast((ramp(LANES) & 0) + np.int32(hidden), np.int32)
+    rows = cast(ramp(LANES) & 0, np.uint32) + hidden
     for hit in range(0, count, LANES):
-        settled = rows >> (load(pairs.pairs, hit, LANES) >> shift & BLOCK - 1)
+        row = cast(load(pairs.pairs, hit, LANES) >> shift & BLOCK - 1, np.uint32)
+        settled = cast(rows >> row, np.int32)
         chosen = bits(load(links.shown, hit, LANES) & ~settled & 1 > 0)
         kept = add_set_bits(order, kept, chosen, hit, pairs.table)
     for item in range(1, kept):

@@ -1,6 +1,6 @@
 """Hidden-line removal from end to end: find the hidden stretches, and split the edges by them."""
 
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,6 @@ from rasterizer.jit.recycling import Recycler
 from rasterizer.mesh.triangulation import triangles_of
 from rasterizer.projection.screen import Runs, Screen
 from rasterizer.scene.scene import Scene
-from rasterizer.visibility.back_faces import without_back_faces
 from rasterizer.visibility.records import Geometry, Region
 from rasterizer.visibility.sorting import sorted_shares
 from rasterizer.visibility.splitting import Output, Share, Spans, split_edges
@@ -54,7 +53,12 @@ def split_by_faces(
     numbers = _counting(count) if count <= _KEPT else np.arange(count, dtype=np.int32)
     everything = Region(screen.box, numbers[: len(triangles)], numbers[: len(pairs)])
     flags = np.zeros(4 * len(pairs), np.uint8)
-    culled = partial(without_back_faces, scene.packing, screen, geometry)
+
+    def culled() -> Region | None:
+        from rasterizer.visibility.back_faces import without_back_faces  # Only crowds need it.
+
+        return without_back_faces(scene.packing, screen, geometry)
+
     found = find_cuts(geometry, everything, flags, threads, culled)
     shares, after = sorted_shares(geometry, found, flags, screen.used, threads)
     del found  # In a crowd it is large, and the output is about to be.

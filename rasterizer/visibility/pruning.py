@@ -17,7 +17,7 @@ from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.sharing import Queue, next_item
 from rasterizer.jit.simd import pack, prefetch, vmax
 from rasterizer.visibility import filter_setup, filtering
-from rasterizer.visibility.binning import Batch, contents
+from rasterizer.visibility.binning import DENSE, Pruned, contents
 from rasterizer.visibility.candidates import BLOCK, Pairs, keep_hits, match_keys
 from rasterizer.visibility.filter_setup import Setups, Ties
 from rasterizer.visibility.filtering import Links
@@ -35,7 +35,7 @@ from rasterizer.visibility.soa import CORNER, LANES, Tile, gather, list_corners
 from rasterizer.visibility.tile_occlusion import separating_depth
 from rasterizer.visibility.tolerances import SINGLE, TILE_OVERLAP
 
-MOST_TRIANGLES, _MOST_EDGES, _MOST_CUTS = 2048, 4096, 4096  # In a tile.
+_MOST_TRIANGLES, _MOST_EDGES, _MOST_CUTS = 2 * DENSE, 4096, 4096  # In a tile.
 _HIT, _CUT = 2, 12  # What these cost, in tests of a pair.
 _PER_THREAD = 100_000  # Pruned pieces.
 
@@ -52,26 +52,14 @@ class _Kept(local):
     def __init__(self) -> None:
         self.scratch = _Scratch(
             aligned(2 * _MOST_EDGES, np.uint32),
-            aligned(3 * CORNER * MOST_TRIANGLES // LANES, np.float32),
-            Setups.empty(MOST_TRIANGLES, _MOST_EDGES),
-            Pairs.empty(MOST_TRIANGLES),
+            aligned(3 * CORNER * _MOST_TRIANGLES // LANES, np.float32),
+            Setups.empty(_MOST_TRIANGLES, _MOST_EDGES),
+            Pairs.empty(_MOST_TRIANGLES),
             Links.empty(),
         )
 
 
 _kept = _Kept()
-
-
-class Pruned(NamedTuple):
-    """Some tiles, and what pruning did in each."""
-
-    batch: Batch
-    hidden: I32Out  # How many of its first edges are hidden within it.
-    work: I32Out  # In tests of a pair.
-
-    @staticmethod
-    def blank(batch: Batch) -> "Pruned":
-        return Pruned(batch, *np.zeros((2, len(batch.tiles)), np.int32))
 
 
 def pruned_cuts(geometry: Geometry, tiles: Pruned, flags: U8Out, queue: Queue) -> list[Cuts]:
@@ -154,7 +142,7 @@ def prune_tiles(
             batch.waiting[item] = 0
             for edge in chosen:
                 flag(cuts.flags, int(edge), PART_SEEN)
-        if not 0 < len(members) <= MOST_TRIANGLES:
+        if not 0 < len(members) <= _MOST_TRIANGLES:
             continue
         origin = pack(box[0] + across, box[1] + down, points[edges[chosen[0], 0], 2], 0.0)
         rows = list_corners(triangles, 3, members, numbers)

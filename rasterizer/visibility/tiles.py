@@ -34,6 +34,10 @@ class Credit(NamedTuple):
     per_edge: int
 
 
+HASTY, FAIR, PATIENT = Credit(2_000, 30), Credit(40_000, 100), Credit(400_000, 500)
+FEW = 1_500  # Edges, which get patience and are never sampled.
+
+
 class _Scratch(NamedTuple):
     occluders: SortedOccluders
     block: Block

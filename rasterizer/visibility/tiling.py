@@ -8,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer import threads as threading
-from rasterizer.jit.arrays import I64, U8Out
+from rasterizer.jit.arrays import U8Out
 from rasterizer.jit.sharing import Queue, close, queues
-from rasterizer.visibility.binning import DENSE, Batch, binned
-from rasterizer.visibility.pruning import MOST_TRIANGLES, Pruned, pruned_cuts
+from rasterizer.visibility.binning import DENSE, Batch, Pruned, binned
 from rasterizer.visibility.records import Cuts, Geometry, Region
 from rasterizer.visibility.tiles import Credit, tile_cuts
 
@@ -23,9 +22,9 @@ _SLOW = 50  # Tests for each edge, at which sampling is quicker.
 _LEAST_POLLED, _MOST_POLLED = 8, 40  # Tiles.
 _GOLDEN = np.arange(1, _MOST_POLLED + 1) * 40503 & 0xFFFF
 
-# Given what is left of a poll, and the share of the region's edges that each polled edge stands
-# for, whether to stop.
-Judge = Callable[[Batch, float], bool]
+# Given the share of the region's edges that each polled edge stands for, and the costly tiles of
+# a poll, whether to stop.
+Judge = Callable[[float, Batch], bool]
 
 
 class Found(NamedTuple):
@@ -50,68 +49,80 @@ def tiled_cuts(
     """
     threads = threads if len(region.triangles) + len(region.edges) > _SHARED else 1
     whole, pruning = binned(geometry, region, threads).batch(), _worth_pruning(geometry)
-    if len(whole.tiles) == 1 and not pruning and len(region.triangles) <= DENSE:
-        cuts, left = tile_cuts(geometry, whole, credit, flags)
-        return Found([cuts], [], [left] * len(left.tiles))
-    dense = MOST_TRIANGLES if pruning else DENSE
+    work = _Work(geometry, credit, flags)
+    if len(region.triangles) <= DENSE and not (pruning or judge):
+        threading.spread(work.test, whole.shares(threads), threads)
+        return work.found
+    dense = 2 * DENSE if pruning else DENSE
     batch, nested = _without_dense(whole, dense) if level < _MAX_LEVELS else (whole, [])
-    found, polled, weight, stopped = Found([], [], []), 0, 0.0, False
-    if judge and len(batch.tiles) > _LEAST_POLLED:
-        polled = min(max(len(batch.tiles) // 8, _LEAST_POLLED), _MOST_POLLED)
-        batch = batch.taken(_scattered_first(len(batch.tiles), polled))
-        weight = float(batch.waiting.sum() / whole.waiting.sum() / batch.waiting[:polled].sum())
-    others = queues(polled, len(batch.tiles), threads) if pruning else []
-    pruned = Pruned.blank(batch)
+    batch, polled = _scattered_first(batch) if judge else (batch, 0)
+    pruned = Pruned.blank(batch) if pruning else None
+    others = queues(polled, len(batch.tiles), threads)
 
-    def prune(queue: Queue) -> None:
-        found.cuts.extend(pruned_cuts(geometry, pruned, flags, queue))
+    tasks: list[Callable[[], object]] = []
+    if judge and polled:
+        weight = batch.waiting.sum() / whole.waiting.sum() / batch.waiting[:polled].sum()
+        verdict = partial(judge, float(weight))
+        tasks.append(partial(work.poll, batch, polled, pruned, verdict, others[0]))
+    for tile in nested:  # The other tasks keep the threads busy, unless one is much of the whole.
+        own = threads if 4 * threads * len(tile.edges) > len(region.edges) else 1
+        tasks.append(partial(work.look_into, tile, own, level + 1))
+    if pruned:
+        threading.spread(call, tasks + [partial(work.prune, pruned, q) for q in others], threads)
+        work.found.pruned.append(pruned)
+        tasks = []
+    left = batch.taken(polled + batch.waiting[polled:].nonzero()[0])
+    threading.spread(call, tasks + [partial(work.test, s) for s in left.shares(threads)], threads)
+    return work.found
 
-    def test(tiles: Batch) -> Batch:
-        if stopped or not len(tiles.tiles):
+
+class _Work:
+    """The tasks of one grid, which add to what is found."""
+
+    def __init__(self, geometry: Geometry, credit: Credit, flags: U8Out) -> None:
+        self.geometry, self.credit, self.flags = geometry, credit, flags
+        self.found, self.stopped = Found([], [], []), False
+
+    def prune(self, tiles: Pruned, queue: Queue) -> None:
+        from rasterizer.visibility.pruning import pruned_cuts  # A small model never needs it.
+
+        self.found.cuts.extend(pruned_cuts(self.geometry, tiles, self.flags, queue))
+
+    def test(self, tiles: Batch) -> Batch:
+        """Returns what ran out of credit."""
+        if self.stopped or not len(tiles.tiles):
             return tiles
-        cuts, left = tile_cuts(geometry, tiles, credit, flags)
-        found.cuts.append(cuts)
-        found.costly.extend([left] * bool(len(left.tiles)))
+        cuts, left = tile_cuts(self.geometry, tiles, self.credit, self.flags)
+        self.found.cuts.append(cuts)
+        self.found.costly.extend([left] * bool(len(left.tiles)))
         return left
 
-    def poll(judge: Judge) -> None:
-        nonlocal stopped
-        before = batch.taken(np.arange(polled))
-        if pruning:
-            prune(*queues(0, polled, 1))
-        left = test(batch.taken(batch.waiting[:polled].nonzero()[0]))
-        if pruning:  # A tile is costly too if pruning settled it, but slowly.
-            slow = pruned.work[:polled] > _SLOW * before.waiting
-            left = before.taken(
-                slow | np.isin(before.tiles, left.tiles) if len(left.tiles) else slow
-            )
-        stopped = bool(len(left.tiles)) and judge(left, weight)
-        if stopped and others:
-            close(others[0])
+    def poll(
+        self,
+        batch: Batch,
+        count: int,
+        pruned: Pruned | None,
+        verdict: Callable[[Batch], bool],
+        others: Queue,
+    ) -> None:
+        """Do the first tiles, and stop the others if the verdict on the costly ones says so."""
+        before = batch.taken(np.arange(count))
+        if pruned:
+            self.prune(pruned, *queues(0, count, 1))
+        costly = self.test(batch.taken(batch.waiting[:count].nonzero()[0]))
+        if pruned:  # So is a tile that was settled, but slowly.
+            slow = pruned.work[:count] > _SLOW * before.waiting
+            costly = before.taken(slow | (before.tiles[:, None] == costly.tiles).any(1))
+        if len(costly.tiles) and verdict(costly):
+            self.stopped = True
+            close(others)
 
-    def look_into(tile: Region) -> None:
-        # The other tasks keep the threads busy, unless this one is much of the whole.
-        own = threads if 4 * threads * len(tile.edges) > len(region.edges) else 1
-        if not stopped:
-            inner = tiled_cuts(geometry, tile, credit, flags, own, None, level + 1)
-            for mine, more in zip(found, inner, strict=True):
-                mine.extend(more)  # type: ignore[attr-defined]
-
-    def tests() -> list[Callable[[], object]]:
-        left = (
-            batch.taken(polled + batch.waiting[polled:].nonzero()[0])
-            if pruning or polled
-            else batch
-        )
-        return [partial(test, share) for share in left.shares(threads)]
-
-    tasks = [partial(poll, judge)] if judge and polled else []
-    tasks += [partial(look_into, tile) for tile in nested]
-    if pruning:
-        threading.spread(call, tasks + [partial(prune, queue) for queue in others], threads)
-        found.pruned.append(pruned)
-    threading.spread(call, tests() if pruning else tasks + tests(), threads)
-    return found
+    def look_into(self, tile: Region, threads: int, level: int) -> None:
+        if not self.stopped:
+            inner = tiled_cuts(self.geometry, tile, self.credit, self.flags, threads, None, level)
+            self.found.cuts.extend(inner.cuts)
+            self.found.pruned.extend(inner.pruned)
+            self.found.costly.extend(inner.costly)
 
 
 def _without_dense(batch: Batch, most: int) -> tuple[Batch, list[Region]]:
@@ -128,8 +139,13 @@ def _worth_pruning(geometry: Geometry) -> bool:
     return edges >= max(_PRUNED_EDGES, triangles // 2) or triangles >= _PRUNED_TRIANGLES
 
 
-def _scattered_first(tiles: int, count: int) -> I64:
-    """An order of the tiles. Steps of the golden ratio fall in with no rows or columns."""
-    later = np.ones(tiles, np.bool_)
+def _scattered_first(batch: Batch) -> tuple[Batch, int]:
+    """The tiles with those to poll first, and how many those are.
+
+    Steps of the golden ratio fall in with no rows or columns.
+    """
+    if (tiles := len(batch.tiles)) <= _LEAST_POLLED:
+        return batch, 0
+    count, later = min(max(tiles // 8, _LEAST_POLLED), _MOST_POLLED), np.ones(tiles, np.bool_)
     later[_GOLDEN[:count] * tiles >> 16] = False
-    return later.argsort(kind="stable")
+    return batch.taken(later.argsort(kind="stable")), count

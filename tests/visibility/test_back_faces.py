@@ -7,7 +7,7 @@ from raycast import SIZE, cameras, disagreements
 
 import rasterizer as rz
 from benchmarks import shapes
-from rasterizer.visibility import hidden_lines, strategy
+from rasterizer.visibility import costly, hidden_lines
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def kept(monkeypatch):
     def find_cuts(geometry, region, flags, threads, culled):
         fronts = culled() or region
         shares.append(len(fronts.triangles) / len(region.triangles))
-        return strategy._sample_all(geometry, fronts, flags, threads)
+        return costly.sample_all(geometry, fronts, flags, threads)
 
     monkeypatch.setattr(hidden_lines, "find_cuts", find_cuts)
     return shares

@@ -1,5 +1,7 @@
 """Each fast path, forced, against testing every edge with every triangle."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import solids
@@ -64,15 +66,15 @@ def samples(geometry, region, flags, threads, culled):
     return crowd_cuts(geometry, region, flags, threads)
 
 
-def hidden_lengths(method, mesh, camera):
+def hidden_lengths(method, mesh, camera, edges=None):
     """The hidden pixels of each edge that is in the picture."""
-    results = []
+    results, edges = [], edges or len(mesh.edges)
 
     def split(scene, projection, screen, *others):
         seen, unseen = hidden_lines.split_by_faces(scene, projection, screen, *others)
         lengths = np.linalg.norm(np.diff(screen.points[unseen.pairs, :2], axis=1)[:, 0], axis=1)
         sources = unseen.sources if len(lengths) else np.zeros(0, int)
-        results.append(np.bincount(sources, lengths, len(mesh.edges)))
+        results.append(np.bincount(sources, lengths, edges))
         return seen, unseen
 
     with pytest.MonkeyPatch.context() as patch:
@@ -150,3 +152,53 @@ def test_a_loose_line_turns_off_the_occlusion_test_only_in_its_own_tiles(monkeyp
     assert len(pierced.visible) == len(plain.visible) + 1
     assert len(pierced.hidden) == len(plain.hidden) + 1
     assert left[0] < left[1] <= left[0] + 4 < 100
+
+
+def test_the_filter_keeps_the_tolerances_of_each_object():
+    """A coarsely rounded torus through an exact one, beside one a hundredth their size."""
+    vertices, faces = solids.torus(50, 20)
+    meshes = rz.Mesh(vertices.round(3), faces), rz.Mesh(vertices, faces)
+    scene = rz.Scene(
+        [
+            meshes[0],
+            rz.Object(meshes[1], rotation=(90, 0, 0), position=(0.4, 0, 0)),
+            rz.Object(meshes[1], scale=0.01, position=(0, 0.5, 0)),
+        ]
+    )
+    for camera in cameras(np.random.default_rng(8), meshes[1]):
+        found, expected = (
+            hidden_lengths(way, scene, camera, 3 * len(meshes[1].edges))
+            for way in (filter_alone, reference)
+        )
+        np.testing.assert_allclose(found, expected, atol=0.13)
+
+
+def test_the_filter_makes_few_cuts_and_their_ends_are_exact(monkeypatch):
+    mesh, counts, spans = rz.Mesh(*SMALL["crossed tori"](None)), [], []
+
+    def counting(method, *arguments):
+        found = method(*arguments)
+        counts.append(sum(len(cuts.edges) for cuts in found))
+        return found
+
+    for method in filter_alone, reference:
+        monkeypatch.setattr(hidden_lines, "find_cuts", partial(counting, method))
+        spans.append(rz.trace(mesh, size=SIZE).visible)
+    np.testing.assert_allclose(*spans, atol=1e-9)
+    assert counts[0] < counts[1] / 5
+
+
+def test_pruning_gives_the_same_bits_with_the_jit_off(python, tmp_path):
+    np.savez(tmp_path / "torus", *solids.torus(40, 14))
+    code = """
+import hashlib, numpy as np, rasterizer as rz
+from rasterizer.visibility import tiling
+tiling._worth_pruning = lambda _: True
+tube = rz.Mesh(*np.load("torus.npz").values())
+scene = rz.Scene([tube, rz.Object(tube, position=(0.6, 0.2, 0.9), scale=0.5)])
+drawing = rz.trace(scene, size=(200, 150), threads=2)
+print(len(drawing.hidden), hashlib.sha256(drawing.visible.tobytes()).hexdigest())
+"""
+    compiled, plain = (python("-c", code, NUMBA_DISABLE_JIT=off) for off in (0, 1))
+    assert (plain.stderr, plain.stdout) == ("", compiled.stdout)
+    assert int(plain.stdout.split()[0]) > 1000

@@ -1,0 +1,87 @@
+"""What becomes of the tiles that run out of credit: more of it, shafts, or sampling."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import chain
+
+from rasterizer import threads as threading
+from rasterizer.jit.arrays import U8Out
+from rasterizer.visibility.binning import Batch
+from rasterizer.visibility.bundles import bundled_cuts
+from rasterizer.visibility.crowds import CROWDED, SPARSE, crowd_cuts, crowding
+from rasterizer.visibility.records import ALL_HIDDEN, Cuts, Geometry, Region
+from rasterizer.visibility.tiles import FAIR, FEW, PATIENT, tile_cuts
+
+# To be sampled after only a hasty try, which parts of ordinary models fail too, crowded edges must
+# be `_MANY` or this share of all.
+_MANY, _SHARE = 20_000, 0.6
+# A picture is sampled whole if a poll finds this share of its edges crowded, as trying the others
+# costs more than it saves.
+_MOSTLY = 0.4
+_HEAP = 0.75  # So is a heap of convex solids, if this share is costly and at least layered.
+
+
+def _many_of(edges: int) -> float:
+    return max(min(_SHARE * edges, _MANY), FEW, edges / 10)
+
+
+def is_one_crowd(geometry: Geometry, edges: int, weight: float, polled: Batch) -> bool:
+    """By a poll's costly tiles, each of whose edges stands for a `weight` of them all."""
+    least = max(_MOSTLY, _many_of(edges) / edges) / weight
+    if _edges_in([polled]) < least:
+        return False
+    return _edges_in([polled.taken(crowding(geometry, polled) == CROWDED)]) >= least
+
+
+def costly_cuts(
+    geometry: Geometry,
+    edges: int,
+    costly: list[Batch],
+    flags: U8Out,
+    threads: int,
+    culled: Callable[[], Region | None],
+) -> tuple[list[Cuts], Region | None]:
+    """The cuts in these tiles, or else the front of a heap that is to be sampled whole."""
+    found: list[Cuts] = []
+
+    def sample(crowds: Sequence[Batch | Region]) -> None:
+        work = partial(crowd_cuts, geometry, flags=flags, threads=threads)
+        found.extend(chain(*threading.spread(work, crowds, threads)))
+
+    if len(costly) < threads:  # Or the others would wait for one.
+        costly = [share for batch in costly for share in batch.shares(threads)]
+    for enough, credit in ((_many_of(edges), FAIR), (FEW, PATIENT)) if edges >= FEW else ():
+        if _edges_in(costly) >= enough:
+            verdicts = threading.spread(partial(crowding, geometry), costly, threads)
+            judged = list(zip(costly, verdicts, strict=True))
+            crowded = _edges_in([batch.taken(own == CROWDED) for batch, own in judged])
+            layered = [batch.taken(own != SPARSE) for batch, own in judged]
+            if _edges_in(layered) >= _HEAP * edges and (fronts := culled()):
+                return [], fronts
+            if crowded >= enough:
+                sample(layered)
+                costly = [batch.taken(own == SPARSE) for batch, own in judged if SPARSE in own]
+        again = partial(tile_cuts, geometry, credit=credit, flags=flags)
+        tried = threading.spread(again, costly, threads)
+        found.extend(cuts for cuts, _ in tried)
+        costly = [batch for _, batch in tried if len(batch.tiles)]
+    if costly:
+        tiles = [tile for batch in costly for tile in batch.regions()]
+        bundled, left = bundled_cuts(geometry, tiles, _edges_in(costly) >= FEW, flags, threads)
+        found.extend(bundled)
+        sample(left)
+    return found, None
+
+
+def sample_all(geometry: Geometry, region: Region, flags: U8Out, threads: int) -> list[Cuts]:
+    """Start afresh. The edges that are not in the region are hidden."""
+    flags.fill(0)
+    if len(region.edges) < len(geometry.edges):
+        hidden = flags[ALL_HIDDEN::4]
+        hidden.fill(1)
+        hidden[region.edges] = 0
+    return crowd_cuts(geometry, region, flags, threads)
+
+
+def _edges_in(batches: list[Batch]) -> int:
+    return sum(int(batch.waiting.sum()) for batch in batches)
