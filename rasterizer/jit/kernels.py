@@ -32,7 +32,9 @@ _EVERY_TIME = (
 )
 # A first picture is no sooner for more workers than this, as it waits for its largest kernel.
 _MOST_WORKERS = 3
-_LARGE = 100_000  # Bytes of a kernel's input: about 4,000 edges of an OBJ file.
+# Bytes of a kernel's first argument: a file, and vertices, of about 4,000 edges.
+_LARGE_FILE, _LARGE_MESH = 100_000, 33_000
+_LOADING = "rasterizer.readers.", "rasterizer.mesh.", "rasterizer.scene."
 _EXTRAS = "drawing", "part", "scan"  # Jobs that a worker knows, besides a picture.
 _log = logging.getLogger("rasterizer")
 REGISTERED: dict[str, Function] = {}
@@ -59,22 +61,24 @@ class _Session:
         self.lock = threading.RLock()
         self.ready: dict[Function, Any] = {}
         self.missed: set[str] = set()
-        self.large = False
-        self.waiting: list[Function] = []  # The next is last.
+        self.waiting: list[Function] = []  # The largest is last.
+        # The input of the first kernel that was missed, and of the first after loading a model.
+        self.file_bytes = self.mesh_bytes = 0
+        self.loaded = threading.Event()
         # What other jobs add to a picture. Each is queued once any of it is missed.
         self.extras: dict[str, list[str]] = {}
         self.draining: set[Worker] = set()
         # Whoever first puts a future here compiles that kernel. A worker that fails gives None.
         self.claims: dict[Function, Future[bytes | None]] = {}
 
-    def obtain(self, function: Function) -> Any:
+    def obtain(self, function: Function, size: int) -> Any:
         with self.lock:
             if function not in self.ready:
                 found = compiler.load(function, cache.read(function))
-                self.ready[function] = found or self._missing(function)
+                self.ready[function] = found or self._missing(function, size)
             return self.ready[function]
 
-    def _missing(self, function: Function) -> Any:
+    def _missing(self, function: Function, size: int) -> Any:
         from rasterizer.jit import workers  # A warm start need not import `subprocess`.
 
         _log.info("compiling %s", function.__name__)
@@ -86,6 +90,10 @@ class _Session:
         if function.__module__.startswith("rasterizer."):
             first = not self.missed
             self.missed.add(name_of(function))
+            self.file_bytes = size if first else self.file_bytes
+            if not (self.loaded.is_set() or function.__module__.startswith(_LOADING)):
+                self.mesh_bytes = size
+                self.loaded.set()
             if first and (count := workers.allowed(_MOST_WORKERS)):
                 planned = threading.Event()
                 workers.start(functools.partial(self.lead, planned))
@@ -136,17 +144,23 @@ class _Session:
 
     def lead(self, planned: threading.Event, worker: "Worker") -> None:
         try:
-            self.queue(needed := [*map(named, worker.rehearse("picture"))])
-            if self.large and needed:
-                # A small picture's largest kernel hides its lines, and this one may have a larger
-                # still in its place. So clear the way to that: compile in the order of need.
-                largest, missing = max(needed, key=compiler.size), self.waiting
-                order = [function for function in needed[::-1] if function in missing]
-                self.waiting = sorted(order, key=lambda function: function is not largest)
+            needed = [*map(named, worker.rehearse("picture"))]
+            self.queue(needed if self.file_bytes < _LARGE_FILE else [])
             self.extras = {job: worker.rehearse(job) for job in _EXTRAS}
+            if self.file_bytes >= _LARGE_FILE:
+                if self.is_large_wireframe():  # It has its own kernel in place of the largest.
+                    needed = sorted(needed, key=compiler.size)[:-1]
+                    needed += map(named, worker.rehearse("wireframe"))
+                self.queue(needed)
         finally:
             planned.set()
         self.drain(worker)
+
+    def is_large_wireframe(self) -> bool:
+        """The kernel that comes after loading tells. That is worth a short wait."""
+        self.loaded.wait(2)
+        has_features = any(name.startswith("rasterizer.curves.") for name in self.missed.copy())
+        return self.mesh_bytes >= _LARGE_MESH and not has_features
 
     def follow(self, planned: threading.Event, worker: "Worker") -> None:
         planned.wait(60)
@@ -175,8 +189,7 @@ if hasattr(os, "register_at_fork"):  # The threads that would finish the claims 
 
 def obtain(function: Function, arguments: tuple[Any, ...] = ()) -> Any:
     """A kernel's compiled form. The arguments that it is wanted for hint at the size of the job."""
-    _session.large |= any(getattr(first, "nbytes", 0) > _LARGE for first in arguments[:1])
-    return _session.obtain(function)
+    return _session.obtain(function, getattr(arguments[0], "nbytes", 0) if arguments else 0)
 
 
 def compile_all(processes: int | None = None) -> tuple[int, int, Path]:

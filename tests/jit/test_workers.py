@@ -3,10 +3,11 @@
 import os
 import select
 import sys
+import threading
 
 import pytest
 
-from rasterizer.jit import workers
+from rasterizer.jit import kernels, workers
 
 # The package's picture, which workers rehearse, is here two tiny kernels.
 API = """
@@ -92,3 +93,36 @@ def test_a_worker_knows_of_the_kernels_that_only_a_part_reaches(python):
     )
     names = {name.partition(":")[2] for name in python("-c", code).stdout.split()}
     assert {"_find", "_bound", "find_meetings"} <= names
+
+
+class Rehearser:
+    """A worker that only rehearses."""
+
+    JOBS = {  # noqa: RUF012
+        "picture": ["visibility.tiles:hide_in_tiles", "mesh.welding:weld"],
+        "wireframe": ["visibility.pruning:prune_tiles"],
+    }
+
+    def rehearse(self, job):
+        return [f"rasterizer.{name}" for name in self.JOBS.get(job, [])]
+
+
+@pytest.mark.parametrize(
+    ("file", "vertices", "missed", "largest"),
+    [
+        (10**6, 10**6, "projection.transforming:project", "prune_tiles"),
+        (10**6, 10**6, "curves.dihedrals:face_planes", "hide_in_tiles"),
+        (10**6, 10**3, "projection.transforming:project", "hide_in_tiles"),
+        (10**3, 10**3, "projection.transforming:project", "hide_in_tiles"),
+    ],
+)
+def test_only_a_large_wireframe_is_prepared_for_pruning(
+    monkeypatch, file, vertices, missed, largest
+):
+    monkeypatch.setattr(kernels.cache, "read", lambda _: None)
+    session = kernels._Session()
+    session.file_bytes, session.mesh_bytes = file, vertices
+    session.missed, session.drain = {f"rasterizer.{missed}"}, lambda _: None
+    session.loaded.set()
+    session.lead(threading.Event(), Rehearser())
+    assert [function.__name__ for function in session.waiting] == ["weld", largest]
