@@ -8,6 +8,7 @@ import numpy as np
 from rasterizer.jit.arrays import I32, F32Out, I16Out, aligned
 from rasterizer.jit.decorators import helper, routine
 from rasterizer.jit.simd import Simd, cast, ramp, select, store, vabs, vmax, vmin
+from rasterizer.jit.vectors import cross
 from rasterizer.visibility.occluders import CHUNK
 from rasterizer.visibility.occlusion import depth_tolerance, errors_of, ties_at
 from rasterizer.visibility.records import Geometry
@@ -53,6 +54,7 @@ class Ties(NamedTuple):
     gap: float  # The least.
     pixel_depth: float  # The least.
     sure: float  # In `depth_ties`, how far behind a face is surely hidden.
+    noise: float  # Of float32, in `most_e`.
 
 
 class Axes(NamedTuple):
@@ -64,7 +66,7 @@ class Axes(NamedTuple):
 
 
 @helper
-def ties_of(geometry: Geometry, chosen: I32, low: Simd, high: Simd) -> Ties:
+def ties_of(geometry: Geometry, chosen: I32, low: Simd, high: Simd, error: float) -> Ties:
     """For edges whose ends lie between two points."""
     tolerance, mixed = geometry.tolerance, len(geometry.tolerance.errors) > 1
     least = most = errors_of(geometry.edges, chosen[0], tolerance.errors)
@@ -78,7 +80,8 @@ def ties_of(geometry: Geometry, chosen: I32, low: Simd, high: Simd) -> Ties:
         high[2], max(tolerance.max_e if mixed else most_e, rounding), tolerance
     )
     pixel_depth = max(depth_tolerance(low[2], 1.0, tolerance), TINY)
-    return Ties(least_e, most_e, gap, pixel_depth, SURE * widest / (pixel_depth * least_e + TINY))
+    sure = SURE * widest / (pixel_depth * least_e + TINY)
+    return Ties(least_e, most_e, gap, pixel_depth, sure, min(error, least_e / 8) / (most_e + TINY))
 
 
 @helper
@@ -121,6 +124,19 @@ def _side(p: tuple[Simd, ...], q: tuple[Simd, ...], scale: Simd) -> tuple[Simd, 
     return per_x, per_y, 1.0 - (per_x * p[0] + per_y * p[1])
 
 
+@helper
+def _between(p: tuple[Simd, ...], q: tuple[Simd, ...]) -> tuple[Simd, Simd, Simd]:
+    x, y, z = q[0] - p[0], q[1] - p[1], q[2] - p[2]
+    return cast(x, np.float64), cast(y, np.float64), cast(z, np.float64)
+
+
+@helper
+def _slopes(p: tuple[Simd, ...], q: tuple[Simd, ...], r: tuple[Simd, ...]) -> tuple[Simd, Simd]:
+    """Of the planes through three corners. In float32, a needle's would be lost to cancellation."""
+    x, y, z = cross(_between(p, q), _between(p, r))
+    return cast(x / (0.0 - z), f32), cast(y / (0.0 - z), f32)
+
+
 @routine
 def set_up_triangles(
     groups: F32Out, count: int, error: float, ties: Ties, axes: Axes, into: Setups
@@ -133,18 +149,18 @@ def set_up_triangles(
         p, q = corner(groups, 3 * group), corner(groups, 3 * group + 1)
         r = corner(groups, 3 * group + 2)
         (a0, b0, c0), (a1, b1, c1), (a2, b2, c2) = _along(p, axes), _along(q, axes), _along(r, axes)
-        at, real = KEYS * (first & -CHUNK) + (first & CHUNK - 1), ramp(LANES) < count - first
+        area, length = area_and_length(groups, group)
+        at = KEYS * (first & -CHUNK) + (first & CHUNK - 1)
+        real = (ramp(LANES) < count - first) & (vabs(area) > 0.0)  # One edge-on hides nothing.
         store(keys, at, select(real, _key(vmin(vmin(a0, a1), a2)), _NO_KEY))
         store(keys, at + CHUNK, _key(vmin(vmin(b0, b1), b2)))
         store(keys, at + 2 * CHUNK, _key(0.0 - vmax(vmax(a0, a1), a2)))
         store(keys, at + 3 * CHUNK, _key(0.0 - vmax(vmax(b0, b1), b2)))
         store(keys, at + 4 * CHUNK, _key(vmin(vmin(c0, c1), c2)))
 
-        area, length = area_and_length(groups, group)
         sound = vabs(area) > length * f32(THIN * error)
-        per_area, rise, other_rise = select(sound, 1.0 / area, 0.0), q[2] - p[2], r[2] - p[2]
-        slope_x = (rise * (r[1] - p[1]) - other_rise * (q[1] - p[1])) * per_area
-        slope_y = (other_rise * (q[0] - p[0]) - rise * (r[0] - p[0])) * per_area
+        slope_x, slope_y = _slopes(p, q, r)
+        slope_x, slope_y = select(sound, slope_x, 0.0), select(sound, slope_y, 0.0)
         tie = (vabs(slope_x) + vabs(slope_y)) * SLOPE_BIAS + f32(ties.pixel_depth)
         tie = tie * f32(ties.least_e)
         plane = select(sound, p[2] - (slope_x * p[0] + slope_y * p[1]) - tie * 0.5, 1 / SMALL)

@@ -17,7 +17,7 @@ from rasterizer.visibility.candidates import BLOCK, ROOM, Pairs
 from rasterizer.visibility.filter_setup import ENDS, Setups, Ties
 from rasterizer.visibility.occlusion import edge_of, exact_stretch, occluder_of
 from rasterizer.visibility.records import Cuts, Geometry, add_cut
-from rasterizer.visibility.soa import LANES, fields
+from rasterizer.visibility.soa import LANES, Rows, fields
 
 f32 = np.float32
 
@@ -49,26 +49,35 @@ def slack_for(ties: Ties, side: float) -> int:
 
 
 @helper
-def _clip(a: Simd, b: Simd, so_far: tuple[Simd, Simd, Simd]) -> tuple[Simd, Simd, Simd]:
-    """Cyrus-Beck, for one side. Where a tie may decide, the side cuts nothing, and raises doubt."""
-    (start, stop, doubt), lower = so_far, vmin(a, b)
+def _clip(a: Simd, b: Simd, so_far: Rows, noise: f32) -> Rows:
+    """Cyrus-Beck, for one side. Where a tie may decide, the side cuts nothing, and raises doubt.
+
+    An edge that lies right on a side, as many do in a view along an axis, is surely within it. One
+    that lies on two may reach far past their corner.
+    """
+    (start, stop, doubt, on_one), lower, upper = so_far, vmin(a, b), vmax(a, b)
     cuts, root = lower < 0.0, (a - 1.0) / (a - b)
-    barely_in = vmax(a, b) < 2.0
     start = vmax(select(cuts & (a < 1.0), root, 0.0), start)
     stop = vmin(select(cuts & (b < 1.0), root, 1.0), stop)
-    return start, stop, doubt | barely_in | ~cuts & (lower < 1.0)
+    tied = (upper < 2.0) | ~cuts & (lower < 1.0)
+    return (
+        start,
+        stop,
+        doubt | tied & (on_one | (vmax(upper - 1.0, 1.0 - lower) > noise)),
+        on_one | tied,
+    )
 
 
 @routine
 def link_hits(pairs: Pairs, count: int, ties: Ties, slack: int, shift: int, links: Links) -> int:
     """Find each hit's stretch and each edge's verdict. Returns a bit for each hidden edge."""
-    starts, stops, shown, verdicts = links
+    (starts, stops, shown, verdicts), noise = links, f32(ties.noise)
     for hit in range(0, count + LANES, LANES):
         a, b = fields(pairs.values, 8 * hit, 8), fields(pairs.values, 8 * hit + 4, 8)
         tie, zero = load(pairs.depth_ties, hit, LANES), ramp(LANES) & 0
         none = cast(zero, f32)
-        stretch = _clip(a[1], b[1], _clip(a[0], b[0], (none, none + 1.0, none < none)))
-        start, stop, doubt = _clip(a[2], b[2], stretch)
+        so_far = _clip(a[0], b[0], (none, none + 1.0, none < none, none < none), noise)
+        start, stop, doubt, _ = _clip(a[2], b[2], _clip(a[1], b[1], so_far, noise), noise)
         enter, leave = a[3] + (b[3] - a[3]) * start, a[3] + (b[3] - a[3]) * stop
         touched = (start < stop) & (vmax(enter, leave) > 0.0) & (ramp(LANES) < count - hit)
         sure = touched & ~doubt & (vmax(enter, leave) > tie * f32(ties.sure))

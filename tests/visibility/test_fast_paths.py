@@ -202,3 +202,16 @@ print(len(drawing.hidden), hashlib.sha256(drawing.visible.tobytes()).hexdigest()
     compiled, plain = (python("-c", code, NUMBA_DISABLE_JIT=off) for off in (0, 1))
     assert (plain.stderr, plain.stdout) == ("", compiled.stdout)
     assert int(plain.stdout.split()[0]) > 1000
+
+
+@settings(max_examples=12, deadline=None, derandomize=True)
+@given(st.integers(0, 2**32), st.floats(-5, -3))
+def test_needles_on_a_slanted_plane_hide_none_of_its_lines(seed, thinness):
+    """A long, thin triangle's plane is found from differences that nearly cancel."""
+    rng = np.random.default_rng(seed)
+    starts, tips = rng.uniform(-1, 1, (2, 12, 2))
+    flat = np.stack([starts, tips, tips + rng.normal(size=(12, 2)) * 10**thinness], 1)
+    vertices = np.insert(flat.reshape(-1, 2), 2, 0.0, axis=1)
+    mesh = rz.Mesh(vertices, np.arange(36).reshape(-1, 3))
+    view = rz.View(azimuth=rng.uniform(30, 70), elevation=rng.uniform(-50, 50))
+    assert not hidden_lengths(filter_alone, mesh, view).any()
