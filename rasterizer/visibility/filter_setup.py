@@ -54,7 +54,7 @@ class Ties(NamedTuple):
     gap: float  # The least.
     pixel_depth: float  # The least.
     sure: float  # In `depth_ties`, how far behind a face is surely hidden.
-    noise: float  # Of float32, in `most_e`.
+    error: float  # Of float32.
 
 
 class Axes(NamedTuple):
@@ -66,8 +66,8 @@ class Axes(NamedTuple):
 
 
 @helper
-def ties_of(geometry: Geometry, chosen: I32, low: Simd, high: Simd, error: float) -> Ties:
-    """For edges whose ends lie between two points."""
+def ties_of(geometry: Geometry, chosen: I32, low: Simd, high: Simd, reach: Simd) -> Ties:
+    """For edges whose ends lie between two points, in a tile whose points `reach` so far."""
     tolerance, mixed = geometry.tolerance, len(geometry.tolerance.errors) > 1
     least = most = errors_of(geometry.edges, chosen[0], tolerance.errors)
     for item in range(len(chosen) if mixed else 0):
@@ -81,13 +81,8 @@ def ties_of(geometry: Geometry, chosen: I32, low: Simd, high: Simd, error: float
     )
     pixel_depth = max(depth_tolerance(low[2], 1.0, tolerance), TINY)
     sure = SURE * widest / (pixel_depth * least_e + TINY)
-    return Ties(least_e, most_e, gap, pixel_depth, sure, min(error, least_e / 8) / (most_e + TINY))
-
-
-@helper
-def is_precise(reach: Simd, ties: Ties) -> bool:
-    """Whether float32 can settle ties among points that reach this far from the origin."""
-    return bool(SINGLE * max(reach[0], reach[1], reach[2] / ties.pixel_depth) < ties.least_e)
+    error = SINGLE * max(reach[0], reach[1], reach[2] / pixel_depth)
+    return Ties(least_e, most_e, gap, pixel_depth, sure, error)
 
 
 @helper
@@ -142,7 +137,7 @@ def set_up_triangles(
     groups: F32Out, count: int, error: float, ties: Ties, axes: Axes, into: Setups
 ) -> None:
     """A side's function is measured in `most_e`. It is 1 on the side, so 0 that far outside. The
-    plane's is 0 at half its depth tie. A sliver's are positive, and its tie is never passed."""
+    plane's is 0 just behind it. A sliver's are positive, and its tie is never passed."""
     functions, keys = into.functions, into.triangle_keys
     for first in range(0, (count + CHUNK - 1) & -CHUNK, LANES):
         group = min(first, count - 1) // LANES
@@ -161,9 +156,9 @@ def set_up_triangles(
         sound = vabs(area) > length * f32(THIN * error)
         slope_x, slope_y = _slopes(p, q, r)
         slope_x, slope_y = select(sound, slope_x, 0.0), select(sound, slope_y, 0.0)
-        tie = (vabs(slope_x) + vabs(slope_y)) * SLOPE_BIAS + f32(ties.pixel_depth)
-        tie = tie * f32(ties.least_e)
-        plane = select(sound, p[2] - (slope_x * p[0] + slope_y * p[1]) - tie * 0.5, 1 / SMALL)
+        per_pixel = (vabs(slope_x) + vabs(slope_y)) * SLOPE_BIAS + f32(ties.pixel_depth)
+        tie, flush = per_pixel * f32(ties.least_e), per_pixel * f32(ties.error / 2)
+        plane = select(sound, p[2] - (slope_x * p[0] + slope_y * p[1]) - flush, 1 / SMALL)
         store(into.depth_ties, first, select(sound, tie, np.inf))
         scale = select(sound, area / vabs(area), 0.0) * f32(1 / ties.most_e)
         a, b, c = _side(p, q, scale), _side(q, r, scale), _side(r, p, scale)
@@ -188,7 +183,7 @@ def set_up_edges(count: int, tile: Tile, ties: Ties, axes: Axes, into: Setups) -
     """
     across, down = f32(tile.half_width + ties.most_e), f32(tile.half_height + ties.most_e)
     margin = f32(2 * ties.most_e * (abs(axes.cos) + abs(axes.sin)))
-    tie, keys = f32(0.5 * ties.least_e * ties.pixel_depth * axes.depth), into.edge_keys
+    tie, keys = f32(0.5 * ties.error * ties.pixel_depth * axes.depth), into.edge_keys
     for group in range(groups_in(count)):
         (x, y, z), end = corner(into.ends, 2 * group), corner(into.ends, 2 * group + 1)
         dx, dy, dz = end[0] - x, end[1] - y, end[2] - z

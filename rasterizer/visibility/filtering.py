@@ -71,7 +71,11 @@ def _clip(a: Simd, b: Simd, so_far: Rows, noise: f32) -> Rows:
 @routine
 def link_hits(pairs: Pairs, count: int, ties: Ties, slack: int, shift: int, links: Links) -> int:
     """Find each hit's stretch and each edge's verdict. Returns a bit for each hidden edge."""
-    (starts, stops, shown, verdicts), noise = links, f32(ties.noise)
+    starts, stops, shown, verdicts = links
+    noise, flush = (
+        f32(min(ties.error, ties.least_e / 8) / ties.most_e),
+        f32(ties.error / ties.least_e),
+    )
     for hit in range(0, count + LANES, LANES):
         a, b = fields(pairs.values, 8 * hit, 8), fields(pairs.values, 8 * hit + 4, 8)
         tie, zero = load(pairs.depth_ties, hit, LANES), ramp(LANES) & 0
@@ -81,7 +85,7 @@ def link_hits(pairs: Pairs, count: int, ties: Ties, slack: int, shift: int, link
         enter, leave = a[3] + (b[3] - a[3]) * start, a[3] + (b[3] - a[3]) * stop
         touched = (start < stop) & (vmax(enter, leave) > 0.0) & (ramp(LANES) < count - hit)
         sure = touched & ~doubt & (vmax(enter, leave) > tie * f32(ties.sure))
-        sure = sure & (vmin(enter, leave) + tie * 0.5 > 0.0)
+        sure = sure & (vmin(enter, leave) + tie * flush > 0.0)
         row = load(pairs.pairs, hit, LANES) >> shift << _ROW
         begin = cast(select(sure, start, -0.5) * _LENGTH, np.int32)
         end = cast(select(sure, stop, -0.75) * _LENGTH, np.int32)

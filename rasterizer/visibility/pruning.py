@@ -168,8 +168,9 @@ def prune_tiles(
         elif len(chosen) <= _MOST_EDGES:
             rows = list_corners(edges, 2, chosen, numbers)
             low, high = gather(points, numbers, rows, origin, setups.ends)
-            ties = filter_setup.ties_of(geometry, chosen, low + origin, high + origin, error)
-            if filter_setup.is_precise(vmax(vmax(high, 0.0 - low), reach), ties):
+            reach = vmax(vmax(high, 0.0 - low), reach)
+            ties = filter_setup.ties_of(geometry, chosen, low + origin, high + origin, reach)
+            if ties.error < ties.least_e:
                 axes = filter_setup.axes_along(setups.ends, len(chosen), tile, reach[2])
                 filter_setup.set_up_edges(len(chosen), tile, ties, axes, setups)
                 filter_setup.set_up_triangles(groups, len(members), error, ties, axes, setups)

@@ -22,7 +22,8 @@ f32 = np.float32
 
 @helper
 def _mixed(numbers: Simd, factor: int) -> Simd:
-    numbers = numbers * factor
+    """One to one, and never 0, which would hide a point's sides from the checksum."""
+    numbers = (numbers + 1) * factor
     return (numbers ^ numbers >> 15) * factor
 
 

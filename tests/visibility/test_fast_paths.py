@@ -215,3 +215,15 @@ def test_needles_on_a_slanted_plane_hide_none_of_its_lines(seed, thinness):
     mesh = rz.Mesh(vertices, np.arange(36).reshape(-1, 3))
     view = rz.View(azimuth=rng.uniform(30, 70), elevation=rng.uniform(-50, 50))
     assert not hidden_lengths(filter_alone, mesh, view).any()
+
+
+def test_a_corner_that_pokes_into_a_tile_counts_whatever_its_number():
+    """A sheet with a small tent behind it, whose tip lies just inside one tile after another."""
+    sheet, faces = solids.terrain(40, 0.0)
+    camera = rz.Camera((0, 9, 0), (0, 0, 0), up=(0, 0, 1), lens=rz.Orthographic(2.2))
+    for x in np.linspace(0, 0.3, 7):
+        tent = [(x, -1, 0.01), (x - 0.6, -1, -0.02), (x - 0.6, -1, 0.03)]
+        mesh = rz.Mesh([*tent, *sheet], [(0, 1, 2), *(np.array(faces) + 3)])
+        found, expected = (hidden_lengths(way, mesh, camera) for way in (pruned_tiles, reference))
+        assert np.count_nonzero(expected) == 3
+        np.testing.assert_allclose(found, expected, atol=0.13)
