@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 from benchmarks import pictures
 from benchmarks.groups import commands
@@ -36,14 +37,19 @@ def rows(workloads: Workloads) -> Iterator[Row]:
         message = partial(_message, arguments, status)
         yield Row(f"start/{name}", message, limit=0.15, check=pictures.equal)
     first = partial(_first_run, workloads)
-    still = next(row for row in commands.rows(workloads) if row.name == "still/small")
-    picture = partial(first, "small", "obj", "--up y")
-    yield replace(still, name="start/first-run", ours=picture, target=1 / 5, once=True)
+    for name, size in ("first-run", "small"), ("first-run/medium", "medium"):
+        still = commands.still(workloads, f"start/{name}", partial(workloads.file, size))
+        yield replace(still, ours=partial(first, size, "obj", "--up y"), target=1 / 5, once=True)
     look = "--theme technical --hidden dashed --background black --color white"
     sheet = partial(first, "fans", "stl", f"--sheet {look}")
-    yield Row("start/first-sheet", sheet, limit=5.2, once=True)  # Eight of F3D's stills.
+    still = commands.still(workloads, "start/first-sheet", partial(workloads.file, "small"))
+    yield replace(still, ours=sheet, target=1 / 8, check=_both_shown, once=True)
     for name, job in _FEATURES.items():
         yield Row(f"compile/{name}", partial(_compile, workloads, *job.split()), limit=5, once=True)
+
+
+def _both_shown(ours: Any, f3d: Any) -> None:
+    pictures.shown(ours, 255 - pictures.grey(f3d))
 
 
 def _message(arguments: str, status: int) -> Step:

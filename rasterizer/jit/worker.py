@@ -24,7 +24,7 @@ _MODULES = {
         "curves.smooth.regions:",
     ),
     "scan": ("curves.smooth.",),
-    "wireframe": ("visibility.pruning:",),
+    "wireframe": ("visibility.pruning:", "visibility.sorting:"),
 }
 
 

@@ -48,7 +48,9 @@ def tiled_cuts(
     says to stop, the result and the flags are of no use.
     """
     threads = threads if len(region.triangles) + len(region.edges) > _SHARED else 1
-    whole, pruning = binned(geometry, region, threads).batch(), _worth_pruning(geometry)
+    whole = binned(geometry, region, threads).batch()
+    divided = len(whole.tiles) > 1 or len(region.triangles) <= 2 * DENSE
+    pruning = divided and _worth_pruning(geometry)
     work = _Work(geometry, credit, flags)
     if len(region.triangles) <= DENSE and not (pruning or judge):
         threading.spread(work.test, whole.shares(threads), threads)
