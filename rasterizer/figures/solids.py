@@ -10,7 +10,7 @@ from rasterizer.curves.intersections.search import blur_of
 from rasterizer.figures.culling import subset
 from rasterizer.figures.rays import Rays
 from rasterizer.figures.surveying import Survey, survey_of
-from rasterizer.jit.arrays import I32, I64
+from rasterizer.jit.arrays import I32, I64, I32x2
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import components
 from rasterizer.mesh.mesh import Mesh
@@ -96,20 +96,33 @@ def _owners(mesh: Mesh, shells: Survey) -> tuple[I64, Mask, Mask]:
 
 
 def _mended(mesh: Mesh, shells: Survey) -> tuple[I64, Mask]:
-    """A number for each shell, the same for open ones that meet, and whether each has a border."""
+    """A number for each shell, the same for open ones that meet and for those that share a face,
+    and whether each has a border."""
     count, sides = len(shells.sealed), shells.open_sides
-    if not len(sides):
-        return np.arange(count), ~shells.sealed
-    corners = triangulated(mesh).ravel()
-    ends = np.concatenate([corners[sides], corners[sides - sides % 3 + (sides + 1) % 3]])
-    owners, groups = np.tile(shells.of_triangles[sides // 3], 2), np.arange(count)
-    if np.count_nonzero(~shells.sealed) > 1:
-        cells = np.rint((mesh.vertices[ends] - mesh.bounds[0]) / (16 * blur_of(mesh) or 1.0))
-        order = np.lexsort(cells.T)
-        x, y, z = np.diff(cells[order], axis=0).T
-        same, met = (x == 0) & (y == 0) & (z == 0), owners[order]
-        groups = components(count, met[:-1][same], met[1:][same])
-    return groups, np.bincount(owners, _on_border(mesh, ends)[ends], count) > 0
+    links, leaks = _sharing_faces(mesh, shells), ~shells.sealed
+    if len(sides):
+        corners = triangulated(mesh).ravel()
+        ends = np.concatenate([corners[sides], corners[sides - sides % 3 + (sides + 1) % 3]])
+        owners = np.tile(shells.of_triangles[sides // 3], 2)
+        if np.count_nonzero(leaks) > 1:
+            cells = np.rint((mesh.vertices[ends] - mesh.bounds[0]) / (16 * blur_of(mesh) or 1.0))
+            order = np.lexsort(cells.T)
+            x, y, z = np.diff(cells[order], axis=0).T
+            same, met = (x == 0) & (y == 0) & (z == 0), owners[order]
+            links = np.hstack([links, [met[:-1][same], met[1:][same]]])
+        leaks = np.bincount(owners, _on_border(mesh, ends)[ends], count) > 0
+    return components(count, *links) if links.size else np.arange(count), leaks
+
+
+def _sharing_faces(mesh: Mesh, shells: Survey) -> I32x2:
+    """Two rows of shells that have triangles of one face. A polygon that repeats a corner, as at a
+    globe's pole, has a triangle with no area, which may be a shell of its own."""
+    labels = shells.of_triangles
+    if len(shells.sealed) == 1 or len(labels) == mesh.face_count:
+        return np.empty((2, 0), np.int32)
+    changes = np.flatnonzero(labels[1:] != labels[:-1])
+    changes = changes[faces_of(mesh, changes) == faces_of(mesh, changes + 1)]
+    return np.stack([labels[changes], labels[changes + 1]])
 
 
 def _on_border(mesh: Mesh, ends: I32) -> Mask:

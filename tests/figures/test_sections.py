@@ -265,3 +265,16 @@ def test_two_parallel_sections_leave_a_capped_slab():
     slab = section(section(rz.box((6, 6, 6)), "x=1", toward="x"), "x=-1", toward="-x")
     assert cap_area(slab) == pytest.approx(72)
     assert not placed(slab, "fold")
+
+
+@pytest.mark.parametrize("turn", range(4))
+@pytest.mark.parametrize("count", [4, 6, 12])
+def test_a_globe_whose_quads_repeat_its_poles_is_one_solid(count, turn):
+    u, v = np.meshgrid(np.linspace(0, 2 * np.pi, 2 * count + 1), np.linspace(0, np.pi, count + 1))
+    grid = rz.Mesh.from_grid(
+        *np.round([np.cos(u) * np.sin(v), np.sin(u) * np.sin(v), np.cos(v)], 9)
+    )
+    globe = rz.Mesh(grid.vertices, np.roll(grid.faces, turn, axis=1))
+    assert len(rz.exploded(globe, 1).objects) == 1
+    # A plane through the poles and two meridians cuts a regular polygon from it.
+    assert cap_area(section(globe, "y=0")) == pytest.approx(count * np.sin(np.pi / count))
