@@ -10,7 +10,7 @@ from rasterizer.camera.projection import Projection
 from rasterizer.jit.arrays import I32, F64x2, I32Out, I32x2
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import load, pack
-from rasterizer.mesh.vectors import cross, dot
+from rasterizer.jit.vectors import cross, dot
 from rasterizer.projection.facets import SHARED, Facets, corners
 
 _LIGHT = tf.unit((-0.35, 0.6, 0.72))  # To the right, upward and toward the viewer.

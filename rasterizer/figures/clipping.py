@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from rasterizer.figures.culling import Faces, merged, sorted_faces
 from rasterizer.figures.solids import solids_of
 from rasterizer.jit.arrays import F64, I32, I64, I32x2, I64x2
+from rasterizer.jit.vectors import cross, dot
 from rasterizer.mesh.graphs import components
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.numbering import Elements
 from rasterizer.mesh.pieces import Each, Piece, between, piece_of
 from rasterizer.mesh.shells import edge_keys
 from rasterizer.mesh.topology import ranges, starts_of
-from rasterizer.mesh.vectors import cross, dot
 
 
 class Clipped(NamedTuple):

@@ -8,14 +8,12 @@ import operator
 from collections import Counter
 from typing import Any
 
-from llvmlite import ir as llvm
 from numba import types
 from numba.core import analysis, cgutils, ir, lowering
 
 from rasterizer.jit.simd_llvm import Vector
 
 _PLAIN = types.Number, Vector
-_INDEX = llvm.IntType(types.intp.bitwidth)
 
 
 def are_numbers(given: Any) -> bool:

@@ -1,9 +1,6 @@
 """Arrays of vectors."""
 
 from rasterizer.jit.arrays import F64
-from rasterizer.jit.vectors import cross, dot
-
-__all__ = ["cross", "dot", "dots"]
 
 
 def dots(a: F64, b: F64) -> F64:
