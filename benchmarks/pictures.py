@@ -67,8 +67,16 @@ def agree(ours: Any, theirs: Any, *, ink_ratio: float = _MOST_INK_RATIO) -> None
 
 def agree_inverted(ours: Any, theirs: Any) -> None:
     """Like `agree`, for F3D, which draws black on white and shows half of an outline's width."""
-    inverted = 255 - grey(theirs)[..., None].repeat(3, -1)
-    agree(ours, ours if theirs is ours else inverted, ink_ratio=2)
+    agree(ours, ours if theirs is ours else _inverted(theirs), ink_ratio=2)
+
+
+def shown_inverted(ours: Any, theirs: Any) -> None:
+    """Like `shown`, for F3D."""
+    shown(ours, ours if theirs is ours else _inverted(theirs))
+
+
+def _inverted(picture: Any) -> Any:
+    return 255 - grey(picture)[..., None].repeat(3, -1)
 
 
 def framed_alike(ours: Any, theirs: Any) -> None:

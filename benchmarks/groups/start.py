@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 from benchmarks import pictures
 from benchmarks.groups import commands
@@ -43,13 +42,9 @@ def rows(workloads: Workloads) -> Iterator[Row]:
     look = "--theme technical --hidden dashed --background black --color white"
     sheet = partial(first, "fans", "stl", f"--sheet {look}")
     still = commands.still(workloads, "start/first-sheet", partial(workloads.file, "small"))
-    yield replace(still, ours=sheet, target=1 / 8, check=_both_shown, once=True)
+    yield replace(still, ours=sheet, target=1 / 8, check=pictures.shown_inverted, once=True)
     for name, job in _FEATURES.items():
         yield Row(f"compile/{name}", partial(_compile, workloads, *job.split()), limit=5, once=True)
-
-
-def _both_shown(ours: Any, f3d: Any) -> None:
-    pictures.shown(ours, 255 - pictures.grey(f3d))
 
 
 def _message(arguments: str, status: int) -> Step:
