@@ -37,6 +37,11 @@ class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     def _optimize_functions(self, module: Any) -> None:
         pass
 
+    def _optimize_final_module(self) -> None:
+        """numba would optimise twice, the first time only to prune the counting of references."""
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
     def serialize_using_object_code(self) -> Any:
         """numba would add all the IR, for callers to inline, and parse it at each load. The loader
         needs only the names of the functions."""

@@ -143,6 +143,7 @@ class _Session:
         return function
 
     def lead(self, planned: threading.Event, worker: "Worker") -> None:
+        self.draining.add(worker)  # Or another would be started while it plans.
         try:
             needed = [*map(named, worker.rehearse("picture"))]
             self.queue(needed if self.file_bytes < _LARGE_FILE else [])
@@ -163,6 +164,7 @@ class _Session:
         return self.mesh_bytes >= _LARGE_MESH and not has_features
 
     def follow(self, planned: threading.Event, worker: "Worker") -> None:
+        self.draining.add(worker)
         planned.wait(60)
         self.drain(worker)
 
