@@ -48,7 +48,10 @@ def _check_file(reader: Any, references: References) -> None:
         fault = faults.CFail(1).strip().removeprefix("Undefined Parsing: ")
         if "Unresolved" in fault or "Ident" in fault:
             references.check_numbers()
-        raise damaged("STEP", printable(fault[:120]))
+        line = None
+        if place := re.match(r"Line (\d+): ", fault):  # OpenCascade calls the first line 2.
+            line, fault = int(place[1]) - 1, fault[place.end() :]
+        raise RasterizerError(damaged("STEP", printable(fault[:120])).cause, line=line)
     others = STEPConstruct_ExternRefs(reader.WS())
     others.LoadExternRefs()
     if others.NbExternRefs():

@@ -77,7 +77,7 @@ def test_step_is_known_by_its_content():
     [
         ("<html>", "web page"),
         (step()[:900], "truncated"),
-        (step().replace("#2=", "#2"), "damaged.*Line"),
+        (step().replace("#2=", "#2"), r":\d+: it is damaged.*syntax"),
         (step().replace("#2=", "#999="), ":16: .*POLY_LOOP #9 refers to #2, which is not in"),
         (step()[: step().index("#1=")] + "ENDSEC;\nEND-ISO-10303-21;", "no geometry|damaged"),
     ],

@@ -1,4 +1,4 @@
-"""STEP files whose syntax is whole but whose references are wrong, and OpenCascade's process."""
+"""STEP files whose syntax or references are wrong, and OpenCascade's process."""
 
 import io
 import re
@@ -117,3 +117,12 @@ def test_a_frozen_application_reads_the_same_in_its_own_process(can, monkeypatch
     monkeypatch.setattr(sys, "frozen", True, raising=False)
     monkeypatch.setattr(cad_process, "_pool", None)
     assert read(can).vertices.tolist() == apart.vertices.tolist()
+
+
+@pytest.mark.parametrize("line", [4, 18, 41])
+def test_a_syntax_error_names_its_own_line(can, line):
+    lines = can.split("\n")
+    lines[line - 1] = "= " + lines[line - 1]
+    with pytest.raises(rz.RasterizerError, match=r"not STEP \(Incorrect syntax") as caught:
+        read("\n".join(lines))
+    assert caught.value.line == line
