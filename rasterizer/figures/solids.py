@@ -96,10 +96,9 @@ def _owners(mesh: Mesh, shells: Survey) -> tuple[I64, Mask, Mask]:
 
 
 def _mended(mesh: Mesh, shells: Survey) -> tuple[I64, Mask]:
-    """A number for each shell, the same for open ones that meet and for those that share a face,
-    and whether each has a border."""
+    """A number for each shell, the same for those of one surface, and whether each has a border."""
     count, sides = len(shells.sealed), shells.open_sides
-    links, leaks = _sharing_faces(mesh, shells), ~shells.sealed
+    links, leaks = _collapsed(mesh, shells), ~shells.sealed
     if len(sides):
         corners = triangulated(mesh).ravel()
         ends = np.concatenate([corners[sides], corners[sides - sides % 3 + (sides + 1) % 3]])
@@ -114,15 +113,22 @@ def _mended(mesh: Mesh, shells: Survey) -> tuple[I64, Mask]:
     return components(count, *links) if links.size else np.arange(count), leaks
 
 
-def _sharing_faces(mesh: Mesh, shells: Survey) -> I32x2:
-    """Two rows of shells that have triangles of one face. A polygon that repeats a corner, as at a
-    globe's pole, has a triangle with no area, which may be a shell of its own."""
-    labels = shells.of_triangles
-    if len(shells.sealed) == 1 or len(labels) == mesh.face_count:
+def _collapsed(mesh: Mesh, shells: Survey) -> I32x2:
+    """Two rows of shells that belong together. Triangles that repeat a corner, as at a globe's
+    pole, may be a shell of their own. That goes with the rest of its faces, or else a neighbour."""
+    labels, triangles = shells.of_triangles, triangulated(mesh)
+    a, b, c = triangles[shells.firsts].T
+    empty = (shells.volumes == 0) & ((a == b) | (b == c) | (c == a))
+    if not empty.any():
         return np.empty((2, 0), np.int32)
     changes = np.flatnonzero(labels[1:] != labels[:-1])
     changes = changes[faces_of(mesh, changes) == faces_of(mesh, changes + 1)]
-    return np.stack([labels[changes], labels[changes + 1]])
+    by_face = np.stack([labels[changes], labels[changes + 1]])
+    proper, at_vertices = ~empty[labels], np.full(len(mesh.vertices), -1, np.int32)
+    np.maximum.at(at_vertices, triangles[proper].ravel(), labels[proper].repeat(3))
+    empty[by_face] = False
+    alone = np.flatnonzero(empty & (at_vertices[a] >= 0))
+    return np.hstack([by_face, [alone, at_vertices[a[alone]]]], dtype=np.int32)
 
 
 def _on_border(mesh: Mesh, ends: I32) -> Mask:

@@ -12,9 +12,9 @@ from rasterizer.jit.arrays import F64, I32, I64, F64Out, F64x2, I32Out, I32x2, U
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.vectors import cross, dot, step
 from rasterizer.mesh.graphs import unite
-from rasterizer.mesh.half_edges import link_sides, sides_of
+from rasterizer.mesh.half_edges import sides_of
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.shells import twins_of
+from rasterizer.mesh.shells import rings_of, twins_of
 from rasterizer.mesh.triangulation import triangulated
 
 _TWISTED = 8  # A triangle's flaw: it is wound against a neighbour. Bit k is an open side k.
@@ -35,7 +35,7 @@ def survey_of(mesh: Mesh) -> Survey:
     triangles = triangulated(mesh)
     tails, heads = sides_of(triangles)
     labels, flaws = np.empty(len(triangles), np.int32), np.empty(len(triangles), np.uint8)
-    if not _join(tails, heads, link_sides(tails, heads, len(mesh.vertices)), labels, flaws):
+    if not _join(tails, heads, rings_of(mesh), labels, flaws):
         _join(tails, heads, twins_of(mesh), labels, flaws)
     firsts, volumes = np.empty_like(labels), np.empty(len(labels))
     count = _number(mesh.vertices, triangles, labels, firsts, volumes)

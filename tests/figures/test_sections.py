@@ -267,14 +267,14 @@ def test_two_parallel_sections_leave_a_capped_slab():
     assert not placed(slab, "fold")
 
 
-@pytest.mark.parametrize("turn", range(4))
+@pytest.mark.parametrize("corners", [(0, 1, 2, 3), (1, 2, 3, 0), ((0, 1, 2), (0, 2, 3))])
 @pytest.mark.parametrize("count", [4, 6, 12])
-def test_a_globe_whose_quads_repeat_its_poles_is_one_solid(count, turn):
+def test_a_globe_whose_faces_repeat_its_poles_is_one_solid(count, corners):
     u, v = np.meshgrid(np.linspace(0, 2 * np.pi, 2 * count + 1), np.linspace(0, np.pi, count + 1))
     grid = rz.Mesh.from_grid(
         *np.round([np.cos(u) * np.sin(v), np.sin(u) * np.sin(v), np.cos(v)], 9)
     )
-    globe = rz.Mesh(grid.vertices, np.roll(grid.faces, turn, axis=1))
+    globe = rz.Mesh(grid.vertices, grid.faces[:, corners].reshape(-1, np.shape(corners)[-1]))
     assert len(rz.exploded(globe, 1).objects) == 1
     # A plane through the poles and two meridians cuts a regular polygon from it.
     assert cap_area(section(globe, "y=0")) == pytest.approx(count * np.sin(np.pi / count))
