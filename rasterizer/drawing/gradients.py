@@ -27,7 +27,7 @@ from rasterizer.jit.arrays import (
     U32Out,
 )
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import Simd, cast, load, ramp, store, vmax
+from rasterizer.jit.simd import Simd, cast, load, ramp, store, vabs
 from rasterizer.scene.values import DIRECT, LEVELS
 
 # What a run has in place of the start of its map's table.
@@ -139,10 +139,11 @@ def _cut(
             tinted = table != _PLAIN and tints[span, 0] + tints[span, 1] < np.inf
             first = _channels(tints[span, 0] if tinted else 0.0, table == _DIRECT)
             way = _channels(tints[span, 1] if tinted else 0.0, table == _DIRECT) - first
-            first, way = first + way * tints[span, 2], way * (tints[span, 3] - tints[span, 2])
+            if tinted:  # The others may have no numbers at all.
+                first, way = first + way * tints[span, 2], way * (tints[span, 3] - tints[span, 2])
             parts = 1
             if i != j:
-                size = vmax(way, 0.0 - way)
+                size = vabs(way)
                 # In perspective, the far end of a span changes faster.
                 steps = max(size[0], max(size[1], size[2])) / _STEP * max(a[3] / b[3], b[3] / a[3])
                 steps = max(steps, abs(_level_at(a, depths) - _level_at(b, depths)))

@@ -7,7 +7,7 @@ A line is a triangle with two corners the same.
 import numpy as np
 
 from rasterizer.jit.decorators import helper
-from rasterizer.jit.simd import Simd, cast, pack, ramp, select, shuffled, vmax, vmin
+from rasterizer.jit.simd import Simd, cast, pack, ramp, select, shuffled, vabs, vmax, vmin
 from rasterizer.raster.scanning import STRIPS
 from rasterizer.raster.sheets import LANES
 
@@ -31,7 +31,7 @@ def footprint_of(p: Simd, q: Simd, r: Simd, column: int, origin: int) -> Footpri
     runs, rises = shuffled(xs, 1, 2, 0) - xs, shuffled(ys, 1, 2, 0) - ys
     slopes = select(runs * runs > 1e-12, rises / runs, 0.0)
     middles = (column + 0.5 - xs) * slopes + ys - float(origin)
-    margins = vmax(slopes, 0.0 - slopes) * _REACH + (_REACH - 0.5)
+    margins = vabs(slopes) * _REACH + (_REACH - 0.5)
     runs = runs if runs[0] * rises[1] > runs[1] * rises[0] else 0.0 - runs
     tops = select(runs > 1e-6, middles - margins, -_NO_BOUND)
     bottoms = select(runs < -1e-6, middles + margins, _NO_BOUND)

@@ -78,12 +78,8 @@ def _gather(runs: Runs, count: int, scratch: Scratch) -> int:
         store(ends, 4 * BLOCK + SPANS * group, cast(ramp(SPANS) & 0, np.float64) + 255.0)
     for at in range(SPANS * groups):
         a, b = _end(runs, 2 * chosen[at]), _end(runs, 2 * chosen[at] + 1)
-        ends[at], ends[at + BLOCK], ends[at + 2 * BLOCK], ends[at + 3 * BLOCK] = (
-            a[0],
-            b[0],
-            a[1],
-            b[1],
-        )
+        ends[at], ends[at + BLOCK] = a[0], b[0]
+        ends[at + 2 * BLOCK], ends[at + 3 * BLOCK] = a[1], b[1]
     for at in range(SPANS * groups if len(runs.shades) else 0):
         ends[at + 4 * BLOCK] = runs.shades[chosen[at]]
     return groups

@@ -12,7 +12,7 @@ import numpy as np
 from rasterizer.jit.arrays import I32, U8, F32Out, F64Out, I32Out
 from rasterizer.jit.compaction import SET_BITS
 from rasterizer.jit.decorators import helper, routine
-from rasterizer.jit.simd import Simd, bits, cast, load, pack, ramp, store, vmax, vmin
+from rasterizer.jit.simd import Simd, bits, cast, load, pack, ramp, store, vabs, vmax, vmin
 from rasterizer.visibility.occlusion import (
     SIDES,
     all_positive,
@@ -197,8 +197,8 @@ def fill_cells(geometry: Geometry, members: I32, layout: Layout, cells: Cells) -
         p, q, r = corners_of(points, triangles, triangle)
         near, far = vmax(vmax(p, q), r), fars[item]
         # How much each function changes between a cell's centre and its corners.
-        reach = vmax(per_x, 0.0 - per_x) * (width / 2 + margin)
-        reach = reach + vmax(per_y, 0.0 - per_y) * (height / 2 + margin)
+        reach = vabs(per_x) * (width / 2 + margin)
+        reach = reach + vabs(per_y) * (height / 2 + margin)
         tie = max(margin, tolerance.max_rounding * tolerance.scale * near[3])
         bias = depth_tolerance(near[2], tie, tolerance)
         tie, far = steepness[3] * tie + bias, far - bias

@@ -37,7 +37,7 @@ from rasterizer.visibility.tolerances import SINGLE, TILE_OVERLAP
 
 _MOST_TRIANGLES, _MOST_EDGES, _MOST_CUTS = 2 * DENSE, 4096, 4096  # In a tile.
 _HIT, _CUT = 2, 12  # What these cost, in tests of a pair.
-_PER_THREAD = 100_000  # Pruned pieces.
+_PER_THREAD = 100_000  # Hidden pieces.
 
 
 class _Scratch(NamedTuple):

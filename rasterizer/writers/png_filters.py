@@ -4,7 +4,7 @@ import numpy as np
 
 from rasterizer.jit.arrays import U8, U8Out, U32Out
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import Simd, bits, cast, load, select, shuffled, store, vmax, vmin
+from rasterizer.jit.simd import Simd, bits, cast, load, select, shuffled, store, vabs, vmin
 
 BLOCK = 32
 # PNG numbers these 0, 1, 2 and 4. Its filter 3, the average, seldom wins.
@@ -20,7 +20,7 @@ def _filtered(kind: int, lines: U8Out, here: int, above: int, channels: int) -> 
         corner = cast(c, np.int16)
         to_a, to_b = cast(b, np.int16) - corner, cast(a, np.int16) - corner
         to_c = to_a + to_b
-        to_a, to_b, to_c = vmax(to_a, 0 - to_a), vmax(to_b, 0 - to_b), vmax(to_c, 0 - to_c)
+        to_a, to_b, to_c = vabs(to_a), vabs(to_b), vabs(to_c)
         guess = select(to_a <= vmin(to_b, to_c), a, select(to_b <= to_c, b, c))
     filtered: Simd = load(lines, here, BLOCK) - guess
     return filtered

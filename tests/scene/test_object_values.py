@@ -187,3 +187,17 @@ def test_objects_with_values_are_values():
 def test_mistakes_get_one_message(given, message):
     with pytest.raises(rz.RasterizerError, match=message):
         rz.Object(rz.box(), **given)
+
+
+@pytest.mark.parametrize("cue", [0, 0.5])
+def test_a_sheet_with_colours_keeps_its_labels(cue):
+    style = rz.Style(depth_cue=cue)
+    plain, red = (
+        rz.draw(
+            rz.sheet(rz.Object(rz.box(), values=values), ["front", "top"], style, size=(300, 400))
+        )
+        for values in (None, ["red"] * 8)
+    )
+    inked = [frame.pixels[..., 0] > 40 for frame in (plain, red)]
+    assert np.count_nonzero(inked[0] != inked[1]) < 20
+    assert np.count_nonzero(red.pixels[..., 2] > 100) > 50  # Only the labels are white.

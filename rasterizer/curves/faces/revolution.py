@@ -14,7 +14,7 @@ import math
 from rasterizer.curves.faces.least_squares import ROOM, TERMS, accumulate, eliminate
 from rasterizer.jit.arrays import F64Out
 from rasterizer.jit.decorators import helper, routine
-from rasterizer.jit.simd import load, pack, store, vmax, vsqrt
+from rasterizer.jit.simd import load, pack, store, vabs, vmax, vsqrt
 from rasterizer.jit.vectors import Vector, add, cross, dot, subtract, unit
 
 # A shape is its number of unknowns: four for the axis, then the profile's offset, slope and bend.
@@ -73,7 +73,7 @@ def refine(
             bow, shift = 0.5 * (r * r + z * z), normal_r - k * r
             tilt, slope = (k * z - normal_z) * out + shift * z, normal_z * r - normal_r * z
             error = normal_r * r + normal_z * z - k * bow
-            errors = vmax(errors, vmax(error, 0.0 - error))
+            errors = vmax(errors, vabs(error))
             ones = pack(1.0, 1.0, 1.0, 1.0)
             terms = shift * du, shift * dv, tilt * du, tilt * dv, ones, slope, bow, error
             for term in range(8):

@@ -6,7 +6,7 @@ is; the same three vectors for normals; its share of the tolerance; and its scal
 
 from rasterizer.jit.arrays import F64, F64Out, F64x2
 from rasterizer.jit.decorators import helper, routine
-from rasterizer.jit.simd import Simd, bits, load, pack, store, vmax, vsqrt
+from rasterizer.jit.simd import Simd, bits, load, pack, store, vabs, vmax, vsqrt
 from rasterizer.jit.vectors import cross, dot, subtract
 from rasterizer.mesh.bvh import AXES, CENTRE, HALVES, SIDES, WIDE
 
@@ -47,7 +47,7 @@ def place_boxes(boxes: F64, at: int, frames: F64x2, frame: int, placed: F64Out, 
 @helper
 def _along(axis: Vectors, vector: Vectors) -> Simd:
     length = dot(axis, vector)
-    return vmax(length, 0.0 - length)
+    return vabs(length)
 
 
 @helper

@@ -10,7 +10,7 @@ import math
 from rasterizer.curves.intersections.box_pairs import ORIGIN, Vectors
 from rasterizer.jit.arrays import F64Out, F64x2, F64x2Out, I32x2
 from rasterizer.jit.decorators import helper, routine
-from rasterizer.jit.simd import Simd, bits, load, store, vmax, vmin, vsqrt
+from rasterizer.jit.simd import Simd, bits, load, store, vabs, vmax, vmin, vsqrt
 from rasterizer.jit.vectors import Vector, cross, dot, scaled, subtract
 from rasterizer.mesh.bvh import LEAF
 
@@ -59,7 +59,7 @@ def _cut_by_plane(a: Simd, b: Simd, c: Simd, tolerance: float) -> tuple[int, int
     above = bits(vmax(vmax(a, b), c) > tolerance)
     below = bits(vmin(vmin(a, b), c) < -tolerance)
     middle = vmax(vmin(a, b), vmin(vmax(a, b), c))
-    return above & below, (above ^ below) & bits(vmax(middle, 0.0 - middle) <= tolerance)
+    return above & below, (above ^ below) & bits(vabs(middle) <= tolerance)
 
 
 @helper
