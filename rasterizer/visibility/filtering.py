@@ -60,22 +60,16 @@ def _clip(a: Simd, b: Simd, so_far: Rows, noise: f32) -> Rows:
     start = vmax(select(cuts & (a < 1.0), root, 0.0), start)
     stop = vmin(select(cuts & (b < 1.0), root, 1.0), stop)
     tied = (upper < 2.0) | ~cuts & (lower < 1.0)
-    return (
-        start,
-        stop,
-        doubt | tied & (on_one | (vmax(upper - 1.0, 1.0 - lower) > noise)),
-        on_one | tied,
-    )
+    off_it = vmax(upper - 1.0, 1.0 - lower) > noise
+    return start, stop, doubt | tied & (on_one | off_it), on_one | tied
 
 
 @routine
 def link_hits(pairs: Pairs, count: int, ties: Ties, slack: int, shift: int, links: Links) -> int:
     """Find each hit's stretch and each edge's verdict. Returns a bit for each hidden edge."""
     starts, stops, shown, verdicts = links
-    noise, flush = (
-        f32(min(ties.error, ties.least_e / 8) / ties.most_e),
-        f32(ties.error / ties.least_e),
-    )
+    noise = f32(min(ties.error, ties.least_e / 8) / ties.most_e)  # In a side's function.
+    flush = f32(ties.error / ties.least_e)  # In depth ties.
     for hit in range(0, count + LANES, LANES):
         a, b = fields(pairs.values, 8 * hit, 8), fields(pairs.values, 8 * hit + 4, 8)
         tie, zero = load(pairs.depth_ties, hit, LANES), ramp(LANES) & 0

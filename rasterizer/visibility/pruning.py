@@ -118,9 +118,8 @@ def _filter(
         block, known = (members, chosen, first, shift), (setups, pairs, links)
         count = filtering.cut_chains(geometry, block, known, hits, behind, slack, cuts, count)
         for row in range(edges):
-            hidden = _settle(
-                chosen, hidden, int(chosen[first + row]), behind >> row & 1, cuts.flags
-            )
+            edge = int(chosen[first + row])
+            hidden = _settle(chosen, hidden, edge, behind >> row & 1, cuts.flags)
     return hidden, 0, work + _CUT * (count - known_cuts), count
 
 
@@ -186,9 +185,8 @@ def piece_cuts(geometry: Geometry, pieces: list[Pruned], flags: U8Out, threads: 
 
     def work(share: tuple[Pruned, tuple[int, int]]) -> Cuts:
         tiles, (start, stop) = share
-        return collected(
-            partial(_cut_pieces, geometry, tiles, start, stop), flags, 8 * (stop - start) + 2048
-        )
+        find = partial(_cut_pieces, geometry, tiles, start, stop)
+        return collected(find, flags, 8 * (stop - start) + 2048)
 
     shares = []
     for tiles in pieces:

@@ -98,11 +98,9 @@ def separating_depth(
             layer & _touches(x1, x2, across) & _touches(y1, y2, down),
             layer & _touches(x2, x0, across) & _touches(y2, y0, down),
         )
-        i, j = (
-            load(numbers, 3 * LANES * group, LANES),
-            load(numbers, (3 * group + 1) * LANES, LANES),
-        )
-        k = load(numbers, (3 * group + 2) * LANES, LANES)
+        at = 3 * LANES * group
+        i, j = load(numbers, at, LANES), load(numbers, at + LANES, LANES)
+        k = load(numbers, at + 2 * LANES, LANES)
         sums = _checksums(i, j, k, sides, 0x2C1B3C6D), _checksums(i, j, k, sides, 0x297A2D39)
         one = one + select(area > 0.0, sums[0], 0 - sums[0])
         other = other + select(area > 0.0, sums[1], 0 - sums[1])

@@ -46,8 +46,7 @@ def place_boxes(boxes: F64, at: int, frames: F64x2, frame: int, placed: F64Out, 
 
 @helper
 def _along(axis: Vectors, vector: Vectors) -> Simd:
-    length = dot(axis, vector)
-    return vabs(length)
+    return vabs(dot(axis, vector))
 
 
 @helper
