@@ -1,6 +1,6 @@
 """Vectors as tuples of three parts, for kernels.
 
-The parts given to `cross`, `dot`, `scaled` and `subtract` may be numbers, SIMD lanes or arrays.
+The parts given to those from `transform` may be numbers, SIMD lanes or arrays.
 """
 
 import math
@@ -12,6 +12,7 @@ from rasterizer.jit.decorators import helper
 
 Vector = tuple[float, float, float]
 
+add: Any = helper(tf.add)
 cross: Any = helper(tf.cross)
 dot: Any = helper(tf.dot)
 scaled: Any = helper(tf.scaled)
@@ -27,12 +28,6 @@ def row(rows: F64x2, i: int) -> Vector:
 def step(points: F64x2, a: int, b: int) -> Vector:
     """From point a to point b."""
     return points[b, 0] - points[a, 0], points[b, 1] - points[a, 1], points[b, 2] - points[a, 2]
-
-
-@helper
-def add(u: Vector, v: Vector, times: float) -> Vector:
-    """u + times·v"""
-    return u[0] + times * v[0], u[1] + times * v[1], u[2] + times * v[2]
 
 
 @helper

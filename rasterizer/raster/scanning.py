@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import F64Out, I32Out
+from rasterizer.jit.arrays import LINE, F64Out, I32Out, on_a_line
 from rasterizer.jit.decorators import helper, routine
 from rasterizer.jit.simd import Simd, cast, load, ramp, select, shuffled, store, vmax, vmin
 from rasterizer.projection.facets import corners
@@ -29,12 +29,8 @@ class Cells(NamedTuple):
     @staticmethod
     def of(width: int, strips: int = STRIPS) -> "Cells":
         count = (strips * width + LANES) * LANES  # With some to spare, to be read in groups.
-        memory = np.empty(12 * count + 64, np.uint8)
-        memory = memory[-memory.ctypes.data % 64 :]  # So that no cell straddles lines of the cache.
-        depths, labels = (
-            memory[: 8 * count].view(np.float64),
-            memory[8 * count : 12 * count].view(np.int32),
-        )
+        depths = on_a_line(np.empty(count + LINE), count)
+        labels = on_a_line(np.empty(count + LINE, np.int32), count)
         return Cells(depths, labels, np.empty(2 * STRIPS, np.int32), width)
 
 

@@ -12,13 +12,12 @@ from rasterizer.drawing.outlines import outline_of
 from rasterizer.drawing.solids import Solid
 from rasterizer.jit.arrays import F64x2, I16Out, I32Out, I32x2, U8Out, frozen
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import Simd, bits, cast, load, lowest_bit, ramp, select, store
+from rasterizer.jit.simd import Simd, bit_count, bits, cast, load, lowest_bit, ramp, select, store
 from rasterizer.raster.blending import Band, clear, paint_run
 from rasterizer.raster.scanning import columns_from
 from rasterizer.raster.sheets import LANES, Pattern
 
 _ROWS, CHUNK = 8, 32
-_ONES = 0x4332322132212110  # Digit n is how many bits n has set.
 
 
 class _Steps(NamedTuple):
@@ -90,7 +89,7 @@ def _paint_row(
             store(steps.sizes, (at + column) * LANES, sizes & 0)
             winding = winding + sizes
             inside = bits((winding > 0) | (winding < 0)) if column < right else 0
-            count = (_ONES >> 4 * (inside & 15) & 15) + (_ONES >> 4 * (inside >> 4) & 15)
+            count = bit_count(inside)
             if count != covered:
                 alpha = ((color >> 24) * covered + LANES // 2) // LANES
                 paint_run(band.pixels, start, row + column, color & 0xFFFFFF | alpha << 24)

@@ -17,6 +17,7 @@ from rasterizer.visibility.records import Geometry, Region
 from rasterizer.visibility.tolerances import BIN_MARGIN
 
 DENSE = 1024  # A tile of more triangles may be worth a grid of its own. One of fewer never is.
+PRUNABLE = 2 * DENSE  # The most triangles in a tile that is pruned.
 _PER_TILE = 32
 _COPIES = 2  # How many tiles a triangle or edge may lie in, on average.
 _PER_THREAD = 30_000  # Edges.

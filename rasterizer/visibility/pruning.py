@@ -17,7 +17,7 @@ from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.sharing import Queue, next_item
 from rasterizer.jit.simd import pack, prefetch, vmax
 from rasterizer.visibility import filter_setup, filtering
-from rasterizer.visibility.binning import DENSE, Pruned, contents
+from rasterizer.visibility.binning import PRUNABLE, Pruned, contents
 from rasterizer.visibility.candidates import BLOCK, Pairs, keep_hits, match_keys
 from rasterizer.visibility.filter_setup import Setups, Ties
 from rasterizer.visibility.filtering import Links
@@ -35,7 +35,7 @@ from rasterizer.visibility.soa import CORNER, LANES, Tile, gather, list_corners
 from rasterizer.visibility.tile_occlusion import separating_depth
 from rasterizer.visibility.tolerances import SINGLE, TILE_OVERLAP
 
-_MOST_TRIANGLES, _MOST_EDGES, _MOST_CUTS = 2 * DENSE, 4096, 4096  # In a tile.
+_MOST_EDGES, _MOST_CUTS = 4096, 4096  # In a tile.
 _HIT, _CUT = 2, 12  # What these cost, in tests of a pair.
 _PER_THREAD = 100_000  # Hidden pieces.
 
@@ -52,9 +52,9 @@ class _Kept(local):
     def __init__(self) -> None:
         self.scratch = _Scratch(
             aligned(2 * _MOST_EDGES, np.uint32),
-            aligned(3 * CORNER * _MOST_TRIANGLES // LANES, np.float32),
-            Setups.empty(_MOST_TRIANGLES, _MOST_EDGES),
-            Pairs.empty(_MOST_TRIANGLES),
+            aligned(3 * CORNER * PRUNABLE // LANES, np.float32),
+            Setups.empty(PRUNABLE, _MOST_EDGES),
+            Pairs.empty(PRUNABLE),
             Links.empty(),
         )
 
@@ -141,7 +141,7 @@ def prune_tiles(
             batch.waiting[item] = 0
             for edge in chosen:
                 flag(cuts.flags, int(edge), PART_SEEN)
-        if not 0 < len(members) <= _MOST_TRIANGLES:
+        if not 0 < len(members) <= PRUNABLE:
             continue
         origin = pack(box[0] + across, box[1] + down, points[edges[chosen[0], 0], 2], 0.0)
         rows = list_corners(triangles, 3, members, numbers)

@@ -10,7 +10,7 @@ import numpy as np
 from rasterizer import threads as threading
 from rasterizer.jit.arrays import U8Out
 from rasterizer.jit.sharing import Queue, close, queues
-from rasterizer.visibility.binning import DENSE, Batch, Pruned, binned
+from rasterizer.visibility.binning import DENSE, PRUNABLE, Batch, Pruned, binned
 from rasterizer.visibility.records import Cuts, Geometry, Region
 from rasterizer.visibility.tiles import Credit, tile_cuts
 
@@ -49,13 +49,13 @@ def tiled_cuts(
     """
     threads = threads if len(region.triangles) + len(region.edges) > _SHARED else 1
     whole = binned(geometry, region, threads).batch()
-    divided = len(whole.tiles) > 1 or len(region.triangles) <= 2 * DENSE
+    divided = len(whole.tiles) > 1 or len(region.triangles) <= PRUNABLE
     pruning = divided and _worth_pruning(geometry)
     work = _Work(geometry, credit, flags)
     if len(region.triangles) <= DENSE and not (pruning or judge):
         threading.spread(work.test, whole.shares(threads), threads)
         return work.found
-    dense = 2 * DENSE if pruning else DENSE
+    dense = PRUNABLE if pruning else DENSE
     batch, nested = _without_dense(whole, dense) if level < _MAX_LEVELS else (whole, [])
     batch, polled = _scattered_first(batch) if judge else (batch, 0)
     pruned = Pruned.blank(batch) if pruning else None
