@@ -12,6 +12,7 @@ from xml.parsers import expat
 
 import numpy as np
 
+from rasterizer.errors import RasterizerError
 from rasterizer.readers.assemblies import Geometry
 
 PROJECT_FILES = ("metadata/slic3r_pe_model.config", "metadata/model_settings.config")
@@ -44,14 +45,12 @@ def project_objects(xml: bytes, source: object) -> dict[str, Element]:
         )
         return {}
     objects = builder.close().findall("object")
-    if holed := [tag for tag in objects if any(map(_is_negative, tag.iterfind(".//*")))]:
-        logging.getLogger("rasterizer").warning(
-            "%s: negative volumes are not subtracted, so %r%s is drawn without the holes that "
-            "they make: to see those, export it from the slicer as STL",
-            source,
-            (name_of(holed[0]) or holed[0].get("id", ""))[:80],
-            f", like {len(holed) - 1} more," * (len(holed) > 1),
-        )
+    for tag in objects:
+        if any(map(_is_negative, tag.iterfind(".//*"))):
+            raise RasterizerError(
+                f"{(name_of(tag) or tag.get('id', ''))[:80]!r} has a negative volume, which only "
+                "its slicer can subtract: export it from there as STL, or delete that volume"
+            )
     return {tag.get("id", ""): tag for tag in objects}
 
 

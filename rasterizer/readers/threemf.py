@@ -1,6 +1,5 @@
 """3MF, which has Z up: a zip archive of XML objects, some built from copies of others."""
 
-import logging
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -61,7 +60,7 @@ def read(file: BinaryIO, path: Path | None) -> Mesh:
             objects.update(_objects(model, plain, name, project if name == root else {}))
             if name == root:
                 unit = model.get("unit", unit)
-                _warn_of_extensions(model, xml, path)
+                _check_extensions(model, xml)
         if (build := objects.get((root, ""))) is None:
             if root in members:
                 raise RasterizerError("it has no build, so there is nothing to draw")
@@ -74,14 +73,14 @@ def _part(path: str) -> str:
     return unquote(path).replace("\\", "/").strip("/").lower()
 
 
-def _warn_of_extensions(model: Element, xml: bytes, path: Path | None) -> None:
+def _check_extensions(model: Element, xml: bytes) -> None:
     for prefix in model.get("requiredextensions", "").split()[:16]:
         declaration = rb"xmlns:%s\s*=\s*[\"']([^\"']*)" % re.escape(prefix.encode())
         found = re.search(declaration, xml[: limits.HEADER_BYTES])
         if found and not _UNDERSTOOD.search(found[1]):
-            logging.getLogger("rasterizer").warning(
-                "%s: it requires the extension %r, which is not supported (drawing the rest)",
-                *(path or "3MF", found[1].decode(errors="replace")[:200]),
+            raise RasterizerError(
+                f"it requires the extension {found[1].decode(errors='replace')[:200]!r}, "
+                "which is not supported: export it as STL"
             )
 
 

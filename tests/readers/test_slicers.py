@@ -6,6 +6,8 @@ from zipfile import ZipFile
 import pytest
 from model_files import load, threemf
 
+from rasterizer import RasterizerError
+
 
 def notes(**values):
     return "".join(f'<metadata key="{key}" value="{value}"/>' for key, value in values.items())
@@ -19,8 +21,8 @@ def group(*ids):
     return f'<object id="9"><components>{"".join(copies)}</components></object>'
 
 
-@pytest.mark.parametrize("helper", ["modifier_part", "support_blocker", "negative_part"])
-def test_bambu_studio(tmp_path, helper, caplog):
+@pytest.mark.parametrize("helper", ["modifier_part", "support_blocker"])
+def test_bambu_studio(tmp_path, helper):
     kinds = {"left": "normal_part", "zone": helper, "right": "normal_part"}
     parts = "".join(f'<part id="1" subtype="{k}">{notes(name=n)}</part>' for n, k in kinds.items())
     project = f'<config><object id="9">{notes(name="Pair")}{parts}</object></config>'
@@ -28,14 +30,10 @@ def test_bambu_studio(tmp_path, helper, caplog):
     mesh = load(tmp_path, "a.3mf", threemf(group(1, 1, 1), '<item objectid="9"/>', files=files))
     assert (mesh.parts, mesh.face_count) == (("Pair", "left", "right"), 12)
     assert mesh.select("right").bounds[:, 0].tolist() == [20, 22]
-    assert ("'Pair' is drawn without the holes" in caplog.text) == (helper == "negative_part")
 
 
-@pytest.mark.parametrize(
-    "helper",
-    [{"volume_type": "SupportEnforcer"}, {"volume_type": "NegativeVolume"}, {"modifier": "1"}],
-)
-def test_prusa_slicer(tmp_path, helper, caplog):
+@pytest.mark.parametrize("helper", [{"volume_type": "SupportEnforcer"}, {"modifier": "1"}])
+def test_prusa_slicer(tmp_path, helper):
     volumes = [
         (0, 1, {"name": "base"}),
         (2, 4, helper | {"name": "zone"}),
@@ -48,7 +46,19 @@ def test_prusa_slicer(tmp_path, helper, caplog):
     mesh = load(tmp_path, "a.3mf", threemf(files=[("Metadata/Slic3r_PE_model.config", project)]))
     assert (mesh.parts, mesh.given_from_face.tolist()) == (("Tent", "base", "side"), [0, 1, 5])
     assert mesh.select("base").bounds.tolist() == [[0, 0, 0], [2, 1.5, 0]]
-    assert ("not subtracted" in caplog.text) == ("NegativeVolume" in helper.values())
+
+
+@pytest.mark.parametrize(
+    ("file", "volume"),
+    [
+        ("model_settings", '<part id="1" subtype="negative_part"/>'),
+        ("Slic3r_PE_model", f"<volume>{notes(volume_type='NegativeVolume')}</volume>"),
+    ],
+)
+def test_an_object_is_not_drawn_without_its_holes(tmp_path, file, volume):
+    project = f'<config><object id="1">{notes(name="Tent")}{volume}</object></config>'
+    with pytest.raises(RasterizerError, match=r"'Tent' has a negative volume.*as STL"):
+        load(tmp_path, "a.3mf", threemf(files=[(f"Metadata/{file}.config", project)]))
 
 
 def test_cura(tmp_path):
@@ -67,10 +77,10 @@ def test_units(tmp_path, written, unit):
     assert (mesh.unit, mesh.select("pyramid").unit, mesh.bounds[1, 0]) == (unit, unit, 2)
 
 
-def test_an_unknown_required_extension_is_named(tmp_path, caplog):
+def test_an_unknown_required_extension_is_refused_by_name(tmp_path):
     start = '<model xmlns:d="urn:displacement" requiredextensions="d" '
-    load(tmp_path, "a.3mf", threemf(edit=lambda xml: xml.replace("<model ", start)))
-    assert "'urn:displacement', which is not supported" in caplog.text
+    with pytest.raises(RasterizerError, match="'urn:displacement', which is not supported"):
+        load(tmp_path, "a.3mf", threemf(edit=lambda xml: xml.replace("<model ", start)))
 
 
 @pytest.mark.parametrize("name", ["R&D <1>", "R&amp;D &lt;1&#62;"])
