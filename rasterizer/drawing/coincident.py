@@ -17,8 +17,9 @@ from rasterizer.jit.simd import Simd, bits, cast, load, pack, ramp, store, vmax
 CELL = 8.0
 # Lines at an angle with a greater sine than this cross, however close they come.
 _SINE = 0.15
-# A cell with this length of line in it is solid ink twice over, and is not worth searching.
-_FULL = 2 * CELL * CELL
+# Among more than _CROWD pieces, a cell with this length of line in it is taken for solid ink, and
+# not searched. Elsewhere it is more likely to hold many copies of one curve.
+_CROWD, _FULL = 30_000, 2 * CELL * CELL
 
 
 @helper
@@ -56,6 +57,7 @@ def clear_parts(
     number of parts.
     """
     used = found = 0
+    full = _FULL if len(pieces) > _CROWD else math.inf
     for span in range(len(pairs)):
         a = load(points, 4 * int(pairs[span, 0]), 2)
         step = (load(points, 4 * int(pairs[span, 1]), 2) - a) / float(counts[span])
@@ -67,7 +69,7 @@ def clear_parts(
             column, row, covered = math.floor(cell[0]), math.floor(cell[1]), 0
             at = slot(column, row, len(table))
             ink = pieces[table[at], 5] if table[at] >= 0 else 0.0
-            for near in range(9 if span >= first and ink < _FULL else 0):
+            for near in range(9 if span >= first and ink < full else 0):
                 other, tries = (
                     int(table[slot(column + near % 3 - 1, row + near // 3 - 1, len(table))]),
                     0,
