@@ -4,7 +4,6 @@ Edges come in blocks that face alike. A box round a block's planes rules out mos
 In the rest, rounded copies of the planes settle all but the edges whose faces the view grazes.
 """
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,7 +14,7 @@ from rasterizer.curves.features import dihedrals_of
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, F64x2Out, I16Out, I32x2, I64Out, I64x2
 from rasterizer.jit.decorators import helper, kernel, routine
 from rasterizer.jit.simd import Simd, bits, cast, load, lowest_bit, store, vmax, vmin
-from rasterizer.jit.vectors import add, cross, dot, row, square, step
+from rasterizer.jit.vectors import add, cross, dot, length, row, square, step
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.topology import ranges, starts_of
@@ -164,7 +163,7 @@ def _find(
         largest = max(max(abs(x), abs(y)), max(abs(z), abs(w))) + 1e-300
         eye = x / largest, y / largest, z / largest, w / largest
         sizes = abs(eye[0]), abs(eye[1]), abs(eye[2]), abs(eye[3])
-        low = _GRAZING * (math.sqrt(square((eye[0], eye[1], eye[2]))) + sizes[3])
+        low = _GRAZING * (length((eye[0], eye[1], eye[2])) + sizes[3])
         narrow = min(3 * max(blurs[i] * scale, 2 * LEAST_ROUNDING), _GRAZING)
         doubt = low * _ONE + 5  # Each of a plane's four parts is out by up to one.
         for block in range(start // _BLOCK, (stop + _BLOCK - 1) // _BLOCK):

@@ -17,7 +17,7 @@ from rasterizer.jit.arrays import F64, I64, F64x2
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import lowest_connected
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.vectors import dots
+from rasterizer.mesh.vectors import crosses, dots, units
 from rasterizer.transform import Vector
 
 _CAPS_TRIED = 256
@@ -41,8 +41,7 @@ def end_on(mesh: Mesh, eyes: F64x2) -> list[tuple[int, Walls]]:
 
 def directions(eyes: F64x2) -> F64x2:
     """Unit vectors toward eyes at infinity."""
-    toward = eyes[:, :3] / (abs(eyes[:, :3]).max(axis=1, keepdims=True) + 1e-300)
-    return np.asarray(toward / (np.sqrt(dots(toward, toward))[:, None] + 1e-300))
+    return units(eyes[:, :3] / (abs(eyes[:, :3]).max(axis=1, keepdims=True) + 1e-300))
 
 
 def is_square_on(toward: F64, caps: F64) -> NDArray[np.bool_]:
@@ -74,7 +73,7 @@ def _walls(mesh: Mesh, direction: Vector) -> Walls:
     sides = np.roll(corners, -1, axis=1) - corners  # As they are seen.
     squares = dots(sides, sides)
     longest = sides[np.arange(len(sides)), squares.argmax(axis=1)]
-    areas = dots(np.cross(sides[:, 0], sides[:, 1]), toward)
+    areas = dots(crosses(sides[:, 0], sides[:, 1]), toward)
     reach, noise = squares.max(axis=1), found.rounding * found.rounding
 
     # Three points of a curve make a sliver whose sides all run along it. On a wall that is really

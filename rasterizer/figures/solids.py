@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rasterizer.curves.features import dihedrals_of, unpacked
 from rasterizer.curves.intersections.search import blur_of
@@ -17,9 +16,8 @@ from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.pieces import Each
 from rasterizer.mesh.shells import faces_of, group_bounds
 from rasterizer.mesh.triangulation import triangulated
+from rasterizer.mesh.vectors import Mask
 from rasterizer.scene.coloring import division_of
-
-Mask = NDArray[np.bool_]
 
 
 class Solids(NamedTuple):

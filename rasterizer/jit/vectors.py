@@ -1,4 +1,4 @@
-"""Vectors as tuples of three parts, for kernels.
+"""Vectors for kernels: tuples of three parts, or three SIMD lanes.
 
 The parts given to those from `transform` may be numbers, SIMD lanes or arrays.
 """
@@ -6,11 +6,16 @@ The parts given to those from `transform` may be numbers, SIMD lanes or arrays.
 import math
 from typing import Any
 
+import numpy as np
+
 from rasterizer import transform as tf
 from rasterizer.jit.arrays import F64x2
 from rasterizer.jit.decorators import helper
+from rasterizer.jit.simd import Simd, load, shuffled
 
 Vector = tuple[float, float, float]
+
+TINY = 1e-300  # Added to a length, this changes none but zero.
 
 add: Any = helper(tf.add)
 cross: Any = helper(tf.cross)
@@ -36,6 +41,24 @@ def square(v: Vector) -> float:
 
 
 @helper
+def length(v: Vector | Simd) -> float:
+    """Never quite zero, so that it can be divided by."""
+    return math.sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]) + TINY
+
+
+@helper
 def unit(v: Vector) -> Vector:
-    scale = 1.0 / (math.sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]) + 1e-300)
+    scale = 1.0 / length(v)
     return v[0] * scale, v[1] * scale, v[2] * scale
+
+
+@helper
+def triple(rows: F64x2, i: int | np.integer[Any]) -> Simd:
+    """A row as lanes."""
+    return load(rows, 3 * int(i), 3)
+
+
+@helper
+def crossed(u: Simd, v: Simd) -> Simd:
+    """The cross product of lanes."""
+    return shuffled(u, 1, 2, 0) * shuffled(v, 2, 0, 1) - shuffled(u, 2, 0, 1) * shuffled(v, 1, 2, 0)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rasterizer.jit.arrays import I32, I32Out, I32x2
-from rasterizer.jit.decorators import for_size, kernel
+from rasterizer.jit.decorators import for_size, helper, kernel
 
 
 def sides_of(triangles: I32x2) -> tuple[I32, I32]:
@@ -12,6 +12,12 @@ def sides_of(triangles: I32x2) -> tuple[I32, I32]:
     heads = np.empty_like(tails)
     heads[:-1], heads[2::3] = tails[1:], tails[::3]
     return tails, heads
+
+
+@helper
+def following(side: int) -> int:
+    """The next side of the same triangle, which starts where this one ends."""
+    return side - 2 if np.uint32(side) % 3 == 2 else side + 1
 
 
 def link_sides(tails: I32, heads: I32, vertices: int) -> I32:
@@ -31,7 +37,7 @@ def _link(tails: I32, heads: I32, latest: I32Out, seen: I32Out, ring: I32Out) ->
     for low in range(len(latest)):
         side = latest[low]
         while side >= 0:
-            following = ring[side]
+            onward = ring[side]
             high = max(tails[side], heads[side])
             mate = seen[high]
             if mate >= 0 and min(tails[mate], heads[mate]) == low:
@@ -39,4 +45,4 @@ def _link(tails: I32, heads: I32, latest: I32Out, seen: I32Out, ring: I32Out) ->
                 ring[mate] = side
             else:
                 ring[side] = seen[high] = side
-            side = following
+            side = onward

@@ -12,6 +12,7 @@ from rasterizer.mesh.convex import split_convex
 from rasterizer.mesh.derived import F, derived
 from rasterizer.mesh.ear_clipping import clip_ears
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.vectors import crosses
 
 
 def topological(function: F) -> F:
@@ -78,7 +79,7 @@ def _clip_ears(vertices: F64x2, corners: I32, sizes: I32) -> I32x2:
 
 def _flatten(points: F64x2, face: I64, firsts: I64, behind: I64) -> I64x2:
     """Each polygon as seen down its own normal, on a grid of whole numbers."""
-    areas = np.cross(points, points[behind])
+    areas = crosses(points, points[behind])
     normals = np.stack([np.bincount(face, part) for part in areas.T], axis=1)
     blank = np.flatnonzero(~normals.any(axis=1))  # These are seen from where they are thinnest.
     normals[blank, np.maximum.reduceat(abs(points), firsts)[blank].argmin(axis=1)] = 1.0

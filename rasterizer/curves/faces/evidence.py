@@ -10,13 +10,11 @@ its *deflection*. A side that is far wider than that allows is really straight.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rasterizer.curves.faces.sides import Sides
 from rasterizer.jit.arrays import F64
 from rasterizer.mesh.graphs import lowest_connected
-
-Mask = NDArray[np.bool_]
+from rasterizer.mesh.vectors import Mask
 
 COARSEST = 0.005  # The greatest deflection of an export, in units of the mesh's size.
 _OVER_DEFLECTION = 3  # A side is straight if its chord error would be this many deflections,

@@ -15,7 +15,7 @@ from rasterizer.curves.faces.least_squares import ROOM, TERMS, accumulate, elimi
 from rasterizer.jit.arrays import F64Out
 from rasterizer.jit.decorators import helper, routine
 from rasterizer.jit.simd import load, pack, store, vabs, vmax, vsqrt
-from rasterizer.jit.vectors import Vector, add, cross, dot, subtract, unit
+from rasterizer.jit.vectors import Vector, add, cross, dot, length, subtract, unit
 
 # A shape is its number of unknowns: four for the axis, then the profile's offset, slope and bend.
 CYLINDER, CONE, TORUS = 5, 6, 7
@@ -31,7 +31,7 @@ def cylindrical(surface: Surface, point: Vector) -> tuple[float, float, Vector]:
     offset = add(point, surface[0], -1.0)
     z = dot(offset, surface[1])
     away = add(offset, surface[1], -z)
-    return math.sqrt(dot(away, away)) + 1e-300, z, away
+    return length(away), z, away
 
 
 @helper

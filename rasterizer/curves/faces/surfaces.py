@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rasterizer.curves.faces.facets import Facets, find_facets
 from rasterizer.curves.faces.primitives import Primitives, find_primitives
@@ -11,13 +10,12 @@ from rasterizer.curves.faces.tessellation import Tessellation
 from rasterizer.jit.arrays import F64, I32, I64, F64x2Out, I32x2
 from rasterizer.jit.decorators import kernel
 from rasterizer.mesh.graphs import lowest_connected
+from rasterizer.mesh.vectors import Mask
 
 _LARGE = 50_000  # Triangles. A larger mesh is searched only if it looks like a part.
 _LEAST_PRECISION = 1e-7  # Exporters work to about this, whatever the file holds.
 _LEAST_TOLERANCE = 1e-6  # Of fits.
 _EXACT_SHARE = 0.25  # Of area.
-
-Mask = NDArray[np.bool_]
 
 
 class Surfaces(NamedTuple):

@@ -8,8 +8,8 @@ surface.
 import math
 
 from rasterizer.jit.arrays import F64, F64x2, I32x2Out
-from rasterizer.jit.decorators import helper, kernel, routine
-from rasterizer.jit.vectors import Vector, add, cross, dot, row, scaled, step
+from rasterizer.jit.decorators import kernel, routine
+from rasterizer.jit.vectors import Vector, add, cross, dot, length, row, scaled, square, step
 
 # The columns of a contact.
 # CROSSING: the surfaces pass through each other here.
@@ -38,7 +38,7 @@ def classify(points: F64x2, ends: F64x2, tolerances: F64, contacts: I32x2Out) ->
         two, other_side, other_inset, other_turn, other_sag = _describe(
             points, 12 * i + 6, first, last
         )
-        sine = _length(cross(one[0], two[0]))
+        sine = length(cross(one[0], two[0]))
         grazing = sine < _PARALLEL
         if sine <= 0.55 * (turn + other_turn):
             depth = _depth(points, 12 * i, 12 * i + 6, two[0])
@@ -54,11 +54,6 @@ def classify(points: F64x2, ends: F64x2, tolerances: F64, contacts: I32x2Out) ->
             one, two = two, one
 
 
-@helper
-def _length(v: Vector) -> float:
-    return math.sqrt(dot(v, v))
-
-
 @routine
 def _describe(
     points: F64x2, at: int, first: Vector, last: Vector
@@ -69,15 +64,15 @@ def _describe(
     A facet's normal is within half a bend of the curve's, and its sagitta is width·bend / 8.
     """
     normal = cross(step(points, at, at + 1), step(points, at + 1, at + 2))
-    area = _length(normal) + 1e-300
+    area = length(normal)
     way = near = far = normal = scaled(normal, 1.0 / area)
     nearest, least, lowest, turns, sag = 0, math.inf, math.inf, 0.0, 0.0
     for k in range(3):
         corner, side = row(points, at + k), step(points, at + k, at + (k + 1) % 3)
-        scale = 1.0 / (_length(side) + 1e-300)
+        scale = 1.0 / length(side)
         side, height, wing = scaled(side, scale), area * scale, step(points, at + k, at + 3 + k)
         inward, wing = cross(normal, side), add(wing, side, -dot(wing, side))
-        span, lowest = _length(wing), min(lowest, height)
+        span, lowest = length(wing), min(lowest, height)
         if dot(wing, inward) < -_SMOOTH * span:
             bend = abs(dot(wing, normal)) / span
             turns, sag = turns + bend * bend, max(sag, bend * min(height, span) / 4)
@@ -101,7 +96,7 @@ def _depth(points: F64x2, at: int, other: int, normal: Vector) -> float:
 def _side_of(wing: Vector, normal: Vector, width: float, tolerance: float) -> int:
     """1 in front of a plane, -1 behind it and 0 on it. Rounding tilts the plane of a narrow
     triangle, which tells more the farther a wing reaches."""
-    slack, height = tolerance * (1 + _length(wing) / (width + 1e-300)), dot(wing, normal)
+    slack, height = tolerance * (1 + length(wing) / (width + 1e-300)), dot(wing, normal)
     return int(height > slack) - int(height < -slack)
 
 
@@ -110,7 +105,7 @@ def _by_wings(own: Wedge, other: Wedge, along: bool, tolerance: float) -> tuple[
     """Whether one's wings are on opposite sides of the other's surface, and UNDER. That surface
     is a plane unless the meeting is `along` its side too."""
     normal, way, _, far, lowest = other
-    span, fold = _length(far), _side_of(far, normal, lowest, tolerance) if along else 0
+    span, fold = length(far), _side_of(far, normal, lowest, tolerance) if along else 0
     product, total = 1, 0
     for k in range(2):
         wing = own[3] if k else own[2]
@@ -119,5 +114,5 @@ def _by_wings(own: Wedge, other: Wedge, along: bool, tolerance: float) -> tuple[
             second = _side_of(wing, scaled(cross(far, way), 1.0 / span), span, tolerance)
             place = max(place, second) if fold < 0 else min(place, second)
         product, total = product * place, total + place
-    flat = (_length(own[3]) > 0) & (fold == 0) & ((span > 0) | (not along))
+    flat = (square(own[3]) > 0) & (fold == 0) & ((square(far) > 0) | (not along))
     return product < 0, int(total > 0) - int(total < 0) if flat else 0

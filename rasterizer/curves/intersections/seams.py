@@ -23,8 +23,7 @@ from rasterizer.mesh.pieces import uncut_triangles
 from rasterizer.mesh.shells import edge_keys, shells_of
 from rasterizer.mesh.tiering import tiered
 from rasterizer.mesh.topology import steps, welded
-
-Mask = NDArray[np.bool_]
+from rasterizer.mesh.vectors import Mask
 
 _CHUNK = 1 << 13  # Meetings whose points stay in the cache.
 _BRIDGE = 4  # The most grazing segments that a curve is followed along.

@@ -5,13 +5,11 @@ their planes' levels, and the low and high corners of boxes. A triangle is named
 lane in the first row. A corner within the tolerance of a plane is on it.
 """
 
-import math
-
 from rasterizer.curves.intersections.box_pairs import ORIGIN, Vectors
 from rasterizer.jit.arrays import F64Out, F64x2, F64x2Out, I32x2
 from rasterizer.jit.decorators import helper, routine
 from rasterizer.jit.simd import Simd, bits, load, store, vabs, vmax, vmin, vsqrt
-from rasterizer.jit.vectors import Vector, cross, dot, scaled, subtract
+from rasterizer.jit.vectors import Vector, cross, dot, length, scaled, subtract
 from rasterizer.mesh.bvh import LEAF
 
 _B, _C, _NORMAL, _LEVEL, _LOW, _HIGH, UNPACKED = (LEAF * row for row in (3, 6, 9, 12, 13, 16, 19))
@@ -122,7 +120,7 @@ def meet(leaves: F64Out, cut: int, clip: int, tolerance: float, ends: F64x2Out, 
         q = _vector(leaves, clip + corner)
         inward = cross(normal, subtract(q, p))
         a, b = dot(subtract(first, p), inward), dot(subtract(last, p), inward)
-        if min(a, b) < -tolerance * math.sqrt(dot(inward, inward)):
+        if min(a, b) < -tolerance * length(inward):
             if max(a, b) <= 0:
                 return False
             share = a / (a - b)
@@ -132,4 +130,4 @@ def meet(leaves: F64Out, cut: int, clip: int, tolerance: float, ends: F64x2Out, 
     for axis in range(3):
         ends[at, axis] = first[axis] + start * step[axis]
         ends[at, 3 + axis] = first[axis] + stop * step[axis]
-    return (stop - start) * math.sqrt(dot(step, step)) > tolerance
+    return (stop - start) * length(step) > tolerance

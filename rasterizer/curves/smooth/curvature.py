@@ -9,11 +9,10 @@ import math
 import numpy as np
 
 from rasterizer.curves.smooth.proxy import Proxy
-from rasterizer.curves.smooth.vectors import crossed, length, triple
 from rasterizer.jit.arrays import F64, I32, F64Out, F64x2, F64x2Out
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.simd import load, pack, store
-from rasterizer.jit.vectors import dot
+from rasterizer.jit.vectors import crossed, dot, length, triple
 
 
 def slopes_of(proxy: Proxy, fields: F64x2) -> F64:

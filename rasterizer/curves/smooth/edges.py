@@ -8,20 +8,13 @@ import numpy as np
 from rasterizer.curves.smooth.diffusion import diffuse_across
 from rasterizer.curves.smooth.graphs import chains_of, matched, meetings
 from rasterizer.curves.smooth.regions import Regions, ends_of
-from rasterizer.curves.smooth.vectors import (
-    crosses,
-    following,
-    length,
-    lengths,
-    triple,
-    units,
-)
 from rasterizer.jit.arrays import F64, I32, U8, F32Out, F64x2, I32Out, I32x2, U8Out, frozen
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.hashing import slot
 from rasterizer.jit.simd import cast, pack, store
-from rasterizer.jit.vectors import dot
-from rasterizer.mesh.vectors import dots
+from rasterizer.jit.vectors import dot, length, triple
+from rasterizer.mesh.half_edges import following
+from rasterizer.mesh.vectors import crosses, dots, lengths, units
 from rasterizer.transform import sin_cos
 
 FIRM, PLEAT = 1, 2  # A border or a sharp crease; any other edge between two pleats.
@@ -29,7 +22,7 @@ FIRM, PLEAT = 1, 2  # A border or a sharp crease; any other edge between two ple
 _STRAIGHT = 0.8  # The cosine of the most that a crease turns at a vertex.
 _FEWEST_EDGES, _SHORTEST = 8, 0.12  # Of a crease; the length is a share of the region's scale.
 _STEPS = 8
-# The grain is so many times the height of the folds that undo each other, plus part of an edge.
+# The noise is so many times the height of the folds that undo each other, plus part of an edge.
 # Edges that are longer than a share of the scale are a modeller's, and count as no longer.
 _BUMPS, _FACETS, _COARSEST = 5.0, 0.6, 0.006
 
@@ -43,7 +36,7 @@ class Edges(NamedTuple):
     table: I32Out  # A hash table of the edges, by their vertices.
     marks: U8Out  # For each side.
     # Four numbers for each triangle. Three are its normal, smoothed, which is shorter than 1 where
-    # the surface turns fast. Its *grain* is the size of what sampling and noise alone could draw.
+    # the surface turns fast. The last is its *noise*: the size of what sampling alone could draw.
     traits: F32Out
     scale: float  # Of the largest region.
 

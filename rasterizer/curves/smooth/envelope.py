@@ -18,10 +18,10 @@ from rasterizer.curves.smooth.junctions import Junctions, junctions
 from rasterizer.curves.smooth.paths import Links, long_paths
 from rasterizer.curves.smooth.roles import Roles
 from rasterizer.curves.smooth.strokes import Strokes, excerpts, reverses
-from rasterizer.curves.smooth.vectors import Mask
 from rasterizer.jit.arrays import I32, I64, U8, F64Out, I64Out, U8Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import Simd, load
+from rasterizer.mesh.vectors import Mask
 
 _TURN_PER_GAP = 2.0  # Radians to a pixel.
 _DEAD_END = 100.0  # In pixels. A stroke does not turn off into a shorter way.

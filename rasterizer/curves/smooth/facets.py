@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.curves.smooth.vectors import Mask, crossed, length, triple
 from rasterizer.jit.arrays import F64, I32, I64, U8, F64Out, F64x2, F64x2Out, I32x2, U8Out
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.simd import bits, pack, store
-from rasterizer.jit.vectors import dot
-from rasterizer.mesh.vectors import dots
+from rasterizer.jit.vectors import crossed, dot, length, triple
+from rasterizer.mesh.vectors import Mask, dots
 
 # A side has a bit for each bend that it exceeds. Those are chords between unit normals: about the
 # angle in radians. It has another bit if its twin is wound the other way.

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.curves.smooth.vectors import Mask
 from rasterizer.jit.arrays import F64, I32, I64, I64Out
 from rasterizer.jit.decorators import kernel
+from rasterizer.mesh.vectors import Mask
 
 _MOST = 6
 

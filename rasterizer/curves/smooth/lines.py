@@ -13,17 +13,16 @@ from rasterizer.curves.smooth.edges import FIRM, Edges, edges_of
 from rasterizer.curves.smooth.proxy import Proxy, crossings, proxy_of
 from rasterizer.curves.smooth.regions import Regions, ends_of, regions_of
 from rasterizer.curves.smooth.ridges import Ridges, ridges_of
-from rasterizer.curves.smooth.vectors import length, lengths, units
 from rasterizer.curves.surface import steady_edges
 from rasterizer.curves.wireframe import FloatingPoints
 from rasterizer.jit.arrays import F64, I32, I64, U8, F64x2, F64x2Out, I32Out, I32x2, joined
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import Simd, load, shuffled, store
-from rasterizer.jit.vectors import dot
+from rasterizer.jit.vectors import dot, length
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shells import edge_keys
-from rasterizer.mesh.vectors import dots
+from rasterizer.mesh.vectors import dots, lengths, units
 
 _USUAL_ANGLE = 30.0
 # A ridge ends where the cosine between its normal and the view falls to this, as from there on it

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.curves.smooth.vectors import Mask
 from rasterizer.jit.arrays import F64, I64, U8, F64Out, I64Out
 from rasterizer.jit.decorators import kernel
+from rasterizer.mesh.vectors import Mask
 
 _UNSEEN, _OPEN = -2.0, -1.0  # In place of a depth.
 _THROUGH = 2.0  # The depth of a way that comes to a held end, or goes round a long loop.

@@ -11,7 +11,6 @@ import numpy as np
 from rasterizer.curves.smooth.diffusion import diffused
 from rasterizer.curves.smooth.edges import FIRM, Edges
 from rasterizer.curves.smooth.regions import Regions
-from rasterizer.curves.smooth.vectors import Mask, following, triple, units
 from rasterizer.jit.arrays import (
     F64,
     I32,
@@ -26,10 +25,10 @@ from rasterizer.jit.arrays import (
 )
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.simd import bits, load, pack, store
-from rasterizer.jit.vectors import dot
+from rasterizer.jit.vectors import dot, triple
 from rasterizer.mesh.graphs import unite
-from rasterizer.mesh.half_edges import link_sides, sides_of
-from rasterizer.mesh.vectors import dots
+from rasterizer.mesh.half_edges import following, link_sides, sides_of
+from rasterizer.mesh.vectors import Mask, dots, units
 
 # Shares of a region's scale: the side of a cell, and how far normals are smoothed.
 _CELL, _BLUR = 1 / 220, 1 / 100

@@ -7,7 +7,6 @@ import numpy as np
 from rasterizer.curves.faces.boundaries import boundaries_of, free_form_count
 from rasterizer.curves.features import unpacked
 from rasterizer.curves.smooth.facets import BENT, OPPOSED, Facets, facets_of
-from rasterizer.curves.smooth.vectors import Mask
 from rasterizer.jit.arrays import F64, I32, I64, U8, F64x2, F64x2Out, I32Out, I32x2, I64Out
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.simd import load, pack, store
@@ -16,6 +15,7 @@ from rasterizer.mesh.graphs import components, unite
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shells import edge_keys, faces_of, shell_numbers, twins_of
 from rasterizer.mesh.triangulation import triangulated
+from rasterizer.mesh.vectors import Mask
 
 # Triangles: in a pleated region, in any other, in all of them, and in one that is too fine to be a
 # low-polygon model however steep its edges.

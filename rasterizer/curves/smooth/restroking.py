@@ -20,8 +20,8 @@ from rasterizer.curves.smooth.roles import (
     Spans,
     assign_roles,
 )
-from rasterizer.curves.smooth.terms import terms_of
 from rasterizer.curves.smooth.thinning import thinned
+from rasterizer.curves.smooth.thresholds import thresholds_of
 from rasterizer.curves.wireframe import floating
 from rasterizer.jit.arrays import I32, I64, F64x2, I32x2, joined
 from rasterizer.projection.screen import Runs, Screen
@@ -91,7 +91,7 @@ def _drawn(screen: Screen, spans: Spans, roles: Roles, rows: I64) -> tuple[F64x2
     objects = spans.segments.objects
     pieces, tips = linked(screen.points, spans.pairs, roles, rows)
     strokes, held, closed = envelope_of(pieces, objects, roles, tips >= len(screen.codes))
-    return thinned(strokes, terms_of(strokes, roles, objects, held, closed))[:2]
+    return thinned(strokes, thresholds_of(strokes, roles, objects, held, closed))[:2]
 
 
 def _sources(runs: Runs) -> I32:

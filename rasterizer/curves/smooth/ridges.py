@@ -12,9 +12,8 @@ from rasterizer.curves.smooth.diffusion import diffused
 from rasterizer.curves.smooth.graphs import chains_of
 from rasterizer.curves.smooth.proxy import Proxy, crossings, median, smoothed
 from rasterizer.curves.smooth.regions import ends_of
-from rasterizer.curves.smooth.vectors import lengths, units
 from rasterizer.jit.arrays import F64, I32, F64x2, I32x2
-from rasterizer.mesh.vectors import dots
+from rasterizer.mesh.vectors import dots, lengths, units
 
 # Curvatures are in units of one over the region's scale, and lengths in units of that scale.
 # A valley's curvature must exceed that along it by the first of these, or by so many times the

@@ -9,18 +9,19 @@ from rasterizer.curves.instances import Instances
 from rasterizer.curves.segments import Kind, Segments
 from rasterizer.curves.smooth.edges import FIRM, PLEAT, Edges
 from rasterizer.curves.smooth.lines import eyes_of, organic_edges, organic_regions, ray_to
-from rasterizer.curves.smooth.vectors import Mask, crossed, following, length, triple
 from rasterizer.jit.arrays import I32, I64, F64Out, F64x2, I32x2, U8Out
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.simd import cast, load, pack
-from rasterizer.jit.vectors import dot
+from rasterizer.jit.vectors import crossed, dot, length, triple
+from rasterizer.mesh.half_edges import following
+from rasterizer.mesh.vectors import Mask
 from rasterizer.scene.placing import mapped, pose_axes
 
 # A silhouette edge is stubble where the cosine between the smooth normal and the view exceeds this.
 _GRAZING = 0.08
 # A pleat is part of a silhouette only for the short way that it is the outermost of many.
 _PLEAT_SHARE = 0.15
-_RIDGE_GRAIN = 0.002  # Of the regions' scale.
+_RIDGE_NOISE = 0.002  # Of the regions' scale.
 
 # The roles. Where two strokes are too close, that with the lower role stays.
 FIXED = 0  # A feature edge that is not in an organic region.
@@ -45,7 +46,7 @@ class Roles(NamedTuple):
 
     roles: U8Out
     marks: U8Out
-    grains: F64Out  # The size of what the mesh's sampling and noise alone could draw here.
+    noise: F64Out  # The size of what the mesh's sampling alone could draw here.
     limits: F64Out  # A piece of it that is this long is stubble.
 
     @staticmethod
@@ -77,7 +78,7 @@ def assign_roles(
     sides = np.where((faces < 0) & (roles != OTHER), edges.sides(vertices), np.int32(-1))
     roles[(sides < 0) & (roles != OTHER) & ~seams & ~made] = FIXED
     found.roles[rows] = roles + made  # Each smooth role follows the one for edges.
-    found.marks[rows], found.grains[rows] = seams, made * (_RIDGE_GRAIN * edges.scale)
+    found.marks[rows], found.noise[rows] = seams, made * (_RIDGE_NOISE * edges.scale)
     camera = np.array(instances.projection.clip_from_offset) * size
     views = camera, instances.poses, eyes_of(instances)
     _measure(edges, spans.points, spans.pairs, rows, sides, objects, *views, found)
@@ -96,7 +97,7 @@ def _measure(
     eyes: F64x2,
     found: Roles,
 ) -> None:
-    """Describe the spans that are on edges, and bring the grains of the others to pixels."""
+    """Describe the spans that are on edges, and bring the noise of the others to pixels."""
     points, corners = edges.points, edges.corners
     for k in range(len(rows)):
         row, side, own = rows[k], int(sides[k]), int(instances[k])
@@ -106,7 +107,7 @@ def _measure(
         down, axes = load(camera, 4, 3) - load(camera, 12, 3) * p[1], pose_axes(poses, own)
         zoom = length(pack(dot(axes[0], down), dot(axes[1], down), dot(axes[2], down))) * p[3]
         if side < 0:
-            found.grains[row] *= zoom
+            found.noise[row] *= zoom
             continue
         twin, mark = side if edges.twins[side] < 0 else int(edges.twins[side]), edges.marks[side]
         start = triple(points, corners[side])
@@ -119,7 +120,7 @@ def _measure(
         near = cast(load(edges.traits, side // 3 * 4, 3), np.float64)
         far = cast(load(edges.traits, twin // 3 * 4, 3), np.float64)
         if mark != FIRM:
-            found.grains[row] = np.float64(edges.traits[side // 3 * 4 + 3]) * zoom
+            found.noise[row] = np.float64(edges.traits[side // 3 * 4 + 3]) * zoom
             limit = _PLEAT_SHARE * length(way) * zoom if mark == PLEAT else math.inf
             found.limits[row] = limit if min(dot(near, ray), dot(far, ray)) < _GRAZING else 0.0
         inward = mapped(axes, left + right)

@@ -6,8 +6,8 @@ import pytest
 from rasterizer.curves.smooth.envelope import envelope_of
 from rasterizer.curves.smooth.linking import linked
 from rasterizer.curves.smooth.roles import FIXED, OUTER, OUTLINE, RIDGE, Roles
-from rasterizer.curves.smooth.terms import terms_of
 from rasterizer.curves.smooth.thinning import thinned
+from rasterizer.curves.smooth.thresholds import thresholds_of
 
 
 def strokes(*lines, thin=False):
@@ -21,7 +21,7 @@ def strokes(*lines, thin=False):
     pieces, tips = linked(points, np.c_[tails, tails + 1], roles, np.arange(len(tails)))
     found, held, closed = envelope_of(pieces, objects, roles, np.zeros(len(tips), bool))
     if thin:
-        found = thinned(found, terms_of(found, roles, objects, held, closed))
+        found = thinned(found, thresholds_of(found, roles, objects, held, closed))
     order = np.argsort(-np.diff(found.distances[found.starts]), kind="stable")
     parts = np.split(found.ends, found.starts[1:-1])
     return [np.r_[parts[k][:1, :2], parts[k][:, 4:6]].round(6).tolist() for k in order]
