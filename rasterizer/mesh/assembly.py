@@ -48,13 +48,14 @@ def geometry(
     if len(welded) < len(numbers) and numbers.min() < 0:  # Some were not used.
         bounds = topology.bounds_of(welded)
     is_cloud = not (len(corners) or len(ends) or drawn.sections)
-    if is_cloud or not (len(edges) or len(points)):  # Or everything has shrunk to dots.
+    if is_cloud or not (
+        len(lines) or len(points) or _has_side(corners, given.face_starts)
+    ):  # Or everything has shrunk to dots.
         points = np.arange(len(welded), dtype=np.int32)
     elif len(points) and not drawn.sections:  # Parts may share a dot, and each must keep it.
         points = np.flatnonzero(np.bincount(points)).astype(np.int32)
-    return {
+    return ({} if edges is None else {"edges": edges}) | {
         "vertices": welded,
-        "edges": edges,
         "corners": corners,
         "face_starts": given.face_starts,
         "lines": lines,
@@ -63,6 +64,13 @@ def geometry(
         "sections": drawn.sections,
         "numbering": Numbering(given, drawn, numbers, len(welded), some_vertices, some_faces),
     }
+
+
+def _has_side(corners: I32, starts: I32) -> bool:
+    """Whether any face has two vertices. Nearly always the first side tells."""
+    if not len(corners) or corners[0] != corners[1]:
+        return len(corners) > 0
+    return bool((corners != corners[starts[:-1]].repeat(np.diff(starts))).any())
 
 
 def within_limit(coordinates: F64x2) -> bool:

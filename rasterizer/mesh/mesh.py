@@ -29,7 +29,6 @@ class Mesh:
     """
 
     vertices: F64x2
-    edges: I32x2  # Every side of a face and every line, once, with the lower vertex first.
     corners: I32  # Face i is corners[face_starts[i] : face_starts[i + 1]].
     face_starts: I32
     lines: I32x2  # The edges that were given as such.
@@ -86,6 +85,14 @@ class Mesh:
     @property
     def face_count(self) -> int:
         return len(self.face_starts) - 1
+
+    @cached_property
+    def edges(self) -> I32x2:
+        """Every side of a face and every line, once, with the lower vertex first."""
+        if self._rest is not None:
+            return self._rest.edges
+        polygons = self.face_starts, self.corners, self.lines.reshape(-1)
+        return frozen(topology.unique_edges(len(self.vertices), *polygons))
 
     @cached_property
     def faces(self) -> I32x2 | tuple[I32, ...]:

@@ -22,8 +22,9 @@ def steps(total: int, step: int = _STEP) -> Iterator[tuple[int, int]]:
 
 def connect(
     vertices: F64x2, indices: list[I32], face_starts: I32
-) -> tuple[F64x2, I32, list[I32], I32x2]:
-    """The distinct vertices in use, each old one's new number, the new indices, and the edges.
+) -> tuple[F64x2, I32, list[I32], I32x2 | None]:
+    """The distinct vertices in use, each old one's new number, the new indices, and the edges if
+    they were found on the way. Feature lines and sections have no use for them.
 
     `indices` are the corners of the faces, the ends of the lines, and the points.
     """
@@ -34,14 +35,13 @@ def connect(
     # Where polygons already share their vertices, welding seldom changes a number. So another
     # core looks for the edges meanwhile.
     if len(corners) > max(3 * len(vertices), _STEP // 8) and threads.count(None) > 1:
-        jobs.append(partial(_unique_edges, len(vertices), face_starts, *indices[:2]))
+        jobs.append(partial(unique_edges, len(vertices), face_starts, *indices[:2]))
     (distinct, numbers), *early = threads.spread(lambda job: job(), jobs, len(jobs))
     if len(distinct) < len(vertices):
         early.clear()
         rest = [_renumbered(array, numbers) for array in indices[1:]]
         indices = [numbers if soup else _renumbered(corners, numbers), *rest]
-    edges = early[0] if early else _unique_edges(len(distinct), face_starts, *indices[:2])
-    return distinct, numbers, indices, edges
+    return distinct, numbers, indices, early[0] if early else None
 
 
 def _renumbered(indices: I32, numbers: I32) -> I32:
@@ -66,7 +66,7 @@ def welded(vertices: F64x2, indices: list[I32] | None = None) -> tuple[F64x2, I3
     return distinct, numbers
 
 
-def _unique_edges(vertex_count: int, face_starts: I32, corners: I32, lines: I32) -> I32x2:
+def unique_edges(vertex_count: int, face_starts: I32, corners: I32, lines: I32) -> I32x2:
     """Each side and line once, as (lower, higher) and in order of the lower vertex."""
     # A line is a polygon with two corners.
     polygons = [(corners, face_starts)]

@@ -74,10 +74,10 @@ def fitted(mesh: Any, values: Any, edge_values: Any) -> tuple[Values | None, Val
     if not isinstance(mesh, Mesh):
         raise RasterizerError(f"{name} are for an object that holds a Mesh, not a group")
     own = Values.of(name, edge_values if values is None else values)
-    vertices, edges = mesh.numbering.given_count, len(mesh.edges)
+    vertices = mesh.numbering.given_count
     if values is not None and len(own) == vertices:
         return own, None
-    if len(own) == edges:
+    if len(own) == (edges := len(mesh.edges)):
         return None, own
     wanted = f"{vertices:,} vertices as first given, or its " * (values is not None)
     raise RasterizerError(f"there are {len(own):,} {name} for the mesh's {wanted}{edges:,} edges")
