@@ -6,10 +6,9 @@ from rasterizer.camera.projection import Projection
 from rasterizer.curves.pens import Curves, with_pens
 from rasterizer.curves.segments import Kind, Segments, merged
 from rasterizer.curves.wireframe import dots, wireframe
-from rasterizer.mesh.derived import derived
 from rasterizer.mesh.pieces import Piece
 from rasterizer.scene.look import restyled
-from rasterizer.scene.packing import Group, Packing
+from rasterizer.scene.packing import Group, Packing, per_layout
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import FEATURE_KINDS, Style
 from rasterizer.transform import Vector
@@ -40,7 +39,7 @@ def chosen_curves(
     return with_pens(merged([plan.steady, *parts]), packing, style)
 
 
-@derived
+@per_layout
 def _plan(packing: Packing, style: Style) -> _Plan:
     edges, spots, left, crossing = [], [], {}, set()
     for group in packing.groups:

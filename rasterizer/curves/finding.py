@@ -14,8 +14,7 @@ from rasterizer.curves.feature_lines import feature_lines
 from rasterizer.curves.instances import instances_of, sights_of
 from rasterizer.curves.intersections.lines import intersections
 from rasterizer.curves.segments import Segments
-from rasterizer.mesh.derived import derived
-from rasterizer.scene.packing import Packing
+from rasterizer.scene.packing import Packing, per_layout
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style
 from rasterizer.transform import Vector
@@ -65,7 +64,7 @@ def _features(scene: Scene, projection: Projection, style: Style, kinds: Kinds) 
     return parts
 
 
-@derived
+@per_layout
 def _assemblies(
     packing: Packing, kinds: tuple[tuple[int, frozenset[str]], ...], crease_angle: float
 ) -> tuple[list[Assembly], set[int]]:

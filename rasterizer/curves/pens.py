@@ -10,10 +10,9 @@ from rasterizer.color import Color, rgba
 from rasterizer.curves.segments import Kind, Segments
 from rasterizer.curves.sources import parts_of
 from rasterizer.jit.arrays import I64, U8
-from rasterizer.mesh.derived import derived
 from rasterizer.scene.coloring import division_of, legible
 from rasterizer.scene.look import Look, restyled
-from rasterizer.scene.packing import Packing
+from rasterizer.scene.packing import Packing, per_layout
 from rasterizer.scene.style import NO_INK, Pen, Style
 
 # What a line is to the pen that draws it. Later roles are drawn over earlier ones.
@@ -52,7 +51,7 @@ def with_pens(segments: Segments, packing: Packing, style: Style) -> Curves:
     return Curves(segments, starts, *_pens(looks, tuple(keys[starts[:-1]].tolist()), style))
 
 
-@derived
+@per_layout
 def _beside_fills(packing: Packing, fill: Color | None) -> tuple[Look, ...]:
     """The looks, less the colours that go to the faces: lines of the same would not be seen."""
     looks = list(packing.looks)

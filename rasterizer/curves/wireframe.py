@@ -9,7 +9,7 @@ from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shells import edge_keys
 from rasterizer.mesh.triangulation import triangles_of, triangulated
-from rasterizer.scene.packing import Group, Packing
+from rasterizer.scene.packing import Group, Packing, per_layout
 from rasterizer.scene.placing import Points
 
 
@@ -77,7 +77,7 @@ def floating(segments: Segments) -> NDArray[np.bool_]:
     return flags.take(segments.pairs[:, 0] - before, mode="clip")
 
 
-@derived
+@per_layout
 def _loose_points(packing: Packing) -> NDArray[np.bool_] | None:
     """Marks the points of lines, dots and collapsed faces. A last place stands for made points."""
     rows = packing.gathered(_loose_vertices)

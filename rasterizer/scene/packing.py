@@ -2,8 +2,8 @@
 
 import weakref
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from functools import lru_cache, wraps
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from rasterizer import limits
 from rasterizer.color import rgba
 from rasterizer.errors import RasterizerError
 from rasterizer.jit.arrays import F64x2, I32x2, frozen, joined
-from rasterizer.mesh.derived import derived
+from rasterizer.mesh.derived import F, derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.scene.coloring import division_of
 from rasterizer.scene.graph import flattened
@@ -31,6 +31,33 @@ class Group(NamedTuple):
     first: int
     color_by: str | None
     look: Look
+
+
+class _Layout:
+    """What packings share if they differ only in where their objects are."""
+
+    def __init__(self, vertices: F64x2) -> None:
+        self.vertices = vertices
+
+
+_layouts: weakref.WeakValueDictionary[object, _Layout] = weakref.WeakValueDictionary()
+
+
+def per_layout(function: F) -> F:
+    """Like `derived`, for what follows from a packing's groups and looks, whatever its poses.
+
+    A loop that makes a new scene of the same meshes for each frame then works it out once.
+    """
+
+    @derived
+    def kept(_: _Layout, *options: Any, packing: "Packing") -> Any:
+        return function(packing, *options)
+
+    @wraps(function)
+    def shared(packing: "Packing", *options: Any) -> Any:
+        return kept(packing.layout, *options, packing=packing)
+
+    return cast(F, shared)
 
 
 class Packing:
@@ -78,10 +105,15 @@ class Packing:
                 f"corners in all, past the limit of {limits.VERTICES:,} and {limits.CORNERS:,}"
             )
 
-        self.vertices = joined([mesh.vertices for mesh, _, _ in by_group] or [np.empty((0, 3))])
         columns = np.array(rows, np.int64).reshape(-1, 6)
         self.table, self.looks = columns[:, :3].copy(), tuple(looks) or (NO_LOOK,)
         self.first_looks, self.first_objects, nodes = columns[:, 3:].T.astype(np.int32)
+        groups = tuple((mesh, *rest) for mesh, _, *rest in self._groups)
+        alike = groups, self.looks, columns[:, :4].tobytes()
+        if (layout := _layouts.get(alike)) is None:
+            vertices = joined([mesh.vertices for mesh, _, _ in by_group] or [np.empty((0, 3))])
+            layout = _layouts[alike] = _Layout(vertices)
+        self.layout, self.vertices = layout, layout.vertices
         self.tinting = tinting_of([tinted.get(node) for node in nodes.tolist()]) if tinted else None
         self.has_fills = any(look.fill for look in self.looks)
         self._nodes = slice(len(rows)) if nodes.tolist() == [*range(len(rows))] else nodes
@@ -108,7 +140,7 @@ class Packing:
         poses = np.concatenate([axes.reshape(9, -1), centre, middle]).T
         return np.ascontiguousarray(poses), frozen(box)
 
-    @derived
+    @per_layout
     def gathered(self, rows_of: Callable[[Mesh], I32x2]) -> I32x2:
         """Every object's rows of vertex numbers, as point numbers."""
         parts = [self.repeated(group, rows_of(group.mesh)) for group in self.groups]

@@ -132,6 +132,32 @@ def test_one_clip_plane_far_from_a_speck_cuts_it_away(plane):
     assert not rz.render(rz.Mesh([(1, 2, 3)]), view, size=(9, 9)).pixels[..., 0].any()
 
 
+@pytest.mark.parametrize("edges", ["all", "feature"])
+@pytest.mark.parametrize(
+    "change",
+    [{"position": (0.4, 0.2, 0)}, {"scale": 3}, {"color": "red"}, {"edges": "none"}, {"dots": 4}],
+)
+def test_an_earlier_scene_of_the_same_meshes_leaves_no_trace_in_the_next(edges, change):
+    def pixels(first, second, **change):
+        scene = rz.Scene([first, rz.Object(second, rotation=(10, 20, 30), **change)])
+        return scene, rz.render(scene, style=rz.Style(edges=edges), size=(64, 48)).pixels
+
+    meshes = rz.box(), rz.box((2, 0.5, 0.5))
+    (earlier, _), (later, found) = pixels(*meshes), pixels(*meshes, **change)
+    assert (found == pixels(rz.box(), rz.box((2, 0.5, 0.5)), **change)[1]).all()
+    moved = not change.keys().isdisjoint({"position", "scale"})
+    assert (later.packing.vertices is earlier.packing.vertices) == moved
+
+
+def test_a_scene_does_not_keep_its_meshes_alive():
+    meshes = [rz.box(1 + k) for k in range(9)]
+    rz.render(rz.Scene(meshes), style=rz.Style(edges="feature"), size=(8, 8))
+    reference = weakref.ref(meshes[0])
+    del meshes
+    gc.collect()
+    assert reference() is None
+
+
 def test_rendering_a_mesh_does_not_keep_it_alive():
     mesh = rz.box()
     rz.render(mesh, size=(8, 8))

@@ -3,10 +3,9 @@
 from rasterizer.camera.projection import Projection
 from rasterizer.curves.pens import Curves
 from rasterizer.curves.segments import Kind
-from rasterizer.mesh.derived import derived
 from rasterizer.projection.screen import Runs, Screen
 from rasterizer.scene.look import restyled
-from rasterizer.scene.packing import Packing
+from rasterizer.scene.packing import Packing, per_layout
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style
 
@@ -32,7 +31,7 @@ def tidied(
     return restroked(scene, groups, projection, style, curves, screen, seen, unseen)
 
 
-@derived
+@per_layout
 def _organic_groups(packing: Packing, style: Style) -> frozenset[int]:
     """The first row of each group that has organic regions and is drawn by its feature lines."""
     from rasterizer.curves.smooth.regions import regions_of
