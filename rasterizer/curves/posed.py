@@ -68,7 +68,8 @@ def summed(triples: F64) -> F64:
 
 def in_world(points: F64, poses: F64) -> F64:
     """(..., 3) points of meshes, placed by (..., 15) poses."""
-    x, y, z = np.split(points - poses[..., 9:12], 3, axis=-1)
+    offsets = points - poses[..., 9:12]
+    x, y, z = offsets[..., :1], offsets[..., 1:2], offsets[..., 2:]
     return x * poses[..., :3] + y * poses[..., 3:6] + z * poses[..., 6:9] + poses[..., 12:]
 
 

@@ -1,6 +1,7 @@
 """Making new spans from old: stacking, regrouping and cutting them."""
 
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +34,7 @@ def by_pen(spans: Spans, runs: Iterable[int] | None = None) -> Spans:
             groups[pen] = groups.pop(pen, [])
             groups[pen].append(spans.pairs[start:stop])
     pairs = joined([spans.pairs[:0], *(part for group in groups.values() for part in group)])
-    starts = np.cumsum([0, *(sum(map(len, group)) for group in groups.values())], dtype=np.int64)
+    starts = np.array([0, *accumulate(sum(map(len, own)) for own in groups.values())], np.int64)
     return Spans(spans.points, pairs, starts, tuple(groups))
 
 
@@ -49,7 +50,7 @@ def replaced(spans: Spans, kept: NDArray[np.bool_], sources: I64, ends: F64x2) -
 
 def parts(spans: Spans, sources: I64, shares: F64x2) -> F64x2:
     """The (n, 2, 4) ends of the parts of spans that lie between two shares of their lengths."""
-    ends = spans.points[spans.pairs[sources]]
+    ends = spans.points.take(spans.pairs.take(sources, axis=0), axis=0)
     return np.asarray(ends[:, :1] + (ends[:, 1:] - ends[:, :1]) * shares[..., None])
 
 
@@ -77,7 +78,7 @@ def _clipped(spans: Spans, window: Window) -> tuple[NDArray[np.bool_], I64, F64x
     inside = inside if few else inside.take(spans.pairs)
     kept = inside[:, 0] & inside[:, 1]
     sources = np.flatnonzero(~kept)
-    ends = spans.points[spans.pairs[sources]]
+    ends = spans.points.take(spans.pairs.take(sources, axis=0), axis=0)
     for side, bound in enumerate(window if len(sources) else ()):
         beyond = (ends[..., side % 2] - bound) * (-1.0 if side < 2 else 1.0)
         span, end = np.nonzero(beyond > 0)

@@ -67,8 +67,8 @@ def geometry(
 
 
 def _has_side(corners: I32, starts: I32) -> bool:
-    """Whether any face has two vertices. Nearly always the first side tells."""
-    if not len(corners) or corners[0] != corners[1]:
+    """Whether any face has two vertices. Nearly always the first face tells."""
+    if len(set(corners[:3].tolist())) != 1:
         return len(corners) > 0
     return bool((corners != corners[starts[:-1]].repeat(np.diff(starts))).any())
 

@@ -5,6 +5,8 @@ of each column. A box is stored as its low corner, then its negated high corner.
 in the order of `morton_codes`.
 """
 
+from functools import cache
+
 import numpy as np
 
 from rasterizer.jit.arrays import F64, I64, I64x2, I64x2Out
@@ -38,13 +40,19 @@ def after(row: int) -> int:
 def morton_codes(cells: I64x2) -> I64:
     """How far along a Z-order curve each point is. Sorted by this, neighbours stay together."""
     dimensions = cells.shape[1]
-    spaced = np.zeros(1024, np.int64)
-    for bit in range(10):
-        spaced |= (np.arange(1024) >> bit & 1) << bit * dimensions
+    spaced = _spaced_bits(dimensions)
     places = np.zeros(len(cells), np.int64)
     for axis, column in enumerate(cells.T >> GRID_BITS - 20):
         places |= (spaced[column >> 10] << 10 * dimensions | spaced[column & 1023]) << axis
     return places
+
+
+@cache
+def _spaced_bits(stride: int) -> I64:
+    """Each number of ten bits, with bit k moved to k times the stride."""
+    return np.asarray(
+        sum((np.arange(1024, dtype=np.int64) >> k & 1) << k * stride for k in range(10))
+    )
 
 
 def grid_scale(extent: F64) -> F64:

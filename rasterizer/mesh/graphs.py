@@ -23,7 +23,7 @@ def components(count: int, a: NDArray[Any], b: NDArray[Any]) -> I64:
     pairs = np.empty((len(a), 2), np.int32)
     pairs[:, 0], pairs[:, 1] = a, b
     roots = lowest_connected(count, pairs)
-    return np.asarray((np.cumsum(roots == np.arange(count)) - 1)[roots])
+    return np.asarray(((roots == np.arange(count)).cumsum() - 1).take(roots))
 
 
 @helper

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
-from rasterizer.mesh import assembly
+from rasterizer.mesh import assembly, topology
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.numbering import Elements, Section
@@ -136,10 +136,7 @@ def _in_use(indices: Sequence[I32], total: int) -> I64:
     """The numbers below `total` that occur, in order."""
     if _is_sparse(sum(some.size for some in indices), total):
         return np.unique(np.concatenate([some.ravel() for some in indices])).astype(np.int64)
-    marks = np.zeros(total, np.bool_)
-    for some in indices:
-        marks[some] = True
-    return marks.nonzero()[0]
+    return topology.in_use(indices, total).nonzero()[0]
 
 
 def _renumbered(indices: Sequence[I32], used: I64, numbers: I32, total: int) -> list[I32]:
@@ -147,7 +144,7 @@ def _renumbered(indices: Sequence[I32], used: I64, numbers: I32, total: int) -> 
         return [numbers[used.searchsorted(some)] for some in indices]
     table = np.empty(total, np.int32)
     table[used] = numbers
-    return [table[some] for some in indices]
+    return [topology.renumbered(some, table) for some in indices]
 
 
 def _is_sparse(count: int, total: int) -> bool:

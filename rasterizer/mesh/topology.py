@@ -1,6 +1,6 @@
 """From vertices and polygons as they were given to welded vertices and unique edges."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -39,24 +39,31 @@ def connect(
     (distinct, numbers), *early = threads.spread(lambda job: job(), jobs, len(jobs))
     if len(distinct) < len(vertices):
         early.clear()
-        rest = [_renumbered(array, numbers) for array in indices[1:]]
-        indices = [numbers if soup else _renumbered(corners, numbers), *rest]
+        rest = [renumbered(array, numbers) for array in indices[1:]]
+        indices = [numbers if soup else renumbered(corners, numbers), *rest]
     return distinct, numbers, indices, early[0] if early else None
 
 
-def _renumbered(indices: I32, numbers: I32) -> I32:
+def renumbered(indices: I32, numbers: I32) -> I32:
     result = np.empty_like(indices)
     for start, stop in steps(len(indices), _BLOCK):
         result[start:stop] = numbers.take(indices[start:stop])
     return result
 
 
+def in_use(indices: Sequence[I32], total: int) -> NDArray[np.bool_]:
+    """Which of the numbers below `total` occur."""
+    marks = np.zeros(total, np.bool_)
+    for array in indices:
+        for start, stop in steps(len(array), _BLOCK):
+            marks[array[start:stop].astype(np.intp)] = True
+    return marks
+
+
 def welded(vertices: F64x2, indices: list[I32] | None = None) -> tuple[F64x2, I32]:
     """The distinct vertices that `indices` use (or all), in order, and each old one's number."""
-    numbers = np.full(len(vertices), indices is None, np.int32)
-    for array in indices or ():
-        for start, stop in steps(len(array), _BLOCK):
-            numbers[array[start:stop].astype(np.intp)] = 1
+    used = np.ones(len(vertices), np.bool_) if indices is None else in_use(indices, len(vertices))
+    numbers = used.astype(np.int32)
     table = np.zeros(1 << (len(vertices) * 3 // 2).bit_length(), np.int32)
     distinct, count = np.empty_like(vertices), 0
     bits = vertices.view(np.int64)

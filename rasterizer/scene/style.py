@@ -3,6 +3,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from rasterizer import checks, limits
@@ -130,10 +131,7 @@ class Style:
     @property
     def edge_kinds(self) -> frozenset[str]:
         """What `edges` asks for: "all", or some of the kinds of feature edge."""
-        kinds = frozenset(name.strip() for name in self.edges.split(","))
-        if "all" in kinds:
-            return frozenset(["all"])
-        return frozenset(FEATURE_KINDS) if "feature" in kinds else kinds - {"none"}
+        return _kinds_named(self.edges)
 
     def hidden_pen(self, pen: Pen) -> Pen:
         """The pen for the hidden parts of lines that are drawn with `pen`."""
@@ -168,3 +166,11 @@ def style_for(style: Style | None, pixels_per_mm: float | None = 1 / MM_PER_PIXE
 
     dash = style.dash and [in_pixels(length, 0.5) for length in style.dash]
     return replace(style, dash=dash, **dict(zip(WIDTHS, map(in_pixels, lengths), strict=True)))
+
+
+@lru_cache(maxsize=64)
+def _kinds_named(edges: str) -> frozenset[str]:
+    kinds = frozenset(name.strip() for name in edges.split(","))
+    if "all" in kinds:
+        return frozenset(["all"])
+    return frozenset(FEATURE_KINDS) if "feature" in kinds else kinds - {"none"}
