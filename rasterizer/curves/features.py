@@ -58,10 +58,16 @@ def absent(edges: I64, others: I64) -> NDArray[np.bool_]:
     return kept
 
 
-def without(edges: I64, others: I64) -> I64:
-    """The edges that are not among one or more others. It is quicker than `np.isin`."""
+def is_among(edges: I64, others: I64) -> NDArray[np.bool_]:
+    """It is several times as quick as `np.isin`."""
+    if not len(others):
+        return np.zeros(len(edges), np.bool_)
     others = np.sort(others)
-    return np.asarray(edges[others.take(others.searchsorted(edges), mode="clip") != edges])
+    return np.asarray(others.take(others.searchsorted(edges), mode="clip") == edges)
+
+
+def without(edges: I64, others: I64) -> I64:
+    return edges[~is_among(edges, others)]
 
 
 def creases(mesh: Mesh, angle: float) -> I64:

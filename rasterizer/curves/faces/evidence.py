@@ -50,7 +50,7 @@ def weigh(sides: Sides, sags: F64, tolerance: float) -> Evidence | None:
     both, thick = sides.curved & sides.curved[twin], sides.proven & (sides.thickness > _THICK)
     known = thick | sides.proven & (sides.ruled > 0) | both & (sides.kink < _TANGENT * sides.turn)
     # Departures grow as squares, so a narrow neighbour of a trusted fit need show less.
-    nearer = np.clip(other_width / (width + 1e-300), 1 - 0.5 * thick, 1.0)
+    nearer = np.minimum(np.maximum(other_width / (width + 1e-300), 1 - 0.5 * thick), 1.0)
     leaves = departure > np.maximum(noise, _OVER_SAG * sides.sag * nearer * nearer)
     folded = (thick | straight & sides.proven) & thick[twin] & (sides.kink > _KINK)
     # Cones and cylinders that are one band long could be rows of a turned spline, if many.
@@ -99,8 +99,9 @@ def _in_long_runs(sides: Sides, among: Mask, most: int) -> Mask:
     """Those of some edges that together join more than `most` regions."""
     if not among.any():
         return among
-    runs = lowest_connected(int(sides.region.max()) + 1, sides.region.reshape(-1, 2)[among])
-    return among & (np.bincount(runs)[runs[sides.region[::2]]] > most)
+    pairs = sides.region.reshape(-1, 2).compress(among, axis=0)
+    runs = lowest_connected(int(sides.region.max()) + 1, pairs)
+    return among & (np.bincount(runs) > most).take(runs.take(sides.region[::2]))
 
 
 def _near_top(values: F64) -> float:

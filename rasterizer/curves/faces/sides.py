@@ -73,7 +73,7 @@ def _measure(
         whole = labels[other] < 0 and labels[facets.largest[facet]] < 0
         surface = surface_of(rows, region) if region >= 0 else (start, along, 0.0, 0.0, 0.0, 0.0)
         sag = rows[region, SAG] if region >= 0 else 0.0
-        outward = probe(surface, start)[1]
+        outward = probe(surface, start)[1] if region >= 0 else along
         ruled = region >= 0 and rows[region, SHAPE] < TORUS
         ruled = ruled and abs(dot(along, unit(cross(outward, surface[1])))) < 0.3
         # A program that cuts meshes, not solids, leaves vertices on a strip, inside its surface.

@@ -39,9 +39,7 @@ class Surfaces(NamedTuple):
         """Which regions are in a stretch of which a fair part is planes and primitives."""
         several = self.facets.largest != self.facets.remotest
         exact = np.concatenate([np.ones(len(self.primitives.rows)), several])
-        return np.asarray(
-            np.bincount(stretches, self.areas * (exact - _EXACT_SHARE))[stretches] > 0
-        )
+        return (np.bincount(stretches, self.areas * (exact - _EXACT_SHARE)) > 0).take(stretches)
 
 
 def fit_surfaces(mesh: Tessellation, precision: float, polygons: I32 | None) -> Surfaces | None:

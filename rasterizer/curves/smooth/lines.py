@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from rasterizer.curves.features import unpacked
+from rasterizer.curves.features import is_among, unpacked
 from rasterizer.curves.instances import Instances
 from rasterizer.curves.segments import Kind, Segments
 from rasterizer.curves.smooth.diffusion import diffused
@@ -97,7 +97,7 @@ def rim_lines(found: Segments, instances: Instances) -> Segments:
     rims, count = organic_regions(instances.mesh).rims, len(instances.eyes)
     objects = np.arange(count, dtype=np.int32).repeat(len(rims))
     pairs = np.tile(rims, (count, 1)) + objects[:, None] * np.int32(len(instances.mesh.vertices))
-    missing = np.isin(edge_keys(pairs), edge_keys(found.pairs), invert=True)
+    missing = ~is_among(edge_keys(pairs), edge_keys(found.pairs))
     return Segments.of(pairs, objects, Kind.CREASE).taken(np.flatnonzero(missing))
 
 

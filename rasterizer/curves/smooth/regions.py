@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer.curves.faces.boundaries import boundaries_of, free_form_count
-from rasterizer.curves.features import unpacked
+from rasterizer.curves.features import is_among, unpacked
 from rasterizer.curves.smooth.facets import BENT, OPPOSED, Facets, facets_of
 from rasterizer.jit.arrays import F64, I32, I64, U8, F64x2, F64x2Out, I32Out, I32x2, I64Out
 from rasterizer.jit.decorators import kernel
@@ -108,9 +108,9 @@ def _blended(mesh: Mesh, facets: Facets) -> Mask:
         touched[unpacked(creases)] = touched[unpacked(tangents)] = True
         sides = np.flatnonzero(touched.take(triangles))
         sides = sides[twins[sides] > sides]
-        a, b, keys = sides // 3, twins[sides] // 3, edge_keys(ends_of(triangles, sides))
-        found = np.isin(keys, edge_keys(unpacked(tangents)))
-        found |= np.isin(keys, edge_keys(unpacked(creases))) & facets.curved[a] & facets.curved[b]
+        a, b, edges = sides // 3, twins[sides] // 3, edge_keys(ends_of(triangles, sides))
+        found = is_among(edges, edge_keys(unpacked(tangents)))
+        found |= is_among(edges, edge_keys(unpacked(creases))) & facets.curved[a] & facets.curved[b]
         blended[a[found]] = blended[b[found]] = True
     return blended
 
