@@ -84,6 +84,9 @@ class _Writer:
         self._spelled: list[str] = []
         self.space.reset_limits((0, 0), page.size)
         self.space.reset_extents((0, 0, 0), (*page.size, 0))
+        # ezdxf copies these to the header only if neither corner is the origin.
+        self.document.header["$EXTMIN"] = 0, 0, 0
+        self.document.header["$EXTMAX"] = *page.size, 0
         self.document.set_modelspace_vport(page.size[1], (page.size[0] / 2, page.size[1] / 2))
 
     def polylines(self, layer: str, width: float, lines: Polylines) -> None:

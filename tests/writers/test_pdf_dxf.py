@@ -146,3 +146,8 @@ def test_every_line_and_dot_is_in_a_dxf_once_and_handles_are_distinct():
     seed = text.split("$HANDSEED")[1].split()[1]
     assert len({entity.dxf.handle for entity in space}) == len(chains) + 1
     assert max(handles) < int(seed, 16) and not document.audit().has_errors
+
+
+def test_a_dxf_states_its_extents():
+    header = dxf_of(rz.on_page(PLATE, rz.View("top"), page="300x200mm")).header
+    assert [*header["$EXTMIN"], *header["$EXTMAX"]] == [0, 0, 0, 300, 200, 0]
