@@ -12,6 +12,7 @@ from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
 from rasterizer.jobs.numbering import Numbering
 from rasterizer.jobs.timeline import Steps
+from rasterizer.readers.load import locate
 from rasterizer.scene.object import Object
 from rasterizer.scene.scene import Scene
 
@@ -29,7 +30,7 @@ def numbered(name: Any) -> list[Path] | None:
 
 def in_order(paths: Sequence[PathLike]) -> list[Path]:
     """Names that differ only in their numbers, by those: a shell puts step10 before step2."""
-    found = [Path(path).absolute() for path in paths]
+    found = [locate(path).absolute() for path in paths]
     parts = {path: re.split(r"([0-9]{1,18})", str(path)) for path in found}
     if len({tuple(words[::2]) for words in parts.values()}) > 1:
         return found

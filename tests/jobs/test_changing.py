@@ -243,3 +243,8 @@ def test_transparency_that_starts_late_is_not_dropped(tmp_path):
     with Image.open(tmp_path / "a.apng") as movie:
         movie.seek(2)
         assert movie.getpixel((0, 0))[3] == 0
+
+
+def test_bundled_models_make_a_sequence():
+    found = rz.load_scene("ship", "cube", sequence=True, size=SIZE).animation
+    assert np.array_equal(list(found), list(rz.Animation(["ship", "cube"], size=SIZE)))
