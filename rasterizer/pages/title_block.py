@@ -1,7 +1,11 @@
 """A page's border, and the block in its corner that names the part."""
 
+import logging
 from collections.abc import Iterator
 
+import numpy as np
+
+from rasterizer.drawing.lettering import lettered, spelled
 from rasterizer.drawing.notes import Note, Paper, Pixel
 from rasterizer.pages.page import MARGIN
 from rasterizer.pages.pencil import MEDIUM, THICK, Line, Pencil, polyline, text_length
@@ -14,6 +18,11 @@ _CAPTION, _VALUE, _INSET, _SYMBOL = 1.8, 3.5, 1.5, 20.0
 def framed(sheet: Paper, fields: dict[str, str], projection: str, pencil: Pencil) -> Iterator[Note]:
     """The border, and a cell for each field that has a value, with one for the projection."""
     fields = {name: value for name, value in fields.items() if value or name == "title"}
+    for name, value in fields.items():
+        if any(map(_lacks_glyph, spelled(value))):
+            logging.getLogger("rasterizer").warning(
+                "some of %r is lettered as ?: give a --%s in Latin letters", value, name
+            )
     fields["projection"] = f"{projection} angle".upper()
     widths = [
         max(text_length(name, _CAPTION), text_length(value, _height(name)), 40 * (name == "title"))
@@ -46,6 +55,10 @@ def framed(sheet: Paper, fields: dict[str, str], projection: str, pencil: Pencil
     yield small.note("border", lines, MEDIUM)
     middle = x + _SYMBOL * mm / 2 - mm / 2, (top + bottom) / 2
     yield from _symbol(middle, projection, small)
+
+
+def _lacks_glyph(letter: str) -> bool:
+    return letter != "?" and np.array_equal(lettered(letter, capitals=False), lettered("?"))
 
 
 def _height(name: str) -> float:

@@ -197,3 +197,9 @@ def test_a_hatch_is_spaced_on_the_paper(scale):
     x, y = drawing.visible[drawing.sources.kind == "hatch", 0].T
     steps = np.diff(np.sort(x + y)) / np.sqrt(2) / drawing.paper.pixels_per_mm
     assert steps == pytest.approx(1.5, abs=1e-3)
+
+
+@pytest.mark.parametrize(("title", "is_lost"), [("Größe ⌀5 µm?", False), ("Корпус", True)])
+def test_a_title_that_cannot_be_lettered_is_reported(caplog, title, is_lost):
+    rz.sheet(PLATE, ["top"], page=rz.Page(title=title))
+    assert ("give a --title" in caplog.text) == is_lost
