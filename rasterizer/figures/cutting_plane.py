@@ -14,6 +14,7 @@ from rasterizer.errors import RasterizerError
 from rasterizer.figures.planes import parse_plane
 from rasterizer.jit.arrays import F64
 from rasterizer.limits import DEFAULT_SIZE
+from rasterizer.mesh.vectors import dots
 from rasterizer.scene.scene import Scene
 from rasterizer.transform import Vector
 
@@ -28,7 +29,8 @@ class CuttingPlane(NamedTuple):
     diagonal: float  # The scene's.
 
     def flat(self, points: F64) -> F64:
-        return np.stack([summed((points - self.origin) * a) for a in (self.right, self.up)], -1)
+        offsets = points - self.origin
+        return np.stack([dots(offsets, self.right), dots(offsets, self.up)], -1)
 
     def heights(self, vertices: F64, pose: F64) -> tuple[F64, F64]:
         """Those of a posed mesh's vertices, and the normal in the mesh's coordinates."""

@@ -126,15 +126,16 @@ def _outlines(
     if again:
         firsts = dict(zip(*np.unique(by_face, return_index=True), strict=True))
     for solid, own in zip(used, np.split(order, starts[1:]), strict=False):
-        if solids.closed[solid] and np.ptp(chords[own], axis=(0, 1)).all():
+        mine = chords.take(own, axis=0)
+        if solids.closed[solid] and all(np.ptp(mine[..., axis]) for axis in range(2)):
             _, ends, counts = np.unique(found.pairs[own], return_index=True, return_counts=True)
             loose, folds = ends[counts % 2 == 1], chords[:0]
             wound = bool(solids.wound[solid]) and not len(loose)
             if again and len(loose):
                 if not solids.wound[solid] or len(loose) % 2:  # Some may be at T-junctions.
                     continue
-                folds, loose = _paired(chords[own].reshape(-1, 2)[loose]), loose[:0]
-            outline = Outline(np.concatenate([chords[own], folds]), loose, 8 * tolerance, wound)
+                folds, loose = _paired(mine.reshape(-1, 2)[loose]), loose[:0]
+            outline = Outline(np.concatenate([mine, folds]), loose, 8 * tolerance, wound)
             outlines[int(firsts[solid])] = outline, folds
     return dict(sorted(outlines.items()))
 

@@ -12,9 +12,11 @@ from rasterizer.figures.surveying import Survey, survey_of
 from rasterizer.jit.arrays import I32, I64, I32x2
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import components
+from rasterizer.mesh.half_edges import ends_of
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.pieces import Each
 from rasterizer.mesh.shells import faces_of, group_bounds
+from rasterizer.mesh.topology import renumbered
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.mesh.vectors import Mask
 from rasterizer.scene.coloring import division_of
@@ -98,8 +100,7 @@ def _mended(mesh: Mesh, shells: Survey) -> tuple[I64, Mask]:
     count, sides = len(shells.sealed), shells.open_sides
     links, leaks = _collapsed(mesh, shells), ~shells.sealed
     if len(sides):
-        corners = triangulated(mesh).ravel()
-        ends = np.concatenate([corners[sides], corners[sides - sides % 3 + (sides + 1) % 3]])
+        ends = ends_of(triangulated(mesh), sides).T.ravel()
         owners = np.tile(shells.of_triangles[sides // 3], 2)
         if np.count_nonzero(leaks) > 1:
             cells = np.rint((mesh.vertices[ends] - mesh.bounds[0]) / (16 * blur_of(mesh) or 1.0))
@@ -136,8 +137,9 @@ def _on_border(mesh: Mesh, ends: I32) -> Mask:
     """
     wanted, on_border = np.zeros((2, len(mesh.vertices)), np.bool_)
     wanted[ends] = True
-    wanted[[pick(axis) for axis in mesh.vertices.T for pick in (np.argmin, np.argmax)]] = True
-    places = np.flatnonzero(wanted.take(mesh.corners))
+    columns = mesh.vertices.T.copy()
+    wanted[columns.argmin(axis=1)] = wanted[columns.argmax(axis=1)] = True
+    places = np.flatnonzero(renumbered(mesh.corners, wanted))
     if 4 * len(places) > len(mesh.corners):
         on_border[unpacked(dihedrals_of(mesh).borders)] = True
         return on_border

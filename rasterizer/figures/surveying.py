@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from rasterizer.jit.arrays import F64, I32, I64, F64Out, F64x2, I32Out, I32x2, U8Out
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.vectors import cross, dot, step
-from rasterizer.mesh.graphs import unite
-from rasterizer.mesh.half_edges import sides_of
+from rasterizer.mesh.graphs import root_of
+from rasterizer.mesh.half_edges import following
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shells import rings_of, twins_of
 from rasterizer.mesh.triangulation import triangulated
@@ -33,10 +33,10 @@ class Survey(NamedTuple):
 
 def survey_of(mesh: Mesh) -> Survey:
     triangles = triangulated(mesh)
-    tails, heads = sides_of(triangles)
+    tails = triangles.reshape(-1)
     labels, flaws = np.empty(len(triangles), np.int32), np.empty(len(triangles), np.uint8)
-    if not _join(tails, heads, rings_of(mesh), labels, flaws):
-        _join(tails, heads, twins_of(mesh), labels, flaws)
+    if not _join(tails, rings_of(mesh), labels, flaws):
+        _join(tails, twins_of(mesh), labels, flaws)
     firsts, volumes = np.empty_like(labels), np.empty(len(labels))
     count = _number(mesh.vertices, triangles, labels, firsts, volumes)
     flawed = np.flatnonzero(flaws != 0)
@@ -49,21 +49,22 @@ def survey_of(mesh: Mesh) -> Survey:
 
 
 @kernel
-def _join(tails: I32, heads: I32, twins: I32, roots: I32Out, flaws: U8Out) -> bool:
+def _join(tails: I32, twins: I32, roots: I32Out, flaws: U8Out) -> bool:
     """Unite neighbouring triangles. A side with no twin has itself or -1. Gives up, with False, at
     an edge of three sides or more."""
     for triangle in range(len(roots)):
-        roots[triangle], flaw = triangle, 0
+        roots[triangle], root, flaw = triangle, triangle, 0
         for k in range(3):
             side = 3 * triangle + k
             twin = int(twins[side])
             if twin < 0 or twin == side:
-                flaw |= int(tails[side] != heads[side]) << k
+                flaw |= int(tails[side] != tails[following(side)]) << k
             elif twin < side:
                 if twins[twin] != side:
                     return False
-                unite(roots, triangle, twin // 3)
-                flaw |= _TWISTED * int(tails[side] != heads[twin])
+                other = root_of(roots, twin // 3)
+                roots[max(root, other)], root = min(root, other), min(root, other)
+                flaw |= _TWISTED * int(tails[side] != tails[following(twin)])
         flaws[triangle] = flaw
     return True
 

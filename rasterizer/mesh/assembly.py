@@ -26,10 +26,13 @@ def geometry(
     given: Elements,
     some_faces: Subset | None = None,
     some_vertices: Subset | None = None,
+    *,
+    all_used: bool = False,
 ) -> dict[str, Any]:
     """The fields of a Mesh that follow from its shape. Indices must be in range.
 
-    With `some_vertices`, whose members rise, `vertices` holds only those.
+    With `some_vertices`, whose members rise, `vertices` holds only those. `all_used` promises that
+    an element names each vertex.
     """
     limits.check_counts(len(vertices), given.corners.size + given.lines.size + given.points.size)
     with np.errstate(invalid="ignore", over="ignore"):
@@ -40,7 +43,7 @@ def geometry(
     if some_vertices:
         indices = [np.searchsorted(some_vertices.members, a).astype(np.int32) for a in indices]
     welded, numbers, (corners, ends, points), edges = topology.connect(
-        vertices, indices, given.face_starts
+        vertices, indices, given.face_starts, all_used=all_used
     )
     lines = ends.reshape(-1, 2)
     if len(lines) and not (long := lines[:, 0] != lines[:, 1]).all():

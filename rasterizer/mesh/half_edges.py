@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rasterizer.jit.arrays import I32, I32Out, I32x2
+from rasterizer.jit.arrays import I32, I64, I32Out, I32x2
 from rasterizer.jit.decorators import for_size, helper, kernel
 
 
@@ -12,6 +12,11 @@ def sides_of(triangles: I32x2) -> tuple[I32, I32]:
     heads = np.empty_like(tails)
     heads[:-1], heads[2::3] = tails[1:], tails[::3]
     return tails, heads
+
+
+def ends_of(triangles: I32x2, sides: I32 | I64) -> I32x2:
+    """The tail and the head of each of these sides."""
+    return np.stack([triangles.take(sides), triangles.take(sides // 3 * 3 + (sides + 1) % 3)], 1)
 
 
 @helper

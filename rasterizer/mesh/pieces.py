@@ -166,7 +166,9 @@ def _made(
     piece = object.__new__(Piece)
     own = {"whole": whole, "origins": origins, "shares": shares, "solids": solids, "role": None}
     piece.__setstate__(
-        assembly.geometry(vertices, given) | own | {"up": whole.up, "unit": whole.unit}
+        assembly.geometry(vertices, given, all_used=True)
+        | own
+        | {"up": whole.up, "unit": whole.unit}
     )
     return piece
 

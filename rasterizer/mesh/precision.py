@@ -100,7 +100,8 @@ def _precision(mesh: Mesh, points: F64x2, largest: float, size: float) -> float:
 
 def _distinct(values: F64) -> F64:
     """`np.unique` would import `numpy.ma`, which is 2% of a still's whole process."""
-    return np.array(sorted(set(values.tolist())), np.float64)
+    values = np.sort(values)
+    return np.concatenate([values[:1], values[1:][values[1:] > values[:-1]]])
 
 
 def _with_slanted(mesh: Mesh, points: F64x2) -> tuple[F64x2, bool]:

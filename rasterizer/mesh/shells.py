@@ -12,8 +12,9 @@ from rasterizer.jit.arrays import F64, I32, I64, frozen
 from rasterizer.jit.vectors import cross, dot
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import components
-from rasterizer.mesh.half_edges import link_sides, sides_of
+from rasterizer.mesh.half_edges import ends_of, link_sides, sides_of
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.topology import renumbered
 from rasterizer.mesh.triangulation import topological, triangulated
 
 
@@ -74,13 +75,13 @@ def twins_of(mesh: Mesh) -> I32:
     """
     ring = rings_of(mesh)
     sides = np.arange(len(ring), dtype=np.int32)
-    lone, crowded = ring == sides, (ring.take(ring) != sides).nonzero()[0]
+    lone, crowded = ring == sides, (renumbered(ring, ring) != sides).nonzero()[0]
     if not (lone.any() or len(crowded)):
         return ring
-    twins = np.where(lone, np.int32(-1), ring)
+    twins = ring.copy()
+    twins[lone] = -1
     if len(crowded):
-        tails, heads = sides_of(triangulated(mesh))
-        edges = edge_keys(np.column_stack([tails[crowded], heads[crowded]]))
+        edges = edge_keys(ends_of(triangulated(mesh), crowded))
         order = np.argsort(edges, kind="stable")
         crowded, edges = crowded[order], edges[order]
         even = (np.searchsorted(edges, edges, "right") - np.searchsorted(edges, edges)) % 2 == 0

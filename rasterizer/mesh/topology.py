@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer import threads
-from rasterizer.jit.arrays import I32, F64x2, I32x2
+from rasterizer.jit.arrays import I32, A, F64x2, I32x2
 from rasterizer.mesh import welding
 
 _STEP = 1 << 20  # Items for one call of a kernel, which Ctrl-C cannot stop.
@@ -21,7 +21,7 @@ def steps(total: int, step: int = _STEP) -> Iterator[tuple[int, int]]:
 
 
 def connect(
-    vertices: F64x2, indices: list[I32], face_starts: I32
+    vertices: F64x2, indices: list[I32], face_starts: I32, *, all_used: bool = False
 ) -> tuple[F64x2, I32, list[I32], I32x2 | None]:
     """The distinct vertices in use, each old one's new number, the new indices, and the edges if
     they were found on the way. Feature lines and sections have no use for them.
@@ -31,7 +31,9 @@ def connect(
     corners = indices[0]
     # In a triangle soup, such as an STL, each corner has its own vertex.
     soup = len(corners) == len(vertices) and bool((corners[1:] > corners[:-1]).all())
-    jobs: list[Callable[[], Any]] = [partial(welded, vertices, None if soup else indices)]
+    jobs: list[Callable[[], Any]] = [
+        partial(welded, vertices, None if soup or all_used else indices)
+    ]
     # Where polygons already share their vertices, welding seldom changes a number. So another
     # core looks for the edges meanwhile.
     if len(corners) > max(3 * len(vertices), _STEP // 8) and threads.count(None) > 1:
@@ -44,11 +46,12 @@ def connect(
     return distinct, numbers, indices, early[0] if early else None
 
 
-def renumbered(indices: I32, numbers: I32) -> I32:
-    result = np.empty_like(indices)
+def renumbered(indices: I32, numbers: A) -> A:
+    """`numbers[indices]`, which is slower."""
+    result: Any = np.empty(indices.shape, numbers.dtype)
     for start, stop in steps(len(indices), _BLOCK):
         result[start:stop] = numbers.take(indices[start:stop])
-    return result
+    return cast(A, result)
 
 
 def in_use(indices: Sequence[I32], total: int) -> NDArray[np.bool_]:

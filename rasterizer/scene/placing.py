@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from rasterizer.jit.arrays import F64, F64Out, F64x2, I64x2
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import Simd, load, store, vmax
+from rasterizer.jit.simd import Simd, bits, load, store, vmax
+from rasterizer.jit.vectors import dot
 
 
 class Points(NamedTuple):
@@ -52,13 +53,16 @@ def reach(
     best = load(farthest, 0, 8)
     ways = load(directions, 0, 8), load(directions, 8, 8), load(directions, 16, 8)
     sweep = load(directions, 24, 8)
+    sweeps = bits(sweep * sweep > 0.0)
     for i in range(len(table)):
         axes, middle = pose_axes(poses, i), pose_vector(poses, i, 3)
         centre = pose_vector(poses, i, 4) - load(origin, 0, 3)
         for at in range(table[i, 0], table[i, 0] + table[i, 2]):
             p = mapped(axes, load(vertices, 3 * at, 3) - middle) + centre
-            height = p[0] * origin[3] + p[1] * origin[4] + p[2] * origin[5]
-            aside = p - load(origin, 3, 3) * height
-            radius = math.sqrt(aside[0] * aside[0] + aside[1] * aside[1] + aside[2] * aside[2])
-            best = vmax(mapped(ways, p) + sweep * radius, best)
+            along = mapped(ways, p)
+            if sweeps:
+                height = p[0] * origin[3] + p[1] * origin[4] + p[2] * origin[5]
+                aside = p - load(origin, 3, 3) * height
+                along = along + sweep * math.sqrt(dot(aside, aside))
+            best = vmax(along, best)
     store(farthest, 0, best)

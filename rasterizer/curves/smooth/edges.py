@@ -7,13 +7,13 @@ import numpy as np
 
 from rasterizer.curves.smooth.diffusion import diffuse_across
 from rasterizer.curves.smooth.graphs import chains_of, matched, meetings
-from rasterizer.curves.smooth.regions import Regions, ends_of
+from rasterizer.curves.smooth.regions import Regions
 from rasterizer.jit.arrays import F64, I32, U8, F32Out, F64x2, I32Out, I32x2, U8Out, frozen
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.hashing import slot
 from rasterizer.jit.simd import cast, pack, store
 from rasterizer.jit.vectors import dot, length, triple
-from rasterizer.mesh.half_edges import following
+from rasterizer.mesh.half_edges import ends_of, following
 from rasterizer.mesh.vectors import crosses, dots, lengths, units
 from rasterizer.transform import sin_cos
 

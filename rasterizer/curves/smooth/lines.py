@@ -11,7 +11,7 @@ from rasterizer.curves.segments import Kind, Segments
 from rasterizer.curves.smooth.diffusion import diffused
 from rasterizer.curves.smooth.edges import FIRM, Edges, edges_of
 from rasterizer.curves.smooth.proxy import Proxy, crossings, proxy_of
-from rasterizer.curves.smooth.regions import Regions, ends_of, regions_of
+from rasterizer.curves.smooth.regions import Regions, regions_of
 from rasterizer.curves.smooth.ridges import Ridges, ridges_of
 from rasterizer.curves.surface import steady_edges
 from rasterizer.curves.wireframe import FloatingPoints
@@ -20,6 +20,7 @@ from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import Simd, load, shuffled, store
 from rasterizer.jit.vectors import dot, length
 from rasterizer.mesh.derived import derived
+from rasterizer.mesh.half_edges import ends_of
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shells import edge_keys
 from rasterizer.mesh.vectors import dots, lengths, units

@@ -12,6 +12,7 @@ from rasterizer.jit.decorators import kernel
 from rasterizer.jit.simd import load, pack, store
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import components, unite
+from rasterizer.mesh.half_edges import ends_of
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shells import edge_keys, faces_of, shell_numbers, twins_of
 from rasterizer.mesh.triangulation import triangulated
@@ -83,11 +84,6 @@ def regions_of(mesh: Mesh) -> Regions | None:
     pleated[pleated] = np.sqrt(facets.longest[chosen[pleated]]) > _LONG_PLEAT * scales[pleated]
     net = triangles, faces_of(mesh, chosen), twins, hems, rims, normals, areas, pleated, scales
     return Regions(points, centre, size, *net)
-
-
-def ends_of(triangles: I32x2, sides: I32 | I64) -> I32x2:
-    """The tail and the head of each of these sides."""
-    return np.stack([triangles.take(sides), triangles.take(sides // 3 * 3 + (sides + 1) % 3)], 1)
 
 
 def _flipped(twins: I32, opposed: Mask) -> Mask:

@@ -11,8 +11,8 @@ from rasterizer.curves.smooth.curvature import curvatures_of, slopes_of
 from rasterizer.curves.smooth.diffusion import diffused
 from rasterizer.curves.smooth.graphs import chains_of
 from rasterizer.curves.smooth.proxy import Proxy, crossings, median, smoothed
-from rasterizer.curves.smooth.regions import ends_of
 from rasterizer.jit.arrays import F64, I32, F64x2, I32x2
+from rasterizer.mesh.half_edges import ends_of
 from rasterizer.mesh.vectors import dots, lengths, units
 
 # Curvatures are in units of one over the region's scale, and lengths in units of that scale.
