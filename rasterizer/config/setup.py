@@ -25,7 +25,7 @@ from rasterizer.motion.motion import Motion
 from rasterizer.motion.posing import posed
 from rasterizer.motion.source import Source
 from rasterizer.pages.layout import Layout
-from rasterizer.pipeline.drawing import Drawing, draw
+from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.frame import Frame
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style
@@ -107,7 +107,7 @@ class Setup:
 
     def render(self, n: int = 0, *, threads: int | None = None) -> Frame:
         """The pixels of frame `n`, or of the sheet or page."""
-        return draw(self.trace(n, threads=threads), over=self._frames.backdrop(n), threads=threads)
+        return self._frames.render(n, threads=threads)
 
     def save(self, path: PathLike, **options: Any) -> Saved:
         """Write the picture or animation, and log a warning if nothing can be seen in it.

@@ -45,3 +45,9 @@ def next_item(queue: Queue) -> int:
         own[1] = own[0] + count
     own[0] += 1
     return int(own[0]) - 1 if own[0] <= total else -1
+
+
+@helper
+def put_back(queue: Queue) -> None:
+    """Let the last item be this thread's next."""
+    queue.own[0] -= 1

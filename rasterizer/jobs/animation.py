@@ -22,9 +22,9 @@ from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.motion.motion import Motion, frames_in
 from rasterizer.motion.posing import posed
 from rasterizer.motion.turntable import Turntable
-from rasterizer.pipeline.drawing import Drawing, draw
+from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.frame import Frame
-from rasterizer.pipeline.render import trace
+from rasterizer.pipeline.render import render, trace
 from rasterizer.pipeline.subjects import Drawable, scene_of
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style, style_for
@@ -127,7 +127,7 @@ class Animation:
 
     def render(self, n: int, *, threads: int | None = None) -> Frame:
         """The pixels of frame `n`."""
-        return draw(self.trace(n, threads=threads), over=self.backdrop(n), threads=threads)
+        return render(*self.moment(n), size=self.size, over=self.backdrop(n), threads=threads)
 
     def save(
         self,

@@ -8,7 +8,7 @@ from rasterizer.camera.view import AnyCamera
 from rasterizer.jobs.digests import digest_of
 from rasterizer.limits import Size
 from rasterizer.pages.layout import Layout
-from rasterizer.pipeline.drawing import Drawing
+from rasterizer.pipeline.drawing import Drawing, draw
 from rasterizer.pipeline.frame import Frame
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style
@@ -36,6 +36,8 @@ class Frames(Protocol):
         """The picture that frame `n` is drawn over."""
 
     def trace(self, n: int, *, threads: int | None = None) -> Drawing: ...
+
+    def render(self, n: int, *, threads: int | None = None) -> Frame: ...
 
     def restyled(self, style: Style) -> "Frames": ...
 
@@ -71,6 +73,9 @@ class Laid:
     def trace(self, n: int, *, threads: int | None = None) -> Drawing:
         return self.layout.trace(self.scene, self.camera, self.style, self.pixels, threads)
 
+    def render(self, n: int, *, threads: int | None = None) -> Frame:
+        return draw(self.trace(n, threads=threads), threads=threads)
+
     def restyled(self, style: Style) -> "Laid":
         return replace(self, style=style)
 
@@ -90,8 +95,10 @@ class Stills:
     units_per_mm: float | None = None
 
     def encode(self, n: int, threads: int | None = None) -> bytes:
-        drawing, extension = self.frames.trace(n, threads=threads), self.format.extensions[0]
-        return drawing.encode(
+        extension = self.format.extensions[0]
+        if not self.format.vector and self.units_per_mm is None:
+            return self.frames.render(n, threads=threads).encode(extension)
+        return self.frames.trace(n, threads=threads).encode(
             extension, units_per_mm=self.units_per_mm, over=self.frames.backdrop(n), threads=threads
         )
 

@@ -1,6 +1,7 @@
 """A picture as geometry, from which every format is made."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +17,7 @@ from rasterizer.errors import RasterizerError
 from rasterizer.mesh.units import MILLIMETRES
 from rasterizer.pipeline.frame import Frame, Picture
 from rasterizer.pipeline.provenance import Origin, Sources, kinds_of, sources_of
-from rasterizer.raster.paint import paint
+from rasterizer.raster.paint import Stream, paint
 from rasterizer.writers.table import STILLS, VECTORS, format_named, format_of
 
 
@@ -94,14 +95,21 @@ def draw(drawing: Drawing, *, over: Picture | None = None, threads: int | None =
         raise RasterizerError(
             f"draw takes the Drawing that trace gives, not {type(drawing).__name__}"
         )
+    return painted(drawing, (), over, threads)
+
+
+def painted(
+    drawing: Drawing, streams: Sequence[Stream], over: Picture | None, threads: int | None
+) -> Frame:
+    """The same, with more spans for each run."""
     if over is None:
         dpi = drawing.paper and drawing.paper.pixels_per_mm * 25.4
-        return Frame(paint(drawing, None, threading.count(threads)), dpi=dpi)
+        return Frame(paint(drawing, None, threading.count(threads), streams), dpi=dpi)
     if (backdrop := Frame(over)).size != drawing.size:  # type: ignore[arg-type]
         sizes = *backdrop.size, *drawing.size
         raise RasterizerError(
             "the picture to draw over is {}x{}, but the drawing is {}x{}".format(*sizes),
             over if isinstance(over, str | os.PathLike) else None,
         )
-    pixels = paint(drawing, backdrop.pixels, threading.count(threads))
+    pixels = paint(drawing, backdrop.pixels, threading.count(threads), streams)
     return Frame(pixels, profile=backdrop.profile)

@@ -1,12 +1,14 @@
 """The whole pipeline: scene, screen, visibility, drawing, frame."""
 
+from collections.abc import Sequence
+
 from rasterizer import limits
 from rasterizer import threads as threading
 from rasterizer.camera.projection import Projection
 from rasterizer.camera.view import AnyCamera, camera_for
 from rasterizer.curves.choosing import chosen_curves
 from rasterizer.curves.pens import Curves
-from rasterizer.curves.smooth.tidying import tidied
+from rasterizer.curves.smooth.tidying import organic_groups, tidied
 from rasterizer.curves.tints import tints_of
 from rasterizer.curves.wireframe import off_the_faces
 from rasterizer.drawing.fading import depth_range
@@ -14,17 +16,20 @@ from rasterizer.drawing.solids import solids_of
 from rasterizer.drawing.spans import Spans
 from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.mesh.derived import derived
-from rasterizer.pipeline.drawing import Drawing, draw
+from rasterizer.pipeline.drawing import Drawing, painted
 from rasterizer.pipeline.frame import Frame, Picture
 from rasterizer.pipeline.provenance import Origin
 from rasterizer.pipeline.subjects import Drawable, scene_of
 from rasterizer.projection.bending import bent_runs, picture_points
 from rasterizer.projection.screen import Runs, Screen
+from rasterizer.raster.paint import Stream
 from rasterizer.scene.look import restyled
 from rasterizer.scene.packing import Packing
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style, style_for
 from rasterizer.visibility.hidden_lines import split_by_faces
+
+_STREAMED_PENS = 8  # Each takes planes of its own, and a look at every cut.
 
 
 def trace(
@@ -36,16 +41,30 @@ def trace(
     threads: int | None = None,
 ) -> Drawing:
     """Work out which lines a mesh, object or scene shows. With no camera, it is framed whole."""
+    return _traced(subject, camera, style, size, threads, for_ink=False)[0]
+
+
+def _traced(
+    subject: Drawable,
+    camera: AnyCamera,
+    style: Style | None,
+    size: Size,
+    threads: int | None,
+    *,
+    for_ink: bool,
+) -> tuple[Drawing, Sequence[Stream]]:
+    """A drawing that is only `for_ink` may leave most of a crowd's spans to streams."""
     scene, size, threads = scene_of(subject), limits.check_size(size), threading.count(threads)
     style, camera = style_for(style), camera_for(camera, scene, size)
     projection = camera.projection(size, scene.bounding_box)
     curves = chosen_curves(scene, projection, style, camera.upright, threads)
     screen = Screen(scene, curves.segments.points, projection, curves.widest / 2 + 1, threads)
-    seen, unseen = _seen_and_unseen(scene, projection, curves, screen, threads)
+    for_ink = for_ink and not any(curves.exposed) and _is_plain(scene, style, curves, screen)
+    seen, unseen, streams = _seen_and_unseen(scene, projection, curves, screen, threads, for_ink)
     seen, unseen = tidied(scene, projection, style, curves, screen, seen, unseen)
     seen, unseen = bent_runs(screen, seen), bent_runs(screen, unseen)
     points = picture_points(screen)
-    return Drawing(
+    drawing = Drawing(
         size,
         style,
         projection.picture_window,
@@ -58,6 +77,19 @@ def trace(
         wireframe=_is_wireframe(scene.packing, style),
         origins=(Origin(scene, projection, curves.segments, len(seen.pairs), seen.sources),),
     )
+    return drawing, streams
+
+
+def _is_plain(scene: Scene, style: Style, curves: Curves, screen: Screen) -> bool:
+    """Whether nothing is done with the spans but to ink the visible ones, with a few pens."""
+    return (
+        len(curves.pens) <= _STREAMED_PENS
+        and not any(pen.cmap is not None for pen in curves.pens)
+        and not any(pen.color[3] for pen in curves.hidden_pens)
+        and not style.depth_cue
+        and screen.distortion is None
+        and not organic_groups(scene, style, curves)
+    )
 
 
 @derived
@@ -68,17 +100,22 @@ def _is_wireframe(packing: Packing, style: Style) -> bool:
 
 
 def _seen_and_unseen(
-    scene: Scene, projection: Projection, curves: Curves, screen: Screen, threads: int
-) -> tuple[Runs, Runs]:
+    scene: Scene,
+    projection: Projection,
+    curves: Curves,
+    screen: Screen,
+    threads: int,
+    for_ink: bool,
+) -> tuple[Runs, Runs, Sequence[Stream]]:
     segments, exposed = curves.segments, curves.exposed
     whole = screen.clipped_edges(Runs(segments.pairs, curves.starts))
     if all(exposed):
-        return whole, whole.emptied()
+        return whole, whole.emptied(), ()
     known = whole, off_the_faces(scene.packing, segments), threads, segments.objects
-    seen, unseen = split_by_faces(scene, projection, screen, *known)
+    seen, unseen, streams = split_by_faces(scene, projection, screen, *known, for_ink=for_ink)
     if any(exposed):
-        return seen.exchanged(whole, exposed), unseen.exchanged(whole.emptied(), exposed)
-    return seen, unseen
+        seen, unseen = seen.exchanged(whole, exposed), unseen.exchanged(whole.emptied(), exposed)
+    return seen, unseen, streams
 
 
 def render(
@@ -97,5 +134,4 @@ def render(
     backdrop = None if over is None else Frame(over)  # type: ignore[arg-type]
     if size is None:
         size = DEFAULT_SIZE if backdrop is None else backdrop.size
-    drawing = trace(subject, camera, style, size=size, threads=threads)
-    return draw(drawing, over=backdrop, threads=threads)
+    return painted(*_traced(subject, camera, style, size, threads, for_ink=True), backdrop, threads)

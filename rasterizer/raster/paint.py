@@ -5,8 +5,9 @@ pen with very many spans is shared out by spans instead (sort-last): each thread
 own, and the greatest coverage of all the planes is what one plane would have held.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
+from itertools import pairwise, zip_longest
 from threading import local
 
 import numpy as np
@@ -15,7 +16,8 @@ from rasterizer import threads as threading
 from rasterizer.color import packed, rgba
 from rasterizer.drawing.artwork import Artwork
 from rasterizer.drawing.layers import Strokes, layers_of
-from rasterizer.jit.arrays import F64, U32, frozen
+from rasterizer.drawing.spans import Spans
+from rasterizer.jit.arrays import F64, U32, F64x2, I32x2, frozen
 from rasterizer.jit.recycling import Recycler
 from rasterizer.raster import strokes, tinting
 from rasterizer.raster.bands import balanced_bands, even_bands
@@ -32,13 +34,26 @@ _own_planes = Recycler(np.uint32)
 
 # A step paints a band. It first fills the rows from a given one on, and says how far that has got.
 Step = Callable[[Band, int], int]
+# Spans that are made only as they are inked: batches of points and pairs, in shares for threads.
+Stream = Sequence[Iterable[tuple[F64x2, I32x2]]]
 
 
-def paint(artwork: Artwork, backdrop: Pixels | None, threads: int) -> Pixels:
-    """The artwork on the style's background, or on a copy of a picture of its size."""
+def paint(
+    artwork: Artwork, backdrop: Pixels | None, threads: int, streams: Sequence[Stream] = ()
+) -> Pixels:
+    """The artwork on the style's background, or on a copy of a picture of its size.
+
+    An artwork of plain visible lines alone may have `streams`: more spans for each of its runs.
+    """
     (width, height), style = artwork.size, artwork.style
     left, top, right, bottom = artwork.window
     plane_width, layers = width + 2 * GROUP, layers_of(artwork, on_background=backdrop is None)
+    if streams:
+        points, pairs, starts, pens = artwork.seen
+        layers = [
+            Strokes(Spans(points, pairs[start:stop], np.array([0, stop - start], np.int64), (pen,)))
+            for pen, (start, stop) in zip(pens, pairwise(starts), strict=True)
+        ]
     plane = _planes.take((height // STRIP + 1) * plane_width)
     steps: list[Step] = []
     if artwork.solids:  # A plain picture does not wait for these modules.
@@ -59,7 +74,8 @@ def paint(artwork: Artwork, backdrop: Pixels | None, threads: int) -> Pixels:
 
     many = max(len(plane) // _COLUMNS_TO_A_SPAN, _SHARE)
     shared = [
-        threads > 1 and colors is None and len(spans.pens) == 1 and len(spans.pairs) > many
+        bool(streams)
+        or (threads > 1 and colors is None and len(spans.pens) == 1 and len(spans.pairs) > many)
         for spans, _, colors in layers
     ]
     if threads == 1:
@@ -69,10 +85,11 @@ def paint(artwork: Artwork, backdrop: Pixels | None, threads: int) -> Pixels:
     else:
         bands = balanced_bands(artwork.seen, artwork.size, threads)
     tint_planes = tinting.planes_for(len(plane)) if artwork.tints else None
-    for layer, by_spans in zip(layers, shared, strict=True):
+    for layer, by_spans, stream in zip_longest(layers, shared, streams):
         runs = _runs(layer, style.antialias, len(bands) > 1 and not by_spans)
         if by_spans:
-            steps.append(partial(_merge, runs, top, _inked(runs, band_of(0, height), threads)))
+            planes = _inked(runs, stream or (), band_of(0, height), threads)
+            steps.append(partial(_merge, runs, top, planes))
         elif layer.colors is not None and tint_planes is not None:
             steps.append(partial(_draw_tinted, runs, layer.colors, tint_planes, len(plane)))
         else:
@@ -106,19 +123,27 @@ def _draw_tinted(
     return band.last_row
 
 
-def _inked(runs: Runs, whole: Band, threads: int) -> U32:
+def _inked(runs: Runs, stream: Stream, whole: Band, threads: int) -> U32:
     """Planes that hold between them the ink of one run. Each starts at the window's top strip."""
     count, size = len(runs.pairs), len(whole.columns)
-    workers = min(threads, 2 + 4 * count * _COLUMNS_TO_A_SPAN // size)
+    workers = min(threads, 2 + 4 * (count + _SHARE * len(stream)) * _COLUMNS_TO_A_SPAN // size)
     planes = _own_planes.take(workers * size).reshape(workers, size)
-    shares = iter(threading.shares(count, count // _SHARE + 1))
+    shares = threading.shares(count, count // _SHARE + 1)
+    streamed, own = iter(stream), iter(shares)
 
     def ink(plane: U32) -> None:
         plane.fill(0)
         band = whole._replace(ink=plane.view(np.uint8), columns=plane)
-        for share in shares:
-            some = runs._replace(starts=frozen(np.array(share, np.int64)))
+
+        def draw(some: Runs, share: tuple[int, int]) -> None:
+            some = some._replace(starts=frozen(np.array(share, np.int64)))
             draw_runs(some, band, band.last_row, _kept.scratch, INK)
+
+        for batches in streamed:
+            for points, pairs in batches:
+                draw(runs._replace(points=points, pairs=pairs), (0, len(pairs)))
+        for share in own:
+            draw(runs, share)
 
     threading.spread(ink, planes, workers)
     return planes

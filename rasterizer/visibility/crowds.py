@@ -1,12 +1,14 @@
 """Telling the tiles that are costly for their many occluders from those that hold fans."""
 
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from rasterizer import threads as threading
 from rasterizer.jit.arrays import U8, I32Out, U8Out
 from rasterizer.jit.decorators import kernel
+from rasterizer.jit.sharing import queues
 from rasterizer.jit.simd import bits, vmax, vmin
 from rasterizer.visibility.binning import Batch, binned, contents
 from rasterizer.visibility.occlusion import (
@@ -39,12 +41,18 @@ def crowding(geometry: Geometry, batch: Batch) -> U8:
 def crowd_cuts(geometry: Geometry, crowd: Batch | Region, flags: U8Out, threads: int) -> list[Cuts]:
     """Sample some tiles, or a region, in tiles that are small enough for float32 and the cache."""
     side = _WINDOW * geometry.tolerance.max_cell
-    if isinstance(crowd, Region):
-        shares = binned(geometry, crowd, threads, side).batch().shares(threads)
-        return threading.spread(partial(sampled_cuts, geometry, flags), shares, threads)
-    if max(crowd.tiling.grid.tile_width, crowd.tiling.grid.tile_height) <= side:
-        return [sampled_cuts(geometry, flags, crowd)] if len(crowd.tiles) else []
-    return [cuts for tile in crowd.regions() for cuts in crowd_cuts(geometry, tile, flags, threads)]
+    batch = binned(geometry, crowd, threads, side).batch() if isinstance(crowd, Region) else crowd
+    if not len(batch.tiles):
+        return []
+    if (
+        batch is not crowd
+        or max(batch.tiling.grid.tile_width, batch.tiling.grid.tile_height) <= side
+    ):
+        ends = queues(0, len(batch.tiles), 1 if batch is crowd else threads)
+        return list(
+            chain(*threading.spread(partial(sampled_cuts, geometry, flags, batch), ends, threads))
+        )
+    return [cuts for tile in batch.regions() for cuts in crowd_cuts(geometry, tile, flags, threads)]
 
 
 @kernel

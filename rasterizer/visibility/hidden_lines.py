@@ -1,6 +1,7 @@
 """Hidden-line removal from end to end: find the hidden stretches, and split the edges by them."""
 
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from rasterizer.jit.recycling import Recycler
 from rasterizer.mesh.triangulation import triangles_of
 from rasterizer.projection.screen import Runs, Screen
 from rasterizer.scene.scene import Scene
-from rasterizer.visibility.records import Geometry, Region
+from rasterizer.visibility.records import Batches, Geometry, Region
 from rasterizer.visibility.sorting import sorted_shares
 from rasterizer.visibility.splitting import Output, Share, Spans, split_edges
 from rasterizer.visibility.strategy import find_cuts
@@ -30,16 +31,21 @@ def split_by_faces(
     loose: NDArray[np.bool_] | None,
     threads: int,
     objects: I32 | None = None,
-) -> tuple[Runs, Runs]:
+    *,
+    for_ink: bool = False,
+) -> tuple[Runs, Runs, list[list[Batches]]]:
     """The visible and the hidden parts of runs of segments. Cuts add points to the screen.
 
     `loose` marks the sources that may not lie on a triangle. `objects` gives each source's row in
     the packing, so that a segment with no vertex at either end has its own object's tolerances.
+
+    `for_ink` says that only the ink of the visible parts is wanted. A crowd's windows then count
+    as hidden, and are given apart, run by run. Otherwise that list is empty.
     """
     pairs, starts, sources = runs
     triangles = screen.clipped_triangles(scene.packing.gathered(triangles_of))
     if not len(triangles) or not len(pairs):
-        return runs, runs.emptied()
+        return runs, runs.emptied(), []
     loose = np.zeros(0, bool) if loose is None else loose if sources is None else loose[sources]
     arrays = screen.points, triangles, pairs, np.ascontiguousarray(loose).view(np.uint8)
     tolerance = tolerance_for(scene, projection)
@@ -60,12 +66,17 @@ def split_by_faces(
         return without_back_faces(scene.packing, screen, geometry)
 
     found = find_cuts(geometry, everything, flags, threads, culled)
-    shares, after = sorted_shares(geometry, found, flags, screen.used, threads)
+    shares, after = sorted_shares(geometry, found, flags, screen.used, threads, windows=not for_ink)
+    apart = []
+    if for_ink and any(len(cuts.windows) for cuts in found):
+        from rasterizer.visibility.windows import windows_in
+
+        apart = [windows_in(geometry, found, run) for run in pairwise(starts.tolist())]
     del found  # In a crowd it is large, and the output is about to be.
     output = _output_for(screen, after, len(starts) - 1)
     used = threading.spread(lambda s: split_edges(geometry, starts, *s, output), shares, threads)
     screen.used = used[-1]
-    return runs.refined(*output.seen), runs.refined(*output.unseen)
+    return runs.refined(*output.seen), runs.refined(*output.unseen), apart
 
 
 @lru_cache(maxsize=1)
@@ -89,5 +100,5 @@ def _output_for(screen: Screen, after: Share, runs: int) -> Output:
 
 def _rounded(count: int) -> int:
     """Up to one of a few sizes, so that a size recurs as the camera moves."""
-    step = 1 << max(count.bit_length() - 3, 0)
+    step = 1 << max(int(count).bit_length() - 3, 0)
     return (count // step + 1) * step

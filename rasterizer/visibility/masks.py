@@ -1,155 +1,198 @@
-"""Coverage masks, as in an A-buffer, but along a piece of an edge within one cell.
+"""Coverage masks, as in an A-buffer, but along the pieces of edges within one cell.
 
-The piece has a bit for each of `SAMPLES` points. Triangles clear bits, a packet at a time and front
-to back, until none is left or the rest are behind the piece. Small occluders thus add up, and the
-work for a piece stays bounded however deep the crowd is.
+Triangles clear a piece's bits, a packet at a time and front to back, until none is left or the rest
+are behind it. Small occluders thus add up, and the work for a piece stays bounded however deep the
+crowd is. Each step is done for many pieces before the next, so that no piece decides a branch.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import I64, F32Out, frozen
-from rasterizer.jit.compaction import add_set_bits
+from rasterizer.jit.arrays import I64, U8, F32Out, I32Out, I64Out, aligned, frozen
+from rasterizer.jit.compaction import SET_BITS, add_set_bits
 from rasterizer.jit.decorators import helper, routine
-from rasterizer.jit.simd import (
-    Simd,
-    bits,
-    cast,
-    load,
-    pack,
-    ramp,
-    select,
-    shuffled,
-    store,
-    vmax,
-    vmin,
-)
-from rasterizer.visibility.cells import (
+from rasterizer.jit.simd import Simd, bits, cast, load, ramp, reinterpret, select, store, vmax, vmin
+from rasterizer.visibility.packets import (
     CONSTANT,
     PER_X,
     PER_Y,
-    ROWS,
     SLOPE,
     WIDTH,
-    Cells,
-    Layout,
-    depth_key,
+    Triangles,
+    load_packet,
 )
-from rasterizer.visibility.tolerances import MIN_RATE, SINGLE
+from rasterizer.visibility.pieces import RECORD, SAMPLES, WORDS, Pieces
+from rasterizer.visibility.soa import LANES
 
-WORDS, BITS = 4, 63  # A mask is four words. Their signs are not used.
-SAMPLES, FULL = WORDS * BITS, (1 << BITS) - 1
-_BEFORE = [
-    (1 << min(max(k - BITS * word, 0), BITS)) - 1
-    for k in range(SAMPLES + 1)
-    for word in range(WORDS)
-]
-# Row k of the first half has the samples before k, and of the second half those from k on.
-MASKS = frozen(np.array(_BEFORE + [FULL - word for word in _BEFORE], np.int64))
+_EVERY_FOURTH = 0x2222222222222222
+_BATCH = 32  # Pieces, whose stretches stay in the first cache.
 
-_SCAN_LINES = 24  # Across a cell, and as many down it.
-_DEEP = 10  # Packets. A cell with fewer has too little behind any floor to pay for scanning.
+
+def _masks() -> I64:
+    """Row k of the first half has the samples before k, and of the second half those from k on."""
+    before = np.tri(SAMPLES + 1, k=-1, dtype=np.bool_)
+    rows = np.packbits(np.vstack([before, ~before & before[-1]]), bitorder="little")
+    masks = aligned(len(rows) // 8, np.int64)
+    masks[:] = rows.view("<i8")
+    return frozen(masks)
+
+
+_MASKS = _masks()
+
+
+class Lists(NamedTuple):
+    groups: I32Out  # The first of each eight pieces of which a packet may change some,
+    behind: I32Out  # those of them that are behind all of it,
+    among: I32Out  # and the others.
+    roots: F32Out  # For each piece of a batch, where it enters and leaves each triangle's shadow,
+    stretches: I32Out  # and the same as rows of `masks`.
+    hits: I32Out  # The places there of those that hold a sample.
+    left: I64Out  # For each piece of a batch, what the packet leaves of it.
+    masks: I64
+    table: U8
+
+    @staticmethod
+    def empty(pieces: Pieces) -> "Lists":
+        groups, behind, among = np.empty((3, len(pieces.nears)), np.int32)
+        roots, hits = (
+            aligned(2 * WIDTH * _BATCH, np.float32),
+            np.empty(WIDTH * (_BATCH + 1), np.int32),
+        )
+        left = aligned(WORDS * _BATCH, np.int64)
+        return Lists(
+            groups, behind, among, roots, roots.view(np.int32), hits, left, _MASKS, SET_BITS
+        )
+
+
+@helper
+def _is_seen(mask: Simd) -> int:
+    """1 or 0, by every fourth sample, so that a pinhole does not keep a piece alive."""
+    return int(bits(mask & _EVERY_FOURTH > 0) != 0)
 
 
 @helper
 def _clip(
-    packets: F32Out, at: int, start: Simd, step: Simd, plane: bool, enter: Simd, leave: Simd
+    packet: F32Out, function: int, pieces: Pieces, piece: int, enter: Simd, leave: Simd
 ) -> tuple[Simd, Simd]:
-    """Cyrus-Beck, for one function of a packet's triangles, in steps from `start`."""
-    per_x = load(packets, at + PER_X * WIDTH, WIDTH)
-    per_y = load(packets, at + PER_Y * WIDTH, WIDTH)
-    short = load(packets, at + CONSTANT * WIDTH, WIDTH) - (per_x * start[0] + per_y * start[1])
-    rate = per_x * step[0] + per_y * step[1] + MIN_RATE
-    if plane:
-        short, rate = short + start[2], rate - step[2]
-    root, falling = short / rate, rate < 0.0
-    enter = vmax(select(falling, 0.0, root), enter)
-    leave = vmin(select(falling, root, np.inf), leave)
-    if plane:  # Lane 3 of `start` and `step` holds the ties.
-        tie = load(packets, at + (SLOPE - 3) * WIDTH, WIDTH) * step[3] + start[3]
-        leave = select(rate * select(falling, enter, leave) - short > tie, leave, 0.0)
+    """Cyrus-Beck, for one function of a packet's triangles, in steps along a piece."""
+    own, at = pieces.records, RECORD * piece
+    per_x = load(packet, (PER_X + function) * WIDTH, WIDTH)
+    per_y = load(packet, (PER_Y + function) * WIDTH, WIDTH)
+    short = (
+        load(packet, (CONSTANT + function) * WIDTH, WIDTH) - per_x * own[at] - per_y * own[at + 1]
+    )
+    rate = per_x * own[at + 4] + per_y * own[at + 5]
+    if function == 3:
+        short, rate = short + own[at + 2], rate - own[at + 6]
+    # A lane of all ones is a NaN, which has no say. Nor has that of a piece along a side.
+    root, falling = reinterpret(short / rate, np.int32), reinterpret(rate, np.int32) >> 31
+    enter = vmax(reinterpret(root | falling, np.float32), enter)
+    leave = vmin(reinterpret(root | ~falling, np.float32), leave)
+    if function == 3:
+        tie = load(packet, SLOPE * WIDTH, WIDTH) * own[at + 7] + own[at + 3]
+        leave = select(rate * select(falling < 0, enter, leave) - short > tie, leave, 0.0)
     return enter, leave
 
 
 @helper
-def _coarse_mask(enter: Simd, leave: Simd) -> int:
-    """Every fourth sample that a packet's stretches hide. Those fit one word, and need no table."""
-    before, after = cast(enter + 1 >> 2, np.int64), cast(leave + 1 >> 2, np.int64)
-    hidden = (-1 << before) & (FULL >> BITS - after)
-    hidden8 = shuffled(hidden, 0, 1, 2, 3, 4, 5, 6, 7) | shuffled(
-        hidden, 8, 9, 10, 11, 12, 13, 14, 15
-    )
-    hidden4 = shuffled(hidden8, 0, 1, 2, 3) | shuffled(hidden8, 4, 5, 6, 7)
-    hidden2 = shuffled(hidden4, 0, 1) | shuffled(hidden4, 2, 3)
-    return int(hidden2[0] | hidden2[1])
-
-
-@helper
-def clip_piece(
-    cells: Cells, layout: Layout, cell: int, p: Simd, q: Simd, ties: Simd
-) -> tuple[int, float]:
-    """List in `rows` what the triangles hide of the piece from p to q. Returns how many `hits`
-    they are, or -1 once its coarse mask is full, and a depth behind all of those.
-
-    It lies on a face that is within both `ties`: one of depth, and one in pixels times the slope.
-    """
-    near, far, back = max(p[2], q[2]), min(p[2], q[2]), np.inf
-    bias, step = ties[0] + SINGLE * (near - layout.origin[2]), (q - p) * (1 / SAMPLES)
-    # Sample k is k + 1 steps from here, so that roots need only be truncated.
-    first = p - layout.origin - step * 0.5
-    start = cast(pack(first[0], first[1], first[2], bias), np.float32)
-    step, hidden, count = cast(pack(step[0], step[1], step[2], ties[1] / 2), np.float32), 0, 0
-    packets, packet, key, row = cells.packets, cell, depth_key(layout, far), 0
-    while cells.links[np.uint64(2 * packet + 1)] <= key:
-        at, back = ROWS * WIDTH * packet, cells.backs[np.uint64(packet)]
+def _clip_batch(
+    packet: F32Out,
+    pieces: Pieces,
+    listed: I32Out,
+    first: int,
+    count: int,
+    planes: bool,
+    lists: Lists,
+) -> None:
+    for place in range(count):
+        piece, at = int(np.uint32(listed[first + place])), 2 * WIDTH * place
         enter = cast(ramp(WIDTH) & 0, np.float32)
-        enter, leave = _clip(packets, at, start, step, False, enter, enter + float(SAMPLES))
-        enter, leave = _clip(packets, at + WIDTH, start, step, False, enter, leave)
-        enter, leave = _clip(packets, at + 2 * WIDTH, start, step, False, enter, leave)
-        if back <= near:
-            enter, leave = _clip(packets, at + 3 * WIDTH, start, step, True, enter, leave)
-        firsts, ends = cast(vmin(enter, float(SAMPLES)), np.int32), cast(vmax(leave, 0.0), np.int32)
-        hidden |= _coarse_mask(firsts, ends)
-        if hidden == FULL:
-            return -1, back
-        store(cells.rows, row, firsts * WORDS)
-        store(cells.rows, row + WIDTH, (ends + (SAMPLES + 1)) * WORDS)
-        touching = bits(firsts < ends)
-        for half in 0, 8:
-            count = add_set_bits(cells.hits, count, touching >> half & 255, row + half, cells.table)
-        packet, row = int(cells.links[np.uint64(2 * packet)]), row + 2 * WIDTH
-        if not packet:
-            break
-    return count, back
-
-
-@helper
-def seen_samples(cells: Cells, masks: I64, hits: int) -> Simd:
-    """The mask of a piece that has been clipped."""
-    seen, rows = load(masks, WORDS * SAMPLES, WORDS), cells.rows
-    for hit in range(hits):
-        at = np.uint32(cells.hits[np.uint64(hit)])
-        before, after = np.uint32(rows[at]), np.uint32(rows[at + np.uint32(WIDTH)])
-        seen = seen & (load(masks, int(before), WORDS) | load(masks, int(after), WORDS))
-    return seen
+        enter, leave = _clip(packet, 0, pieces, piece, enter, enter + float(SAMPLES))
+        enter, leave = _clip(packet, 1, pieces, piece, enter, leave)
+        enter, leave = _clip(packet, 2, pieces, piece, enter, leave)
+        if planes:
+            enter, leave = _clip(packet, 3, pieces, piece, enter, leave)
+        store(lists.roots, at, enter)
+        store(lists.roots, at + WIDTH, leave)
 
 
 @routine
-def raise_floors(cells: Cells, layout: Layout) -> None:
-    """Occluder fusion: find the depth by which all of a grid of lines over a cell is hidden."""
-    for cell in range(layout.columns * layout.rows):
-        packet, depth = int(cells.links[2 * cell]), 1
-        while packet and depth < _DEEP:
-            packet, depth = int(cells.links[2 * packet]), depth + 1
-        size = pack(layout.cell_width, layout.cell_height, 0.0, 0.0)
-        corner = layout.origin + size * pack(
-            float(cell % layout.columns), cell // layout.columns, 0, 0
-        )
-        floor = np.inf if packet else -np.inf
-        for line in range(2 * _SCAN_LINES):
-            if floor <= cells.floors[cell]:
-                break
-            along = size * pack(float(line & 1), 1 - (line & 1), 0, 0)
-            p = corner + (size - along) * ((line // 2 + 0.5) / _SCAN_LINES)
-            tried, back = clip_piece(cells, layout, cell, p, p + along, pack(0.0, 0.0))
-            floor = -np.inf if tried >= 0 else min(floor, back)
-        cells.floors[cell] = max(cells.floors[cell], floor)
+def _hide(
+    packet: F32Out, pieces: Pieces, listed: I32Out, total: int, planes: bool, lists: Lists
+) -> None:
+    """Clear what a packet hides of some pieces."""
+    stretches, ones = lists.stretches, load(lists.masks, WORDS * SAMPLES, WORDS)
+    for first in range(0, total, _BATCH):
+        count, hits = min(total - first, _BATCH), 0
+        if planes:
+            _clip_batch(packet, pieces, listed, first, count, True, lists)
+        else:
+            _clip_batch(packet, pieces, listed, first, count, False, lists)
+        for place in range(count):
+            store(lists.left, WORDS * place, ones)
+            for at in 2 * WIDTH * place, 2 * WIDTH * place + LANES:
+                firsts = cast(vmin(load(lists.roots, at, LANES), float(SAMPLES)), np.int32)
+                ends = cast(vmax(load(lists.roots, at + WIDTH, LANES), 0.0), np.int32)
+                store(stretches, at, firsts * WORDS)
+                store(stretches, at + WIDTH, ends * WORDS)
+                hits = add_set_bits(lists.hits, hits, bits(firsts < ends), at, lists.table)
+        left, last = ones, -1
+        for hit in range(hits):
+            at = int(np.uint32(lists.hits[hit]))
+            before, after = int(np.uint32(stretches[at])), int(np.uint32(stretches[at + WIDTH]))
+            seen = load(lists.masks, before, WORDS) | load(
+                lists.masks, after + WORDS * (SAMPLES + 1), WORDS
+            )
+            place = at >> 5
+            left, last = (
+                (left | load(lists.masks, WORDS * SAMPLES * int(place != last), WORDS)) & seen,
+                place,
+            )
+            store(lists.left, WORDS * place, left)
+        for place in range(count):
+            piece = int(np.uint32(listed[first + place]))
+            mask = load(pieces.masks, WORDS * piece, WORDS) & load(lists.left, WORDS * place, WORDS)
+            store(pieces.masks, WORDS * piece, mask)
+            pieces.showing[piece] = _is_seen(mask)
+
+
+@routine
+def settle(
+    triangles: Triangles,
+    count: int,
+    cell: tuple[int, int],
+    pieces: Pieces,
+    span: tuple[int, int],
+    floor: float,
+    lists: Lists,
+) -> float:
+    """Find the masks of a span of pieces, given `count` triangles in the cell and a depth behind
+    which all of it is hidden. Returns a depth behind all the triangles that had to be tried."""
+    whole, deepest, groups = load(lists.masks, WORDS * SAMPLES, WORDS), np.inf, 0
+    for at in range(span[0], span[1], LANES):
+        above = (load(pieces.nears, at, LANES) > floor) & (ramp(LANES) + at < span[1])
+        store(pieces.showing, at, select(above, ramp(LANES) * 0 + 1, 0))
+        for lane in range(LANES):
+            store(pieces.masks, WORDS * (at + lane), whole)
+        lists.groups[groups], groups = at, groups + 1
+    for first in range(0, count, WIDTH):
+        front, back = load_packet(triangles, first, cell)
+        kept = behind = among = 0
+        for group in range(groups):
+            at = int(np.uint32(lists.groups[group]))
+            showing, fars = load(pieces.showing, at, LANES), load(pieces.fars, at, LANES)
+            going, clear = (
+                bits((showing > 0) & (fars <= front)),
+                bits(load(pieces.nears, at, LANES) < back),
+            )
+            behind = add_set_bits(lists.behind, behind, going & clear, at, lists.table)
+            among = add_set_bits(lists.among, among, going & ~clear, at, lists.table)
+            lists.groups[kept], kept = at, kept + int(going != 0)
+        groups = kept
+        if not groups:
+            break
+        _hide(triangles.packet, pieces, lists.behind, behind, False, lists)
+        _hide(triangles.packet, pieces, lists.among, among, True, lists)
+        deepest = min(deepest, back)
+    return deepest

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import F64x2, I32x2
+from rasterizer.jit.arrays import I32, F64x2, I32x2
 from rasterizer.jit.decorators import helper
-from rasterizer.jit.simd import Simd, bits, load, pack, select, shuffled, vabs, vmax, vmin
+from rasterizer.jit.simd import Simd, bits, load, pack, prefetch, select, shuffled, vabs, vmax, vmin
 from rasterizer.visibility.tolerances import HUGE, MAX_REACH, SLIVER, SLOPE_BIAS, TINY, Tolerance
 
 SIDES, PLANE = 7, 8  # The lanes of an occluder, as bits.
+_AHEAD = 16
 
 
 class Edge(NamedTuple):
@@ -42,6 +43,19 @@ def corners_of(points: F64x2, rows: I32x2, row: int) -> tuple[Simd, Simd, Simd]:
     at, last = np.uint32(row), np.uint64(rows.shape[1] - 1)
     i, j, k = int(rows[at, 0]), int(rows[at, 1]), int(rows[at, last])
     return load(points, 4 * i, 4), load(points, 4 * j, 4), load(points, 4 * k, 4)
+
+
+@helper
+def fetch_ahead(points: F64x2, rows: I32x2, chosen: I32, item: int) -> None:
+    """For a loop over scattered rows: start to load one that is well ahead, and the points of one
+    that is half as far."""
+    far, near = (
+        chosen[min(item + 2 * _AHEAD, len(chosen) - 1)],
+        chosen[min(item + _AHEAD, len(chosen) - 1)],
+    )
+    prefetch(rows, far * rows.shape[1])
+    prefetch(points, 4 * rows[near, 0])
+    prefetch(points, 4 * rows[near, rows.shape[1] - 1])
 
 
 @helper

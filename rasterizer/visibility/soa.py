@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import I32, F32Out, F64x2, I32x2, U32Out
+from rasterizer.jit.arrays import I32, F32Out, F64x2, I32Out, I32x2, U32Out
 from rasterizer.jit.decorators import helper, routine
 from rasterizer.jit.simd import Simd, cast, concat, load, shuffled, store, vabs, vmax, vmin
 
@@ -63,6 +63,25 @@ def fields(records: F32Out, at: int, stride: int) -> Rows:
 
 
 @helper
+def _two_listed(records: F32Out, field: int, stride: int, listed: I32Out, at: int) -> Simd:
+    low, high = np.uint32(listed[np.uint64(at)]), np.uint32(listed[np.uint64(at + 4)])
+    return concat(
+        load(records, stride * int(low) + field, 4), load(records, stride * int(high) + field, 4)
+    )
+
+
+@helper
+def listed_fields(records: F32Out, field: int, stride: int, listed: I32Out, at: int) -> Rows:
+    """The same, of the eight records whose numbers are listed from `at` on."""
+    a, b = (
+        _two_listed(records, field, stride, listed, at),
+        _two_listed(records, field, stride, listed, at + 1),
+    )
+    c = _two_listed(records, field, stride, listed, at + 2)
+    return _transposed(a, b, c, _two_listed(records, field, stride, listed, at + 3))
+
+
+@helper
 def put_fields(records: F32Out, at: int, stride: int, rows: Rows) -> None:
     pairs = _transposed(rows[0], rows[1], rows[2], rows[3])
     for k in range(4):
@@ -96,6 +115,13 @@ def total(lanes: Simd) -> Simd:
     four = shuffled(lanes, 0, 1, 2, 3) + shuffled(lanes, 4, 5, 6, 7)
     two = shuffled(four, 0, 1) + shuffled(four, 2, 3)
     return two + shuffled(two, 1, 0)
+
+
+@helper
+def least(lanes: Simd) -> float:
+    four = vmin(shuffled(lanes, 0, 1, 2, 3), shuffled(lanes, 4, 5, 6, 7))
+    two = vmin(shuffled(four, 0, 1), shuffled(four, 2, 3))
+    return min(two[0], two[1])  # type: ignore[no-any-return]
 
 
 @helper

@@ -1,5 +1,6 @@
 """Sorting the cuts that count by edge and then by start, in shares that threads can split."""
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -7,9 +8,17 @@ import numpy as np
 from rasterizer import threads as threading
 from rasterizer.jit.arrays import I32Out, U8Out, joined
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import load, store
+from rasterizer.jit.simd import load, pack, store
 from rasterizer.visibility.occlusion import edge_of
-from rasterizer.visibility.records import ALL_HIDDEN, PART_SEEN, Cuts, Geometry
+from rasterizer.visibility.records import (
+    ALL_HIDDEN,
+    PART_SEEN,
+    Cuts,
+    Geometry,
+    counts,
+    stop_of,
+    windows_of,
+)
 from rasterizer.visibility.splitting import Share, gap_of, is_behind, merged_stretch
 
 _MANY, _CUT = 80_000, 8  # Fewer edges are not worth compiling kernels for. A cut counts as 8.
@@ -27,30 +36,35 @@ class _Buckets(NamedTuple):
 
 
 def sorted_shares(
-    geometry: Geometry, found: list[Cuts], flags: U8Out, used: int, threads: int
+    geometry: Geometry, found: list[Cuts], flags: U8Out, used: int, threads: int, *, windows: bool
 ) -> tuple[list[tuple[Cuts, Share]], Share]:
-    """Each share with its cuts, and an empty last share that begins after all their output."""
+    """Each share with its cuts, and an empty last share that begins after all their output.
+
+    Without `windows`, the cuts come out with theirs closed.
+    """
     edges, count = len(geometry.edges), sum(len(cuts.edges) for cuts in found)
-    if _CUT * count + edges < _MANY:
+    if _CUT * count + edges < _MANY and not any(len(cuts.windows) for cuts in found):
         cuts = _sorted_by_numpy(found, flags)
         room = edges + len(cuts.edges)
         after = Share(edges, edges, room, room, used + 2 * len(cuts.edges))
         return [(cuts, Share(0, edges, 0, 0, used))], after
     threads = min(threads, 1 + (count + edges) // _PER_THREAD)
     # Threads that make many short calls only wait for each other's turn in Python.
-    short = [cuts for cuts in found if len(cuts.edges) < _SHORT]
-    found = [_joined(short, flags), *(cuts for cuts in found if len(cuts.edges) >= _SHORT)]
+    short = [len(cuts.edges) < _SHORT and not len(cuts.windows) for cuts in found]
+    long = [cuts for cuts, is_short in zip(found, short, strict=True) if not is_short]
+    found = [_joined(list(compress(found, short)), flags), *long]
 
     shift = (edges // (count + 1)).bit_length() - 1 if count < edges else 0
 
     def sort(share: tuple[int, int]) -> tuple[Cuts, tuple[int, int, int]]:
         buckets = _Buckets(*share, shift, np.zeros((share[1] - share[0] >> shift) + 2, np.int32))
-        for part in found:
-            _count(part, buckets)
+        room, filled = sum(_count(part, buckets) for part in found) * windows, 0
         kept = int(np.cumsum(buckets.places, out=buckets.places)[-1])
-        cuts = Cuts(np.empty(kept, np.int32), np.empty((kept, 2)), flags)
+        cuts = Cuts(
+            np.empty(kept, np.int32), np.empty((kept, 2)), flags, np.empty(room, np.float32)
+        )
         for part in found:
-            _scatter(part, buckets, cuts)
+            filled = _scatter(part, buckets, cuts, filled)
         return cuts, _sort_and_count(geometry, buckets, cuts)
 
     ranges, shares, after = threading.shares(edges, threads), [], Share(edges, edges, 0, 0, used)
@@ -71,7 +85,7 @@ def _joined(found: list[Cuts], flags: U8Out) -> Cuts:
 
 
 def _sorted_by_numpy(found: list[Cuts], flags: U8Out) -> Cuts:
-    edges, stretches, _ = _joined(found, flags)
+    edges, stretches, _, _ = _joined(found, flags)
     kept = (flags[PART_SEEN::4] > flags[ALL_HIDDEN::4]).take(edges).nonzero()[0]
     order = kept.take(np.lexsort((stretches[:, 0].take(kept), edges.take(kept))))
     return Cuts(edges.take(order), stretches.take(order, axis=0), flags)
@@ -80,31 +94,42 @@ def _sorted_by_numpy(found: list[Cuts], flags: U8Out) -> Cuts:
 @helper
 def _kept(flags: U8Out, edge: int, buckets: _Buckets) -> bool:
     """Whether an edge is in a share, and its cuts count."""
-    shared = buckets.first <= edge < buckets.end
-    return shared and bool(flags[4 * edge + PART_SEEN] > flags[4 * edge + ALL_HIDDEN])
+    return buckets.first <= edge < buckets.end and counts(flags, edge)
 
 
 @kernel
-def _count(found: Cuts, buckets: _Buckets) -> None:
-    for edge in found.edges:
+def _count(found: Cuts, buckets: _Buckets) -> int:
+    """Returns the room that the windows need."""
+    room = 0
+    for cut in range(len(found.edges)):
+        edge = int(found.edges[cut])
         if _kept(found.flags, edge, buckets):
             buckets.places[(edge - buckets.first >> buckets.shift) + 1] += 1
+            room += windows_of(found, cut)[1]
+    return room
 
 
 @kernel
-def _scatter(found: Cuts, buckets: _Buckets, cuts: Cuts) -> None:
+def _scatter(found: Cuts, buckets: _Buckets, cuts: Cuts, filled: int) -> int:
+    """Returns how far the windows are `filled` after."""
     for cut in range(len(found.edges)):
         edge = int(found.edges[cut])
         if _kept(found.flags, edge, buckets):
             bucket = edge - buckets.first >> buckets.shift
-            at = int(buckets.places[bucket])
+            at, (first, size) = int(buckets.places[bucket]), windows_of(found, cut)
             cuts.edges[at], buckets.places[bucket] = edge, at + 1
-            store(cuts.stretches, 2 * at, load(found.stretches, 2 * cut, 2))
+            size = size if len(cuts.windows) else 0
+            stop = -1.0 - filled if size else stop_of(found, cut)
+            store(cuts.stretches, 2 * at, pack(found.stretches[cut, 0], stop))
+            for place in range(size):
+                cuts.windows[filled + place] = found.windows[first + place]
+            filled += size
+    return filled
 
 
 @helper
 def _shell_sort(cuts: Cuts, first: int, end: int) -> None:
-    (edges, stretches, _), stride = cuts, 1
+    (edges, stretches, _, _), stride = cuts, 1
     while stride < (end - first) // 8:
         stride = 3 * stride + 1
     while stride:
@@ -135,8 +160,9 @@ def _sort_and_count(geometry: Geometry, buckets: _Buckets, cuts: Cuts) -> tuple[
             line = edge_of(geometry.points, geometry.edges, edge, geometry.tolerance)
             gap, behind = gap_of(line, edge, flags), is_behind(flags, edge)
             while cut < end and cuts.edges[cut] == edge:
-                start, stop, cut = merged_stretch(cuts, cut, gap)
-                shown, hidden = shown + (start > 0), hidden + (stop > 0)
-                points, reached = points + int(start > 0) + int(0 < stop < 1), max(reached, stop)
+                start, stop, windows, cut = merged_stretch(cuts, cut, gap)
+                shown, hidden = shown + (start > 0) + windows, hidden + (stop > 0) + windows
+                points += int(start > 0) + int(0 < stop < 1) + 2 * windows
+                reached = max(reached, stop)
             shown, hidden = shown + (reached < 1) - 1 + behind, hidden - behind
     return shown, hidden, points

@@ -8,7 +8,15 @@ from rasterizer.jit.arrays import I64, F64x2Out, I32Out, I32x2Out, I64Out, U8Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import load, store
 from rasterizer.visibility.occlusion import Edge, edge_of
-from rasterizer.visibility.records import ALL_HIDDEN, PART_HIDDEN, SAMPLED, Cuts, Geometry
+from rasterizer.visibility.records import (
+    ALL_HIDDEN,
+    PART_HIDDEN,
+    SAMPLED,
+    Cuts,
+    Geometry,
+    stop_of,
+    windows_of,
+)
 from rasterizer.visibility.tolerances import SAMPLED_GAP
 
 
@@ -51,18 +59,20 @@ def is_behind(flags: U8Out, edge: int) -> int:
 
 
 @helper
-def merged_stretch(cuts: Cuts, cut: int, gap: float) -> tuple[float, float, int]:
-    """A sorted cut joined with those that follow within a gap, and the next cut after them.
+def merged_stretch(cuts: Cuts, cut: int, gap: float) -> tuple[float, float, int, int]:
+    """A sorted cut joined with those that follow within a gap, their windows' count, and the next
+    cut after them.
 
     An end that is within a gap of the edge's is put there. Too short a stretch comes out empty.
     """
-    edges, stretches, _ = cuts
-    edge, start, stop = edges[cut], stretches[cut, 0], stretches[cut, 1]
+    edges, stretches, _, _ = cuts
+    edge, start, stop, count = edges[cut], stretches[cut, 0], stretches[cut, 0], 0
     while cut < len(edges) and edges[cut] == edge and stretches[cut, 0] <= stop + gap:
-        stop, cut = max(stop, stretches[cut, 1]), cut + 1
+        count += max(windows_of(cuts, cut)[1] // 2 - 1, 0)
+        stop, cut = max(stop, stop_of(cuts, cut)), cut + 1
     if stop - start < gap:
-        return 0.0, 0.0, cut
-    return start if start > gap else 0.0, stop if stop < 1 - gap else 1.0, cut
+        return 0.0, 0.0, 0, cut
+    return start if start > gap else 0.0, stop if stop < 1 - gap else 1.0, count, cut
 
 
 @helper
@@ -74,7 +84,7 @@ def _add(spans: Spans, count: int, i: int, j: int, origin: int) -> int:
 @kernel
 def split_edges(geometry: Geometry, starts: I64, cuts: Cuts, share: Share, output: Output) -> int:
     """Deal a share of the runs of edges out by its sorted cuts. Returns the points in use."""
-    pairs, (edges, _, flags), (seen, unseen, points) = geometry.edges, cuts, output
+    pairs, (edges, _, flags, windows), (seen, unseen, points) = geometry.edges, cuts, output
     edge, last, shown, hidden, used = share
     cut = 0
     for run in range(len(starts) - 1):
@@ -95,11 +105,20 @@ def split_edges(geometry: Geometry, starts: I64, cuts: Cuts, share: Share, outpu
             a, b, gap = line.a, line.b, gap_of(line, edge, flags)
             tip, reached = int(pairs[edge, 0]), 0.0
             while cut < len(edges) and edges[cut] == edge:
-                start, stop, cut = merged_stretch(cuts, cut, gap)
+                first = cut
+                start, stop, count, cut = merged_stretch(cuts, cut, gap)
                 if start > 0:
                     store(points, 4 * used, a + (b - a) * start)
                     shown = _add(seen, shown, tip, used, edge)
                     tip, used = used, used + 1
+                for each in range(first, cut if count else first):
+                    at, size = windows_of(cuts, each)
+                    for window in range(at + 1, at + size - 1, 2):
+                        store(points, 4 * used, a + (b - a) * windows[window])
+                        store(points, 4 * used + 4, a + (b - a) * windows[window + 1])
+                        hidden = _add(unseen, hidden, tip, used, edge)
+                        shown = _add(seen, shown, used, used + 1, edge)
+                        tip, used = used + 1, used + 2
                 if stop > 0:
                     hidden = _add(unseen, hidden, tip, used if stop < 1 else pairs[edge, 1], edge)
                     tip, reached = used, stop

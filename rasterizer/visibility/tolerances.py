@@ -44,7 +44,7 @@ MAX_REACH = 8.0  # In a triangle's range of depth: limits that, or an edge-on on
 SLIVER = 1e-9  # Height over length. The plane of a thinner triangle is only noise.
 
 # Crowds, which are sampled.
-_MAX_CELL = 1 / 192  # Of the picture's longer side. An edge gets 252 samples in each cell.
+_MAX_CELL = 1 / 192  # Of the picture's longer side. An edge gets 255 samples in each cell.
 SAMPLED_GAP = 1 / 6  # In gaps. A blade of grass is often thinner than a whole one.
 DENT = 1e-5  # Of a solid's size. With no deeper dent than rounding makes, it counts as convex.
 SINGLE = 5e-7  # Of a tile's size or range of depth: a few roundings in float32.
@@ -63,7 +63,6 @@ TINY = 1e-100  # Far below any length in pixels, and its square is still a norma
 SMALL = 1e-20  # The same in float32, with room to multiply by its reciprocal.
 MIN_AREA = 1e-6  # In box keys squared: edge-on triangles have no mean slope.
 RIDGE, RIDGE_E = 1e-13, 1e-6  # Of the variance and of e²: regularise a fit to collinear points.
-MIN_RATE = 1e-30  # Added to a rate in float32, so that none is zero of either sign.
 HUGE = 1e200  # A sliver's box and slopes, so that it overlaps nothing and hides nothing.
 
 

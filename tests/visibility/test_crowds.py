@@ -7,7 +7,7 @@ from raycast import SIZE, disagreements
 
 import rasterizer as rz
 from benchmarks import shapes
-from rasterizer.visibility import crowds
+from rasterizer.visibility import crowds, sampling, windows
 
 CROWDS = {
     "fur": lambda: shapes.fur(60_000),
@@ -24,9 +24,9 @@ def sampled(monkeypatch):
     """The number of edges in each batch that is sampled."""
     counts, sampled_cuts = [], crowds.sampled_cuts
 
-    def counting(geometry, flags, batch):
-        counts.append(batch.waiting.sum())
-        return sampled_cuts(geometry, flags, batch)
+    def counting(geometry, flags, batch, queue):
+        counts.append(batch.waiting.sum() / queue.threads)
+        return sampled_cuts(geometry, flags, batch, queue)
 
     monkeypatch.setattr(crowds, "sampled_cuts", counting)
     return counts
@@ -100,3 +100,63 @@ def test_rows_of_pins_are_no_heap(sampled):
     for view in rz.View(), rz.View("top", lens=rz.Orthographic()), rz.View("front"):
         rz.trace(mesh, view)
     assert not sampled
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize(
+    "style",
+    [
+        rz.Style(),
+        rz.Style(width=3, fill="navy", color="#ff000080"),
+        rz.Style(edges="feature", antialias=False),
+    ],
+)
+def test_a_picture_streams_a_crowds_windows_and_has_the_pixels_of_its_drawing(
+    monkeypatch, style, threads
+):
+    fur, streamed, windows_in = shapes.fur(30_000), [], windows.windows_in
+    scene = rz.Scene(
+        [rz.Mesh(*fur), rz.Object(rz.Mesh(fur.vertices[:, ::-1], fur.faces), color="lime")]
+    )
+    expected = rz.draw(rz.trace(scene, style=style, size=SIZE))
+    monkeypatch.setattr(
+        windows, "windows_in", lambda *given: streamed.append(1) or windows_in(*given)
+    )
+    found = rz.render(scene, style=style, size=SIZE, threads=threads)
+    assert streamed
+    assert np.array_equal(found.pixels, expected.pixels)
+
+
+@pytest.mark.parametrize("style", [rz.Style(hidden="dim"), rz.Style(depth_cue=0.5)])
+def test_a_style_that_needs_all_of_a_crowds_spans_gets_them(style):
+    mesh = rz.Mesh(*CROWDS["sticks"]())
+    expected = rz.draw(rz.trace(mesh, style=style, size=SIZE))
+    assert np.array_equal(rz.render(mesh, style=style, size=SIZE).pixels, expected.pixels)
+
+
+def test_sampling_goes_on_where_it_ran_out_of_room(monkeypatch):
+    mesh = rz.Mesh(*CROWDS["gratings"]())
+    expected = rz.trace(mesh, size=SIZE)
+    monkeypatch.setattr(sampling, "_SLOTS", 0)
+    monkeypatch.setattr(sampling, "_ENDS", 0)
+    found = rz.trace(mesh, size=SIZE)
+    assert np.array_equal(found.visible, expected.visible)
+    assert np.array_equal(found.hidden, expected.hidden)
+
+
+def test_sampling_gives_the_same_bits_with_the_jit_off(python, tmp_path):
+    np.savez(tmp_path / "fur", *shapes.fur(1600))
+    code = """
+import hashlib, numpy as np, rasterizer as rz
+from rasterizer.visibility import crowds, hidden_lines, sampling
+hidden_lines.find_cuts = lambda *given: crowds.crowd_cuts(*given[:4])
+sampling._DEEP = sampling._BUSY = 12
+fur = rz.Mesh(*np.load("fur.npz").values())
+view = rz.View(zoom=0.1)
+drawing, frame = rz.trace(fur, view, size=(200, 150)), rz.render(fur, view, size=(200, 150))
+digest = hashlib.sha256(drawing.visible.tobytes() + frame.pixels.tobytes())
+print(len(drawing.hidden), digest.hexdigest())
+"""
+    compiled, plain = (python("-c", code, NUMBA_DISABLE_JIT=off) for off in (0, 1))
+    assert (plain.stderr, plain.stdout) == ("", compiled.stdout)
+    assert int(plain.stdout.split()[0]) > 500

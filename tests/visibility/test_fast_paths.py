@@ -70,12 +70,12 @@ def hidden_lengths(method, mesh, camera, edges=None):
     """The hidden pixels of each edge that is in the picture."""
     results, edges = [], edges or len(mesh.edges)
 
-    def split(scene, projection, screen, *others):
-        seen, unseen = hidden_lines.split_by_faces(scene, projection, screen, *others)
+    def split(scene, projection, screen, *others, for_ink):
+        seen, unseen, _ = hidden_lines.split_by_faces(scene, projection, screen, *others)
         lengths = np.linalg.norm(np.diff(screen.points[unseen.pairs, :2], axis=1)[:, 0], axis=1)
         sources = unseen.sources if len(lengths) else np.zeros(0, int)
         results.append(np.bincount(sources, lengths, edges))
-        return seen, unseen
+        return seen, unseen, []
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(hidden_lines, "find_cuts", method)

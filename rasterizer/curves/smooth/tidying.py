@@ -20,15 +20,19 @@ def tidied(
     unseen: Runs,
 ) -> tuple[Runs, Runs]:
     """The visible and the hidden spans that are worth drawing. Cuts add points to the screen."""
-    kinds = curves.segments.kinds
-    if not len(kinds) or (kinds.strides == (0,) and kinds.item(0) == Kind.EDGE):
-        return seen, unseen  # A plain wireframe need not even look up its style.
-    if not (organic := _organic_groups(scene.packing, style)):
+    if not (organic := organic_groups(scene, style, curves)):
         return seen, unseen
     from rasterizer.curves.smooth.restroking import restroked
 
     groups = [group for group in scene.packing.groups if group.rows.start in organic]
     return restroked(scene, groups, projection, style, curves, screen, seen, unseen)
+
+
+def organic_groups(scene: Scene, style: Style, curves: Curves) -> frozenset[int]:
+    kinds = curves.segments.kinds
+    if not len(kinds) or (kinds.strides == (0,) and kinds.item(0) == Kind.EDGE):
+        return frozenset()  # A plain wireframe need not even look up its style.
+    return _organic_groups(scene.packing, style)
 
 
 @per_layout
