@@ -9,8 +9,8 @@ from functools import cache
 
 import numpy as np
 
+from rasterizer.mesh.vectors import Mask
 from rasterizer.figures.rays import Rays
-from rasterizer.figures.solids import Mask
 from rasterizer.jit.arrays import F64, I64, F64x2, I32x2
 from rasterizer.mesh.topology import bounds_of
 

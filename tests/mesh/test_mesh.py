@@ -118,3 +118,17 @@ def test_too_many_vertices(monkeypatch):
 
 def test_vertices_with_no_z_lie_at_zero():
     assert rz.Mesh([(1, 1), (3, 1), (3, 4)], [(0, 1, 2)]).bounds.tolist() == [[1, 1, 0], [3, 4, 0]]
+
+
+def test_a_mesh_is_dots_only_if_every_face_has_shrunk_to_one():
+    vertices = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
+    assert rz.Mesh(vertices, [(0, 0, 0), (1, 1, 1)]).points.tolist() == [0, 1]
+    mesh = rz.Mesh(vertices, [(0, 0, 0), (1, 1, 1, 2)])
+    assert (mesh.points.tolist(), mesh.edges.tolist()) == ([], [[1, 2]])
+
+
+def test_the_frames_of_a_deforming_mesh_share_edges_that_were_not_found_yet():
+    mesh = rz.Mesh([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)])
+    edges = mesh.with_vertices(2 * mesh.vertices).edges
+    assert edges is mesh.edges
+    assert not edges.flags.writeable
