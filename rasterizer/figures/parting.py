@@ -9,10 +9,10 @@ from functools import cache
 
 import numpy as np
 
-from rasterizer.mesh.vectors import Mask
 from rasterizer.figures.rays import Rays
 from rasterizer.jit.arrays import F64, I64, F64x2, I32x2
 from rasterizer.mesh.topology import bounds_of
+from rasterizer.mesh.vectors import Mask
 
 Shape = tuple[F64x2, I32x2]  # Vertices in the world, and triangles.
 
