@@ -24,6 +24,7 @@ class Artwork:
     there if the drawing is on a page. `solids` lie under all else: one for each filled view.
     If a pen has a `cmap`, `tints` has a row for each span of `seen` and of `unseen`.
     `wireframe` says that some object has all its edges drawn, and not only feature lines.
+    `crowded` says that visibility was sampled, as it is in hair or a heap of parts.
     """
 
     size: Size
@@ -38,6 +39,7 @@ class Artwork:
     solids: tuple[Solid, ...] = field(default=(), repr=False)
     tints: tuple[F64x2, F64x2] | None = field(default=None, repr=False)
     wireframe: bool = field(default=True, repr=False)
+    crowded: bool = field(default=False, repr=False)
 
     def span_kinds(self) -> NDArray[np.str_]:
         """The kind of line that each of the `seen` spans is."""

@@ -39,12 +39,19 @@ def chained(spans: Spans) -> Chains:
     return Chains(points, walked[: firsts[runs[-1]]], firsts[: runs[-1] + 1], runs)
 
 
-def dashed(spans: Spans) -> Spans:
-    """The dashes along spans whose pens have them. Each chain starts with a whole one."""
+def dashed(spans: Spans, *, unjoined: bool = False) -> Spans:
+    """The dashes along spans whose pens have them. Each chain starts with a whole one.
+
+    With `unjoined`, no chains are sought, and the pattern runs on from each span to the next given.
+    """
     patterns = np.array([pen.dash for pen in spans.pens], np.float64).reshape(-1)
-    course, starts = chained(spans), np.zeros_like(spans.starts)
+    if unjoined:
+        course = Chains(*spans[:3], np.arange(len(spans.starts), dtype=np.int64))
+    else:
+        course = chained(spans)
+    starts = np.zeros_like(spans.starts)
     points = np.empty((3 * len(spans.pairs) + 8192, 4))
-    while (used := linking.dash(*course, patterns, points, starts)) > len(points):
+    while (used := linking.dash(*course, unjoined, patterns, points, starts)) > len(points):
         if used > 2 * limits.DASHES + 2 * len(spans.pairs):
             raise RasterizerError(
                 f"the hidden lines need more than {limits.DASHES:,} dashes: "
@@ -93,9 +100,10 @@ def mended(spans: Spans) -> Spans:
     run = np.repeat(np.arange(len(spans.pens)), 2 * np.diff(runs))
     bridges = []
     for shift in (0, 0), (0, 0.5), (0.5, 0), (0.5, 0.5):  # Near tips share a cell of some grid.
-        x, y = np.floor(places / (2 * _BRIDGE) + shift).T
-        order = np.lexsort((x, y, run))
-        a, b = order[free[order]][:-1], order[free[order]][1:]
+        left = np.flatnonzero(free)
+        x, y = np.floor(places.take(left, axis=0) / (2 * _BRIDGE) + shift).astype(np.int64).T
+        order = left[np.argsort((run[left] << 20) + y << 20 | x + (1 << 19), kind="stable")]
+        a, b = order[:-1], order[1:]
         gaps = places[a] - places[b]
         meet = (run[a] == run[b]) & (_dots(gaps, gaps) < _BRIDGE * _BRIDGE)
         meet &= _dots(ways[a], ways[b]) < -0.9 * lengths[a] * lengths[b]

@@ -1,7 +1,7 @@
 """Making new spans from old: stacking, regrouping and cutting them."""
 
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +36,24 @@ def by_pen(spans: Spans, runs: Iterable[int] | None = None) -> Spans:
     pairs = joined([spans.pairs[:0], *(part for group in groups.values() for part in group)])
     starts = np.array([0, *accumulate(sum(map(len, own)) for own in groups.values())], np.int64)
     return Spans(spans.points, pairs, starts, tuple(groups))
+
+
+def chosen(spans: Spans, which: NDArray[np.bool_]) -> Spans:
+    counts = [np.count_nonzero(which[start:stop]) for start, stop in pairwise(spans.starts)]
+    starts = np.array([0, *accumulate(counts)], np.int64)
+    # As one number, a pair is copied several times as fast.
+    pairs = np.ascontiguousarray(spans.pairs).view(np.int64)[:, 0][which].view(np.int32)
+    return Spans(spans.points, pairs.reshape(-1, 2), starts, spans.pens)
+
+
+def compacted(layers: Sequence[Spans]) -> list[Spans]:
+    """Layers of the same points, with only those that they use."""
+    used, numbers = np.unique(stacked(layers).pairs, return_inverse=True)
+    points, numbers = layers[0].points.take(used, axis=0), numbers.astype(np.int32).reshape(-1, 2)
+    ends = pairwise([0, *accumulate(len(layer.pairs) for layer in layers)])
+    return [
+        Spans(points, numbers[a:b], *layer[2:]) for layer, (a, b) in zip(layers, ends, strict=True)
+    ]
 
 
 def replaced(spans: Spans, kept: NDArray[np.bool_], sources: I64, ends: F64x2) -> Spans:

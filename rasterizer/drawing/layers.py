@@ -6,14 +6,18 @@ twice, so `plot` also leaves only one stroke along each, and joins them up.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+from operator import call
 from typing import NamedTuple
 
 import numpy as np
 
+from rasterizer import threads as threading
 from rasterizer.color import rgba
 from rasterizer.drawing.artwork import Artwork
 from rasterizer.drawing.chains import chained, dashed, mended, thinned
-from rasterizer.drawing.cutting import by_pen, stacked, within
+from rasterizer.drawing.cutting import by_pen, chosen, compacted, stacked, within
 from rasterizer.drawing.fading import faded
 from rasterizer.drawing.gradients import Tagged, graded
 from rasterizer.drawing.overlaps import without_overlaps
@@ -25,6 +29,7 @@ from rasterizer.scene.style import Pen
 
 # In pixels: feature curves that run this close are one stroke, or one row of dashes.
 _COINCIDENT, _COINCIDENT_DASHES = 0.1, 0.5
+_CROWD = 30_000  # Hidden spans.
 _MOST_COLORS = 8192  # Of one pen in a vector format, where each takes a path.
 _UNSHADED = np.empty(0, np.uint8)
 
@@ -47,7 +52,7 @@ class PenWork(NamedTuple):
     polylines: list[tuple[int | None, Polylines]]
 
 
-def layers_of(artwork: Artwork, *, on_background: bool) -> list[Strokes]:
+def layers_of(artwork: Artwork, threads: int, *, on_background: bool) -> list[Strokes]:
     """The layers for a rasteriser, which draws on the style's background or else on a picture."""
     layers = [_strokes(artwork, artwork.seen, artwork.tints and artwork.tints[0])]
     if len(artwork.unseen.pairs) and _hidden_runs(artwork):
@@ -56,8 +61,30 @@ def layers_of(artwork: Artwork, *, on_background: bool) -> list[Strokes]:
             # Hidden lines would show through the faded ones, so their place is wiped first.
             erasers = tuple(Pen(paper, pen.width) for pen in artwork.seen.pens)
             layers.insert(0, Strokes(artwork.seen._replace(pens=erasers)))
-        layers.insert(0, _strokes(artwork, *_untagged(artwork, _separated(artwork)[1])))
+        layers.insert(0, _strokes(artwork, *_hidden_ink(artwork, threads)))
     return [*layers, Strokes(_notes(artwork))] if artwork.notes else layers
+
+
+def _hidden_ink(artwork: Artwork, threads: int) -> tuple[Spans, F64x2 | None]:
+    """Where a crowd is solid ink, its hidden spans are neither separated nor joined. That would
+    take ten times as long as drawing them, and could not be seen."""
+    if not artwork.crowded or len(artwork.unseen.pairs) < _CROWD or _tagged(artwork):
+        return _untagged(artwork, _separated(artwork)[1])
+    from rasterizer.drawing.density import in_solid_ink
+
+    both = artwork.seen, artwork.unseen
+    solid = in_solid_ink(both, artwork.size, threads)
+
+    def dense() -> list[Spans]:
+        dashes, plain = _by_dash(by_pen(chosen(artwork.unseen, solid[1]), _hidden_runs(artwork)))
+        return [plain, dashed(dashes, unjoined=True)]
+
+    def sparse() -> list[Spans]:
+        seen, unseen = compacted([chosen(a, ~b) for a, b in zip(both, solid, strict=True)])
+        return [_separated(replace(artwork, seen=seen, unseen=unseen))[1]]
+
+    layers = [*chain(*threading.spread(call, (dense, sparse), threads))]
+    return by_pen(stacked([layer for layer in layers if len(layer.pairs)] or layers[:1])), None
 
 
 def _strokes(artwork: Artwork, spans: Spans, tints: F64x2 | None) -> Strokes:

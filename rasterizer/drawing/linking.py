@@ -129,6 +129,7 @@ def dash(
     pairs: I32x2,
     firsts: I64,
     runs: I64,
+    unjoined: bool,
     patterns: F64,
     cut: F64x2Out,
     starts: I64Out,
@@ -143,7 +144,9 @@ def dash(
             on, period = patterns[2 * run], patterns[2 * run] + patterns[2 * run + 1]
             first, last = firsts[chain], firsts[chain + 1]
             b = load(points, 4 * int(pairs[first, 0]), 4)
-            if _place(points, pairs[first, 0]) == _place(points, pairs[last - 1, 1]):
+            if not unjoined and _place(points, pairs[first, 0]) == _place(
+                points, pairs[last - 1, 1]
+            ):
                 total = 0.0  # Round a loop the pattern is stretched to come out even.
                 for span in range(first, last):
                     a, b = b, load(points, 4 * int(pairs[span, 1]), 4)
@@ -154,7 +157,8 @@ def dash(
             begin = 0.0  # Where the current dash begins, measured from the span's start.
             for span in range(first, last):
                 own = load(points, 4 * int(pairs[span, 0]), 4)
-                a, b = pack(b[0], b[1], own[2], own[3]), load(points, 4 * int(pairs[span, 1]), 4)
+                a = own if unjoined else pack(b[0], b[1], own[2], own[3])
+                b = load(points, 4 * int(pairs[span, 1]), 4)
                 step = b - a
                 length = math.sqrt(step[0] * step[0] + step[1] * step[1])
                 while begin < length or (span == first and begin == 0):

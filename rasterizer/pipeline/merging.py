@@ -29,6 +29,7 @@ def merged(drawings: Sequence[Drawing], extra: Spans | None = None) -> Drawing:
         notes=tuple(note for drawing in drawings for note in drawing.notes),
         solids=tuple(solid for drawing in drawings for solid in drawing.solids),
         tints=tints,
+        crowded=any(drawing.crowded for drawing in drawings),
         origins=tuple(origin for drawing in drawings for origin in drawing.origins),
     )
 

@@ -27,7 +27,7 @@ from rasterizer.scene.look import restyled
 from rasterizer.scene.packing import Packing
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style, style_for
-from rasterizer.visibility.hidden_lines import split_by_faces
+from rasterizer.visibility.hidden_lines import Split, split_by_faces
 
 _STREAMED_PENS = 8  # Each takes planes of its own, and a look at every cut.
 
@@ -60,7 +60,9 @@ def _traced(
     curves = chosen_curves(scene, projection, style, camera.upright, threads)
     screen = Screen(scene, curves.segments.points, projection, curves.widest / 2 + 1, threads)
     for_ink = for_ink and not any(curves.exposed) and _is_plain(scene, style, curves, screen)
-    seen, unseen, streams = _seen_and_unseen(scene, projection, curves, screen, threads, for_ink)
+    seen, unseen, sampled, streams = _seen_and_unseen(
+        scene, projection, curves, screen, threads, for_ink
+    )
     seen, unseen = tidied(scene, projection, style, curves, screen, seen, unseen)
     seen, unseen = bent_runs(screen, seen), bent_runs(screen, unseen)
     points = picture_points(screen)
@@ -75,6 +77,7 @@ def _traced(
         tints=tints_of(scene, screen, curves, seen, unseen),
         solids=solids_of(scene, projection, screen, style, threads),
         wireframe=_is_wireframe(scene.packing, style),
+        crowded=sampled,
         origins=(Origin(scene, projection, curves.segments, len(seen.pairs), seen.sources),),
     )
     return drawing, streams
@@ -106,16 +109,20 @@ def _seen_and_unseen(
     screen: Screen,
     threads: int,
     for_ink: bool,
-) -> tuple[Runs, Runs, Sequence[Stream]]:
+) -> Split:
     segments, exposed = curves.segments, curves.exposed
     whole = screen.clipped_edges(Runs(segments.pairs, curves.starts))
     if all(exposed):
-        return whole, whole.emptied(), ()
+        return Split(whole, whole.emptied())
     known = whole, off_the_faces(scene.packing, segments), threads, segments.objects
-    seen, unseen, streams = split_by_faces(scene, projection, screen, *known, for_ink=for_ink)
-    if any(exposed):
-        seen, unseen = seen.exchanged(whole, exposed), unseen.exchanged(whole.emptied(), exposed)
-    return seen, unseen, streams
+    split = split_by_faces(scene, projection, screen, *known, for_ink=for_ink)
+    if not any(exposed):
+        return split
+    seen, unseen = (
+        split.seen.exchanged(whole, exposed),
+        split.unseen.exchanged(whole.emptied(), exposed),
+    )
+    return split._replace(seen=seen, unseen=unseen)
 
 
 def render(

@@ -47,7 +47,10 @@ def paint(
     """
     (width, height), style = artwork.size, artwork.style
     left, top, right, bottom = artwork.window
-    plane_width, layers = width + 2 * GROUP, layers_of(artwork, on_background=backdrop is None)
+    plane_width, layers = (
+        width + 2 * GROUP,
+        layers_of(artwork, threads, on_background=backdrop is None),
+    )
     if streams:
         points, pairs, starts, pens = artwork.seen
         layers = [

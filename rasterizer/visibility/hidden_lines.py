@@ -1,7 +1,9 @@
 """Hidden-line removal from end to end: find the hidden stretches, and split the edges by them."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +25,13 @@ _KEPT = 1 << 22  # The longest count that is worth its memory between frames.
 _points, _spans = Recycler(np.float64), Recycler(np.int32)
 
 
+class Split(NamedTuple):
+    seen: Runs
+    unseen: Runs
+    sampled: bool = False
+    streams: Sequence[list[Batches]] = ()
+
+
 def split_by_faces(
     scene: Scene,
     projection: Projection,
@@ -33,19 +42,19 @@ def split_by_faces(
     objects: I32 | None = None,
     *,
     for_ink: bool = False,
-) -> tuple[Runs, Runs, list[list[Batches]]]:
+) -> Split:
     """The visible and the hidden parts of runs of segments. Cuts add points to the screen.
 
     `loose` marks the sources that may not lie on a triangle. `objects` gives each source's row in
     the packing, so that a segment with no vertex at either end has its own object's tolerances.
 
     `for_ink` says that only the ink of the visible parts is wanted. A crowd's windows then count
-    as hidden, and are given apart, run by run. Otherwise that list is empty.
+    as hidden, and are given as `streams`, run by run.
     """
     pairs, starts, sources = runs
     triangles = screen.clipped_triangles(scene.packing.gathered(triangles_of))
     if not len(triangles) or not len(pairs):
-        return runs, runs.emptied(), []
+        return Split(runs, runs.emptied())
     loose = np.zeros(0, bool) if loose is None else loose if sources is None else loose[sources]
     arrays = screen.points, triangles, pairs, np.ascontiguousarray(loose).view(np.uint8)
     tolerance = tolerance_for(scene, projection)
@@ -67,16 +76,16 @@ def split_by_faces(
 
     found = find_cuts(geometry, everything, flags, threads, culled)
     shares, after = sorted_shares(geometry, found, flags, screen.used, threads, windows=not for_ink)
-    apart = []
-    if for_ink and any(len(cuts.windows) for cuts in found):
+    sampled, streams = any(len(cuts.windows) for cuts in found), []
+    if for_ink and sampled:
         from rasterizer.visibility.windows import windows_in
 
-        apart = [windows_in(geometry, found, run) for run in pairwise(starts.tolist())]
+        streams = [windows_in(geometry, found, run) for run in pairwise(starts.tolist())]
     del found  # In a crowd it is large, and the output is about to be.
     output = _output_for(screen, after, len(starts) - 1)
     used = threading.spread(lambda s: split_edges(geometry, starts, *s, output), shares, threads)
     screen.used = used[-1]
-    return runs.refined(*output.seen), runs.refined(*output.unseen), apart
+    return Split(runs.refined(*output.seen), runs.refined(*output.unseen), sampled, streams)
 
 
 @lru_cache(maxsize=1)

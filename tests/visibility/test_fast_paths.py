@@ -71,11 +71,12 @@ def hidden_lengths(method, mesh, camera, edges=None):
     results, edges = [], edges or len(mesh.edges)
 
     def split(scene, projection, screen, *others, for_ink):
-        seen, unseen, _ = hidden_lines.split_by_faces(scene, projection, screen, *others)
+        found = hidden_lines.split_by_faces(scene, projection, screen, *others)
+        unseen = found.unseen
         lengths = np.linalg.norm(np.diff(screen.points[unseen.pairs, :2], axis=1)[:, 0], axis=1)
         sources = unseen.sources if len(lengths) else np.zeros(0, int)
         results.append(np.bincount(sources, lengths, edges))
-        return seen, unseen, []
+        return found
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(hidden_lines, "find_cuts", method)

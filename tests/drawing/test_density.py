@@ -1,0 +1,55 @@
+"""Hidden lines in solid ink are drawn the quick way, and all others as usual."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import rasterizer as rz
+from benchmarks import shapes
+from rasterizer.drawing.chains import dashed
+from rasterizer.drawing.density import in_solid_ink
+from rasterizer.drawing.spans import flat_spans
+from rasterizer.scene.style import Pen
+
+PEN = Pen((255, 255, 255, 255), 1.0, dash=(7.0, 5.0))
+
+
+def test_lines_that_fill_an_area_are_solid_and_copies_of_one_line_are_not():
+    hatch = [((0, y), (63, y)) for y in np.arange(0.5, 64, 1.5)]
+    copies = [((100, 20), (150, 40))] * 500
+    leaving = [((30, 30), (190, 90))]
+    spans = flat_spans(np.array(hatch + copies + leaving, float), PEN)
+    (solid,) = in_solid_ink([spans], (200, 100), 1)
+    assert solid.tolist() == [True] * len(hatch) + [False] * 501
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_unjoined_dashes_keep_the_patterns_share_of_the_length(seed):
+    rng = np.random.default_rng(seed)
+    starts = rng.uniform(0, 500, (3000, 1, 2))
+    ends = starts + rng.normal(0, 3, (3000, 2, 2))
+
+    def length(spans):
+        return np.linalg.norm(np.diff(spans.points[spans.pairs, :2], axis=1), axis=2).sum()
+
+    spans = flat_spans(ends, PEN)
+    assert length(dashed(spans, unjoined=True)) == pytest.approx(length(spans) * 7 / 12, abs=7)
+
+
+@pytest.mark.parametrize("hidden", ["dashed", "dim"])
+def test_a_crowd_keeps_its_tone_and_a_model_beside_it_its_pixels(hidden):
+    fur, tube = shapes.fur(40_000), shapes.tube(60, 6)
+    tube = tube.vertices / abs(tube.vertices).max() * 2 + (5, 0, 0), tube.faces
+    style = rz.Style(hidden=hidden, hidden_color="red")
+    drawing = rz.trace(
+        rz.Scene([rz.Mesh(*fur), rz.Mesh(*tube)]), rz.View("front"), style, size=(1200, 600)
+    )
+    quick, usual = (
+        rz.draw(d).pixels.astype(float) for d in (drawing, replace(drawing, crowded=False))
+    )
+    assert (quick != usual).any()
+    assert np.array_equal(quick[:, 620:], usual[:, 620:])
+    assert quick[:, 620:, 0].max() > 200
+    assert abs((quick - usual).reshape(15, 40, 30, 40, 4).mean((1, 3))).max() < 8
+    assert np.array_equal(quick, rz.draw(replace(drawing), threads=1).pixels)
