@@ -39,7 +39,7 @@ def test_unjoined_dashes_keep_the_patterns_share_of_the_length(seed):
 
 @pytest.mark.parametrize("hidden", ["dashed", "dim"])
 def test_a_crowd_keeps_its_tone_and_a_model_beside_it_its_pixels(hidden):
-    fur, tube = shapes.fur(40_000), shapes.tube(60, 6)
+    fur, tube = shapes.fur(40_000), shapes.tube(16, 3)
     tube = tube.vertices / abs(tube.vertices).max() * 2 + (5, 0, 0), tube.faces
     style = rz.Style(hidden=hidden, hidden_color="red")
     drawing = rz.trace(
