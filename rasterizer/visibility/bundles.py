@@ -32,7 +32,7 @@ from rasterizer.visibility.tolerances import INSET, MIN_LENGTH, MIN_SPREAD
 
 _FEW = 5
 # The tests that a region may spend: at first, for each edge, and for each cell of its length.
-_CREDIT, _PER_EDGE, _PER_CELL = 30_000, 80, 15
+_CREDIT, _PER_EDGE, _PER_CELL = 60_000, 160, 30
 _SEED = shafts.IN_FRONT | shafts.OVER_MIDDLE
 
 

@@ -13,8 +13,9 @@ from rasterizer.visibility.records import ALL_HIDDEN, Cuts, Geometry, Region
 from rasterizer.visibility.tiles import FAIR, FEW, PATIENT, tile_cuts
 
 # To be sampled after only a hasty try, which parts of ordinary models fail too, crowded edges must
-# be `_MANY` or this share of all.
-_MANY, _SHARE = 20_000, 0.6
+# be `_MANY` or this share of all. After a fair try `_SOME` will do, which is more than a part's
+# thread or knurl has.
+_MANY, _SOME, _SHARE = 20_000, 8_000, 0.6
 # A picture is sampled whole if a poll finds this share of its edges crowded, as trying the others
 # costs more than it saves.
 _MOSTLY = 0.4
@@ -23,6 +24,10 @@ _HEAP = 0.75  # So is a heap of convex solids, if this share is costly and at le
 
 def _many_of(edges: int) -> float:
     return max(min(_SHARE * edges, _MANY), FEW, edges / 10)
+
+
+def _some_of(edges: int) -> float:
+    return max(min(_SHARE * edges, _SOME), FEW)
 
 
 def is_one_crowd(geometry: Geometry, edges: int, weight: float, polled: Batch) -> bool:
@@ -50,7 +55,9 @@ def costly_cuts(
 
     if len(costly) < threads:  # Or the others would wait for one.
         costly = [share for batch in costly for share in batch.shares(threads)]
-    for enough, credit in ((_many_of(edges), FAIR), (FEW, PATIENT)) if edges >= FEW else ():
+    for enough, credit in (
+        ((_many_of(edges), FAIR), (_some_of(edges), PATIENT)) if edges >= FEW else ()
+    ):
         if _edges_in(costly) >= enough:
             verdicts = threading.spread(partial(crowding, geometry), costly, threads)
             judged = list(zip(costly, verdicts, strict=True))

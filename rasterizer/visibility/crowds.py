@@ -9,7 +9,7 @@ from rasterizer import threads as threading
 from rasterizer.jit.arrays import U8, I32Out, U8Out
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.sharing import queues
-from rasterizer.jit.simd import bits, vmax, vmin
+from rasterizer.jit.simd import bits, vabs, vmax, vmin
 from rasterizer.visibility.binning import Batch, binned, contents
 from rasterizer.visibility.occlusion import (
     corners_of,
@@ -27,6 +27,7 @@ SPARSE, LAYERED, CROWDED = range(3)
 # A tile is crowded if its probes together pass behind this many outlines of small occluders,
 _SMALL_OUTLINES, _SMALL = 6, 8  # which have fewer triangles than this to an outline;
 _OUTLINES, _LAYERS = 30, 100  # or this many of any; or if they begin under this many layers.
+_APART = 5  # Cells. Along long probes, one outline in so many is usual, and does not count.
 _LAYERED = 16  # Outlines and layers: more than the one in front of a fan's far side.
 _WINDOW = 6  # The most cells of the largest size across a tile that is sampled.
 
@@ -65,7 +66,7 @@ def _probe(geometry: Geometry, batch: Batch, changes: I32Out, verdicts: U8Out) -
     points, triangles, edges, _, tolerance = geometry
     for item in range(len(batch.tiles)):
         box, members, chosen = contents(batch, item)
-        hits = outlines = layers = 0
+        hits, outlines, layers, usual = 0, 0, 0, 0.0
         for probe in range(_PROBES):
             edge = edge_of(points, edges, chosen[probe * 2654435761 % len(chosen)], tolerance)
             first, last = within_box(edge.a, edge.b, box)
@@ -84,8 +85,10 @@ def _probe(geometry: Geometry, batch: Batch, changes: I32Out, verdicts: U8Out) -
             layers, changes[0] = layers + changes[0], 0
             for step in range(len(changes)):
                 outlines, changes[step] = outlines + max(changes[step], 0), 0
+            run = vabs(edge.b - edge.a) * max(last - first, 0.0)
+            usual += max(run[0], run[1]) / (_APART * tolerance.max_cell)
             small = hits < _SMALL * (outlines + layers)
             verdicts[item] = LAYERED if outlines + layers >= _LAYERED else SPARSE
-            if outlines >= (_SMALL_OUTLINES if small else _OUTLINES) or layers >= _LAYERS:
+            if outlines - usual >= (_SMALL_OUTLINES if small else _OUTLINES) or layers >= _LAYERS:
                 verdicts[item] = CROWDED
                 break

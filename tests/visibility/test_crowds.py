@@ -64,6 +64,29 @@ def test_an_ordinary_model_is_not_sampled(name, sampled):
     assert not sampled
 
 
+def rod(sides, radius, length, at=(0, 0, 0)):
+    vertices, faces = solids.drum(sides, "rim")
+    return vertices * (radius, length, radius) + at, faces
+
+
+TURNED = {
+    "stepped shaft": lambda n: [rod(n, radius, 3 / radius) for radius in (1, 1.5, 2.2, 3)],
+    "bolted flange": lambda n: [
+        rod(n, 5, 0.5),
+        *(rod(n // 2, 0.4, 2, 3.5 * at) for at in solids.circle(6)),
+    ],
+}
+
+
+@pytest.mark.parametrize("sides", [64, 128, 400])
+@pytest.mark.parametrize("name", TURNED)
+def test_long_edges_behind_a_few_outlines_are_no_crowd(name, sides, sampled):
+    mesh, rng = rz.Mesh(*solids.together(*TURNED[name](sides))), np.random.default_rng(0)
+    for _ in range(8):
+        rz.trace(mesh, rz.View(azimuth=rng.uniform(0, 360), elevation=rng.uniform(-60, 80)))
+    assert not sampled
+
+
 def test_a_pinhole_through_a_deep_stack_stays_open(sampled):
     """1,500 plates, each of four strips round a hole one pixel wide, in front of a line."""
     rng, parts = np.random.default_rng(0), []
