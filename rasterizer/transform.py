@@ -126,7 +126,10 @@ def yaw_pitch(toward: Vector, up: Vector) -> tuple[float, float]:
 
 def rotation_matrices(degrees: NDArray[np.float64]) -> NDArray[np.float64]:
     """(n, 3) angles to (n, 3, 3) matrices that turn about x, then y, then z."""
-    (sx, sy, sz), (cx, cy, cz) = sin_cos(degrees.T)
+    sines, cosines = np.zeros(degrees.T.shape), np.ones(degrees.T.shape)
+    turned = degrees.T.any(axis=1)  # Most objects turn about one axis.
+    sines[turned], cosines[turned] = sin_cos(degrees.T[turned])
+    (sx, sy, sz), (cx, cy, cz) = sines, cosines
     rows = [
         [cy * cz, sx * sy * cz - cx * sz, cx * sy * cz + sx * sz],
         [cy * sz, sx * sy * sz + cx * cz, cx * sy * sz - sx * cz],

@@ -17,12 +17,14 @@ _SIZE = 16, 12
 # them. A name belongs to the first job that claims it.
 _MODULES = {
     "part": (
-        "curves.faces.",
+        "curves.faces.tessellation:_link",
+        "curves.faces.facets:",
         "curves.intersections.traversal:find",
         "mesh.bvh:",
         "curves.smooth.facets:",
         "curves.smooth.regions:",
     ),
+    "fits": ("curves.faces.",),  # A large scan is passed over without them.
     "scan": ("curves.smooth.",),
     "wireframe": ("visibility.pruning:", "visibility.sorting:"),
 }
