@@ -79,6 +79,8 @@ def _solids_of(packing: Packing) -> I32 | None:
     ]
     if sum(_closed_shells(mesh) * (rows.stop - rows.start) for mesh, rows, *_ in groups) < _FEW:
         return None
+    if not any(len(_convex_solids(group.mesh)) for group in groups):
+        return None
     solids = np.full(packing.point_count, packing.point_count, np.int32)
     for group in groups:
         vertices, leaders = packing.repeated(group, _convex_solids(group.mesh)).T
@@ -96,6 +98,8 @@ def _closed_shells(mesh: Mesh) -> int:
 def _convex_solids(mesh: Mesh) -> I32x2:
     """Each vertex of a convex shell that shares none, and the first of that shell's."""
     shells, triangles = shells_of(mesh), triangulated(mesh)
+    if not shells.sealed.any():
+        return np.empty((0, 2), np.int32)
     tails, labels = triangles.ravel(), shells.of_triangles.repeat(3)
     owners = np.full(len(mesh.vertices), -1)
     np.maximum.at(owners, tails, labels)

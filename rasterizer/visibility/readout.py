@@ -194,7 +194,7 @@ def read_masks(
     for edge in range(totals[0]):
         number, pieces = int(edges.numbers[edge]), int(slots.counts[edge])
         first, last = edges.stretches[4 * edge], edges.stretches[4 * edge + 1]
-        if count == len(cuts.edges) or used + MOST_ENDS > len(ends):
+        if used + MOST_ENDS > len(ends):
             return -1, 0
         flag(cuts.flags, number, SAMPLED)
         if pieces:

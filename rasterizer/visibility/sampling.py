@@ -36,6 +36,7 @@ from rasterizer.visibility.records import Cuts, Geometry
 
 # A cell with fewer triangles or pieces has too little behind any floor to pay for its scan lines.
 _DEEP, _BUSY = 144, 3 * SCAN_LINES
+_CUTS = 60_000  # At a time, so that little room is ever held unused.
 _SLOTS, _ENDS = 8, 12  # First guesses, for each edge.
 
 
@@ -53,7 +54,7 @@ def sampled_cuts(geometry: Geometry, flags: U8Out, batch: Batch, queue: Queue) -
     most, found = int(batch.waiting.max()), []
     triangles, pieces = Triangles.empty(int(batch.sizes().max())), Pieces.empty(most)
     scratch = _Scratch(triangles, Edges.empty(most), pieces, Lists.empty(pieces), Changes.empty())
-    slots, room = Slots.empty(most, _SLOTS * most), most + int(batch.waiting.sum()) // queue.threads
+    slots, room = Slots.empty(most, _SLOTS * most), min(most + _CUTS, int(batch.waiting.sum()))
     ends = _ENDS * room + MOST_ENDS
     while True:
         cuts = Cuts(
@@ -68,7 +69,7 @@ def sampled_cuts(geometry: Geometry, flags: U8Out, batch: Batch, queue: Queue) -
             return found
         if wanted > len(slots.spans) // 2:
             slots = Slots.empty(most, 2 * wanted)
-        else:
+        elif 2 * count < room:
             ends *= 2
 
 
@@ -101,8 +102,8 @@ def hide_by_samples(
 ) -> tuple[int, int, int]:
     """Returns the number of cuts, the room that their windows take, and 0 once all is done.
 
-    A tile that finds too few slots or too little room is put back, and the slots that it wants
-    take the place of that 0.
+    A tile that finds too few slots or too little room is put back, and at least 1 or the slots that
+    it wants take the place of that 0.
     """
     count = used = 0
     while True:
@@ -110,6 +111,11 @@ def hide_by_samples(
         if item < 0:
             return count, used, 0
         box, members, chosen = contents(batch, item)
+        # Going by the tiles so far, so that few are settled in vain.
+        likely = used + 2 * len(chosen) * used // max(count, 1) + MOST_ENDS
+        if count + len(chosen) > len(cuts.edges) or likely > len(cuts.windows):
+            put_back(queue)
+            return count, used, 1
         layout = layout_for(geometry, chosen, len(members), box)
         edges = set_up_edges(geometry, chosen, layout, scratch.edges)
         wanted, after = deal_slots(scratch.edges, edges, slots), (-1, 0)
