@@ -21,6 +21,10 @@ _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", 9), ("attributes", "
 _TAIL_BYTES = 4096
 _BEGINNING = re.compile(r"^[ \t]*(solid|facet)", re.IGNORECASE | re.MULTILINE)
 _ENDING = re.compile(rb"end\s*solid", re.IGNORECASE)
+# Some programs write a whole facet on one line, or the whole file.
+_RUN_ON = re.compile(r"loop[ \t]+vertex", re.IGNORECASE)
+_NOT_DATA = re.compile(rb"^\s*#.*|solid\b.*?(?=\sfacet\s+normal|$)", re.IGNORECASE)
+_BEFORE_ROW = re.compile(rb"\s(?=vertex|end)", re.IGNORECASE)
 
 
 def read(file: BinaryIO, path: Path | None) -> Mesh:
@@ -32,7 +36,7 @@ def read(file: BinaryIO, path: Path | None) -> Mesh:
     if spare == 0 or re.search("[\0-\x08]", head := text.head(file, 1024).rstrip("\0")):
         xyz, sizes = _binary(file, _true_count(file, count, spare, path))
     elif _BEGINNING.search(head):
-        xyz, sizes, lines = _text(file)
+        xyz, sizes, lines = _text(file, run_on=bool(_RUN_ON.search(head)))
         line_of_vertex = lines.item
     else:
         raise RasterizerError("not an STL model: it is neither binary STL nor text with 'solid'")
@@ -70,12 +74,17 @@ def _binary(file: BinaryIO, count: int) -> tuple[F64x2, I32]:
     return corners.reshape(-1, 3), np.full(count, 3, np.int32)
 
 
-def _text(file: BinaryIO) -> tuple[F64x2, I32, I32]:
+def _divided(line: bytes) -> bytes:
+    """Each `vertex` and `end...` on a line of its own. Names go, as they may hold those words."""
+    return _BEFORE_ROW.sub(b"\n", _NOT_DATA.sub(b"", line))
+
+
+def _text(file: BinaryIO, *, run_on: bool) -> tuple[F64x2, I32, I32]:
     """The corners, the size of each facet, and the line of each corner."""
     tail = map(bytes.strip, text.tail(file, _TAIL_BYTES).splitlines()[::-1])
     if not _ENDING.search(next((line for line in tail if line[:1] not in b"#"), b"")):
         raise RasterizerError("the file is truncated: it does not end with 'endsolid'")
-    table = read_table(file, stl=True)
+    table = read_table(file, stl=True, divide=_divided if run_on else None)
     is_end = table.starts == table.stops
     sizes = (np.diff(np.flatnonzero(is_end), prepend=-1) - 1).astype(np.int32)
     table[is_end].require((sizes == 0) | (sizes >= 3), "a facet needs three vertices")

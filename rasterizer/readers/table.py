@@ -1,5 +1,6 @@
 """A text file as rows of numbers, which is how STL, PLY and OFF are read."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import BinaryIO, NamedTuple
@@ -76,11 +77,21 @@ class _Piece(NamedTuple):
     line_count: int
 
 
-def read_table(file: BinaryIO, *, header_lines: int = 0, stl: bool = False) -> Table:
-    """The lines of a file that hold anything, after those of its header."""
+def read_table(
+    file: BinaryIO,
+    *,
+    header_lines: int = 0,
+    stl: bool = False,
+    divide: Callable[[bytes], bytes] | None = None,
+) -> Table:
+    """The lines of a file that hold anything, after those of its header.
+
+    `divide` puts an LF between the rows of a line that has several.
+    """
     values, sizes, lines = [], [], []
     line, total = 1, 0
-    for piece in text.scanned(file, partial(_scan, stl=stl)):
+    scan = partial(_scan_divided, divide) if divide else _scan
+    for piece in text.scanned(file, partial(scan, stl=stl)):
         values.append(piece.values)
         sizes.append(piece.sizes)
         lines.append(piece.lines + line)
@@ -90,6 +101,14 @@ def read_table(file: BinaryIO, *, header_lines: int = 0, stl: bool = False) -> T
     starts = starts_of(joined(sizes))
     table = Table(joined(values), starts[:-1], starts[1:], joined(lines))
     return table[np.searchsorted(table.lines, header_lines, side="right") :]
+
+
+def _scan_divided(divide: Callable[[bytes], bytes], piece: bytes, stl: bool) -> _Piece:
+    """Rows keep the numbers of the file's own lines."""
+    lines = [divide(line) + b"\n" for line in piece.splitlines()]
+    found = _scan(b"".join(lines), stl)
+    numbers = np.arange(len(lines), dtype=np.int32).repeat([line.count(b"\n") for line in lines])
+    return found._replace(lines=numbers[found.lines], line_count=len(lines))
 
 
 def _scan(piece: bytes, stl: bool) -> _Piece:

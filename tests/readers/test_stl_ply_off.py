@@ -23,6 +23,8 @@ from model_files import (
 import rasterizer as rz
 
 TEXT_PLY, BINARY_PLY = ply("ascii").decode(), ply("binary_little_endian")
+ONE_LINE_STL = STL.replace("\n", " ")
+FACET_LINES_STL = ONE_LINE_STL.replace(" facet", "\r\nfacet").replace("endsolid", "\nendsolid")
 each_ply = pytest.mark.parametrize("format", PLY_FORMATS)
 
 
@@ -34,6 +36,11 @@ each_ply = pytest.mark.parametrize("format", PLY_FORMATS)
         ("a.stl", binary_stl() + bytes(300)),
         ("a.stl", STL + "solid vertex 1 2 3\nendsolid\n" + STL),
         ("a.stl", STL.replace("0 0 1", "nan -1.#IND 0").replace("end", "end ")),
+        ("a.stl", ONE_LINE_STL),
+        ("a.stl", ONE_LINE_STL.upper().replace(" ", "\t") + "\n"),
+        ("a.stl", ONE_LINE_STL.replace("pyramid", "end #2 of vertex 1 2 3") * 2),
+        ("a.stl", ONE_LINE_STL.replace(" pyramid", "").replace("end", "end ")),
+        ("a.stl", FACET_LINES_STL.replace("\r", "\n# vertex 1 2 3\r")),
         ("a.off", OFF.replace("OFF\n", "OFF")),
         ("a.off", OFF.replace("OFF\n5 5 8", "5 5")),
         (
@@ -114,6 +121,9 @@ def test_a_header_that_claims_too_much_costs_no_memory(tmp_path, name, content):
         ("a.stl", STL.replace("2 0 0", "2 nan 0", 1), ":5: a coordinate is not a finite"),
         ("a.stl", STL.replace("2 0 0", "2 0", 1), ":5: the line has too few"),
         ("a.stl", STL.replace("  vertex 2 0 0\n", "", 1), ":6: a facet needs three"),
+        ("a.stl", ONE_LINE_STL.replace("2 0 0", "2 0", 1), ":1: the line has too few"),
+        ("a.stl", FACET_LINES_STL.replace("2 0 0", "2 x 0", 1), ":2: a coordinate is not"),
+        ("a.stl", ONE_LINE_STL[:-30], "truncated"),
         ("a.off", OFF.replace("3 1 0 4", "3 1 0 5"), ":9: index 5 is out of range"),
         ("a.off", OFF.replace("3 1 0 4", "3 1 0 -1"), ":9: index -1 is out of range"),
         ("a.off", OFF.replace("3 1 0 4", "3 1 0 x"), ":9: an index is not a whole number"),
