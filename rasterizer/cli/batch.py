@@ -57,11 +57,17 @@ def command(inputs: tuple[str, ...], output: str | None, **flags: Any) -> None:
     if "views" in given:  # Without --sheet, each is a picture of its own.
         given.setdefault("sheet", False)
     layout = options.layout(given)
-    on_paper = bool(layout.paged) or STILLS[given.get("format", "png")].on_paper
+    row = STILLS[given.get("format", "png")]
+    on_paper = bool(layout.paged) or row.on_paper
     camera, style = (
         options.camera(given),
         options.style(given, on_paper=layout if on_paper else None),
     )
+
+    from rasterizer.config import unused  # It imports numpy, which usage errors need not wait for.
+
+    unused.warn_of_missing_page(given, layout.suited(row, camera, "size" in given))
+    unused.warn_of_unused_shading(style)
     own = {name: given[name] for name in signature(rz.batch).parameters if name in given}
     own |= {"layout": layout, "views": () if layout.views else given.get("views", ())}
     drawn, kept, failed = rz.batch(inputs, folder, camera, style, progress=True, **own)

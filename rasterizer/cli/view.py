@@ -49,6 +49,10 @@ def command(
     if setup.over or setup.layout:
         left_out = "photograph" if setup.over else "sheet" if setup.views else "page"
         click.echo(f"the window leaves out the scene's {left_out}: `render` draws it", err=True)
+
+    from rasterizer.config.unused import warn_of_unused_shading  # It imports numpy.
+
+    warn_of_unused_shading(setup.style, setup.scene.at(0.0))
     rz.view(
         setup.scene,
         setup.camera,

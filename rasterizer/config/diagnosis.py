@@ -9,6 +9,7 @@ import numpy as np
 
 from rasterizer.camera.lenses import Orthographic
 from rasterizer.color import rgba
+from rasterizer.config.unused import is_filled
 from rasterizer.drawing.cutting import by_pen
 from rasterizer.drawing.spans import Spans
 from rasterizer.jit.arrays import F64x2
@@ -33,7 +34,7 @@ _DENSE, _INKY = 5_000, 0.75
 def why_blank(animation: Animation, threads: int | None) -> str | None:
     """What to change, if no line can be seen in a sample of the frames, or only a speck."""
     style = animation.style
-    filled = style.fill not in (None, "none") or animation.scene.packing.has_fills
+    filled = is_filled(style, animation.scene)
     if spans := _in_view(animation, style, threads):
         pens = by_pen(spans).pens
         *ground, opacity = rgba(style.background)

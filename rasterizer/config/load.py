@@ -17,6 +17,7 @@ from rasterizer.config.motions import controller_from, timing_from
 from rasterizer.config.objects import Builder
 from rasterizer.config.sequences import Simulation, in_order, numbered
 from rasterizer.config.setup import Setup
+from rasterizer.config.unused import FOR_PAGES
 from rasterizer.config.wording import inside, suggestion
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
@@ -94,6 +95,7 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
         controller=controller_from(merged),
         inputs=(*scene_files, *builder.files.values(), *others, *chain(*series, pictures or ())),
         source=Source(tuple(map(str, paths)), chosen),
+        page_settings=tuple(picked(merged, FOR_PAGES)),
         **timing,
         **_picture_from(merged),
     )

@@ -1,0 +1,38 @@
+"""Settings that do nothing by themselves get a warning, and the picture is still drawn."""
+
+import re
+from pathlib import Path
+
+import pytest
+from commands import run_briefly
+
+CUBE = 'version = 1\n[[objects]]\nmodel = "cube"\n'
+
+
+@pytest.mark.parametrize(
+    ("line", "warned"),
+    [
+        ("render cube --shading", ["--shading fill"]),
+        ("render cube --shading --fill none", ["--shading fill"]),
+        ("render cube --shading --fill red", []),
+        ("render filled.toml --shading", []),
+        ("render cube --dpi 300 --title Cube", ["--dpi page", "--title page"]),
+        ("render cube --sheet --date today", ["--date page"]),
+        ("render cube --sheet --title Cube --dpi 30 --page A5", []),
+        ("render cube --title Cube --format pdf", []),
+        ("render cube --title Cube --format pdf --size 90x90", ["--title page"]),
+        ("render stored.toml", ["--dpi page", "--shading fill"]),
+        ("render stored.toml --page A5 --fill red", []),
+        ("batch cube --shading --dpi 30", ["--dpi page", "--shading fill"]),
+        ("batch cube --title Cube --format pdf", []),
+        ("batch cube --shading --fill red", []),
+    ],
+)
+def test_a_setting_that_does_nothing_says_what_it_lacks(
+    tmp_path, monkeypatch, caplog, line, warned
+):
+    monkeypatch.chdir(tmp_path)
+    Path("filled.toml").write_text(f'{CUBE}fill = "red"\n')
+    Path("stored.toml").write_text(f"{CUBE}[style]\nshading = true\n[picture]\ndpi = 30\n")
+    assert "Wrote" in run_briefly(f"rasterizer {line}")
+    assert [re.sub(r"does nothing without a |:.*", "", said) for said in caplog.messages] == warned
