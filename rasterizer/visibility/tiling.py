@@ -15,7 +15,8 @@ from rasterizer.visibility.records import Cuts, Geometry, Region
 from rasterizer.visibility.tiles import Credit, tile_cuts
 
 _MAX_LEVELS = 6
-_SHARED = 4_000  # Below this many triangles and edges, another thread costs more than it saves.
+# Below this much work, another thread costs more than it saves. An edge counts as four triangles.
+_SHARED = 20_000
 # Pruning is long to compile. It pays from so many edges of a wireframe, or so many triangles.
 _PRUNED_EDGES, _PRUNED_TRIANGLES = 4_000, 60_000
 _SLOW = 50  # Tests for each edge, at which sampling is quicker.
@@ -47,7 +48,7 @@ def tiled_cuts(
     With a judge, a poll of scattered tiles goes first, and no other task waits for it. If the judge
     says to stop, the result and the flags are of no use.
     """
-    threads = threads if len(region.triangles) + len(region.edges) > _SHARED else 1
+    threads = threads if len(region.triangles) + 4 * len(region.edges) > _SHARED else 1
     whole = binned(geometry, region, threads).batch()
     divided = len(whole.tiles) > 1 or len(region.triangles) <= PRUNABLE
     pruning = divided and _worth_pruning(geometry)
