@@ -7,6 +7,7 @@ file cannot be imported or anything in it fails. Nothing here changes how numba 
 import copy
 import io
 import pickle
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from typing import Any
@@ -14,9 +15,19 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite.binding import parse_assembly
-from numba.core import codegen, compiler, serialize, typed_passes, typing
+from numba.core import (
+    analysis,
+    codegen,
+    compiler,
+    interpreter,
+    serialize,
+    ssa,
+    typed_passes,
+    typing,
+)
 from numba.core import untyped_passes as untyped
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.ir_utils import build_definitions
 from numba.core.registry import cpu_target
 
 from rasterizer.jit.lowering import Lower, are_numbers, is_real
@@ -104,16 +115,50 @@ class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
     lowering_class = Lower
 
 
+class _Interpreter(interpreter.Interpreter):  # type: ignore[misc]
+    def post_process(self, peepholes: Any, function: Any) -> Any:
+        """The others look for dictionaries, keywords, `with` and `try`."""
+        return interpreter.peep_hole_list_to_tuple(function)
+
+
+class _Translate:
+    def run_pass(self, state: Any) -> None:
+        state.func_ir = _Interpreter(state.func_id).interpret(state.bc)
+
+
+# numba follows each of the next two steps with an analysis of lifetimes, which only generators and
+# the freeing of memory need.
+class _ToSSA:
+    def run_pass(self, state: Any) -> None:
+        """numba would rewrite every block for each variable. Few can hold it, or a phi of it."""
+        blocks, homes = state.func_ir.blocks, defaultdict(set)
+        graph, listed = analysis.compute_cfg_from_blocks(blocks), ssa._CacheListVars()
+        frontiers = ssa._iterated_domfronts(graph)
+        for label, block in blocks.items():
+            for name in {each.name for step in block.body for each in listed.get(step)}:
+                homes[name] |= {label, *frontiers[label]}
+        for name in ssa._find_defs_violators(blocks, graph):
+            own = {label: block for label, block in blocks.items() if label in homes[name]}
+            own, definitions = ssa._fresh_vars(own, name)
+            blocks |= ssa._fix_ssa_vars(own, name, definitions, graph, frontiers, listed)
+        state.func_ir._definitions = build_definitions(state.func_ir.blocks)
+
+
+class _FromSSA:
+    def run_pass(self, state: Any) -> None:
+        typed_passes.PreLowerStripPhis()._strip_phi_nodes(state.func_ir)
+        state.func_ir._definitions = build_definitions(state.func_ir.blocks)
+
+
 # The passes that loops over numbers and arrays need. numba has twenty more, for closures,
 # generators, `with`, array expressions and freeing memory.
 _PASSES = (
-    untyped.TranslateByteCode,
+    _Translate,
     untyped.FixupArgs,
-    untyped.IRProcessing,
     untyped.GenericRewrites,
-    untyped.ReconstructSSA,
+    _ToSSA,
     typed_passes.NopythonTypeInference,
-    typed_passes.PreLowerStripPhis,
+    _FromSSA,
     _Lowering,
     typed_passes.NoPythonBackend,
 )

@@ -35,13 +35,8 @@ _MOST_WORKERS = 3
 # Bytes of a kernel's first argument: a file, and vertices, of about 4,000 edges.
 _LARGE_FILE, _LARGE_MESH = 100_000, 33_000
 _LOADING = "rasterizer.readers.", "rasterizer.mesh.", "rasterizer.scene."
-_EXTRAS = (
-    "drawing",
-    "part",
-    "fits",
-    "scan",
-    "wireframe",
-)  # Jobs that a worker knows, besides a picture.
+# Jobs that a worker knows, besides a picture.
+_EXTRAS = "drawing", "part", "fits", "scan", "wireframe"
 _log = logging.getLogger("rasterizer")
 REGISTERED: dict[str, Function] = {}
 

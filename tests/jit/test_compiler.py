@@ -78,7 +78,7 @@ def test_only_two_files_use_numbas_internals():
     ("name", "first", "second"),
     [
         ("enable_object_caching", "compiling item\nonce\nslow\n20\n", "20\n"),
-        ("ReconstructSSA", *["compiling item\nalways\nslow\n20\n"] * 2),
+        ("FixupArgs", *["compiling item\nalways\nslow\n20\n"] * 2),
         ("_reduce", *["compiling item\nonce\nalways\n20\n"] * 2),
         ("_rebuild", *["compiling item\nonce\n20\n"] * 2),
     ],

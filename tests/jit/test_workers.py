@@ -89,7 +89,7 @@ def test_compiling_ahead_refuses_at_once_if_nothing_can_be_kept(install, tmp_pat
 def test_a_worker_knows_of_the_kernels_that_only_a_part_reaches(python):
     code = (
         "from rasterizer.jit.worker import _rehearse as names\n"
-        "names('drawing'); print(names('part').decode())"
+        "names('drawing'); print(names('part').decode(), names('fits').decode())"
     )
     names = {name.partition(":")[2] for name in python("-c", code).stdout.split()}
     assert {"_find", "_bound", "find_meetings"} <= names
