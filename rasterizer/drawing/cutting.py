@@ -48,8 +48,8 @@ def chosen(spans: Spans, which: NDArray[np.bool_]) -> Spans:
 
 def compacted(layers: Sequence[Spans]) -> list[Spans]:
     """Layers of the same points, with only those that they use."""
-    used, numbers = np.unique(stacked(layers).pairs, return_inverse=True)
-    points, numbers = layers[0].points.take(used, axis=0), numbers.astype(np.int32).reshape(-1, 2)
+    used, inverse = np.unique(stacked(layers).pairs, return_inverse=True)
+    points, numbers = layers[0].points.take(used, axis=0), inverse.astype(np.int32).reshape(-1, 2)
     ends = pairwise([0, *accumulate(len(layer.pairs) for layer in layers)])
     return [
         Spans(points, numbers[a:b], *layer[2:]) for layer, (a, b) in zip(layers, ends, strict=True)

@@ -131,7 +131,7 @@ class _Translate:
 class _ToSSA:
     def run_pass(self, state: Any) -> None:
         """numba would rewrite every block for each variable. Few can hold it, or a phi of it."""
-        blocks, homes = state.func_ir.blocks, defaultdict(set)
+        blocks, homes = state.func_ir.blocks, defaultdict[str, set[int]](set)
         graph, listed = analysis.compute_cfg_from_blocks(blocks), ssa._CacheListVars()
         frontiers = ssa._iterated_domfronts(graph)
         for label, block in blocks.items():
