@@ -119,9 +119,9 @@ def cut_pieces(edges: Edges, count: int, cell: tuple[int, int], pieces: Pieces) 
 
 @helper
 def lay_scan_lines(cell: tuple[int, int], pieces: Pieces) -> None:
-    """Half run across the cell and half down it, behind all the edges."""
+    """Half run across the cell and half down it, behind all the edges. The first few are spread."""
     for line in range(SCAN_LINES):
-        across, aside = line & 1, (line // 2 + 0.5) * (2 / SCAN_LINES)
+        across, aside = line & 1, (line // 2 * 7 % (SCAN_LINES // 2) + 0.5) * (2 / SCAN_LINES)
         step = pack(across / SAMPLES, (1 - across) / SAMPLES, 0.0, 0.0)
         point = (
             pack(cell[0] + aside * (1 - across), cell[1] + aside * across, 0.0, 0.0) - step * 0.5

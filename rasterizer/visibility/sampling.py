@@ -11,7 +11,7 @@ import numpy as np
 from rasterizer.jit.arrays import U8Out
 from rasterizer.jit.decorators import kernel, routine
 from rasterizer.jit.sharing import Queue, next_item, put_back
-from rasterizer.jit.simd import ramp, store
+from rasterizer.jit.simd import bit_count, bits, load, ramp, store
 from rasterizer.visibility.binning import Batch, contents
 from rasterizer.visibility.cells import Layout, layout_for, list_cell, list_row
 from rasterizer.visibility.masks import Lists, settle
@@ -33,9 +33,10 @@ from rasterizer.visibility.readout import (
     read_masks,
 )
 from rasterizer.visibility.records import Cuts, Geometry
+from rasterizer.visibility.soa import LANES
 
 # A cell with fewer triangles or pieces has too little behind any floor to pay for its scan lines.
-_DEEP, _BUSY = 144, 3 * SCAN_LINES
+_DEEP, _BUSY = 144, 160
 _CUTS = 60_000  # At a time, so that little room is ever held unused.
 _SLOTS, _ENDS = 8, 12  # First guesses, for each edge.
 
@@ -74,6 +75,25 @@ def sampled_cuts(geometry: Geometry, flags: U8Out, batch: Batch, queue: Queue) -
 
 
 @routine
+def _fused_depth(scratch: _Scratch, deep: int, cell: tuple[int, int], count: int) -> float:
+    """Occluder fusion: the depth by which all of a grid of lines over a cell is hidden.
+
+    A few of the lines go first. If few pieces are behind their depth, it is not worth finding.
+    """
+    (triangles, _, pieces, lists, _), floor = scratch, np.inf
+    lay_scan_lines(cell, pieces)
+    for lines in (0, LANES), (LANES, SCAN_LINES):
+        floor, behind = min(floor, settle(triangles, deep, cell, pieces, lines, -np.inf, lists)), 0
+        for at in range(SCAN_LINES, SCAN_LINES + count, LANES):
+            behind += bit_count(bits(load(pieces.nears, at, LANES) < floor))
+        for line in range(lines[0], lines[1]):
+            behind = 0 if pieces.showing[line] else behind
+        if behind < (_BUSY if lines[0] == 0 else 1):
+            return -np.inf
+    return floor
+
+
+@routine
 def _settle_cells(scratch: _Scratch, layout: Layout, totals: tuple[int, int], slots: Slots) -> None:
     """Find and keep the masks in a tile with these totals of edges and triangles."""
     (triangles, edges, pieces, lists, _), kept = scratch, 0
@@ -85,13 +105,9 @@ def _settle_cells(scratch: _Scratch, layout: Layout, totals: tuple[int, int], sl
                 continue
             deep, cell, floor = list_cell(triangles.scan, in_row[1], column), (column, row), -np.inf
             store(triangles.scan.in_cell, deep, ramp(WIDTH) * 0 + totals[1])
-            if deep >= _DEEP and count >= _BUSY:
-                # Occluder fusion: the depth by which all of a grid of lines is hidden.
-                lay_scan_lines(cell, pieces)
-                floor = settle(triangles, deep, cell, pieces, (0, SCAN_LINES), floor, lists)
-                for line in range(SCAN_LINES):
-                    floor = -np.inf if pieces.showing[line] else floor
             cut_pieces(edges, count, cell, pieces)
+            if deep >= _DEEP and count >= _BUSY:
+                floor = _fused_depth(scratch, deep, cell, count)
             settle(triangles, deep, cell, pieces, (SCAN_LINES, SCAN_LINES + count), floor, lists)
             kept = keep_masks(edges, pieces, count, cell, slots, kept)
 
