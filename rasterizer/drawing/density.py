@@ -18,7 +18,7 @@ from rasterizer.limits import Size
 
 _BLOCK = 2.0  # Pixels.
 _SOLID = 14  # Blocks.
-_POLLED = 400_000  # Spans of a layer, which are enough to fill a picture.
+_POLLED = 900_000  # Spans of a layer, which are enough to fill a picture.
 
 
 def in_solid_ink(layers: Sequence[Spans], size: Size, threads: int) -> list[NDArray[np.bool_]]:

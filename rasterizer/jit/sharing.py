@@ -11,7 +11,7 @@ from rasterizer.jit.arrays import I64Out
 from rasterizer.jit.decorators import helper
 from rasterizer.jit.simd import fetch_add
 
-_MOST = 128  # Items at a time, so that a queue soon stops once it is closed.
+_MOST = 128  # Items at a time, so that no thread is left with many costly ones.
 
 
 class Queue(NamedTuple):
@@ -20,17 +20,18 @@ class Queue(NamedTuple):
     total: int
     threads: int
     dealt: I64Out  # One number, shared by all.
-    own: I64Out  # The range that this thread holds.
+    own: I64Out  # The range that this thread holds, and 1 once the queue is closed.
 
 
 def queues(start: int, total: int, threads: int) -> list[Queue]:
     threads, dealt = max(min(threads, total - start), 1), np.array([start], np.int64)
-    return [Queue(total, threads, dealt, np.zeros(2, np.int64)) for _ in range(threads)]
+    return [Queue(total, threads, dealt, np.zeros(3, np.int64)) for _ in range(threads)]
 
 
-def close(queue: Queue) -> None:
-    """Deal no more. Threads still finish the ranges that they hold."""
-    queue.dealt[0] = queue.total
+def close(ends: list[Queue]) -> None:
+    """Deal no more. Each thread still finishes the item that it is on."""
+    for queue in ends:
+        queue.own[2] = 1
 
 
 @helper
@@ -38,6 +39,8 @@ def next_item(queue: Queue) -> int:
     """An item that no other thread gets, or -1. Ranges are ever smaller, as in guided
     self-scheduling: neighbours mostly stay together, and threads still finish together."""
     total, threads, dealt, own = queue
+    if fetch_add(own, 2, 0):
+        return -1
     if own[0] == own[1]:
         count = max((total - fetch_add(dealt, 0, 0)) // (3 * threads), 1)
         count = min(count, _MOST)

@@ -66,7 +66,7 @@ def tiled_cuts(
     if judge and polled:
         weight = batch.waiting.sum() / whole.waiting.sum() / batch.waiting[:polled].sum()
         verdict = partial(judge, float(weight))
-        tasks.append(partial(work.poll, batch, polled, pruned, verdict, others[0]))
+        tasks.append(partial(work.poll, batch, polled, pruned, verdict, others))
     for tile in nested:  # The other tasks keep the threads busy, unless one is much of the whole.
         own = threads if 4 * threads * len(tile.edges) > len(region.edges) else 1
         tasks.append(partial(work.look_into, tile, own, level + 1))
@@ -106,7 +106,7 @@ class _Work:
         count: int,
         pruned: Pruned | None,
         verdict: Callable[[Batch], bool],
-        others: Queue,
+        others: list[Queue],
     ) -> None:
         """Do the first tiles, and stop the others if the verdict on the costly ones says so."""
         before = batch.taken(np.arange(count))
