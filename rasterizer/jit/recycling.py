@@ -44,6 +44,11 @@ class Recycler:
         weakref.finalize(lent, self._take_back, memory).atexit = False
         return lent
 
+    def take_at_least(self, count: int) -> NDArray[Any]:
+        """Up to one of a few sizes, so that a size recurs as the camera moves."""
+        step = 1 << max(int(count).bit_length() - 3, 2)
+        return self.take((count // step + 1) * step)
+
     def _take_back(self, memory: NDArray[Any]) -> None:
         if len(memory) == self._count:
             self._spares.append(memory)

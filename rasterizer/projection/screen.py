@@ -16,7 +16,7 @@ from rasterizer.scene.scene import Scene
 
 # Below this many points, waking another thread costs more than it saves.
 _SHARED = 100_000
-_points = Recycler(np.float64)
+_points, _more_points = Recycler(np.float64), Recycler(np.float64)
 
 
 class Runs(NamedTuple):
@@ -110,7 +110,7 @@ class Screen:
         """See that `total` points fit, and say whether they did already."""
         if total <= len(self.points):
             return True
-        points = np.empty((total + 1024, 4))
+        points = _more_points.take_at_least(4 * (total + 1024)).reshape(-1, 4)
         points[: self.used] = self.points[: self.used]
         self.points = points
         return False

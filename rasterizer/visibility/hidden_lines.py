@@ -22,7 +22,7 @@ from rasterizer.visibility.strategy import find_cuts
 from rasterizer.visibility.tolerances import tolerance_for, with_owners
 
 _KEPT = 1 << 22  # The longest count that is worth its memory between frames.
-_points, _spans = Recycler(np.float64), Recycler(np.int32)
+_spans = Recycler(np.int32)
 
 
 class Split(NamedTuple):
@@ -95,19 +95,10 @@ def _counting(count: int) -> I32:
 
 def _output_for(screen: Screen, after: Share, runs: int) -> Output:
     """A crowd's spans are so many that new memory for them would cost a quarter of its time."""
-    if after.used > len(screen.points):
-        points = _points.take(_rounded(4 * after.used)).reshape(-1, 4)
-        points[: screen.used] = screen.points[: screen.used]
-        screen.points = points
-    memory, middle = _spans.take(_rounded(3 * (after.shown + after.hidden))), 3 * after.shown
+    screen.make_room(after.used)
+    memory, middle = _spans.take_at_least(3 * (after.shown + after.hidden)), 3 * after.shown
     seen, unseen = (
         Spans.within(memory, after.shown, runs),
         Spans.within(memory[middle:], after.hidden, runs),
     )
     return Output(seen, unseen, screen.points)
-
-
-def _rounded(count: int) -> int:
-    """Up to one of a few sizes, so that a size recurs as the camera moves."""
-    step = 1 << max(int(count).bit_length() - 3, 0)
-    return (count // step + 1) * step
