@@ -7,7 +7,7 @@ twice, so `plot` also leaves only one stroke along each, and joins them up.
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
 from operator import call
 from typing import NamedTuple
 
@@ -63,6 +63,14 @@ def layers_of(artwork: Artwork, threads: int, *, on_background: bool) -> list[St
             layers.insert(0, Strokes(artwork.seen._replace(pens=erasers)))
         layers.insert(0, _strokes(artwork, *_hidden_ink(artwork, threads)))
     return [*layers, Strokes(_notes(artwork))] if artwork.notes else layers
+
+
+def run_by_run(spans: Spans) -> list[Strokes]:
+    """A layer for each run, even an empty one."""
+    return [
+        Strokes(Spans(spans.points, spans.pairs[start:stop], np.array([0, stop - start]), (pen,)))
+        for pen, (start, stop) in zip(spans.pens, pairwise(spans.starts), strict=True)
+    ]
 
 
 def _hidden_ink(artwork: Artwork, threads: int) -> tuple[Spans, F64x2 | None]:

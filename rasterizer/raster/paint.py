@@ -7,7 +7,7 @@ own, and the greatest coverage of all the planes is what one plane would have he
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 from threading import local
 
 import numpy as np
@@ -15,8 +15,7 @@ import numpy as np
 from rasterizer import threads as threading
 from rasterizer.color import packed, rgba
 from rasterizer.drawing.artwork import Artwork
-from rasterizer.drawing.layers import Strokes, layers_of
-from rasterizer.drawing.spans import Spans
+from rasterizer.drawing.layers import Strokes, layers_of, run_by_run
 from rasterizer.jit.arrays import F64, U32, F64x2, I32x2, frozen
 from rasterizer.jit.recycling import Recycler
 from rasterizer.raster import strokes, tinting
@@ -47,16 +46,12 @@ def paint(
     """
     (width, height), style = artwork.size, artwork.style
     left, top, right, bottom = artwork.window
-    plane_width, layers = (
-        width + 2 * GROUP,
-        layers_of(artwork, threads, on_background=backdrop is None),
+    plane_width, on_background = width + 2 * GROUP, backdrop is None
+    layers = (
+        run_by_run(artwork.seen)
+        if streams
+        else layers_of(artwork, threads, on_background=on_background)
     )
-    if streams:
-        points, pairs, starts, pens = artwork.seen
-        layers = [
-            Strokes(Spans(points, pairs[start:stop], np.array([0, stop - start], np.int64), (pen,)))
-            for pen, (start, stop) in zip(pens, pairwise(starts), strict=True)
-        ]
     plane = _planes.take((height // STRIP + 1) * plane_width)
     steps: list[Step] = []
     if artwork.solids:  # A plain picture does not wait for these modules.

@@ -25,6 +25,8 @@ from rasterizer.visibility.packets import (
 from rasterizer.visibility.pieces import RECORD, SAMPLES, WORDS, Pieces
 from rasterizer.visibility.soa import LANES
 
+_PLANE = 3  # The function after the three sides.
+_FROM = WORDS * (SAMPLES + 1)  # Where the second half of the table of masks begins.
 _EVERY_FOURTH = 0x2222222222222222
 _BATCH = 32  # Pieces, whose stretches stay in the first cache.
 
@@ -55,10 +57,8 @@ class Lists(NamedTuple):
     @staticmethod
     def empty(pieces: Pieces) -> "Lists":
         groups, behind, among = np.empty((3, len(pieces.nears)), np.int32)
-        roots, hits = (
-            aligned(2 * WIDTH * _BATCH, np.float32),
-            np.empty(WIDTH * (_BATCH + 1), np.int32),
-        )
+        roots = aligned(2 * WIDTH * _BATCH, np.float32)
+        hits = np.empty(WIDTH * (_BATCH + 1), np.int32)
         left = aligned(WORDS * _BATCH, np.int64)
         return Lists(
             groups, behind, among, roots, roots.view(np.int32), hits, left, _MASKS, SET_BITS
@@ -79,17 +79,16 @@ def _clip(
     own, at = pieces.records, RECORD * piece
     per_x = load(packet, (PER_X + function) * WIDTH, WIDTH)
     per_y = load(packet, (PER_Y + function) * WIDTH, WIDTH)
-    short = (
-        load(packet, (CONSTANT + function) * WIDTH, WIDTH) - per_x * own[at] - per_y * own[at + 1]
-    )
+    short = load(packet, (CONSTANT + function) * WIDTH, WIDTH)
+    short = short - per_x * own[at] - per_y * own[at + 1]
     rate = per_x * own[at + 4] + per_y * own[at + 5]
-    if function == 3:
+    if function == _PLANE:
         short, rate = short + own[at + 2], rate - own[at + 6]
     # A lane of all ones is a NaN, which has no say. Nor has that of a piece along a side.
     root, falling = reinterpret(short / rate, np.int32), reinterpret(rate, np.int32) >> 31
     enter = vmax(reinterpret(root | falling, np.float32), enter)
     leave = vmin(reinterpret(root | ~falling, np.float32), leave)
-    if function == 3:
+    if function == _PLANE:
         tie = load(packet, SLOPE * WIDTH, WIDTH) * own[at + 7] + own[at + 3]
         leave = select(rate * select(falling < 0, enter, leave) - short > tie, leave, 0.0)
     return enter, leave
@@ -112,7 +111,7 @@ def _clip_batch(
         enter, leave = _clip(packet, 1, pieces, piece, enter, leave)
         enter, leave = _clip(packet, 2, pieces, piece, enter, leave)
         if planes:
-            enter, leave = _clip(packet, 3, pieces, piece, enter, leave)
+            enter, leave = _clip(packet, _PLANE, pieces, piece, enter, leave)
         store(lists.roots, at, enter)
         store(lists.roots, at + WIDTH, leave)
 
@@ -141,14 +140,11 @@ def _hide(
         for hit in range(hits):
             at = int(np.uint32(lists.hits[hit]))
             before, after = int(np.uint32(stretches[at])), int(np.uint32(stretches[at + WIDTH]))
-            seen = load(lists.masks, before, WORDS) | load(
-                lists.masks, after + WORDS * (SAMPLES + 1), WORDS
-            )
-            place = at >> 5
-            left, last = (
-                (left | load(lists.masks, WORDS * SAMPLES * int(place != last), WORDS)) & seen,
-                place,
-            )
+            seen = load(lists.masks, before, WORDS) | load(lists.masks, _FROM + after, WORDS)
+            # A new piece starts from all ones. Its mask is not read back, which would be slow.
+            place = at // (2 * WIDTH)
+            fresh = load(lists.masks, WORDS * SAMPLES * int(place != last), WORDS)
+            left, last = (left | fresh) & seen, place
             store(lists.left, WORDS * place, left)
         for place in range(count):
             piece = int(np.uint32(listed[first + place]))
@@ -182,10 +178,8 @@ def settle(
         for group in range(groups):
             at = int(np.uint32(lists.groups[group]))
             showing, fars = load(pieces.showing, at, LANES), load(pieces.fars, at, LANES)
-            going, clear = (
-                bits((showing > 0) & (fars <= front)),
-                bits(load(pieces.nears, at, LANES) < back),
-            )
+            going = bits((showing > 0) & (fars <= front))
+            clear = bits(load(pieces.nears, at, LANES) < back)
             behind = add_set_bits(lists.behind, behind, going & clear, at, lists.table)
             among = add_set_bits(lists.among, among, going & ~clear, at, lists.table)
             lists.groups[kept], kept = at, kept + int(going != 0)

@@ -70,7 +70,7 @@ def sampled_cuts(geometry: Geometry, flags: U8Out, batch: Batch, queue: Queue) -
             return found
         if wanted > len(slots.spans) // 2:
             slots = Slots.empty(most, 2 * wanted)
-        elif 2 * count < room:
+        elif not count:  # Even one tile's windows did not fit.
             ends *= 2
 
 

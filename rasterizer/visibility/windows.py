@@ -27,13 +27,12 @@ def _batches(geometry: Geometry, cuts: Cuts, edges: tuple[int, int]) -> Batches:
 
 def windows_in(geometry: Geometry, found: list[Cuts], edges: tuple[int, int]) -> list[Batches]:
     """Those on a range of edges, in shares for threads."""
-    return [
-        _batches(
-            geometry, Cuts(numbers[at : at + _CUTS], stretches[at : at + _CUTS], flags, ends), edges
-        )
-        for numbers, stretches, flags, ends in found
-        for at in range(0, len(numbers) if len(ends) else 0, _CUTS)
-    ]
+    shares = []
+    for numbers, stretches, flags, ends in found:
+        for at in range(0, len(numbers) if len(ends) else 0, _CUTS):
+            some = Cuts(numbers[at : at + _CUTS], stretches[at : at + _CUTS], flags, ends)
+            shares.append(_batches(geometry, some, edges))
+    return shares
 
 
 @kernel
@@ -47,8 +46,8 @@ def _place_ends(
         edge, (at, size) = int(cuts.edges[cut]), windows_of(cuts, cut)
         if size and first <= edge < end and counts(cuts.flags, edge):
             a, b, _ = corners_of(geometry.points, geometry.edges, edge)
-            for first_of_four in range(0, size - 2, 8):  # A loop of one turn is predicted.
-                for place in range(first_of_four, first_of_four + 8):
+            for batch in range(0, size - 2, 8):  # Mostly one turn, which is predicted.
+                for place in range(batch, batch + 8):
                     share = cuts.windows[min(at + 1 + place, at + size - 1)]
                     store(points, 4 * (used + place), a + (b - a) * share)
             used += size - 2
