@@ -102,6 +102,7 @@ def mended(spans: Spans) -> Spans:
     for shift in (0, 0), (0, 0.5), (0.5, 0), (0.5, 0.5):  # Near tips share a cell of some grid.
         left = np.flatnonzero(free)
         x, y = np.floor(places.take(left, axis=0) / (2 * _BRIDGE) + shift).astype(np.int64).T
+        # By run, row and column. A picture has far fewer than 2^19 cells each way.
         order = left[np.argsort((run[left] << 20) + y << 20 | x + (1 << 19), kind="stable")]
         a, b = order[:-1], order[1:]
         gaps = places[a] - places[b]

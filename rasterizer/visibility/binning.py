@@ -125,6 +125,8 @@ def binned(geometry: Geometry, region: Region, threads: int, side: float = 0.0) 
     if len(triangles) <= DENSE and len(edges) <= 2 * DENSE and not side:
         whole = Grid(left, top, right - left, bottom - top, 1, 1)
         return Tiling(whole, _one_bin(triangles), _one_bin(edges))
+    # Off centre, so that a symmetrical model's middle line does not run along a border.
+    left, top = left - 0.137 * side, top - 0.137 * side
     width, height, wanted = right - left, bottom - top, len(triangles) // _PER_TILE + 1
     columns = min(max(round(math.sqrt(wanted * width / height)), 1), wanted, 4096)
     rows = min(wanted // columns, 4096)

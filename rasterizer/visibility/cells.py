@@ -1,6 +1,6 @@
 """A crowded tile's grid of small cells, and which of its triangles or edges reach into each.
 
-Coordinates are counted in cells from the grid's corner, and depths from the edges' farthest, where
+Coordinates are counted in cells from the grid's corner, and depths from a usual edge's, where
 float32 is precise enough. Shapes are scan-converted eight at a time, a row of cells after another.
 Every list keeps the shapes in the order given.
 """
@@ -48,6 +48,7 @@ class Layout(NamedTuple):
     columns: int
     rows: int
     nearest: float  # Of the edges.
+    farthest: float
     error: float  # Of float32, in pixels.
 
 
@@ -86,13 +87,19 @@ def layout_for(geometry: Geometry, chosen: I32, triangles: int, box: Simd) -> La
     wanted = _PER_CELL * size[0] * size[1] / (triangles + 1) / max(cell[0], cell[1])
     cell = vmin(vmax(cell, wanted), largest)
     counts = cast(vmin(size / cell + 1.0, MAX_CELLS), np.int64)
+    # The median of three, as an edge of a vast ground may reach far from the crowd.
+    p = corners_of(geometry.points, geometry.edges, chosen[0])[0]
+    q = corners_of(geometry.points, geometry.edges, chosen[len(chosen) // 2])[0]
+    r = corners_of(geometry.points, geometry.edges, chosen[len(chosen) // 3])[0]
+    usual = vmax(vmin(p, q), vmin(vmax(p, q), r))
     return Layout(
         box,
-        pack(grid[0], grid[1], low[2], 0.0),
+        pack(grid[0], grid[1], usual[2], 0.0),
         pack(counts[0] / size[0], counts[1] / size[1], 1.0, 0.0),
         counts[0],
         counts[1],
         high[2],
+        low[2],
         SINGLE * (size[0] + size[1]),
     )
 

@@ -19,7 +19,7 @@ from rasterizer.visibility.occlusion import (
 )
 from rasterizer.visibility.records import Geometry
 from rasterizer.visibility.soa import LANES, least, listed_fields
-from rasterizer.visibility.tolerances import BIN_MARGIN, TINY
+from rasterizer.visibility.tolerances import BIN_MARGIN, SPECK, TINY
 
 WIDTH = 16
 # A triangle's record, and the rows of a packet. First come per_x, per_y and the constant for each
@@ -79,7 +79,8 @@ def _sort_by_depth(geometry: Geometry, members: I32, layout: Layout, triangles: 
     for digit in range(len(counts)):
         counts[digit] = 0
     box = layout.box - BIN_MARGIN * geometry.tolerance.max_e
-    scale = _MAX_KEY / max(layout.nearest - layout.origin[2], TINY)
+    speck = SPECK * geometry.tolerance.max_e
+    scale = _MAX_KEY / max(layout.nearest - layout.farthest, TINY)
     for item in range(len(members)):
         fetch_ahead(geometry.points, geometry.triangles, members, item)
         p, q, r = corners_of(geometry.points, geometry.triangles, members[item])
@@ -87,7 +88,7 @@ def _sort_by_depth(geometry: Geometry, members: I32, layout: Layout, triangles: 
         near, far = high[2], low[2]
         if high[0] - low[0] > -box[2] - box[0] or high[1] - low[1] > -box[3] - box[1]:
             near, far = _clipped_depths(geometry, members[item], box)
-        if near < far:
+        if near < far or max(high[0] - low[0], high[1] - low[1]) < speck:
             continue
         key = int(min(max((layout.nearest - near) * scale, 0.0), _MAX_KEY))
         store(triangles.depths, 2 * item, pack(near, far))
@@ -110,7 +111,7 @@ def _sort_by_depth(geometry: Geometry, members: I32, layout: Layout, triangles: 
 @routine
 def set_up_triangles(geometry: Geometry, members: I32, layout: Layout, triangles: Triangles) -> int:
     """Make the records and outlines of those that reach the tile, and return how many they are."""
-    (_, origin, scale, _, _, _, error), tolerance = layout, geometry.tolerance
+    (_, origin, scale, _, _, _, _, error), tolerance = layout, geometry.tolerance
     count, records, nearest = (
         _sort_by_depth(geometry, members, layout, triangles),
         triangles.records,

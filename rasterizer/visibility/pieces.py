@@ -63,7 +63,7 @@ class Pieces(NamedTuple):
 @routine
 def set_up_edges(geometry: Geometry, chosen: I32, layout: Layout, edges: Edges) -> int:
     """Make the records and outlines of those that reach the tile, and return how many they are."""
-    (box, origin, scale, _, _, _, error), tolerance, count = layout, geometry.tolerance, 0
+    (box, origin, scale, _, _, _, _, error), tolerance, count = layout, geometry.tolerance, 0
     for number in chosen:  # Two short loops keep more edges in flight than one long one.
         edge = edge_of(geometry.points, geometry.edges, number, tolerance)
         first, last = within_box(edge.a, edge.b, box - edge.e / 2)
@@ -79,7 +79,7 @@ def set_up_edges(geometry: Geometry, chosen: I32, layout: Layout, edges: Edges) 
         )
         start, along = (a - origin) * scale, (b - a) * scale
         p, q, step = start + along * first, start + along * last, along * (last - first)
-        bias = depth_tolerance(min(a[2], b[2]), tie, tolerance) + SINGLE * max(p[2], q[2])
+        bias = depth_tolerance(min(a[2], b[2]), tie, tolerance) + SINGLE * max(abs(p[2]), abs(q[2]))
         record = concat(p + pack(0.0, 0.0, 0.0, bias), step + pack(0.0, 0.0, 0.0, tie / 2))
         store(edges.records, RECORD * item, cast(record, np.float32))
         put_corners(edges.scan, item, p, q, q)
@@ -118,13 +118,14 @@ def cut_pieces(edges: Edges, count: int, cell: tuple[int, int], pieces: Pieces) 
 
 
 @helper
-def lay_scan_lines(cell: tuple[int, int], pieces: Pieces) -> None:
-    """Half run across the cell and half down it, behind all the edges. The first few are spread."""
+def lay_scan_lines(cell: tuple[int, int], depth: float, pieces: Pieces) -> None:
+    """Half run across the cell and half down it, at a depth behind all the edges. The first
+    few are spread."""
     for line in range(SCAN_LINES):
         across, aside = line & 1, (line // 2 * 7 % (SCAN_LINES // 2) + 0.5) * (2 / SCAN_LINES)
         step = pack(across / SAMPLES, (1 - across) / SAMPLES, 0.0, 0.0)
         point = (
-            pack(cell[0] + aside * (1 - across), cell[1] + aside * across, 0.0, 0.0) - step * 0.5
+            pack(cell[0] + aside * (1 - across), cell[1] + aside * across, depth, 0.0) - step * 0.5
         )
         store(pieces.records, RECORD * line, cast(concat(point, step), np.float32))
-        pieces.nears[line] = pieces.fars[line] = 0.0
+        pieces.nears[line] = pieces.fars[line] = depth

@@ -76,12 +76,11 @@ def sampled_cuts(geometry: Geometry, flags: U8Out, batch: Batch, queue: Queue) -
 
 @routine
 def _fused_depth(scratch: _Scratch, deep: int, cell: tuple[int, int], count: int) -> float:
-    """Occluder fusion: the depth by which all of a grid of lines over a cell is hidden.
+    """Occluder fusion: the depth by which all of a cell's scan lines are hidden.
 
     A few of the lines go first. If few pieces are behind their depth, it is not worth finding.
     """
     (triangles, _, pieces, lists, _), floor = scratch, np.inf
-    lay_scan_lines(cell, pieces)
     for lines in (0, LANES), (LANES, SCAN_LINES):
         floor, behind = min(floor, settle(triangles, deep, cell, pieces, lines, -np.inf, lists)), 0
         for at in range(SCAN_LINES, SCAN_LINES + count, LANES):
@@ -107,6 +106,7 @@ def _settle_cells(scratch: _Scratch, layout: Layout, totals: tuple[int, int], sl
             store(triangles.scan.in_cell, deep, ramp(WIDTH) * 0 + totals[1])
             cut_pieces(edges, count, cell, pieces)
             if deep >= _DEEP and count >= _BUSY:
+                lay_scan_lines(cell, layout.farthest - layout.origin[2], pieces)
                 floor = _fused_depth(scratch, deep, cell, count)
             settle(triangles, deep, cell, pieces, (SCAN_LINES, SCAN_LINES + count), floor, lists)
             kept = keep_masks(edges, pieces, count, cell, slots, kept)

@@ -46,6 +46,9 @@ SLIVER = 1e-9  # Height over length. The plane of a thinner triangle is only noi
 # Crowds, which are sampled.
 _MAX_CELL = 1 / 192  # Of the picture's longer side. An edge gets 255 samples in each cell.
 SAMPLED_GAP = 1 / 6  # In gaps. A blade of grass is often thinner than a whole one.
+# In max_e. A smaller triangle is left out: a crowd of those hides next to nothing that samples can
+# tell, so each of its edges would be tried against all of it.
+SPECK = 1 / 16
 DENT = 1e-5  # Of a solid's size. With no deeper dent than rounding makes, it counts as convex.
 SINGLE = 5e-7  # Of a tile's size or range of depth: a few roundings in float32.
 

@@ -7,7 +7,7 @@ from raycast import SIZE, disagreements
 
 import rasterizer as rz
 from benchmarks import shapes
-from rasterizer.visibility import crowds, sampling, windows
+from rasterizer.visibility import crowds, hidden_lines, sampling, windows
 
 CROWDS = {
     "fur": lambda: shapes.fur(60_000),
@@ -171,7 +171,7 @@ def test_sampling_gives_the_same_bits_with_the_jit_off(python, tmp_path):
     np.savez(tmp_path / "fur", *shapes.fur(1600))
     code = """
 import hashlib, numpy as np, rasterizer as rz
-from rasterizer.visibility import crowds, hidden_lines, sampling
+from rasterizer.visibility import crowds, hidden_lines, hidden_lines, sampling
 hidden_lines.find_cuts = lambda *given: crowds.crowd_cuts(*given[:4])
 sampling._DEEP = sampling._BUSY = 12
 fur = rz.Mesh(*np.load("fur.npz").values())
@@ -183,3 +183,44 @@ print(len(drawing.hidden), digest.hexdigest())
     compiled, plain = (python("-c", code, NUMBA_DISABLE_JIT=off) for off in (0, 1))
     assert (plain.stderr, plain.stdout) == ("", compiled.stdout)
     assert int(plain.stdout.split()[0]) > 500
+
+
+@pytest.mark.parametrize("size", [SIZE, (1000, 1000)])
+def test_a_middle_line_through_a_crowd_is_divided_once(size):
+    fur = rz.Mesh(*CROWDS["fur"]())
+    (left, low, back), (right, high, front) = fur.bounds
+    y, z = (low + high) / 2, 0.1 * back + 0.9 * front
+    line = rz.Mesh.from_segments([(left, y - 1e-9, z, right, y + 1e-9, z)])
+    camera = rz.View("front", lens=rz.Orthographic()).fit(fur, size)
+    drawing = rz.trace(rz.Scene([fur, line]), camera, size=size)
+    whole = rz.trace(rz.Scene([fur, line]), camera, rz.Style(hidden="show"), size=size)
+
+    def length(spans):
+        return np.linalg.norm(spans[:, 1] - spans[:, 0], axis=1).sum()
+
+    assert drawing.crowded
+    assert length(drawing.visible) + length(drawing.hidden) == pytest.approx(
+        length(whole.visible), abs=1
+    )
+
+
+def test_a_vast_ground_seen_edge_on_does_not_blur_the_depths_of_its_grass():
+    lawn = rz.Mesh(*CROWDS["lawn"]())
+    ground = rz.Mesh([(-1e5, 0, -1e5), (1e5, 0, -1e5), (0, 0, 1e5)], [(0, 1, 2)])
+    camera = rz.Camera((0, 0.01, 1), (0, 0.01, 0), lens=rz.Orthographic(0.4))
+
+    def seen(*meshes):
+        drawing = rz.trace(rz.Scene(meshes), camera, size=SIZE)
+        spans = drawing.visible[drawing.sources.object == 0]
+        return np.linalg.norm(spans[:, 1] - spans[:, 0], axis=1).sum()
+
+    assert seen(lawn, ground) == pytest.approx(seen(lawn), rel=0.02)
+
+
+def test_a_crowd_of_specks_is_not_tried_against_itself(sampled, monkeypatch):
+    """All within a thousandth of a pixel. Each triangle is too small to count, so none hides."""
+    monkeypatch.setattr(hidden_lines, "find_cuts", lambda *given: crowds.crowd_cuts(*given[:4]))
+    mesh = rz.Mesh(*CROWDS["lawn"]())
+    drawing = rz.trace(mesh, rz.View(zoom=1e-6), size=SIZE)
+    assert sampled
+    assert not len(drawing.hidden)
