@@ -7,7 +7,7 @@ from rasterizer import threads
 from rasterizer.jit.arrays import I32Out
 from rasterizer.jit.compaction import SET_BITS, add_set_bits
 from rasterizer.jit.decorators import kernel
-from rasterizer.jit.sharing import Queue, close, next_item, queues
+from rasterizer.jit.sharing import Queue, close, next_item, put_back, queues
 
 
 @kernel
@@ -28,10 +28,17 @@ def test_each_item_is_dealt_once(start, total, count):
 
 
 def test_a_closed_queue_deals_no_more():
-    first, second = queues(0, 10_000, 2)
+    ends = first, second = queues(0, 10_000, 2)
     assert next_item(first) == 0
-    close(first)
-    assert next_item(second) == -1
+    close(ends)
+    assert next_item(first) == next_item(second) == -1
+
+
+def test_an_item_that_is_put_back_comes_next():
+    (only,) = queues(5, 7, 1)
+    assert next_item(only) == 5
+    put_back(only)
+    assert [next_item(only) for _ in range(3)] == [5, 6, -1]
 
 
 def test_set_bits_are_listed_in_order():

@@ -196,7 +196,7 @@ def test_one_animation_saved_twice_sees_what_changed_in_between(tmp_path):
 
 
 def test_a_picture_that_changes_while_its_frame_is_drawn_is_not_kept(tmp_path, monkeypatch):
-    photo, encode = tmp_path / "photo.png", rz.Drawing.encode
+    photo, encode = tmp_path / "photo.png", rz.Frame.encode
     Image.new("L", SIZE, 10).save(photo)
 
     def encode_then_change(*args, **options):
@@ -204,7 +204,7 @@ def test_a_picture_that_changes_while_its_frame_is_drawn_is_not_kept(tmp_path, m
         Image.new("L", SIZE, 200).save(photo)
         return data
 
-    monkeypatch.setattr(rz.Drawing, "encode", encode_then_change)
+    monkeypatch.setattr(rz.Frame, "encode", encode_then_change)
     for _ in range(2):
         assert rz.Animation(BOX, over=[photo]).save(tmp_path / "%d.png", resume=True) == (1, 0)
     assert rz.Frame(tmp_path / "0.png").pixels[0, 0, 0] == 200
