@@ -25,7 +25,8 @@ class Queue(NamedTuple):
 
 def queues(start: int, total: int, threads: int) -> list[Queue]:
     threads, dealt = max(min(threads, total - start), 1), np.array([start], np.int64)
-    return [Queue(total, threads, dealt, np.zeros(3, np.int64)) for _ in range(threads)]
+    # Room to spare, so that two threads' own numbers never share a line of the cache.
+    return [Queue(total, threads, dealt, np.zeros(16, np.int64)) for _ in range(threads)]
 
 
 def close(ends: list[Queue]) -> None:

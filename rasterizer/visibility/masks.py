@@ -1,8 +1,8 @@
 """Coverage masks, as in an A-buffer, but along the pieces of edges within one cell.
 
 Triangles clear a piece's bits, a packet at a time and front to back, until none is left or the rest
-are behind it. Small occluders thus add up, and the work for a piece stays bounded however deep the
-crowd is. Each step is done for many pieces before the next, so that no piece decides a branch.
+are behind it. Small occluders thus add up, and a hidden piece meets only the front of a crowd.
+Each step is done for many pieces before the next, so that no piece decides a branch.
 """
 
 from typing import NamedTuple
