@@ -15,7 +15,7 @@ from rasterizer.mesh.derived import derived
 from rasterizer.mesh.half_edges import link_sides, sides_of
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.precision import precision_of
-from rasterizer.mesh.shells import rings_of
+from rasterizer.mesh.shells import is_among, rings_of
 from rasterizer.mesh.t_junctions import repair_t_junctions
 from rasterizer.mesh.triangulation import triangulated
 
@@ -56,14 +56,6 @@ def absent(edges: I64, others: I64) -> NDArray[np.bool_]:
         places = edges.searchsorted(others)
         kept[places[edges.take(places, mode="clip") == others]] = False
     return kept
-
-
-def is_among(edges: I64, others: I64) -> NDArray[np.bool_]:
-    """It is several times as quick as `np.isin`."""
-    if not len(others):
-        return np.zeros(len(edges), np.bool_)
-    others = np.sort(others)
-    return np.asarray(others.take(others.searchsorted(edges), mode="clip") == edges)
 
 
 def without(edges: I64, others: I64) -> I64:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
+from operator import call
 from typing import Any
 
 from rasterizer import checks
@@ -43,7 +44,7 @@ def found_lines(
         threads = threads if scene.packing.point_count >= _SHARED else 1
         search = partial(intersections, scene, crossing, threads=threads)
         jobs: list[Callable[[], Any]] = [features, search]
-        others, found = threading.spread(lambda job: job(), jobs, threads)
+        others, found = threading.spread(call, jobs, threads)
         parts = found.added_to(others)
     if style.contours:
         axis = checks.axis("contour_axis", style.contour_axis or up or scene.up or "y")

@@ -59,3 +59,9 @@ def on_a_line(memory: NDArray[Any], count: int) -> NDArray[Any]:
 def aligned(count: int, dtype: type[np.generic] = np.float64) -> NDArray[Any]:
     """Zeros that are `on_a_line`."""
     return on_a_line(np.zeros(count + LINE, dtype), count)
+
+
+def distinct(values: F64) -> F64:
+    """`np.unique` would import `numpy.ma`, which is 2% of a still's whole process."""
+    values = np.sort(values)
+    return np.concatenate([values[:1], values[1:][values[1:] > values[:-1]]])

@@ -19,3 +19,11 @@ def add_set_bits(into: I32Out, count: int, byte: int, first: int, table: U8) -> 
     """
     store(into, count, cast(load(table, 8 * byte, 8), np.int32) + first)
     return count + bit_count(byte)
+
+
+@helper
+def add_word_bits(into: I32Out, count: int, word: int, first: int, table: U8) -> int:
+    """The same for 32 bits."""
+    for part in range(0, 32, 8):
+        count = add_set_bits(into, count, word >> part & 255, first + part, table)
+    return count

@@ -36,14 +36,14 @@ def step(points: F64x2, a: int, b: int) -> Vector:
 
 
 @helper
-def square(v: Vector) -> float:
+def square(v: Vector | Simd) -> float:
     return v[0] * v[0] + v[1] * v[1] + v[2] * v[2]
 
 
 @helper
 def length(v: Vector | Simd) -> float:
     """Never quite zero, so that it can be divided by."""
-    return math.sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]) + TINY
+    return math.sqrt(square(v)) + TINY
 
 
 @helper

@@ -7,7 +7,7 @@ by its last digits, which most numbers then use, and which take all values.
 
 import numpy as np
 
-from rasterizer.jit.arrays import F64, I64, F64x2
+from rasterizer.jit.arrays import F64, I64, F64x2, distinct
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.pieces import Piece
@@ -65,7 +65,7 @@ def _fills_single(values: F64) -> bool:
 def _precision(mesh: Mesh, points: F64x2, largest: float, size: float) -> float:
     points, slanted = _with_slanted(mesh, points)
     # What is left of a zero, such as the cosine of 90°, says nothing.
-    columns = [_distinct(column[column > 1e-12 * largest]) for column in abs(points).T]
+    columns = [distinct(column[column > 1e-12 * largest]) for column in abs(points).T]
     values = np.concatenate(columns)
     if not len(values):
         return _DOUBLE * largest
@@ -96,12 +96,6 @@ def _precision(mesh: Mesh, points: F64x2, largest: float, size: float) -> float:
         rounded = usual and variety >= (3 if slanted else 8) and step < 1
         rounded &= step <= _COARSEST * size
     return binary + step / 2 if rounded else binary
-
-
-def _distinct(values: F64) -> F64:
-    """`np.unique` would import `numpy.ma`, which is 2% of a still's whole process."""
-    values = np.sort(values)
-    return np.concatenate([values[:1], values[1:][values[1:] > values[:-1]]])
 
 
 def _with_slanted(mesh: Mesh, points: F64x2) -> tuple[F64x2, bool]:

@@ -39,6 +39,14 @@ def edge_keys(pairs: NDArray[Any]) -> I64:
     return np.asarray(np.minimum(a, b) << 32 | np.maximum(a, b))
 
 
+def is_among(edges: I64, others: I64) -> NDArray[np.bool_]:
+    """It is several times as quick as `np.isin`."""
+    if not len(others):
+        return np.zeros(len(edges), np.bool_)
+    others = np.sort(others)
+    return np.asarray(others.take(others.searchsorted(edges), mode="clip") == edges)
+
+
 def group_bounds(points: F64, groups: NDArray[Any], count: int) -> F64:
     """The (count, 2, 3) corners of the boxes round groups of points."""
     bounds = np.full((2, 3, count), np.inf)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from operator import call
 from typing import Any, cast
 
 import numpy as np
@@ -38,7 +39,7 @@ def connect(
     # core looks for the edges meanwhile.
     if len(corners) > max(3 * len(vertices), _STEP // 8) and threads.count(None) > 1:
         jobs.append(partial(unique_edges, len(vertices), face_starts, *indices[:2]))
-    (distinct, numbers), *early = threads.spread(lambda job: job(), jobs, len(jobs))
+    (distinct, numbers), *early = threads.spread(call, jobs, len(jobs))
     if len(distinct) < len(vertices):
         early.clear()
         rest = [renumbered(array, numbers) for array in indices[1:]]

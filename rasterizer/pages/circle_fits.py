@@ -5,11 +5,9 @@ order, so sums are the same on every machine.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rasterizer.jit.arrays import F64, I64
-
-Mask = NDArray[np.bool_]
+from rasterizer.mesh.vectors import Mask
 
 ROUND = 0.002  # How far a vertex may be off its circle, as a share of the radius.
 SAG = 0.065  # How far inside it a chord may run, where a cut has put a vertex on one.

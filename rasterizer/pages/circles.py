@@ -13,7 +13,7 @@ from rasterizer.mesh.graphs import components
 from rasterizer.mesh.half_edges import link_sides, sides_of
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.precision import precision_of
-from rasterizer.mesh.shells import edge_keys
+from rasterizer.mesh.shells import edge_keys, is_among
 from rasterizer.mesh.triangulation import triangles_of
 from rasterizer.mesh.vectors import dots
 from rasterizer.pages.circle_fits import ROUND, SAG, fitted, medians
@@ -100,7 +100,7 @@ def _on_boundaries(
 ) -> NDArray[np.bool_]:
     kinds = frozenset(["crease", "tangent"])
     found = feature_edges(mesh, np.ones((1, 4)), np.zeros(1), kinds, _STEP_DEGREES).pairs
-    return np.isin(edge_keys(np.stack([tails, heads], axis=1)), edge_keys(found))
+    return is_among(edge_keys(np.stack([tails, heads], axis=1)), edge_keys(found))
 
 
 def _fitted(

@@ -5,7 +5,7 @@ pen with very many spans is shared out by spans instead (sort-last): each thread
 own, and the greatest coverage of all the planes is what one plane would have held.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from itertools import zip_longest
 from threading import local
@@ -16,7 +16,7 @@ from rasterizer import threads as threading
 from rasterizer.color import packed, rgba
 from rasterizer.drawing.artwork import Artwork
 from rasterizer.drawing.layers import Strokes, layers_of, run_by_run
-from rasterizer.jit.arrays import F64, U32, F64x2, I32x2, frozen
+from rasterizer.jit.arrays import F64, U32, frozen
 from rasterizer.jit.recycling import Recycler
 from rasterizer.raster import strokes, tinting
 from rasterizer.raster.bands import balanced_bands, even_bands
@@ -24,6 +24,7 @@ from rasterizer.raster.blending import GROUP, STRIP, Band
 from rasterizer.raster.runs import BLEND, INK, Runs, draw_runs
 from rasterizer.readers.images import Pixels
 from rasterizer.scene.style import Pen
+from rasterizer.visibility.records import Batches
 
 # A plane costs as much to clear and merge as looking at one span for each so many of its columns.
 _COLUMNS_TO_A_SPAN = 3
@@ -33,8 +34,8 @@ _own_planes = Recycler(np.uint32)
 
 # A step paints a band. It first fills the rows from a given one on, and says how far that has got.
 Step = Callable[[Band, int], int]
-# Spans that are made only as they are inked: batches of points and pairs, in shares for threads.
-Stream = Sequence[Iterable[tuple[F64x2, I32x2]]]
+# Spans that are made only as they are inked: a share of batches for each thread to take.
+Stream = Sequence[Batches]
 
 
 def paint(

@@ -12,7 +12,7 @@ from rasterizer.jit.vectors import cross, dot
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.half_edges import sides_of
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.shells import edge_keys, shells_of, twins_of
+from rasterizer.mesh.shells import edge_keys, is_among, shells_of, twins_of
 from rasterizer.mesh.triangulation import triangles_of, triangulated
 from rasterizer.projection.screen import Screen
 from rasterizer.projection.transforming import RAW
@@ -39,9 +39,7 @@ def without_back_faces(packing: Packing, screen: Screen, geometry: Geometry) -> 
     if 4 * np.count_nonzero(back) < len(back):
         return None
     sides = np.sort(edge_keys(np.column_stack(sides_of(triangles.compress(back, axis=0)))))
-    between = np.append(sides[1:][sides[1:] == sides[:-1]], np.iinfo(np.int64).max)
-    keys = edge_keys(edges)
-    hidden = between.take(between.searchsorted(keys)) == keys
+    hidden = is_among(edge_keys(edges), sides[1:][sides[1:] == sides[:-1]])
     kept = (np.flatnonzero(~gone).astype(np.int32) for gone in (back, hidden))
     return Region(screen.box, *kept)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer.jit.arrays import U8, F32Out, I16Out, I32Out, U8Out, U32Out, aligned
-from rasterizer.jit.compaction import SET_BITS, add_set_bits
+from rasterizer.jit.compaction import SET_BITS, add_set_bits, add_word_bits
 from rasterizer.jit.decorators import helper, routine
 from rasterizer.jit.simd import Simd, bits, cast, load, ramp, select, shuffled, store, vmax
 from rasterizer.visibility.filter_setup import ENDS, FUNCTIONS, KEYS, Setups
@@ -49,13 +49,6 @@ class Pairs(NamedTuple):
 
 
 @helper
-def _add_places(into: Pairs, count: int, mask: int, first: int) -> int:
-    for part in range(0, 32, 8):
-        count = add_set_bits(into.places, count, mask >> part & 255, first + part, into.table)
-    return count
-
-
-@helper
 def _matching(keys: tuple[Simd, ...], wanted: I16Out, at: int) -> int:
     apart = (keys[0] > wanted[at]) | (keys[1] > wanted[at + LANES])
     apart = apart | (keys[2] > wanted[at + 2 * LANES]) | (keys[3] > wanted[at + 3 * LANES])
@@ -87,7 +80,8 @@ def match_keys(
             into.masks[row * words + chunk] = _matching(own, wanted, at)
     filled = count = 0
     for at in range(0, 4 * edges * words, 32):
-        filled = _add_places(into, filled, bits(load(into.mask_bytes, at, 32) > 0), at)
+        some = bits(load(into.mask_bytes, at, 32) > 0)
+        filled = add_word_bits(into.places, filled, some, at, into.table)
         if filled > _MOST_BYTES:
             return -1
     for place in into.places[:filled]:
@@ -126,7 +120,7 @@ def keep_hits(setups: Setups, first: int, count: int, shift: int, into: Pairs) -
     for at in range(0, count, 32):
         outside = load(into.outside, at, 32)
         kept = bits(outside & outside >> 4 < 1) & (1 << min(count - at, 32)) - 1
-        hits = _add_places(into, hits, kept, at)
+        hits = add_word_bits(into.places, hits, kept, at, into.table)
     for hit in range(hits):
         at = int(into.places[hit])
         into.pairs[hit] = pair = into.pairs[np.uint64(at)]

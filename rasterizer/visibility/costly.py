@@ -13,8 +13,7 @@ from rasterizer.visibility.records import ALL_HIDDEN, Cuts, Geometry, Region
 from rasterizer.visibility.tiles import FAIR, FEW, PATIENT, tile_cuts
 
 # To be sampled after only a hasty try, which parts of ordinary models fail too, crowded edges must
-# be `_MANY` or this share of all. After a fair try `_SOME` will do, which is more than a part's
-# thread or knurl has.
+# be `_MANY` or this share of all. After a fair try `_SOME` will do.
 _MANY, _SOME, _SHARE = 20_000, 8_000, 0.6
 # A picture is sampled whole if a poll finds this share of its edges crowded, as trying the others
 # costs more than it saves.
@@ -22,12 +21,12 @@ _MOSTLY = 0.4
 _HEAP = 0.75  # So is a heap of convex solids, if this share is costly and at least layered.
 
 
+def _enough(edges: int, most: int) -> float:
+    return max(min(_SHARE * edges, most), FEW)
+
+
 def _many_of(edges: int) -> float:
-    return max(min(_SHARE * edges, _MANY), FEW, edges / 10)
-
-
-def _some_of(edges: int) -> float:
-    return max(min(_SHARE * edges, _SOME), FEW)
+    return max(_enough(edges, _MANY), edges / 10)
 
 
 def is_one_crowd(geometry: Geometry, edges: int, weight: float, polled: Batch) -> bool:
@@ -55,9 +54,8 @@ def costly_cuts(
 
     if len(costly) < threads:  # Or the others would wait for one.
         costly = [share for batch in costly for share in batch.shares(threads)]
-    for enough, credit in (
-        ((_many_of(edges), FAIR), (_some_of(edges), PATIENT)) if edges >= FEW else ()
-    ):
+    tries = (_many_of(edges), FAIR), (_enough(edges, _SOME), PATIENT)
+    for enough, credit in tries if edges >= FEW else ():
         if _edges_in(costly) >= enough:
             verdicts = threading.spread(partial(crowding, geometry), costly, threads)
             judged = list(zip(costly, verdicts, strict=True))

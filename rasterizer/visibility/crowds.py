@@ -42,18 +42,16 @@ def crowding(geometry: Geometry, batch: Batch) -> U8:
 def crowd_cuts(geometry: Geometry, crowd: Batch | Region, flags: U8Out, threads: int) -> list[Cuts]:
     """Sample some tiles, or a region, in tiles that are small enough for float32 and the cache."""
     side = _WINDOW * geometry.tolerance.max_cell
-    batch = binned(geometry, crowd, threads, side).batch() if isinstance(crowd, Region) else crowd
-    if not len(batch.tiles):
-        return []
-    if (
-        batch is not crowd
-        or max(batch.tiling.grid.tile_width, batch.tiling.grid.tile_height) <= side
-    ):
-        ends = queues(0, len(batch.tiles), 1 if batch is crowd else threads)
-        return list(
-            chain(*threading.spread(partial(sampled_cuts, geometry, flags, batch), ends, threads))
-        )
-    return [cuts for tile in batch.regions() for cuts in crowd_cuts(geometry, tile, flags, threads)]
+    if isinstance(crowd, Region):
+        return _sampled(geometry, binned(geometry, crowd, threads, side).batch(), flags, threads)
+    if max(crowd.tiling.grid.tile_width, crowd.tiling.grid.tile_height) <= side:
+        return _sampled(geometry, crowd, flags, 1)  # It is already one thread's share.
+    return [cuts for tile in crowd.regions() for cuts in crowd_cuts(geometry, tile, flags, threads)]
+
+
+def _sampled(geometry: Geometry, batch: Batch, flags: U8Out, threads: int) -> list[Cuts]:
+    ends = queues(0, len(batch.tiles), threads) if len(batch.tiles) else []
+    return [*chain(*threading.spread(partial(sampled_cuts, geometry, flags, batch), ends, threads))]
 
 
 @kernel

@@ -19,6 +19,7 @@ from rasterizer.visibility.soa import (
     corner,
     groups_in,
     put_fields,
+    slab,
     total,
 )
 from rasterizer.visibility.tolerances import INSET, SINGLE, SLOPE_BIAS, SMALL, SURE, THIN, TINY
@@ -167,14 +168,6 @@ def set_up_triangles(
         put_fields(functions, FUNCTIONS * first + 8, FUNCTIONS, (a[2], b[2], c[2], plane))
 
 
-@helper
-def _slab(start: Simd, step: Simd, half: f32) -> tuple[Simd, Simd]:
-    """Where lines enter and leave the space within `half` of zero."""
-    rate = 1.0 / select(vabs(step) > SMALL, step, SMALL)
-    one, other = (0.0 - start - half) * rate, (half - start) * rate
-    return vmin(one, other), vmax(one, other)
-
-
 @routine
 def set_up_edges(count: int, tile: Tile, ties: Ties, axes: Axes, into: Setups) -> None:
     """Cut the edges that are grouped in `ends` to the tile. One that misses it matches no keys.
@@ -188,7 +181,8 @@ def set_up_edges(count: int, tile: Tile, ties: Ties, axes: Axes, into: Setups) -
         (x, y, z), end = corner(into.ends, 2 * group), corner(into.ends, 2 * group + 1)
         dx, dy, dz = end[0] - x, end[1] - y, end[2] - z
         inset = f32(INSET * ties.gap) / vmax(vmax(vabs(dx), vabs(dy)), f32(4 * ties.gap))
-        (left, right), (top, bottom) = _slab(x, dx, across), _slab(y, dy, down)
+        left, right = slab(0.0 - x - across, across - x, dx)
+        top, bottom = slab(0.0 - y - down, down - y, dy)
         first = vmin(vmax(vmax(left, top), inset), 1.0)
         last = vmax(vmin(vmin(right, bottom), 1.0 - inset), 0.0)
         p = x + dx * first, y + dy * first, z + dz * first

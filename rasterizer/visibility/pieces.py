@@ -6,12 +6,12 @@ import numpy as np
 
 from rasterizer.jit.arrays import I32, F32Out, F64Out, I32Out, I64Out, aligned
 from rasterizer.jit.decorators import helper, routine
-from rasterizer.jit.simd import cast, concat, pack, ramp, select, store, vabs, vmax, vmin
+from rasterizer.jit.simd import cast, concat, pack, ramp, select, store, vmax, vmin
 from rasterizer.visibility.cells import Layout, Scan, outline, put_corners
 from rasterizer.visibility.occlusion import corners_of, depth_tolerance, edge_of, within_box
 from rasterizer.visibility.records import Geometry
-from rasterizer.visibility.soa import LANES, listed_fields, put_fields
-from rasterizer.visibility.tolerances import SAMPLED_GAP, SINGLE, SMALL
+from rasterizer.visibility.soa import LANES, listed_fields, put_fields, slab
+from rasterizer.visibility.tolerances import SAMPLED_GAP, SINGLE
 
 SAMPLES, WORDS = 255, 4  # Along a piece; and the 64-bit words of its mask, whose last bit is 0.
 SCAN_LINES = 48  # The first pieces of a cell are a grid of lines over it.
@@ -97,9 +97,8 @@ def cut_pieces(edges: Edges, count: int, cell: tuple[int, int], pieces: Pieces) 
         run, rise, climb, tie = listed_fields(edges.records, 4, RECORD, listed, first)
         start, stop = x * 0.0, x * 0.0 + 1.0
         for place, rate, side in (x, run, cell[0]), (y, rise, cell[1]):
-            per_rate = 1.0 / select(vabs(rate) > SMALL, rate, SMALL)
-            a, b = (side - place) * per_rate, (side + 1 - place) * per_rate
-            start, stop = vmax(vmin(a, b), start), vmin(vmax(a, b), stop)
+            enter, leave = slab(side - place, side + 1 - place, rate)
+            start, stop = vmax(enter, start), vmin(leave, stop)
         spacing, at = (stop - start) * (1 / SAMPLES), SCAN_LINES + first
         before = start - spacing * 0.5
         point = x + run * before, y + rise * before, z + climb * before, bias

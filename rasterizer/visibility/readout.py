@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer.jit.arrays import U8, F32Out, I32Out, I64Out, U8Out
-from rasterizer.jit.compaction import SET_BITS, add_set_bits
+from rasterizer.jit.compaction import SET_BITS, add_set_bits, add_word_bits
 from rasterizer.jit.decorators import helper, routine
 from rasterizer.jit.simd import bit_count, bits, cast, load, pack, ramp, reinterpret, select, store
 from rasterizer.visibility.cells import BOTTOM, LEFT, MAX_CELLS, OUTLINE, RIGHT, TOP
@@ -153,10 +153,7 @@ def _add_ends(
         else:
             end -= joined
         some = bits(reinterpret(changed, np.uint8) > 0)
-        for part in range(0, _BYTES, 8):
-            busy = add_set_bits(
-                changes.busy, busy, some >> part & 255, _BYTES * piece + part, changes.table
-            )
+        busy = add_word_bits(changes.busy, busy, some, _BYTES * piece, changes.table)
         reached, open_ = span[1], int(seen[3]) >> 62
         changes.scales[2 * piece] = first + np.float64(span[0]) * length
         changes.scales[2 * piece + 1] = np.float64(span[1] - span[0]) * length * (1 / SAMPLES)

@@ -73,8 +73,8 @@ def flag(flags: U8Out, edge: int, which: int) -> None:
 
 
 @helper
-def counts(flags: U8Out, edge: int) -> bool:
-    """Whether an edge's stretches do."""
+def is_partly_seen(flags: U8Out, edge: int) -> bool:
+    """Only then do an edge's stretches count."""
     return bool(flags[4 * edge + PART_SEEN] > flags[4 * edge + ALL_HIDDEN])
 
 

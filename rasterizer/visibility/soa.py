@@ -10,7 +10,8 @@ import numpy as np
 
 from rasterizer.jit.arrays import I32, F32Out, F64x2, I32Out, I32x2, U32Out
 from rasterizer.jit.decorators import helper, routine
-from rasterizer.jit.simd import Simd, cast, concat, load, shuffled, store, vabs, vmax, vmin
+from rasterizer.jit.simd import Simd, cast, concat, load, select, shuffled, store, vabs, vmax, vmin
+from rasterizer.visibility.tolerances import SMALL
 
 LANES = 8
 CORNER = 4 * LANES
@@ -122,6 +123,14 @@ def least(lanes: Simd) -> float:
     four = vmin(shuffled(lanes, 0, 1, 2, 3), shuffled(lanes, 4, 5, 6, 7))
     two = vmin(shuffled(four, 0, 1), shuffled(four, 2, 3))
     return min(two[0], two[1])  # type: ignore[no-any-return]
+
+
+@helper
+def slab(to_low: Simd, to_high: Simd, step: Simd) -> tuple[Simd, Simd]:
+    """In steps, where lines enter and leave the space between two bounds that are so far away."""
+    rate = 1.0 / select(vabs(step) > SMALL, step, SMALL)
+    one, other = to_low * rate, to_high * rate
+    return vmin(one, other), vmax(one, other)
 
 
 @helper

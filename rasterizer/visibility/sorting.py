@@ -15,7 +15,7 @@ from rasterizer.visibility.records import (
     PART_SEEN,
     Cuts,
     Geometry,
-    counts,
+    is_partly_seen,
     stop_of,
     windows_of,
 )
@@ -94,7 +94,7 @@ def _sorted_by_numpy(found: list[Cuts], flags: U8Out) -> Cuts:
 @helper
 def _kept(flags: U8Out, edge: int, buckets: _Buckets) -> bool:
     """Whether an edge is in a share, and its cuts count."""
-    return buckets.first <= edge < buckets.end and counts(flags, edge)
+    return buckets.first <= edge < buckets.end and is_partly_seen(flags, edge)
 
 
 @kernel

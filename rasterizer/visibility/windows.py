@@ -11,7 +11,7 @@ from rasterizer.jit.decorators import kernel
 from rasterizer.jit.simd import store
 from rasterizer.visibility.occlusion import corners_of, fetch_ahead
 from rasterizer.visibility.readout import MOST_ENDS
-from rasterizer.visibility.records import Batches, Cuts, Geometry, counts, windows_of
+from rasterizer.visibility.records import Batches, Cuts, Geometry, is_partly_seen, windows_of
 
 _ENDS = 1 << 14
 _CUTS = 1 << 14  # In a share.
@@ -44,7 +44,7 @@ def _place_ends(
     while cut < len(cuts.edges) and used < _ENDS:
         fetch_ahead(geometry.points, geometry.edges, cuts.edges, cut)
         edge, (at, size) = int(cuts.edges[cut]), windows_of(cuts, cut)
-        if size and first <= edge < end and counts(cuts.flags, edge):
+        if size and first <= edge < end and is_partly_seen(cuts.flags, edge):
             a, b, _ = corners_of(geometry.points, geometry.edges, edge)
             for batch in range(0, size - 2, 8):  # Mostly one turn, which is predicted.
                 for place in range(batch, batch + 8):

@@ -18,7 +18,7 @@ from rasterizer.curves.smooth.junctions import Junctions, junctions
 from rasterizer.curves.smooth.paths import Links, long_paths
 from rasterizer.curves.smooth.roles import Roles
 from rasterizer.curves.smooth.strokes import Strokes, excerpts, reverses
-from rasterizer.jit.arrays import I32, I64, U8, F64Out, I64Out, U8Out
+from rasterizer.jit.arrays import I32, I64, U8, F64Out, I64Out, U8Out, distinct
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import Simd, load
 from rasterizer.mesh.vectors import Mask
@@ -44,9 +44,7 @@ def envelope_of(
     `cut` marks the pieces' tips that are no vertices. Pieces that are not `OUTER` stay as they are.
     """
     touches = junctions(pieces, roles, objects)
-    bounds = np.concatenate([pieces.starts.astype(np.float64), touches.places])
-    bounds.sort()
-    bounds = np.concatenate([bounds[:1], bounds[1:][bounds[1:] > bounds[:-1]]])
+    bounds = distinct(np.concatenate([pieces.starts.astype(np.float64), touches.places]))
     count, most = len(bounds) - 1, len(bounds) + len(touches.tips)
     worths, held, astray = (
         np.zeros(count),

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from rasterizer.curves.features import is_among, unpacked
+from rasterizer.curves.features import unpacked
 from rasterizer.curves.instances import Instances
 from rasterizer.curves.segments import Kind, Segments
 from rasterizer.curves.smooth.diffusion import diffused
@@ -22,7 +22,7 @@ from rasterizer.jit.vectors import dot, length
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.half_edges import ends_of
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.shells import edge_keys
+from rasterizer.mesh.shells import edge_keys, is_among
 from rasterizer.mesh.vectors import dots, lengths, units
 
 _USUAL_ANGLE = 30.0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer.curves.faces.boundaries import boundaries_of, free_form_count
-from rasterizer.curves.features import is_among, unpacked
+from rasterizer.curves.features import unpacked
 from rasterizer.curves.smooth.facets import BENT, OPPOSED, Facets, facets_of
 from rasterizer.jit.arrays import F64, I32, I64, U8, F64x2, F64x2Out, I32Out, I32x2, I64Out
 from rasterizer.jit.decorators import kernel
@@ -14,7 +14,7 @@ from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import components, unite
 from rasterizer.mesh.half_edges import ends_of
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.shells import edge_keys, faces_of, shell_numbers, twins_of
+from rasterizer.mesh.shells import edge_keys, faces_of, is_among, shell_numbers, twins_of
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.mesh.vectors import Mask
 
