@@ -1,8 +1,8 @@
 """Provenance stamps: a note at the end of a file that says that we wrote it, and from what.
 
 It is written with the picture, so no kill can part the two, and no other file is needed. Its
-checksum covers the picture, its name and its series: a file that was edited, renamed or made by
-another job has no stamp, and so is never kept by a resumed run, replaced unasked or removed.
+checksum covers every other byte, the name and the series: a file that was edited, renamed or made
+by another job has no stamp, and so is never kept by a resumed run, replaced unasked or removed.
 """
 
 import io
@@ -21,8 +21,8 @@ from rasterizer.writers.table import Format
 # A digest, an origin if there is one, and the checksum. It lies within the last bytes.
 _NOTE, _LAST_BYTES = re.compile(rb"rasterizer ([0-9a-f]{32})(?: ([0-9a-f]{8}))? [0-9a-f]{8}"), 160
 _NO_DIGEST = "0" * 32
-# A format may state its length in these first bytes, so the checksum leaves them out.
-_HEAD = 8
+# The checksums of release 0.1.0 leave out the note and the first eight bytes, which were these.
+_OLD_HEADS = {"png": b"\x89PNG\r\n\x1a\n", "jpeg": b"\xff\xd8\xff\xe0\0\x10JF", "svg": b"<svg xml"}
 _PIECE = 1 << 20
 
 
@@ -49,11 +49,13 @@ class Stamp(NamedTuple):
     def add(self, file: BinaryIO, name: str, digest: str | None = None) -> None:
         """Stamp a whole file that is open for reading and writing, and is to have this name."""
         cut = file.seek(0, os.SEEK_END) - len(self.format.end)
-        ending = self._ending(file, cut, name, Note(digest or _NO_DIGEST, self.origin))
-        file.seek(cut)
-        file.write(ending)
+        note = Note(digest or _NO_DIGEST, self.origin)
         if not self.format.comment and hasattr(self.format.writer, "state_length"):
+            file.seek(cut + len(self._ending(note, 0)))
             self.format.writer.state_length(file)
+        check = _checksum(file, 0, cut, self.series + name + "".join(note))
+        file.seek(cut)
+        file.write(self._ending(note, check))
 
     def read(self, path: Path) -> Note | None:
         """What a file was stamped with, if it is still just as it was written."""
@@ -65,7 +67,8 @@ class Stamp(NamedTuple):
                     if found := _NOTE.search(last := file.read()):
                         note = Note(found[1].decode(), (found[2] or b"").decode())
                         cut = size - len(self.format.commented(found[0]) + self.format.end)
-                        if last.endswith(self._ending(file, cut, path.name, note)):
+                        checks = self._checksums(file, cut, size, path.name, note)
+                        if any(last.endswith(self._ending(note, check)) for check in checks):
                             return note
         return None
 
@@ -111,14 +114,26 @@ class Stamp(NamedTuple):
         self.add(file := io.BytesIO(data), path.name, digest)
         return file.getvalue()
 
-    def _ending(self, file: BinaryIO, cut: int, name: str, note: Note) -> bytes:
-        """What follows the first `cut` bytes of a stamped file."""
-        check = crc32(os.fsencode(self.series + name))
-        file.seek(_HEAD)
-        for start in range(_HEAD, cut, _PIECE):
-            check = crc32(file.read(min(cut - start, _PIECE)), check)
+    def _checksums(
+        self, file: BinaryIO, cut: int, size: int, name: str, note: Note
+    ) -> Iterator[int]:
+        """What a stamp may say of the `cut` bytes before it: ours, then that of release 0.1.0."""
+        yield _checksum(file, 0, cut, self.series + name + "".join(note))
+        heads = _OLD_HEADS | {"webp": b"RIFF" + ((size - 8) % 2**32).to_bytes(4, "little")}
+        file.seek(0)
+        if not note.origin and file.read(8) == heads.get(self.format.name):
+            yield _checksum(file, 8, cut, self.series + name)
+
+    def _ending(self, note: Note, check: int) -> bytes:
         text = " ".join(filter(None, ["rasterizer", *note, f"{check:08x}"]))
         return self.format.commented(text.encode()) + self.format.end
+
+
+def _checksum(file: BinaryIO, start: int, stop: int, words: str) -> int:
+    check = crc32(os.fsencode(words))
+    for place in range(file.seek(start), stop, _PIECE):
+        check = crc32(file.read(min(stop - place, _PIECE)), check)
+    return check
 
 
 def unstamped(data: bytes, format: Format) -> bytes:

@@ -15,7 +15,7 @@ from rasterizer.cli import group
 from rasterizer.writers.table import ALL
 
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 {}\nf 1 2 3\n"
-RELEASED = b"<svg></svg>\n<!-- rasterizer 55555555555555555555555555555555 93a9f5a4 -->\n"
+RELEASED = b'<svg xmlns=""/>\n<!-- rasterizer 55555555555555555555555555555555 95513508 -->\n'
 
 
 @pytest.fixture(autouse=True)
