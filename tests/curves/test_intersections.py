@@ -108,6 +108,27 @@ def test_a_shaft_in_its_bore_has_no_lines_down_it(made, sides):
     assert abs(ends[..., 1]) == pytest.approx(0.5)
 
 
+@both_ways
+@pytest.mark.parametrize("depth", [1, 0])
+@given(st.integers(12, 70), st.integers(12, 70), st.integers(1, 359))
+@settings(max_examples=10)
+def test_the_rim_round_a_shaft_is_all_of_one_kind(made, depth, sides, others, degrees):
+    """A ring with no depth is a sheet, whose rim is a border."""
+    profile = [(1, 0), (2, 0), (2, -1), (1, -1)][: 2 + 2 * depth]
+    rings = np.stack([solids.circle(sides, y) * (r, 1, r) for r, y in profile])
+    ring = solids.sheet(rings, closed=(bool(depth), True))
+    shaft, faces = turned(solids.drum(others), (0, degrees + 0.37, 0))
+    subject = made(ring, (shaft * (1, 3, 1), faces))
+    camera = rz.Camera((0, 4, 9), lens=rz.Orthographic(height=6))
+    drawing = rz.trace(subject, camera, FEATURE, size=SIZE)
+    spans = np.reshape(drawing.visible, (-1, 2, 2))
+    front = camera.project(solids.circle(360)[45:136], SIZE)
+    gaps = np.linalg.norm(spans[:, :, None] - front, axis=3).min(axis=2).max(axis=1)
+    seen = (gaps < 3) & (np.linalg.norm(spans[:, 0] - spans[:, 1], axis=1) > 0.1)
+    assert set(drawing.sources.kind[seen]) == {"silhouette" if depth else "border"}
+    assert set(drawing.sources.object[seen]) == {0}
+
+
 def test_equal_pipes_cross_in_two_whole_ellipses():
     vertices, faces = solids.drum(48)
     pipe = vertices * (1, 4, 1), faces

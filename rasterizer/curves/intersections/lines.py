@@ -12,30 +12,40 @@ from rasterizer.curves.intersections.placed import Placed
 from rasterizer.curves.intersections.seams import Seams, seams_of
 from rasterizer.curves.posed import UNMOVED, PerPoses, instanced_segments, world_segments
 from rasterizer.curves.segments import Kind, Segments, merged
+from rasterizer.jit.arrays import I64
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.shells import edge_keys, is_among
 from rasterizer.scene.scene import Scene
 
 
 class Intersections(NamedTuple):
     lines: Segments
     remains: Remains | None
+    rims: I64 | None  # For each line, the key of the edge that it stands in for, if any does.
 
     def added_to(self, others: list[Segments]) -> list[Segments]:
         """The feature lines of separate solids, as those of their union."""
-        return [*(unburied(merged(others), self.remains) if self.remains else others), self.lines]
+        lines = self.lines
+        if self.rims is not None:
+            features, lines = merged(others), lines._replace(kinds=lines.kinds.copy())
+            for kind in Kind.BORDER, Kind.SILHOUETTE:
+                outline = edge_keys(features.pairs.compress(features.kinds == kind, axis=0))
+                lines.kinds[is_among(self.rims, outline)] = kind
+        return [*(unburied(merged(others), self.remains) if self.remains else others), lines]
 
 
 @PerPoses
 def intersections(scene: Scene, rows: frozenset[int], *, threads: int = 1) -> Intersections:
     """Those among the groups that start at these rows, which all have faces."""
     groups = [group for group in scene.packing.groups if group.rows.start in rows]
-    parts, buried, first_point = [], [], scene.packing.point_count
+    parts, buried, rims, first_point = [], [], [], scene.packing.point_count
     for mesh, own, *_ in groups:
         if seams := _seams_within(mesh, threads=threads):
             where = scene.poses[own], own.start, first_point
             shape = seams.points, seams.pairs, seams.faces
             parts.append(instanced_segments(*where, Kind.INTERSECTION, *shape))
+            rims.append(np.tile(seams.rims, (own.stop - own.start, 1)))
             if seams.buried:
                 buried += [
                     seams.buried._replace(rows=seams.buried.rows + row)
@@ -50,9 +60,13 @@ def intersections(scene: Scene, rows: frozenset[int], *, threads: int = 1) -> In
             meshes, firsts = [g.mesh for g in groups], [g.rows.start for g in groups]
             seams = seams_of(meetings, Placed(meshes, firsts, scene.poses))
             parts.append(world_segments(scene, Kind.INTERSECTION, *seams[:4]))
+            rims.append(seams.rims)
             buried += [seams.buried] if seams.buried else []
     every = Buried(*map(np.concatenate, zip(*buried, strict=True))) if buried else None
-    return Intersections(merged(parts), remains_of(scene, every) if every else None)
+    lines, keys = merged(parts), None
+    if any(some.any() for some in rims):
+        keys = edge_keys(np.concatenate(rims) + scene.packing.table[lines.objects, 1:2])
+    return Intersections(lines, remains_of(scene, every) if every else None, keys)
 
 
 @derived

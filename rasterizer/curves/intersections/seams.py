@@ -15,6 +15,7 @@ from rasterizer.curves.intersections.contacts import (
     classify,
 )
 from rasterizer.curves.intersections.placed import Placed
+from rasterizer.curves.intersections.rims import stand_ins
 from rasterizer.curves.intersections.search import Meetings
 from rasterizer.curves.posed import boxes_in_world
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
@@ -31,13 +32,15 @@ _SPECK = 100  # In tolerances. A shorter crossing may be beside an edge by chanc
 
 
 class Seams(NamedTuple):
-    """Segment k joins `points[pairs[k]]`, across face `faces[k]` of the object in `rows[k]`."""
+    """Segment k joins `points[pairs[k]]`, across face `faces[k]` of the object in `rows[k]`.
+    It stands in for that object's edge between the vertices `rims[k]`, unless they are equal."""
 
     points: F64x2
     pairs: I32x2
     rows: I32
     faces: I32
     buried: Buried | None
+    rims: I32x2
 
 
 def seams_of(meetings: Meetings, placed: Placed) -> Seams:
@@ -57,8 +60,12 @@ def seams_of(meetings: Meetings, placed: Placed) -> Seams:
     # Both wings of a side report a crossing along it, and so do both copies of a doubled face.
     firsts = np.unique(edge_keys(pairs), return_index=True)[1]
     firsts = firsts[(pairs[:, 0] != pairs[:, 1]).take(firsts)]
-    kept = kept.take(firsts)
-    return Seams(points, pairs.take(firsts, axis=0), rows[:, 1][kept], faces[:, 1][kept], buried)
+    kept, pairs = kept.take(firsts), pairs.take(firsts, axis=0)
+    seams = Seams(points, pairs, rows[:, 1][kept], faces[:, 1][kept], buried, np.zeros_like(pairs))
+    if found := stand_ins(points, pairs, kept, meetings, placed):
+        own = found.segments
+        seams.rows[own], seams.faces[own], seams.rims[own] = found.rows, found.faces, found.pairs
+    return seams
 
 
 def _buried(meetings: Meetings, placed: Placed, contacts: I32x2, drawn: I64) -> Buried | None:
