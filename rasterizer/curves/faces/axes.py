@@ -9,7 +9,8 @@ their normals lie in a plane.
 
 import math
 
-from rasterizer.curves.faces.least_squares import ROOM, TERMS, accumulate, eliminate
+from rasterizer.jit.simd import pack, store
+from rasterizer.curves.faces.least_squares import TERMS, accumulate, eliminate
 from rasterizer.curves.faces.revolution import CONE, CYLINDER, NOWHERE, Surface
 from rasterizer.jit.arrays import F64Out, F64x2, F64x2Out, I32Out, I32x2
 from rasterizer.jit.decorators import helper, routine
@@ -34,12 +35,10 @@ def survey(
         u, v = step(points, a, triangles[t, 1]), step(points, a, triangles[t, 2])
         n = cross(u, v)
         first = n if i == 0 else first
-        size, at = math.sqrt(dot(n, n)), TERMS + i
+        size, at = math.sqrt(dot(n, n)), TERMS + 8 * i
         m = add(add(cross(step(points, origin, a), n), v, -0.5 * dot(u, u)), u, 0.5 * dot(v, v))
-        for k in range(3):
-            system[at + k * ROOM], system[at + (3 + k) * ROOM] = n[k], m[k]
-        system[at + 6 * ROOM] = size if dot(n, first) > 0 else -size
-        system[at + 7 * ROOM] = 100 * size  # It sets the scale of the damping.
+        signed, damping = size if dot(n, first) > 0 else -size, 100 * size
+        store(system, at, pack(n[0], n[1], n[2], m[0], m[1], m[2], signed, damping))
     accumulate(system, count)
     total = system[54]
     for i in range(3):  # A cone's normals lie in a plane through their mean.

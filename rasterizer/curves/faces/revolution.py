@@ -11,7 +11,7 @@ sound as k passes through zero.
 
 import math
 
-from rasterizer.curves.faces.least_squares import ROOM, TERMS, accumulate, eliminate
+from rasterizer.curves.faces.least_squares import ERRORS, ROOM, TERMS, accumulate, eliminate
 from rasterizer.jit.arrays import F64Out
 from rasterizer.jit.decorators import helper, routine
 from rasterizer.jit.simd import load, pack, store, vabs, vmax, vsqrt
@@ -74,10 +74,10 @@ def refine(
             tilt, slope = (k * z - normal_z) * out + shift * z, normal_z * r - normal_r * z
             error = normal_r * r + normal_z * z - k * bow
             errors = vmax(errors, vabs(error))
-            ones = pack(1.0, 1.0, 1.0, 1.0)
-            terms = shift * du, shift * dv, tilt * du, tilt * dv, ones, slope, bow, error
-            for term in range(8):
-                store(system, TERMS + ROOM * term + i, terms[term])
+            a, b, c, d = shift * du, shift * dv, tilt * du, tilt * dv
+            for j in range(4):
+                terms = pack(a[j], b[j], c[j], d[j], 1.0, slope[j], bow[j], error[j])
+                store(system, TERMS + 8 * (i + j), terms)
         worst = max(errors[0], errors[1], errors[2], errors[3])
         if worst < least or (turn == 1 and worst < tolerance):
             best, least = surface, worst
@@ -90,7 +90,11 @@ def refine(
         # Where only rounding asks for a tilt, as on a sphere, it stays small.
         for i in range(2, 4):
             system[9 * i] += 100 * count * tolerance * tolerance
+        squares = system[ERRORS]
         eliminate(system, start, shape)
+        # Most seeds are on no such surface. That shows as a step that would leave much error.
+        if turn > 0 and system[ERRORS] > max(0.25 * squares, 9 * count * tolerance * tolerance):
+            break
         for i in range(7):
             system[TERMS + i] = system[8 * i + 7] if start <= i < shape else 0.0
         centre = add(add(centre, u, system[TERMS]), v, system[TERMS + 1])

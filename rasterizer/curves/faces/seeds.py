@@ -20,10 +20,10 @@ def gather_seed(
     area, mark = mesh.areas[queue[0]], marks[queue[0]]
     size, stop, costs[0] = 0, 1, 0.0
     while size < stop and size < (_PATCH_SIZE if way == PATCH else _STRIPS_SIZE):
-        best = size
+        best, cost = size, costs[size]
         for i in range(size + 1, stop):
-            best = i if costs[i] < costs[best] else best
-        t, cost = queue[best], costs[best]
+            best, cost = i if costs[i] < cost else best, min(costs[i], cost)
+        t = queue[best]
         queue[best], costs[best] = queue[size], costs[size]
         queue[size], half = t, mesh.first[t]
         size += 1

@@ -63,8 +63,8 @@ def seams_of(meetings: Meetings, placed: Placed) -> Seams:
     kept, pairs = kept.take(firsts), pairs.take(firsts, axis=0)
     seams = Seams(points, pairs, rows[:, 1][kept], faces[:, 1][kept], buried, np.zeros_like(pairs))
     if found := stand_ins(points, pairs, kept, meetings, placed):
-        own = found.segments
-        seams.rows[own], seams.faces[own], seams.rims[own] = found.rows, found.faces, found.pairs
+        at = found.segments
+        seams.rows[at], seams.faces[at], seams.rims[at] = found.rows, found.faces, found.pairs
     return seams
 
 
