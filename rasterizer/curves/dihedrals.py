@@ -13,12 +13,13 @@ import math
 
 from rasterizer.jit.arrays import I32, F64Out, F64x2, F64x2Out, I16Out, I32x2, I32x2Out
 from rasterizer.jit.decorators import helper, kernel, routine
-from rasterizer.jit.vectors import cross, row, square, step
+from rasterizer.jit.vectors import Vector, cross, dot, row, scaled, square, step
 from rasterizer.transform import sin_cos
 
 # The rounding of a mesh that shows less. It may have been rounded and then transformed in doubles.
 LEAST_ROUNDING = 1e-6
 BORDER = -1.0  # The gap of an edge with one face.
+UNBENT = 0x7FFF  # The bucket of edges that are never silhouettes.
 SHALLOW_ANGLE = 30.0  # Degrees. Exporters cut curved faces more finely than this.
 _SAME = 1e-8  # The gap of normals that belong to doubled faces.
 _FLAT = 1e-12  # The gap of normals too near for a silhouette to pass between them.
@@ -60,11 +61,13 @@ def face_planes(
     starts: I32,
     rounding: float,
     planes: F64x2Out,
+    areas: F64Out,
     normals: F64x2Out,
 ) -> int:
-    """For each triangle, its own plane and its whole face's normal; zeros if it counts for nothing.
+    """For each triangle, its own plane, its area and its whole face's normal.
 
-    Both arrays start as zeros. Returns how many triangles count.
+    Planes and normals start as zeros, and stay so if a triangle counts for nothing. Where all faces
+    are triangles, `normals` is empty. Returns how many triangles count.
     """
     count = 0
     for face in range(len(starts) - 1):
@@ -76,27 +79,35 @@ def face_planes(
             u, v = step(points, a, b), step(points, a, c)
             n = cross(u, v)
             ab, ac, bc = square(u), square(v), square(step(points, b, c))
-            low, high = min(ab, min(ac, bc)), max(ab, max(ac, bc))
-            shortest, longest = min(shortest, low), max(longest, high)
-            total = total[0] + n[0], total[1] + n[1], total[2] + n[2]
-            if square(n) > square(largest):
-                largest = n
+            low, high, size = min(ab, min(ac, bc)), max(ab, max(ac, bc)), math.sqrt(square(n))
+            areas[t] = 0.5 * size
             if _has_area(square(n), low, high, rounding):
-                planes[t, 0], planes[t, 1], planes[t, 2] = n
+                _set_plane(planes, t, (n[0] / size, n[1] / size, n[2] / size), row(points, a))
+                count += len(normals) == 0
+            if len(normals):
+                shortest, longest = min(shortest, low), max(longest, high)
+                total = total[0] + n[0], total[1] + n[1], total[2] + n[2]
+                if square(n) > square(largest):
+                    largest = n
         if 4 * square(total) < square(largest):  # The two halves of a bow tie cancel.
             total = largest
-        if not _has_area(square(total), shortest, longest, rounding):
+        if not len(normals) or not _has_area(square(total), shortest, longest, rounding):
             continue
-        scale = 1.0 / math.sqrt(square(total))
+        total = scaled(total, 1.0 / math.sqrt(square(total)))
         for t in range(first, stop):
             a, b, c = triangles[t, 0], triangles[t, 1], triangles[t, 2]
             if a != b and b != c and c != a:
-                own, count = math.sqrt(square(row(planes, t))), count + 1
-                for k in range(3):
-                    normals[t, k] = total[k] * scale
-                    planes[t, k] = planes[t, k] / own if own > 0 else normals[t, k]
-                    planes[t, 3] -= planes[t, k] * points[a, k]
+                normals[t, 0], normals[t, 1], normals[t, 2] = total
+                count += 1
+                if square(row(planes, t)) == 0:
+                    _set_plane(planes, t, total, row(points, a))
     return count
+
+
+@helper
+def _set_plane(planes: F64x2Out, t: int, normal: Vector, point: Vector) -> None:
+    planes[t, 0], planes[t, 1], planes[t, 2] = normal
+    planes[t, 3] = -dot(normal, point)
 
 
 @routine
@@ -172,7 +183,7 @@ def measure_dihedrals(
         if ring[twin] != side:
             r, s, _, apart = _widest(normals, adjacent, ring, side)
         gap = 4.0 if apart > _SAME else _gap(normals, r, s ^ 1)
-        if _gap(normals, r, s) <= _SAME:
+        if gap > 3 and _gap(normals, r, s) <= _SAME:
             gap = BORDER
         elif ring[twin] != side:
             r, s, outside, _ = _widest(planes, adjacent, ring, side)
@@ -187,6 +198,6 @@ def measure_dihedrals(
             bucket = 0 if gap > 0.1 else -1
             for k in range(3):
                 bucket = 32 * bucket + int((planes[r >> 1, k] + 1) * 15.4)
-            gaps[count], buckets[count] = gap, bucket if bent else 0x7FFF
+            gaps[count], buckets[count] = gap, bucket if bent else UNBENT
             count += 1
     return count, shallow

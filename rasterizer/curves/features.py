@@ -32,6 +32,7 @@ class Dihedrals(NamedTuple):
     points: F64x2  # The vertices, moved to the centre and scaled.
     triangles: I32x2
     planes: F64x2
+    areas: F64
     borders: I64
     edges: I64  # First those that can be silhouettes, with like normals together.
     gaps: F64
@@ -75,22 +76,29 @@ def creases(mesh: Mesh, angle: float) -> I64:
 @derived
 def dihedrals_of(mesh: Mesh) -> Dihedrals:
     triangles, (low, high) = triangulated(mesh), mesh.bounds
-    centre, scale = (low + high) / 2, float(grid_scale((high - low).max())) / 2**GRID_BITS
+    centre, scale = (low + high) / 2, float(grid_scale(max((high - low).tolist()))) / 2**GRID_BITS
     rounding = max(_NOISY_HEIGHT * precision_of(mesh) * scale, dihedrals.LEAST_ROUNDING)
-    points, planes = (mesh.vertices - centre) * scale, np.zeros((len(triangles), 4))
-    edges, adjacent, gaps, buckets, *shallow = _measure(mesh, points, rounding, planes)
+    points = np.empty_like(mesh.vertices)
+    np.subtract(mesh.vertices.T, centre[:, None], points.T, order="C")  # In long runs, not threes.
+    points *= scale
+    planes, areas = np.zeros((len(triangles), 4)), np.empty(len(triangles))
+    edges, adjacent, gaps, buckets, *shallow = _measure(mesh, points, rounding, planes, areas)
     order = buckets.argsort(kind="stable")
-    adjacent = unpacked(packed(adjacent)[order[: np.count_nonzero(adjacent[:, 1] >= 0)]])
+    adjacent = unpacked(packed(adjacent)[order[: np.count_nonzero(buckets != dihedrals.UNBENT)]])
     edges, gaps = edges[order], gaps[order]
     borders = edges[gaps == dihedrals.BORDER]
-    geometry = centre, scale, rounding, points, triangles, planes
+    geometry = centre, scale, rounding, points, triangles, planes, areas
     return Dihedrals(*geometry, borders, edges, gaps, adjacent, *shallow)
 
 
-def _measure(mesh: Mesh, points: F64x2, rounding: float, planes: F64x2) -> list[NDArray[Any]]:
-    """Fill in `planes`, and give the six arrays of `dihedrals.measure_dihedrals`."""
-    triangles, normals = triangulated(mesh), np.zeros((len(planes), 3))
-    count = dihedrals.face_planes(points, triangles, mesh.face_starts, rounding, planes, normals)
+def _measure(
+    mesh: Mesh, points: F64x2, rounding: float, planes: F64x2, areas: F64
+) -> list[NDArray[Any]]:
+    """Fill in `planes` and `areas`, and give the six arrays of `dihedrals.measure_dihedrals`."""
+    triangles, starts = triangulated(mesh), mesh.face_starts
+    normals = np.zeros((len(planes) * (len(planes) > mesh.face_count), 3))
+    count = dihedrals.face_planes(points, triangles, starts, rounding, planes, areas, normals)
+    normals = normals if len(normals) else planes
 
     def measure(tails: I32, heads: I32, faces: I32, ring: I32 | None = None) -> list[NDArray[Any]]:
         """The oriented `faces` come wound from tail to head."""
@@ -112,7 +120,7 @@ def _measure(mesh: Mesh, points: F64x2, rounding: float, planes: F64x2) -> list[
         solid = np.flatnonzero((normals[:, 0] != 0) | (normals[:, 1] != 0) | (normals[:, 2] != 0))
         faces = (2 * solid).astype(np.int32).repeat(3)
         found = measure(*sides_of(triangles.take(solid, axis=0)), faces)
-    if not (gaping := found[2] == dihedrals.BORDER).any():
+    if not np.count_nonzero(gaping := found[2] == dihedrals.BORDER):
         return found
     # Wide enough to close what dropping a triangle without area has opened.
     reach = 4 * dihedrals.LEAST_ROUNDING + rounding, 4 * dihedrals.slenderness(rounding)

@@ -55,6 +55,6 @@ def _spaced_bits(stride: int) -> I64:
     )
 
 
-def grid_scale(extent: F64) -> F64:
+def grid_scale(extent: F64 | float) -> F64:
     """The power of two that brings an extent just within the grid."""
     return np.asarray(np.ldexp(1.0, np.minimum(GRID_BITS - np.frexp(extent)[1], 1000)))

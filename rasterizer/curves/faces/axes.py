@@ -9,11 +9,11 @@ their normals lie in a plane.
 
 import math
 
-from rasterizer.jit.simd import pack, store
 from rasterizer.curves.faces.least_squares import TERMS, accumulate, eliminate
 from rasterizer.curves.faces.revolution import CONE, CYLINDER, NOWHERE, Surface
 from rasterizer.jit.arrays import F64Out, F64x2, F64x2Out, I32Out, I32x2
 from rasterizer.jit.decorators import helper, routine
+from rasterizer.jit.simd import pack, store
 from rasterizer.jit.vectors import add, cross, dot, row, step, unit
 
 # The rows of a survey. Three are a symmetric matrix whose least eigenvector is the direction of

@@ -6,10 +6,11 @@ import numpy as np
 
 from rasterizer.curves.dihedrals import SHALLOW
 from rasterizer.curves.faces.continuity import is_tangent
+from rasterizer.curves.faces.free_form import may_be_organic
 from rasterizer.curves.faces.recovery import recover_faces
 from rasterizer.curves.faces.steep import steep_strips
-from rasterizer.curves.faces.surfaces import Surfaces, fit_surfaces
-from rasterizer.curves.faces.tessellation import tessellation
+from rasterizer.curves.faces.surfaces import fit_surfaces
+from rasterizer.curves.faces.tessellation import Tessellation, tessellation
 from rasterizer.curves.features import dihedrals_of, packed, unpacked
 from rasterizer.curves.inherited import inherited
 from rasterizer.jit.arrays import I32, I64, frozen
@@ -41,39 +42,32 @@ def boundaries_of(mesh: Mesh) -> Boundaries:
     return _recovered(mesh)[0]
 
 
-def free_form_count(mesh: Mesh) -> int:
-    """At most how many of a mesh's triangles are on no plane, cylinder, cone, sphere or torus."""
+def has_free_form(mesh: Mesh) -> bool:
+    """Whether enough triangles are on no plane, cylinder, cone, sphere or torus to be organic."""
     return _recovered(mesh.whole if isinstance(mesh, Piece) else mesh)[1]
 
 
 @derived
-def _recovered(mesh: Mesh) -> tuple[Boundaries, int]:
+def _recovered(mesh: Mesh) -> tuple[Boundaries, bool]:
     found = dihedrals_of(mesh)
-    free, strips = len(found.triangles), _NO_EDGES
     if not ((found.gaps > 0) & (found.gaps <= SHALLOW)).any():
-        return _NONE, free
-    graph = tessellation(
-        found.points, found.triangles, found.planes, found.shallow_edges, found.shallow_pairs
-    )
+        return _NONE, True
+    graph = tessellation(found, found.shallow_edges, found.shallow_pairs)
     if mesh.patches is not None:
         faces = mesh.patches.repeat(np.diff(mesh.face_starts) - 2)
-    else:
-        polygons = _polygons(mesh)
-        if (surfaces := fit_surfaces(graph, precision_of(mesh) * found.scale, polygons)) is None:
-            return _NONE, free
-        free = _free_form_count(surfaces)
-        if (recovered := recover_faces(graph, surfaces, polygons)) is None:
-            return _NONE, free
-        faces, strips = steep_strips(found, graph, surfaces, recovered)
+        return _between(graph, faces, _NO_EDGES), False
+    polygons, boundaries = _polygons(mesh), _NONE
+    if (surfaces := fit_surfaces(graph, precision_of(mesh) * found.scale, polygons)) is None:
+        return _NONE, True
+    if (recovered := recover_faces(graph, surfaces, polygons)) is not None:
+        boundaries = _between(graph, *steep_strips(found, graph, surfaces, recovered))
+    return boundaries, may_be_organic(found, surfaces, has_tangents=len(boundaries.tangents) > 0)
+
+
+def _between(graph: Tessellation, faces: I32, strips: I64) -> Boundaries:
     boundary, sides = graph.between(faces)
     edges, tangent = packed(graph.edges)[boundary], is_tangent(graph, faces, boundary, sides)
-    return Boundaries(frozen(edges[~tangent]), frozen(edges[tangent]), frozen(strips)), free
-
-
-def _free_form_count(surfaces: Surfaces) -> int:
-    """Any flat quad is a facet, so only larger facets count as planes."""
-    sizes = surfaces.sizes[len(surfaces.primitives.rows) :]
-    return int(sizes[sizes < 3].sum())
+    return Boundaries(frozen(edges[~tangent]), frozen(edges[tangent]), frozen(strips))
 
 
 def _polygons(mesh: Mesh) -> I32 | None:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer.curves.faces.tessellation import Tessellation
-from rasterizer.jit.arrays import I32, I64, F64x2Out, I32Out, I32x2
+from rasterizer.jit.arrays import I32, I64, F64Out, I32Out, I32x2
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.vectors import cross, dot, row, step, unit
 from rasterizer.mesh.shells import edge_keys
@@ -20,34 +20,37 @@ def is_tangent(mesh: Tessellation, faces: I32, boundary: I64, sides: I32x2) -> N
     A chord leaves its curve at half the angle by which the next chord turns. So where faces are
     tangent, their triangles meet at about half the sum of those turns.
     """
-    turns = np.zeros((len(boundary), 3))
-    _measure(mesh, faces, boundary, turns, np.empty(_FAN, np.int32))
-    smooth = turns[:, 2] < _LEAST_ANGLE + _TURNS * (turns[:, 0] + turns[:, 1])
+    smooth = np.empty(len(boundary))
+    _measure(mesh, faces, boundary, smooth, np.empty(_FAN, np.int32))
     keys = edge_keys(sides)
     curves = np.sort(keys).searchsorted(keys)
-    return np.bincount(curves, mesh.lengths[boundary] * (smooth - 0.5))[curves] > 0
+    return np.bincount(curves, smooth)[curves] > 0
 
 
 @kernel
-def _measure(mesh: Tessellation, faces: I32, boundary: I64, turns: F64x2Out, fan: I32Out) -> None:
-    """For each edge, how far each face turns across it at the next vertex, and its own angle."""
-    for i in range(2 * len(boundary)):
-        edge = boundary[i >> 1]
-        own, tip = mesh.owners[2 * edge + (i & 1)], mesh.tips[2 * edge + (i & 1)]
+def _measure(mesh: Tessellation, faces: I32, boundary: I64, smooth: F64Out, fan: I32Out) -> None:
+    """Each edge's length, negated if its angle is more than the faces' turns at the next vertices
+    account for."""
+    for i in range(len(boundary)):
+        edge = boundary[i]
         along = step(mesh.points, mesh.edges[edge, 0], mesh.edges[edge, 1])
-        across = unit(cross(along, row(mesh.planes, own)))
-        turns[i >> 1, 2] = abs(dot(across, row(mesh.planes, mesh.owners[2 * edge + 1 - (i & 1)])))
-        # Walk round the tip, both ways. `fan` lists the half-edges by which triangles were entered.
-        fan[0], at, stop = 2 * edge + (i & 1), 0, 1
-        while at < stop:
-            t = mesh.owners[fan[at]]
-            turn, half = abs(dot(across, row(mesh.planes, t))), mesh.first[t]
-            if turn > turns[i >> 1, i & 1]:
-                turns[i >> 1, i & 1] = turn
-            while half >= 0 and stop < _FAN:
-                at_tip = mesh.edges[half >> 1, 0] == tip or mesh.edges[half >> 1, 1] == tip
-                if at_tip and half != fan[at] and faces[mesh.owners[half ^ 1]] == faces[own]:
-                    fan[stop] = half ^ 1
-                    stop += 1
-                half = mesh.following[half]
-            at += 1
+        across = unit(cross(along, row(mesh.planes, mesh.owners[2 * edge + 1])))
+        needed = (abs(dot(across, row(mesh.planes, mesh.owners[2 * edge]))) - _LEAST_ANGLE) / _TURNS
+        for side in range(2 * edge, 2 * edge + 2 if needed >= 0 else 0):
+            own, tip, turn = mesh.owners[side], mesh.tips[side], 0.0
+            across = unit(cross(along, row(mesh.planes, own)))
+            # Walk round the tip, both ways. `fan` lists the half-edges that triangles were met by.
+            fan[0], at, stop = side, 0, 1
+            while at < stop and turn <= needed:
+                half = mesh.first[mesh.owners[fan[at]]]
+                while half >= 0 and stop < _FAN:
+                    at_tip = (mesh.edges[half >> 1, 0] == tip) | (mesh.edges[half >> 1, 1] == tip)
+                    t = mesh.owners[half ^ 1]
+                    if at_tip & (half != fan[at]) & (faces[t] == faces[own]):
+                        turn = max(turn, abs(dot(across, row(mesh.planes, t))))
+                        fan[stop] = half ^ 1
+                        stop += 1
+                    half = mesh.following[half]
+                at += 1
+            needed -= turn
+        smooth[i] = mesh.lengths[edge] if needed < 0 else -mesh.lengths[edge]

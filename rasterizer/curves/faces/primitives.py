@@ -40,9 +40,9 @@ class Primitives(NamedTuple):
 
 def find_primitives(mesh: Tessellation, facets: Facets, tolerance: float) -> Primitives:
     count = len(mesh.triangles)
-    labels, queue, marks, tried = np.full((4, count), -1, np.int32)
+    labels, marks, tried = np.full((3, count), -1, np.int32)
     seen, sample = np.full(len(mesh.points), -1, np.int32), np.empty(3 * ROOM)
-    rows = np.empty((count // 4 + 1, SAG + 1))
+    rows, queue = np.empty((count // 4 + 1, SAG + 1)), np.empty(count + 1, np.int32)
     scratch = queue, marks, tried, seen, sample, np.empty((axes.SURVEY, 3)), aligned(SYSTEM)
     return Primitives(labels, rows[: _find(mesh, facets, tolerance, labels, rows, *scratch)])
 

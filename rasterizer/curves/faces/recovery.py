@@ -30,7 +30,7 @@ def recover_faces(mesh: Tessellation, surfaces: Surfaces, polygons: I32 | None) 
     apart, certain, alike = evidence
     if apart.all():
         return regions
-    apart &= surfaces.is_modelled(surfaces.stretches()).take(sides[:, 0])
+    apart &= surfaces.is_modelled(surfaces.stretches).take(sides[:, 0])
     if not apart.any():
         return None
     weights = mesh.lengths[borders] * np.where(apart, -_REPULSION, 1.0)

@@ -14,8 +14,8 @@ import math
 from rasterizer.curves.faces.least_squares import ERRORS, ROOM, TERMS, accumulate, eliminate
 from rasterizer.jit.arrays import F64Out
 from rasterizer.jit.decorators import helper, routine
-from rasterizer.jit.simd import load, pack, store, vabs, vmax, vsqrt
-from rasterizer.jit.vectors import Vector, add, cross, dot, length, subtract, unit
+from rasterizer.jit.simd import Simd, load, pack, store, vabs, vmax, vsqrt
+from rasterizer.jit.vectors import Vector, add, cross, dot, length, scaled, subtract, unit
 
 # A shape is its number of unknowns: four for the axis, then the profile's offset, slope and bend.
 CYLINDER, CONE, TORUS = 5, 6, 7
@@ -42,6 +42,17 @@ def probe(surface: Surface, point: Vector) -> tuple[float, Vector]:
     r = out - radius
     normal = add(add((0.0, 0.0, 0.0), away, (k * r - normal_r) / out), axis, k * z - normal_z)
     return 0.5 * k * (r * r + z * z) - normal_r * r - normal_z * z, normal
+
+
+@helper
+def distances(surface: Surface, points: tuple[Simd, Simd, Simd]) -> Simd:
+    """The first result of `probe`, for a point in each lane."""
+    centre, axis, radius, normal_r, normal_z, k = surface
+    offset = subtract(points, centre)
+    z = dot(offset, axis)
+    away = subtract(offset, scaled(axis, z))
+    r = vsqrt(dot(away, away)) - radius
+    return 0.5 * k * (r * r + z * z) - normal_r * r - normal_z * z
 
 
 @routine

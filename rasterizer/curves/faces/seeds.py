@@ -29,12 +29,13 @@ def gather_seed(
         size += 1
         while half >= 0 and stop < ROOM:
             other = mesh.owners[half ^ 1]
-            ratio = mesh.areas[other] / area
-            if labels[other] < 0 and marks[other] != mark and 0 < ratio < 20:
-                unlike = ratio * ratio if ratio > 1 else 1 / ratio / ratio
-                costs[stop] = cost + unlike if way == PATCH else -mesh.lengths[half >> 1]
-                marks[other], queue[stop] = mark, other
-                stop += 1
+            own = mesh.areas[other]
+            ratio = max(own, area) / min(own, area)
+            costs[stop] = cost + ratio * ratio if way == PATCH else -mesh.lengths[half >> 1]
+            free = (labels[other] < 0) & (marks[other] != mark) & (own > 0) & (own < 20 * area)
+            # Always writing, and only sometimes keeping, spares branches that cannot be predicted.
+            marks[other], queue[stop] = mark if free else marks[other], other
+            stop += free
             half = mesh.following[half]
     return size
 

@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 
 from rasterizer.curves.faces.facets import Facets
 from rasterizer.curves.faces.primitives import PLACES, SAG, SHAPE, surface_of
-from rasterizer.curves.faces.revolution import TORUS, probe
+from rasterizer.curves.faces.revolution import TORUS, distances, probe
 from rasterizer.curves.faces.surfaces import Surfaces
 from rasterizer.curves.faces.tessellation import Tessellation
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, F64x2Out
-from rasterizer.jit.decorators import kernel
-from rasterizer.jit.vectors import add, cross, dot, row, step, unit
+from rasterizer.jit.decorators import helper, kernel
+from rasterizer.jit.simd import Simd, pack, select, vabs, vmax
+from rasterizer.jit.vectors import cross, dot, row, step, subtract, unit
 
 _CHORD = 1.15  # In sags. A strip's middle is 9/8 as far from its cylinder as a triangle's.
 
@@ -59,6 +60,13 @@ def measured(mesh: Tessellation, surfaces: Surfaces, edges: I64) -> F64x2:
     return out
 
 
+@helper
+def _with_middle(points: F64x2, a: int, b: int, c: int, axis: int) -> Simd:
+    """One coordinate of a triangle's corners, and of its middle."""
+    p, q, r = points[a, axis], points[b, axis], points[c, axis]
+    return pack(p, q, r, (p + q + r) * (1 / 3))
+
+
 @kernel
 def _measure(
     mesh: Tessellation, facets: Facets, labels: I32, rows: F64x2, borders: I64, out: F64x2Out
@@ -83,18 +91,20 @@ def _measure(
         concave = -surface[5] if torus else surface[3]
 
         # Three triangles stand for the other side if it is a facet, and else the one at the edge.
-        width = departure = 0.0
+        widths = departures = pack(0.0, 0.0, 0.0, 0.0)
         for j in range(3 if several else 1):
             t = other if j == 0 else facets.largest[facet] if j == 1 else facets.remotest[facet]
-            middle = 0.0, 0.0, 0.0
-            for k in range(4 if labels[t] == labels[other] else 0):
-                point = row(points, mesh.triangles[t, k]) if k < 3 else middle
-                middle, across = add(middle, point, 1 / 3), cross(add(point, start, -1.0), along)
-                width = dot(across, across) if dot(across, across) > width else width
-                if region >= 0:  # A flat with its corners on the surface departs in its middle.
-                    off = probe(surface, point)[0]
-                    off = abs(off) - (4 * sag if k == 3 else inside if off * concave > 0 else 0.0)
-                    departure = off if off > departure else departure
+            if labels[t] == labels[other]:
+                a, b, c = mesh.triangles[t, 0], mesh.triangles[t, 1], mesh.triangles[t, 2]
+                x, y = _with_middle(points, a, b, c, 0), _with_middle(points, a, b, c, 1)
+                own_points = x, y, _with_middle(points, a, b, c, 2)
+                across = cross(subtract(own_points, start), along)
+                widths, off = vmax(dot(across, across), widths), distances(surface, own_points)
+                # A flat with its corners on the surface departs in its middle.
+                slack = select(off * concave > 0, pack(inside, inside, inside, 0.0), 0.0)
+                departures = vmax(vabs(off) - slack - pack(0.0, 0.0, 0.0, 4 * sag), departures)
+        width = max(widths[0], widths[1], widths[2])
+        departure = max(departures[0], departures[1], departures[2], departures[3])
 
         mine = facets.largest[facets.of_triangle[own]]
         normal = row(mesh.planes, mine if labels[own] < 0 and labels[mine] < 0 else own)

@@ -30,13 +30,13 @@ def steep_strips(
         return faces, edges[:0]
     a, b = pairs.T.astype(np.intp)
     if len(some := np.flatnonzero(steep & (curved[a] | curved[b]) & (faces[a] != faces[b]))):
-        across = tessellation(*mesh[:3], unpacked(edges[some]), pairs.take(some, axis=0))
+        across = tessellation(found, unpacked(edges[some]), pairs.take(some, axis=0))
         faces = _joined(mesh, across, surfaces, faces)
     if not (steep & (inside := faces[a] == faces[b])).any():
         return faces, edges[:0]
 
     # A low-polygon model has no curved faces, and a crease that fades out is sharper somewhere.
-    stretches, regions = surfaces.stretches(), surfaces.regions.take(pairs)
+    stretches, regions = surfaces.stretches, surfaces.regions.take(pairs)
     stretches = lowest_connected(len(stretches), stretches.take(regions[inside])).take(stretches)
     count, own = len(surfaces.primitives.rows), regions[:, 0]
     primitive = np.bincount(stretches[:count], surfaces.sizes[:count], len(stretches)) > 0

@@ -1,6 +1,7 @@
 """A mesh divided into regions, each of which is one primitive or one facet."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -18,7 +19,8 @@ _LEAST_TOLERANCE = 1e-6  # Of fits.
 _EXACT_SHARE = 0.25  # Of area.
 
 
-class Surfaces(NamedTuple):
+@dataclass(eq=False)
+class Surfaces:
     """Regions number the primitives and then the facets. Some have no triangles left."""
 
     facets: Facets
@@ -31,6 +33,7 @@ class Surfaces(NamedTuple):
     areas: F64
     inner: F64  # and its half-edges that are not on a border.
 
+    @cached_property
     def stretches(self) -> I32:
         """For each region, the lowest that it reaches without crossing a crease."""
         return lowest_connected(len(self.sizes), self.sides)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rasterizer.curves.features import Dihedrals
 from rasterizer.jit.arrays import (
     F64,
     I32,
@@ -51,16 +52,15 @@ class Tessellation(NamedTuple):
         return edges[:count], sides[:count]
 
 
-def tessellation(
-    points: F64x2, triangles: I32x2, planes: F64x2, edges: I32x2, pairs: I32x2
-) -> Tessellation:
-    owners = pairs.reshape(-1)
-    areas, lengths = np.empty(len(triangles)), np.empty(len(edges))
-    tips, following = np.empty_like(owners), np.empty_like(owners)
-    first = np.empty(len(triangles), np.int32)
-    arrays = points, triangles, planes, areas, edges, lengths, owners, tips, following, first
-    _link(points, triangles, edges, owners, areas, lengths, tips, following, first)
-    return Tessellation._make(frozen(array.view()) for array in arrays)
+def tessellation(found: Dihedrals, edges: I32x2, pairs: I32x2) -> Tessellation:
+    """The graph of these edges, each of which is between a pair of triangles."""
+    owners, lengths = pairs.reshape(-1), np.empty(len(edges))
+    tips, following = np.empty((2, len(owners)), np.int32)
+    first = np.full(len(found.triangles), -1, np.int32)
+    _link(found.points, found.triangles, edges, owners, lengths, tips, following, first)
+    shape = found.points, found.triangles, found.planes, found.areas
+    arrays = *shape, edges, lengths, owners, tips, following, first
+    return Tessellation._make([frozen(array.view()) for array in arrays])
 
 
 @kernel
@@ -69,16 +69,11 @@ def _link(
     triangles: I32x2,
     edges: I32x2,
     owners: I32,
-    areas: F64Out,
     lengths: F64Out,
     tips: I32Out,
     following: I32Out,
     first: I32Out,
 ) -> None:
-    for t in range(len(areas)):
-        a = triangles[t, 0]
-        normal = cross(step(points, a, triangles[t, 1]), step(points, a, triangles[t, 2]))
-        areas[t], first[t] = 0.5 * math.sqrt(dot(normal, normal)), -1
     for edge in range(len(edges)):
         a, b = edges[edge, 0], edges[edge, 1]
         along = step(points, a, b)

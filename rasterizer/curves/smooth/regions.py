@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.curves.faces.boundaries import boundaries_of, free_form_count
+from rasterizer.curves.faces.boundaries import boundaries_of, has_free_form
+from rasterizer.curves.faces.free_form import FEWEST_ORGANIC
 from rasterizer.curves.features import unpacked
 from rasterizer.curves.smooth.facets import BENT, OPPOSED, Facets, facets_of
 from rasterizer.jit.arrays import F64, I32, I64, U8, F64x2, F64x2Out, I32Out, I32x2, I64Out
@@ -20,7 +21,7 @@ from rasterizer.mesh.vectors import Mask
 
 # Triangles: in a pleated region, in any other, in all of them, and in one that is too fine to be a
 # low-polygon model however steep its edges.
-_FEWEST_PLEATED, _FEWEST, _FEWEST_IN_ALL, _MANY = 200, 500, 1200, 4000
+_FEWEST_PLEATED, _FEWEST, _FEWEST_IN_ALL, _MANY = FEWEST_ORGANIC, 500, 1200, 4000
 _FEWEST_IN_A_PLANE = 6
 # Shares of a region's triangles.
 _PLEATED_SHARE, _THREAD_SHARE, _STEEP_SHARE, _CHANCE_SHARE = 0.06, 0.17, 0.25, 0.1
@@ -51,7 +52,7 @@ def regions_of(mesh: Mesh) -> Regions | None:
     """None if no part of the mesh is organic."""
     if mesh.patches is not None or len(triangles := triangulated(mesh)) < _FEWEST_PLEATED:
         return None
-    if free_form_count(mesh) < _FEWEST_PLEATED:
+    if not has_free_form(mesh):
         return None
     centre, size = (mesh.bounds[0] + mesh.bounds[1]) / 2, float(np.ptp(mesh.bounds, axis=0).max())
     points, twins = (mesh.vertices - centre) / (size or 1.0), twins_of(mesh)
