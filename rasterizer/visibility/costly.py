@@ -7,10 +7,11 @@ from itertools import chain
 from rasterizer import threads as threading
 from rasterizer.jit.arrays import U8Out
 from rasterizer.visibility.binning import Batch
+from rasterizer.visibility.budget import budget_for, is_within
 from rasterizer.visibility.bundles import bundled_cuts
 from rasterizer.visibility.crowds import CROWDED, SPARSE, crowd_cuts, crowding
 from rasterizer.visibility.records import ALL_HIDDEN, Cuts, Geometry, Region
-from rasterizer.visibility.tiles import FAIR, FEW, PATIENT, tile_cuts
+from rasterizer.visibility.tiles import FAIR, FEW, PATIENT, Credit, tile_cuts
 
 # To be sampled after only a hasty try, which parts of ordinary models fail too, crowded edges must
 # be `_MANY` or this share of all. After a fair try `_SOME` will do.
@@ -34,7 +35,12 @@ def is_one_crowd(geometry: Geometry, edges: int, weight: float, polled: Batch) -
     least = max(_MOSTLY, _many_of(edges) / edges) / weight
     if _edges_in([polled]) < least:
         return False
-    return _edges_in([polled.taken(crowding(geometry, polled) == CROWDED)]) >= least
+    verdicts = crowding(geometry, polled)
+    if _edges_in([polled.taken(verdicts == CROWDED)]) < least:
+        return False
+    share = 1 / (weight * len(polled.tiling.edges.members))  # Of all the tiles' edges.
+    budget = int(budget_for(geometry) * share)
+    return not is_within(budget, geometry, [polled.taken(verdicts != SPARSE)])
 
 
 def costly_cuts(
@@ -52,6 +58,13 @@ def costly_cuts(
         work = partial(crowd_cuts, geometry, flags=flags, threads=threads)
         found.extend(chain(*threading.spread(work, crowds, threads)))
 
+    def test(batches: list[Batch], credit: Credit) -> list[Batch]:
+        """Returns what ran out of credit."""
+        again = partial(tile_cuts, geometry, credit=credit, flags=flags)
+        tried = threading.spread(again, [batch for batch in batches if len(batch.tiles)], threads)
+        found.extend(cuts for cuts, _ in tried)
+        return [batch for _, batch in tried if len(batch.tiles)]
+
     if len(costly) < threads:  # Or the others would wait for one.
         costly = [share for batch in costly for share in batch.shares(threads)]
     tries = (_many_of(edges), FAIR), (_enough(edges, _SOME), PATIENT)
@@ -61,15 +74,17 @@ def costly_cuts(
             judged = list(zip(costly, verdicts, strict=True))
             crowded = _edges_in([batch.taken(own == CROWDED) for batch, own in judged])
             layered = [batch.taken(own != SPARSE) for batch, own in judged]
-            if _edges_in(layered) >= _HEAP * edges and (fronts := culled()):
-                return [], fronts
-            if crowded >= enough:
-                sample(layered)
-                costly = [batch.taken(own == SPARSE) for batch, own in judged if SPARSE in own]
-        again = partial(tile_cuts, geometry, credit=credit, flags=flags)
-        tried = threading.spread(again, costly, threads)
-        found.extend(cuts for cuts, _ in tried)
-        costly = [batch for _, batch in tried if len(batch.tiles)]
+            heap = _edges_in(layered) >= _HEAP * edges
+            if heap or crowded >= enough:
+                sparse = [batch.taken(own == SPARSE) for batch, own in judged if SPARSE in own]
+                if is_within(budget := budget_for(geometry), geometry, layered):
+                    costly = sparse + test(layered, Credit(budget, 0))
+                elif heap and (fronts := culled()):
+                    return [], fronts
+                elif crowded >= enough:
+                    sample(layered)
+                    costly = sparse
+        costly = test(costly, credit)
     if costly:
         tiles = [tile for batch in costly for tile in batch.regions()]
         bundled, left = bundled_cuts(geometry, tiles, _edges_in(costly) >= FEW, flags, threads)

@@ -11,6 +11,7 @@ from rasterizer.jit.decorators import kernel
 from rasterizer.jit.sharing import queues
 from rasterizer.jit.simd import bits, vabs, vmax, vmin
 from rasterizer.visibility.binning import Batch, binned, contents
+from rasterizer.visibility.budget import SCATTER
 from rasterizer.visibility.occlusion import (
     corners_of,
     edge_of,
@@ -66,7 +67,7 @@ def _probe(geometry: Geometry, batch: Batch, changes: I32Out, verdicts: U8Out) -
         box, members, chosen = contents(batch, item)
         hits, outlines, layers, usual = 0, 0, 0, 0.0
         for probe in range(_PROBES):
-            edge = edge_of(points, edges, chosen[probe * 2654435761 % len(chosen)], tolerance)
+            edge = edge_of(points, edges, chosen[probe * SCATTER % len(chosen)], tolerance)
             first, last = within_box(edge.a, edge.b, box)
             bounds = vmax(mirrored(edge.a), mirrored(edge.b))
             for triangle in members if first < last else members[:0]:

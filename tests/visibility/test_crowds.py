@@ -7,7 +7,7 @@ from raycast import SIZE, disagreements
 
 import rasterizer as rz
 from benchmarks import shapes
-from rasterizer.visibility import crowds, hidden_lines, sampling, windows
+from rasterizer.visibility import costly, crowds, hidden_lines, sampling, windows
 
 CROWDS = {
     "fur": lambda: shapes.fur(60_000),
@@ -32,8 +32,14 @@ def sampled(monkeypatch):
     return counts
 
 
+@pytest.fixture
+def no_budget(monkeypatch):
+    """Crowds of solids are sampled even where exact lines would be quick."""
+    monkeypatch.setattr(costly, "budget_for", lambda geometry: 0)
+
+
 @pytest.mark.parametrize("name", CROWDS)
-def test_a_crowd_is_sampled_and_agrees_with_a_ray_caster(name, sampled):
+def test_a_crowd_is_sampled_and_agrees_with_a_ray_caster(name, sampled, no_budget):
     mesh = rz.Mesh(*CROWDS[name]())
     wrong, count = disagreements(mesh, rz.View().fit(mesh, SIZE), samples=300)
     assert sum(sampled) > 1000
@@ -87,7 +93,51 @@ def test_long_edges_behind_a_few_outlines_are_no_crowd(name, sides, sampled):
     assert not sampled
 
 
-def test_a_pinhole_through_a_deep_stack_stays_open(sampled):
+def spring(turns=30, steps=48, sides=10):
+    along, around = np.mgrid[: turns * steps, :sides] * (2 * np.pi / np.c_[[steps, sides]])[:, None]
+    radius, height = 1 + 0.1 * np.cos(around), along / 18 + 0.1 * np.sin(around)
+    wire = np.stack([radius * np.cos(along), height, radius * np.sin(along)], -1)
+    return solids.sheet(wire, closed=(False, True))
+
+
+def tube(sides, at):
+    rings = [
+        solids.circle(sides, y) * (r, 1, r) for r, y in ((1, -30), (1, 30), (0.8, 30), (0.8, -30))
+    ]
+    return solids.sheet(np.stack(rings) + at, closed=(True, True))
+
+
+def on_a_grid(count, pitch):
+    return [(pitch * x, 0, pitch * z) for x in range(count) for z in range(count)]
+
+
+REPEATED = {
+    "spring": lambda: [spring()],
+    "fins": lambda: [solids.cube((1, 40, 300), (3 * x, 0, 0)) for x in range(150)],
+    "square pins": lambda: [solids.cube((2, 25, 2), at) for at in on_a_grid(40, 4)],
+    "round pins": lambda: [rod(24, 1, 25, at) for at in on_a_grid(16, 4)],
+    "tubes": lambda: [tube(32, at) for at in on_a_grid(8, 2.6)],
+}
+
+
+@pytest.mark.parametrize("edges", ["all", "feature"])
+@pytest.mark.parametrize("name", REPEATED)
+def test_a_part_that_repeats_along_the_line_of_sight_stays_exact(name, edges, sampled):
+    mesh, square_on = rz.Mesh(*solids.together(*REPEATED[name]())), rz.Orthographic()
+    views = [rz.View(), rz.View(elevation=84), rz.View(azimuth=20, elevation=3), rz.View("top")]
+    for view in views + [rz.View(side, lens=square_on) for side in ("iso", "top", "front")]:
+        rz.trace(mesh, view, rz.Style(edges=edges))
+    assert not sampled
+
+
+@pytest.mark.parametrize("triangles", [10_000, 20_000, 30_000, 45_000])
+def test_the_choice_near_the_budget_does_not_depend_on_threads(triangles):
+    mesh = rz.Mesh(*shapes.lattice(triangles))
+    one, three = (rz.trace(mesh, size=SIZE, threads=count) for count in (1, 3))
+    assert np.array_equal(one.visible, three.visible)
+
+
+def test_a_pinhole_through_a_deep_stack_stays_open(sampled, no_budget):
     """1,500 plates, each of four strips round a hole one pixel wide, in front of a line."""
     rng, parts = np.random.default_rng(0), []
     for depth in range(1500):
@@ -171,7 +221,7 @@ def test_sampling_gives_the_same_bits_with_the_jit_off(python, tmp_path):
     np.savez(tmp_path / "fur", *shapes.fur(1600))
     code = """
 import hashlib, numpy as np, rasterizer as rz
-from rasterizer.visibility import crowds, hidden_lines, hidden_lines, sampling
+from rasterizer.visibility import costly, crowds, hidden_lines, hidden_lines, sampling
 hidden_lines.find_cuts = lambda *given: crowds.crowd_cuts(*given[:4])
 sampling._DEEP = sampling._BUSY = 12
 fur = rz.Mesh(*np.load("fur.npz").values())

@@ -1,0 +1,89 @@
+"""Whether a crowd of solids can be solved exactly in about the time that a depth buffer takes.
+
+Threads, springs, pins and tubes repeat a feature along the line of sight, so they look like crowds.
+But they are parts, whose drawings are measured, and are sampled only if nothing else is quick.
+Work is counted in tests of a pair, never in time, so the answer is the same on every machine.
+"""
+
+import numpy as np
+
+from rasterizer.jit.arrays import I32x2
+from rasterizer.jit.decorators import kernel
+from rasterizer.jit.simd import pack
+from rasterizer.visibility.binning import Batch, contents
+from rasterizer.visibility.blocks import BLOCK, Block, hide_in_block, put_edge
+from rasterizer.visibility.occluders import MAX_KEY, SortedOccluders, sort_occluders
+from rasterizer.visibility.occlusion import edge_of
+from rasterizer.visibility.records import Geometry
+
+# The tests that take as long as llvmpipe spends on a frame, on a triangle, and on each pixel across
+# a triangle or along an edge, less what we spend on them besides.
+_PER_FRAME, _PER_TRIANGLE, _ACROSS, _ALONG = 5_000_000, 20, 2, 7
+_HOLE = 150  # In tests: what a cut in the middle of an edge costs, until its spans are drawn.
+_MEASURED, _TRIED = 1024, 512  # Triangles or edges.
+_CELLS = 192  # Of the largest size, across a picture.
+SCATTER = 2654435761  # A prime, whose multiples fall in with no pattern of a mesh.
+
+
+def budget_for(geometry: Geometry) -> int:
+    """The tests that exact lines are worth. Loose blades, ribbons and leaves are worth none.
+
+    Those have more vertices than triangles, where a closed surface has half as many.
+    """
+    used = np.zeros(len(geometry.points), np.bool_)
+    used[geometry.triangles] = True
+    if np.count_nonzero(used) > len(geometry.triangles):
+        return 0
+    faces = _PER_TRIANGLE * len(geometry.triangles) + _ACROSS * _pixels(
+        geometry, geometry.triangles
+    )
+    return _PER_FRAME + faces + _ALONG * _pixels(geometry, geometry.edges)
+
+
+def _pixels(geometry: Geometry, rows: I32x2) -> int:
+    """The sum of the longer extents of some triangles or edges, going by a few of them."""
+    some = rows[np.arange(_MEASURED, dtype=np.int64) * SCATTER % len(rows)]
+    extents = np.ptp(geometry.points[some.T, :2], axis=0).max(1)
+    side = _CELLS * geometry.tolerance.max_cell  # In a close-up, one may be far longer.
+    return int(np.minimum(extents, side).astype(np.int64).sum()) * len(rows) // _MEASURED
+
+
+def is_within(budget: int, geometry: Geometry, batches: list[Batch]) -> bool:
+    """Whether the exact test would finish these tiles, going by a trial of a few of their edges."""
+    stride, block = sum(int(batch.waiting.sum()) for batch in batches) // _TRIED + 1, Block.empty()
+    for batch in batches:
+        if budget > 0 and len(batch.tiles):
+            occluders = SortedOccluders.empty(int(batch.sizes().max()))
+            budget = _try_tiles(geometry, batch, stride, budget, occluders, block)
+    return budget > 0
+
+
+@kernel
+def _try_tiles(
+    geometry: Geometry,
+    batch: Batch,
+    stride: int,
+    budget: int,
+    occluders: SortedOccluders,
+    block: Block,
+) -> int:
+    """What is left of a budget, if one edge in each `stride` stands for the others of its tile.
+
+    It stops early only once nothing is left, so the order of the tiles does not decide that.
+    """
+    points, _, edges, _, tolerance = geometry
+    across, down = MAX_KEY / batch.tiling.grid.tile_width, MAX_KEY / batch.tiling.grid.tile_height
+    scale = pack(across, down, across, down)
+    for item in range(len(batch.tiles)):
+        box, members, waiting = contents(batch, item)
+        quantiser = sort_occluders(geometry, members, box, scale, occluders)
+        count = min((len(waiting) - 1) // stride + 1, BLOCK)
+        for row in range(count):
+            number = waiting[(row + 1) * SCATTER % len(waiting)]
+            put_edge(block, row, edge_of(points, edges, number, tolerance), quantiser)
+        credit = budget * count // len(waiting) + 1
+        holes, left = hide_in_block(block, count, occluders, quantiser, tolerance, credit)
+        budget -= (credit - left + _HOLE * holes) * len(waiting) // count
+        if holes < 0 or budget <= 0:
+            return 0
+    return budget
