@@ -79,7 +79,7 @@ def layout_for(geometry: Geometry, chosen: I32, triangles: int, box: Simd) -> La
         a, b, _ = corners_of(geometry.points, geometry.edges, chosen[item])
         near, far = vmax(a, b), vmin(a, b)
         total, low, high = total + vmin(near - far, 8 * largest), vmin(far, low), vmax(near, high)
-    grid = box - geometry.tolerance.max_e  # An edge may be a little outside its tile.
+    grid = box - geometry.tolerance.max_e  # So that no piece lies on its outer border.
     size = pack(-grid[2] - grid[0], -grid[3] - grid[1])
     mean = pack(total[0], total[1]) / len(chosen) + TINY
     cell = mean * min(2.0, largest / max(mean[0], mean[1]))

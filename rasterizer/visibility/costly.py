@@ -1,8 +1,9 @@
 """What becomes of the tiles that run out of credit: more of it, shafts, or sampling."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from itertools import chain
+
+import numpy as np
 
 from rasterizer import threads as threading
 from rasterizer.jit.arrays import U8Out
@@ -53,10 +54,7 @@ def costly_cuts(
 ) -> tuple[list[Cuts], Region | None]:
     """The cuts in these tiles, or else the front of a heap that is to be sampled whole."""
     found: list[Cuts] = []
-
-    def sample(crowds: Sequence[Batch | Region]) -> None:
-        work = partial(crowd_cuts, geometry, flags=flags, threads=threads)
-        found.extend(chain(*threading.spread(work, crowds, threads)))
+    crowds: list[Region] = []
 
     def test(batches: list[Batch], credit: Credit) -> list[Batch]:
         """Returns what ran out of credit."""
@@ -82,14 +80,16 @@ def costly_cuts(
                 elif heap and (fronts := culled()):
                     return [], fronts
                 elif crowded >= enough:
-                    sample(layered)
+                    crowds += _regions_of(layered)
                     costly = sparse
         costly = test(costly, credit)
     if costly:
-        tiles = [tile for batch in costly for tile in batch.regions()]
-        bundled, left = bundled_cuts(geometry, tiles, _edges_in(costly) >= FEW, flags, threads)
-        found.extend(bundled)
-        sample(left)
+        limited = _edges_in(costly) >= FEW
+        bundled, left = bundled_cuts(geometry, _regions_of(costly), limited, flags, threads)
+        found += bundled
+        crowds += left
+    if crowds:
+        found += crowd_cuts(geometry, _union(geometry, crowds), flags, threads)
     return found, None
 
 
@@ -105,3 +105,22 @@ def sample_all(geometry: Geometry, region: Region, flags: U8Out, threads: int) -
 
 def _edges_in(batches: list[Batch]) -> int:
     return sum(int(batch.waiting.sum()) for batch in batches)
+
+
+def _regions_of(batches: list[Batch]) -> list[Region]:
+    return [tile for batch in batches for tile in batch.regions()]
+
+
+def _union(geometry: Geometry, crowds: list[Region]) -> Region:
+    """One region for them all, as only the tiles of one grid can share out their borders.
+
+    Their edges may pass through other tiles within its box, so it needs all the triangles.
+    """
+    boxes, chosen = np.array([crowd.box for crowd in crowds]), np.zeros(len(geometry.edges), bool)
+    for crowd in crowds:
+        chosen[crowd.edges] = True
+    low, high = boxes.min(0) - geometry.tolerance.max_e, boxes.max(0) + geometry.tolerance.max_e
+    triangles = np.arange(len(geometry.triangles), dtype=np.int32)
+    return Region(
+        (low[0], low[1], high[2], high[3]), triangles, chosen.nonzero()[0].astype(np.int32)
+    )

@@ -40,17 +40,9 @@ def crowding(geometry: Geometry, batch: Batch) -> U8:
     return verdicts
 
 
-def crowd_cuts(geometry: Geometry, crowd: Batch | Region, flags: U8Out, threads: int) -> list[Cuts]:
-    """Sample some tiles, or a region, in tiles that are small enough for float32 and the cache."""
-    side = _WINDOW * geometry.tolerance.max_cell
-    if isinstance(crowd, Region):
-        return _sampled(geometry, binned(geometry, crowd, threads, side).batch(), flags, threads)
-    if max(crowd.tiling.grid.tile_width, crowd.tiling.grid.tile_height) <= side:
-        return _sampled(geometry, crowd, flags, 1)  # It is already one thread's share.
-    return [cuts for tile in crowd.regions() for cuts in crowd_cuts(geometry, tile, flags, threads)]
-
-
-def _sampled(geometry: Geometry, batch: Batch, flags: U8Out, threads: int) -> list[Cuts]:
+def crowd_cuts(geometry: Geometry, crowd: Region, flags: U8Out, threads: int) -> list[Cuts]:
+    """Sample a region, in tiles that are small enough for float32 and the cache."""
+    batch = binned(geometry, crowd, threads, _WINDOW * geometry.tolerance.max_cell).batch()
     ends = queues(0, len(batch.tiles), threads) if len(batch.tiles) else []
     return [*chain(*threading.spread(partial(sampled_cuts, geometry, flags, batch), ends, threads))]
 

@@ -6,7 +6,20 @@ import numpy as np
 
 from rasterizer.jit.arrays import I32, F32Out, F64Out, I32Out, I64Out, aligned
 from rasterizer.jit.decorators import helper, routine
-from rasterizer.jit.simd import cast, concat, pack, ramp, select, store, vmax, vmin
+from rasterizer.jit.simd import (
+    Simd,
+    bits,
+    cast,
+    concat,
+    pack,
+    ramp,
+    select,
+    shuffled,
+    store,
+    vmax,
+    vmin,
+)
+from rasterizer.visibility.binning import Grid
 from rasterizer.visibility.cells import Layout, Scan, outline, put_corners
 from rasterizer.visibility.occlusion import corners_of, depth_tolerance, edge_of, within_box
 from rasterizer.visibility.records import Geometry
@@ -60,13 +73,29 @@ class Pieces(NamedTuple):
         )
 
 
+@helper
+def _owned(a: Simd, b: Simd, grid: Grid, tile: int) -> tuple[float, float]:
+    """The stretch of an edge that is a tile's own. Windows that two tiles gave would be doubled.
+
+    So it is measured in tiles, as binning does, where neighbours agree on each bit of their border.
+    A line that lies on one belongs to the tile after it.
+    """
+    origin, scale = pack(grid.left, grid.top), 1.0 / pack(grid.tile_width, grid.tile_height)
+    p, q = (shuffled(a, 0, 1) - origin) * scale + 1.0, (shuffled(b, 0, 1) - origin) * scale + 1.0
+    corner = pack(tile % grid.columns + 1.0, tile // grid.columns + 1.0)
+    first, last = within_box(p, q, concat(corner, -1.0 - corner))
+    return first, first if bits(vmin(p, q) >= corner + 1.0) else last
+
+
 @routine
-def set_up_edges(geometry: Geometry, chosen: I32, layout: Layout, edges: Edges) -> int:
+def set_up_edges(
+    geometry: Geometry, chosen: I32, grid: Grid, tile: int, layout: Layout, edges: Edges
+) -> int:
     """Make the records and outlines of those that reach the tile, and return how many they are."""
-    (box, origin, scale, _, _, _, _, error), tolerance, count = layout, geometry.tolerance, 0
+    (_, origin, scale, _, _, _, _, error), tolerance, count = layout, geometry.tolerance, 0
     for number in chosen:  # Two short loops keep more edges in flight than one long one.
         edge = edge_of(geometry.points, geometry.edges, number, tolerance)
-        first, last = within_box(edge.a, edge.b, box - edge.e / 2)
+        first, last = _owned(edge.a, edge.b, grid, tile)
         tie = max(edge.e, error, edge.rounding)
         store(edges.stretches, 4 * count, pack(first, last, edge.gap * SAMPLED_GAP, tie))
         edges.numbers[np.uint64(count)], count = number, count + int(first < last)

@@ -133,7 +133,8 @@ def hide_by_samples(
             put_back(queue)
             return count, used, 1
         layout = layout_for(geometry, chosen, len(members), box)
-        edges = set_up_edges(geometry, chosen, layout, scratch.edges)
+        grid, tile = batch.tiling.grid, batch.tiles[item]
+        edges = set_up_edges(geometry, chosen, grid, tile, layout, scratch.edges)
         wanted, after = deal_slots(scratch.edges, edges, slots), (-1, 0)
         if 2 * wanted <= len(slots.spans):
             triangles = set_up_triangles(geometry, members, layout, scratch.triangles)

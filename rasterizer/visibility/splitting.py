@@ -116,11 +116,9 @@ def split_edges(geometry: Geometry, starts: I64, cuts: Cuts, share: Share, outpu
                     for window in range(at + 1, at + size - 1, 2):
                         store(points, 4 * used, a + (b - a) * windows[window])
                         store(points, 4 * used + 4, a + (b - a) * windows[window + 1])
-                        # Along a border, two tiles give the same windows, one after the other.
-                        tip = used if windows[window] < reached else tip
                         hidden = _add(unseen, hidden, tip, used, edge)
                         shown = _add(seen, shown, used, used + 1, edge)
-                        tip, used, reached = used + 1, used + 2, np.float64(windows[window + 1])
+                        tip, used = used + 1, used + 2
                 if stop > 0:
                     hidden = _add(unseen, hidden, tip, used if stop < 1 else pairs[edge, 1], edge)
                     tip, reached = used, stop
