@@ -10,6 +10,7 @@ of the mesh's size.
 """
 
 import math
+from functools import lru_cache
 
 from rasterizer.jit.arrays import I32, F64Out, F64x2, F64x2Out, I16Out, I32x2, I32x2Out
 from rasterizer.jit.decorators import helper, kernel, routine
@@ -26,6 +27,7 @@ _FLAT = 1e-12  # The gap of normals too near for a silhouette to pass between th
 _ANGLE_SLACK = 0.02  # Degrees. The twelve sides of a rounded prism are all creases at 30°, or none.
 
 
+@lru_cache(maxsize=8)
 def gap_of(degrees: float) -> float:
     """The greatest gap that is no sharper than an angle."""
     chord = 2 * sin_cos(min(degrees + _ANGLE_SLACK, 180.0) / 2)[0]

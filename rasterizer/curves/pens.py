@@ -43,11 +43,11 @@ def with_pens(segments: Segments, packing: Packing, style: Style) -> Curves:
     if len(looks) > 1:
         keys = keys * np.int32(len(looks)) + packing.first_looks[objects]
         keys += parts_of(segments, packing)
-    if (keys[1:] < keys[:-1]).any():
-        order = np.argsort(keys, kind="stable")
+    if np.count_nonzero(keys[1:] < keys[:-1]):
+        order = keys.argsort(kind="stable")
         segments, keys = segments.taken(order), keys[order]
-    changes = np.flatnonzero(keys[1:] != keys[:-1]) + 1
-    starts = np.concatenate([[0], changes, [len(keys)]])[: len(keys) + 1]
+    lasts = (keys[1:] != keys[:-1]).nonzero()[0].tolist()
+    starts = np.array([-1, *lasts, len(keys) - 1][: len(keys) + 1], np.int64) + 1
     return Curves(segments, starts, *_pens(looks, tuple(keys[starts[:-1]].tolist()), style))
 
 

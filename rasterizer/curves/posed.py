@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer.curves.segments import Kind, Segments
-from rasterizer.jit.arrays import F64, I32, F64x2, I32x2
+from rasterizer.jit.arrays import F64, I32, F64x2, I32x2, frozen
 from rasterizer.scene.packing import Packing
 from rasterizer.scene.placing import Points
 from rasterizer.scene.scene import Scene
@@ -16,6 +16,7 @@ from rasterizer.scene.scene import Scene
 R = TypeVar("R")
 
 UNMOVED = np.eye(5, 3).reshape(1, 15)
+_AXES, _SAME_AXES = UNMOVED[0, :9].tolist(), frozen(np.eye(3)[None])
 
 
 class PerPoses(Generic[R]):
@@ -46,14 +47,15 @@ class PerPoses(Generic[R]):
 @PerPoses
 def inverses_of(scene: Scene) -> tuple[F64, F64]:
     """Each pose's `inverse_axes`, and about how long a unit of the world is to its mesh."""
-    if len(scene.poses) == 1 and scene.poses[0, :9].tolist() == UNMOVED[0, :9].tolist():
-        return np.eye(3)[None], np.ones(1)
-    inverse = inverse_axes(scene.poses)
+    if (inverse := inverse_axes(scene.poses)) is _SAME_AXES:
+        return inverse, inverse[0, 0, :1]
     return inverse, np.sqrt(summed(inverse * inverse).max(1))
 
 
 def inverse_axes(poses: F64x2) -> F64:
     """For each pose, the (3, 3) rows that take a vector in the world to the mesh's coordinates."""
+    if len(poses) == 1 and poses[0, :9].tolist() == _AXES:
+        return _SAME_AXES
     axes = poses[:, :9].reshape(-1, 3, 3)
     sizes = abs(axes).max(axis=2, keepdims=True)  # Taken out, so that no product overflows.
     axes = axes / sizes

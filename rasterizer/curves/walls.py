@@ -35,8 +35,9 @@ def end_on(mesh: Mesh, eyes: F64x2) -> list[tuple[int, Walls]]:
     if eyes[0, 3] or not len(caps := cap_normals(mesh)):  # All eyes are as far as the first.
         return []
     toward = directions(eyes)
-    some = np.flatnonzero(is_square_on(toward[:, None], caps).any(axis=1))
-    return walls_along([mesh] * len(eyes), toward, some) if len(some) else []
+    if not np.count_nonzero(square := is_square_on(toward[:, None], caps)):
+        return []
+    return walls_along([mesh] * len(eyes), toward, np.flatnonzero(square.any(axis=1)))
 
 
 def directions(eyes: F64x2) -> F64x2:
@@ -59,10 +60,9 @@ def walls_along(meshes: Sequence[Mesh], toward: F64x2, some: I64) -> list[tuple[
 def cap_normals(mesh: Mesh) -> F64x2:
     """The normals of some faces at right-angled creases. Walls stand on one of them."""
     found = dihedrals_of(mesh)
-    upright = np.flatnonzero(abs(found.gaps[: len(found.adjacent)] - 2) < 0.5)
-    return found.planes[
-        found.adjacent[upright[:: len(upright) // _CAPS_TRIED + 1]].ravel() >> 1, :3
-    ]
+    upright = (abs(found.gaps[: len(found.adjacent)] - 2) < 0.5).nonzero()[0]
+    faces = found.adjacent.take(upright[:: len(upright) // _CAPS_TRIED + 1], axis=0)
+    return found.planes.take(faces.ravel() >> 1, axis=0)[:, :3]
 
 
 @derived

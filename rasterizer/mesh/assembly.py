@@ -48,7 +48,7 @@ def geometry(
     lines = ends.reshape(-1, 2)
     if len(lines) and not (long := lines[:, 0] != lines[:, 1]).all():
         lines, drawn = lines[long], _keeping(drawn, "lines", long)
-    if len(welded) < len(numbers) and numbers.min() < 0:  # Some were not used.
+    if len(welded) < len(numbers) and np.count_nonzero(numbers < 0):  # Some were not used.
         bounds = topology.bounds_of(welded)
     is_cloud = not (len(corners) or len(ends) or drawn.sections)
     if is_cloud or not (
@@ -78,7 +78,7 @@ def _has_side(corners: I32, starts: I32) -> bool:
 
 def within_limit(coordinates: F64x2) -> bool:
     """Whether all are finite, and not too large."""
-    return bool(abs(coordinates).max(initial=0) <= limits.COORDINATE)
+    return bool(np.count_nonzero(abs(coordinates) <= limits.COORDINATE) == coordinates.size)
 
 
 def _without_gaps(vertices: F64x2, given: Elements) -> Elements:

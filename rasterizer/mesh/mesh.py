@@ -183,9 +183,10 @@ class Mesh:
         return {name: getattr(self, name) for name in _FIELDS}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        checks.settle(
-            self, **{k: frozen(v) if isinstance(v, np.ndarray) else v for k, v in state.items()}
-        )
+        for value in state.values():
+            if isinstance(value, np.ndarray):
+                frozen(value)
+        vars(self).update(state)
 
     def __repr__(self) -> str:
         return (

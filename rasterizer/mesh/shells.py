@@ -35,7 +35,7 @@ class Shells(NamedTuple):
 
 def edge_keys(pairs: NDArray[Any]) -> I64:
     """One number for each pair of vertices, in whichever order they come."""
-    a, b = pairs.T.astype(np.int64)
+    a, b = pairs.T.astype(np.int64, order="C")
     return np.asarray(np.minimum(a, b) << 32 | np.maximum(a, b))
 
 

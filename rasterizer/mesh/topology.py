@@ -31,24 +31,26 @@ def connect(
     """
     corners = indices[0]
     # In a triangle soup, such as an STL, each corner has its own vertex.
-    soup = len(corners) == len(vertices) and bool((corners[1:] > corners[:-1]).all())
-    jobs: list[Callable[[], Any]] = [
-        partial(welded, vertices, None if soup or all_used else indices)
-    ]
+    soup = len(corners) == len(vertices) and not np.count_nonzero(corners[1:] <= corners[:-1])
+    weld = partial(welded, vertices, None if soup or all_used else indices)
     # Where polygons already share their vertices, welding seldom changes a number. So another
     # core looks for the edges meanwhile.
     if len(corners) > max(3 * len(vertices), _STEP // 8) and threads.count(None) > 1:
-        jobs.append(partial(unique_edges, len(vertices), face_starts, *indices[:2]))
-    (distinct, numbers), *early = threads.spread(call, jobs, len(jobs))
+        search = partial(unique_edges, len(vertices), face_starts, *indices[:2])
+        jobs: list[Callable[[], Any]] = [weld, search]
+        (distinct, numbers), edges = threads.spread(call, jobs, 2)
+    else:
+        (distinct, numbers), edges = weld(), None
     if len(distinct) < len(vertices):
-        early.clear()
-        rest = [renumbered(array, numbers) for array in indices[1:]]
+        edges, rest = None, [renumbered(array, numbers) for array in indices[1:]]
         indices = [numbers if soup else renumbered(corners, numbers), *rest]
-    return distinct, numbers, indices, early[0] if early else None
+    return distinct, numbers, indices, edges
 
 
 def renumbered(indices: I32, numbers: A) -> A:
     """`numbers[indices]`, which is slower."""
+    if len(indices) <= _BLOCK:
+        return cast(A, numbers.take(indices))
     result: Any = np.empty(indices.shape, numbers.dtype)
     for start, stop in steps(len(indices), _BLOCK):
         result[start:stop] = numbers.take(indices[start:stop])
@@ -59,15 +61,15 @@ def in_use(indices: Sequence[I32], total: int) -> NDArray[np.bool_]:
     """Which of the numbers below `total` occur."""
     marks = np.zeros(total, np.bool_)
     for array in indices:
-        for start, stop in steps(len(array), _BLOCK):
-            marks[array[start:stop].astype(np.intp)] = True
+        for start in range(0, len(array), _BLOCK):
+            marks[array[start : start + _BLOCK].astype(np.intp)] = True
     return marks
 
 
 def welded(vertices: F64x2, indices: list[I32] | None = None) -> tuple[F64x2, I32]:
     """The distinct vertices that `indices` use (or all), in order, and each old one's number."""
-    used = np.ones(len(vertices), np.bool_) if indices is None else in_use(indices, len(vertices))
-    numbers = used.astype(np.int32)
+    numbers = np.empty(len(vertices), np.int32)
+    numbers[:] = 1 if indices is None else in_use(indices, len(vertices))
     table = np.zeros(1 << (len(vertices) * 3 // 2).bit_length(), np.int32)
     distinct, count = np.empty_like(vertices), 0
     bits = vertices.view(np.int64)
@@ -91,7 +93,7 @@ def unique_edges(vertex_count: int, face_starts: I32, corners: I32, lines: I32) 
                 welding.sort_sides(indices, starts[start : stop + 1], cursors, highs)
 
     sort(ends[2:], np.empty(0, np.int32))
-    np.cumsum(ends, dtype=np.int32, out=ends)
+    np.add.accumulate(ends, dtype=np.int32, out=ends)
     highs = np.empty(ends[-1], np.int32)
     sort(ends[1:], highs)  # Moves each cursor from the start of its vertex's sides to their end.
     edges, count = np.empty((len(highs), 2), np.int32), 0
@@ -105,14 +107,14 @@ def unique_edges(vertex_count: int, face_starts: I32, corners: I32, lines: I32) 
 def starts_of(sizes: NDArray[np.int32 | np.bool_]) -> I32:
     """Where each of a row of polygons starts, and where the last one ends."""
     starts = np.zeros(len(sizes) + 1, np.int32)
-    np.cumsum(sizes, dtype=np.int32, out=starts[1:])
+    np.add.accumulate(sizes, dtype=np.int32, out=starts[1:])
     return starts
 
 
 def ranges(starts: I32, sizes: I32) -> I32:
     """The numbers from each start on, as many as its size, joined into one array."""
     places = starts_of(sizes)
-    return np.repeat(starts - places[:-1], sizes) + np.arange(places[-1], dtype=np.int32)
+    return (starts - places[:-1]).repeat(sizes) + np.arange(places[-1], dtype=np.int32)
 
 
 def bounds_of(vertices: F64x2) -> F64x2:
@@ -120,9 +122,9 @@ def bounds_of(vertices: F64x2) -> F64x2:
     if not len(vertices):
         return np.zeros((2, 3))
     # numpy reduces long rows many times faster than rows of three.
-    whole = len(vertices) // 256 * 256
-    if whole:
+    if (whole := len(vertices) // 256 * 256) > 4096:
         rows = vertices[:whole].reshape(-1, 256 * 3)
-        vertices = np.append([rows.min(0), rows.max(0)], vertices[whole:]).reshape(-1, 3)
+        ends = rows.min(0), rows.max(0), vertices[whole:].ravel()
+        vertices = np.concatenate(ends).reshape(-1, 3)
     columns = vertices.T.copy()
-    return np.array([columns.min(1), columns.max(1)])
+    return np.array([np.minimum.reduce(columns, 1), np.maximum.reduce(columns, 1)])

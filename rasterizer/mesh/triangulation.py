@@ -11,6 +11,7 @@ from rasterizer.mesh.box_tree import grid_scale, morton_codes
 from rasterizer.mesh.convex import split_convex
 from rasterizer.mesh.derived import F, derived
 from rasterizer.mesh.ear_clipping import clip_ears
+from rasterizer.mesh.half_edges import sides_of
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.vectors import crosses
 
@@ -38,9 +39,9 @@ def _is_cut_as_at_rest(mesh: Mesh) -> bool:
 def triangles_of(mesh: Mesh) -> I32x2:
     """The triangles of `triangulated`, less those that name a vertex twice."""
     triangles = triangulated(mesh)
-    a, b, c = triangles.T
-    proper = (a != b) & (b != c) & (c != a)
-    return frozen(triangles if proper.all() else triangles.compress(proper, axis=0))
+    if np.count_nonzero(repeats := np.equal(*sides_of(triangles))):
+        triangles = triangles.compress(~(repeats[::3] | repeats[1::3] | repeats[2::3]), axis=0)
+    return frozen(triangles)
 
 
 @derived

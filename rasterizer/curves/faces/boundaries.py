@@ -50,7 +50,7 @@ def has_free_form(mesh: Mesh) -> bool:
 @derived
 def _recovered(mesh: Mesh) -> tuple[Boundaries, bool]:
     found = dihedrals_of(mesh)
-    if not ((found.gaps > 0) & (found.gaps <= SHALLOW)).any():
+    if not np.count_nonzero((found.gaps > 0) & (found.gaps <= SHALLOW)):
         return _NONE, True
     graph = tessellation(found, found.shallow_edges, found.shallow_pairs)
     if mesh.patches is not None:

@@ -22,6 +22,8 @@ def is_tangent(mesh: Tessellation, faces: I32, boundary: I64, sides: I32x2) -> N
     """
     smooth = np.empty(len(boundary))
     _measure(mesh, faces, boundary, smooth, np.empty(_FAN, np.int32))
+    if not np.count_nonzero(smooth <= 0):
+        return smooth > 0
     keys = edge_keys(sides)
     curves = np.sort(keys).searchsorted(keys)
     return np.bincount(curves, smooth)[curves] > 0

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer.curves.faces.sides import Sides
+from rasterizer.curves.features import packed, unpacked
 from rasterizer.jit.arrays import F64
 from rasterizer.mesh.graphs import lowest_connected
 from rasterizer.mesh.vectors import Mask
@@ -48,13 +49,14 @@ def weigh(sides: Sides, sags: F64, tolerance: float) -> Evidence | None:
 
     # A fit says how a surface goes on only in directions in which it has several rows of vertices.
     both, thick = sides.curved & sides.curved[twin], sides.proven & (sides.thickness > _THICK)
+    other_thick = thick[twin]
     known = thick | sides.proven & (sides.ruled > 0) | both & (sides.kink < _TANGENT * sides.turn)
     # Departures grow as squares, so a narrow neighbour of a trusted fit need show less.
     nearer = np.minimum(np.maximum(other_width / (width + 1e-300), 1 - 0.5 * thick), 1.0)
     leaves = departure > np.maximum(noise, _OVER_SAG * sides.sag * nearer * nearer)
-    folded = (thick | straight & sides.proven) & thick[twin] & (sides.kink > _KINK)
+    folded = (thick | straight & sides.proven) & other_thick & (sides.kink > _KINK)
     # Cones and cylinders that are one band long could be rows of a turned spline, if many.
-    bands = (both & (sides.ruled == 0) & ~thick & ~thick[twin])[::2]
+    bands = (both & (sides.ruled == 0) & ~(thick | other_thick))[::2]
     stepped = (bands & ~_in_long_runs(sides, bands, _FEW)).repeat(2) & (chord > deflection)
     apart = leaves & (known | straight | stepped & (deflection < COARSEST)) | folded
     broad &= leaves & (sides.size > 1)
@@ -69,9 +71,8 @@ def weigh(sides: Sides, sags: F64, tolerance: float) -> Evidence | None:
     if doubtful and not _has_clear_rim(sides, thick & apart & (departure > usual)):
         return None
     alike = both & (departure < tolerance)
-    return Evidence(
-        apart[::2] | apart[1::2], certain[::2] | certain[1::2], alike[::2] & alike[1::2]
-    )
+    # As 16 bits, an edge's two marks are read at once.
+    return Evidence(apart.view("u2") > 0, certain.view("u2") > 0, alike.view("u2") == 0x0101)
 
 
 def _has_clear_rim(sides: Sides, left: Mask) -> bool:
@@ -97,10 +98,9 @@ def _deflection(sides: Sides, chord: F64, sags: F64) -> float:
 
 def _in_long_runs(sides: Sides, among: Mask, most: int) -> Mask:
     """Those of some edges that together join more than `most` regions."""
-    if not among.any():
-        return among
-    pairs = sides.region.reshape(-1, 2).compress(among, axis=0)
-    runs = lowest_connected(int(sides.region.max()) + 1, pairs)
+    if np.count_nonzero(among) < most:
+        return among & False
+    runs = lowest_connected(int(sides.region.max()) + 1, unpacked(packed(sides.region)[among]))
     return among & (np.bincount(runs) > most).take(runs.take(sides.region[::2]))
 
 

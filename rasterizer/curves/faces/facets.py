@@ -25,7 +25,7 @@ def find_facets(mesh: Tessellation, tolerance: float) -> Facets:
     # The top bits of a float32 order areas well enough, and numpy sorts 16 bits in linear time.
     ranks = ~(mesh.areas.astype(np.float32).view(np.int32) >> 19).astype(np.uint16)
     labels, largest, remotest, queue = np.full((4, len(ranks)), -1, np.int32)
-    order = np.argsort(ranks, kind="stable")
+    order = ranks.argsort(kind="stable")
     count = _grow(mesh, order, tolerance, labels, largest, remotest, queue)
     return Facets(frozen(labels), frozen(largest[:count]), frozen(remotest[:count]))
 

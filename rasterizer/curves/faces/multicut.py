@@ -24,7 +24,7 @@ def contract(nodes: int, pairs: I32x2, weights: F64) -> I32:
 
 def merged(labels: I32, pairs: I32x2, weights: F64) -> I32:
     """The labels, once those that attract each other across these pairs are one."""
-    if not (weights > 0).any():
+    if not np.count_nonzero(weights > 0):
         return labels
     return contract(int(labels.max()) + 1, pairs, weights).take(labels)
 

@@ -28,14 +28,14 @@ def recover_faces(mesh: Tessellation, surfaces: Surfaces, polygons: I32 | None) 
     if (evidence := weigh(measures, sags, surfaces.tolerance)) is None:
         return None
     apart, certain, alike = evidence
-    if apart.all():
+    if np.count_nonzero(apart) == len(apart):
         return regions
     apart &= surfaces.is_modelled(surfaces.stretches).take(sides[:, 0])
-    if not apart.any():
+    if not np.count_nonzero(apart):
         return None
     weights = mesh.lengths[borders] * np.where(apart, -_REPULSION, 1.0)
     clusters = contract(len(surfaces.sizes), sides, weights)
-    faces, parted = clusters.take(regions), clusters.take(sides[:, 0]) != clusters.take(sides[:, 1])
+    faces, parted = clusters.take(regions), np.not_equal(*clusters.take(sides).T)
 
     cut, firm, seen = np.zeros((3, len(mesh.edges)), np.bool_)
     cut[borders], firm[borders], seen[borders] = parted, certain & parted, apart

@@ -39,18 +39,16 @@ DEPARTURE = Sides._fields.index("departure")
 
 
 def measure_sides(mesh: Tessellation, surfaces: Surfaces) -> Sides:
-    rows, borders, region = surfaces.primitives.rows, surfaces.borders, surfaces.sides.ravel()
-    out, sizes = measured(mesh, surfaces, borders), surfaces.sizes
-    size, thickness = (
-        sizes.take(region),
-        (sizes / np.maximum(3 * sizes - surfaces.inner, 1)).take(region),
-    )
+    rows, borders, pairs = surfaces.primitives.rows, surfaces.borders, surfaces.sides.ravel()
+    out, sizes, curved = measured(mesh, surfaces, borders), surfaces.sizes, len(rows)
+    region, proven = pairs.astype(np.intp), np.zeros(len(sizes), np.bool_)
+    size, thickness = sizes[region], (sizes / np.maximum(3 * sizes - surfaces.inner, 1))[region]
     # A flat ring, such as the top row of a torus, is only as wide as its area allows.
-    rims = np.bincount(region, mesh.lengths[borders].repeat(2)).take(region)
-    widest = 4 * surfaces.areas.take(region) / rims
-    np.minimum(out[0], widest, out=out[0], where=(region >= len(rows)) & (size > 16))
-    proven = np.append(rows[:, PLACES] > 4, False).take(region, mode="clip")
-    return Sides._make([*out, region, size, thickness, region < len(rows), proven])
+    rims = np.bincount(region, mesh.lengths[borders].repeat(2))
+    wide = ((region >= curved) & (size > 16)).nonzero()[0]
+    out[0, wide] = np.minimum(out[0, wide], 4 * surfaces.areas[region[wide]] / rims[region[wide]])
+    proven[:curved] = rows[:, PLACES] > 4
+    return Sides._make([*out, pairs, size, thickness, region < curved, proven[region]])
 
 
 def measured(mesh: Tessellation, surfaces: Surfaces, edges: I64) -> F64x2:

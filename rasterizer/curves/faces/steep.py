@@ -23,12 +23,11 @@ def steep_strips(
     found: Dihedrals, mesh: Tessellation, surfaces: Surfaces, faces: I32
 ) -> tuple[I32, I64]:
     """The faces, now joined across such edges, and those edges, packed."""
-    curved = surfaces.primitives.of_triangle >= 0
-    sharp = np.flatnonzero(found.gaps[: len(found.adjacent)] > SHALLOW)
+    sharp = (found.gaps[: len(found.adjacent)] > SHALLOW).nonzero()[0]
+    if not np.count_nonzero(steep := found.gaps[sharp] < _STEEPEST):
+        return faces, found.edges[:0]
     pairs, edges = found.adjacent.take(sharp, axis=0) >> 1, found.edges[sharp]
-    if not (steep := found.gaps[sharp] < _STEEPEST).any():
-        return faces, edges[:0]
-    a, b = pairs.T.astype(np.intp)
+    curved, (a, b) = surfaces.primitives.of_triangle >= 0, pairs.T.astype(np.intp)
     if len(some := np.flatnonzero(steep & (curved[a] | curved[b]) & (faces[a] != faces[b]))):
         across = tessellation(found, unpacked(edges[some]), pairs.take(some, axis=0))
         faces = _joined(mesh, across, surfaces, faces)

@@ -58,7 +58,7 @@ def intersections(scene: Scene, rows: frozenset[int], *, threads: int = 1) -> In
             meetings = _give_up("the scene's objects meet each other")
         if meetings:
             meshes, firsts = [g.mesh for g in groups], [g.rows.start for g in groups]
-            seams = seams_of(meetings, Placed(meshes, firsts, scene.poses))
+            seams = seams_of(meetings, Placed(meshes, firsts, scene.poses), threads)
             parts.append(world_segments(scene, Kind.INTERSECTION, *seams[:4]))
             rims.append(seams.rims)
             buried += [seams.buried] if seams.buried else []
@@ -75,7 +75,7 @@ def _seams_within(mesh: Mesh, *, threads: int) -> Seams | None:
         meetings = search.meetings_within(mesh, threads)
     except search.TooManyMeetings:
         meetings = _give_up("a model's faces meet each other")
-    return seams_of(meetings, Placed([mesh], [0], UNMOVED)) if meetings else None
+    return seams_of(meetings, Placed([mesh], [0], UNMOVED), threads) if meetings else None
 
 
 def _give_up(what: str) -> search.Meetings | None:

@@ -18,6 +18,7 @@ from rasterizer.mesh.vectors import crosses, lengths, units
 # Sines of the angle at which a stand-in leaves its rim. At less than the first it is the edge
 # itself. The second allows for a decagon.
 _LEAST, _MOST = 1e-4, 0.6
+_LONGEST = 200  # Segments.
 _DETOUR = 1.05  # The most that it is longer than the straight way between its tips: an arc of 60°.
 
 
@@ -41,7 +42,10 @@ def stand_ins(
     if not len(tips):
         return None
     chains = lowest_connected(len(points), pairs).take(pairs[:, 0])
-    tips = tips[np.bincount(chains[tips // 2])[chains[tips // 2]] == 2]
+    own = chains[tips // 2]
+    tips = tips[(np.bincount(own)[own] == 2) & (np.bincount(chains)[own] <= _LONGEST)]
+    if not len(tips):
+        return None
     tips = tips[chains[tips // 2].argsort(kind="stable")]
     runs, at = points[pairs[:, 1]] - points[pairs[:, 0]], points[ends[tips]]
     way = np.bincount(chains, lengths(runs))[chains[tips[::2] // 2]]

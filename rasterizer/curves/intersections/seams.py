@@ -23,10 +23,12 @@ from rasterizer.jit.vectors import cross, dot
 from rasterizer.mesh.pieces import uncut_triangles
 from rasterizer.mesh.shells import edge_keys, shells_of
 from rasterizer.mesh.tiering import tiered
-from rasterizer.mesh.topology import steps, welded
+from rasterizer.mesh.topology import welded
 from rasterizer.mesh.vectors import Mask
+from rasterizer.threads import shares, spread
 
 _CHUNK = 1 << 13  # Meetings whose points stay in the cache.
+_SHARE = 500  # Those that are worth handing to another thread.
 _BRIDGE = 4  # The most grazing segments that a curve is followed along.
 _SPECK = 100  # In tolerances. A shorter crossing may be beside an edge by chance.
 
@@ -43,14 +45,18 @@ class Seams(NamedTuple):
     rims: I32x2
 
 
-def seams_of(meetings: Meetings, placed: Placed) -> Seams:
+def seams_of(meetings: Meetings, placed: Placed, threads: int) -> Seams:
     rows, triangles, ends, tolerances = meetings
     contacts, faces = np.empty((len(ends), CONTACT), np.int32), np.empty_like(rows)
-    for start, stop in steps(len(ends), _CHUNK):
-        some = slice(start, stop)
+
+    def sort_out(share: tuple[int, int]) -> None:
+        some = slice(*share)
         points, _, own = placed.around(rows[some].ravel(), triangles[some].ravel())
         faces[some], known = own.reshape(-1, 2), (ends[some].reshape(-1, 3), tolerances[some])
-        tiered(classify, stop - start)(points, *known, contacts[some])
+        tiered(classify, len(own) // 2)(points, *known, contacts[some])
+
+    parts = max(min(len(ends) // _SHARE, threads), len(ends) // _CHUNK + 1)
+    spread(sort_out, shares(len(ends), parts), threads)
     kept = np.flatnonzero(contacts[:, CROSSING])
     points, pairs = _welded(ends.take(kept, axis=0), float(tolerances.min()) / 4)
     drawn = _continued(points, pairs, contacts[:, GRAZING].take(kept) == 0)
