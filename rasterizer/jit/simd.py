@@ -1,9 +1,9 @@
 """SIMD: short vectors that the CPU works on in one instruction.
 
-Vectors take + - * / & | ^ ~ << >> and comparisons, with each other or a number, and `lanes[i]`.
-Every operation is exact or correctly rounded in each lane, so the results do not depend on which
-instructions a CPU has. With the JIT off, lanes are small numpy arrays and the bodies below run;
-`simd_llvm` holds the compiled form of each.
+Vectors take + - * / & | ^ ~ << >> and comparisons, with each other or a number, `lanes[i]`
+and `len`. Every operation is exact or correctly rounded in each lane, so the results do not depend
+on which instructions a CPU has. With the JIT off, lanes are small numpy arrays and the bodies below
+run; `simd_llvm` holds the compiled form of each.
 """
 
 import threading
@@ -90,6 +90,12 @@ def shuffled(lanes: Simd, *order: int) -> Simd:
 def concat(low: Simd, high: Simd) -> Simd:
     """The lanes of two vectors of one type."""
     return np.concatenate((low, high))
+
+
+@compiled
+def sliced(lanes: Simd, start: int, stop: int) -> Simd:
+    """The lanes from one constant place up to another."""
+    return lanes[start:stop]
 
 
 @compiled

@@ -202,6 +202,11 @@ def _shuffled(call: _Call) -> Any:
     return call.builder.shuffle_vector(call.values[0], call.values[0], order)
 
 
+def _sliced(call: _Call) -> Any:
+    order = _constants(list(range(*(place.literal_value for place in call.types[1:]))))
+    return call.builder.shuffle_vector(call.values[0], call.values[0], order)
+
+
 def _bits(call: _Call) -> Any:
     packed = call.builder.bitcast(call.values[0], ir.IntType(call.types[0].count))
     return call.builder.zext(packed, ir.IntType(64))
@@ -233,6 +238,10 @@ _OPERATIONS: dict[str, tuple[Rule, Rule]] = {
         _concat,
     ),
     "shuffled": (lambda like, *order: _known(*order) and Vector(like.dtype, len(order)), _shuffled),
+    "sliced": (
+        lambda like, a, b: _known(a, b) and Vector(like.dtype, b.literal_value - a.literal_value),
+        _sliced,
+    ),
     "bits": (lambda _: types.int64, _bits),
     "bit_count": (
         lambda _: types.int64,
@@ -272,6 +281,12 @@ _operator(operator.lt, _mask, _comparison("<"))
 _operator(operator.le, _mask, _comparison("<="))
 _operator(operator.gt, _mask, _comparison(">"))
 _operator(operator.ge, _mask, _comparison(">="))
+_define(
+    len,
+    lambda like: types.literal(like.count) if isinstance(like, Vector) else None,
+    lambda call: call.context.get_constant(types.intp, call.types[0].count),
+    (Vector,),
+)
 _define(
     operator.getitem,
     lambda like, _: like.dtype if isinstance(like, Vector) else None,

@@ -15,7 +15,7 @@ from rasterizer.scene.placing import Points
 from rasterizer.scene.scene import Scene
 
 # Below this many points, waking another thread costs more than it saves.
-_SHARED = 100_000
+_SHARED = 25_000
 _points, _more_points = Recycler(np.float64), Recycler(np.float64)
 
 

@@ -12,6 +12,7 @@ from rasterizer.scene.placing import mapped, pose_axes, pose_vector
 # by w with any precision, and holds its clip coordinates instead.
 FAR, NEAR, OUTSIDE, RAW = 4, 32, 63, 64
 GUARD = 65536.0
+_BLOCK = 128
 
 
 @helper
@@ -48,17 +49,28 @@ def project(
             camera, 12, 4
         )
         middle = pose_vector(poses, i, 3)
-        for at in range(max(first, start), min(first + count, stop)):
-            clip = mapped(axes, load(vertices, 3 * (source + at - first), 3) - middle) + centre
-            code = bits(clip < low * clip[3]) & 7 | (bits(clip > high * clip[3]) & 7) << 3
-            point = divided(clip)
-            if code and (code & NEAR or not max(abs(point[0]), abs(point[1])) < GUARD):
-                code, point = code | RAW, clip
-            else:
-                lowest, highest = vmin(point, lowest), vmax(point, highest)
-            store(points, 4 * at, point)
-            codes[at] = code
-            combined |= code
+        end = min(first + count, stop)
+        for block in range(max(first, start), end, _BLOCK):
+            # In one loop, each point's long chain of steps would keep the next ones waiting.
+            for at in range(block, min(block + _BLOCK, end)):
+                row = np.uint64(source + at - first)
+                clip = (
+                    axes[0] * (vertices[row, 0] - middle[0])
+                    + axes[1] * (vertices[row, 1] - middle[1])
+                    + axes[2] * (vertices[row, 2] - middle[2])
+                )
+                store(points, 4 * at, clip + centre)
+            for at in range(block, min(block + _BLOCK, end)):
+                clip = load(points, 4 * at, 4)
+                code = bits(clip < low * clip[3]) & 7 | (bits(clip > high * clip[3]) & 7) << 3
+                point = divided(clip)
+                if code and (code & NEAR or not max(abs(point[0]), abs(point[1])) < GUARD):
+                    code, point = code | RAW, clip
+                else:
+                    lowest, highest = vmin(point, lowest), vmax(point, highest)
+                store(points, 4 * at, point)
+                codes[np.uint64(at)] = code
+                combined |= code
     store(extent, 0, lowest)
     store(extent, 4, highest)
     return combined

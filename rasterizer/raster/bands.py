@@ -1,4 +1,4 @@
-"""Cutting a picture into bands of rows that are about as much work each."""
+"""Cutting a picture into bands of rows, so that threads finish together."""
 
 from itertools import pairwise
 
@@ -14,6 +14,7 @@ from rasterizer.raster.stamps import PATCH
 # Costs, in stamps: a span's own, that of filling a pixel, and that of waking a thread.
 _SPAN, _PIXEL, _WAKING = 3.0, 0.025, 6000.0
 _LEAD = 0.3  # Of a band: what the caller draws of a small picture before a helper wakes.
+_FIRST = 0.88  # Of the work: what the large bands hold.
 _SAMPLES = 256
 _FEW = 1000  # Spans, which cost less than choosing bands for them would.
 
@@ -25,12 +26,12 @@ def even_bands(height: int, count: int, lead: float = 0.0) -> list[tuple[int, in
 
 
 def balanced_bands(spans: Spans, size: Size, threads: int) -> list[tuple[int, int]]:
-    """A band for each thread that is worth waking."""
+    """A large band for each thread worth waking, and then small ones for the first to finish."""
     width, height = size
     if len(spans.pairs) <= _FEW:
         bands = min(threads, 1 + int(width * height * _PIXEL / (3 * _WAKING)))
         return even_bands(height, bands, _LEAD / bands)
-    cuts = np.zeros(threads, np.int64)
+    cuts = np.zeros(2 * threads, np.int64)
     costs = np.zeros(height // STRIP + 2)
     count = _balance(spans.points, spans.pairs, width * STRIP * _PIXEL, costs, cuts)
     return list(pairwise(sorted({0, height, *(min(cut, height) for cut in cuts[:count].tolist())})))
@@ -52,12 +53,12 @@ def _balance(points: F64x2, pairs: I32x2, filling: float, costs: F64Out, cuts: I
         costs[first] += cost / (end - first)
         costs[end] -= cost / (end - first)
         total += cost
-    bands = max(min(len(cuts), int(total / (2 * _WAKING))), 1)
-    share, count, rate = (total - _WAKING) / bands, 0, 0.0
-    done = -_WAKING  # The caller takes the first band, and starts that much sooner.
+    threads = min(len(cuts) // 2, int(total / (2 * _WAKING)))
+    count, rate, left = 0, 0.0, total * _FIRST / max(threads, 1)
     for strip in range(strips):
-        if count < bands - 1 and done >= share * (count + 1):
+        if count < 2 * threads - 1 and left <= 0 and threads > 1:
             cuts[count], count = STRIP * strip, count + 1
+            left += total * (_FIRST if count < threads else 1 - _FIRST) / threads
         rate += costs[strip]
-        done += rate
+        left -= rate
     return count

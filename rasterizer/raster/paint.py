@@ -18,9 +18,11 @@ from rasterizer.drawing.artwork import Artwork
 from rasterizer.drawing.layers import Strokes, layers_of, run_by_run
 from rasterizer.jit.arrays import F64, U32, frozen
 from rasterizer.jit.recycling import Recycler
-from rasterizer.raster import strokes, tinting
+from rasterizer.raster import tinting
 from rasterizer.raster.bands import balanced_bands, even_bands
 from rasterizer.raster.blending import GROUP, STRIP, Band
+from rasterizer.raster.blocks import Scratch
+from rasterizer.raster.choosing import EVERYWHERE, Reach
 from rasterizer.raster.runs import BLEND, INK, Runs, draw_runs
 from rasterizer.readers.images import Pixels
 from rasterizer.scene.style import Pen
@@ -85,7 +87,9 @@ def paint(
         bands = balanced_bands(artwork.seen, artwork.size, threads)
     tint_planes = tinting.planes_for(len(plane)) if artwork.tints else None
     for layer, by_spans, stream in zip_longest(layers, shared, streams):
-        runs = _runs(layer, style.antialias, len(bands) > 1 and not by_spans)
+        culled = len(bands) > 1 and not by_spans
+        reach = Reach.unknown(len(layer.spans.pairs), height) if culled else EVERYWHERE
+        runs = _runs(layer, style.antialias, reach)
         if by_spans:
             planes = _inked(runs, stream or (), band_of(0, height), threads)
             steps.append(partial(_merge, runs, top, planes))
@@ -103,10 +107,10 @@ def paint(
     return frame
 
 
-def _runs(layer: Strokes, antialias: bool, culled: bool) -> Runs:
+def _runs(layer: Strokes, antialias: bool, reach: Reach) -> Runs:
     points, pairs, starts, pens = layer.spans
     arrays = [frozen(array.view()) for array in (points, pairs, layer.shades, starts)]
-    return Runs._make([*arrays, *_pen_arrays(pens), antialias, culled])
+    return Runs._make([*arrays, *_pen_arrays(pens), antialias, reach])
 
 
 def _draw(runs: Runs, band: Band, cleared: int) -> int:
@@ -160,7 +164,7 @@ def _merge(runs: Runs, top: int, planes: U32, band: Band, cleared: int) -> int:
 
 class _Kept(local):
     def __init__(self) -> None:
-        self.scratch = strokes.Scratch.empty()
+        self.scratch = Scratch.empty()
 
 
 _kept = _Kept()

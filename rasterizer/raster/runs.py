@@ -1,17 +1,33 @@
-"""Drawing runs of spans: each is gathered in blocks, inked, and then blended into the frame."""
+"""Drawing runs of spans into pixels.
 
-from collections.abc import Callable
+A pen's spans first go into a plane of 8-bit coverage, where each pixel keeps the most that any
+span gave it. So the order of spans does not matter, joins are round, and a line cut into pieces
+looks like the whole. Then the plane is blended into the frame and wiped for the next pen.
+"""
+
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import F64, I64, U8, U32, F64x2, I32x2, U8Out
-from rasterizer.jit.compaction import add_set_bits
+from rasterizer.jit.arrays import F64, I64, U8, U32, F64x2, I32Out, I32x2, U8Out
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import Simd, bits, cast, concat, load, pack, ramp, store, vmax, vmin
+from rasterizer.jit.simd import (
+    Simd,
+    cast,
+    concat,
+    load,
+    ramp,
+    shuffled,
+    store,
+    vmax,
+    vmin,
+)
 from rasterizer.raster.blending import Band, blend, clear
-from rasterizer.raster.stamps import SPANS, THIN
-from rasterizer.raster.strokes import BLOCK, GROUP_SIZE, SPAN, Scratch, set_up, walk
+from rasterizer.raster.blocks import SHADE, SPANS, Scratch
+from rasterizer.raster.choosing import Reach, choose
+from rasterizer.raster.stamps import PATCH, THIN
+from rasterizer.raster.strokes import aim, put_ends, set_up
+from rasterizer.raster.walking import Lay, walk
 
 INK, BLEND = 1, 2
 
@@ -26,25 +42,12 @@ class Runs(NamedTuple):
     colors: U32
     widths: F64
     antialias: bool
-    culled: bool  # Whether many may miss a band.
-
-
-@helper
-def _end(runs: Runs, end: int) -> Simd:
-    return load(runs.points, 4 * load(runs.pairs, end, 1)[0], 2)
-
-
-@helper
-def _heights(runs: Runs, end: int, last: int) -> Simd:
-    """Of the same end of four pairs."""
-    a, b = _end(runs, min(end, last)), _end(runs, min(end + 2, last))
-    c, d = _end(runs, min(end + 4, last)), _end(runs, min(end + 6, last))
-    return pack(a[1], b[1], c[1], d[1])
+    reach: Reach
 
 
 @helper
 def _lay(plane: U8Out, place: int, patch: Simd, span: int) -> None:
-    store(plane, place, vmax(patch, load(plane, place, 32)))
+    store(plane, place, vmax(patch, load(plane, place, len(patch))))
 
 
 @helper
@@ -53,59 +56,60 @@ def _run_color(color: int, place: int) -> int:
 
 
 @helper
-def _choose(
-    runs: Runs, pair: int, stop: int, above: float, under: float, scratch: Scratch
-) -> tuple[int, int]:
-    """List a block of the pairs that reach between two heights. Returns the next, and how many."""
-    count, last = 0, 2 * stop - 1
-    while pair < stop and count <= BLOCK - 8:
-        some = (1 << min(stop - pair, 8)) - 1
-        if runs.culled:
-            a = concat(_heights(runs, 2 * pair, last), _heights(runs, 2 * pair + 8, last))
-            b = concat(_heights(runs, 2 * pair + 1, last), _heights(runs, 2 * pair + 9, last))
-            some &= bits((vmax(a, b) > above) & (vmin(a, b) < under))
-        pair, count = pair + 8, add_set_bits(scratch.chosen, count, some, pair, scratch.table)
-    return pair, count
+def _end(runs: Runs, chosen: I32Out, at: int, end: int) -> Simd:
+    return load(runs.points, 4 * load(runs.pairs, 2 * load(chosen, at, 1)[0] + end, 1)[0], 2)
+
+
+@helper
+def _four_ends(runs: Runs, chosen: I32Out, at: int, end: int) -> tuple[Simd, Simd]:
+    """The x and the y of the same end of four spans."""
+    even = concat(_end(runs, chosen, at, end), _end(runs, chosen, at + 2, end))
+    both = concat(even, concat(_end(runs, chosen, at + 1, end), _end(runs, chosen, at + 3, end)))
+    return shuffled(both, 0, 4, 2, 6), shuffled(both, 1, 5, 3, 7)
 
 
 @helper
 def _gather(runs: Runs, count: int, scratch: Scratch) -> int:
     """Put a block into groups, and return how many. The last span fills any lanes that are left."""
-    ends, chosen, groups = scratch.ends, scratch.chosen, (count + SPANS - 1) // SPANS
+    rows, chosen, groups = scratch.rows, scratch.chosen, (count + SPANS - 1) // SPANS
     store(chosen, count, (ramp(SPANS) & 0) + chosen[max(count - 1, 0)])
+    for four in range(groups * SPANS // 4):
+        at = 4 * four
+        put_ends(rows, at, _four_ends(runs, chosen, at, 0), _four_ends(runs, chosen, at, 1))
     for group in range(groups):
-        store(scratch.numbers, GROUP_SIZE * group + SPAN, load(chosen, SPANS * group, SPANS))
-        store(ends, 4 * BLOCK + SPANS * group, cast(ramp(SPANS) & 0, np.float64) + 255.0)
-    for at in range(SPANS * groups):
-        a, b = _end(runs, 2 * chosen[at]), _end(runs, 2 * chosen[at] + 1)
-        ends[at], ends[at + BLOCK] = a[0], b[0]
-        ends[at + 2 * BLOCK], ends[at + 3 * BLOCK] = a[1], b[1]
+        aim(rows, SPANS * group)
+        store(rows, SHADE + SPANS * group, cast(ramp(SPANS) & 0, np.float32) + 255.0)
     for at in range(SPANS * groups if len(runs.shades) else 0):
-        ends[at + 4 * BLOCK] = runs.shades[chosen[at]]
+        rows[SHADE + at] = runs.shades[chosen[at]]
     return groups
 
 
 @helper
 def ink_run(
-    runs: Runs, run: int, band: Band, scratch: Scratch, lay: Callable[..., None], planes: Any
+    runs: Runs, run: int, band: Band, scratch: Scratch, lay: Lay, planes: Any
 ) -> tuple[int, int, int, int]:
     """Ink a run of spans, and return the box that they touched."""
-    pair, stop, width = int(runs.starts[run]), int(runs.starts[run + 1]), float(runs.widths[run])
-    above, under = band.top - width / 2 - 4, band.bottom + width / 2 + 4
-    right = bottom = ramp(SPANS) & 0
-    left, top = right + np.int32(band.right), right + np.int32(band.bottom)
-    while pair < stop and band.left < band.right and band.top < band.bottom:
-        pair, count = _choose(runs, pair, stop, above, under, scratch)
+    spans, width = (int(runs.starts[run]), int(runs.starts[run + 1])), float(runs.widths[run])
+    heights = band.top - width / 2 - 2, band.bottom + width / 2 + 2
+    faint = width < 1 or len(runs.shades) > 0
+    bottom = ramp(SPANS) & 0
+    top, right = bottom + np.int32(band.bottom), cast(bottom, np.float32) - 1.0
+    left = right + np.float32(band.right)
+    done = 0 if spans[0] < spans[1] and band.left < band.right and band.top < band.bottom else -1
+    while done >= 0:
+        done, count = choose(
+            runs.points, runs.pairs, runs.reach, spans, done, heights, scratch.chosen, scratch.table
+        )
         groups = _gather(runs, count, scratch)
         for group in range(groups):
-            box = set_up(scratch, group, width, runs.antialias, band)
+            box = set_up(scratch, SPANS * group, width, runs.antialias, band)
             left, top = vmin(left, box[0]), vmin(top, box[1])
             right, bottom = vmax(right, box[2]), vmax(bottom, box[3])
-        walk(scratch, groups, runs.antialias and width <= THIN, band, lay, planes)
+        walk(scratch, groups, runs.antialias and width <= THIN, faint, band, lay, planes)
     x0, y0, x1, y1 = band.right, band.bottom, 0, 0
     for lane in range(SPANS):
-        x0, y0 = min(x0, int(left[lane])), min(y0, int(top[lane]))
-        x1, y1 = max(x1, int(right[lane])), max(y1, int(bottom[lane]))
+        x0, y0 = min(x0, int(left[lane] + np.float32(1.0))), min(y0, int(top[lane]))
+        x1, y1 = max(x1, int(right[lane] + np.float32(1.0)) + PATCH - 1), max(y1, int(bottom[lane]))
     return x0, y0, x1, y1
 
 

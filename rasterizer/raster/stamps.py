@@ -4,8 +4,6 @@ With (x, y) from the patch's middle, a pixel is `aside + rise·x - run·y` from 
 `past_end + along` or `past_start - along` beyond its ends, where along = run·x + rise·y.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from rasterizer.jit.arrays import F32Out
@@ -24,60 +22,58 @@ from rasterizer.jit.simd import (
     vmin,
     vsqrt,
 )
+from rasterizer.raster.blocks import BLOCK, TERMS
 
 f32 = np.float32
 
-SPANS = 32  # In a group, one to a lane.
 PATCH = 8  # Columns.
 # Up to this width, distances are 16-bit and a line's end is an octagon within 0.1 px of a circle.
 THIN = 2.0
 # Distances are measured so that ink changes by one level in this many units.
 UNITS = 4
 WHOLE = 1.5 * 2.0**23  # Adding this rounds a single to a whole number, which is then its low bits.
-# The rows that a group's terms begin with.
-RUN, RISE, RADIUS, INK, ASIDE, PAST_START, PAST_END, TERMS = range(0, 8 * SPANS, SPANS)
+# A block's rows that hold the terms of its stamps.
+RUN, RISE, RADIUS, INK, ASIDE, PAST_START, PAST_END = range(TERMS, TERMS + 7 * BLOCK, BLOCK)
+FAR = -16000.0  # A thin line's terms stop here, which leaves room in 16 bits. None is as far above.
+
+Lanes = tuple[int, int, int, int]
 
 
 @helper
 def keep(terms: F32Out, at: int, values: Simd, thin: bool) -> None:
     """A thin line's term is kept as 16 bits twice over, which a plain load spreads to all lanes."""
     if thin:
-        whole = reinterpret(vmin(vmax(values, -16000.0), 16000.0) + WHOLE, np.int32)
+        whole = reinterpret(values + WHOLE, np.int32)
         values = reinterpret(whole << 16 | whole & 0xFFFF, f32)
     store(terms, at, values)
 
 
 @helper
-def _for_four_columns(terms: F32Out, at: int) -> Simd:
+def _spread(terms: F32Out, at: int) -> Simd:
     return reinterpret(shuffled(load(terms, at, 1), 0, 0, 0, 0, 0, 0, 0, 0), np.int16)
 
 
 @helper
-def _for_eight_columns(terms: F32Out, at: int) -> Simd:
-    return concat(_for_four_columns(terms, at), _for_four_columns(terms, at))
+def _term(terms: F32Out, row: int, lanes: Lanes) -> Simd:
+    first = concat(_spread(terms, row + lanes[0]), _spread(terms, row + lanes[1]))
+    return concat(first, concat(_spread(terms, row + lanes[2]), _spread(terms, row + lanes[3])))
 
 
 @helper
-def _thin(terms: F32Out, at: int, pixels: Simd, term: Callable[[F32Out, int], Simd]) -> Simd:
+def thin_stamps(terms: F32Out, lanes: Lanes, pixels: Simd, faint: bool) -> Simd:
+    """The ink of four spans, each in half a patch. `pixels` gives 64 places within patches.
+
+    One half alone would keep the CPU waiting for each result. Only `faint` ink has a limit to heed.
+    """
     x, y = cast((pixels >> 2) - 4, np.int16), cast((pixels & 3) - 2, np.int16)
-    run, rise = term(terms, at + RUN), term(terms, at + RISE)
-    along, aside = x * run + y * rise, vabs(x * rise + (term(terms, at + ASIDE) - y * run))
-    beyond = vmax(along + term(terms, at + PAST_END), term(terms, at + PAST_START) - along)
+    run, rise = _term(terms, RUN, lanes), _term(terms, RISE, lanes)
+    along, aside = x * run + y * rise, vabs(x * rise + (_term(terms, ASIDE, lanes) - y * run))
+    beyond = vmax(along + _term(terms, PAST_END, lanes), _term(terms, PAST_START, lanes) - along)
     both = aside + beyond
-    inside = term(terms, at + RADIUS) - vmax(vmax(aside, beyond), both - (both >> 2))
-    return cast(vmin(vmax(vmin(inside >> 2, term(terms, at + INK)), 0), 255), np.uint8)
-
-
-@helper
-def thin_stamp(terms: F32Out, at: int) -> Simd:
-    return _thin(terms, at, ramp(32), _for_eight_columns)
-
-
-@helper
-def narrow_stamp(terms: F32Out, at: int) -> Simd:
-    """The same, for a span that has no ink in the right half."""
-    ink = _thin(terms, at, ramp(16), _for_four_columns)
-    return concat(ink, ink & 0)
+    ink = _term(terms, RADIUS, lanes) - vmax(vmax(aside, beyond), both - (both >> 2)) >> 2
+    if faint:
+        ink = vmin(ink, _term(terms, INK, lanes))
+    return cast(vmin(vmax(ink, 0), 255), np.uint8)
 
 
 @helper

@@ -13,8 +13,8 @@ from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.recycling import Recycler
 from rasterizer.jit.simd import Simd, load, select, store, vmax
 from rasterizer.raster.blending import GROUP, STRIP, Band, blend, clear
+from rasterizer.raster.blocks import Scratch
 from rasterizer.raster.runs import Runs, ink_run
-from rasterizer.raster.strokes import Scratch
 
 _planes = Recycler(np.uint32)
 
@@ -43,8 +43,8 @@ def tints_from(band: Band, planes: U32Out, column: int) -> Tints:
 def _lay(planes: tuple[Tints, Runs, U32], place: int, patch: Simd, span: int) -> None:
     tints, points, pairs, color = planes[0], planes[1].points, planes[1].pairs, planes[2][span]
     depth = np.float32(points[pairs[span, 0], 2] + points[pairs[span, 1], 2])
-    ink, depths = load(tints.ink, place, 32), load(tints.depths, place, 32)
-    colors = load(tints.colors, place, 32)
+    ink, depths = load(tints.ink, place, len(patch)), load(tints.depths, place, len(patch))
+    colors = load(tints.colors, place, len(patch))
     nearer = (depths < depth) | (depths <= depth) & (colors < color)  # So order decides nothing.
     wins = (patch > ink) | (patch >= ink) & nearer
     store(tints.ink, place, vmax(patch, ink))

@@ -45,6 +45,7 @@ def bitwise(values: U32, out: U32Out) -> None:
         ln.store(out, at + 8, ln.cast(ln.vabs(signed), np.uint32))
         ln.store(out, at + 16, ln.concat(ln.load(values, i + 4, 4), ln.load(values, i, 4)))
         out[at + 24] = ln.bit_count(ln.bits(~(signed < 0)))
+        ln.store(out, at + 25, ln.sliced(a, 2, 7) + len(a))
 
 
 def both_ways(function, values, room):

@@ -5,6 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rasterizer as rz
+from rasterizer.drawing.artwork import Artwork
+from rasterizer.drawing.spans import flat_spans
+from rasterizer.raster.bands import balanced_bands
+from rasterizer.raster.paint import paint
+from rasterizer.scene.style import Pen
 
 
 @settings(max_examples=25, derandomize=True, deadline=None)
@@ -23,3 +28,40 @@ def test_very_many_spans(seed, threads, viewport, width, over):
     photo = random.integers(0, 256, (71, 91, 3), np.uint8) if over else None
     one, many = (rz.draw(drawing, over=photo, threads=n).pixels for n in (1, threads))
     assert np.array_equal(one, many) and len(np.unique(one)) > 2
+
+
+def scattered(seed, count, size, width):
+    """Spans of every length and slope, some beyond the picture, in two runs."""
+    random = np.random.default_rng(seed)
+    starts = random.uniform(-2, np.add(size, 2), (count, 2))
+    steps = random.normal(size=(count, 2)) * 10 ** random.uniform(-2, 2.5, (count, 1))
+    ends = np.clip(starts + steps * random.choice([1, 1, 1e-5, 0], (count, 2)), -2, np.add(size, 2))
+    pens = Pen((255, 200, 9, 255), width), Pen((0, 99, 255, 200), 1.0)
+    spans = flat_spans(np.stack([starts, ends], 1), pens[0])
+    return spans._replace(starts=np.array([0, random.integers(count), count]), pens=pens)
+
+
+def painted(spans, size, window, threads):
+    none = spans._replace(pairs=spans.pairs[:0], starts=spans.starts * 0)
+    return paint(Artwork(size, rz.Style(), window, spans, none), None, threads)
+
+
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(seed=st.integers(0, 999), threads=st.integers(2, 9), width=st.sampled_from([0.3, 1, 2, 7]))
+def test_bands_that_share_their_notes_miss_no_span(seed, threads, width):
+    size = 1500, 1200
+    spans = scattered(seed, 1001 + 3 * seed, size, width)
+    assert len(balanced_bands(spans, size, threads)) > 2
+    one, many = (painted(spans, size, (0, 0, *size), n) for n in (1, threads))
+    assert np.array_equal(one, many) and len(np.unique(one)) > 2
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(seed=st.integers(0, 999), top=st.integers(0, 99), rows=st.integers(1, 99))
+def test_spans_beyond_a_window_leave_no_ink_in_it(seed, top, rows):
+    size = 120, 300
+    spans = scattered(seed, 60, size, 1 + seed % 2)
+    whole, part = (
+        painted(spans, size, (0, a, 120, b), 1) for a, b in ((0, 300), (top, top + rows))
+    )
+    assert np.array_equal(whole[top : top + rows], part[top : top + rows])
