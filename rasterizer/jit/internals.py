@@ -1,4 +1,4 @@
-"""With `lowering`, all that we take from numba's internals: a lean compiler, and kernels as bytes.
+"""A lean compiler, and kernels as bytes. This and what it imports are all of numba's internals.
 
 Nothing here is needed for a right answer. `compiler` falls back on numba's public API if this
 file cannot be imported or anything in it fails. Nothing here changes how numba treats other code.
@@ -7,30 +7,25 @@ file cannot be imported or anything in it fails. Nothing here changes how numba 
 import copy
 import io
 import pickle
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from typing import Any
 
 import numba
 import numpy as np
-from llvmlite.binding import parse_assembly
+from llvmlite.binding import Linkage, parse_assembly
 from numba.core import (
-    analysis,
     codegen,
     compiler,
-    interpreter,
     serialize,
-    ssa,
     typed_passes,
-    typing,
 )
 from numba.core import untyped_passes as untyped
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.ir_utils import build_definitions
 from numba.core.registry import cpu_target
 
-from rasterizer.jit.lowering import Lower, are_numbers, is_real
+from rasterizer.jit import passes
+from rasterizer.jit.lowering import Lower
 
 Function = Callable[..., Any]
 
@@ -50,14 +45,18 @@ class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
 
     def _optimize_final_module(self) -> None:
         """numba would optimise twice, the first time only to prune the counting of references."""
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
+        for function in self._final_module.functions:
+            if function.linkage == Linkage.linkonce_odr:  # So a routine can be fitted to its calls.
+                function.linkage = Linkage.internal
+        steps, builder = self._codegen._module_pass_manager()
+        steps.run(self._final_module, builder)
 
     def serialize_using_object_code(self) -> Any:
         """numba would add all the IR, for callers to inline, and parse it at each load. The loader
         needs only the names of the functions."""
         self._ensure_finalized()
-        names = (each.name for each in self._final_module.functions if not each.is_declaration)
+        functions = (each for each in self._final_module.functions if not each.is_declaration)
+        names = (each.name for each in functions if each.linkage != Linkage.internal)
         stubs = "".join(f'define void @"{name}"() {{ ret void }}\n' for name in names)
         return (
             self.name,
@@ -80,85 +79,19 @@ class _HelperLibrary(_KernelLibrary):
         self._finalized = True
 
 
-class _Typing(typing.Context):  # type: ignore[misc]
-    """Knows our helpers, and remembers the type of each call that it has worked out."""
-
-    helpers: Mapping[Function, bool]
-    calls: dict[Any, Any]
-
-    def resolve_value_type(self, value: Any) -> Any:
-        if callable(value) and value in self.helpers:
-            value = _helper(value, self.helpers[value])
-        return super().resolve_value_type(value)
-
-    def resolve_function_type(self, function: Any, given: Any, named: Any) -> Any:
-        if not all(isinstance(each, numba.types.Type) for each in given):  # A constant index.
-            return super().resolve_function_type(function, given, named)
-        plain = [numba.types.unliteral(each) for each in given]
-        if isinstance(function, numba.types.Dispatcher):  # Or each constant compiles it again.
-            given = plain
-        elif getattr(function, "typing_key", None) in (min, max) and are_numbers(plain):
-            return self.unify_types(*plain)(*plain)
-        elif getattr(function, "typing_key", None) is int and is_real(plain):
-            whole = isinstance(plain[0], numba.types.Integer)
-            return (plain[0] if whole else numba.types.intp)(*plain)
-        call = function, tuple(given), tuple(dict(named).items())
-        if call not in self.calls:
-            self.calls[call] = super().resolve_function_type(function, tuple(given), named)
-        return self.calls[call]
-
-    def refresh(self) -> None:
-        """numba's own context is refreshed, and this one shares its tables."""
-
-
 class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
     lowering_class = Lower
-
-
-class _Interpreter(interpreter.Interpreter):  # type: ignore[misc]
-    def post_process(self, peepholes: Any, function: Any) -> Any:
-        """The others look for dictionaries, keywords, `with` and `try`."""
-        return interpreter.peep_hole_list_to_tuple(function)
-
-
-class _Translate:
-    def run_pass(self, state: Any) -> None:
-        state.func_ir = _Interpreter(state.func_id).interpret(state.bc)
-
-
-# numba follows each of the next two steps with an analysis of lifetimes, which only generators and
-# the freeing of memory need.
-class _ToSSA:
-    def run_pass(self, state: Any) -> None:
-        """numba would rewrite every block for each variable. Few can hold it, or a phi of it."""
-        blocks, homes = state.func_ir.blocks, defaultdict[str, set[int]](set)
-        graph, listed = analysis.compute_cfg_from_blocks(blocks), ssa._CacheListVars()
-        frontiers = ssa._iterated_domfronts(graph)
-        for label, block in blocks.items():
-            for name in {each.name for step in block.body for each in listed.get(step)}:
-                homes[name] |= {label, *frontiers[label]}
-        for name in ssa._find_defs_violators(blocks, graph):
-            own = {label: block for label, block in blocks.items() if label in homes[name]}
-            own, definitions = ssa._fresh_vars(own, name)
-            blocks |= ssa._fix_ssa_vars(own, name, definitions, graph, frontiers, listed)
-        state.func_ir._definitions = build_definitions(state.func_ir.blocks)
-
-
-class _FromSSA:
-    def run_pass(self, state: Any) -> None:
-        typed_passes.PreLowerStripPhis()._strip_phi_nodes(state.func_ir)
-        state.func_ir._definitions = build_definitions(state.func_ir.blocks)
 
 
 # The passes that loops over numbers and arrays need. numba has twenty more, for closures,
 # generators, `with`, array expressions and freeing memory.
 _PASSES = (
-    _Translate,
+    passes.Translate,
     untyped.FixupArgs,
-    untyped.GenericRewrites,
-    _ToSSA,
-    typed_passes.NopythonTypeInference,
-    _FromSSA,
+    passes.NoteConstants,
+    passes.ToSSA,
+    passes.InferTypes,
+    passes.FromSSA,
     _Lowering,
     typed_passes.NoPythonBackend,
 )
@@ -188,7 +121,7 @@ class _Compiler(compiler.CompilerBase):  # type: ignore[misc]
 @cache
 def _typing() -> Any:
     context = copy.copy(cpu_target.typing_context)
-    context.__class__, context.calls = _Typing, {}
+    context.__class__, context.calls, context.functions = passes.Typing, {}, {}
     return context
 
 
@@ -204,7 +137,7 @@ def compile_lean(
     helpers: Mapping[Function, bool],
 ) -> Any:
     """A kernel's dispatcher. `helpers` says of each function that it may call if it is inlined."""
-    _typing().helpers = helpers
+    _typing().compiled = lambda each: _helper(each, helpers[each]) if each in helpers else each
     return numba.njit([arguments], nogil=True, pipeline_class=_Compiler, **_OPTIONS)(function)
 
 

@@ -8,12 +8,15 @@ import operator
 from collections import Counter
 from typing import Any
 
+from llvmlite.ir import InsertValue, IRBuilder
 from numba import types
 from numba.core import analysis, cgutils, ir, lowering
 
+from rasterizer.jit import calling
 from rasterizer.jit.simd_llvm import Vector
 
-_PLAIN = types.Number, Vector
+_PLAIN = types.Number, types.Boolean, Vector
+_OPERATIONS: dict[Any, Any] = {}
 
 
 def are_numbers(given: Any) -> bool:
@@ -24,15 +27,44 @@ def is_real(given: Any) -> bool:
     return len(given) == 1 and isinstance(given[0], types.Integer | types.Float | types.Boolean)
 
 
+class _Builder(IRBuilder):  # type: ignore[misc]
+    def extract_value(self, whole: Any, place: Any, name: str = "") -> Any:
+        """What has just been put in a tuple need not be taken out."""
+        packed, path = whole, [*place] if isinstance(place, tuple | list) else [place]
+        while isinstance(packed, InsertValue) and len(packed.indices) == len(path) == 1:
+            if [*packed.indices] == path:
+                return packed.value
+            packed = packed.aggregate
+        return super().extract_value(whole, path, name)
+
+
 class Lower(lowering.Lower):  # type: ignore[misc]
     """Writes LLVM IR without preparing, at each step, for a debugger or an error message."""
 
-    def lower_inst(self, statement: Any) -> None:
-        if isinstance(statement, ir.Assign):
-            name = statement.target.name
-            self.storevar(self.lower_assign(self.typeof(name), statement), name)
-        else:
-            super().lower_inst(statement)
+    def setup_function(self, described: Any) -> None:
+        is_kernel = not self.flags.no_cpython_wrapper
+        entry, self.fnargs = calling.define(self.context, self.module, described, is_kernel)
+        self.function, self.builder = entry.function, _Builder(entry)
+        self.call_helper = self.call_conv.init_call_helper(self.builder)
+
+    def extract_function_arguments(self) -> None:
+        """`setup_function` has done so."""
+
+    def create_cpython_wrapper(self, release_gil: bool) -> None:
+        self.library.add_ir_module(calling.wrapper(self.context, self.fndesc))
+
+    def lower_block(self, block: Any) -> None:
+        for statement in block.body:
+            self.loc = statement.loc
+            if isinstance(statement, ir.Assign):
+                name = statement.target.name
+                value = self.lower_assign(self.typeof(name), statement)
+                if name in self._singly_assigned_vars:
+                    self._blk_local_varmap[name] = value
+                else:
+                    self.builder.store(value, self.getvar(name))
+            else:
+                self.lower_inst(statement)
 
     def lower_binop(self, result: Any, expression: Any, operation: Any) -> Any:
         """Arithmetic, for which numba would work out the types all over again."""
@@ -40,15 +72,22 @@ class Lower(lowering.Lower):  # type: ignore[misc]
         if operation is operator.pow or not all(isinstance(each, _PLAIN) for each in typed.args):
             return super().lower_binop(result, expression, operation)
         values = [*map(self._cast_var, (expression.lhs, expression.rhs), typed.args)]
-        value = self.context.get_function(operation, typed)(self.builder, values)
+        if (operation, typed) not in _OPERATIONS:
+            _OPERATIONS[operation, typed] = self.context.get_function(operation, typed)
+        value = _OPERATIONS[operation, typed](self.builder, values)
         return self.context.cast(self.builder, value, typed.return_type, result)
 
     def lower_call(self, result: Any, call: Any) -> Any:
         function, typed = self.typeof(call.func.name), self.fndesc.calltypes[call]
         builtin, given = getattr(function, "typing_key", None), typed.args
-        if call.vararg or call.kws:
+        if isinstance(function, types.Dispatcher):
+            values = self.fold_call_args(function, typed, [*call.args], call.vararg, call.kws)
+            compiled = function.dispatcher.overloads[given]
+            self.context.add_linking_libs([compiled.library])
+            value = calling.call_helper(self.context, self.builder, compiled.fndesc, values)
+        elif call.vararg or call.kws:
             return super().lower_call(result, call)
-        if builtin in (min, max) and are_numbers(given):  # numba compiles a function at each use.
+        elif builtin in (min, max) and are_numbers(given):  # numba compiles a function at each use.
             from numba.cpython.builtins import do_minmax  # Slow to import, and not needed to load.
 
             better = operator.lt if builtin is min else operator.gt
@@ -58,26 +97,13 @@ class Lower(lowering.Lower):  # type: ignore[misc]
             value = self._cast_var(call.args[0], typed.return_type)
         elif builtin is len and isinstance(given[0], types.Array):
             value = self._field(call.args[0], "shape", 0)
-        elif isinstance(function, types.Dispatcher) and not self.context.enable_boundscheck:
-            if len(call.args) != len(given):
-                return super().lower_call(result, call)
-            value = self._call_helper(function.dispatcher.overloads[given], call.args)
+        elif builtin is range and len(given) < 3:
+            *start, stop = map(self._cast_var, call.args, given)
+            bounds = *(start or [stop.type(0)]), stop, stop.type(1)
+            value = cgutils.make_anonymous_struct(self.builder, bounds)
         else:
             return super().lower_call(result, call)
         return self.context.cast(self.builder, value, typed.return_type, result)
-
-    def _call_helper(self, compiled: Any, arguments: Any) -> Any:
-        """Only a check of bounds can raise, so there is no status to look at."""
-        context, builder, described = self.context, self.builder, compiled.fndesc
-        context.add_linking_libs([compiled.library])
-        values = map(self._cast_var, arguments, described.argtypes)
-        flat = context.get_arg_packer(described.argtypes).as_arguments(builder, [*values])
-        callee = context.declare_function(builder.module, described)
-        place, error = (each.type for each in callee.args[:2])
-        builder.call(
-            callee, [out := cgutils.alloca_once(builder, place.pointee), error(None), *flat]
-        )
-        return context.get_returned_value(builder, described.restype, builder.load(out))
 
     def lower_getitem(self, result: Any, whole: Any, array: Any, index: Any, typed: Any) -> Any:
         if (place := self._place(array, index)) is None:
@@ -120,9 +146,25 @@ class Lower(lowering.Lower):  # type: ignore[misc]
         return builder.gep(self._field(array, "data"), [flat], inbounds=True)
 
     def lower_expr(self, result: Any, expression: Any) -> Any:
-        """A loop over a range is a counter, a stop and a step."""
-        if expression.op not in ("getiter", "iternext"):
+        if expression.op in ("getiter", "iternext"):
+            return self._lower_loop(result, expression)
+        if expression.op not in ("pair_first", "pair_second", "static_getitem", "getattr"):
             return super().lower_expr(result, expression)
+        name, op = expression.value.name, expression.op
+        if isinstance(whole := self.typeof(name), types.Pair):
+            return self.builder.extract_value(self.loadvar(name), int(op == "pair_second"))
+        if op == "static_getitem":
+            if isinstance(whole, types.Array | Vector):
+                parts = expression.value, expression.index_var, self.fndesc.calltypes[expression]
+                return self.lower_getitem(result, expression, *parts)
+            if isinstance(whole, types.BaseTuple) and whole[expression.index] == result:
+                return self.builder.extract_value(self.loadvar(name), expression.index % len(whole))
+        if op == "getattr" and isinstance(whole, types.Array) and expression.attr == "shape":
+            return self._field(expression.value, "shape")
+        return super().lower_expr(result, expression)
+
+    def _lower_loop(self, result: Any, expression: Any) -> Any:
+        """A loop over a range is a counter, a stop and a step."""
         builder, kind = self.builder, self.typeof(expression.value.name)
         if not isinstance(kind, types.RangeType | types.RangeIteratorType):
             return super().lower_expr(result, expression)
@@ -157,9 +199,6 @@ class Lower(lowering.Lower):  # type: ignore[misc]
                     counts[target.name] += 1
         self._singly_assigned_vars = {name for name, count in counts.items() if count == 1}
         self._blk_local_varmap: dict[str, Any] = {}
-
-    def pre_block(self, block: Any) -> None:
-        """numba would look for a `try`, and for variables to free."""
 
     def alloca(self, name: str, numba_type: Any) -> Any:
         with self.builder.goto_entry_block():

@@ -26,8 +26,8 @@ def clamped(value, low=-1.0, high=1):
 
 
 @routine
-def ordered(a, b):
-    if a > b:
+def ordered(a, b, rising):
+    if rising and a > b:
         a, b = b, a
     return a, b
 
@@ -39,7 +39,7 @@ def medley(values: F64, within: Range, out: F64Out) -> int:
         out[8 * i + 7] = previous
         previous = value
         a, b = b, a
-        out[8 * i], out[8 * i + 1] = ordered(value, a)
+        out[8 * i], out[8 * i + 1] = ordered(value, a, i != 2)
         out[8 * i + 2] = clamped(value) + clamped(value, high=within.high)
         out[8 * i + 3] = max(value, within.low, 0)
         out[8 * i + 4] = min(within.low, value)
@@ -68,10 +68,10 @@ def test_the_lean_route_needs_no_fallback_for_all_that(caplog):
     assert not caplog.records
 
 
-def test_only_two_files_use_numbas_internals():
+def test_only_the_lean_compiler_uses_numbas_internals():
     private = re.compile(r"\bnumba\.(?!extending|config|types|njit|[a-z]+\d\d|boolean|__v)\w")
     users = [path.name for path in PACKAGE.rglob("*.py") if private.search(path.read_text("utf-8"))]
-    assert sorted(users) == ["internals.py", "lowering.py"]
+    assert sorted(users) == ["calling.py", "internals.py", "lowering.py", "passes.py"]
 
 
 @pytest.mark.parametrize(
@@ -122,3 +122,33 @@ with mock.patch.dict(sys.modules):
 print((rz.render(box, style=style, size=(40, 30)).pixels == first).all())
 """
     assert python("-c", code).stdout == "True\n"
+
+
+def test_a_number_that_is_too_large_for_a_kernel_is_refused():
+    @kernel
+    def doubled(number: int) -> int:
+        return 2 * number
+
+    with pytest.raises((OverflowError, TypeError, ValueError)):
+        doubled(1 << 70)
+    assert doubled(np.int32(21)) == doubled(21) == 42
+
+
+@pytest.mark.parametrize("decorator", ["helper", "routine"])
+def test_a_checked_index_fails_through_every_call(install, decorator):
+    code = f"""
+import numpy
+from rasterizer.jit.arrays import I64
+from rasterizer.jit.decorators import helper, kernel, routine
+@{decorator}
+def inner(values, index): return values[index]
+@helper
+def outer(values, index): return inner(values, index) + 1
+@kernel
+def item(values: I64, index: int) -> int: return outer(values, index)
+print(item(numpy.arange(3), 2))
+item(numpy.arange(3), 3)
+"""
+    output = install.run(code, NUMBA_BOUNDSCHECK="1")
+    assert "3\n" in output and output.endswith("IndexError: index is out of bounds\n")
+    assert "slow way" not in output
