@@ -116,6 +116,11 @@ def prefetch(array: NDArray[Any], index: int) -> None:
 
 
 @compiled
+def prefetch_to_write(array: NDArray[Any], index: int) -> None:
+    """The same, but take it from other cores, which a store would otherwise wait for."""
+
+
+@compiled
 def lowest_bit(value: int) -> int:
     """The place of the lowest set bit."""
     return (value & -value).bit_length() - 1

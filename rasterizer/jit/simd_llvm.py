@@ -185,11 +185,11 @@ def _store(call: _Call) -> Any:
     return call.context.get_dummy_value()
 
 
-def _prefetch(call: _Call) -> Any:
+def _prefetch(call: _Call, writing: int) -> Any:
     item = call.builder.bitcast(call.item(), ir.IntType(8).as_pointer())
     shape = ir.FunctionType(ir.VoidType(), [item.type, _INT, _INT, _INT])
     function = call.builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=shape)
-    call.builder.call(function, [item, _INT(0), _INT(3), _INT(1)])  # To read, soon, as data.
+    call.builder.call(function, [item, _INT(writing), _INT(3), _INT(1)])  # Soon, as data.
     return call.context.get_dummy_value()
 
 
@@ -253,7 +253,8 @@ _OPERATIONS: dict[str, tuple[Rule, Rule]] = {
             "add", call.item(), call.number(2, types.int64), "seq_cst"
         ),
     ),
-    "prefetch": (lambda *_: types.none, _prefetch),
+    "prefetch": (lambda *_: types.none, lambda call: _prefetch(call, 0)),
+    "prefetch_to_write": (lambda *_: types.none, lambda call: _prefetch(call, 1)),
     "lowest_bit": (
         lambda _: types.int64,
         lambda call: call.builder.cttz(call.values[0], ir.IntType(1)(1)),

@@ -4,7 +4,7 @@ import numpy as np
 
 from rasterizer.jit.arrays import F64Out, F64x2, F64x2Out, I64x2, U8Out
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import Simd, bits, load, pack, store, vmax, vmin
+from rasterizer.jit.simd import Simd, bits, load, pack, prefetch_to_write, store, vmax, vmin
 from rasterizer.scene.placing import mapped, pose_axes, pose_vector
 
 # A point is (x, y, reversed-Z depth, 1/w). Its code has a bit for each bound that it is outside:
@@ -62,6 +62,7 @@ def project(
                 store(points, 4 * at, clip + centre)
             for at in range(block, min(block + _BLOCK, end)):
                 clip = load(points, 4 * at, 4)
+                prefetch_to_write(points, 4 * (at + _BLOCK))
                 code = bits(clip < low * clip[3]) & 7 | (bits(clip > high * clip[3]) & 7) << 3
                 point = divided(clip)
                 if code and (code & NEAR or not max(abs(point[0]), abs(point[1])) < GUARD):

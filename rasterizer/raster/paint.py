@@ -30,7 +30,7 @@ from rasterizer.visibility.records import Batches
 
 # A plane costs as much to clear and merge as looking at one span for each so many of its columns.
 _COLUMNS_TO_A_SPAN = 3
-_SHARE = 1 << 14  # The spans that a thread takes at a time.
+_SHARE = 1 << 14  # Fewer spans are not worth sharing out.
 _frames, _planes = Recycler(np.uint32), Recycler(np.uint32, blank=True)
 _own_planes = Recycler(np.uint32)
 
@@ -131,7 +131,7 @@ def _inked(runs: Runs, stream: Stream, whole: Band, threads: int) -> U32:
     count, size = len(runs.pairs), len(whole.columns)
     workers = min(threads, 2 + 4 * (count + _SHARE * len(stream)) * _COLUMNS_TO_A_SPAN // size)
     planes = _own_planes.take(workers * size).reshape(workers, size)
-    shares = threading.shares(count, count // _SHARE + 1)
+    shares = threading.tapered(count, workers) if count > _SHARE else [(0, count)]
     streamed, own = iter(stream), iter(shares)
 
     def ink(plane: U32) -> None:

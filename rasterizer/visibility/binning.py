@@ -11,7 +11,17 @@ from numpy.typing import NDArray
 from rasterizer import threads as threading
 from rasterizer.jit.arrays import I32, I64, F64x2, I16Out, I32Out, I32x2, I64Out, frozen
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import Simd, cast, concat, pack, prefetch, shuffled, store, vmax, vmin
+from rasterizer.jit.simd import (
+    Simd,
+    cast,
+    concat,
+    pack,
+    prefetch_to_write,
+    shuffled,
+    store,
+    vmax,
+    vmin,
+)
 from rasterizer.visibility.occlusion import corners_of
 from rasterizer.visibility.records import Geometry, Region
 from rasterizer.visibility.tolerances import BIN_MARGIN
@@ -262,7 +272,7 @@ def _distribute(
             c, d = np.uint64(first + tall * columns), np.uint64(first + tall * columns + wide)
             at = ends[a], ends[b], ends[c], ends[d]
             ends[a], ends[b], ends[c], ends[d] = at[0] + 1, at[1] + 1, at[2] + 1, at[3] + 1
-            prefetch(members, at[0] + 16)
+            prefetch_to_write(members, at[0] + 16)
             for place in at:
                 members[np.uint32(place)] = member
             continue

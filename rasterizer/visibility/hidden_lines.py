@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from rasterizer import threads as threading
 from rasterizer.camera.projection import Projection
-from rasterizer.jit.arrays import I32, frozen
+from rasterizer.jit.arrays import I32, U8Out, frozen
 from rasterizer.jit.recycling import Recycler
 from rasterizer.mesh.triangulation import triangles_of
 from rasterizer.projection.screen import Runs, Screen
@@ -22,7 +22,8 @@ from rasterizer.visibility.strategy import find_cuts
 from rasterizer.visibility.tolerances import tolerance_for, with_owners
 
 _KEPT = 1 << 22  # The longest count that is worth its memory between frames.
-_spans = Recycler(np.int32)
+_CLEARED = 1 << 20  # The bytes that a thread clears at a time.
+_flags, _spans = Recycler(np.uint8), Recycler(np.int32)
 
 
 class Split(NamedTuple):
@@ -67,7 +68,7 @@ def split_by_faces(
     count = max(len(triangles), len(pairs))
     numbers = _counting(count) if count <= _KEPT else np.arange(count, dtype=np.int32)
     everything = Region(screen.box, numbers[: len(triangles)], numbers[: len(pairs)])
-    flags = np.zeros(4 * len(pairs), np.uint8)
+    flags = _zeros(4 * len(pairs), threads)
 
     def culled() -> Region | None:
         from rasterizer.visibility.back_faces import without_back_faces  # Only crowds need it.
@@ -86,6 +87,16 @@ def split_by_faces(
     used = threading.spread(lambda s: split_edges(geometry, starts, *s, output), shares, threads)
     screen.used = used[-1]
     return Split(runs.refined(*output.seen), runs.refined(*output.unseen), sampled, streams)
+
+
+def _zeros(count: int, threads: int) -> U8Out:
+    if count < 2 * _CLEARED:
+        return np.zeros(count, np.uint8)
+    zeros = _flags.take(count)
+    threading.spread(
+        lambda at: zeros[at : at + _CLEARED].fill(0), range(0, count, _CLEARED), threads
+    )
+    return zeros
 
 
 @lru_cache(maxsize=1)

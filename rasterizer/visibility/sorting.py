@@ -22,7 +22,7 @@ from rasterizer.visibility.records import (
 from rasterizer.visibility.splitting import Share, gap_of, is_behind, merged_stretch
 
 _MANY, _CUT = 80_000, 8  # Fewer edges are not worth compiling kernels for. A cut counts as 8.
-_PER_THREAD = 200_000
+_PER_THREAD = 80_000
 _SHORT = 10_000  # Cuts.
 
 

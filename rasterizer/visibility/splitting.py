@@ -6,7 +6,7 @@ import numpy as np
 
 from rasterizer.jit.arrays import I64, F64x2Out, I32Out, I32x2Out, I64Out, U8Out
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import load, store
+from rasterizer.jit.simd import load, prefetch_to_write, store
 from rasterizer.visibility.occlusion import Edge, edge_of
 from rasterizer.visibility.records import (
     ALL_HIDDEN,
@@ -95,6 +95,7 @@ def split_edges(geometry: Geometry, starts: I64, cuts: Cuts, share: Share, outpu
                 # Choosing the array is no branch, which would be mispredicted.
                 behind = is_behind(flags, whole)
                 into, at = (unseen, hidden) if behind else (seen, shown)
+                prefetch_to_write(seen.pairs, 2 * shown + 256)  # Other threads drew from it.
                 store(into.pairs, 2 * at, load(pairs, 2 * whole, 2))
                 into.origins[np.uint64(at)] = whole
                 shown, hidden = shown + 1 - behind, hidden + behind

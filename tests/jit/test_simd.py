@@ -41,6 +41,7 @@ def bitwise(values: U32, out: U32Out) -> None:
         a, at = ln.load(values, i, 8), 4 * i
         signed = ln.cast(a, np.int32)
         ln.prefetch(values, i + 10**6)
+        ln.prefetch_to_write(out, i - 10**6)
         ln.store(out, at, ~a ^ a >> 5)
         ln.store(out, at + 8, ln.cast(ln.vabs(signed), np.uint32))
         ln.store(out, at + 16, ln.concat(ln.load(values, i + 4, 4), ln.load(values, i, 4)))
