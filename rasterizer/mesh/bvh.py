@@ -18,7 +18,8 @@ from rasterizer.jit.arrays import (
     I32Out,
     I32x2,
     I32x2Out,
-    aligned,
+    LINE,
+    on_a_line,
     frozen,
 )
 from rasterizer.jit.decorators import helper, kernel
@@ -61,10 +62,13 @@ def bvh_of(mesh: Mesh) -> Bvh:
     """The hierarchy of a mesh that has faces."""
     vertices, triangles, (low, high) = mesh.vertices, triangulated(mesh), mesh.bounds
     count, scale = len(triangles), 2.0**28 / (max((high - low).tolist()) + 1e-200)
-    keys, corners = aligned(4 * count).view(np.int32), np.zeros((3, count + LEAF), np.int32)
-    nodes = np.empty((WIDE * (count // 3 + 2), HUB + 1), np.int32)
-    used = tiered(_divide, count)(vertices, triangles, scale, keys, corners, nodes)
-    numbers, nodes, boxes = keys[7::8].copy(), nodes[:used].copy(), aligned(used // WIDE * BOXES)
+    # This runs beside other work. Zeroing or copying here would hand the GIL to and fro.
+    keys = on_a_line(np.empty(8 * count + LINE, np.int32), 8 * count)
+    numbers, corners = np.empty(count, np.int32), np.empty((3, count + LEAF), np.int32)
+    nodes, corners[:, count:] = np.empty((WIDE * (count // 3 + 2), HUB + 1), np.int32), 0
+    used = tiered(_divide, count)(vertices, triangles, scale, keys, numbers, corners, nodes)
+    nodes.resize((used, HUB + 1), refcheck=False)
+    boxes = on_a_line(np.empty(used // WIDE * BOXES + LINE), used // WIDE * BOXES)
     tiered(_bound, count)(vertices, corners, nodes, np.empty((2 * used, 3)), boxes)
     return Bvh(vertices, frozen(numbers), frozen(corners), frozen(nodes), frozen(boxes))
 
@@ -82,6 +86,7 @@ def _divide(
     triangles: I32x2,
     scale: float,
     keys: I32Out,
+    numbers: I32Out,
     corners: I32x2Out,
     nodes: I32x2Out,
 ) -> int:
@@ -97,7 +102,7 @@ def _divide(
         for axis in range(3):
             middle = vertices[a, axis] - vertices[0, axis] + 0.5 * side[axis]
             keys[8 * t + axis], keys[8 * t + 3 + axis] = int(middle * scale), int(side[axis] * half)
-        keys[8 * t + 7] = t
+        keys[8 * t + 6] = keys[8 * t + 7] = t
     for node in range(WIDE):
         nodes[node, START] = nodes[node, STOP] = nodes[node, HUB] = 0
     node, used, nodes[0, STOP] = 0, WIDE, len(triangles)
@@ -122,8 +127,9 @@ def _divide(
             used += WIDE
         node += 1
     for t in range(len(triangles)):
+        numbers[t] = keys[8 * t + 7]
         for corner in range(3):
-            corners[corner, t] = triangles[keys[8 * t + 7], corner]
+            corners[corner, t] = triangles[numbers[t], corner]
     return used
 
 
@@ -157,6 +163,8 @@ def _bound(
     for node in range(len(nodes) - 1, -1, -1):
         start, stop, child = int(nodes[node, START]), int(nodes[node, STOP]), nodes[node, CHILD]
         if start == stop:
+            for at in range(box_of(node), box_of(node) + BOXES, WIDE):
+                boxes[at] = 0.0
             continue
         normal = longest = (0.0, 0.0, 0.0)
         for part in range(nodes[node, CHILDREN] if child else stop - start):

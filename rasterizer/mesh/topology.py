@@ -114,7 +114,8 @@ def starts_of(sizes: NDArray[np.int32 | np.bool_]) -> I32:
 def ranges(starts: I32, sizes: I32) -> I32:
     """The numbers from each start on, as many as its size, joined into one array."""
     places = starts_of(sizes)
-    return (starts - places[:-1]).repeat(sizes) + np.arange(places[-1], dtype=np.int32)
+    shifts: I32 = starts - places[:-1]
+    return shifts.repeat(sizes) + np.arange(places[-1], dtype=np.int32)
 
 
 def bounds_of(vertices: F64x2) -> F64x2:

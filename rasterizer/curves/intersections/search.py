@@ -11,7 +11,7 @@ from rasterizer import transform as tf
 from rasterizer.curves.intersections import traversal
 from rasterizer.curves.intersections.box_pairs import AREA, NORMALS, ORIGIN, TOLERANCE
 from rasterizer.curves.posed import boxes_in_world, in_world, inverses_of, stretches
-from rasterizer.jit.arrays import F64, F64x2, I32x2, aligned, joined
+from rasterizer.jit.arrays import F64, F64x2, I32x2, LINE, joined, on_a_line
 from rasterizer.mesh.bvh import LEAF, Bvh, bvh_of
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
@@ -115,7 +115,8 @@ def _meetings(frames: F64x2, jobs: list[_Job], threads: int) -> Meetings | None:
     counts: dict[int, int] = {}  # How many meetings each run of jobs has so far.
 
     def search(run: tuple[int, int]) -> tuple[I32x2, F64x2]:
-        scratch = np.empty(traversal.STATE, np.int64), aligned(traversal.SCRATCH)
+        numbers = on_a_line(np.empty(traversal.SCRATCH + LINE), traversal.SCRATCH)
+        scratch = np.empty(traversal.STATE, np.int64), numbers
         hits, ends, count = np.empty((1024, 4), np.int32), np.empty((1024, 6)), 0
         for one, two, tasks, start, stop in jobs[slice(*run)]:
             size = len(tasks) * (stop - start + len(two.numbers) * (len(frames) > 1))
