@@ -8,12 +8,11 @@ import numpy as np
 from rasterizer.errors import RasterizerError
 from rasterizer.figures.arranging import Member
 from rasterizer.figures.clipping import labels_of
-from rasterizer.figures.culling import subset
 from rasterizer.figures.solids import solids_of
 from rasterizer.jit.arrays import I64, F64x2, I32x2
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.pieces import Each, cuts_of, uncut, uncut_triangles
+from rasterizer.mesh.pieces import Each, cuts_of, subset, uncut, uncut_triangles
 from rasterizer.mesh.shells import faces_of
 from rasterizer.mesh.topology import ranges
 from rasterizer.mesh.triangulation import triangulated

@@ -32,7 +32,9 @@ class Outline(NamedTuple):
 
 def turned(points: F64, sine: float, cosine: float) -> F64:
     x, y = points[..., 0], points[..., 1]
-    return np.stack([x * cosine - y * sine, x * sine + y * cosine], axis=-1)
+    found = np.empty_like(points)
+    found[..., 0], found[..., 1] = x * cosine - y * sine, x * sine + y * cosine
+    return found
 
 
 def _closed(outline: Outline) -> F64:

@@ -1,6 +1,7 @@
 """Cutting a scene with a plane, and capping and hatching the solids that it goes through."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from rasterizer.figures.cutting_plane import CuttingPlane, cutting_plane
 from rasterizer.figures.parts import check_parts, is_one_part
 from rasterizer.figures.scanlines import Outline
 from rasterizer.figures.solids import solids_of
-from rasterizer.jit.arrays import F64, I64
+from rasterizer.jit.arrays import F64, I32, I64
 from rasterizer.mesh.numbering import Elements
 from rasterizer.mesh.pieces import Each, Piece, cover_of, cuts_of, sections_of, uncut
 from rasterizer.pipeline.subjects import Drawable, scene_of
@@ -59,7 +60,7 @@ class Cutaway:
             tolerance = blur_of(uncut(mesh)) * float(stretches(member.pose[None])[0])
             heights, normal = plane.heights(mesh.vertices, member.pose)
             heights[abs(heights) <= tolerance] = 0.0
-            if (heights < 0).all():
+            if not np.count_nonzero(heights >= 0):
                 self._bodies.append(member)
                 continue
             found = clipped(mesh, heights, normal)
@@ -120,16 +121,17 @@ def _outlines(
     solids = solids_of(uncut(mesh) if again else mesh)
     by_face = labels_of(mesh).faces if again else solids.labels.faces
     chords, labels = plane.flat(in_world(found.ends, member.pose)), by_face[found.faces]
-    order = np.argsort(labels, kind="stable")
-    used, starts = np.unique(labels[order], return_index=True)
+    order = labels.argsort(kind="stable")
+    labels = labels[order]
+    stops = [*((labels[1:] != labels[:-1]).nonzero()[0] + 1).tolist(), len(labels)]
     firsts: Any = solids.firsts
     if again:
         firsts = dict(zip(*np.unique(by_face, return_index=True), strict=True))
-    for solid, own in zip(used, np.split(order, starts[1:]), strict=False):
+    for start, stop in pairwise([0, *stops]):
+        solid, own = labels[start], order[start:stop]
         mine = chords.take(own, axis=0)
-        if solids.closed[solid] and all(np.ptp(mine[..., axis]) for axis in range(2)):
-            _, ends, counts = np.unique(found.pairs[own], return_index=True, return_counts=True)
-            loose, folds = ends[counts % 2 == 1], chords[:0]
+        if solids.closed[solid] and all(np.count_nonzero(c != c[0]) for c in mine.reshape(-1, 2).T):
+            loose, folds = _unpaired(found.pairs.take(own, axis=0).ravel()), chords[:0]
             wound = bool(solids.wound[solid]) and not len(loose)
             if again and len(loose):
                 if not solids.wound[solid] or len(loose) % 2:  # Some may be at T-junctions.
@@ -138,6 +140,14 @@ def _outlines(
             outline = Outline(np.concatenate([mine, folds]), loose, 8 * tolerance, wound)
             outlines[int(firsts[solid])] = outline, folds
     return dict(sorted(outlines.items()))
+
+
+def _unpaired(ends: I32) -> I64:
+    """The first place of each number that occurs an odd number of times."""
+    if not np.count_nonzero(np.diff(np.sort(ends).reshape(-1, 2))):
+        return np.empty(0, np.int64)
+    _, firsts, counts = np.unique(ends, return_index=True, return_counts=True)
+    return np.asarray(firsts[counts % 2 == 1])
 
 
 def _paired(ends: F64) -> F64:

@@ -6,7 +6,6 @@ import numpy as np
 
 from rasterizer.curves.features import dihedrals_of, unpacked
 from rasterizer.curves.intersections.search import blur_of
-from rasterizer.figures.culling import subset
 from rasterizer.figures.rays import Rays
 from rasterizer.figures.surveying import Survey, survey_of
 from rasterizer.jit.arrays import I32, I64, I32x2
@@ -14,7 +13,7 @@ from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import components
 from rasterizer.mesh.half_edges import ends_of
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.pieces import Each
+from rasterizer.mesh.pieces import Each, subset
 from rasterizer.mesh.shells import faces_of, group_bounds
 from rasterizer.mesh.topology import renumbered
 from rasterizer.mesh.triangulation import triangulated

@@ -12,15 +12,15 @@ import numpy as np
 from rasterizer.jit.arrays import (
     F64,
     I32,
+    LINE,
     F64Out,
     F64x2,
     F64x2Out,
     I32Out,
     I32x2,
     I32x2Out,
-    LINE,
-    on_a_line,
     frozen,
+    on_a_line,
 )
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import cast, load, pack, store, vmax, vmin

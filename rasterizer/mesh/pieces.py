@@ -111,11 +111,11 @@ def piece_of(
     origins, shares = used.repeat(2).reshape(-1, 2).astype(np.int32), np.zeros(len(used))
     numbers = np.arange(len(used), dtype=np.int32)
     if old < len(used):
-        origins[old:], shares[old:] = edges[used[old:] - count], along[used[old:] - count]
+        origins[old:], shares[old:] = edges.take(used[old:] - count, 0), along[used[old:] - count]
         order = np.argsort(edge_keys(origins), kind="stable")
         origins, shares, numbers[order] = origins.take(order, 0), shares.take(order), numbers.copy()
     vertices, new = whole.vertices.take(origins[:, 0], 0), numbers[old:]
-    vertices[new] = between(whole.vertices[origins[new]], shares[new])
+    vertices[new] = between(whole.vertices.take(origins.take(new, 0), 0), shares.take(new))
     corners, ends, points = _renumbered(indices, used, numbers, total)
     sections = sections_of(whole, sources)
     given = Elements(corners, elements.face_starts, ends, points, sections)
@@ -130,6 +130,17 @@ def piece_of(
     if isinstance(whole, Piece):
         piece.__setstate__({"role": whole.role})
     return piece
+
+
+def subset(mesh: Mesh, chosen: Each) -> Piece:
+    """The piece of some whole elements, which rise."""
+    starts = mesh.face_starts[chosen.faces]
+    sizes = mesh.face_starts[chosen.faces + 1] - starts
+    loose = mesh.lines[chosen.lines], mesh.points[chosen.points]
+    elements = Elements(
+        mesh.corners[topology.ranges(starts, sizes)], topology.starts_of(sizes), *loose
+    )
+    return piece_of(mesh, elements, chosen, solids=mesh.solids if isinstance(mesh, Piece) else None)
 
 
 def _in_use(indices: Sequence[I32], total: int) -> I64:

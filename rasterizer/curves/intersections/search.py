@@ -11,7 +11,7 @@ from rasterizer import transform as tf
 from rasterizer.curves.intersections import traversal
 from rasterizer.curves.intersections.box_pairs import AREA, NORMALS, ORIGIN, TOLERANCE
 from rasterizer.curves.posed import boxes_in_world, in_world, inverses_of, stretches
-from rasterizer.jit.arrays import F64, F64x2, I32x2, LINE, joined, on_a_line
+from rasterizer.jit.arrays import F64, LINE, F64x2, I32x2, joined, on_a_line
 from rasterizer.mesh.bvh import LEAF, Bvh, bvh_of
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh

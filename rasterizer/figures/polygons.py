@@ -1,0 +1,108 @@
+"""Clipping polygons to what lies below height 0, by walking round them as Weiler and Atherton do.
+
+A side that leads from a kept corner to one that is not is an *exit*, and the reverse is an *entry*.
+A chord joins each exit to an entry.
+"""
+
+import numpy as np
+
+from rasterizer.jit.arrays import F64, I32, I64, U8, I32Out, I32x2, I32x2Out, I64Out
+from rasterizer.jit.decorators import kernel
+from rasterizer.mesh.mesh import Mesh
+
+# The columns of a chord. For its exit and then its entry: the kept vertex, the other one, and the
+# kept one's place among the corners. Last is its face.
+EXIT, ENTRY, FACE = 0, 3, 6
+_PLACE = 2
+_KEPT, _GONE = -1, -2  # A corner's mark, unless that is the chord that it leads to.
+
+
+def chords_of(mesh: Mesh, heights: F64, solids: I64, closed: U8) -> tuple[I32x2, I32]:
+    """The chords, with each face's exits and entries paired in turn, and the corners' marks.
+
+    `solids` numbers the faces. One that lies in the plane stays, unless its solid is `closed`.
+    """
+    marks = np.empty_like(mesh.corners)
+    chords = np.empty((len(marks) // 2, FACE + 1), np.int32)
+    count = _mark(mesh.corners, mesh.face_starts, heights, solids, closed, marks, chords)
+    return chords[:count], marks
+
+
+def remains(mesh: Mesh, chords: I32x2, ends: I32x2, marks: I32) -> tuple[I32, I32, I64]:
+    """The corners and starts of the polygons that are left, and the face that each is from.
+
+    Chord k runs between the vertices `ends[k]`. The marks are used up.
+    """
+    marks[chords[:, EXIT + _PLACE]] = np.arange(len(chords))
+    corners = np.empty(len(marks) + 2 * len(chords) + 1, np.int32)
+    room = mesh.face_count + len(chords)
+    starts, sources = np.empty(room + 1, np.int32), np.empty(room, np.int64)
+    count = _walk(mesh.corners, mesh.face_starts, chords, ends, marks, corners, starts, sources)
+    return corners[: starts[count]], starts[: count + 1], sources[:count]
+
+
+@kernel
+def _mark(
+    corners: I32,
+    starts: I32,
+    heights: F64,
+    solids: I64,
+    closed: U8,
+    marks: I32Out,
+    chords: I32x2Out,
+) -> int:
+    exits = entries = 0
+    for face in range(len(starts) - 1):
+        first, stop, level = starts[face], starts[face + 1], True
+        for at in range(first, stop):
+            onward = at + 1 if at + 1 < stop else first
+            a, b = corners[at], corners[onward]
+            marks[at], level = _KEPT if heights[a] < 0 else _GONE, level & (heights[a] == 0)
+            if (heights[a] < 0) != (heights[b] < 0):
+                row, k, place = (exits, EXIT, at) if heights[a] < 0 else (entries, ENTRY, onward)
+                chords[row, k], chords[row, k + 1] = corners[place], a + b - corners[place]
+                chords[row, k + _PLACE], chords[row, FACE] = place, face
+                exits, entries = exits + (k == EXIT), entries + (k == ENTRY)
+        for at in range(first, stop if level and not closed[solids[face]] else first):
+            marks[at] = _KEPT
+    return exits
+
+
+@kernel
+def _walk(
+    corners: I32,
+    starts: I32,
+    chords: I32x2,
+    ends: I32x2,
+    marks: I32Out,
+    kept: I32Out,
+    kept_starts: I32Out,
+    sources: I64Out,
+) -> int:
+    """Write each polygon without repeated vertices, unless it has under three. Count them."""
+    count = used = kept_starts[0] = 0
+    for face in range(len(starts) - 1):
+        first, stop = int(starts[face]), int(starts[face + 1])
+        for start in range(first, stop):
+            if marks[start] == _GONE:
+                continue
+            at, size = start, used + 1
+            while marks[at] != _GONE:
+                chord, marks[at] = marks[at], _GONE
+                kept[size] = corners[at]
+                size, at = size + 1, at + 1 if at + 1 < stop else first
+                if chord >= 0:
+                    kept[size], kept[size + 1] = ends[chord, 0], ends[chord, 1]
+                    size, at = size + 2, int(chords[chord, ENTRY + _PLACE])
+            # A polygon starts as near to its face's first corner as it can, which may be an entry.
+            low, kept[used] = used + (start == first), kept[size - 1]
+            high, origin = size - (start != first), kept[low]
+            size = used
+            for k in range(low, high):
+                vertex, after = kept[k], kept[k + 1] if k + 1 < high else origin
+                kept[size] = vertex
+                size += vertex != after
+            if size - used > 2:
+                sources[count], kept_starts[count + 1] = face, size
+                count, used = count + 1, size
+    return count
