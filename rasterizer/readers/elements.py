@@ -46,7 +46,7 @@ def build(
     firsts = [*(label.first for label in labels), len(sizes)]
     is_face = (kinds == FACE) & (sizes >= 3)
     some_faces = None
-    if is_face.all():
+    if np.count_nonzero(is_face) == len(sizes):
         lines = np.empty((0, 2), np.int32)
         points = np.arange(0 if len(sizes) else len(vertices), dtype=np.int32)
         marks = [firsts, [0] * len(firsts), [0] * len(firsts)]

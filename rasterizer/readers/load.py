@@ -108,10 +108,8 @@ def _read(file: BinaryIO, path: Path | None, format: Format | None) -> "Mesh":
     with ExitStack() as stack:
         if streams.is_gzip(file):
             file = stack.enter_context(streams.gunzipped(file))
-        if not file.read(1):
+        if not (head := file.read(impostors.HEAD_BYTES)):
             raise RasterizerError("the file is empty")
-        file.seek(0)
-        head = file.read(impostors.HEAD_BYTES)
         try:
             format = format or formats.of_content(text.head(file))
             file.seek(0)

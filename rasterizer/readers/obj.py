@@ -113,8 +113,8 @@ def _read(file: BinaryIO, path: Path | None) -> Mesh:
     if not vertices:
         raise RasterizerError("not an OBJ model: it has no vertices (lines such as 'v 1 2 3')")
     for piece in pieces:
-        if piece.indices.max(initial=0) >= vertices:
-            corner = int(np.argmax(piece.indices >= vertices))
+        if np.count_nonzero(beyond := piece.indices >= vertices):
+            corner = int(beyond.argmax())
             cause = f"index {piece.indices[corner] + 1} is out of range: the file has"
             raise RasterizerError(f"{cause} {vertices:,} vertices", line=_line_of(piece, corner))
 
@@ -197,8 +197,8 @@ def _index_fault(word: str) -> str:
 def _count_back(piece: _Piece, vertices: int) -> None:
     """Resolve negative indices, now that the number of vertices before the piece is known."""
     indices = piece.indices
-    if indices.min(initial=0) < 0:
-        indices += (indices < 0) * np.int32(obj_scanner.RELATIVE + vertices)
+    if np.count_nonzero(relative := indices < 0):
+        indices += relative * np.int32(obj_scanner.RELATIVE + vertices)
         if indices.min() < 0:
             cause = "a negative index is out of range: it counts back past the first vertex"
             raise RasterizerError(cause, line=_line_of(piece, int(np.argmax(indices < 0))))

@@ -55,19 +55,21 @@ def _recovered(mesh: Mesh) -> tuple[Boundaries, bool]:
     graph = tessellation(found, found.shallow_edges, found.shallow_pairs)
     if mesh.patches is not None:
         faces = mesh.patches.repeat(np.diff(mesh.face_starts) - 2)
-        return _between(graph, faces, _NO_EDGES), False
-    polygons, boundaries = _polygons(mesh), _NONE
+        return _between(graph, faces, _NO_EDGES)[0], False
+    polygons, boundaries, blended = _polygons(mesh), _NONE, graph.owners[:0]
     if (surfaces := fit_surfaces(graph, precision_of(mesh) * found.scale, polygons)) is None:
         return _NONE, True
     if (recovered := recover_faces(graph, surfaces, polygons)) is not None:
-        boundaries = _between(graph, *steep_strips(found, graph, surfaces, recovered))
-    return boundaries, may_be_organic(found, surfaces, has_tangents=len(boundaries.tangents) > 0)
+        boundaries, blended = _between(graph, *steep_strips(found, graph, surfaces, recovered))
+    return boundaries, may_be_organic(found, surfaces, blended)
 
 
-def _between(graph: Tessellation, faces: I32, strips: I64) -> Boundaries:
+def _between(graph: Tessellation, faces: I32, strips: I64) -> tuple[Boundaries, I32]:
+    """The boundaries of these faces, and a triangle on each tangent edge."""
     boundary, sides = graph.between(faces)
     edges, tangent = packed(graph.edges)[boundary], is_tangent(graph, faces, boundary, sides)
-    return Boundaries(frozen(edges[~tangent]), frozen(edges[tangent]), frozen(strips))
+    boundaries = Boundaries(frozen(edges[~tangent]), frozen(edges[tangent]), frozen(strips))
+    return boundaries, graph.owners[::2][boundary[tangent]]
 
 
 def _polygons(mesh: Mesh) -> I32 | None:

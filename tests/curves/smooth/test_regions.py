@@ -6,6 +6,7 @@ from organic import ball, ring, twisted
 from solids import circle, cube, drum, sheet, together, torus
 
 import rasterizer as rz
+from rasterizer.curves.faces.boundaries import boundaries_of, has_free_form
 from rasterizer.curves.smooth.regions import regions_of
 
 
@@ -48,6 +49,31 @@ def test_a_scan_beside_a_cube_is_organic_and_the_cube_is_not(scale, offset):
 def test_a_twisted_extrusion_is_organic_up_to_its_caps():
     points, faces = twisted(ring(6, 1), 3, 1, 80)
     assert organic_faces(rz.Mesh(points, faces)) == set(range(2 * 6 * 80))
+
+
+def stud(shank):
+    """One solid: a base with a rounded edge, and then rings whose radii are `shank`."""
+    angles = np.radians(np.linspace(-90, 0, 9))
+    base = [(0, 0), *zip(2 + np.cos(angles), 1 + np.sin(angles), strict=True), (3, 4), (2, 4)]
+    sides, heights = shank.shape[1], np.linspace(4, 8, len(shank))
+    rings = [circle(sides) * r + (0, y, 0) for r, y in base]
+    rings += [circle(sides) * r[:, None] + (0, y, 0) for r, y in zip(shank, heights, strict=True)]
+    return rz.Mesh(*sheet(np.round([*rings, 0 * rings[0] + (0, 8, 0)], 9), closed=(False, True)))
+
+
+@pytest.mark.parametrize("shank", ["loft", "thread", "scan"])
+def test_a_solid_with_fillets_is_examined_only_if_it_has_a_thread_or_a_scan(shank, monkeypatch):
+    along, round_ = np.mgrid[:80, :64] * (2 * np.pi / 64)
+    radii = {
+        "loft": (0.1 * np.cos(2 * round_) * np.sin(2 * along))[:16],
+        "thread": 0.3 * np.cos(round_ + 5 * along)[:, ::4],
+        "scan": 0.5 + np.random.default_rng(0).normal(0, 0.002, along.shape),
+    }[shank] + 1.3
+    mesh = stud(radii)
+    assert len(boundaries_of(mesh).tangents)
+    assert has_free_form(mesh) == bool(organic_faces(mesh)) == (shank != "loft")
+    monkeypatch.setattr("rasterizer.curves.smooth.regions.has_free_form", lambda _: True)
+    assert organic_faces(stud(radii)) == organic_faces(mesh)
 
 
 def test_triangles_are_wound_alike_however_they_came():
