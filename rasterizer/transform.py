@@ -5,6 +5,7 @@ So these are built from + - * / and the square root, which IEEE 754 fixes exactl
 """
 
 import math
+from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -41,6 +42,7 @@ def sin_cos(degrees: Angle) -> tuple[Angle, Angle]:
     return sine * along + cosine * across, cosine * along - sine * across
 
 
+@lru_cache(maxsize=8)  # Each frame asks for its lens's.
 def tan(degrees: float) -> float:
     sine, cosine = sin_cos(degrees)
     return sine / cosine

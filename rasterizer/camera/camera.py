@@ -174,10 +174,11 @@ class Camera:
         right, up, ahead = self.axes
         world_up = tf.unit(self.up)
         upright = tf.dot(world_up, right), tf.dot(world_up, up), tf.dot(world_up, ahead)
-        x, y, w = (
-            (*tf.add(tf.add(tf.scaled(right, a), up, b), ahead, c), d)
+        (rx, ry, rz), (ux, uy, uz), (ax, ay, az) = right, up, ahead
+        x, y, w = [
+            (a * rx + b * ux + c * ax, a * ry + b * uy + c * ay, a * rz + b * uz + c * az, d)
             for a, b, c, d in lens.rows(extent, self.distance, upright)
-        )
+        ]
         return x, y, w
 
     def project(self, points: ArrayLike, size: Size) -> NDArray[np.float64]:
@@ -223,7 +224,7 @@ class Camera:
 
 
 def _sum(a: Row, b: Row, times: Any) -> Row:
-    return *tf.add(a[:3], b[:3], times), a[3] + times * b[3]
+    return a[0] + times * b[0], a[1] + times * b[1], a[2] + times * b[2], a[3] + times * b[3]
 
 
 def _viewport(viewport: Sequence[int]) -> Viewport:

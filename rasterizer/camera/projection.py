@@ -57,9 +57,9 @@ class Projection(NamedTuple):
     @property
     def pixel(self) -> tuple[float, float] | None:
         """A pixel's width and height in the world, if rays are parallel."""
-        x, y, z, w = (row[:3] for row in self.clip_from_offset)
-        if any(w):
+        if any(self.clip_from_offset[3][:3]):
             return None
+        x, y, z, _ = (row[:3] for row in self.clip_from_offset)
         # Only a row's part across the view counts: an oblique lens adds a part along it.
         return 1 / length(cross(x, unit(z))), 1 / length(cross(y, unit(z)))
 

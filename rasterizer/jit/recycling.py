@@ -6,7 +6,6 @@ as long as drawing into it.
 
 import weakref
 from collections import deque
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -24,6 +23,7 @@ class Recycler:
         """With `blank`, arrays come full of zeros, and whoever takes one must leave it so."""
         self._dtype, self._make = np.dtype(dtype), np.zeros if blank else np.empty
         self._spares: deque[NDArray[Any]] = deque(maxlen=_SPARES)
+        self._loans: dict[int, tuple[object, NDArray[Any]]] = {}
         self._count = 0
 
     def take(self, count: int) -> NDArray[Any]:
@@ -34,14 +34,16 @@ class Recycler:
             return self._make(count, self._dtype)
         if not _SMALLEST <= count * self._dtype.itemsize <= _LARGEST:
             return self._make(count, self._dtype)
-        memory = None
-        with suppress(IndexError):
+        try:
             memory = self._spares.pop()
+        except IndexError:
+            memory = None
         if memory is None or len(memory) != count:  # Another thread may want another size.
             memory = on_a_line(self._make(count + LINE, self._dtype), count)
         # numpy points a view at the last array in its chain of bases, which the memoryview ends.
         lent = np.frombuffer(memory.data, self._dtype)
-        weakref.finalize(lent, self._take_back, memory).atexit = False
+        loan = weakref.ref(lent, self._take_back)
+        self._loans[id(loan)] = loan, memory
         return lent
 
     def take_at_least(self, count: int) -> NDArray[Any]:
@@ -49,6 +51,7 @@ class Recycler:
         step = 1 << max(int(count).bit_length() - 3, 2)
         return self.take((count // step + 1) * step)
 
-    def _take_back(self, memory: NDArray[Any]) -> None:
+    def _take_back(self, loan: object) -> None:
+        _, memory = self._loans.pop(id(loan))
         if len(memory) == self._count:
             self._spares.append(memory)

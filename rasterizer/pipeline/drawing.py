@@ -104,7 +104,7 @@ def painted(
     """The same, with more spans for each run."""
     if over is None:
         dpi = drawing.paper and drawing.paper.pixels_per_mm * 25.4
-        return Frame(paint(drawing, None, threading.count(threads), streams), dpi=dpi)
+        return Frame._drawn(paint(drawing, None, threading.count(threads), streams), None, dpi)
     if (backdrop := Frame(over)).size != drawing.size:  # type: ignore[arg-type]
         sizes = *backdrop.size, *drawing.size
         raise RasterizerError(

@@ -34,6 +34,12 @@ class Frame:
         pixels = images.pixels_of(self.pixels)
         checks.settle(self, profile=self.profile or images.profile_of(self.pixels), pixels=pixels)
 
+    @classmethod
+    def _drawn(cls, pixels: images.Pixels, profile: bytes | None, dpi: float | None) -> "Frame":
+        """Of our own pixels, which need no checking."""
+        checks.settle(frame := object.__new__(cls), pixels=pixels, profile=profile, dpi=dpi)
+        return frame
+
     @property
     def size(self) -> Size:
         """(width, height)"""

@@ -1,6 +1,7 @@
 """A scene's vertices as points on the screen, and clipping by their codes."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -68,14 +69,15 @@ class Screen:
     ) -> None:
         packing, (left, top, right, bottom) = scene.packing, projection.window
         self.distortion = projection.distortion
+        # A flat list is half the work for numpy.
         self.camera = np.array(
             [
-                *zip(*projection.clip_from_offset, strict=True),
-                (*projection.origin, 0.0),
-                (left - margin, top - margin, 0.0, 0.0),
-                (right + margin, bottom + margin, 1.0, np.inf),
+                *chain(*zip(*projection.clip_from_offset, strict=True)),
+                *(*projection.origin, 0.0),
+                *(left - margin, top - margin, 0.0, 0.0),
+                *(right + margin, bottom + margin, 1.0, np.inf),
             ]
-        )
+        ).reshape(7, 4)
         self.used = count = packing.point_count + sum(block.total for block in made)
         self.points: F64x2 = _points.take(4 * (count + count // 4 + 1024)).reshape(-1, 4)
         self.codes = np.empty(count, np.uint8)

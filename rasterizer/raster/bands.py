@@ -32,9 +32,9 @@ def balanced_bands(spans: Spans, size: Size, threads: int) -> list[tuple[int, in
         bands = min(threads, 1 + int(width * height * _PIXEL / (3 * _WAKING)))
         return even_bands(height, bands, _LEAD / bands)
     cuts = np.zeros(2 * threads, np.int64)
-    costs = np.zeros(height // STRIP + 2)
+    costs = np.zeros((height - 1) // STRIP + 2)
     count = _balance(spans.points, spans.pairs, width * STRIP * _PIXEL, costs, cuts)
-    return list(pairwise(sorted({0, height, *(min(cut, height) for cut in cuts[:count].tolist())})))
+    return list(pairwise([0, *cuts[:count].tolist(), height]))
 
 
 @kernel
