@@ -105,10 +105,15 @@ def layout_for(geometry: Geometry, chosen: I32, triangles: int, box: Simd) -> La
 
 
 @helper
-def put_corners(scan: Scan, shape: int, p: Simd, q: Simd, r: Simd) -> None:
-    """Give a shape's corners, in cells. An edge has one end twice."""
-    corners = concat(shuffled(concat(p, q), 0, 1, 4, 5), r)
+def put_corners(scan: Scan, shape: int, p: Simd, q: Simd, r: Simd, s: Simd) -> None:
+    """Give a shape's corners, in cells. A triangle or an edge repeats its last."""
+    corners = concat(shuffled(concat(p, q), 0, 1, 4, 5), shuffled(concat(r, s), 0, 1, 4, 5))
     store(scan.outlines, 8 * shape, cast(corners, np.float32))
+
+
+@helper
+def range_of(p: Simd, q: Simd, r: Simd, s: Simd) -> tuple[Simd, Simd]:
+    return vmin(vmin(p, q), vmin(r, s)), vmax(vmax(p, q), vmax(r, s))
 
 
 @routine
@@ -116,22 +121,22 @@ def outline(scan: Scan, shapes: int, layout: Layout) -> None:
     """Turn corners into outlines. The lines are parallel to a shape's tallest side."""
     for group in range(groups_in(shapes)):
         at = OUTLINE * group
-        (px, py, qx, qy), (rx, ry, _, _) = (
+        (px, py, qx, qy), (rx, ry, sx, sy) = (
             fields(scan.outlines, at, 8),
             fields(scan.outlines, at + 4, 8),
         )
         run, rise = qx - px, qy - py
-        for x, y in (rx - qx, ry - qy), (px - rx, py - ry):
+        for x, y in (rx - qx, ry - qy), (px - sx, py - sy):
             taller = vabs(y) > vabs(rise)
             run, rise = select(taller, x, run), select(taller, y, rise)
         slant = select(vabs(run) < vabs(rise) * _FLAT, run / rise, 0.0)
-        left, right = vmin(vmin(px, qx), rx), vmax(vmax(px, qx), rx)
-        top, bottom = vmin(vmin(py, qy), ry), vmax(vmax(py, qy), ry)
+        left, right = range_of(px, qx, rx, sx)
+        top, bottom = range_of(py, qy, ry, sy)
         margin = ((right - left) + (bottom - top)) * SINGLE + _MARGIN
-        p, q, r = px - slant * py, qx - slant * qy, rx - slant * ry
+        low, high = range_of(px - slant * py, qx - slant * qy, rx - slant * ry, sx - slant * sy)
         wider = margin * (vabs(slant) + 1.0)
-        store(scan.outlines, at + _LOW, vmin(vmin(p, q), r) + vmin(slant, 0.0) - wider)
-        store(scan.outlines, at + _HIGH, vmax(vmax(p, q), r) + vmax(slant, 0.0) + wider)
+        store(scan.outlines, at + _LOW, low + vmin(slant, 0.0) - wider)
+        store(scan.outlines, at + _HIGH, high + vmax(slant, 0.0) + wider)
         store(scan.outlines, at + _SLANT, slant)
         store(scan.outlines, at + LEFT, vmax(left - margin, 0.0))
         store(scan.outlines, at + RIGHT, vmin(right + margin, layout.columns))

@@ -30,7 +30,9 @@ _SMALL_OUTLINES, _SMALL = 6, 8  # which have fewer triangles than this to an out
 _OUTLINES, _LAYERS = 30, 100  # or this many of any; or if they begin under this many layers.
 _APART = 5  # Cells. Along long probes, one outline in so many is usual, and does not count.
 _LAYERED = 16  # Outlines and layers: more than the one in front of a fan's far side.
-_WINDOW = 6  # The most cells of the largest size across a tile that is sampled.
+_WINDOW = 9  # The most cells of the largest size across a tile that is sampled.
+# A thumbnail's cells are this many pixels, though at most so many times their usual size.
+_SMALL_CELL, _COARSEST = 4.0, 3
 
 
 def crowding(geometry: Geometry, batch: Batch) -> U8:
@@ -42,7 +44,10 @@ def crowding(geometry: Geometry, batch: Batch) -> U8:
 
 def crowd_cuts(geometry: Geometry, crowd: Region, flags: U8Out, threads: int) -> list[Cuts]:
     """Sample a region, in tiles that are small enough for float32 and the cache."""
-    batch = binned(geometry, crowd, threads, _WINDOW * geometry.tolerance.max_cell).batch()
+    usual = geometry.tolerance.max_cell
+    cell = min(max(usual, _SMALL_CELL), _COARSEST * usual)
+    geometry = geometry._replace(tolerance=geometry.tolerance._replace(max_cell=cell))
+    batch = binned(geometry, crowd, threads, _WINDOW * cell).batch()
     ends = queues(0, len(batch.tiles), threads) if len(batch.tiles) else []
     return [*chain(*threading.spread(partial(sampled_cuts, geometry, flags, batch), ends, threads))]
 

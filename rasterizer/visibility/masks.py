@@ -1,6 +1,6 @@
 """Coverage masks, as in an A-buffer, but along the pieces of edges within one cell.
 
-Triangles clear a piece's bits, a packet at a time and front to back, until none is left or the rest
+Occluders clear a piece's bits, a packet at a time and front to back, until none is left or the rest
 are behind it. Small occluders thus add up, and a hidden piece meets only the front of a crowd.
 Each step is done for many pieces before the next, so that no piece decides a branch.
 """
@@ -17,15 +17,16 @@ from rasterizer.visibility.packets import (
     CONSTANT,
     PER_X,
     PER_Y,
+    PLANE,
     SLOPE,
     WIDTH,
-    Triangles,
+    Occluders,
     load_packet,
 )
 from rasterizer.visibility.pieces import RECORD, SAMPLES, WORDS, Pieces
 from rasterizer.visibility.soa import LANES
 
-_PLANE = 3  # The function after the three sides.
+_PLANE = 4  # The function after the four sides.
 _FROM = WORDS * (SAMPLES + 1)  # Where the second half of the table of masks begins.
 _EVERY_FOURTH = 0x2222222222222222
 _BATCH = 32  # Pieces, whose stretches stay in the first cache.
@@ -47,7 +48,7 @@ class Lists(NamedTuple):
     groups: I32Out  # The first of each eight pieces of which a packet may change some,
     behind: I32Out  # those of them that are behind all of it,
     among: I32Out  # and the others.
-    roots: F32Out  # For each piece of a batch, where it enters and leaves each triangle's shadow,
+    roots: F32Out  # For each piece of a batch, where it enters and leaves each occluder's shadow,
     stretches: I32Out  # and the same as rows of `masks`.
     hits: I32Out  # The places there of those that hold a sample.
     left: I64Out  # For each piece of a batch, what the packet leaves of it.
@@ -75,11 +76,12 @@ def _is_seen(mask: Simd) -> int:
 def _clip(
     packet: F32Out, function: int, pieces: Pieces, piece: int, enter: Simd, leave: Simd
 ) -> tuple[Simd, Simd]:
-    """Cyrus-Beck, for one function of a packet's triangles, in steps along a piece."""
+    """Cyrus-Beck, for one function of a packet's occluders, in steps along a piece."""
     own, at = pieces.records, RECORD * piece
-    per_x = load(packet, (PER_X + function) * WIDTH, WIDTH)
-    per_y = load(packet, (PER_Y + function) * WIDTH, WIDTH)
-    short = load(packet, (CONSTANT + function) * WIDTH, WIDTH)
+    rows = (PER_X + function, PER_Y + function, CONSTANT + function)
+    x, y, constant = (PLANE, PLANE + 1, PLANE + 2) if function == _PLANE else rows
+    per_x, per_y = load(packet, x * WIDTH, WIDTH), load(packet, y * WIDTH, WIDTH)
+    short = load(packet, constant * WIDTH, WIDTH)
     short = short - per_x * own[at] - per_y * own[at + 1]
     rate = per_x * own[at + 4] + per_y * own[at + 5]
     if function == _PLANE:
@@ -101,6 +103,7 @@ def _clip_batch(
     listed: I32Out,
     first: int,
     count: int,
+    sides: int,
     planes: bool,
     lists: Lists,
 ) -> None:
@@ -109,7 +112,10 @@ def _clip_batch(
         enter = cast(ramp(WIDTH) & 0, np.float32)
         enter, leave = _clip(packet, 0, pieces, piece, enter, enter + float(SAMPLES))
         enter, leave = _clip(packet, 1, pieces, piece, enter, leave)
-        enter, leave = _clip(packet, 2, pieces, piece, enter, leave)
+        if sides > 2:
+            enter, leave = _clip(packet, 2, pieces, piece, enter, leave)
+        if sides > 3:
+            enter, leave = _clip(packet, 3, pieces, piece, enter, leave)
         if planes:
             enter, leave = _clip(packet, _PLANE, pieces, piece, enter, leave)
         store(lists.roots, at, enter)
@@ -118,16 +124,22 @@ def _clip_batch(
 
 @routine
 def _hide(
-    packet: F32Out, pieces: Pieces, listed: I32Out, total: int, planes: bool, lists: Lists
+    packet: F32Out,
+    pieces: Pieces,
+    listed: I32Out,
+    total: int,
+    sides: int,
+    planes: bool,
+    lists: Lists,
 ) -> None:
     """Clear what a packet hides of some pieces."""
     stretches, ones = lists.stretches, load(lists.masks, WORDS * SAMPLES, WORDS)
     for first in range(0, total, _BATCH):
         count, hits = min(total - first, _BATCH), 0
         if planes:
-            _clip_batch(packet, pieces, listed, first, count, True, lists)
+            _clip_batch(packet, pieces, listed, first, count, sides, True, lists)
         else:
-            _clip_batch(packet, pieces, listed, first, count, False, lists)
+            _clip_batch(packet, pieces, listed, first, count, sides, False, lists)
         for place in range(count):
             store(lists.left, WORDS * place, ones)
             for at in 2 * WIDTH * place, 2 * WIDTH * place + LANES:
@@ -155,7 +167,7 @@ def _hide(
 
 @routine
 def settle(
-    triangles: Triangles,
+    occluders: Occluders,
     count: int,
     cell: tuple[int, int],
     pieces: Pieces,
@@ -163,8 +175,8 @@ def settle(
     floor: float,
     lists: Lists,
 ) -> float:
-    """Find the masks of a span of pieces, given `count` triangles in the cell and a depth behind
-    which all of it is hidden. Returns a depth behind all the triangles that had to be tried."""
+    """Find the masks of a span of pieces, given `count` occluders in the cell and a depth behind
+    which all of it is hidden. Returns a depth behind all the occluders that had to be tried."""
     whole, deepest, groups = load(lists.masks, WORDS * SAMPLES, WORDS), np.inf, 0
     for at in range(span[0], span[1], LANES):
         above = (load(pieces.nears, at, LANES) > floor) & (ramp(LANES) + at < span[1])
@@ -173,7 +185,7 @@ def settle(
             store(pieces.masks, WORDS * (at + lane), whole)
         lists.groups[groups], groups = at, groups + 1
     for first in range(0, count, WIDTH):
-        front, back = load_packet(triangles, first, cell)
+        front, back, sides = load_packet(occluders, first, cell)
         kept = behind = among = 0
         for group in range(groups):
             at = int(np.uint32(lists.groups[group]))
@@ -186,7 +198,7 @@ def settle(
         groups = kept
         if not groups:
             break
-        _hide(triangles.packet, pieces, lists.behind, behind, False, lists)
-        _hide(triangles.packet, pieces, lists.among, among, True, lists)
+        _hide(occluders.packet, pieces, lists.behind, behind, sides, False, lists)
+        _hide(occluders.packet, pieces, lists.among, among, sides, True, lists)
         deepest = min(deepest, back)
     return deepest

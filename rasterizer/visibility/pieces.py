@@ -21,7 +21,13 @@ from rasterizer.jit.simd import (
 )
 from rasterizer.visibility.binning import Grid
 from rasterizer.visibility.cells import Layout, Scan, outline, put_corners
-from rasterizer.visibility.occlusion import corners_of, depth_tolerance, edge_of, within_box
+from rasterizer.visibility.occlusion import (
+    corners_of,
+    depth_tolerance,
+    edge_of,
+    fetch_ahead,
+    within_box,
+)
 from rasterizer.visibility.records import Geometry
 from rasterizer.visibility.soa import LANES, listed_fields, put_fields, slab
 from rasterizer.visibility.tolerances import SAMPLED_GAP, SINGLE
@@ -93,7 +99,9 @@ def set_up_edges(
 ) -> int:
     """Make the records and outlines of those that reach the tile, and return how many they are."""
     (_, origin, scale, _, _, _, _, error), tolerance, count = layout, geometry.tolerance, 0
-    for number in chosen:  # Two short loops keep more edges in flight than one long one.
+    for item in range(len(chosen)):  # Two short loops keep more edges in flight than one long one.
+        fetch_ahead(geometry.points, geometry.edges, chosen, item)
+        number = chosen[item]
         edge = edge_of(geometry.points, geometry.edges, number, tolerance)
         first, last = _owned(edge.a, edge.b, grid, tile)
         tie = max(edge.e, error, edge.rounding)
@@ -111,7 +119,7 @@ def set_up_edges(
         bias = depth_tolerance(min(a[2], b[2]), tie, tolerance) + SINGLE * max(abs(p[2]), abs(q[2]))
         record = concat(p + pack(0.0, 0.0, 0.0, bias), step + pack(0.0, 0.0, 0.0, tie / 2))
         store(edges.records, RECORD * item, cast(record, np.float32))
-        put_corners(edges.scan, item, p, q, q)
+        put_corners(edges.scan, item, p, q, q, q)
     outline(edges.scan, count, layout)
     return count
 

@@ -11,7 +11,18 @@ import numpy as np
 from rasterizer.jit.arrays import U8, F32Out, I32Out, I64Out, U8Out
 from rasterizer.jit.compaction import SET_BITS, add_set_bits, add_word_bits
 from rasterizer.jit.decorators import helper, routine
-from rasterizer.jit.simd import bit_count, bits, cast, load, pack, ramp, reinterpret, select, store
+from rasterizer.jit.simd import (
+    bit_count,
+    bits,
+    cast,
+    load,
+    pack,
+    prefetch,
+    ramp,
+    reinterpret,
+    select,
+    store,
+)
 from rasterizer.visibility.cells import BOTTOM, LEFT, MAX_CELLS, OUTLINE, RIGHT, TOP
 from rasterizer.visibility.pieces import RECORD, SAMPLES, SCAN_LINES, WORDS, Edges, Pieces
 from rasterizer.visibility.records import ALL_HIDDEN, PART_SEEN, SAMPLED, Cuts, add_cut, flag
@@ -191,6 +202,7 @@ def read_masks(
     for edge in range(totals[0]):
         number, pieces = int(edges.numbers[edge]), int(slots.counts[edge])
         first, last = edges.stretches[4 * edge], edges.stretches[4 * edge + 1]
+        prefetch(cuts.flags, 4 * edges.numbers[min(edge + LANES, totals[0] - 1)])
         if used + MOST_ENDS > len(ends):
             return -1, 0
         flag(cuts.flags, number, SAMPLED)

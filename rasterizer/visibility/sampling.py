@@ -15,7 +15,7 @@ from rasterizer.jit.simd import bit_count, bits, load, ramp, store
 from rasterizer.visibility.binning import Batch, contents
 from rasterizer.visibility.cells import Layout, layout_for, list_cell, list_row
 from rasterizer.visibility.masks import Lists, settle
-from rasterizer.visibility.packets import WIDTH, Triangles, set_up_triangles
+from rasterizer.visibility.packets import WIDTH, Occluders, set_up_occluders
 from rasterizer.visibility.pieces import (
     SCAN_LINES,
     Edges,
@@ -35,14 +35,14 @@ from rasterizer.visibility.readout import (
 from rasterizer.visibility.records import Cuts, Geometry
 from rasterizer.visibility.soa import LANES
 
-# A cell with fewer triangles or pieces has too little behind any floor to pay for its scan lines.
+# A cell with fewer occluders or pieces has too little behind any floor to pay for its scan lines.
 _DEEP, _BUSY = 144, 160
 _CUTS = 60_000  # At a time, so that little room is ever held unused.
 _SLOTS, _ENDS = 8, 12  # First guesses, for each edge.
 
 
 class _Scratch(NamedTuple):
-    triangles: Triangles
+    occluders: Occluders
     edges: Edges
     pieces: Pieces
     lists: Lists
@@ -53,8 +53,8 @@ def sampled_cuts(geometry: Geometry, flags: U8Out, batch: Batch, queue: Queue) -
     """The cuts in the tiles that a queue gives. Those are at most MAX_CELLS cells of the largest
     size each way."""
     most, found = int(batch.waiting.max()), []
-    triangles, pieces = Triangles.empty(int(batch.sizes().max())), Pieces.empty(most)
-    scratch = _Scratch(triangles, Edges.empty(most), pieces, Lists.empty(pieces), Changes.empty())
+    occluders, pieces = Occluders.empty(int(batch.sizes().max())), Pieces.empty(most)
+    scratch = _Scratch(occluders, Edges.empty(most), pieces, Lists.empty(pieces), Changes.empty())
     slots, room = Slots.empty(most, _SLOTS * most), min(most + _CUTS, int(batch.waiting.sum()))
     ends = _ENDS * room + MOST_ENDS
     while True:
@@ -80,9 +80,9 @@ def _fused_depth(scratch: _Scratch, deep: int, cell: tuple[int, int], count: int
 
     A few of the lines go first. If few pieces are behind their depth, it is not worth finding.
     """
-    (triangles, _, pieces, lists, _), floor = scratch, np.inf
+    (occluders, _, pieces, lists, _), floor = scratch, np.inf
     for lines in (0, LANES), (LANES, SCAN_LINES):
-        floor, behind = min(floor, settle(triangles, deep, cell, pieces, lines, -np.inf, lists)), 0
+        floor, behind = min(floor, settle(occluders, deep, cell, pieces, lines, -np.inf, lists)), 0
         for at in range(SCAN_LINES, SCAN_LINES + count, LANES):
             behind += bit_count(bits(load(pieces.nears, at, LANES) < floor))
         for line in range(lines[0], lines[1]):
@@ -94,21 +94,21 @@ def _fused_depth(scratch: _Scratch, deep: int, cell: tuple[int, int], count: int
 
 @routine
 def _settle_cells(scratch: _Scratch, layout: Layout, totals: tuple[int, int], slots: Slots) -> None:
-    """Find and keep the masks in a tile with these totals of edges and triangles."""
-    (triangles, edges, pieces, lists, _), kept = scratch, 0
+    """Find and keep the masks in a tile with these totals of edges and occluders."""
+    (occluders, edges, pieces, lists, _), kept = scratch, 0
     for row in range(layout.rows):
-        in_row = list_row(edges.scan, totals[0], row), list_row(triangles.scan, totals[1], row)
+        in_row = list_row(edges.scan, totals[0], row), list_row(occluders.scan, totals[1], row)
         for column in range(layout.columns):
             count = list_cell(edges.scan, in_row[0], column)
             if not count:
                 continue
-            deep, cell, floor = list_cell(triangles.scan, in_row[1], column), (column, row), -np.inf
-            store(triangles.scan.in_cell, deep, ramp(WIDTH) * 0 + totals[1])
+            deep, cell, floor = list_cell(occluders.scan, in_row[1], column), (column, row), -np.inf
+            store(occluders.scan.in_cell, deep, ramp(WIDTH) * 0 + totals[1])
             cut_pieces(edges, count, cell, pieces)
             if deep >= _DEEP and count >= _BUSY:
                 lay_scan_lines(cell, layout.farthest - layout.origin[2], pieces)
                 floor = _fused_depth(scratch, deep, cell, count)
-            settle(triangles, deep, cell, pieces, (SCAN_LINES, SCAN_LINES + count), floor, lists)
+            settle(occluders, deep, cell, pieces, (SCAN_LINES, SCAN_LINES + count), floor, lists)
             kept = keep_masks(edges, pieces, count, cell, slots, kept)
 
 
@@ -137,8 +137,8 @@ def hide_by_samples(
         edges = set_up_edges(geometry, chosen, grid, tile, layout, scratch.edges)
         wanted, after = deal_slots(scratch.edges, edges, slots), (-1, 0)
         if 2 * wanted <= len(slots.spans):
-            triangles = set_up_triangles(geometry, members, layout, scratch.triangles)
-            _settle_cells(scratch, layout, (edges, triangles), slots)
+            occluders = set_up_occluders(geometry, members, layout, scratch.occluders)
+            _settle_cells(scratch, layout, (edges, occluders), slots)
             after = read_masks(
                 scratch.edges, (edges, wanted), slots, scratch.changes, cuts, count, used
             )

@@ -8,13 +8,14 @@ import numpy as np
 
 from rasterizer.jit.arrays import F64x2Out, frozen
 from rasterizer.jit.decorators import kernel
-from rasterizer.jit.simd import store
+from rasterizer.jit.simd import prefetch, store
 from rasterizer.visibility.occlusion import corners_of, fetch_ahead
 from rasterizer.visibility.readout import MOST_ENDS
 from rasterizer.visibility.records import Batches, Cuts, Geometry, is_partly_seen, windows_of
 
 _ENDS = 1 << 14
 _CUTS = 1 << 14  # In a share.
+_AHEAD = 16  # Cuts.
 _PAIRS = frozen(np.arange(_ENDS + MOST_ENDS, dtype=np.int32).reshape(-1, 2))
 
 
@@ -43,6 +44,7 @@ def _place_ends(
     used = 0
     while cut < len(cuts.edges) and used < _ENDS:
         fetch_ahead(geometry.points, geometry.edges, cuts.edges, cut)
+        prefetch(cuts.flags, 4 * cuts.edges[min(cut + _AHEAD, len(cuts.edges) - 1)])
         edge, (at, size) = int(cuts.edges[cut]), windows_of(cuts, cut)
         if size and first <= edge < end and is_partly_seen(cuts.flags, edge):
             a, b, _ = corners_of(geometry.points, geometry.edges, edge)

@@ -35,7 +35,7 @@ def test_a_line_along_a_border_is_divided_once(monkeypatch, lean, upright):
     slats = rz.Mesh(slats[:, axes], faces)
     rz.trace(slats, CAMERA, size=SIZE)
     left, top, width, height, *_ = grids[0]
-    steps = np.arange(7, 20)
+    steps = np.arange(2, 11)
     places = left + steps * width - 320 if upright else 240 - top - steps * height
     ends = np.array([[(-196, at - lean, 0), (196, at + lean, 0)] for at in places])
     lines = rz.Mesh.from_segments(ends[..., axes].reshape(-1, 6))

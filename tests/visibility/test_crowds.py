@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import raycast
 import solids
 from raycast import SIZE, disagreements
 
@@ -42,6 +43,15 @@ def no_budget(monkeypatch):
 def test_a_crowd_is_sampled_and_agrees_with_a_ray_caster(name, sampled, no_budget):
     mesh = rz.Mesh(*CROWDS[name]())
     wrong, count = disagreements(mesh, rz.View().fit(mesh, SIZE), samples=300)
+    assert sum(sampled) > 1000
+    assert wrong <= count / 100
+
+
+@pytest.mark.parametrize("name", ["fur", "lawn", "sticks"])
+def test_a_thumbnails_larger_cells_agree_with_a_ray_caster(monkeypatch, name, sampled):
+    monkeypatch.setattr(raycast, "SIZE", (256, 256))
+    mesh = rz.Mesh(*CROWDS[name]())
+    wrong, count = disagreements(mesh, rz.View().fit(mesh, raycast.SIZE), samples=300)
     assert sum(sampled) > 1000
     assert wrong <= count / 100
 
