@@ -30,6 +30,7 @@ DENSE = 1024  # A tile of more triangles may be worth a grid of its own. One of 
 PRUNABLE = 2 * DENSE  # The most triangles in a tile that is pruned.
 _PER_TILE = 32
 _COPIES = 2  # How many tiles a triangle or edge may lie in, on average.
+_SHARED = 30_000  # Fewer triangles and edges are binned before another thread would wake.
 _PER_THREAD = 30_000  # Edges.
 
 
@@ -142,6 +143,7 @@ def binned(geometry: Geometry, region: Region, threads: int, side: float = 0.0) 
     rows = min(wanted // columns, 4096)
     if side:
         columns, rows = math.ceil(width / side), math.ceil(height / side)
+    threads = threads if len(triangles) + len(edges) > _SHARED else 1
     parts = min(threads, 1 + len(edges) // _PER_THREAD)
     shares = _shares(geometry.triangles, triangles, BIN_MARGIN * geometry.tolerance.max_e, parts)
     shares += _shares(geometry.edges, edges, 0.0, parts)
