@@ -121,6 +121,13 @@ def bolts(triangles: int) -> Shape:
     return _copies(vertices * (1, 9, 1) @ axes + places, faces)
 
 
+def pins(triangles: int) -> Shape:
+    """A heat sink's square array of round pins, each of 24 sides."""
+    side, (vertices, faces) = round((triangles / 96) ** 0.5), fans(96)
+    places = 4.0 * np.indices((side, 1, side)).reshape(3, -1).T
+    return _copies(vertices * (1, 25, 1) + places[:, None], faces)
+
+
 def polygon(corners: int) -> Shape:
     """One concave face, with a wavy rim."""
     radius = 1 + 0.3 * np.sin(np.linspace(0, 24 * np.pi, corners, endpoint=False))

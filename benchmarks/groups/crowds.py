@@ -21,16 +21,21 @@ _CROWDS: dict[str, tuple[Callable[[int], Shape], int]] = {
     "sticks": (shapes.sticks, 30_000),
     "gratings": (shapes.gratings, 30_000),
     "bolts": (shapes.bolts, 150_000),
+    "pins": (shapes.pins, 90_000),
     "fine-gratings": (shapes.gratings, 100_000),
     "large-lawn": (shapes.lawn, 1_000_000),
 }
 _DASHED = "fur", "lawn", "foliage", "lattice", "sticks", "bolts"
+_THUMBNAILS = "fur", "lawn", "sticks", "gratings"
 
 
 def rows(_: Workloads) -> Iterator[Row]:
     for name, (make, size) in _CROWDS.items():
         shot = Shot(partial(_mesh, make, size))
         yield Row(f"crowds/{name}", shot.ours, shot.peers)
+    for name in _THUMBNAILS:
+        shot = Shot(partial(_mesh, *_CROWDS[name]), size=(256, 256))
+        yield Row(f"crowds/thumbnail/{name}", shot.ours, shot.peers)
     for name in _DASHED:  # llvmpipe draws plain hidden lines, so its picture differs.
         shot = Shot(partial(_mesh, *_CROWDS[name]), rz.Style(edges="feature", hidden="dashed"))
         yield Row(f"crowds/dashed/{name}", shot.ours, shot.peers, check=pictures.shown)
