@@ -7,7 +7,7 @@ Work is counted in tests of a pair, never in time, so the answer is the same on 
 
 import numpy as np
 
-from rasterizer.jit.arrays import I32x2
+from rasterizer.jit.arrays import I32Out, I32x2
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.simd import pack
 from rasterizer.visibility.binning import Batch, contents
@@ -19,6 +19,7 @@ from rasterizer.visibility.records import Geometry
 # The tests that take as long as llvmpipe spends on a frame, on a triangle, and on each pixel across
 # a triangle or along an edge, less what we spend on them besides.
 _PER_FRAME, _PER_TRIANGLE, _ACROSS, _ALONG = 5_000_000, 20, 2, 7
+_OPEN = 16  # With fewer triangles to each vertex on a rim, a model is not made of solids.
 _HOLE = 150  # In tests: what a cut in the middle of an edge costs, until its spans are drawn.
 _MEASURED, _TRIED = 1024, 512  # Triangles or edges.
 _CELLS = 192  # Of the largest size, across a picture.
@@ -26,18 +27,13 @@ SCATTER = 2654435761  # A prime, whose multiples fall in with no pattern of a me
 
 
 def budget_for(geometry: Geometry) -> int:
-    """The tests that exact lines are worth. Loose blades, ribbons and leaves are worth none.
-
-    Those have more vertices than triangles, where a closed surface has half as many.
-    """
-    used = np.zeros(len(geometry.points), np.bool_)
-    used[geometry.triangles] = True
-    if np.count_nonzero(used) > len(geometry.triangles):
-        return 0
-    faces = _PER_TRIANGLE * len(geometry.triangles) + _ACROSS * _pixels(
-        geometry, geometry.triangles
-    )
-    return _PER_FRAME + faces + _ALONG * _pixels(geometry, geometry.edges)
+    """The tests that exact lines are worth. Blades, leaves and open sheets are worth few."""
+    rims = np.zeros(len(geometry.points), np.int32)
+    _mark_rims(geometry.triangles, rims)
+    if _OPEN * np.count_nonzero(rims) > len(geometry.triangles):
+        return _PER_FRAME
+    across, along = _pixels(geometry, geometry.triangles), _pixels(geometry, geometry.edges)
+    return _PER_FRAME + _PER_TRIANGLE * len(geometry.triangles) + _ACROSS * across + _ALONG * along
 
 
 def _pixels(geometry: Geometry, rows: I32x2) -> int:
@@ -56,6 +52,16 @@ def is_within(budget: int, geometry: Geometry, batches: list[Batch]) -> bool:
             occluders = SortedOccluders.empty(int(batch.sizes().max()))
             budget = _try_tiles(geometry, batch, stride, budget, occluders, block)
     return budget > 0
+
+
+@kernel
+def _mark_rims(triangles: I32x2, rims: I32Out) -> None:
+    """Off a rim, a vertex meets each neighbour in two triangles, so their numbers cancel."""
+    for row in range(len(triangles)):
+        a, b, c = triangles[row, 0], triangles[row, 1], triangles[row, 2]
+        rims[a] ^= b ^ c
+        rims[b] ^= c ^ a
+        rims[c] ^= a ^ b
 
 
 @kernel

@@ -140,6 +140,11 @@ def test_a_part_that_repeats_along_the_line_of_sight_stays_exact(name, edges, sa
     assert not sampled
 
 
+def test_a_deep_stack_of_open_sheets_is_not_given_a_parts_budget(sampled):
+    rz.trace(rz.Mesh(*shapes.layers(100_000)))
+    assert sampled
+
+
 @pytest.mark.parametrize("triangles", [10_000, 20_000, 30_000, 45_000])
 def test_the_choice_near_the_budget_does_not_depend_on_threads(triangles):
     mesh = rz.Mesh(*shapes.lattice(triangles))
