@@ -1,7 +1,6 @@
 """The array types that kernels take. Each is C-contiguous; a trailing 2 means two dimensions.
 
-`...Out` arrays are written by the kernel. The others may be read-only, and as fields of a
-named tuple they must be, because numba converts no types inside one.
+`...Out` arrays are written by the kernel. The others may be read-only.
 """
 
 from typing import Annotated, Any, NamedTuple, TypeVar, cast

@@ -12,11 +12,12 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import llvmlite.binding as llvm
-import numba
 
 from rasterizer import files
 from rasterizer.errors import RasterizerError
@@ -69,13 +70,20 @@ def sources(file: str) -> list[str]:
 @cache
 def _target() -> str:
     """The CPU, and the compiler with its settings."""
-    cpu, features = numba.config.CPU_NAME, numba.config.CPU_FEATURES
-    if features is None:
+    cpu, features = os.environ.get("NUMBA_CPU_NAME"), os.environ.get("NUMBA_CPU_FEATURES")
+    if features is None and str(cpu).lower() != "generic":
         with suppress(RuntimeError):  # LLVM cannot tell on some CPUs.
             features = llvm.get_host_cpu_features().flatten()
-    machine = llvm.get_process_triple(), cpu or llvm.get_host_cpu_name(), features
-    versions = sys.implementation.cache_tag, getattr(sys, "abiflags", ""), numba.__version__
-    return repr((machine, versions, [getattr(numba.config, name, None) for name in _SETTINGS]))
+    machine = llvm.get_process_triple(), cpu or llvm.get_host_cpu_name(), features or ""
+    versions = sys.implementation.cache_tag, getattr(sys, "abiflags", ""), _numba_version()
+    return repr((machine, versions, [os.environ.get(f"NUMBA_{name}") for name in _SETTINGS]))
+
+
+def _numba_version() -> str:
+    """Importing numba to ask it, or even `importlib.metadata`, would slow every start."""
+    with suppress(OSError, AttributeError, TypeError):
+        return Path(find_spec("numba").origin).with_name("_version.py").read_text("utf-8")  # type: ignore[union-attr, arg-type]
+    return str(import_module("numba").__version__)
 
 
 @cache
@@ -91,8 +99,8 @@ def _folders(function: Function) -> Iterator[Path]:
     """Where a kernel may be kept, the best place first."""
     if not sources(file := function.__code__.co_filename):
         return
-    if numba.config.CACHE_DIR:
-        yield Path(numba.config.CACHE_DIR, "rasterizer")
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        yield Path(chosen, "rasterizer")
     yield Path(file).parent / "__pycache__"
     if sys.platform == "win32":
         user = os.environ.get("LOCALAPPDATA", "")

@@ -1,24 +1,24 @@
-"""From a kernel's Python to something to call: by the lean route, or else by numba's public API."""
+"""From a kernel's Python to something to call: by the lean route, or else by numba's public API.
+
+numba is imported only to compile, or to load what its public API has compiled.
+"""
 
 import gc
 import logging
-import typing
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
-import numba
-from numba.extending import register_jitable
-
-from rasterizer.jit import imports
+from rasterizer.jit import imports, loading
 
 Function = Callable[..., Any]
 
 # The functions that kernels may call, and whether each is to be inlined.
 HELPERS: dict[Function, bool] = {}
+INTRINSICS: list[Function] = []  # Those that `simd_llvm` has the code for.
 
-_SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
+_LEAN, _PLAIN = b"L", b"P"  # The first byte of kept code.
 _log = logging.getLogger("rasterizer")
 
 imports.keep()
@@ -39,34 +39,30 @@ def _in_numba() -> Iterator[None]:
 
 
 @_in_numba()
-def build(function: Function) -> Any:
-    """Compile a kernel for the types that it is annotated with."""
-    arguments = _arguments(function)
+def build(function: Function) -> tuple[Function, bytes | None]:
+    """Compile a kernel for the types that it is annotated with. Its code, for `load`, comes too if
+    this numba can give that."""
+    arguments = _public().arguments(function)
+    for intrinsic in INTRINSICS:
+        _public().teach(intrinsic)
     try:
-        return _internals().compile_lean(function, arguments, HELPERS)
+        code = _internals().compile_lean(function, arguments, HELPERS)
+        return loading.builtin(function.__name__, code), _LEAN + code
     except Exception as error:
         _log.debug("the lean compiler failed on %s", function.__name__, exc_info=error)
-    for helper in list(HELPERS):
-        _register(helper)
-    # If the fault is the kernel's, this raises numba's full account of it.
-    dispatcher = numba.njit([arguments], nogil=True, error_model="numpy")(function)
-    _warn_of_plain_route()
-    return dispatcher
+    dispatcher = _public().compile_plain(function, HELPERS)
+    try:
+        return _public().caller(dispatcher), _PLAIN + _internals().dump(dispatcher)
+    except Exception as error:
+        _log.debug("cannot keep %s", function.__name__, exc_info=error)
+        return _public().caller(dispatcher), None
 
 
+@_in_numba()
 def can_dump() -> bool:
     with suppress(Exception):
         return bool(_internals())
     return False
-
-
-def dump(dispatcher: Any) -> bytes | None:
-    """A compiled kernel as bytes, if this numba can give them."""
-    try:
-        return bytes(_internals().dump(dispatcher))
-    except Exception as error:
-        _log.debug("cannot keep %s", dispatcher, exc_info=error)
-        return None
 
 
 def load(function: Function, code: bytes | None) -> Any:
@@ -74,13 +70,17 @@ def load(function: Function, code: bytes | None) -> Any:
     if not code:
         return None
     try:
+        if code.startswith(_LEAN):
+            return loading.builtin(function.__name__, code[1:])
         with _in_numba():
-            return _internals().load(function, _arguments(function), code)
+            arguments = _public().arguments(function)
+            return _public().caller(_internals().load(function, arguments, code[1:]))
     except Exception as error:
         _log.debug("cannot load %s", function.__name__, exc_info=error)
         return None
 
 
+@cache
 def size(function: Function) -> int:
     """A guess at how long a kernel takes to compile: its bytecode and that of its helpers."""
     parts = [function]
@@ -98,38 +98,7 @@ def _internals() -> Any:
 
 
 @cache
-def _register(helper: Function) -> None:
-    register_jitable(forceinline=HELPERS[helper], error_model="numpy")(helper)
+def _public() -> Any:
+    from rasterizer.jit import public
 
-
-@cache
-def _warn_of_plain_route() -> None:
-    _log.warning(
-        "Some code had to be compiled the slow way by numba %s. Pictures are the same; "
-        "a newer rasterizer or an older numba may be quicker.",
-        numba.__version__,
-    )
-
-
-def _arguments(function: Function) -> tuple[Any, ...]:
-    return tuple(_type(hint) for name, hint in _hints(function).items() if name != "return")
-
-
-def _hints(annotated: Any) -> dict[str, Any]:
-    """Only names in quotes need `typing`, which would be much of the time to load a kernel."""
-    hints = annotated.__annotations__
-    if any(isinstance(hint, str | typing.ForwardRef) for hint in hints.values()):
-        return typing.get_type_hints(annotated, include_extras=True)
-    return dict(hints)
-
-
-@cache
-def _type(hint: Any) -> Any:
-    if typing.get_origin(hint) is typing.Annotated:
-        dtype, dimensions, writable = hint.__metadata__[0]
-        return numba.types.Array(getattr(numba, dtype), dimensions, "C", readonly=not writable)
-    if hint in _SCALARS:
-        return _SCALARS[hint]
-    imports.tell_apart(hint)
-    fields = _hints(hint).values()
-    return numba.types.BaseTuple.from_types([_type(field) for field in fields], hint)
+    return public

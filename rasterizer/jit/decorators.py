@@ -10,7 +10,6 @@ import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 
 from rasterizer.jit import cache, compiler, kernels
@@ -34,13 +33,19 @@ def _inner(function: F, *, inline: bool) -> F:
     return function
 
 
+def intrinsic(function: F) -> F:
+    """Let compiled code call a function whose code `simd_llvm` writes."""
+    compiler.INTRINSICS.append(function)
+    return function
+
+
 def kernel(function: F) -> F:
     """Compile a function that Python calls, on first use, for the types it is annotated with.
 
     Arguments are `int`, `float`, `bool`, the types in `arrays`, or named tuples of those.
     A kernel releases the GIL, and returns a number, a tuple of numbers or nothing.
     """
-    if numba.config.DISABLE_JIT:
+    if kernels.DISABLED:
         return np.errstate(all="ignore")(function)
     cache.sources(function.__code__.co_filename)
     kernels.register(function)

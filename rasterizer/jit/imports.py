@@ -8,6 +8,7 @@ it fails with "duplicate registration".
 import sys
 
 _PACKAGES = "numba", "llvmlite", "numpy"
+_VECTORS = "rasterizer.jit.simd_llvm"  # It adds to numba's tables.
 _last: list[object] = []  # How many modules there were, and the newest.
 
 
@@ -19,7 +20,7 @@ def keep() -> None:
     for name, module in kept.copy().items():
         sys.modules.setdefault(name, module)
     for name, module in (modules := sys.modules.copy()).items():
-        if name.partition(".")[0] in _PACKAGES and module is not None:
+        if (name.partition(".")[0] in _PACKAGES or name == _VECTORS) and module is not None:
             kept[name] = module
     _last[:] = len(modules), next(reversed(modules))
 

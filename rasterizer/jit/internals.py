@@ -8,12 +8,11 @@ import copy
 import io
 import pickle
 from collections.abc import Callable, Mapping
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numba
-import numpy as np
-from llvmlite.binding import Linkage, parse_assembly
+from llvmlite.binding import Linkage
 from numba.core import (
     codegen,
     compiler,
@@ -25,12 +24,14 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
 from rasterizer.jit import passes
+from rasterizer.jit.loading import ENTRY
 from rasterizer.jit.lowering import Lower
 
 Function = Callable[..., Any]
 
 # Kernels allocate nothing, so there are no references to count.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_NUMBAS = "numba", "NRT_", "_ZN", "PyExc_"  # Symbols that it gives a meaning to.
 
 
 class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -46,23 +47,23 @@ class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     def _optimize_final_module(self) -> None:
         """numba would optimise twice, the first time only to prune the counting of references."""
         for function in self._final_module.functions:
-            if function.linkage == Linkage.linkonce_odr:  # So a routine can be fitted to its calls.
-                function.linkage = Linkage.internal
+            if not function.is_declaration and function.name != ENTRY:
+                function.linkage = Linkage.internal  # So a routine can be fitted to its calls.
         steps, builder = self._codegen._module_pass_manager()
         steps.run(self._final_module, builder)
 
-    def serialize_using_object_code(self) -> Any:
-        """numba would add all the IR, for callers to inline, and parse it at each load. The loader
-        needs only the names of the functions."""
-        self._ensure_finalized()
-        functions = (each for each in self._final_module.functions if not each.is_declaration)
-        names = (each.name for each in functions if each.linkage != Linkage.internal)
-        stubs = "".join(f'define void @"{name}"() {{ ret void }}\n' for name in names)
-        return (
-            self.name,
-            "object",
-            (self._get_compiled_object(), parse_assembly(stubs).as_bitcode()),
-        )
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    @global_compiler_lock  # type: ignore[untyped-decorator]
+    def object_code(self) -> bytes:
+        self.finalize()
+        module = self._final_module
+        for each in (*module.functions, *module.global_variables):
+            foreign = each.is_declaration and each.name.startswith(_NUMBAS)
+            if foreign or each.name.startswith("numba.dynamic"):
+                raise ValueError(f"{each.name} is not there in a process without numba")
+        return bytes(self._codegen._tm.emit_object(module))
 
 
 class _HelperLibrary(_KernelLibrary):
@@ -74,9 +75,6 @@ class _HelperLibrary(_KernelLibrary):
 
     def _optimize_final_module(self) -> None:
         pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
 
 
 class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
@@ -100,16 +98,11 @@ _PASSES = (
 class _Compiler(compiler.CompilerBase):  # type: ignore[misc]
     def compile_extra(self, function: Function) -> Any:
         state = self.state
-        state.typingctx = _typing()
-        inner = state.flags.no_compile = state.flags.no_cpython_wrapper
-        kind = _HelperLibrary if inner else _KernelLibrary
+        state.typingctx, state.flags.no_compile = _typing(), True
+        kind = _HelperLibrary if state.flags.no_cpython_wrapper else _KernelLibrary
         state.library = kind(state.targetctx.codegen(), function.__qualname__)
-        state.library.enable_object_caching()
-        result = super().compile_extra(function)
-        if inner:  # Callers look a function up by its entry point, so it needs one of its own.
-            result = result._replace(entry_point=[].append)  # Any new built-in will do.
-            state.targetctx.insert_user_function(result.entry_point, result.fndesc, [state.library])
-        return result
+        # A dispatcher wants an entry point. Any new built-in will do.
+        return super().compile_extra(function)._replace(entry_point=[].append)
 
     def _compile_core(self) -> Any:
         with compiler.ConfigStack().enter(self.state.flags.copy()):
@@ -135,14 +128,15 @@ def compile_lean(
     function: Function,
     arguments: tuple[Any, ...],
     helpers: Mapping[Function, bool],
-) -> Any:
-    """A kernel's dispatcher. `helpers` says of each function that it may call if it is inlined."""
+) -> bytes:
+    """A kernel's object code. `helpers` says of each function that it may call if it is inlined."""
     _typing().compiled = lambda each: _helper(each, helpers[each]) if each in helpers else each
-    return numba.njit([arguments], nogil=True, pipeline_class=_Compiler, **_OPTIONS)(function)
+    dispatcher = numba.njit([arguments], pipeline_class=_Compiler, **_OPTIONS)(function)
+    return bytes(dispatcher.overloads[arguments].library.object_code())
 
 
 def dump(dispatcher: Any) -> bytes:
-    """The machine code of a dispatcher that has one signature."""
+    """The machine code of a dispatcher that numba's public API has made, with one signature."""
     ((arguments, result),) = dispatcher.overloads.items()
     if result.library.has_dynamic_globals:
         raise ValueError("it holds an address in this process")
@@ -154,8 +148,7 @@ def dump(dispatcher: Any) -> bytes:
             return places.get(id(value))
 
     with global_compiler_lock:
-        lean = isinstance(result.library, _KernelLibrary)
-        Pickler(stream := io.BytesIO()).dump((lean, result._reduce()))
+        Pickler(stream := io.BytesIO()).dump(result._reduce())
     return stream.getvalue()
 
 
@@ -168,28 +161,8 @@ def load(function: Function, arguments: tuple[Any, ...], code: bytes) -> Any:
 
     dispatcher = numba.njit(function)
     with global_compiler_lock:
-        lean, parts = Unpickler(io.BytesIO(code)).load()
-        if not lean:  # It needs numba's runtime, which takes 0.2 s to load.
-            dispatcher.targetctx.refresh()
+        parts = Unpickler(io.BytesIO(code)).load()
+        dispatcher.targetctx.refresh()
         dispatcher.add_overload(compiler.CompileResult._rebuild(dispatcher.targetctx, *parts))
     dispatcher.disable_compile()
-    dispatcher.typeof_pyval = partial(_type_of, dispatcher.typeof_pyval)
     return dispatcher
-
-
-def _type_of(usual: Function, value: Any) -> Any:
-    """An argument's type. To tell that of an array, numba would first import `numpy.ma`."""
-    if type(value) is np.ndarray and value.flags.c_contiguous and value.flags.aligned:
-        if value.dtype.kind in "biuf" and value.dtype.isnative and value.dtype != np.float16:
-            item, writable = numba.from_dtype(value.dtype), value.flags.writeable
-            return _kept(numba.types.Array(item, value.ndim, "C", readonly=not writable))
-    elif isinstance(value, tuple) and hasattr(value, "_fields"):
-        fields = [_type_of(usual, field) for field in value]
-        return _kept(numba.types.BaseTuple.from_types(fields, type(value)))
-    return usual(value)
-
-
-@cache
-def _kept(kind: Any) -> Any:
-    """numba remembers a type by a code, which lasts only as long as the type."""
-    return kind

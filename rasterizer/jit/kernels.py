@@ -2,23 +2,24 @@
 
 numba compiles under one lock, so only processes can work side by side. When a kernel is not in the
 cache, others are likely missing too. While this process compiles each kernel as it comes to it,
-workers find out what else a picture needs, and compile that, the largest first.
+workers compile those that are forecast, the largest first.
 """
 
 import functools
 import logging
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numba
-
 from rasterizer.errors import RasterizerError
 from rasterizer.jit import cache, compiler
+from rasterizer.jit.forecast import forecast
 
 if TYPE_CHECKING:
     from rasterizer.jit.workers import Worker
@@ -32,12 +33,9 @@ _EVERY_TIME = (
 )
 # A first picture is no sooner for more workers than this, as it waits for its largest kernel.
 _MOST_WORKERS = 3
-# Bytes of a kernel's first argument: a file, and vertices, of about 4,000 edges.
-_LARGE_FILE, _LARGE_MESH = 100_000, 33_000
-_LOADING = "rasterizer.readers.", "rasterizer.mesh.", "rasterizer.scene."
-# Jobs that a worker knows, besides a picture.
-_EXTRAS = "drawing", "part", "fits", "scan", "wireframe"
+_PATIENCE = 1.0  # Seconds that a worker with nothing to do waits for the job to show more.
 _log = logging.getLogger("rasterizer")
+DISABLED = bool(os.environ.get("NUMBA_DISABLE_JIT", "").strip("0 "))
 REGISTERED: dict[str, Function] = {}
 
 
@@ -55,66 +53,78 @@ def named(name: str) -> Function:
     return REGISTERED[name]
 
 
+@functools.cache
+def kernels_of(place: str) -> list[Function]:
+    """Those of a "module:kernel", of a module, or of a package."""
+    from pkgutil import iter_modules
+
+    with suppress(ImportError):
+        module = import_module(f"rasterizer.{place.partition(':')[0]}")
+        for inner in iter_modules(getattr(module, "__path__", ()), f"{module.__name__}."):
+            import_module(inner.name)
+    starts = tuple(f"rasterizer.{place}{mark}" for mark in ":.")
+    return [each for name, each in REGISTERED.copy().items() if f"{name}:".startswith(starts)]
+
+
 class _Session:
     """What this process has got ready, and the work that it shares with its workers."""
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
         self.ready: dict[Function, Any] = {}
-        self.missed: set[str] = set()
-        self.waiting: list[Function] = []  # The largest is last.
-        # The input of the first kernel that was missed, and of the first after loading a model.
-        self.file_bytes = self.mesh_bytes = 0
-        self.loaded = threading.Event()
-        # What other jobs add to a picture. Each is queued once any of it is missed.
-        self.extras: dict[str, list[str]] = {}
-        self.draining: set[Worker] = set()
+        self.called: dict[str, int] = {}  # See `forecast`.
+        self.vector = False
+        self.wanted: list[Function] = []  # In place of a forecast.
+        self.is_kept = functools.cache(lambda function: bool(cache.read(function)))
+        self.news = threading.Condition()  # Of another kernel that has been called.
+        self.workers: list[threading.Thread] = []
+        self.failed = False
         # Whoever first puts a future here compiles that kernel. A worker that fails gives None.
         self.claims: dict[Function, Future[bytes | None]] = {}
 
-    def obtain(self, function: Function, size: int) -> Any:
+    def obtain(self, function: Function, length: int) -> Any:
+        with self.news:
+            self.called.setdefault(name_of(function).removeprefix("rasterizer."), length)
+            self.news.notify_all()
         with self.lock:
             if function not in self.ready:
                 found = compiler.load(function, cache.read(function))
-                self.ready[function] = found or self._missing(function, size)
+                self.ready[function] = found or self._missing(function)
             return self.ready[function]
 
-    def _missing(self, function: Function, size: int) -> Any:
-        from rasterizer.jit import workers  # A warm start need not import `subprocess`.
-
+    def _missing(self, function: Function) -> Any:
         _log.info("compiling %s", function.__name__)
+        if (mine := self.claim(function)) and function.__module__.startswith("rasterizer."):
+            self.employ(_MOST_WORKERS)  # First, so that they import numba while this process does.
         _tell(_ONCE if compiler.can_dump() and cache.home(function) else _EVERY_TIME)
-        if not self.claim(function):
+        if not mine:
             while not self.claims[function].done() and (other := self.take()):
                 self.ready[other] = self.build(other)
             return compiler.load(function, self.claims[function].result()) or self.build(function)
-        if function.__module__.startswith("rasterizer."):
-            first = not self.missed
-            self.missed.add(name_of(function))
-            self.file_bytes = size if first else self.file_bytes
-            if not (self.loaded.is_set() or function.__module__.startswith(_LOADING)):
-                self.mesh_bytes = size
-                self.loaded.set()
-            if first and (count := workers.allowed(_MOST_WORKERS)):
-                planned = threading.Event()
-                workers.start(functools.partial(self.lead, planned))
-                for _ in range(count - 1):
-                    workers.start(functools.partial(self.follow, planned))
-            elif any(name_of(function) in names for names in self.extras.copy().values()):
-                self.queue_extras()  # Workers end when they have nothing to do.
-                for _ in range(workers.allowed(_MOST_WORKERS) - len(self.draining)):
-                    workers.start(self.drain)
         return self.build(function)
+
+    def employ(self, most: int, processes: int | None = None) -> None:
+        """Start as many workers as are allowed, and have work."""
+        from rasterizer.jit import workers  # A warm start need not import `subprocess`.
+
+        self.workers = [thread for thread in self.workers if thread.is_alive()]
+        if not self.failed and (allowed := workers.allowed(most, processes)) > len(self.workers):
+            count = min(allowed, len(self.waiting())) - len(self.workers)
+            self.workers += [workers.start(self.drain, self.give_up) for _ in range(count)]
+
+    def give_up(self) -> None:
+        """A worker that cannot start, or has other sources or settings, would only fail again."""
+        self.failed = True
 
     def build(self, function: Function) -> Any:
         code = None
         try:
-            dispatcher = compiler.build(function)
-            self.keep(function, code := compiler.dump(dispatcher))
+            compiled, code = compiler.build(function)
+            self.keep(function, code)
         finally:
             if not self.claims[function].done():
                 self.claims[function].set_result(code)
-        return dispatcher
+        return compiled
 
     def keep(self, function: Function, code: bytes | None) -> None:
         if not (code and cache.write(function, code)):
@@ -124,65 +134,34 @@ class _Session:
         mine: Future[bytes | None] = Future()
         return self.claims.setdefault(function, mine) is mine
 
-    def queue(self, functions: Iterable[Function]) -> None:
-        missing = [function for function in functions if not cache.read(function)]
-        self.waiting = sorted([*self.waiting, *missing], key=compiler.size)
-
-    def queue_extras(self) -> None:
-        for job, names in self.extras.copy().items():
-            if self.missed.intersection(names):
-                self.queue(map(named, self.extras.pop(job, [])))
+    def waiting(self) -> list[Function]:
+        """The kernels that will be needed, and that nobody has or is compiling."""
+        places = forecast(self.called.copy(), self.vector)
+        needed = self.wanted or dict.fromkeys(chain.from_iterable(map(kernels_of, places)))
+        return [each for each in needed if each not in self.claims and not self.is_kept(each)]
 
     def take(self) -> Function | None:
         """Claim the largest kernel that is waiting."""
-        self.queue_extras()
-        try:
-            while not self.claim(function := self.waiting.pop()):
-                pass
-        except IndexError:
-            return None
-        return function
-
-    def lead(self, planned: threading.Event, worker: "Worker") -> None:
-        self.draining.add(worker)  # Or another would be started while it plans.
-        try:
-            needed = [*map(named, worker.rehearse("picture"))]
-            self.queue(needed if self.file_bytes < _LARGE_FILE else [])
-            self.extras = {job: worker.rehearse(job) for job in _EXTRAS}
-            if self.file_bytes >= _LARGE_FILE:
-                if self.is_large_wireframe():  # It has its own kernel in place of the largest.
-                    needed = sorted(needed, key=compiler.size)[:-1]
-                    needed += map(named, worker.rehearse("wireframe"))
-                self.queue(needed)
-        finally:
-            planned.set()
-        self.drain(worker)
-
-    def is_large_wireframe(self) -> bool:
-        """The kernel that comes after loading tells. That is worth a short wait."""
-        self.loaded.wait(2)
-        has_features = any(name.startswith("rasterizer.curves.") for name in self.missed.copy())
-        return self.mesh_bytes >= _LARGE_MESH and not has_features
-
-    def follow(self, planned: threading.Event, worker: "Worker") -> None:
-        self.draining.add(worker)
-        planned.wait(60)
-        self.drain(worker)
+        return next(filter(self.claim, sorted(self.waiting(), key=compiler.size)[::-1]), None)
 
     def drain(self, worker: "Worker") -> None:
-        self.draining.add(worker)
-        try:
-            while function := self.take():
-                code = None
-                try:
-                    if code := cache.unsealed(function, worker.compile(name_of(function))):
-                        self.keep(function, code)
-                finally:
-                    self.claims[function].set_result(code)
-                if not code:  # Its sources or settings are not ours, so it would only fail again.
+        while True:
+            calls = len(self.called)
+            if function := self.take():
+                self._delegate(function, worker)
+                continue
+            with self.news:
+                if calls == len(self.called) and (self.wanted or not self.news.wait(_PATIENCE)):
                     return
+
+    def _delegate(self, function: Function, worker: "Worker") -> None:
+        code = None
+        try:
+            if not (code := cache.unsealed(function, worker.compile(name_of(function)))):
+                raise RasterizerError("a worker has built something else")
+            self.keep(function, code)
         finally:
-            self.draining.discard(worker)
+            self.claims[function].set_result(code)
 
 
 _session = _Session()
@@ -192,7 +171,13 @@ if hasattr(os, "register_at_fork"):  # The threads that would finish the claims 
 
 def obtain(function: Function, arguments: tuple[Any, ...] = ()) -> Any:
     """A kernel's compiled form. The arguments that it is wanted for hint at the size of the job."""
-    return _session.obtain(function, getattr(arguments[0], "nbytes", 0) if arguments else 0)
+    shape = getattr(arguments[0], "shape", ()) if arguments else ()
+    return _session.obtain(function, shape[0] if shape else 0)
+
+
+def expect_vectors(vector: bool) -> None:
+    """Say whether the job writes lines, so that workers spend no time on the kernels of pixels."""
+    _session.vector = vector
 
 
 def compile_all(processes: int | None = None) -> tuple[int, int, Path]:
@@ -200,20 +185,17 @@ def compile_all(processes: int | None = None) -> tuple[int, int, Path]:
 
     Returns how many were compiled, how many there are, and the folder that holds them all.
     """
-    from rasterizer.jit import workers
-
-    if numba.config.DISABLE_JIT:
+    if DISABLED:
         raise RasterizerError("there is nothing to compile while NUMBA_DISABLE_JIT is set")
     functions = _all_kernels()
     missing = [function for function in functions if not cache.read(function)]
     if not functions or not all(map(cache.home, missing)) or not compiler.can_dump():
         raise _cannot_keep()
     with _session.lock:
-        _session.queue(missing)
+        _session.wanted = functions
         # The largest kernel takes as long however many there are, and each costs 200 MB.
         sizes = [*map(compiler.size, missing)]
-        for _ in range(workers.allowed(sum(sizes[1:]) and sum(sizes) // max(sizes), processes)):
-            workers.start(_session.drain)
+        _session.employ(sum(sizes[1:]) and sum(sizes) // max(sizes), processes)
         while function := _session.take():
             _session.build(function)
         for function in missing:

@@ -8,11 +8,12 @@ import operator
 from collections import Counter
 from typing import Any
 
+from llvmlite.binding import parse_assembly
 from llvmlite.ir import InsertValue, IRBuilder
 from numba import types
 from numba.core import analysis, cgutils, ir, lowering
 
-from rasterizer.jit import calling
+from rasterizer.jit import calling, entry
 from rasterizer.jit.simd_llvm import Vector
 
 _PLAIN = types.Number, types.Boolean, Vector
@@ -43,15 +44,16 @@ class Lower(lowering.Lower):  # type: ignore[misc]
 
     def setup_function(self, described: Any) -> None:
         is_kernel = not self.flags.no_cpython_wrapper
-        entry, self.fnargs = calling.define(self.context, self.module, described, is_kernel)
-        self.function, self.builder = entry.function, _Builder(entry)
+        start, self.fnargs = calling.define(self.context, self.module, described, is_kernel)
+        self.function, self.builder = start.function, _Builder(start)
         self.call_helper = self.call_conv.init_call_helper(self.builder)
 
     def extract_function_arguments(self) -> None:
         """`setup_function` has done so."""
 
     def create_cpython_wrapper(self, release_gil: bool) -> None:
-        self.library.add_ir_module(calling.wrapper(self.context, self.fndesc))
+        self.library.add_ir_module(entry.entry_module(self.context, self.fndesc))
+        self.library.add_llvm_module(parse_assembly(entry.UNBOX_ARRAY))
 
     def lower_block(self, block: Any) -> None:
         for statement in block.body:

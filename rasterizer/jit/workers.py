@@ -27,16 +27,9 @@ class Worker:
         self._requests, self._answers = requests, answers
         self._answer()  # No work is set aside for a program until it has shown that it is ours.
 
-    def rehearse(self, job: str) -> list[str]:
-        """The names of the kernels that a job calls, and that no earlier rehearsal did."""
-        return self._ask(f"rehearse {job}").decode().split()
-
     def compile(self, name: str) -> bytes:
         """A kernel's machine code, sealed."""
-        return self._ask(f"compile {name}")
-
-    def _ask(self, request: str) -> bytes:
-        self._requests.write(f"{request}\n".encode())
+        self._requests.write(f"{name}\n".encode())
         self._requests.flush()
         return self._answer()
 
@@ -60,7 +53,7 @@ def allowed(most: int, processes: int | None = None) -> int:
     return max(min(most, processes - 1), 0)
 
 
-def start(work: Callable[[Worker], object]) -> None:
+def start(work: Callable[[Worker], object], failed: Callable[[], object]) -> threading.Thread:
     """Start a worker, and a thread that calls `work` with it and then ends it."""
 
     def run() -> None:
@@ -72,6 +65,9 @@ def start(work: Callable[[Worker], object]) -> None:
                     process.kill()
         except Exception as error:
             _log.debug("a compiling process failed", exc_info=error)
+            failed()
 
+    thread = threading.Thread(target=run, name="rasterizer-compiler", daemon=True)
     with suppress(RuntimeError):  # There are no threads left, or Python is shutting down.
-        threading.Thread(target=run, name="rasterizer-compiler", daemon=True).start()
+        thread.start()
+    return thread

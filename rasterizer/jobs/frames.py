@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, Protocol
 
 from rasterizer.camera.view import AnyCamera
+from rasterizer.jit.kernels import expect_vectors
 from rasterizer.jobs.digests import digest_of
 from rasterizer.limits import Size
 from rasterizer.pages.layout import Layout
@@ -95,6 +96,7 @@ class Stills:
     units_per_mm: float | None = None
 
     def encode(self, n: int, threads: int | None = None) -> bytes:
+        expect_vectors(self.format.vector)
         extension = self.format.extensions[0]
         if not self.format.vector and self.units_per_mm is None:
             return self.frames.render(n, threads=threads).encode(extension)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rasterizer.jit import compiler
+from rasterizer.jit import compiler, public
 from rasterizer.jit.arrays import F64, I32, F64Out, frozen
 from rasterizer.jit.cache import PACKAGE
 from rasterizer.jit.decorators import helper, kernel, routine
@@ -64,28 +64,29 @@ def test_compiled_code_gives_the_bits_of_python(values, low, high, step):
 
 def test_the_lean_route_needs_no_fallback_for_all_that(caplog):
     with caplog.at_level("DEBUG", "rasterizer"):
-        assert compiler.dump(compiler.build(medley))
+        assert compiler.build(medley)[1]
     assert not caplog.records
 
 
 def test_only_the_lean_compiler_uses_numbas_internals():
     private = re.compile(r"\bnumba\.(?!extending|config|types|njit|[a-z]+\d\d|boolean|__v)\w")
     users = [path.name for path in PACKAGE.rglob("*.py") if private.search(path.read_text("utf-8"))]
-    assert sorted(users) == ["calling.py", "internals.py", "lowering.py", "passes.py"]
+    assert sorted(users) == ["calling.py", "entry.py", "internals.py", "lowering.py", "passes.py"]
 
 
 @pytest.mark.parametrize(
     ("name", "first", "second"),
     [
-        ("enable_object_caching", "compiling item\nonce\nslow\n20\n", "20\n"),
+        ("emit_object", "compiling item\nonce\nslow\n20\n", "20\n"),
         ("FixupArgs", *["compiling item\nalways\nslow\n20\n"] * 2),
-        ("_reduce", *["compiling item\nonce\nalways\n20\n"] * 2),
-        ("_rebuild", *["compiling item\nonce\n20\n"] * 2),
+        ("emit_object _reduce", *["compiling item\nonce\nslow\nalways\n20\n"] * 2),
+        ("emit_object _rebuild", *["compiling item\nonce\nslow\n20\n"] * 2),
     ],
 )
 def test_a_numba_that_has_moved_an_internal_is_only_slower(install, name, first, second):
     internals = install.kernels / "internals.py"
-    internals.write_text(internals.read_text().replace(f".{name}", ".moved"))
+    for each in name.split():
+        internals.write_text(internals.read_text().replace(f".{each}", ".moved"))
     assert (install.run(), install.run()) == (first, second)
 
 
@@ -124,14 +125,13 @@ print((rz.render(box, style=style, size=(40, 30)).pixels == first).all())
     assert python("-c", code).stdout == "True\n"
 
 
-def test_a_number_that_is_too_large_for_a_kernel_is_refused():
-    @kernel
-    def doubled(number: int) -> int:
-        return 2 * number
-
-    with pytest.raises((OverflowError, TypeError, ValueError)):
-        doubled(1 << 70)
-    assert doubled(np.int32(21)) == doubled(21) == 42
+def test_the_plain_route_takes_the_same_arguments(monkeypatch):
+    monkeypatch.setattr(public, "_warn", lambda: None)
+    plain = public.caller(public.compile_plain(medley, compiler.HELPERS))
+    arguments = np.array([3.0, -1.0]), Range(0, np.float32(2), np.array([1, 2], np.int32))
+    found, wanted = np.zeros((2, 16))
+    assert plain(*arguments, found) == compiled_medley(*arguments, wanted)
+    np.testing.assert_array_equal(found, wanted)
 
 
 @pytest.mark.parametrize("decorator", ["helper", "routine"])

@@ -3,21 +3,12 @@
 import os
 import select
 import sys
-import threading
 
 import pytest
 
-from rasterizer.jit import kernels, workers
+from rasterizer.jit import workers
 
-# The package's picture, which workers rehearse, is here two tiny kernels.
-API = """
-import numpy
-from rasterizer.jit.tiny import item, total
-__all__ = ["Style", "box", "render"]
-Style = box = dict
-def render(*_, **__):
-    return str(item(numpy.arange(3), 1) + total(numpy.arange(3)))
-"""
+FORECAST = "def forecast(*_): return ['jit.tiny']"
 WAIT = """
 import threading
 for thread in threading.enumerate():
@@ -30,7 +21,7 @@ ALL = "from rasterizer.jit.kernels import compile_all; print(*compile_all(2)[:2]
 
 @pytest.fixture
 def helped(install):
-    (install.kernels.parent / "api.py").write_text(API)
+    (install.kernels / "forecast.py").write_text(FORECAST)
     return lambda code: install.run(install.START + code, RASTERIZER_COMPILERS="2")
 
 
@@ -58,8 +49,10 @@ def test_what_a_worker_cannot_do_is_done_at_home(install, helped, mishap):
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe")
 def test_a_busy_worker_ends_when_its_parent_is_killed(install):
     os.mkfifo(pipe := install.work / "pipe")
-    busy = f"held = open({str(pipe)!r}, 'wb')\nimport time; time.sleep(600)"
-    (install.kernels.parent / "api.py").write_text(busy)
+    busy = f"_compile = lambda _: (open({str(pipe)!r}, 'wb'), threading.Event().wait(600))"
+    (install.kernels / "forecast.py").write_text(FORECAST)
+    with (install.kernels / "worker.py").open("a") as worker:
+        worker.write(busy)
     with install.start(install.START + install.CALL + WAIT, RASTERIZER_COMPILERS="2") as parent:
         with pipe.open("rb") as held:  # Opens when the worker has come to its sleep.
             parent.kill()
@@ -84,45 +77,3 @@ def test_compiling_ahead_refuses_at_once_if_nothing_can_be_kept(install, tmp_pat
     (blocked := install.kernels / "__pycache__").touch()
     output = install.run(ALL, XDG_CACHE_HOME=str(blocked), LOCALAPPDATA=str(blocked))
     assert "RasterizerError: compiled code cannot be kept" in output
-
-
-def test_a_worker_knows_of_the_kernels_that_only_a_part_reaches(python):
-    code = (
-        "from rasterizer.jit.worker import _rehearse as names\n"
-        "names('drawing'); print(names('part').decode(), names('fits').decode())"
-    )
-    names = {name.partition(":")[2] for name in python("-c", code).stdout.split()}
-    assert {"_find", "_bound", "find_meetings"} <= names
-
-
-class Rehearser:
-    """A worker that only rehearses."""
-
-    JOBS = {  # noqa: RUF012
-        "picture": ["visibility.tiles:hide_in_tiles", "mesh.welding:weld"],
-        "wireframe": ["visibility.pruning:prune_tiles"],
-    }
-
-    def rehearse(self, job):
-        return [f"rasterizer.{name}" for name in self.JOBS.get(job, [])]
-
-
-@pytest.mark.parametrize(
-    ("file", "vertices", "missed", "largest"),
-    [
-        (10**6, 10**6, "projection.transforming:project", "prune_tiles"),
-        (10**6, 10**6, "curves.dihedrals:face_planes", "hide_in_tiles"),
-        (10**6, 10**3, "projection.transforming:project", "hide_in_tiles"),
-        (10**3, 10**3, "projection.transforming:project", "hide_in_tiles"),
-    ],
-)
-def test_only_a_large_wireframe_is_prepared_for_pruning(
-    monkeypatch, file, vertices, missed, largest
-):
-    monkeypatch.setattr(kernels.cache, "read", lambda _: None)
-    session = kernels._Session()
-    session.file_bytes, session.mesh_bytes = file, vertices
-    session.missed, session.drain = {f"rasterizer.{missed}"}, lambda _: None
-    session.loaded.set()
-    session.lead(threading.Event(), Rehearser())
-    assert [function.__name__ for function in session.waiting] == ["weld", largest]
