@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterizer.jit.simd_llvm import compiled
+from rasterizer.jit.decorators import intrinsic as compiled
 
 Simd: TypeAlias = Any  # A numpy array with the JIT off, and an LLVM vector with it on.
 _ADDING = threading.Lock()
