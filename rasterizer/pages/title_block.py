@@ -3,9 +3,7 @@
 import logging
 from collections.abc import Iterator
 
-import numpy as np
-
-from rasterizer.drawing.lettering import lettered, spelled
+from rasterizer.drawing.lettering import can_letter
 from rasterizer.drawing.notes import Note, Paper, Pixel
 from rasterizer.pages.page import MARGIN
 from rasterizer.pages.pencil import MEDIUM, THICK, Line, Pencil, polyline, text_length
@@ -19,9 +17,12 @@ def framed(sheet: Paper, fields: dict[str, str], projection: str, pencil: Pencil
     """The border, and a cell for each field that has a value, with one for the projection."""
     fields = {name: value for name, value in fields.items() if value or name == "title"}
     for name, value in fields.items():
-        if any(map(_lacks_glyph, spelled(value))):
+        if not can_letter(value):
             logging.getLogger("rasterizer").warning(
-                "some of %r is lettered as ?: give a --%s in Latin letters", value, name
+                "some of %r is lettered as ?, except in SVG and DXF: "
+                "give a --%s in Latin, Greek or Cyrillic letters",
+                value,
+                name,
             )
     fields["projection"] = f"{projection} angle".upper()
     widths = [
@@ -55,10 +56,6 @@ def framed(sheet: Paper, fields: dict[str, str], projection: str, pencil: Pencil
     yield small.note("border", lines, MEDIUM)
     middle = x + _SYMBOL * mm / 2 - mm / 2, (top + bottom) / 2
     yield from _symbol(middle, projection, small)
-
-
-def _lacks_glyph(letter: str) -> bool:
-    return letter != "?" and np.array_equal(lettered(letter, capitals=False), lettered("?"))
 
 
 def _height(name: str) -> float:

@@ -20,6 +20,7 @@ from rasterizer.writers.path_data import paths
 _POINTS_PER_MM = 72 / 25.4
 _PAPER = rgba(THEMES["paper"]["background"])  # The sheet itself stands for it, and takes no ink.
 _COURIER_WIDTH = 0.6  # Of every letter, as a share of the font's size.
+_CODES, _ASCII = 256, "".join(map(chr, range(128)))
 
 
 def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
@@ -51,18 +52,22 @@ def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
             ink(pen.color if shade is None else _faded(pen.color, paper, shade), stroke=True)
             content.stream.append(_operators(lines, page))
             content.stroke()
-    _searchable(content, dict.fromkeys(_texts(artwork)), across)
+    letters = _searchable(content, dict.fromkeys(_texts(artwork)), across)
 
     packed = zlib.compress(b"\n".join(map(_bytes, content.stream)), 3)
     document.add_object(stream := pydyf.Stream([packed], {"Filter": "/FlateDecode"}))
     states = {
         f"opacity{a}": pydyf.Dictionary({"CA": a / 255, "ca": a / 255}) for a in sorted(opacities)
     }
+    names = pydyf.Array([len(_ASCII), *map(_glyph_name, letters[len(_ASCII) :])])
     font = {
         "Type": "/Font",
         "Subtype": "/Type1",
         "BaseFont": "/Courier",
-        "Encoding": "/WinAnsiEncoding",
+        "Encoding": pydyf.Dictionary({"BaseEncoding": "/WinAnsiEncoding", "Differences": names}),
+        "FirstChar": 0,
+        "LastChar": _CODES - 1,
+        "Widths": pydyf.Array([round(1000 * _COURIER_WIDTH)] * _CODES),
     }
     resources = {
         "ExtGState": pydyf.Dictionary(states),
@@ -107,18 +112,28 @@ def _texts(artwork: Artwork) -> Iterator[Text]:
             yield note.meaning if isinstance(note.meaning, Text) else note.meaning.text
 
 
-def _searchable(content: pydyf.Stream, texts: dict[Text, None], pixel: float) -> None:
-    """Lay invisible letters over the strokes of some text, so that it can be found and copied."""
+def _searchable(content: pydyf.Stream, texts: dict[Text, None], pixel: float) -> str:
+    """Lay invisible letters over the strokes of some text, so that it can be found and copied.
+    Returns the letter that each code stands for."""
+    others = sorted({letter for text in texts for letter in text.text} - {*_ASCII})
+    letters = "".join([_ASCII, *others])[:_CODES]
     content.begin_text()
     content.set_font_size("words", 1)
     content.set_text_rendering(3)
     for text, (x, y), height, length, upward in texts:
         along, up = length * pixel / (len(text) or 1) / _COURIER_WIDTH, height * pixel * 1.4
         turn = (0, -along, -up, 0) if upward else (along, 0, 0, -up)
-        words = text.replace("\N{DIAMETER SIGN}", "Ø").encode("cp1252", "replace")
+        words = bytes(letters.index(letter if letter in letters else "?") for letter in text)
         content.set_text_matrix(*_numbers(*turn, x * pixel, y * pixel))
         content.show_text(f"<{words.hex()}>")
     content.end_text()
+    return letters
+
+
+def _glyph_name(letter: str) -> str:
+    """A reader tells the character from this name, as the Adobe Glyph List lays down."""
+    code = ord(letter.replace("\N{DIAMETER SIGN}", "Ø"))  # Which is what people type.
+    return f"/uni{code:04X}" if code <= 0xFFFF else f"/u{code:X}"
 
 
 def _numbers(*values: float) -> list[bytes]:

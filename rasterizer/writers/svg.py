@@ -1,13 +1,16 @@
 """A drawing as SVG: strokes that a browser shows and a pen plotter can follow."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from html import escape
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from rasterizer.color import RGBA, mixed, rgba
 from rasterizer.drawing.artwork import Artwork
 from rasterizer.drawing.layers import PenWork, plot
+from rasterizer.drawing.lettering import can_letter
+from rasterizer.drawing.notes import Note, Text
 from rasterizer.drawing.regions import Region, regions_of
 from rasterizer.scene.style import NO_INK
 from rasterizer.writers.measure import measured
@@ -61,6 +64,8 @@ def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
             "</g>",
         ]
         background = NO_INK  # Faded lines cannot be mixed with it.
+    if typed := [note for note in artwork.notes if _needs_a_font(note)]:
+        artwork = replace(artwork, notes=tuple(n for n in artwork.notes if not _needs_a_font(n)))
     for name, work in plot(artwork).items():
         lines += [
             f'<g id="{name}" inkscape:groupmode="layer" inkscape:label="{_NUMBERS[name]} {name}"'
@@ -68,7 +73,24 @@ def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
             *(line for own in _by_group(work) for line in _group(own, background, page, closing)),
             "</g>",
         ]
+    lines += (_text(note, page) for note in typed)
     return "\n".join([*lines, "</svg>\n"]).encode()
+
+
+def _needs_a_font(note: Note) -> bool:
+    return isinstance(note.meaning, Text) and not can_letter(note.meaning.text)
+
+
+def _text(note: Note, page: _Page) -> str:
+    """Text in a font of the viewer's, in the place of strokes that we do not have."""
+    text, (x, y), height, length, _ = cast(Text, note.meaning)
+    color, number = note.spans.pens[0].color, page.number
+    return (
+        f'<text x="{number(x * page.across)}" y="{number(y * page.down)}" font-family="sans-serif"'
+        f' font-size="{number(1.4 * height * page.down)}" fill="{_hex(color)}"{_opacity(color[3])}'
+        f' textLength="{number(length * page.across)}" lengthAdjust="spacingAndGlyphs">'
+        f"{escape(text)}</text>"
+    )
 
 
 def _filled(region: Region, page: _Page) -> str:

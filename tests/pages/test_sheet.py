@@ -69,7 +69,7 @@ def test_a_label_is_drawn_under_its_view_at_full_strength():
 def test_every_letter_and_digit_has_its_own_shape():
     signs = string.ascii_uppercase + string.digits + "?"
     assert len({lettered(sign).tobytes() for sign in signs}) == len(signs)
-    assert np.array_equal(lettered("é字"), lettered("E?"))
+    assert np.array_equal(lettered("é字"), lettered("E? "))
 
 
 def test_a_subject_with_no_extent():
