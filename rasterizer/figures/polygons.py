@@ -53,12 +53,15 @@ def _mark(
 ) -> int:
     exits = entries = 0
     for face in range(len(starts) - 1):
-        first, stop, level = starts[face], starts[face + 1], True
+        first, stop, below, level = starts[face], starts[face + 1], 0, True
         for at in range(first, stop):
+            height = heights[corners[at]]
+            marks[at] = _KEPT if height < 0 else _GONE
+            below, level = below + int(height < 0), level & (height == 0)
+        for at in range(first, stop if 0 < below < stop - first else first):
             onward = at + 1 if at + 1 < stop else first
             a, b = corners[at], corners[onward]
-            marks[at], level = _KEPT if heights[a] < 0 else _GONE, level & (heights[a] == 0)
-            if (heights[a] < 0) != (heights[b] < 0):
+            if marks[at] != marks[onward]:
                 row, k, place = (exits, EXIT, at) if heights[a] < 0 else (entries, ENTRY, onward)
                 chords[row, k], chords[row, k + 1] = corners[place], a + b - corners[place]
                 chords[row, k + _PLACE], chords[row, FACE] = place, face
