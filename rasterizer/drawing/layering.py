@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer.drawing.solids import Solid
-from rasterizer.jit.arrays import I32, I64, F64x2, F64x2Out, I32x2, I64Out, frozen
+from rasterizer.jit.arrays import I32, I64, F64x2, F64x2Out, I32x2, I64Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import Simd, bits, load, pack, shuffled, store, vmax, vmin
 from rasterizer.mesh.box_tree import GRID_BITS, after, morton_codes
@@ -61,7 +61,7 @@ def layers_of_solid(solid: Solid) -> tuple[Layers, I32]:
         first = (stop + 1) // 2
         below = tree[2 * first : 2 * stop]
         tree[first:stop], stop = np.minimum(below[::2], below[1::2]), first
-    return Layers(frozen(points), frozen(solid.triangles[order]), frozen(tree)), colors
+    return Layers(points, solid.triangles[order], tree), colors
 
 
 def crossings(layers: Layers) -> F64x2:

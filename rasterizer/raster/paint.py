@@ -109,8 +109,7 @@ def paint(
 
 def _runs(layer: Strokes, antialias: bool, reach: Reach) -> Runs:
     points, pairs, starts, pens = layer.spans
-    arrays = [frozen(array.view()) for array in (points, pairs, layer.shades, starts)]
-    return Runs._make([*arrays, *_pen_arrays(pens), antialias, reach])
+    return Runs(points, pairs, layer.shades, starts, *_pen_arrays(pens), antialias, reach)
 
 
 def _draw(runs: Runs, band: Band, cleared: int) -> int:
@@ -139,7 +138,7 @@ def _inked(runs: Runs, stream: Stream, whole: Band, threads: int) -> U32:
         band = whole._replace(ink=plane.view(np.uint8), columns=plane)
 
         def draw(some: Runs, share: tuple[int, int]) -> None:
-            some = some._replace(starts=frozen(np.array(share, np.int64)))
+            some = some._replace(starts=np.array(share, np.int64))
             draw_runs(some, band, band.last_row, _kept.scratch, INK)
 
         for batches in streamed:

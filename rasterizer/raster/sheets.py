@@ -74,7 +74,7 @@ def sheet_of(
     chunks = -(-len(triangles) // _CHUNK)
     reach = np.empty(2 * _CHUNK * chunks, np.int16)
     chunk_reach = np.full(2 * _CHUNK * -(-chunks // _CHUNK), -1, np.int16)
-    arrays = frozen(points.view()), frozen(triangles.view()), frozen(labels.view())
+    arrays = points, triangles, labels
     sheet = Sheet(*arrays, nothing, reach, chunk_reach, ties, pattern, window[0], window[2])
     shares = threading.shares(chunks, threads if len(triangles) > SHARED else 1)
     threading.spread(

@@ -10,7 +10,7 @@ import numpy as np
 
 from rasterizer.drawing.outlines import outline_of
 from rasterizer.drawing.solids import Solid
-from rasterizer.jit.arrays import F64x2, I16Out, I32Out, I32x2, U8Out, frozen
+from rasterizer.jit.arrays import F64x2, I16Out, I32Out, I32x2, U8Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import Simd, bit_count, bits, cast, load, lowest_bit, ramp, select, store
 from rasterizer.raster.blending import Band, clear, paint_run
@@ -42,7 +42,7 @@ class Sides(NamedTuple):
         tops, bottoms = np.full((2, len(pairs) + CHUNK), -2, np.int32)
         np.minimum(tails, heads, out=tops[: len(pairs)])
         np.maximum(tails, heads, out=bottoms[: len(pairs)])
-        return Sides(frozen(points.view()), frozen(pairs), tops, bottoms)
+        return Sides(points, pairs, tops, bottoms)
 
 
 @helper

@@ -136,7 +136,7 @@ def binned(geometry: Geometry, region: Region, threads: int, side: float = 0.0) 
     if len(triangles) <= DENSE and len(edges) <= 2 * DENSE and not side:
         whole = Grid(left, top, right - left, bottom - top, 1, 1)
         return Tiling(whole, _one_bin(triangles), _one_bin(edges))
-    # Off centre, so that a symmetrical model's middle line does not run along a border.
+    # Off centre, so that a symmetrical model's middle line does not make ties along a border.
     left, top = left - 0.137 * side, top - 0.137 * side
     width, height, wanted = right - left, bottom - top, len(triangles) // _PER_TILE + 1
     columns = min(max(round(math.sqrt(wanted * width / height)), 1), wanted, 4096)
@@ -169,7 +169,7 @@ def binned(geometry: Geometry, region: Region, threads: int, side: float = 0.0) 
     starts = np.zeros((2 * parts, columns * rows + 1), np.int32)
     members = np.empty(sum(areas[:parts]), np.int32), np.empty(sum(areas[parts:]), np.int32)
     threading.spread(distribute, range(2 * parts), threads)
-    frozen(starts)  # The last share of each kind has filled each tile to its end.
+    # The last share of each kind has filled each tile to its end.
     return Tiling(grid, Bins(starts[parts - 1], members[0]), Bins(starts[-1], members[1]))
 
 
@@ -204,7 +204,7 @@ def _ends(count: int) -> I32:
 
 def _shares(rows: I32x2, chosen: I32, margin: float, parts: int) -> list[_Share]:
     return [
-        _Share(rows, frozen(chosen[start:stop]), margin, np.empty(4 * (stop - start), np.int16))
+        _Share(rows, chosen[start:stop], margin, np.empty(4 * (stop - start), np.int16))
         for start, stop in threading.shares(len(chosen), parts)
     ]
 

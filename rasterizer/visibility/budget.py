@@ -15,6 +15,7 @@ from rasterizer.visibility.blocks import BLOCK, Block, hide_in_block, put_edge
 from rasterizer.visibility.occluders import MAX_KEY, SortedOccluders, sort_occluders
 from rasterizer.visibility.occlusion import edge_of
 from rasterizer.visibility.records import Geometry
+from rasterizer.visibility.tolerances import MAX_CELL
 
 # The tests that take as long as llvmpipe spends on a frame, on a triangle, and on each pixel across
 # a triangle or along an edge, less what we spend on them besides.
@@ -22,7 +23,6 @@ _PER_FRAME, _PER_TRIANGLE, _ACROSS, _ALONG = 5_000_000, 20, 2, 7
 _OPEN = 16  # With fewer triangles to each vertex on a rim, a model is not made of solids.
 _HOLE = 150  # In tests: what a cut in the middle of an edge costs, until its spans are drawn.
 _MEASURED, _TRIED = 1024, 512  # Triangles or edges.
-_CELLS = 192  # Of the largest size, across a picture.
 SCATTER = 2654435761  # A prime, whose multiples fall in with no pattern of a mesh.
 
 
@@ -40,7 +40,7 @@ def _pixels(geometry: Geometry, rows: I32x2) -> int:
     """The sum of the longer extents of some triangles or edges, going by a few of them."""
     some = rows[np.arange(_MEASURED, dtype=np.int64) * SCATTER % len(rows)]
     extents = np.ptp(geometry.points[some.T, :2], axis=0).max(1)
-    side = _CELLS * geometry.tolerance.max_cell  # In a close-up, one may be far longer.
+    side = geometry.tolerance.max_cell / MAX_CELL  # In a close-up, one may be far longer.
     return int(np.minimum(extents, side).astype(np.int64).sum()) * len(rows) // _MEASURED
 
 

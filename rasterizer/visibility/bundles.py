@@ -19,7 +19,6 @@ from rasterizer.jit.arrays import (
     I32x2Out,
     I64Out,
     U8Out,
-    frozen,
 )
 from rasterizer.jit.decorators import helper, kernel, routine
 from rasterizer.jit.simd import load, pack, store
@@ -58,7 +57,7 @@ def bundled_cuts(
     for region in regions:
         used[region.triangles] = True
     numbers = used.nonzero()[0]
-    geometry = geometry._replace(triangles=frozen(geometry.triangles.take(numbers, axis=0)))
+    geometry = geometry._replace(triangles=geometry.triangles.take(numbers, axis=0))
     twins = link_sides(*sides_of(geometry.triangles), int(geometry.triangles.max(initial=0)) + 1)
 
     def work(region: Region) -> tuple[Cuts, bool]:

@@ -57,14 +57,14 @@ def split_by_faces(
     if not len(triangles) or not len(pairs):
         return Split(runs, runs.emptied())
     loose = np.zeros(0, bool) if loose is None else loose if sources is None else loose[sources]
-    arrays = screen.points, triangles, pairs, np.ascontiguousarray(loose).view(np.uint8)
+    marks = np.ascontiguousarray(loose).view(np.uint8)
     tolerance = tolerance_for(scene, projection)
     if objects is not None and len(tolerance.errors) > 1:
         ends = np.minimum(pairs[:, 0], pairs[:, 1])
         if len(made := np.flatnonzero(ends >= scene.packing.point_count)):
             owners = objects[made if sources is None else sources[made]]
             tolerance = with_owners(tolerance, scene, ends[made], owners)
-    geometry = Geometry._make([*(frozen(array.view()) for array in arrays), tolerance])
+    geometry = Geometry(screen.points, triangles, pairs, marks, tolerance)
     count = max(len(triangles), len(pairs))
     numbers = _counting(count) if count <= _KEPT else np.arange(count, dtype=np.int32)
     everything = Region(screen.box, numbers[: len(triangles)], numbers[: len(pairs)])

@@ -44,7 +44,7 @@ MAX_REACH = 8.0  # In a triangle's range of depth: limits that, or an edge-on on
 SLIVER = 1e-9  # Height over length. The plane of a thinner triangle is only noise.
 
 # Crowds, which are sampled.
-_MAX_CELL = 1 / 192  # Of the picture's longer side. An edge gets 255 samples in each cell.
+MAX_CELL = 1 / 192  # Of the picture's longer side. An edge gets 255 samples in each cell.
 SAMPLED_GAP = 1 / 6  # In gaps. A blade of grass is often thinner than a whole one.
 # In max_e. A smaller triangle is left out: a crowd of those hides next to nothing that samples can
 # tell, so each of its edges would be tried against all of it.
@@ -101,7 +101,7 @@ def _screen_scales(rows: tuple["Row", ...], window: "Window") -> tuple[float, ..
     y, z, w = rows[1][:3], rows[2][:3], rows[3][:3]
     scale = tf.length(tf.cross(y, tf.unit(w)) if any(w) else y)
     side = max(window[2] - window[0], window[3] - window[1])
-    limits = _MAX_E * side, _MAX_GAP * side, _MAX_CELL * side
+    limits = _MAX_E * side, _MAX_GAP * side, MAX_CELL * side
     return scale, *limits, tf.length(z) / scale, tf.length(w) / scale
 
 
@@ -117,7 +117,7 @@ def with_owners(tolerance: Tolerance, scene: "Scene", points: I32, objects: I32)
     more = tolerance.errors[-1:].repeat(int(points.max()) + 2 - len(tolerance.errors), axis=0)
     errors = np.concatenate([tolerance.errors, more])
     errors[points] = _errors(scene.packing)[0][objects]
-    return tolerance._replace(errors=frozen(errors))
+    return tolerance._replace(errors=errors)
 
 
 def world_tolerances(scene: "Scene", projection: "Projection") -> F64:

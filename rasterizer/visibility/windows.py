@@ -23,7 +23,7 @@ def _batches(geometry: Geometry, cuts: Cuts, edges: tuple[int, int]) -> Batches:
     points, cut = np.empty((_PAIRS.size, 4)), 0
     while cut < len(cuts.edges):
         cut, used = _place_ends(geometry, cuts, *edges, cut, points)
-        yield frozen(points.view()), _PAIRS[: used // 2]
+        yield points, _PAIRS[: used // 2]
 
 
 def windows_in(geometry: Geometry, found: list[Cuts], edges: tuple[int, int]) -> list[Batches]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer.curves.faces.tessellation import Tessellation
-from rasterizer.jit.arrays import I32, I64, I32Out, frozen
+from rasterizer.jit.arrays import I32, I64, I32Out
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.vectors import add, cross, dot, row
 
@@ -27,7 +27,7 @@ def find_facets(mesh: Tessellation, tolerance: float) -> Facets:
     labels, largest, remotest, queue = np.full((4, len(ranks)), -1, np.int32)
     order = ranks.argsort(kind="stable")
     count = _grow(mesh, order, tolerance, labels, largest, remotest, queue)
-    return Facets(frozen(labels), frozen(largest[:count]), frozen(remotest[:count]))
+    return Facets(labels, largest[:count], remotest[:count])
 
 
 @kernel

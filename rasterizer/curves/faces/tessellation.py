@@ -16,7 +16,6 @@ from rasterizer.jit.arrays import (
     I32x2,
     I32x2Out,
     I64Out,
-    frozen,
 )
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.vectors import cross, dot, step
@@ -59,8 +58,7 @@ def tessellation(found: Dihedrals, edges: I32x2, pairs: I32x2) -> Tessellation:
     first = np.full(len(found.triangles), -1, np.int32)
     _link(found.points, found.triangles, edges, owners, lengths, tips, following, first)
     shape = found.points, found.triangles, found.planes, found.areas
-    arrays = *shape, edges, lengths, owners, tips, following, first
-    return Tessellation._make([frozen(array.view()) for array in arrays])
+    return Tessellation(*shape, edges, lengths, owners, tips, following, first)
 
 
 @kernel

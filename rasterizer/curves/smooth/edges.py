@@ -8,7 +8,7 @@ import numpy as np
 from rasterizer.curves.smooth.diffusion import diffuse_across
 from rasterizer.curves.smooth.graphs import chains_of, matched, meetings
 from rasterizer.curves.smooth.regions import Regions
-from rasterizer.jit.arrays import F64, I32, U8, F32Out, F64x2, I32Out, I32x2, U8Out, frozen
+from rasterizer.jit.arrays import F64, I32, U8, F32Out, F64x2, I32Out, I32x2, U8Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.hashing import slot
 from rasterizer.jit.simd import cast, pack, store
@@ -49,7 +49,7 @@ class Edges(NamedTuple):
 
 def edges_of(regions: Regions, crease_angle: float) -> Edges:
     twins, chord = regions.twins, 2 * sin_cos(crease_angle / 2)[0]
-    net = frozen(regions.points.view()), frozen(regions.triangles.ravel()), frozen(twins.view())
+    net = regions.points, regions.triangles.ravel(), twins
     table = np.full(len(twins) + np.count_nonzero(twins < 0) + 1, -1, np.int32)
     marks, traits = (twins < 0).view(np.uint8), np.empty((len(twins) // 3, 4), np.float32)
     edges = Edges(*net, table, marks, traits.reshape(-1), float(regions.scales.max()))
