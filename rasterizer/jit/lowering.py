@@ -46,6 +46,7 @@ class Lower(lowering.Lower):  # type: ignore[misc]
         is_kernel = not self.flags.no_cpython_wrapper
         start, self.fnargs = calling.define(self.context, self.module, described, is_kernel)
         self.function, self.builder = start.function, _Builder(start)
+        self._ends: dict[int, Any] = {}  # The last instruction of each block.
         self.call_helper = self.call_conv.init_call_helper(self.builder)
 
     def extract_function_arguments(self) -> None:
@@ -67,6 +68,16 @@ class Lower(lowering.Lower):  # type: ignore[misc]
                     self.builder.store(value, self.getvar(name))
             else:
                 self.lower_inst(statement)
+        self._ends[id(block)] = self.builder.block.terminator
+
+    def post_lower(self) -> None:
+        """LLVM would unroll loops of unknown length. That adds code, and no speed to ours."""
+        hint = self.module.add_metadata(["llvm.loop.unroll.runtime.disable"])
+        for label, block in self.blocks.items():
+            for head in (target for target in block.terminator.get_targets() if target <= label):
+                loop = self.module.add_metadata([str(head), hint])
+                loop.operands = loop, hint  # A loop's node begins with itself.
+                self._ends[id(block)].set_metadata("llvm.loop", loop)
 
     def lower_binop(self, result: Any, expression: Any, operation: Any) -> Any:
         """Arithmetic, for which numba would work out the types all over again."""
