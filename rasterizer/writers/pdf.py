@@ -66,8 +66,8 @@ def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
         "BaseFont": "/Courier",
         "Encoding": pydyf.Dictionary({"BaseEncoding": "/WinAnsiEncoding", "Differences": names}),
         "FirstChar": 0,
-        "LastChar": _CODES - 1,
-        "Widths": pydyf.Array([round(1000 * _COURIER_WIDTH)] * _CODES),
+        "LastChar": len(letters) - 1,
+        "Widths": "[" + f"{1000 * _COURIER_WIDTH:.0f} " * len(letters) + "]",
     }
     resources = {
         "ExtGState": pydyf.Dictionary(states),
