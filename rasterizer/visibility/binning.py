@@ -31,7 +31,7 @@ PRUNABLE = 2 * DENSE  # The most triangles in a tile that is pruned.
 _PER_TILE = 32
 _COPIES = 2  # How many tiles a triangle or edge may lie in, on average.
 _SHARED = 30_000  # Fewer triangles and edges are binned before another thread would wake.
-_PER_THREAD = 30_000  # Edges.
+_PER_THREAD = 50_000  # Triangles and edges.
 
 
 class Grid(NamedTuple):
@@ -85,9 +85,12 @@ class Batch(NamedTuple):
         return Batch(self.tiling, self.tiles[chosen], self.waiting[chosen])
 
     def shares(self, threads: int) -> list["Batch"]:
-        """Tiles differ much in cost, so each thread takes several shares."""
+        """Tiles differ much in cost, so each thread takes several shares. In a small model that
+        would be mostly Python, so each takes one, from all over the picture."""
         if threads == 1 or len(self.tiles) == 1:
             return [self] * bool(len(self.tiles))
+        if len(self.tiles) > 16 * threads and len(self.tiling.triangles.members) < _PER_THREAD:
+            return [self.taken(np.arange(k, len(self.tiles), threads)) for k in range(threads)]
         return [self.taken(slice(*share)) for share in threading.tapered(len(self.tiles), threads)]
 
     def sizes(self) -> I32:
@@ -143,8 +146,9 @@ def binned(geometry: Geometry, region: Region, threads: int, side: float = 0.0) 
     rows = min(wanted // columns, 4096)
     if side:
         columns, rows = math.ceil(width / side), math.ceil(height / side)
-    threads = threads if len(triangles) + len(edges) > _SHARED else 1
-    parts = min(threads, 1 + len(edges) // _PER_THREAD)
+    boxes = len(triangles) + len(edges)
+    threads = threads if boxes > _SHARED else 1
+    parts = min(threads, 1 + boxes // _PER_THREAD)
     shares = _shares(geometry.triangles, triangles, BIN_MARGIN * geometry.tolerance.max_e, parts)
     shares += _shares(geometry.edges, edges, 0.0, parts)
 
@@ -160,7 +164,6 @@ def binned(geometry: Geometry, region: Region, threads: int, side: float = 0.0) 
         grid = Grid(left, top, width / columns, height / rows, columns, rows)
         counts = np.zeros((2 * parts, columns * (rows + 1) + 1), np.int32)
         across, down, areas = zip(*threading.spread(locate, range(2 * parts), threads), strict=True)
-        boxes = len(triangles) + len(edges)
         if sum(areas) <= _COPIES * boxes or side:
             break
         columns, rows = _coarser(grid, sum(across) / boxes, sum(down) / boxes, sum(areas) / boxes)

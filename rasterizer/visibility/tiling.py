@@ -16,7 +16,7 @@ from rasterizer.visibility.tiles import Credit, tile_cuts
 
 _MAX_LEVELS = 6
 # Below this much work, another thread costs more than it saves. An edge counts as four triangles.
-_SHARED = 20_000
+_SHARED = 10_000
 # Pruning is long to compile. It pays from so many edges of a wireframe, or so many triangles.
 _PRUNED_EDGES, _PRUNED_TRIANGLES = 4_000, 60_000
 _SLOW = 50  # Tests for each edge, at which sampling is quicker.
