@@ -26,8 +26,8 @@ Function = Callable[..., Any]
 
 PACKAGE = Path(__file__).parent.parent
 _IMPORT = re.compile(r"\nfrom rasterizer([\w.]*) import (\([^)]*\)|.*)")
-# numba's settings that change the machine code.
-_SETTINGS = "BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "ENABLE_AVX", "DEBUG_JIT"
+# numba's settings that change the machine code, but not what it does.
+_TUNING = "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "ENABLE_AVX", "DEBUG_JIT"
 _CHECKSUM = hashlib.sha256().digest_size
 _is_file = cache(os.path.isfile)
 
@@ -67,16 +67,26 @@ def sources(file: str) -> list[str]:
     return [_read(known)[0] for known in paths]
 
 
+def setting(name: str) -> str | None:
+    """One of numba's settings. Only a program that has imported it, or a file, can make them differ
+    from the environment."""
+    if "numba" not in sys.modules and not _is_file(".numba_config.yaml"):
+        return os.environ.get(f"NUMBA_{name}")
+    value = getattr(import_module("numba").config, name)
+    return None if value is None else str(int(value) if isinstance(value, bool) else value)
+
+
 @cache
 def _target() -> str:
     """The CPU, and the compiler with its settings."""
-    cpu, features = os.environ.get("NUMBA_CPU_NAME"), os.environ.get("NUMBA_CPU_FEATURES")
+    cpu, features = setting("CPU_NAME"), setting("CPU_FEATURES")
     if features is None and str(cpu).lower() != "generic":
         with suppress(RuntimeError):  # LLVM cannot tell on some CPUs.
             features = llvm.get_host_cpu_features().flatten()
     machine = llvm.get_process_triple(), cpu or llvm.get_host_cpu_name(), features or ""
     versions = sys.implementation.cache_tag, getattr(sys, "abiflags", ""), _numba_version()
-    return repr((machine, versions, [os.environ.get(f"NUMBA_{name}") for name in _SETTINGS]))
+    tuning = [os.environ.get(f"NUMBA_{name}") for name in _TUNING]
+    return repr((machine, versions, setting("BOUNDSCHECK"), tuning))
 
 
 def _numba_version() -> str:
@@ -99,7 +109,7 @@ def _folders(function: Function) -> Iterator[Path]:
     """Where a kernel may be kept, the best place first."""
     if not sources(file := function.__code__.co_filename):
         return
-    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+    if chosen := setting("CACHE_DIR"):
         yield Path(chosen, "rasterizer")
     yield Path(file).parent / "__pycache__"
     if sys.platform == "win32":

@@ -71,8 +71,12 @@ def load(function: Function, code: bytes | None) -> Any:
         return None
     try:
         if code.startswith(_LEAN):
-            return loading.builtin(function.__name__, code[1:])
+            with suppress(LookupError):
+                return loading.builtin(function.__name__, code[1:])
         with _in_numba():
+            if code.startswith(_LEAN):
+                _internals().add_symbols()
+                return loading.builtin(function.__name__, code[1:])
             arguments = _public().arguments(function)
             return _public().caller(_internals().load(function, arguments, code[1:]))
     except Exception as error:

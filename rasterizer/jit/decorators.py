@@ -45,8 +45,8 @@ def kernel(function: F) -> F:
     Arguments are `int`, `float`, `bool`, the types in `arrays`, or named tuples of those.
     A kernel releases the GIL, and returns a number, a tuple of numbers or nothing.
     """
-    if kernels.DISABLED:
-        return np.errstate(all="ignore")(function)
+    if kernels.is_disabled():
+        return _interpreted(function)
     cache.sources(function.__code__.co_filename)
     kernels.register(function)
     ready = None
@@ -55,7 +55,8 @@ def kernel(function: F) -> F:
     def call(*arguments: Any) -> Any:
         nonlocal ready
         if ready is None:
-            ready = kernels.obtain(function, arguments)
+            disabled = kernels.is_disabled()  # A program may have seen to that since.
+            ready = _interpreted(function) if disabled else kernels.obtain(function, arguments)
         return ready(*arguments)
 
     return cast(F, call)
@@ -63,4 +64,8 @@ def kernel(function: F) -> F:
 
 def for_size(function: F, size: int) -> F:
     """A kernel, or its plain Python if the job is too small to compile for."""
-    return function if size > 200 else cast(F, np.errstate(all="ignore")(inspect.unwrap(function)))
+    return function if size > 200 else _interpreted(function)
+
+
+def _interpreted(function: F) -> F:
+    return cast(F, np.errstate(all="ignore")(inspect.unwrap(function)))

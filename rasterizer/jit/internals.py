@@ -135,6 +135,12 @@ def compile_lean(
     return bytes(dispatcher.overloads[arguments].library.object_code())
 
 
+@global_compiler_lock  # type: ignore[untyped-decorator]
+def add_symbols() -> None:
+    """Give LLVM numba's stand-ins for the functions that some C runtimes lack."""
+    cpu_target.target_context.refresh()
+
+
 def dump(dispatcher: Any) -> bytes:
     """The machine code of a dispatcher that numba's public API has made, with one signature."""
     ((arguments, result),) = dispatcher.overloads.items()

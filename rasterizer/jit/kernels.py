@@ -35,8 +35,11 @@ _EVERY_TIME = (
 _MOST_WORKERS = 3
 _PATIENCE = 1.0  # Seconds that a worker with nothing to do waits for the job to show more.
 _log = logging.getLogger("rasterizer")
-DISABLED = bool(os.environ.get("NUMBA_DISABLE_JIT", "").strip("0 "))
 REGISTERED: dict[str, Function] = {}
+
+
+def is_disabled() -> bool:
+    return bool((cache.setting("DISABLE_JIT") or "").strip("0 "))
 
 
 def name_of(function: Function) -> str:
@@ -185,7 +188,7 @@ def compile_all(processes: int | None = None) -> tuple[int, int, Path]:
 
     Returns how many were compiled, how many there are, and the folder that holds them all.
     """
-    if DISABLED:
+    if is_disabled():
         raise RasterizerError("there is nothing to compile while NUMBA_DISABLE_JIT is set")
     functions = _all_kernels()
     missing = [function for function in functions if not cache.read(function)]

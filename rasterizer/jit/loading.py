@@ -10,6 +10,8 @@ from typing import Any
 import llvmlite.binding as llvm
 import numpy as np
 
+from rasterizer.jit.symbols import undefined
+
 ENTRY = "entry"
 # What compiled code knows of Python. It gets these as its `self`, and finds them by their places.
 DTYPES = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f4 f8".split()]  # noqa: SIM905
@@ -32,12 +34,17 @@ _new_function = ctypes.PYFUNCTYPE(
 
 
 def builtin(name: str, code: bytes) -> Callable[..., Any]:
-    """The function `ENTRY` of an object file, which `entry` has written."""
+    """The function `ENTRY` of an object file, which `entry` has written.
+
+    Raises LookupError if it calls something that is not there.
+    """
     llvm.check_jit_execution()
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
+    if missing := [name for name in undefined(code) if not llvm.address_of_symbol(name)]:
+        raise LookupError(f"this process has no {missing}")
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     if not (address := engine.get_function_address(ENTRY)):

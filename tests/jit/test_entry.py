@@ -8,9 +8,9 @@ import pytest
 
 from rasterizer.jit.arrays import F64x2, I64Out, frozen
 from rasterizer.jit.decorators import kernel
-from rasterizer.jit.kernels import DISABLED
+from rasterizer.jit.kernels import is_disabled
 
-pytestmark = pytest.mark.skipif(DISABLED, reason="plain Python checks nothing")
+pytestmark = pytest.mark.skipif(is_disabled(), reason="plain Python checks nothing")
 
 
 class Table(NamedTuple):
@@ -85,3 +85,27 @@ def test_a_warm_picture_imports_no_numba(python):
     code = "import sys, rasterizer as rz; rz.render(rz.box()).encode(); print(*sys.modules)"
     python("-c", code)
     assert "numba" not in python("-c", code).stdout.split()
+
+
+def test_a_symbol_that_only_numba_has_is_taken_from_it_and_a_missing_one_is_no_crash(install):
+    code = """
+import sys, llvmlite.binding as llvm
+from rasterizer.jit import compiler, loading
+llvm.initialize_native_target(), llvm.initialize_native_asmprinter()
+machine = llvm.Target.from_default_triple().create_target_machine(jit=True)
+for name in "PyTuple_New", "numba_unpickle", "is_nowhere":
+    text = f"declare void @{name}() define void @entry() {{ call void @{name}() ret void }}"
+    found = compiler.load(print, b"L" + machine.emit_object(llvm.parse_assembly(text)))
+    print(bool(found), "numba" in sys.modules)
+"""
+    assert install.run(code) == "True False\nTrue True\nFalse True\n"
+
+
+@pytest.mark.parametrize("when", ["before", "after", "file"])
+def test_numbas_own_switch_turns_compiling_off(install, when):
+    switch = "import numba; numba.config.DISABLE_JIT = True\n"
+    if when == "file":
+        pytest.importorskip("yaml")
+        (install.work / ".numba_config.yaml").write_text("disable_jit: 1")
+    code = switch * (when == "before") + install.START + switch * (when == "after") + install.CALL
+    assert (install.run(code), install.files()) == ("20\n", [])

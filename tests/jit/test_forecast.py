@@ -24,7 +24,7 @@ large = lambda some: sorted({{each.__name__ for each in some if compiler.size(ea
 print(json.dumps([large(told), large(session.ready)]))
 """
 
-pytestmark = pytest.mark.skipif(kernels.DISABLED, reason="nothing is compiled")
+pytestmark = pytest.mark.skipif(kernels.is_disabled(), reason="nothing is compiled")
 
 
 def test_every_name_is_that_of_a_kernel():
