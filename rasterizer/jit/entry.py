@@ -14,7 +14,8 @@ from numba.core import callconv, cgutils
 from rasterizer.jit import calling
 from rasterizer.jit.loading import DTYPES, ENTRY, KNOWN
 
-_C_ALIGNED, _WRITEABLE = 0x101, 0x400  # numpy's flags.
+# numpy's flags. Like numba we take unaligned arrays, which is how Dask unpickles them.
+_C_CONTIGUOUS, _WRITEABLE = 0x1, 0x400
 _INT = ir.IntType(32)
 
 # Fills in numba's record of an array, but for its item size, if the value is an array of this dtype
@@ -107,7 +108,7 @@ def entry_module(context: Any, described: Any) -> Any:
             dtype = np.dtype(kind.dtype.name)
             builder.store(cgutils.intp_t(dtype.itemsize), cgutils.gep(builder, place, 0, 3))
             wanted = ndarray, known(len(KNOWN) - len(DTYPES) + DTYPES.index(dtype))
-            layout = _INT(kind.ndim), _INT(_C_ALIGNED | _WRITEABLE * kind.mutable)
+            layout = _INT(kind.ndim), _INT(_C_CONTIGUOUS | _WRITEABLE * kind.mutable)
             given = [value, *wanted, *layout, builder.bitcast(place, anything)]
             require(builder.call(unbox_array, given), mismatch)
         else:

@@ -1,11 +1,13 @@
 """A kernel takes what its annotations say, refuses all else, and needs no numba once it is kept."""
 
+import pickle
 import sys
 from typing import NamedTuple
 
 import numpy as np
 import pytest
 
+import rasterizer as rz
 from rasterizer.jit.arrays import F64x2, I64Out, frozen
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.kernels import is_disabled
@@ -44,7 +46,6 @@ def test_arguments_arrive_and_results_return(cells):
         {"table": Table(CELLS.T, True)},
         {"table": Table(CELLS[0], True)},
         {"table": Table(CELLS.tolist(), True)},
-        {"table": Table(np.zeros(49, np.uint8)[1:].view(float).reshape(2, 3), True)},
         {"table": (CELLS,)},
         {"table": None},
         {"number": 1 << 70},
@@ -57,6 +58,15 @@ def test_anything_else_is_refused(change):
     given = {"table": Table(CELLS, True), "number": 1, "out": np.zeros(4, np.int64)} | change
     with pytest.raises(TypeError, match="described was not given"):
         described(*given.values())
+
+
+@pytest.mark.parametrize("make", [rz.load, rz.trace])
+def test_what_is_unpickled_from_within_a_message_can_be_drawn(make):
+    """Its arrays are then unaligned, as on a Dask worker."""
+    parts, draw = [], rz.render if make is rz.load else rz.draw
+    head = pickle.dumps(original := make("ship"), 5, buffer_callback=parts.append)
+    copy = pickle.loads(head, buffers=[memoryview(b"\0" + bytes(p.raw()))[1:] for p in parts])
+    assert parts and np.array_equal(draw(copy).pixels, draw(original).pixels)
 
 
 def test_a_call_holds_on_to_nothing():
