@@ -199,7 +199,9 @@ def test_a_hatch_is_spaced_on_the_paper(scale):
     assert steps == pytest.approx(1.5, abs=1e-3)
 
 
-@pytest.mark.parametrize(("title", "is_lost"), [("Größe ⌀5 µm?", False), ("Корпус", True)])
+@pytest.mark.parametrize(
+    ("title", "is_lost"), [("Größe ⌀5 µm?", False), ("Корпус", False), ("外壳", True)]
+)
 def test_a_title_that_cannot_be_lettered_is_reported(caplog, title, is_lost):
     rz.sheet(PLATE, ["top"], page=rz.Page(title=title))
     assert ("give a --title" in caplog.text) == is_lost
