@@ -8,7 +8,6 @@ ROOM = 128  # The most equations.
 # A system is its normal equations, and then the equations themselves, in rows of 8 too.
 TERMS = 64
 SYSTEM = TERMS + 8 * ROOM
-ERRORS = 63
 
 
 @routine
@@ -26,12 +25,12 @@ def accumulate(system: F64Out, count: int) -> None:
 
 @routine
 def eliminate(system: F64Out, start: int, stop: int) -> None:
-    """Gauss-Jordan elimination of some unknowns. It leaves the sum of squared errors at `ERRORS`.
+    """Gauss-Jordan elimination of some unknowns.
 
     A little damping leaves alone what the data do not fix, such as the axis of a sphere.
     """
     for i in range(stop):
-        system[9 * i] += 1e-12 * system[9 * i] + 1e-14 * system[ERRORS] + 1e-300
+        system[9 * i] += 1e-12 * system[9 * i] + 1e-14 * system[63] + 1e-300
     for i in range(start, stop):
         pivot = load(system, 8 * i, 8) * (1.0 / system[9 * i])
         for other in range(start, 8):

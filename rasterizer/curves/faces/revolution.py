@@ -11,7 +11,7 @@ sound as k passes through zero.
 
 import math
 
-from rasterizer.curves.faces.least_squares import ERRORS, ROOM, TERMS, accumulate, eliminate
+from rasterizer.curves.faces.least_squares import ROOM, TERMS, accumulate, eliminate
 from rasterizer.jit.arrays import F64Out
 from rasterizer.jit.decorators import helper, routine
 from rasterizer.jit.simd import Simd, load, pack, store, vabs, vmax, vsqrt
@@ -101,11 +101,7 @@ def refine(
         # Where only rounding asks for a tilt, as on a sphere, it stays small.
         for i in range(2, 4):
             system[9 * i] += 100 * count * tolerance * tolerance
-        squares = system[ERRORS]
         eliminate(system, start, shape)
-        # Most seeds are on no such surface. That shows as a step that would leave much error.
-        if turn > 0 and system[ERRORS] > max(0.25 * squares, 9 * count * tolerance * tolerance):
-            break
         for i in range(7):
             system[TERMS + i] = system[8 * i + 7] if start <= i < shape else 0.0
         centre = add(add(centre, u, system[TERMS]), v, system[TERMS + 1])
