@@ -46,8 +46,8 @@ def framed(sheet: Paper, fields: dict[str, str], projection: str, pencil: Pencil
         start, x = x + _INSET * mm, x + width * mm
         caption = small.placed(name.upper(), (start, top + 3.2 * mm), align=0, height=_CAPTION)
         yield small.write("title", caption)
-        if value:
-            squeeze = min((width - 2 * _INSET) / text_length(value, _height(name)), 1.0)
+        if length := text_length(value, _height(name)):
+            squeeze = min((width - 2 * _INSET) / length, 1.0)
             height = _height(name) * min(1.4 * squeeze, 1.0)
             text = small.placed(value, (start, bottom - 2.6 * mm), align=0, height=height)
             yield small.write(

@@ -200,7 +200,8 @@ def test_a_hatch_is_spaced_on_the_paper(scale):
 
 
 @pytest.mark.parametrize(
-    ("title", "is_lost"), [("Größe ⌀5 µm?", False), ("Корпус", False), ("外壳", True)]
+    ("title", "is_lost"),
+    [("Größe ⌀5 µm?", False), ("Корпус", False), ("\u0301", False), ("外壳", True)],
 )
 def test_a_title_that_cannot_be_lettered_is_reported(caplog, title, is_lost):
     rz.sheet(PLATE, ["top"], page=rz.Page(title=title))
