@@ -55,6 +55,27 @@ print(os.waitstatus_to_exitcode(os.wait()[1]))
     assert python("-c", code).stdout == "2\n"
 
 
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_fork_waits_for_a_kernel_that_is_being_loaded(python):
+    code = """
+import os, threading, time
+from rasterizer.jit import compiler, kernels
+begun, done = threading.Event(), []
+def load(function, code):
+    begun.set()
+    time.sleep(0.2)
+    done.append(function)
+    return function
+compiler.load, kernels.cache.read = load, lambda function: b""
+threading.Thread(target=kernels.obtain, args=[load]).start()
+begun.wait()
+if not os.fork():
+    os._exit(len(done))
+print(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    assert python("-c", code).stdout == "1\n"
+
+
 @given(st.integers(0, 500), st.integers(1, 40))
 def test_shares_are_even_and_cover_everything(total, parts):
     pieces = [range(*share) for share in threads.shares(total, parts)]

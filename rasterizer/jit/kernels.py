@@ -168,8 +168,14 @@ class _Session:
 
 
 _session = _Session()
-if hasattr(os, "register_at_fork"):  # The threads that would finish the claims do not survive.
-    os.register_at_fork(after_in_child=lambda: _Session.__init__(_session))
+if hasattr(os, "register_at_fork"):
+    # Other threads do not survive a fork. One that was loading would leave LLVM locked for good,
+    # so the fork waits for it; and those that would finish the claims are forgotten.
+    os.register_at_fork(
+        before=lambda: _session.lock.acquire(),
+        after_in_parent=lambda: _session.lock.release(),
+        after_in_child=lambda: _Session.__init__(_session),
+    )
 
 
 def obtain(function: Function, arguments: tuple[Any, ...] = ()) -> Any:
