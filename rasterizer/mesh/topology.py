@@ -61,8 +61,8 @@ def in_use(indices: Sequence[I32], total: int) -> NDArray[np.bool_]:
     """Which of the numbers below `total` occur."""
     marks = np.zeros(total, np.bool_)
     for array in indices:
-        for start in range(0, len(array), _BLOCK):
-            marks[array[start : start + _BLOCK].astype(np.intp)] = True
+        for start, stop in steps(len(array), _BLOCK):
+            marks[array[start:stop].astype(np.intp)] = True
     return marks
 
 

@@ -74,8 +74,9 @@ def sheet_of(
     chunks = -(-len(triangles) // _CHUNK)
     reach = np.empty(2 * _CHUNK * chunks, np.int16)
     chunk_reach = np.full(2 * _CHUNK * -(-chunks // _CHUNK), -1, np.int16)
-    arrays = points, triangles, labels
-    sheet = Sheet(*arrays, nothing, reach, chunk_reach, ties, pattern, window[0], window[2])
+    sheet = Sheet(
+        points, triangles, labels, nothing, reach, chunk_reach, ties, pattern, window[0], window[2]
+    )
     shares = threading.shares(chunks, threads if len(triangles) > SHARED else 1)
     threading.spread(
         lambda share: _find_reach(sheet, window[1], window[3], *share), shares, threads

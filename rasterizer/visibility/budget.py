@@ -44,9 +44,13 @@ def _pixels(geometry: Geometry, rows: I32x2) -> int:
     return int(np.minimum(extents, side).astype(np.int64).sum()) * len(rows) // _MEASURED
 
 
+def edges_in(batches: list[Batch]) -> int:
+    return sum(int(batch.waiting.sum()) for batch in batches)
+
+
 def is_within(budget: int, geometry: Geometry, batches: list[Batch]) -> bool:
     """Whether the exact test would finish these tiles, going by a trial of a few of their edges."""
-    stride, block = sum(int(batch.waiting.sum()) for batch in batches) // _TRIED + 1, Block.empty()
+    stride, block = edges_in(batches) // _TRIED + 1, Block.empty()
     for batch in batches:
         if budget > 0 and len(batch.tiles):
             occluders = SortedOccluders.empty(int(batch.sizes().max()))

@@ -8,7 +8,7 @@ import numpy as np
 from rasterizer import threads as threading
 from rasterizer.jit.arrays import U8Out
 from rasterizer.visibility.binning import Batch
-from rasterizer.visibility.budget import budget_for, is_within
+from rasterizer.visibility.budget import budget_for, edges_in, is_within
 from rasterizer.visibility.bundles import bundled_cuts
 from rasterizer.visibility.crowds import CROWDED, SPARSE, crowd_cuts, crowding
 from rasterizer.visibility.records import ALL_HIDDEN, Cuts, Geometry, Region
@@ -34,10 +34,10 @@ def _many_of(edges: int) -> float:
 def is_one_crowd(geometry: Geometry, edges: int, weight: float, polled: Batch) -> bool:
     """By a poll's costly tiles, each of whose edges stands for a `weight` of them all."""
     least = max(_MOSTLY, _many_of(edges) / edges) / weight
-    if _edges_in([polled]) < least:
+    if edges_in([polled]) < least:
         return False
     verdicts = crowding(geometry, polled)
-    if _edges_in([polled.taken(verdicts == CROWDED)]) < least:
+    if edges_in([polled.taken(verdicts == CROWDED)]) < least:
         return False
     share = 1 / (weight * len(polled.tiling.edges.members))  # Of all the tiles' edges.
     budget = int(budget_for(geometry) * share)
@@ -67,12 +67,12 @@ def costly_cuts(
         costly = [share for batch in costly for share in batch.shares(threads)]
     tries = (_many_of(edges), FAIR), (_enough(edges, _SOME), PATIENT)
     for enough, credit in tries if edges >= FEW else ():
-        if _edges_in(costly) >= enough:
+        if edges_in(costly) >= enough:
             verdicts = threading.spread(partial(crowding, geometry), costly, threads)
             judged = list(zip(costly, verdicts, strict=True))
-            crowded = _edges_in([batch.taken(own == CROWDED) for batch, own in judged])
+            crowded = edges_in([batch.taken(own == CROWDED) for batch, own in judged])
             layered = [batch.taken(own != SPARSE) for batch, own in judged]
-            heap = _edges_in(layered) >= _HEAP * edges
+            heap = edges_in(layered) >= _HEAP * edges
             if heap or crowded >= enough:
                 sparse = [batch.taken(own == SPARSE) for batch, own in judged if SPARSE in own]
                 if is_within(budget := budget_for(geometry), geometry, layered):
@@ -84,7 +84,7 @@ def costly_cuts(
                     costly = sparse
         costly = test(costly, credit)
     if costly:
-        limited = _edges_in(costly) >= FEW
+        limited = edges_in(costly) >= FEW
         bundled, left = bundled_cuts(geometry, _regions_of(costly), limited, flags, threads)
         found += bundled
         crowds += left
@@ -101,10 +101,6 @@ def sample_all(geometry: Geometry, region: Region, flags: U8Out, threads: int) -
         hidden.fill(1)
         hidden[region.edges] = 0
     return crowd_cuts(geometry, region, flags, threads)
-
-
-def _edges_in(batches: list[Batch]) -> int:
-    return sum(int(batch.waiting.sum()) for batch in batches)
 
 
 def _regions_of(batches: list[Batch]) -> list[Region]:

@@ -236,7 +236,7 @@ def test_sampling_gives_the_same_bits_with_the_jit_off(python, tmp_path):
     np.savez(tmp_path / "fur", *shapes.fur(1600))
     code = """
 import hashlib, numpy as np, rasterizer as rz
-from rasterizer.visibility import costly, crowds, hidden_lines, hidden_lines, sampling
+from rasterizer.visibility import crowds, hidden_lines, sampling
 hidden_lines.find_cuts = lambda *given: crowds.crowd_cuts(*given[:4])
 sampling._DEEP = sampling._BUSY = 12
 fur = rz.Mesh(*np.load("fur.npz").values())
