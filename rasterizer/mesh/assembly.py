@@ -37,7 +37,7 @@ def geometry(
     limits.check_counts(len(vertices), given.corners.size + given.lines.size + given.points.size)
     with np.errstate(invalid="ignore", over="ignore"):
         vertices = np.require(vertices, np.float64, ["C", "A", "E"])
-        bounds = topology.bounds_of(vertices) + 0.0  # Adding zero turns -0.0 into 0.0.
+    bounds = topology.bounds_of(vertices)
     drawn = given if within_limit(bounds) else _without_gaps(vertices, given)
     indices = [drawn.corners, drawn.lines.reshape(-1), drawn.points]
     if some_vertices:
@@ -69,6 +69,19 @@ def geometry(
     }
 
 
+def soup(vertices: F64x2, corners: I32) -> dict[str, Any] | None:
+    """`geometry`, for triangles that gave each corner its own vertex and have been welded since.
+    None if they need more care."""
+    bounds = topology.bounds_of(vertices)
+    if not (len(corners) and corners[1] and within_limit(bounds)):
+        return None
+    starts, none = np.arange(0, len(corners) + 1, 3, dtype=np.int32), np.empty(0, np.int32)
+    given = Elements(np.arange(len(corners), dtype=np.int32), starts, none.reshape(0, 2), none)
+    numbering = Numbering(given, given, corners, len(vertices), None, None)
+    shape = given._replace(corners=corners)._asdict()
+    return shape | {"vertices": vertices, "bounds": bounds, "numbering": numbering}
+
+
 def _has_side(corners: I32, starts: I32) -> bool:
     """Whether any face has two vertices. Nearly always the first face tells."""
     if len(set(corners[:3].tolist())) != 1:
@@ -76,9 +89,9 @@ def _has_side(corners: I32, starts: I32) -> bool:
     return bool((corners != corners[starts[:-1]].repeat(np.diff(starts))).any())
 
 
-def within_limit(coordinates: F64x2) -> bool:
-    """Whether all are finite, and not too large."""
-    return bool(np.count_nonzero(abs(coordinates) <= limits.COORDINATE) == coordinates.size)
+def within_limit(bounds: F64x2) -> bool:
+    """Whether they are finite, and not too large."""
+    return all(abs(value) <= limits.COORDINATE for value in bounds.ravel().tolist())
 
 
 def _without_gaps(vertices: F64x2, given: Elements) -> Elements:

@@ -1,19 +1,17 @@
 """Keeping what is worked out from a mesh for as long as the mesh lives."""
 
 import threading
+import weakref
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast
-from weakref import WeakKeyDictionary
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # A window's slider can ask for a new crease angle on each frame.
 _VARIANTS_KEPT = 8
-# For each owner and function, a lock and the results by their options.
-_kept: WeakKeyDictionary[Any, dict[object, tuple[threading.Lock, dict[Any, Any]]]] = (
-    WeakKeyDictionary()
-)
+# For each owner's id and each function, a lock and the results by their options.
+_kept: dict[int, dict[object, Any]] = {}
 
 
 def derived(function: F) -> F:
@@ -26,7 +24,7 @@ def derived(function: F) -> F:
 
     @wraps(function)
     def cached(owner: Any, *options: Any, **hints: Any) -> Any:
-        own = _kept.get(owner) or _kept.setdefault(owner, {})
+        own = _kept.get(id(owner)) or _store_for(owner)
         lock, results = own.get(function) or own.setdefault(function, (threading.Lock(), {}))
         if (result := results.get(options, results)) is not results:
             return result
@@ -38,3 +36,9 @@ def derived(function: F) -> F:
             return results[options]
 
     return cast(F, cached)
+
+
+def _store_for(owner: object) -> dict[object, Any]:
+    """As in a WeakKeyDictionary, which takes longer to look in than many answers take to find."""
+    key, forget = id(owner), _kept.pop
+    return _kept.setdefault(key, {None: weakref.ref(owner, lambda _: forget(key, None))})

@@ -16,7 +16,7 @@ from rasterizer.mesh import assembly, inputs, topology
 from rasterizer.mesh.numbering import Elements, Numbering, Section, Subset
 from rasterizer.mesh.units import MILLIMETRES
 
-__all__ = ["Mesh", "Section", "assemble", "extract", "report_gaps"]
+__all__ = ["Mesh", "Section", "assemble", "extract", "of_facets", "report_gaps"]
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -158,7 +158,7 @@ class Mesh:
         moved = given if whole else given.take(numbering.given_from_vertex, 0)
         bounds = topology.bounds_of(moved)
         labels = None if whole else numbering.regrouped(given)
-        checked = bounds if labels is None else given[labels >= 0]
+        checked = bounds if labels is None else topology.bounds_of(given[labels >= 0])
         if numbering.gaps or not assembly.within_limit(checked):  # Other points may be NaN now.
             return self._changed(assembly.geometry(given, numbering.given, numbering.some_faces))
         if labels is not None:
@@ -212,6 +212,15 @@ def assemble(
     `traits` are any of `up`, `unit`, `patches` and `colors`.
     """
     return _made(assembly.geometry(vertices, given, some_faces) | traits)
+
+
+def of_facets(pieces: Iterable[bytes], count: int, **traits: Any) -> Mesh:
+    """The mesh of `count` facets of a binary STL, which come some at a time."""
+    vertices, corners = topology.welded_facets(pieces, count)
+    if shape := assembly.soup(vertices, corners):
+        return _made(shape | traits)
+    given = inputs.elements(len(corners), np.arange(len(corners)).reshape(-1, 3), None, None)
+    return assemble(vertices[corners], given, **traits)
 
 
 def extract(mesh: Mesh, sections: Sequence[Section]) -> Mesh:

@@ -1,6 +1,6 @@
 """From vertices and polygons as they were given to welded vertices and unique edges."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from operator import call
 from typing import Any, cast
@@ -9,7 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer import threads
-from rasterizer.jit.arrays import I32, A, F64x2, I32x2
+from rasterizer.jit.arrays import I32, U8, A, F64x2, F64x2Out, I32x2
+from rasterizer.jit.decorators import kernel
+from rasterizer.jit.simd import store, vmax, vmin
+from rasterizer.jit.vectors import triple
 from rasterizer.mesh import welding
 
 _STEP = 1 << 20  # Items for one call of a kernel, which Ctrl-C cannot stop.
@@ -70,13 +73,24 @@ def welded(vertices: F64x2, indices: list[I32] | None = None) -> tuple[F64x2, I3
     """The distinct vertices that `indices` use (or all), in order, and each old one's number."""
     numbers = np.empty(len(vertices), np.int32)
     numbers[:] = 1 if indices is None else in_use(indices, len(vertices))
-    table = np.zeros(1 << (len(vertices) * 3 // 2).bit_length(), np.int32)
-    distinct, count = np.empty_like(vertices), 0
-    bits = vertices.view(np.int64)
-    for start, stop in steps(len(vertices)):
-        count, _ = welding.weld(vertices, bits, start, stop, table, numbers, distinct, count)
-    distinct.resize((count, 3), refcheck=False)
-    return distinct, numbers
+    pieces = (vertices[a:b].reshape(-1).view(np.uint8) for a, b in steps(len(vertices)))
+    return _weld(pieces, False, numbers), numbers
+
+
+def welded_facets(pieces: Iterable[bytes], count: int) -> tuple[F64x2, I32]:
+    """The same for the corners of `count` facets of a binary STL, which come some at a time."""
+    numbers = np.empty(3 * count, np.int32)
+    numbers[:] = 1
+    return _weld((np.frombuffer(piece, np.uint8) for piece in pieces), True, numbers), numbers
+
+
+def _weld(pieces: Iterable[U8], in_facets: bool, numbers: I32) -> F64x2:
+    table = np.zeros(1 << (len(numbers) * 3 // 2).bit_length(), np.int32)
+    distinct, count, stop = np.empty((len(numbers), 3)), 0, 0
+    for data in pieces:
+        start, stop = stop, stop + 3 * len(data) // (welding.FACET_BYTES if in_facets else 72)
+        count = welding.weld(data, in_facets, table, numbers[start:stop], distinct, count)
+    return distinct if count == len(distinct) else distinct[:count].copy()
 
 
 def unique_edges(vertex_count: int, face_starts: I32, corners: I32, lines: I32) -> I32x2:
@@ -119,13 +133,21 @@ def ranges(starts: I32, sizes: I32) -> I32:
 
 
 def bounds_of(vertices: F64x2) -> F64x2:
-    """The lowest and the highest corner of the box round some vertices."""
+    """The lowest and the highest corner of the box round some vertices, or NaN along an axis on
+    which any is not finite."""
     if not len(vertices):
         return np.zeros((2, 3))
-    # numpy reduces long rows many times faster than rows of three.
-    if (whole := len(vertices) // 256 * 256) > 4096:
-        rows = vertices[:whole].reshape(-1, 256 * 3)
-        ends = rows.min(0), rows.max(0), vertices[whole:].ravel()
-        vertices = np.concatenate(ends).reshape(-1, 3)
-    columns = vertices.T.copy()
-    return np.array([np.minimum.reduce(columns, 1), np.maximum.reduce(columns, 1)])
+    bounds = np.empty((2, 3))
+    _bound(vertices, bounds)
+    return bounds
+
+
+@kernel
+def _bound(vertices: F64x2, bounds: F64x2Out) -> None:
+    low = high = triple(vertices, 0)
+    spoilt = low - low  # Zero, until a coordinate is not finite.
+    for i in range(len(vertices)):
+        vertex = triple(vertices, i)
+        low, high, spoilt = vmin(vertex, low), vmax(vertex, high), spoilt + (vertex - vertex)
+    store(bounds, 0, low + spoilt)
+    store(bounds, 3, high + spoilt)

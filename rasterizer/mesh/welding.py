@@ -2,66 +2,65 @@
 
 import numpy as np
 
-from rasterizer.jit.arrays import I32, F64x2, F64x2Out, I32Out, I32x2Out, I64x2
-from rasterizer.jit.decorators import kernel
+from rasterizer.jit.arrays import I32, U8, F64x2Out, I32Out, I32x2Out
+from rasterizer.jit.decorators import helper, kernel
+from rasterizer.jit.simd import Simd, cast, load, prefetch, reinterpret, shuffled, store, vabs
 
+# A facet of a binary STL is 50 bytes: a normal and three corners in float32, and two spare.
+FACET_BYTES = 50
 _MIX = 0x2545F4914F6CDD1D  # Odd, with its bits well spread.
 _BATCH = 256
-_MAGNITUDE = (1 << 63) - 1
+
+
+@helper
+def _vertex(data: U8, i: int, in_facets: bool) -> Simd:
+    """Adding zero turns -0.0 into 0.0."""
+    if in_facets:
+        singles = reinterpret(load(data, 8 + 12 * i + 14 * int(np.uint32(i) // 3), 16), np.float32)
+        return cast(shuffled(singles, 1, 2, 3), np.float64) + 0.0
+    return reinterpret(load(data, 24 * i, 24), np.float64) + 0.0
 
 
 @kernel
 def weld(
-    vertices: F64x2,
-    bits: I64x2,
-    start: int,
-    stop: int,
-    table: I32Out,
-    numbers: I32Out,
-    welded: F64x2Out,
-    count: int,
-) -> tuple[int, int]:
-    """Add the new ones among these vertices to the `count` in `welded`; return the new count first.
+    data: U8, in_facets: bool, table: I32Out, numbers: I32Out, welded: F64x2Out, count: int
+) -> int:
+    """Add the new ones among some vertices to the `count` in `welded`; return the new count.
 
-    `bits` is `vertices` seen as integers. `numbers` is 0 for a vertex to leave out, and gets each
-    other's place in `welded`. `table` is an open hash table, a power of two long. An entry is a
-    place + 1 in its low bits and more of the hash above them, which settles most comparisons.
+    `data` is rows of three float64, or facets. `numbers` is 0 for a vertex to leave out, and gets
+    each other's place in `welded`. `table` is an open hash table, a power of two long. An entry is
+    a place + 1 in its low bits and more of the hash above them, which settles most comparisons.
     """
     mask = len(table) - 1
-    fetched = 0
-    for first in range(start, stop, _BATCH):
-        last = first + _BATCH if first + _BATCH < stop else stop
-        # Reading a batch's slots in a loop that waits on none of them overlaps the cache misses.
+    for first in range(0, len(numbers), _BATCH):
+        last = min(first + _BATCH, len(numbers))
+        # Asking for a batch's slots ahead overlaps the cache misses.
         for i in range(first, last):
-            key = 0
-            for axis in range(3):
-                part = bits[i, axis]
-                key = (key ^ (part if part & _MAGNITUDE else 0)) * _MIX
-                key ^= key >> 32
-            key = (key * _MIX >> 33) & 0x7FFFFFFF
+            parts = reinterpret(_vertex(data, i, in_facets), np.int64)
+            key = (parts[0] ^ parts[0] >> 32) * _MIX + (parts[1] ^ parts[1] >> 32)
+            key = key * _MIX + (parts[2] ^ parts[2] >> 32)
+            key = ((key ^ key >> 32) * _MIX >> 33) & 0x7FFFFFFF
             numbers[i] = key if numbers[i] else -1
-            fetched |= table[key & mask]
+            prefetch(table, key & mask)
         for i in range(first, last):
             if numbers[i] < 0:
                 continue
-            slot, tag = numbers[i] & mask, numbers[i] & ~mask
-            x, y, z = vertices[i, 0], vertices[i, 1], vertices[i, 2]
+            slot, tag, vertex = numbers[i] & mask, numbers[i] & ~mask, _vertex(data, i, in_facets)
             while True:
                 place = (table[slot] ^ tag) - 1
                 if table[slot] == 0:
                     place = count
                     count += 1
                     table[slot] = tag | count
-                    # Adding zero turns -0.0 into 0.0.
-                    welded[place, 0], welded[place, 1], welded[place, 2] = x + 0.0, y + 0.0, z + 0.0
+                    store(welded, 3 * place, vertex)
                     break
-                if place < mask and (
-                    (welded[place, 0] == x) & (welded[place, 1] == y) & (welded[place, 2] == z)
-                ):
-                    break
+                if place < mask:
+                    gaps = vabs(load(welded, 3 * place, 3) - vertex)
+                    if not gaps[0] + gaps[1] + gaps[2] > 0:  # NaNs too are alike, or they pile up.
+                        break
                 slot = (slot + 1) & mask
             numbers[i] = place
-    return count, fetched  # Returning `fetched` keeps its loads from being optimised away.
+    return count
 
 
 @kernel

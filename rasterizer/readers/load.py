@@ -32,7 +32,7 @@ def locate(path: PathLike) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise RasterizerError(f"a model's path must be a str or a Path, not {type(path).__name__}")
     if os.path.isfile(path):  # noqa: PTH113 (this one never raises)
-        return Path(path)
+        return path if isinstance(path, Path) else Path(path)
     return bundled_models().get(os.fspath(path), Path(path))
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from itertools import starmap
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,14 +11,15 @@ import numpy as np
 from rasterizer import limits
 from rasterizer.errors import RasterizerError
 from rasterizer.jit.arrays import I32, F64x2
-from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.mesh import Mesh, of_facets
 from rasterizer.mesh.topology import steps
+from rasterizer.mesh.welding import FACET_BYTES
 from rasterizer.readers import text
 from rasterizer.readers.elements import build, size_of, truncated
 from rasterizer.readers.table import read_table
 
 _HEADER_BYTES = 84
-_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", 9), ("attributes", "<u2")])
+_PIECE = 1 << 11  # Facets, which stay in the cache.
 _TAIL_BYTES = 4096
 _BEGINNING = re.compile(r"^[ \t]*(solid|facet)", re.IGNORECASE | re.MULTILINE)
 _ENDING = re.compile(rb"end\s*solid", re.IGNORECASE)
@@ -30,28 +32,25 @@ _BEFORE_ROW = re.compile(rb"\s(?=vertex|end)", re.IGNORECASE)
 def read(file: BinaryIO, path: Path | None) -> Mesh:
     size = size_of(file)
     count = int.from_bytes(file.read(_HEADER_BYTES)[80:], "little")
-    spare = size - _HEADER_BYTES - count * _FACET.itemsize
-    line_of_vertex = None
+    spare = size - _HEADER_BYTES - count * FACET_BYTES
     # Many binary files begin with "solid" too, but any count within the limits has a control byte.
     if spare == 0 or re.search("[\0-\x08]", head := text.head(file, 1024).rstrip("\0")):
-        xyz, sizes = _binary(file, _true_count(file, count, spare, path))
-    elif _BEGINNING.search(head):
-        xyz, sizes, lines = _text(file, run_on=bool(_RUN_ON.search(head)))
-        line_of_vertex = lines.item
-    else:
+        return _binary(file, _true_count(file, count, spare, path))
+    if not _BEGINNING.search(head):
         raise RasterizerError("not an STL model: it is neither binary STL nor text with 'solid'")
+    xyz, sizes, lines = _text(file, run_on=bool(_RUN_ON.search(head)))
     corners = np.arange(len(xyz), dtype=np.int32)
-    return build(xyz, corners, sizes, line_of_vertex=line_of_vertex, up="z")
+    return build(xyz, corners, sizes, line_of_vertex=lines.item, up="z")
 
 
 def _true_count(file: BinaryIO, count: int, spare: int, path: Path | None) -> int:
     """The triangles in a file that has `spare` more bytes than its header's `count` needs."""
     if spare >= 0:
-        file.seek(_HEADER_BYTES + count * _FACET.itemsize)
-        if spare < _FACET.itemsize or not file.read(_TAIL_BYTES).strip(b"\0\x1a \r\n"):
+        file.seek(_HEADER_BYTES + count * FACET_BYTES)
+        if spare < FACET_BYTES or not file.read(_TAIL_BYTES).strip(b"\0\x1a \r\n"):
             return count
-    held = count + spare // _FACET.itemsize
-    if spare % _FACET.itemsize or held < 1:
+    held = count + spare // FACET_BYTES
+    if spare % FACET_BYTES or held < 1:
         if spare < 0:
             raise truncated(f"{count:,} triangles")
         raise RasterizerError(f"it holds more than the {count:,} triangles of its header")
@@ -63,15 +62,16 @@ def _true_count(file: BinaryIO, count: int, spare: int, path: Path | None) -> in
     return held
 
 
-def _binary(file: BinaryIO, count: int) -> tuple[F64x2, I32]:
-    limits.check_counts(3 * count)
+def _binary(file: BinaryIO, count: int) -> Mesh:
+    limits.check_counts(3 * count, 3 * count)
     file.seek(_HEADER_BYTES)
-    corners = np.empty((count, 9))
-    for start, stop in steps(count, 1 << 14):
-        facets = np.frombuffer(file.read((stop - start) * _FACET.itemsize), _FACET)
-        with np.errstate(invalid="ignore"):
-            corners[start:stop] = facets["corners"]
-    return corners.reshape(-1, 3), np.full(count, 3, np.int32)
+
+    def piece(start: int, stop: int) -> bytes:
+        if len(data := file.read((stop - start) * FACET_BYTES)) < (stop - start) * FACET_BYTES:
+            raise truncated(f"{count:,} triangles")  # Another program is writing it.
+        return data
+
+    return of_facets(starmap(piece, steps(count, _PIECE)), count, up="z")
 
 
 def _divided(line: bytes) -> bytes:

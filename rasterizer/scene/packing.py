@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from rasterizer import limits
+from rasterizer import transform as tf
 from rasterizer.color import rgba
 from rasterizer.errors import RasterizerError
 from rasterizer.jit.arrays import F64x2, I32x2, frozen, joined
@@ -41,6 +42,7 @@ class _Layout:
 
 
 _layouts: weakref.WeakValueDictionary[object, _Layout] = weakref.WeakValueDictionary()
+_FIRST = frozen(np.zeros(1, np.int32))
 
 
 def per_layout(function: F) -> F:
@@ -118,7 +120,25 @@ class Packing:
         self.has_fills = any(look.fill for look in self.looks)
         self._nodes = slice(len(rows)) if nodes.tolist() == [*range(len(rows))] else nodes
         self.halves = np.array(halves).reshape(-1, 3).T.copy()  # Of each object's mesh's box.
-        self.at_rest = self.placed(0.0)
+        self.at_rest, self.moves = self.placed(0.0), self.graph.moves
+
+    @classmethod
+    def alone(cls, mesh: Mesh) -> "Packing":
+        """That of one mesh, left where it is. It never moves, and needs no graph."""
+        if not (count := len(mesh.vertices)):
+            return cls([Object(mesh)])
+        self, (low, high) = object.__new__(cls), mesh.bounds.tolist()
+        middle, half = tf.scaled(tf.add(low, high), 0.5), tf.scaled(tf.subtract(high, low), 0.5)
+        self._groups = [(weakref.ref(mesh), slice(0, 1), 0, None, NO_LOOK)]
+        self.point_count, self.table = count, np.array([[0, 0, count]], np.int64)
+        self.looks, self.first_looks, self.first_objects = (NO_LOOK,), _FIRST, _FIRST
+        self.layout, self.vertices = _Layout(mesh.vertices), mesh.vertices
+        self.tinting, self.has_fills, self.moves = None, False, False
+        self.halves = np.array(half).reshape(3, 1)
+        box = np.array([tf.subtract(middle, half), tf.add(middle, half)])
+        pose = [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, *middle, *middle]
+        self.at_rest = np.array([pose]), frozen(box)
+        return self
 
     @property
     def groups(self) -> Iterator[Group]:

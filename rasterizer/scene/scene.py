@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from rasterizer import checks
 from rasterizer.errors import RasterizerError, check_choice
 from rasterizer.jit.arrays import F64x2, frozen
+from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.scene import placing
 from rasterizer.scene.coloring import COLOR_BY
@@ -22,7 +22,7 @@ from rasterizer.transform import Vector
 _UNPLACED: dict[str, Any] = {"pivot": None, "scale": 1.0} | dict.fromkeys(
     ("position", "rotation", "velocity", "spin"), (0.0, 0.0, 0.0)
 )
-_packings: WeakKeyDictionary[Mesh, Packing] = WeakKeyDictionary()
+_packing_of = derived(Packing.alone)
 
 
 class Scene(Assembly):
@@ -48,9 +48,7 @@ class Scene(Assembly):
             return subject
         if not isinstance(subject, Mesh):
             return Scene([subject])
-        if (packing := _packings.get(subject)) is None:
-            packing = _packings[subject] = Packing([Object(subject)])
-        return object.__new__(Scene)._set((subject,), packing, 0.0)
+        return object.__new__(Scene)._set((subject,), _packing_of(subject), 0.0)
 
     def at(self, seconds: float) -> "Scene":
         """This scene, `seconds` later."""
@@ -89,7 +87,7 @@ class Scene(Assembly):
     @property
     def moves(self) -> bool:
         """Whether any object has a velocity or a spin."""
-        return self.packing.graph.moves
+        return self.packing.moves
 
     @property
     def up(self) -> str | None:
