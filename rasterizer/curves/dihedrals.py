@@ -12,9 +12,10 @@ of the mesh's size.
 import math
 from functools import lru_cache
 
-from rasterizer.jit.arrays import I32, F64Out, F64x2, F64x2Out, I16Out, I32x2, I32x2Out
+from rasterizer.jit.arrays import F64, I32, F64Out, F64x2, F64x2Out, I16Out, I32x2, I32x2Out
 from rasterizer.jit.decorators import helper, kernel, routine
-from rasterizer.jit.vectors import Vector, cross, dot, row, scaled, square, step
+from rasterizer.jit.simd import load, store
+from rasterizer.jit.vectors import Vector, cross, dot, row, scaled, square, step, triple
 from rasterizer.transform import sin_cos
 
 # The rounding of a mesh that shows less. It may have been rounded and then transformed in doubles.
@@ -58,20 +59,26 @@ def _has_area(area: float, shortest: float, longest: float, rounding: float) -> 
 
 @kernel
 def face_planes(
-    points: F64x2,
+    vertices: F64x2,
     triangles: I32x2,
     starts: I32,
+    centre: F64,
+    scale: float,
     rounding: float,
+    points: F64x2Out,
     planes: F64x2Out,
     areas: F64Out,
     normals: F64x2Out,
+    sides: I32x2Out,
 ) -> int:
-    """For each triangle, its own plane, its area and its whole face's normal.
+    """Move and scale the vertices. Give each triangle its plane, its area and its face's normal.
 
     Planes and normals start as zeros, and stay so if a triangle counts for nothing. Where all faces
-    are triangles, `normals` is empty. Returns how many triangles count.
+    are triangles, `normals` is empty. The `sides` of those that count are listed, in rows of tails,
+    heads and oriented faces. Returns how many.
     """
-    count = 0
+    for i in range(len(points)):
+        store(points, 3 * i, (triple(vertices, i) - load(centre, 0, 3)) * scale)
     for face in range(len(starts) - 1):
         first, stop = starts[face] - 2 * face, starts[face + 1] - 2 * face - 2
         total = largest = (0.0, 0.0, 0.0)
@@ -85,7 +92,6 @@ def face_planes(
             areas[t] = 0.5 * size
             if _has_area(square(n), low, high, rounding):
                 _set_plane(planes, t, (n[0] / size, n[1] / size, n[2] / size), row(points, a))
-                count += len(normals) == 0
             if len(normals):
                 shortest, longest = min(shortest, low), max(longest, high)
                 total = total[0] + n[0], total[1] + n[1], total[2] + n[2]
@@ -100,9 +106,15 @@ def face_planes(
             a, b, c = triangles[t, 0], triangles[t, 1], triangles[t, 2]
             if a != b and b != c and c != a:
                 normals[t, 0], normals[t, 1], normals[t, 2] = total
-                count += 1
                 if square(row(planes, t)) == 0:
                     _set_plane(planes, t, total, row(points, a))
+    count = 0
+    for t in range(len(triangles)):
+        for k in range(3):
+            tail, head = triangles[t, k], triangles[t, (k + 1) % 3]
+            sides[0, count + k], sides[1, count + k] = tail, head
+            sides[2, count + k] = 2 * t + (tail > head)
+        count += 3 * (square(row(normals, t) if len(normals) else row(planes, t)) > 0)
     return count
 
 
@@ -161,8 +173,9 @@ def measure_dihedrals(
     buckets: I16Out,
     shallow_edges: I32x2Out,
     shallow_pairs: I32x2Out,
-) -> tuple[int, int]:
-    """Describe each ring of half-edges where the surface is not flat; count those and the shallow.
+) -> tuple[int, int, int]:
+    """Describe each ring of half-edges where the surface is not flat. Count those, the ones that
+    can be silhouettes, and the shallow.
 
     `outer` gets an oriented face and the opposite of another: the edge is a silhouette if the eye
     is on different sides of these two. The second is -1 if it never is; if not, the first is even.
@@ -175,7 +188,7 @@ def measure_dihedrals(
 
     A shallow edge has just two triangles, which are listed, and a gap of at most SHALLOW.
     """
-    count = shallow = 0
+    count = bends = shallow = 0
     for side in range(len(ring)):
         twin = ring[side]
         if twin > side:
@@ -201,5 +214,5 @@ def measure_dihedrals(
             for k in range(3):
                 bucket = 32 * bucket + int((planes[r >> 1, k] + 1) * 15.4)
             gaps[count], buckets[count] = gap, bucket if bent else UNBENT
-            count += 1
-    return count, shallow
+            count, bends = count + 1, bends + bent
+    return count, bends, shallow

@@ -3,16 +3,17 @@
 An edge is *packed* here: its two vertices, lower first, are the halves of one 64-bit integer.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rasterizer import transform as tf
 from rasterizer.curves import dihedrals
-from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
-from rasterizer.mesh.box_tree import GRID_BITS, grid_scale
+from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2, frozen
 from rasterizer.mesh.derived import derived
-from rasterizer.mesh.half_edges import link_sides, sides_of
+from rasterizer.mesh.half_edges import link_sides
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.precision import precision_of
 from rasterizer.mesh.shells import is_among, rings_of
@@ -21,6 +22,10 @@ from rasterizer.mesh.triangulation import triangulated
 
 # In precisions. Rounding can turn a triangle that is lower than this by the angle of a crease.
 _NOISY_HEIGHT = 6
+_FEW_EDGES = 200_000  # Sorting fewer by their normals would take dozens of views to pay.
+NO_EDGES = frozen(np.empty(0, np.int64))
+
+_Measured = tuple[int, list[NDArray[Any]]]  # The edges that can be silhouettes, and six arrays.
 
 
 class Dihedrals(NamedTuple):
@@ -34,7 +39,7 @@ class Dihedrals(NamedTuple):
     planes: F64x2
     areas: F64
     borders: I64
-    edges: I64  # First those that can be silhouettes, with like normals together.
+    edges: I64  # First those that can be silhouettes, if many with like normals together.
     gaps: F64
     adjacent: I32x2
     shallow_edges: I32x2  # These include the flat ones.
@@ -75,58 +80,41 @@ def creases(mesh: Mesh, angle: float) -> I64:
 
 @derived
 def dihedrals_of(mesh: Mesh) -> Dihedrals:
-    triangles, (low, high) = triangulated(mesh), mesh.bounds
-    centre, scale = (low + high) / 2, float(grid_scale(max((high - low).tolist()))) / 2**GRID_BITS
+    triangles, (low, high) = triangulated(mesh), mesh.bounds.tolist()
+    centre = np.array(tf.scaled(tf.add(low, high), 0.5))
+    scale = math.ldexp(1.0, min(-math.frexp(max(tf.subtract(high, low)))[1], 972))
     rounding = max(_NOISY_HEIGHT * precision_of(mesh) * scale, dihedrals.LEAST_ROUNDING)
-    points = np.empty_like(mesh.vertices)
-    np.subtract(mesh.vertices.T, centre[:, None], points.T, order="C")  # In long runs, not threes.
-    points *= scale
-    planes, areas = np.zeros((len(triangles), 4)), np.empty(len(triangles))
-    edges, adjacent, gaps, buckets, *shallow = _measure(mesh, points, rounding, planes, areas)
-    order = buckets.argsort(kind="stable")
-    adjacent = unpacked(packed(adjacent)[order[: np.count_nonzero(buckets != dihedrals.UNBENT)]])
-    edges, gaps = edges[order], gaps[order]
-    borders = edges[gaps == dihedrals.BORDER]
+    total = len(triangles)
+    points, planes, areas = np.empty_like(mesh.vertices), np.zeros((total, 4)), np.empty(total)
+    normals = np.zeros((total * (total > mesh.face_count), 3))
+    sides = np.empty((3, 3 * total), np.int32)
+    given = mesh.vertices, triangles, mesh.face_starts, centre, scale, rounding
+    count = dihedrals.face_planes(*given, points, planes, areas, normals, sides)
+
+    def measure(tails: I32, heads: I32, faces: I32, ring: I32 | None = None) -> _Measured:
+        ring = link_sides(tails, heads, len(points)) if ring is None else ring
+        room, inputs = len(ring), (normals if len(normals) else planes, tails, heads, faces, ring)
+        outputs: list[NDArray[Any]] = [np.empty((room, 2), np.int32) for _ in range(2)]
+        outputs += [np.empty(room), np.empty(room, np.int16)]
+        shallow = [np.empty((room // 2, 2), np.int32) for _ in range(2)]
+        n, bent, m = dihedrals.measure_dihedrals(planes, *inputs, *outputs, *shallow)
+        return bent, [array[:n] for array in outputs] + [array[:m] for array in shallow]
+
+    ring = rings_of(mesh) if count == 3 * total else None
+    bent, found = measure(sides[0, :count], sides[1, :count], sides[2, :count], ring)
+    if bent < len(found[0]) and np.count_nonzero(gaping := found[2] == dihedrals.BORDER):
+        # Wide enough to close what dropping a triangle without area has opened.
+        reach = 4 * dihedrals.LEAST_ROUNDING + rounding, 4 * dihedrals.slenderness(rounding)
+        if pieces := repair_t_junctions(points, found[0].compress(gaping, axis=0), *reach):
+            tails, heads, source = pieces
+            more, mended = measure(tails, heads, found[1][gaping, 0][source] ^ (tails > heads))
+            found[:4] = [array.compress(~gaping, axis=0) for array in found[:4]]
+            bent, found = bent + more, [*map(np.concatenate, zip(found, mended, strict=True))]
+    pairs, adjacent, gaps, buckets, *shallow = found
+    edges, borders = packed(pairs), NO_EDGES
+    if len(edges) > min(bent, _FEW_EDGES):
+        order = buckets.argsort(kind="stable")
+        edges, gaps, adjacent = edges[order], gaps[order], unpacked(packed(adjacent)[order[:bent]])
+        borders = edges[bent:][gaps[bent:] == dihedrals.BORDER]
     geometry = centre, scale, rounding, points, triangles, planes, areas
     return Dihedrals(*geometry, borders, edges, gaps, adjacent, *shallow)
-
-
-def _measure(
-    mesh: Mesh, points: F64x2, rounding: float, planes: F64x2, areas: F64
-) -> list[NDArray[Any]]:
-    """Fill in `planes` and `areas`, and give the six arrays of `dihedrals.measure_dihedrals`."""
-    triangles, starts = triangulated(mesh), mesh.face_starts
-    normals = np.zeros((len(planes) * (len(planes) > mesh.face_count), 3))
-    count = dihedrals.face_planes(points, triangles, starts, rounding, planes, areas, normals)
-    normals = normals if len(normals) else planes
-
-    def measure(tails: I32, heads: I32, faces: I32, ring: I32 | None = None) -> list[NDArray[Any]]:
-        """The oriented `faces` come wound from tail to head."""
-        faces ^= tails > heads
-        ring = link_sides(tails, heads, len(points)) if ring is None else ring
-        room, inputs = len(ring), (planes, normals, tails, heads, faces, ring)
-        (edges, outer), shallow = (
-            np.empty((2, room, 2), np.int32),
-            np.empty((2, room // 2, 2), "i4"),
-        )
-        outputs = edges, outer, np.empty(room), np.empty(room, np.int16)
-        n, m = dihedrals.measure_dihedrals(*inputs, *outputs, *shallow)
-        return [packed(edges[:n]), *(array[:n] for array in outputs[1:]), *shallow[:, :m]]
-
-    if count == len(triangles):
-        faces = (np.arange(3 * count, dtype=np.int32) // 3) << 1
-        found = measure(*sides_of(triangles), faces, rings_of(mesh))
-    else:
-        solid = np.flatnonzero((normals[:, 0] != 0) | (normals[:, 1] != 0) | (normals[:, 2] != 0))
-        faces = (2 * solid).astype(np.int32).repeat(3)
-        found = measure(*sides_of(triangles.take(solid, axis=0)), faces)
-    if not np.count_nonzero(gaping := found[2] == dihedrals.BORDER):
-        return found
-    # Wide enough to close what dropping a triangle without area has opened.
-    reach = 4 * dihedrals.LEAST_ROUNDING + rounding, 4 * dihedrals.slenderness(rounding)
-    if (pieces := repair_t_junctions(points, unpacked(found[0][gaping]), *reach)) is None:
-        return found
-    tails, heads, source = pieces
-    mended = measure(tails, heads, found[1][gaping, 0][source])
-    found[:4] = [array[~gaping] for array in found[:4]]
-    return [np.concatenate(parts) for parts in zip(found, mended, strict=True)]

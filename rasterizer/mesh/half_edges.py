@@ -28,13 +28,15 @@ def following(side: int) -> int:
 def link_sides(tails: I32, heads: I32, vertices: int) -> I32:
     """For each side, the next higher one that joins the same two vertices, or else the lowest."""
     ring = np.empty_like(tails)
-    latest, seen = np.full((2, vertices), -1, np.int32)
+    latest, seen = np.empty(vertices, np.int32), np.empty(vertices, np.int32)
     for_size(_link, len(tails))(tails, heads, latest, seen, ring)
     return ring
 
 
 @kernel
 def _link(tails: I32, heads: I32, latest: I32Out, seen: I32Out, ring: I32Out) -> None:
+    for vertex in range(len(latest)):
+        latest[vertex] = seen[vertex] = -1
     for side in range(len(tails)):  # At first `ring` lists the sides at each lower vertex.
         low = min(tails[side], heads[side])
         ring[side] = latest[low]

@@ -7,15 +7,19 @@ A strip of a curved face has a chord error of about width · turn / 8, which an 
 its *deflection*. A side that is far wider than that allows is really straight.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from rasterizer.curves.faces.sides import Sides
-from rasterizer.curves.features import packed, unpacked
-from rasterizer.jit.arrays import F64
-from rasterizer.mesh.graphs import lowest_connected
-from rasterizer.mesh.vectors import Mask
+from rasterizer.curves.faces.primitives import PLACES, SAG
+from rasterizer.curves.faces.sides import DEPARTURE, KINK, RULED, TURN, WIDTH, measure_sides
+from rasterizer.curves.faces.surfaces import AREA, INNER, RIM, SIZE, Surfaces
+from rasterizer.curves.faces.tessellation import Tessellation
+from rasterizer.jit.arrays import F64, I32, U8, F64Out, F64x2, F64x2Out, I32Out, U8Out
+from rasterizer.jit.decorators import helper, kernel, routine
+from rasterizer.mesh.graphs import root_of, unite
+
+# The bits that mark an edge: it looks like a boundary; it does so beyond doubt; both sides are on
+# one primitive's surface; it is taken for a boundary.
+APART, CERTAIN, ALIKE, CUT = 1, 2, 4, 8
 
 COARSEST = 0.005  # The greatest deflection of an export, in units of the mesh's size.
 _OVER_DEFLECTION = 3  # A side is straight if its chord error would be this many deflections,
@@ -33,77 +37,141 @@ _MANY = 8  # More facets in a row than this are a curved face,
 _FEW = 4  # or than this, if they are even or fine and no primitive tells the deflection.
 
 
-class Evidence(NamedTuple):
-    apart: Mask  # The edge looks like a boundary.
-    certain: Mask  # It does so beyond doubt.
-    alike: Mask  # Both sides are on one primitive's surface.
-
-
-def weigh(sides: Sides, sags: F64, tolerance: float) -> Evidence | None:
-    """Judge each border edge, or find that the mesh is no solid. `sags` are the primitives'."""
-    width, departure, twin = sides.width, sides.departure, np.arange(len(sides.width)) ^ 1
-    chord, other_width = width * sides.turn / 8, width[twin]
-    deflection, noise = _deflection(sides, chord, sags), _OVER_TOLERANCE * tolerance
-    broad, wider = chord > _OVER_DEFLECTION * deflection, width > _WIDER * other_width
-    straight = broad | wider & (chord > _NEAR_DEFLECTION * deflection)
-
-    # A fit says how a surface goes on only in directions in which it has several rows of vertices.
-    both, thick = sides.curved & sides.curved[twin], sides.proven & (sides.thickness > _THICK)
-    other_thick = thick[twin]
-    known = thick | sides.proven & (sides.ruled > 0) | both & (sides.kink < _TANGENT * sides.turn)
-    # Departures grow as squares, so a narrow neighbour of a trusted fit need show less.
-    nearer = np.minimum(np.maximum(other_width / (width + 1e-300), 1 - 0.5 * thick), 1.0)
-    leaves = departure > np.maximum(noise, _OVER_SAG * sides.sag * nearer * nearer)
-    folded = (thick | straight & sides.proven) & other_thick & (sides.kink > _KINK)
-    # Cones and cylinders that are one band long could be rows of a turned spline, if many.
-    bands = (both & (sides.ruled == 0) & ~(thick | other_thick))[::2]
-    stepped = (bands & ~_in_long_runs(sides, bands, _FEW)).repeat(2) & (chord > deflection)
-    apart = leaves & (known | straight | stepped & (deflection < COARSEST)) | folded
-    broad &= leaves & (sides.size > 1)
-    certain = folded | broad & (broad[twin] | (chord > _FAR_OVER_DEFLECTION * deflection))
-
-    # The pieces of a smooth shape part seldom, and by little. A solid has faces that plainly end.
-    usual = np.where(sides.curved, sides.sag, deflection) + noise
-    plain = folded | apart & (wider | (departure > _PLAINLY * usual))
-    seldom = np.count_nonzero(apart) < _RARE * len(apart) / 2
-    doubtful = seldom and not (certain | apart & (width > 2 * _WIDER * other_width)).any()
-    doubtful |= np.count_nonzero(plain) < _RARE * np.count_nonzero(apart)
-    if doubtful and not _has_clear_rim(sides, thick & apart & (departure > usual)):
-        return None
-    alike = both & (departure < tolerance)
-    # As 16 bits, an edge's two marks are read at once.
-    return Evidence(apart.view("u2") > 0, certain.view("u2") > 0, alike.view("u2") == 0x0101)
-
-
-def _has_clear_rim(sides: Sides, left: Mask) -> bool:
-    """Whether some large primitive is `left`, at an angle, along most of its rim.
-
-    In a mesh of even triangles, as for finite elements, no face stands out by its width.
-    """
-    left = left & (sides.size > _LARGE) & (sides.turn > _BENT)
-    return bool((np.bincount(sides.region, left - _MOSTLY) > 0).any())
-
-
-def _deflection(sides: Sides, chord: F64, sags: F64) -> float:
-    """The exporter's deflection, from primitives and from long runs of facets."""
-    flat = ~(sides.curved[::2] | sides.curved[1::2])
-    # A few facets in a row may as well be planes that meet at shallow angles.
-    many, least = _in_long_runs(sides, flat, _MANY), np.minimum(chord[::2], chord[1::2])
-    if not len(sags):
-        few = _in_long_runs(sides, flat, _FEW)
-        strips = (np.maximum(chord[::2], chord[1::2]) < 1.35 * least) | (least < COARSEST / 3)
-        many = few if 2 * np.count_nonzero(few & strips) >= np.count_nonzero(few) else many
-    return max(_near_top(sags), _near_top(least[many]))
-
-
-def _in_long_runs(sides: Sides, among: Mask, most: int) -> Mask:
-    """Those of some edges that together join more than `most` regions."""
-    if np.count_nonzero(among) < most:
-        return among & False
-    runs = lowest_connected(int(sides.region.max()) + 1, unpacked(packed(sides.region)[among]))
-    return among & (np.bincount(runs) > most).take(runs.take(sides.region[::2]))
+def weigh(mesh: Tessellation, surfaces: Surfaces) -> tuple[U8, int]:
+    """The marks of the mesh's edges, and how many are APART: none, if the mesh is no solid."""
+    sides, count = measure_sides(mesh, surfaces, surfaces.borders), len(surfaces.tallies)
+    runs, lengths = np.arange(count, dtype=np.int32), np.zeros(count, np.int32)
+    chords, marks = np.empty(len(surfaces.borders)), np.zeros(len(mesh.edges), np.uint8)
+    chords = chords[: _find_runs(surfaces, sides, runs, lengths, chords)]
+    deflection = max(_near_top(surfaces.primitives.rows[:, SAG].copy()), _near_top(chords))
+    return marks, _judge(surfaces, sides, runs, lengths, deflection, np.zeros(count), marks)
 
 
 def _near_top(values: F64) -> float:
-    place = len(values) * 9 // 10
-    return float(np.partition(values, place)[place]) if len(values) else 0.0
+    if not len(values):
+        return 0.0
+    values.partition(place := len(values) * 9 // 10)
+    return values.item(place)
+
+
+@helper
+def _is_proven(surfaces: Surfaces, region: int) -> bool:
+    """Whether it is a primitive, on more rulings or circles than symmetry could put on one."""
+    return region < len(surfaces.primitives.rows) and surfaces.primitives.rows[region, PLACES] > 4
+
+
+@routine
+def _is_thick(surfaces: Surfaces, region: int) -> bool:
+    """For each edge round it, a long band has one triangle, two bands have two, and so on."""
+    size, inner = surfaces.tallies[region, SIZE], surfaces.tallies[region, INNER]
+    return _is_proven(surfaces, region) and size > _THICK * max(3 * size - inner, 1.0)
+
+
+@routine
+def _is_band(surfaces: Surfaces, sides: F64x2, edge: int) -> bool:
+    """Cones and cylinders that are one band long could be rows of a turned spline, if many."""
+    a, b = surfaces.sides[edge, 0], surfaces.sides[edge, 1]
+    across = max(a, b) < len(surfaces.primitives.rows) and not sides[2 * edge, RULED]
+    return across and not (_is_thick(surfaces, a) or _is_thick(surfaces, b))
+
+
+@helper
+def _chord(sides: F64x2, i: int) -> float:
+    return float(sides[i, WIDTH] * sides[i, TURN] / 8)
+
+
+@kernel
+def _find_runs(
+    surfaces: Surfaces, sides: F64x2Out, runs: I32Out, lengths: I32Out, chords: F64Out
+) -> int:
+    """Join facets into runs, and bands likewise. A run is known by its lowest region, and its
+    length is in regions. List the chord errors that tell the exporter's deflection, and count them.
+    """
+    pairs, tallies, curved = surfaces.sides, surfaces.tallies, len(surfaces.primitives.rows)
+    for i in range(len(sides)):
+        region = pairs[i >> 1, i & 1]
+        # A flat ring, such as the top row of a torus, is only as wide as its area allows.
+        if region >= curved and tallies[region, SIZE] > 16:
+            sides[i, WIDTH] = min(sides[i, WIDTH], 4 * tallies[region, AREA] / tallies[region, RIM])
+    for edge in range(len(pairs)):
+        if min(pairs[edge, 0], pairs[edge, 1]) >= curved or _is_band(surfaces, sides, edge):
+            unite(runs, pairs[edge, 0], pairs[edge, 1])
+    for region in range(len(runs)):
+        runs[region] = root_of(runs, region)
+        lengths[runs[region]] += 1
+    # A few facets in a row may as well be planes that meet at shallow angles.
+    most, count = _MANY if curved else _FEW, 0
+    for _ in range(2):
+        count = strips = 0
+        for edge in range(len(pairs)):
+            a, b = pairs[edge, 0], pairs[edge, 1]
+            if min(a, b) >= curved and lengths[runs[a]] > most:
+                p, q = _chord(sides, 2 * edge), _chord(sides, 2 * edge + 1)
+                chords[count], count = min(p, q), count + 1
+                strips += (max(p, q) < 1.35 * min(p, q)) | (min(p, q) < COARSEST / 3)
+        if curved or 2 * strips >= count:
+            break
+        most = _MANY
+    return count
+
+
+@kernel
+def _judge(
+    surfaces: Surfaces,
+    sides: F64x2,
+    runs: I32,
+    lengths: I32,
+    deflection: float,
+    rims: F64Out,
+    marks: U8Out,
+) -> int:
+    """Mark the border edges. In `rims`, a region sums how far it is from having a clear rim."""
+    rows, tolerance = surfaces.primitives.rows, surfaces.tolerance
+    noise, edges, aparts, plains, sure = _OVER_TOLERANCE * tolerance, 0, 0, 0, False
+    for edge in range(len(surfaces.sides)):
+        a, b = surfaces.sides[edge, 0], surfaces.sides[edge, 1]
+        both, thick, other_thick = (
+            max(a, b) < len(rows),
+            _is_thick(surfaces, a),
+            _is_thick(surfaces, b),
+        )
+        stepped = _is_band(surfaces, sides, edge) & (lengths[runs[a]] <= _FEW)
+        alike, mark, was_broad = both, 0, False
+        for i in range(2 * edge, 2 * edge + 2):
+            region, departure = surfaces.sides[edge, i & 1], sides[i, DEPARTURE]
+            width, other_width, chord = sides[i, WIDTH], sides[i ^ 1, WIDTH], _chord(sides, i)
+            size, proven = surfaces.tallies[region, SIZE], _is_proven(surfaces, region)
+            sag = rows[region, SAG] if region < len(rows) else 0.0
+            broad, wider = chord > _OVER_DEFLECTION * deflection, width > _WIDER * other_width
+            straight = broad | wider & (chord > _NEAR_DEFLECTION * deflection)
+
+            # A fit says how a surface goes on only in directions in which it has several rows.
+            known = thick | proven & (sides[i, RULED] > 0)
+            known |= both & (sides[i, KINK] < _TANGENT * sides[i, TURN])
+            known |= stepped & (chord > deflection) & (deflection < COARSEST)
+            # Departures grow as squares, so a narrow neighbour of a trusted fit need show less.
+            nearer = min(max(other_width / (width + 1e-300), 1 - 0.5 * thick), 1.0)
+            leaves = departure > max(noise, _OVER_SAG * sag * nearer * nearer)
+            folded = (thick | straight & proven) & other_thick & (sides[i, KINK] > _KINK)
+            apart, broad = leaves & (known | straight) | folded, broad & leaves & (size > 1)
+            certain = folded | broad & (was_broad | (chord > _FAR_OVER_DEFLECTION * deflection))
+            mark, alike = mark | APART * apart | CERTAIN * certain, alike & (departure < tolerance)
+
+            usual = (sag if region < len(rows) else deflection) + noise
+            plains += folded | apart & (wider | (departure > _PLAINLY * usual))
+            aparts, sure = (
+                aparts + apart,
+                sure | certain | apart & (width > 2 * _WIDER * other_width),
+            )
+            clear = thick & apart & (departure > usual) & (size > _LARGE) & (sides[i, TURN] > _BENT)
+            rims[region] += clear - _MOSTLY
+            thick, other_thick, was_broad = other_thick, thick, broad
+        marks[surfaces.borders[edge]], edges = mark | ALIKE * alike, edges + (mark & APART)
+
+    # The pieces of a smooth shape part seldom, and by little. A solid has faces that plainly end.
+    solid = (sure | (aparts >= _RARE * len(sides) / 2)) & (plains >= _RARE * aparts)
+    # In a mesh of even triangles, as for finite elements, no face stands out by its width. But some
+    # large primitive is left, at an angle, along most of its rim.
+    for region in range(len(rows)):
+        solid |= rims[region] > 0
+    return edges if solid else 0

@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer.curves.faces.tessellation import Tessellation
-from rasterizer.jit.arrays import I32, I64, I32Out
-from rasterizer.jit.decorators import kernel
+from rasterizer.jit.arrays import F64, I32, I32Out
+from rasterizer.jit.decorators import helper, kernel
+from rasterizer.jit.simd import cast, pack, reinterpret
 from rasterizer.jit.vectors import add, cross, dot, row
 
 _FARTHEST = 8.0  # In tolerances. Beside a sliver, the barycentric bound would allow anything.
+_RANKS = 1024  # Of areas, with 16 to each halving from 2 down.
 
 
 class Facets(NamedTuple):
@@ -22,19 +24,32 @@ class Facets(NamedTuple):
 
 
 def find_facets(mesh: Tessellation, tolerance: float) -> Facets:
-    # The top bits of a float32 order areas well enough, and numpy sorts 16 bits in linear time.
-    ranks = ~(mesh.areas.astype(np.float32).view(np.int32) >> 19).astype(np.uint16)
-    labels, largest, remotest, queue = np.full((4, len(ranks)), -1, np.int32)
-    order = ranks.argsort(kind="stable")
-    count = _grow(mesh, order, tolerance, labels, largest, remotest, queue)
+    labels, largest, remotest, order, queue = (np.empty_like(mesh.first) for _ in range(5))
+    tally = np.zeros(_RANKS + 1, np.int32)
+    count = _grow(mesh, tolerance, tally, order, labels, largest, remotest, queue)
     return Facets(labels, largest[:count], remotest[:count])
+
+
+@helper
+def _sort_by_area(areas: F64, tally: I32Out, order: I32Out, ranks: I32Out) -> None:
+    """A counting sort, largest first. The top bits of a float32 order areas well enough."""
+    for t in range(len(areas)):
+        top = reinterpret(cast(pack(areas[t]), np.float32), np.int32)[0] >> 19
+        ranks[t] = min(max(2047 - top, 0), _RANKS - 1)
+        tally[ranks[t] + 1] += 1
+    for rank in range(_RANKS):
+        tally[rank + 1] += tally[rank]
+    for t in range(len(areas)):
+        order[tally[ranks[t]]] = t
+        tally[ranks[t]] += 1
 
 
 @kernel
 def _grow(
     mesh: Tessellation,
-    order: I64,
     tolerance: float,
+    tally: I32Out,
+    order: I32Out,
     labels: I32Out,
     largest: I32Out,
     remotest: I32Out,
@@ -47,6 +62,9 @@ def _grow(
     vertex that lies far out takes the place of one of the three, which keeps that sum small.
     """
     points, triangles, count = mesh.points, mesh.triangles, 0
+    _sort_by_area(mesh.areas, tally, order, queue)
+    for t in range(len(labels)):
+        labels[t] = -1
     for i in range(len(order)):
         seed = order[i]
         if labels[seed] >= 0:

@@ -6,60 +6,102 @@ mixed together are one face, whatever primitives its pieces fit.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
+from rasterizer.curves.faces.evidence import ALIKE, CERTAIN, CUT
 from rasterizer.curves.faces.tessellation import Tessellation
-from rasterizer.jit.arrays import I32, I64, I32x2
-from rasterizer.mesh.graphs import lowest_connected
+from rasterizer.jit.arrays import I32, I64, U8, I32Out, I32x2Out, U8Out
+from rasterizer.jit.decorators import helper, kernel
+from rasterizer.mesh.graphs import unite
 
 _NEAR = 100  # Triangles that are no farther apart in the file may be of one face,
 _SHORT = 30  # if no more than this many of another cluster come between.
 _FEWEST = 3  # Fewer triangles than this may be in a row by chance.
 
 
-def is_by_face(clusters: I32) -> bool:
-    """Whether clusters mostly come in one or two runs, as they do not in a file that was sorted."""
-    sizeable = np.bincount(clusters) >= 8
-    runs = np.bincount(clusters[_changes(clusters)])[sizeable]
-    return len(runs) >= 3 and 2 * int(np.count_nonzero(runs <= 2)) > len(runs)
+def written_together(
+    mesh: Tessellation, clusters: I32, count: int, borders: I64, marks: U8
+) -> I32 | None:
+    """For each triangle, the first of a piece that was written in one go, if the file is by face.
 
-
-def written_together(mesh: Tessellation, clusters: I32, firm: I64) -> I32:
-    """For each triangle, the first of a piece that was written in one go.
-
-    An edge that is `firm` does not join a piece together.
+    There are up to `count` clusters. An edge that is CERTAIN does not join a piece together, and a
+    doubtful border is CUT just where something else was written between its pieces.
     """
-    starts = _changes(clusters).nonzero()[0]
-    stops = np.append(starts[1:], len(clusters))
-    runs = np.arange(len(starts), dtype=np.int32).repeat(stops - starts)
-    edges, sides = mesh.between(runs)
-    a, b = mesh.pairs.take(edges, axis=0).T
-    before, after = np.minimum(*sides.T), np.maximum(*sides.T)
-
-    # A short run of another cluster, with neighbours on either side of it, is amid their face.
-    over = (clusters.take(a) == clusters.take(b)) & (abs(a - b) <= _NEAR)
-    over &= starts.take(after) - stops.take(before) <= _SHORT
-    spans = np.bincount(before[over] + 1, minlength=len(starts) + 1)
-    spans -= np.bincount(after[over] + 1, minlength=len(starts) + 1)
-    blocks = (spans.cumsum() == 0).cumsum()
-
-    links = mesh.pairs.copy()
-    links[firm] = links[edges[blocks.take(before) != blocks.take(after)]] = 0
-    return lowest_connected(len(clusters), links)
+    runs, starts = np.empty_like(clusters), np.empty(len(clusters) + 1, np.int32)
+    if not (total := _find_runs(clusters, runs, starts, np.zeros((count, 2), np.int32))):
+        return None
+    pieces = np.arange(len(clusters), dtype=np.int32)
+    _join(mesh, clusters, runs, starts, marks, np.zeros(total + 1, np.int32), pieces)
+    _cut(mesh, pieces, borders, runs, starts, marks)
+    return pieces
 
 
-def written_apart(pieces: I32, pairs: I32x2) -> NDArray[np.bool_]:
-    """Which pairs of triangles are of whole pieces, with something else written between them."""
-    every, (a, b) = np.arange(len(pieces), dtype=np.int32), pairs.T
-    lasts, some = every.copy(), _changes(pieces[::-1])[::-1].nonzero()[0]  # The last of each run.
-    np.maximum.at(lasts, pieces[some], every[some])
-    ends = pieces.take([np.minimum(a, b), np.maximum(a, b)])
-    sizes, lasts = np.bincount(pieces).take(ends), lasts.take(ends)
-    whole = (sizes >= _FEWEST) & (sizes >= 0.8 * (lasts - ends + 1))
-    return np.asarray(whole[0] & whole[1] & (ends[1] > lasts[0] + 1))
+@kernel
+def _find_runs(clusters: I32, runs: I32Out, starts: I32Out, tallies: I32x2Out) -> int:
+    """Number the runs of each cluster's triangles, and count them: as 0 unless clusters mostly come
+    in one or two, as they do not in a file that was sorted."""
+    count = sizeable = whole = 0
+    for t in range(len(clusters)):
+        starts[count] = t
+        count += t == 0 or clusters[t] != clusters[t - 1]
+        runs[t] = count - 1
+    starts[count] = len(clusters)
+    for run in range(count):
+        tallies[clusters[starts[run]], 0] += starts[run + 1] - starts[run]
+        tallies[clusters[starts[run]], 1] += 1
+    for cluster in range(len(tallies)):
+        sizeable += tallies[cluster, 0] >= 8
+        whole += (tallies[cluster, 0] >= 8) & (tallies[cluster, 1] <= 2)
+    return count if sizeable >= 3 and 2 * whole > sizeable else 0
 
 
-def _changes(labels: I32) -> NDArray[np.bool_]:
-    changes = np.ones(len(labels), np.bool_)
-    changes[1:] = labels[1:] != labels[:-1]
-    return changes
+@kernel
+def _join(
+    mesh: Tessellation,
+    clusters: I32,
+    runs: I32,
+    starts: I32,
+    marks: U8,
+    blocks: I32Out,
+    pieces: I32Out,
+) -> None:
+    """A short run of another cluster, with neighbours on either side of it, is amid their face, and
+    in one block with them. At first `blocks` counts where such spans begin and end."""
+    for edge in range(len(marks)):
+        a, b = _triangles(mesh, edge)
+        if (runs[a] != runs[b]) & (clusters[a] == clusters[b]) & (b - a <= _NEAR):
+            short = starts[runs[b]] - starts[runs[a] + 1] <= _SHORT
+            blocks[runs[a] + 1] += short
+            blocks[runs[b] + 1] -= short
+    spans = block = 0
+    for run in range(len(blocks)):
+        spans += blocks[run]
+        block += spans == 0
+        blocks[run] = block
+    for edge in range(len(marks)):
+        a, b = _triangles(mesh, edge)
+        if (blocks[runs[a]] == blocks[runs[b]]) & (marks[edge] & CERTAIN == 0):
+            unite(pieces, a, b)
+    for t in range(len(pieces)):
+        pieces[t] = pieces[pieces[t]]
+
+
+@kernel
+def _cut(
+    mesh: Tessellation, pieces: I32, borders: I64, sizes: I32Out, lasts: I32Out, marks: U8Out
+) -> None:
+    for t in range(len(pieces)):
+        sizes[t], lasts[pieces[t]] = 0, t
+        sizes[pieces[t]] += 1
+    for i in range(len(borders)):
+        a, b = _triangles(mesh, borders[i])
+        apart = (marks[borders[i]] & (CUT | ALIKE) == 0) & (pieces[b] > lasts[pieces[a]] + 1)
+        for k in range(2):
+            piece = pieces[b if k else a]
+            apart &= sizes[piece] >= max(_FEWEST, 0.8 * (lasts[piece] - piece + 1))
+        marks[borders[i]] |= CUT * apart
+
+
+@helper
+def _triangles(mesh: Tessellation, edge: int) -> tuple[int, int]:
+    a, b = mesh.owners[2 * edge], mesh.owners[2 * edge + 1]
+    return min(a, b), max(a, b)

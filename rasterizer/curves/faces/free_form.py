@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rasterizer.curves.faces.surfaces import Surfaces
+from rasterizer.curves.faces.surfaces import AREA, SIZE, Surfaces
 from rasterizer.curves.features import Dihedrals
 from rasterizer.jit.arrays import I32
 from rasterizer.mesh.graphs import lowest_connected
@@ -16,7 +16,7 @@ _FOLD = 0.06  # The gap of a bend of 14°. Most triangles of a thread lie betwee
 def may_be_organic(found: Dihedrals, surfaces: Surfaces, blended: I32) -> bool:
     """`blended` are triangles on tangent edges. They show their shell to be a CAD model's, on which
     only a scan or a thread is organic."""
-    sizes, areas = surfaces.sizes, surfaces.areas
+    sizes, areas = surfaces.tallies[:, SIZE], surfaces.tallies[:, AREA]
     free = sizes < 3  # Any flat quad is a facet, so only larger facets count as planes.
     free[: len(surfaces.primitives.rows)] = False
     if (count := sizes[free].sum()) < FEWEST_ORGANIC or not len(blended):

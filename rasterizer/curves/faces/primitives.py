@@ -40,11 +40,12 @@ class Primitives(NamedTuple):
 
 def find_primitives(mesh: Tessellation, facets: Facets, tolerance: float) -> Primitives:
     count = len(mesh.triangles)
-    labels, marks, tried = np.full((3, count), -1, np.int32)
-    seen, sample = np.full(len(mesh.points), -1, np.int32), np.empty(3 * ROOM)
+    labels, marks, tried = (np.empty_like(mesh.first) for _ in range(3))
+    seen, sample = np.zeros(len(mesh.points), np.int32), np.empty(3 * ROOM)
     rows, queue = np.empty((count // 4 + 1, SAG + 1)), np.empty(count + 1, np.int32)
     scratch = queue, marks, tried, seen, sample, np.empty((axes.SURVEY, 3)), aligned(SYSTEM)
-    return Primitives(labels, rows[: _find(mesh, facets, tolerance, labels, rows, *scratch)])
+    found = _find(mesh, facets, tolerance, labels, rows, *scratch)
+    return Primitives(labels, rows[:found].copy())
 
 
 @helper
@@ -162,6 +163,8 @@ def _find(
 ) -> int:
     """Label the triangles of each primitive, fill in its row, and count the primitives."""
     points, triangles = mesh.points, mesh.triangles
+    for t in range(len(labels)):
+        labels[t] = marks[t] = tried[t] = -1
     found = mark = 0
     for way in range(PATCH, STRIPS + 1):
         failed = 0

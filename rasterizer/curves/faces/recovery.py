@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from rasterizer.curves.faces import file_order
-from rasterizer.curves.faces.evidence import weigh
-from rasterizer.curves.faces.multicut import contract, merged
-from rasterizer.curves.faces.primitives import SAG
-from rasterizer.curves.faces.sides import measure_sides
-from rasterizer.curves.faces.surfaces import Surfaces
+from rasterizer.curves.faces.evidence import APART, CERTAIN, CUT, weigh
+from rasterizer.curves.faces.file_order import written_together
+from rasterizer.curves.faces.multicut import merged
+from rasterizer.curves.faces.surfaces import MODELLED, Surfaces
 from rasterizer.curves.faces.tessellation import Tessellation
-from rasterizer.jit.arrays import I32, I64, F64Out, F64x2Out
+from rasterizer.jit.arrays import I32, I64, U8, F64Out, F64x2Out, U8Out
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.vectors import row, square, step
 
@@ -17,48 +15,62 @@ _REPULSION = 0.7  # Against an attraction of 1: a false line is worse than a mis
 _CORNER = 0.9  # The attraction that each corner of a boundary adds to its edges,
 _JAG = 0.08  # along no more than this length: a long straight edge is no part of a zigzag.
 _UNSEEN = 0.5  # The repulsion of a boundary's edges that do not look like one.
+_BY_CUT = np.repeat([1.0, -1.0], CUT)  # A weight for each set of marks.
 
 
 def recover_faces(mesh: Tessellation, surfaces: Surfaces, polygons: I32 | None) -> I32 | None:
     """A number for each triangle's face, or None if the mesh shows no faces."""
-    regions, borders, sides = surfaces.regions, surfaces.borders, surfaces.sides
+    regions, borders, count = surfaces.regions, surfaces.borders, len(surfaces.tallies)
     if not len(borders):
         return None
-    measures, sags = measure_sides(mesh, surfaces), surfaces.primitives.rows[:, SAG]
-    if (evidence := weigh(measures, sags, surfaces.tolerance)) is None:
-        return None
-    apart, certain, alike = evidence
-    if np.count_nonzero(apart) == len(apart):
+    marks, apart = weigh(mesh, surfaces)
+    if apart == len(borders):
         return regions
-    apart &= surfaces.is_modelled(surfaces.stretches).take(sides[:, 0])
-    if not np.count_nonzero(apart):
+    if not apart or not _weigh_borders(mesh, surfaces, marks, weights := np.empty(len(borders))):
         return None
-    weights = mesh.lengths[borders] * np.where(apart, -_REPULSION, 1.0)
-    clusters = contract(len(surfaces.sizes), sides, weights)
-    faces, parted = clusters.take(regions), np.not_equal(*clusters.take(sides).T)
+    faces = merged(regions, surfaces.sides.copy(), weights, count)
+    _mark_cuts(mesh, faces, borders, marks)
 
-    cut, firm, seen = np.zeros((3, len(mesh.edges)), np.bool_)
-    cut[borders], firm[borders], seen[borders] = parted, certain & parted, apart
-    if file_order.is_by_face(faces):
-        pieces = file_order.written_together(mesh, faces, borders[certain & parted])
-        doubtful = borders[~(parted | alike)]
-        cut[doubtful] = file_order.written_apart(pieces, mesh.pairs.take(doubtful, axis=0))
-        faces = pieces if polygons is None else pieces.take(polygons)
+    if (pieces := written_together(mesh, faces, count, borders, marks)) is not None:
+        faces, count = pieces if polygons is None else pieces.take(polygons), len(pieces)
         boundary, sides = mesh.between(faces)
-        faces = merged(faces, sides, np.where(cut[boundary], -1.0, 1.0) * mesh.lengths[boundary])
+        weights = _BY_CUT.take(marks[boundary]) * mesh.lengths[boundary]
+        faces = merged(faces, sides, weights, count)
 
     # Last, join faces whose boundary is jagged, as no true one is.
     boundary, sides = mesh.between(faces)
-    lengths, corners = mesh.lengths[boundary], np.zeros(len(boundary))
-    _count_corners(mesh, boundary, np.zeros((len(mesh.points), 5)), corners)
-    loose = ~firm[boundary] * np.minimum(_JAG / lengths, 1.0)
-    weights = np.where(cut[boundary], np.where(seen[boundary], -1.0, -_UNSEEN), 1.0)
-    return merged(faces, sides, (weights + _CORNER * loose * corners) * lengths)
+    weights = np.empty(len(boundary))
+    _weigh_boundary(mesh, boundary, marks, np.zeros((len(mesh.points), 5)), weights)
+    return merged(faces, sides, weights, count)
 
 
 @kernel
-def _count_corners(mesh: Tessellation, boundary: I64, sums: F64x2Out, corners: F64Out) -> None:
-    """At how many of each edge's ends the boundary goes on, but turns by more than 45°.
+def _weigh_borders(mesh: Tessellation, surfaces: Surfaces, marks: U8Out, weights: F64Out) -> int:
+    """Only borders in a modelled stretch stay APART. Count those."""
+    count = 0
+    for i in range(len(weights)):
+        edge = surfaces.borders[i]
+        if not surfaces.tallies[surfaces.stretches[surfaces.sides[i, 0]], MODELLED] > 0:
+            marks[edge] &= 255 - APART
+        weights[i] = mesh.lengths[edge] * (-_REPULSION if marks[edge] & APART else 1.0)
+        count += marks[edge] & APART
+    return count
+
+
+@kernel
+def _mark_cuts(mesh: Tessellation, faces: I32, borders: I64, marks: U8Out) -> None:
+    """Only borders between these faces are CUT, and stay CERTAIN."""
+    for i in range(len(borders)):
+        edge = borders[i]
+        parted = faces[mesh.owners[2 * edge]] != faces[mesh.owners[2 * edge + 1]]
+        marks[edge] = marks[edge] | CUT if parted else marks[edge] & 255 - CERTAIN
+
+
+@kernel
+def _weigh_boundary(
+    mesh: Tessellation, boundary: I64, marks: U8, sums: F64x2Out, weights: F64Out
+) -> None:
+    """A corner is an end of an edge at which the boundary goes on, but turns by more than 45°.
 
     Each vertex `sums` the directions of its boundary edges, counts them, and counts its shallow
     edges less its triangles. At a crease, that is not zero.
@@ -77,7 +89,12 @@ def _count_corners(mesh: Tessellation, boundary: I64, sums: F64x2Out, corners: F
         for k in range(3):
             sums[own, k] += along[k] / mesh.lengths[edge]
         sums[own, 3] += 1
-    for i in range(2 * len(boundary)):
-        own = edges[boundary[i >> 1], i & 1]
-        turns = square(row(sums, own)) > 0.6  # 2 - 2 cos 45°.
-        corners[i >> 1] += turns & (sums[own, 3] == 2) & (sums[own, 4] == 0)
+    for i in range(len(boundary)):
+        corners, mark, length = 0, marks[boundary[i]], mesh.lengths[boundary[i]]
+        for k in range(2):
+            own = edges[boundary[i], k]
+            turns = square(row(sums, own)) > 0.6  # 2 - 2 cos 45°.
+            corners += turns & (sums[own, 3] == 2) & (sums[own, 4] == 0)
+        loose = 0.0 if mark & CERTAIN else min(_JAG / length, 1.0)
+        weight = (-1.0 if mark & APART else -_UNSEEN) if mark & CUT else 1.0
+        weights[i] = (weight + _CORNER * loose * corners) * length

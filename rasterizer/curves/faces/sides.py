@@ -1,61 +1,34 @@
 """Measuring the two sides of each edge at which a facet or a primitive ends."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rasterizer.curves.faces.facets import Facets
-from rasterizer.curves.faces.primitives import PLACES, SAG, SHAPE, surface_of
+from rasterizer.curves.faces.primitives import SAG, SHAPE, surface_of
 from rasterizer.curves.faces.revolution import TORUS, distances, probe
 from rasterizer.curves.faces.surfaces import Surfaces
 from rasterizer.curves.faces.tessellation import Tessellation
-from rasterizer.jit.arrays import F64, I32, I64, F64x2, F64x2Out
+from rasterizer.jit.arrays import I32, I64, F64x2, F64x2Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import Simd, pack, select, vabs, vmax
 from rasterizer.jit.vectors import cross, dot, row, step, subtract, unit
 
 _CHORD = 1.15  # In sags. A strip's middle is 9/8 as far from its cylinder as a triangle's.
 
-
-class Sides(NamedTuple):
-    """Items 2i and 2i + 1 are the sides of border edge i."""
-
-    width: F64  # Across the edge.
-    departure: F64  # How far the other side gets from this side's surface.
-    sag: F64
-    ruled: F64  # 1 if the edge is a ruling of this side's cylinder or cone.
-    turn: F64  # The sine of the angle between the two triangles,
-    kink: F64  # and between the two surfaces, if both are primitives.
-    region: I32
-    size: F64  # The region's triangles,
-    thickness: F64  # and those for each edge round it: 1 for a long band, 2 for two, and so on.
-    curved: NDArray[np.bool_]  # It is a primitive,
-    proven: NDArray[np.bool_]  # on more rulings or circles than symmetry could put on one.
+# The columns of a side. Rows 2i and 2i + 1 are the sides of edge i.
+# WIDTH: across the edge.
+# DEPARTURE: how far the other side gets from this side's surface.
+# RULED: 1 if the edge is a ruling of this side's cylinder or cone.
+# TURN: the sine of the angle between the two triangles,
+# KINK: and between the two surfaces, if both are primitives.
+WIDTH, DEPARTURE, RULED, TURN, KINK = range(5)
 
 
-DEPARTURE = Sides._fields.index("departure")
-
-
-def measure_sides(mesh: Tessellation, surfaces: Surfaces) -> Sides:
-    rows, borders, pairs = surfaces.primitives.rows, surfaces.borders, surfaces.sides.ravel()
-    out, sizes, curved = measured(mesh, surfaces, borders), surfaces.sizes, len(rows)
-    region, proven = pairs.astype(np.intp), np.zeros(len(sizes), np.bool_)
-    size, thickness = sizes[region], (sizes / np.maximum(3 * sizes - surfaces.inner, 1))[region]
-    # A flat ring, such as the top row of a torus, is only as wide as its area allows.
-    rims = np.bincount(region, mesh.lengths[borders].repeat(2))
-    wide = ((region >= curved) & (size > 16)).nonzero()[0]
-    out[0, wide] = np.minimum(out[0, wide], 4 * surfaces.areas[region[wide]] / rims[region[wide]])
-    proven[:curved] = rows[:, PLACES] > 4
-    return Sides._make([*out, pairs, size, thickness, region < curved, proven[region]])
-
-
-def measured(mesh: Tessellation, surfaces: Surfaces, edges: I64) -> F64x2:
-    """The first six fields of `Sides`, as rows."""
-    out = np.zeros((6, 2 * len(edges)))
-    _measure(mesh, surfaces.facets, *surfaces.primitives, edges, out)
-    return out
+def measure_sides(mesh: Tessellation, surfaces: Surfaces, edges: I64) -> F64x2:
+    sides = np.zeros((2 * len(edges), KINK + 1))
+    _measure(mesh, surfaces.facets, *surfaces.primitives, edges, sides)
+    return sides
 
 
 @helper
@@ -108,9 +81,8 @@ def _measure(
         normal = row(mesh.planes, mine if labels[own] < 0 and labels[mine] < 0 else own)
         twist = cross(normal, row(mesh.planes, facets.largest[facet] if whole else other))
         turn, width = math.sqrt(dot(twist, twist)), math.sqrt(width)
-        out[0, i ^ 1], out[2, i], out[4, i] = width, sag, turn
-        out[1, i] = departure if region >= 0 else width * turn
-        out[3, i] = ruled
+        out[i ^ 1, WIDTH], out[i, RULED], out[i, TURN] = width, ruled, turn
+        out[i, DEPARTURE] = departure if region >= 0 else width * turn
         if region >= 0 and labels[other] >= 0:
             twist = cross(outward, probe(surface_of(rows, labels[other]), start)[1])
-            out[5, i] = math.sqrt(dot(twist, twist))
+            out[i, KINK] = math.sqrt(dot(twist, twist))

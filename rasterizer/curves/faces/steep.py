@@ -8,8 +8,8 @@ import numpy as np
 
 from rasterizer.curves.dihedrals import SHALLOW, gap_of
 from rasterizer.curves.faces.multicut import merged
-from rasterizer.curves.faces.sides import DEPARTURE, measured
-from rasterizer.curves.faces.surfaces import Surfaces
+from rasterizer.curves.faces.sides import DEPARTURE, measure_sides
+from rasterizer.curves.faces.surfaces import SIZE, SURPLUS, Surfaces
 from rasterizer.curves.faces.tessellation import Tessellation, tessellation
 from rasterizer.curves.features import Dihedrals, unpacked
 from rasterizer.jit.arrays import I32, I64
@@ -38,8 +38,8 @@ def steep_strips(
     stretches, regions = surfaces.stretches, surfaces.regions.take(pairs)
     stretches = lowest_connected(len(stretches), stretches.take(regions[inside])).take(stretches)
     count, own = len(surfaces.primitives.rows), regions[:, 0]
-    primitive = np.bincount(stretches[:count], surfaces.sizes[:count], len(stretches)) > 0
-    inside &= surfaces.is_modelled(stretches).take(own)
+    primitive = np.bincount(stretches[:count], surfaces.tallies[:count, SIZE], len(stretches)) > 0
+    inside &= np.bincount(stretches, surfaces.tallies[:, SURPLUS])[stretches.take(own)] > 0
     inside &= primitive[stretches.take(own)] | (np.bincount(faces)[faces[a]] > _MANY)
     ends = unpacked(edges[inside])
     chains = lowest_connected(len(mesh.points), ends)[ends[:, 0]]
@@ -49,10 +49,11 @@ def steep_strips(
 def _joined(mesh: Tessellation, across: Tessellation, surfaces: Surfaces, faces: I32) -> I32:
     """Join the faces that lie on one primitive's surface, with the edges of `across` between."""
     every = np.arange(len(across.edges))
-    departures = measured(across, surfaces, every)[DEPARTURE]
+    departures = measure_sides(across, surfaces, every)[:, DEPARTURE]
     on = (surfaces.primitives.of_triangle[across.owners] >= 0) & (departures < surfaces.tolerance)
     if not on.any():
         return faces
     shallow, sides = mesh.between(faces)
     weights = across.lengths * np.where(on[::2] | on[1::2], 1, -1), -mesh.lengths[shallow]
-    return merged(faces, np.concatenate([faces[across.pairs], sides]), np.concatenate(weights))
+    sides = np.concatenate([faces[across.pairs], sides])
+    return merged(faces, sides, np.concatenate(weights), int(faces.max()) + 1)

@@ -1,26 +1,28 @@
 """A mesh divided into regions, each of which is one primitive or one facet."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from rasterizer.curves.faces.facets import Facets, find_facets
 from rasterizer.curves.faces.primitives import Primitives, find_primitives
 from rasterizer.curves.faces.tessellation import Tessellation
-from rasterizer.jit.arrays import F64, I32, I64, F64x2Out, I32x2
+from rasterizer.jit.arrays import I32, I64, F64x2, F64x2Out, I32x2
 from rasterizer.jit.decorators import kernel
 from rasterizer.mesh.graphs import lowest_connected
-from rasterizer.mesh.vectors import Mask
 
 _LARGE = 50_000  # Triangles. A larger mesh is searched only if it looks like a part.
 _LEAST_PRECISION = 1e-7  # Exporters work to about this, whatever the file holds.
 _LEAST_TOLERANCE = 1e-6  # Of fits.
 _EXACT_SHARE = 0.25  # Of area.
 
+# A region's tallies: its triangles, their area, their half-edges that are not on a border, and the
+# length of those that are. Its surplus is its area on planes and primitives, less the fair share.
+# A stretch is *modelled* if its regions' surpluses have a positive sum, which its lowest holds.
+SIZE, AREA, INNER, RIM, SURPLUS, MODELLED = range(6)
 
-@dataclass(eq=False)
-class Surfaces:
+
+class Surfaces(NamedTuple):
     """Regions number the primitives and then the facets. Some have no triangles left."""
 
     facets: Facets
@@ -29,20 +31,8 @@ class Surfaces:
     regions: I32  # Each triangle's.
     borders: I64  # The edges between regions,
     sides: I32x2  # and those regions.
-    sizes: F64  # Each region's triangles,
-    areas: F64
-    inner: F64  # and its half-edges that are not on a border.
-
-    @cached_property
-    def stretches(self) -> I32:
-        """For each region, the lowest that it reaches without crossing a crease."""
-        return lowest_connected(len(self.sizes), self.sides)
-
-    def is_modelled(self, stretches: I32) -> Mask:
-        """Which regions are in a stretch of which a fair part is planes and primitives."""
-        several = self.facets.largest != self.facets.remotest
-        exact = np.concatenate([np.ones(len(self.primitives.rows)), several])
-        return (np.bincount(stretches, self.areas * (exact - _EXACT_SHARE)) > 0).take(stretches)
+    tallies: F64x2  # A row for each region.
+    stretches: I32  # For each region, the lowest that it reaches without crossing a crease.
 
 
 def fit_surfaces(mesh: Tessellation, precision: float, polygons: I32 | None) -> Surfaces | None:
@@ -60,9 +50,11 @@ def fit_surfaces(mesh: Tessellation, precision: float, polygons: I32 | None) -> 
     regions = np.where(regions < 0, np.int32(curved) + facets.of_triangle, regions)
     if polygons is not None:
         regions = regions.take(polygons)
-    tallies, (borders, sides) = np.zeros((3, curved + len(facets.largest))), mesh.between(regions)
-    _tally(mesh, regions, sides, tallies)
-    return Surfaces(facets, primitives, tolerance, regions, borders, sides, *tallies)
+    (borders, sides), count = mesh.between(regions), curved + len(facets.largest)
+    tallies, stretches = np.zeros((count, MODELLED + 1)), lowest_connected(count, sides)
+    surfaces = Surfaces(facets, primitives, tolerance, regions, borders, sides, tallies, stretches)
+    _tally(mesh, surfaces, tallies)
+    return surfaces
 
 
 def _is_even(mesh: Tessellation, facets: Facets) -> bool:
@@ -72,13 +64,18 @@ def _is_even(mesh: Tessellation, facets: Facets) -> bool:
 
 
 @kernel
-def _tally(mesh: Tessellation, regions: I32, sides: I32x2, tallies: F64x2Out) -> None:
+def _tally(mesh: Tessellation, surfaces: Surfaces, tallies: F64x2Out) -> None:
+    facets, primitives, _, regions, borders, sides, _, stretches = surfaces
     for t in range(len(regions)):
-        halves, half = 0, mesh.first[t]
-        while half >= 0:
-            halves, half = halves + 1, mesh.following[half]
-        tallies[0, regions[t]] += 1
-        tallies[1, regions[t]] += mesh.areas[t]
-        tallies[2, regions[t]] += halves
+        tallies[regions[t], SIZE] += 1
+        tallies[regions[t], AREA] += mesh.areas[t]
+    for half in range(len(mesh.owners)):
+        tallies[regions[mesh.owners[half]], INNER] += 1
     for i in range(2 * len(sides)):
-        tallies[2, sides[i >> 1, i & 1]] -= 1
+        tallies[sides[i >> 1, i & 1], INNER] -= 1
+        tallies[sides[i >> 1, i & 1], RIM] += mesh.lengths[borders[i >> 1]]
+    for region in range(len(tallies)):
+        facet = region - len(primitives.rows)
+        exact = facet < 0 or facets.largest[facet] != facets.remotest[facet]
+        tallies[region, SURPLUS] = tallies[region, AREA] * (exact - _EXACT_SHARE)
+        tallies[stretches[region], MODELLED] += tallies[region, SURPLUS]

@@ -54,8 +54,8 @@ class Tessellation(NamedTuple):
 def tessellation(found: Dihedrals, edges: I32x2, pairs: I32x2) -> Tessellation:
     """The graph of these edges, each of which is between a pair of triangles."""
     owners, lengths = pairs.reshape(-1), np.empty(len(edges))
-    tips, following = np.empty((2, len(owners)), np.int32)
-    first = np.full(len(found.triangles), -1, np.int32)
+    tips, following = np.empty_like(owners), np.empty_like(owners)
+    first = np.empty(len(found.triangles), np.int32)
     _link(found.points, found.triangles, edges, owners, lengths, tips, following, first)
     shape = found.points, found.triangles, found.planes, found.areas
     return Tessellation(*shape, edges, lengths, owners, tips, following, first)
@@ -72,6 +72,8 @@ def _link(
     following: I32Out,
     first: I32Out,
 ) -> None:
+    for t in range(len(first)):
+        first[t] = -1
     for edge in range(len(edges)):
         a, b = edges[edge, 0], edges[edge, 1]
         along = step(points, a, b)

@@ -10,7 +10,7 @@ from solids import sheet, soup, spoiled, terrain, together, torus
 
 import rasterizer as rz
 from rasterizer.curves.faces.boundaries import boundaries_of
-from rasterizer.curves.faces.multicut import contract
+from rasterizer.curves.faces.multicut import merged
 from rasterizer.curves.features import dihedrals_of, unpacked
 from rasterizer.curves.segments import Kind
 from rasterizer.curves.surface import feature_edges
@@ -146,6 +146,10 @@ def test_strips_that_were_cut_as_a_mesh_stay_in_their_cylinder(export):
     for k in range(14, 8, -1):
         profile.insert(k, 0.4 * profile[k - 1] + 0.6 * profile[k])
     assert lengths(export(*extruded([(10, -40), *profile]))) == pytest.approx([0, 15], abs=0.01)
+
+
+def contract(nodes, pairs, weights):
+    return merged(np.arange(nodes, dtype=np.int32), pairs.copy(), weights.copy(), nodes)
 
 
 def test_two_faces_that_repel_do_not_merge_through_a_scrap():
