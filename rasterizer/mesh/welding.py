@@ -4,7 +4,7 @@ import numpy as np
 
 from rasterizer.jit.arrays import I32, U8, F64x2Out, I32Out, I32x2Out
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import Simd, cast, load, prefetch, reinterpret, shuffled, store, vabs
+from rasterizer.jit.simd import Simd, cast, load, prefetch, reinterpret, shuffled, store
 
 # A facet of a binary STL is 50 bytes: a normal and three corners in float32, and two spare.
 FACET_BYTES = 50
@@ -54,9 +54,10 @@ def weld(
                     table[slot] = tag | count
                     store(welded, 3 * place, vertex)
                     break
-                if place < mask:
-                    gaps = vabs(load(welded, 3 * place, 3) - vertex)
-                    if not gaps[0] + gaps[1] + gaps[2] > 0:  # NaNs too are alike, or they pile up.
+                if place < mask:  # By their bits NaNs too are alike, or they would pile up.
+                    known = reinterpret(load(welded, 3 * place, 3), np.int64)
+                    unlike = known ^ reinterpret(vertex, np.int64)
+                    if unlike[0] | unlike[1] | unlike[2] == 0:
                         break
                 slot = (slot + 1) & mask
             numbers[i] = place
