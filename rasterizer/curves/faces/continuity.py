@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from rasterizer.curves.faces.tessellation import Tessellation
 from rasterizer.jit.arrays import I32, I64, F64Out, I32Out, I32x2
 from rasterizer.jit.decorators import kernel
+from rasterizer.jit.hashing import slot
 from rasterizer.jit.vectors import cross, dot, row, step, unit
-from rasterizer.mesh.shells import edge_keys
 
 _LEAST_ANGLE = 0.03  # Radians. Faces that are meant to be tangent can be a degree or two off.
 _TURNS = 0.9  # In place of a half, for uneven triangles.
@@ -22,11 +22,29 @@ def is_tangent(mesh: Tessellation, faces: I32, boundary: I64, sides: I32x2) -> N
     """
     smooth = np.empty(len(boundary))
     _measure(mesh, faces, boundary, smooth, np.empty(_FAN, np.int32))
-    if not np.count_nonzero(smooth <= 0):
-        return smooth > 0
-    keys = edge_keys(sides)
-    curves = np.sort(keys).searchsorted(keys)
-    return np.bincount(curves, smooth)[curves] > 0
+    if np.count_nonzero(smooth <= 0):
+        size = 2 * len(sides) + 1
+        _pool(sides, smooth, np.zeros(size, np.int32), np.empty(len(sides), np.int32))
+    return smooth > 0
+
+
+@kernel
+def _pool(sides: I32x2, values: F64Out, table: I32Out, firsts: I32Out) -> None:
+    """Give each edge the sum of the values of all between its two sides. The hash table holds the
+    first of each such set of edges, counted from 1."""
+    for i in range(len(sides)):
+        low, high = min(sides[i, 0], sides[i, 1]), max(sides[i, 0], sides[i, 1])
+        at = slot(low, high, len(table))
+        while table[at]:
+            a, b = sides[table[at] - 1, 0], sides[table[at] - 1, 1]
+            if (min(a, b) == low) & (max(a, b) == high):
+                values[table[at] - 1] += values[i]
+                break
+            at = at + 1 if at + 1 < len(table) else 0
+        table[at] = table[at] or i + 1
+        firsts[i] = table[at] - 1
+    for i in range(len(sides)):
+        values[i] = values[firsts[i]]
 
 
 @kernel

@@ -4,33 +4,60 @@ import numpy as np
 
 from rasterizer.curves.faces.surfaces import AREA, SIZE, Surfaces
 from rasterizer.curves.features import Dihedrals
-from rasterizer.jit.arrays import I32
-from rasterizer.mesh.graphs import lowest_connected
+from rasterizer.jit.arrays import F64, I32, F64x2Out, I32Out, I32x2
+from rasterizer.jit.decorators import helper, kernel
+from rasterizer.mesh.graphs import unite
 
 FEWEST_ORGANIC = 200  # Triangles.
 # Half of what `smooth` asks of a scan on a plinth: its triangles, and its share of the area.
 _SCAN, _SCAN_SHARE = 4000, 0.125
 _FOLD = 0.06  # The gap of a bend of 14°. Most triangles of a thread lie between two of these.
 
+# A region sums its folds. A shell sums its triangles, those that are free, and how much more than
+# a scan's share of its area those have.
+_FOLDS, _ALL, _FREE, _SPARE = range(4)
+
 
 def may_be_organic(found: Dihedrals, surfaces: Surfaces, blended: I32) -> bool:
     """`blended` are triangles on tangent edges. They show their shell to be a CAD model's, on which
     only a scan or a thread is organic."""
-    sizes, areas = surfaces.tallies[:, SIZE], surfaces.tallies[:, AREA]
-    free = sizes < 3  # Any flat quad is a facet, so only larger facets count as planes.
-    free[: len(surfaces.primitives.rows)] = False
-    if (count := sizes[free].sum()) < FEWEST_ORGANIC or not len(blended):
+    scratch = surfaces.stretches.copy(), np.zeros((len(surfaces.tallies), _SPARE + 1))
+    return _survey(found.gaps, found.adjacent, surfaces, blended, *scratch)
+
+
+@helper
+def _is_free(surfaces: Surfaces, region: int) -> bool:
+    """Any flat quad is a facet, so only larger facets count as planes."""
+    return bool((region >= len(surfaces.primitives.rows)) & (surfaces.tallies[region, SIZE] < 3))
+
+
+@kernel
+def _survey(
+    gaps: F64, adjacent: I32x2, surfaces: Surfaces, blended: I32, shells: I32Out, sums: F64x2Out
+) -> bool:
+    regions, tallies, count = surfaces.regions, surfaces.tallies, 0.0
+    for region in range(len(tallies)):
+        count += tallies[region, SIZE] * _is_free(surfaces, region)
+    if count < FEWEST_ORGANIC or not len(blended):
         return bool(count >= FEWEST_ORGANIC)
-    folds = found.adjacent.compress(found.gaps[: len(found.adjacent)] > _FOLD, axis=0)
-    sides = surfaces.regions.take(folds >> 1)
-    between = np.bincount(sides.ravel(), minlength=len(sizes)) > 1
-    if np.count_nonzero(between & free & (sizes == 1)) >= FEWEST_ORGANIC // 2:
-        return True
-    stretches = surfaces.stretches
-    shells = lowest_connected(len(sizes), stretches.take(sides)).take(stretches).astype(np.intp)
-    doubtful = np.bincount(shells, sizes) >= FEWEST_ORGANIC
-    doubtful[shells.take(surfaces.regions.take(blended))] = False
-    if count >= _SCAN:
-        spare = np.bincount(shells, areas * (free - _SCAN_SHARE))
-        doubtful |= (np.bincount(shells, sizes * free) >= _SCAN) & (spare > 0)
-    return bool(np.count_nonzero(doubtful))
+    for edge in range(len(adjacent)):
+        if gaps[edge] > _FOLD:
+            a, b = regions[adjacent[edge, 0] >> 1], regions[adjacent[edge, 1] >> 1]
+            sums[a, _FOLDS] += 1
+            sums[b, _FOLDS] += 1
+            unite(shells, a, b)
+    between = 0
+    for region in range(len(tallies)):
+        shell = shells[region] = shells[shells[region]]
+        size, free = tallies[region, SIZE], _is_free(surfaces, region)
+        between += free & (size == 1) & (sums[region, _FOLDS] > 1)
+        sums[shell, _ALL] += size
+        sums[shell, _FREE] += size * free
+        sums[shell, _SPARE] += tallies[region, AREA] * (free - _SCAN_SHARE)
+    for i in range(len(blended)):
+        sums[shells[regions[blended[i]]], _ALL] = 0
+    doubtful = between >= FEWEST_ORGANIC // 2
+    for shell in range(len(sums)):
+        scan = (sums[shell, _FREE] >= _SCAN) & (sums[shell, _SPARE] > 0)
+        doubtful |= scan | (sums[shell, _ALL] >= FEWEST_ORGANIC)
+    return bool(doubtful)

@@ -12,8 +12,9 @@ from rasterizer.curves.faces.sides import DEPARTURE, measure_sides
 from rasterizer.curves.faces.surfaces import SIZE, SURPLUS, Surfaces
 from rasterizer.curves.faces.tessellation import Tessellation, tessellation
 from rasterizer.curves.features import Dihedrals, unpacked
-from rasterizer.jit.arrays import I32, I64
-from rasterizer.mesh.graphs import lowest_connected
+from rasterizer.jit.arrays import F64, I32, I64, F64x2Out, I32Out, I32x2, I32x2Out, I64Out
+from rasterizer.jit.decorators import kernel
+from rasterizer.mesh.graphs import root_of, unite
 
 _STEEPEST = gap_of(61.0)  # That of an edge inside a face.
 _MANY = 200  # Triangles. A face with more is curved, though no primitive fits it.
@@ -23,27 +24,87 @@ def steep_strips(
     found: Dihedrals, mesh: Tessellation, surfaces: Surfaces, faces: I32
 ) -> tuple[I32, I64]:
     """The faces, now joined across such edges, and those edges, packed."""
-    sharp = (found.gaps[: len(found.adjacent)] > SHALLOW).nonzero()[0]
-    if not np.count_nonzero(steep := found.gaps[sharp] < _STEEPEST):
+    bends, count = (found.gaps, found.adjacent, unpacked(found.edges)), len(surfaces.tallies)
+    edges, pairs = np.empty_like(found.adjacent), np.empty_like(found.adjacent)
+    steep, some = _list_steep(*bends, surfaces.primitives.of_triangle, faces, edges, pairs)
+    if not steep:
         return faces, found.edges[:0]
-    pairs, edges = found.adjacent.take(sharp, axis=0) >> 1, found.edges[sharp]
-    curved, (a, b) = surfaces.primitives.of_triangle >= 0, pairs.T.astype(np.intp)
-    if len(some := np.flatnonzero(steep & (curved[a] | curved[b]) & (faces[a] != faces[b]))):
-        across = tessellation(found, unpacked(edges[some]), pairs.take(some, axis=0))
-        faces = _joined(mesh, across, surfaces, faces)
-    if not (steep & (inside := faces[a] == faces[b])).any():
-        return faces, edges[:0]
+    if some:
+        faces = _joined(mesh, tessellation(found, edges[:some], pairs[:some]), surfaces, faces)
+    inside, sizes = np.empty(len(edges), np.int64), np.zeros(count + len(faces), np.int32)
+    chains = np.arange(len(mesh.points) + 1, dtype=np.int32)
+    scratch = surfaces.stretches.copy(), np.zeros((count, 2)), sizes, chains
+    return faces, found.edges[inside[: _list_inside(*bends, surfaces, faces, inside, *scratch)]]
 
-    # A low-polygon model has no curved faces, and a crease that fades out is sharper somewhere.
-    stretches, regions = surfaces.stretches, surfaces.regions.take(pairs)
-    stretches = lowest_connected(len(stretches), stretches.take(regions[inside])).take(stretches)
-    count, own = len(surfaces.primitives.rows), regions[:, 0]
-    primitive = np.bincount(stretches[:count], surfaces.tallies[:count, SIZE], len(stretches)) > 0
-    inside &= np.bincount(stretches, surfaces.tallies[:, SURPLUS])[stretches.take(own)] > 0
-    inside &= primitive[stretches.take(own)] | (np.bincount(faces)[faces[a]] > _MANY)
-    ends = unpacked(edges[inside])
-    chains = lowest_connected(len(mesh.points), ends)[ends[:, 0]]
-    return faces, edges[inside][np.bincount(chains, ~steep[inside])[chains] == 0]
+
+@kernel
+def _list_steep(
+    gaps: F64,
+    adjacent: I32x2,
+    ends: I32x2,
+    primitives: I32,
+    faces: I32,
+    edges: I32x2Out,
+    pairs: I32x2Out,
+) -> tuple[int, int]:
+    """Count the steep edges. List and count those that part a primitive from another face."""
+    steep = count = 0
+    for edge in range(len(adjacent)):
+        if (gaps[edge] > SHALLOW) & (gaps[edge] < _STEEPEST):
+            a, b = adjacent[edge, 0] >> 1, adjacent[edge, 1] >> 1
+            edges[count, 0], edges[count, 1] = ends[edge, 0], ends[edge, 1]
+            pairs[count, 0], pairs[count, 1], steep = a, b, steep + 1
+            count += (max(primitives[a], primitives[b]) >= 0) & (faces[a] != faces[b])
+    return steep, count
+
+
+@kernel
+def _list_inside(
+    gaps: F64,
+    adjacent: I32x2,
+    ends: I32x2,
+    surfaces: Surfaces,
+    faces: I32,
+    inside: I64Out,
+    stretches: I32Out,
+    sums: F64x2Out,
+    sizes: I32Out,
+    chains: I32Out,
+) -> int:
+    """List and count the steep edges inside curved faces.
+
+    A low-polygon model has no curved faces: each stretch `sums` its surplus, and its triangles on
+    primitives. A crease that fades out is sharper somewhere: its chain is joined to a last vertex.
+    """
+    regions, tallies, count, kept = surfaces.regions, surfaces.tallies, 0, 0
+    for edge in range(len(adjacent)):
+        a, b = adjacent[edge, 0] >> 1, adjacent[edge, 1] >> 1
+        if (gaps[edge] > SHALLOW) & (faces[a] == faces[b]):
+            inside[count], count = edge, count + 1
+            unite(stretches, regions[a], regions[b])
+    if not count:
+        return 0
+    for region in range(len(tallies)):
+        stretches[region] = stretches[stretches[region]]
+        sums[stretches[region], 0] += tallies[region, SURPLUS]
+        sums[stretches[region], 1] += tallies[region, SIZE] * (
+            region < len(surfaces.primitives.rows)
+        )
+    for t in range(len(faces)):
+        sizes[faces[t]] += 1
+    for i in range(count):
+        edge, t = inside[i], adjacent[inside[i], 0] >> 1
+        own = stretches[regions[t]]
+        if (sums[own, 0] > 0) & ((sums[own, 1] > 0) | (sizes[faces[t]] > _MANY)):
+            inside[kept], kept = edge, kept + 1
+            unite(chains, ends[edge, 0], ends[edge, 1])
+            if gaps[edge] >= _STEEPEST:
+                unite(chains, ends[edge, 0], len(chains) - 1)
+    fading, count = root_of(chains, len(chains) - 1), 0
+    for i in range(kept):
+        inside[count] = inside[i]
+        count += root_of(chains, ends[inside[i], 0]) != fading
+    return count
 
 
 def _joined(mesh: Tessellation, across: Tessellation, surfaces: Surfaces, faces: I32) -> I32:
@@ -51,9 +112,9 @@ def _joined(mesh: Tessellation, across: Tessellation, surfaces: Surfaces, faces:
     every = np.arange(len(across.edges))
     departures = measure_sides(across, surfaces, every)[:, DEPARTURE]
     on = (surfaces.primitives.of_triangle[across.owners] >= 0) & (departures < surfaces.tolerance)
-    if not on.any():
+    if not np.count_nonzero(on):
         return faces
     shallow, sides = mesh.between(faces)
     weights = across.lengths * np.where(on[::2] | on[1::2], 1, -1), -mesh.lengths[shallow]
     sides = np.concatenate([faces[across.pairs], sides])
-    return merged(faces, sides, np.concatenate(weights), int(faces.max()) + 1)
+    return merged(faces, sides, np.concatenate(weights), len(surfaces.tallies) + len(faces))

@@ -7,7 +7,7 @@ import numpy as np
 from rasterizer.curves.faces.facets import Facets, find_facets
 from rasterizer.curves.faces.primitives import Primitives, find_primitives
 from rasterizer.curves.faces.tessellation import Tessellation
-from rasterizer.jit.arrays import I32, I64, F64x2, F64x2Out, I32x2
+from rasterizer.jit.arrays import I32, I64, F64x2, F64x2Out, I32Out, I32x2
 from rasterizer.jit.decorators import kernel
 from rasterizer.mesh.graphs import lowest_connected
 
@@ -53,7 +53,7 @@ def fit_surfaces(mesh: Tessellation, precision: float, polygons: I32 | None) -> 
     (borders, sides), count = mesh.between(regions), curved + len(facets.largest)
     tallies, stretches = np.zeros((count, MODELLED + 1)), lowest_connected(count, sides)
     surfaces = Surfaces(facets, primitives, tolerance, regions, borders, sides, tallies, stretches)
-    _tally(mesh, surfaces, tallies)
+    _tally(mesh, surfaces, tallies, np.zeros(count, np.int32))
     return surfaces
 
 
@@ -64,17 +64,22 @@ def _is_even(mesh: Tessellation, facets: Facets) -> bool:
 
 
 @kernel
-def _tally(mesh: Tessellation, surfaces: Surfaces, tallies: F64x2Out) -> None:
+def _tally(mesh: Tessellation, surfaces: Surfaces, tallies: F64x2Out, inners: I32Out) -> None:
     facets, primitives, _, regions, borders, sides, _, stretches = surfaces
-    for t in range(len(regions)):
-        tallies[regions[t], SIZE] += 1
-        tallies[regions[t], AREA] += mesh.areas[t]
+    size = area = 0.0
+    for t in range(len(regions)):  # Triangles come in runs, whose sums can stay in registers.
+        size, area = size + 1, area + mesh.areas[t]
+        if t + 1 == len(regions) or regions[t + 1] != regions[t]:
+            tallies[regions[t], SIZE] += size
+            tallies[regions[t], AREA] += area
+            size = area = 0.0
     for half in range(len(mesh.owners)):
-        tallies[regions[mesh.owners[half]], INNER] += 1
+        inners[regions[mesh.owners[half]]] += 1
     for i in range(2 * len(sides)):
-        tallies[sides[i >> 1, i & 1], INNER] -= 1
+        inners[sides[i >> 1, i & 1]] -= 1
         tallies[sides[i >> 1, i & 1], RIM] += mesh.lengths[borders[i >> 1]]
     for region in range(len(tallies)):
+        tallies[region, INNER] = inners[region]
         facet = region - len(primitives.rows)
         exact = facet < 0 or facets.largest[facet] != facets.remotest[facet]
         tallies[region, SURPLUS] = tallies[region, AREA] * (exact - _EXACT_SHARE)
