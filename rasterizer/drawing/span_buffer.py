@@ -48,7 +48,7 @@ def triangle_rows(solid: Solid, ranks: I64) -> F64x2:
     plane = p[2], over(u[2] * v[1] - v[2] * u[1], area), over(v[2] * u[0] - u[2] * v[0], area)
     nearest = np.maximum(np.maximum(p[3], q[3]), r[3])
     columns = p[1], q[1], r[1], p[0], q[0], *sides, *plane, nearest, p[3] - p[2], ranks
-    return np.column_stack(columns)[np.argsort(-nearest, kind="stable")]
+    return np.asarray(np.column_stack(columns)[np.argsort(-nearest, kind="stable")], np.float64)
 
 
 def borders_along(triangles: F64x2, ys: F64, edges: F64) -> F64x2:

@@ -7,14 +7,13 @@ import numpy as np
 from rasterizer.curves.features import dihedrals_of, unpacked
 from rasterizer.curves.intersections.search import blur_of
 from rasterizer.figures.rays import Rays
-from rasterizer.figures.surveying import Survey, survey_of
 from rasterizer.jit.arrays import I32, I64, I32x2
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import components
 from rasterizer.mesh.half_edges import ends_of
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.pieces import Each, subset
-from rasterizer.mesh.shells import faces_of, group_bounds
+from rasterizer.mesh.shells import Shells, faces_of, group_bounds, shells_of
 from rasterizer.mesh.topology import renumbered
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.mesh.vectors import Mask
@@ -40,7 +39,7 @@ def solids_of(mesh: Mesh) -> Solids:
     none = np.zeros(0, np.int64)
     faces, firsts, closed, wound = none, none.astype(np.int32), none > 0, none > 0
     if mesh.face_count:
-        shells = survey_of(mesh)
+        shells = shells_of(mesh)
         owners, closed, wound = _owners(mesh, shells)
         used, places, owners = np.unique(owners, return_index=True, return_inverse=True)
         firsts, closed, wound = faces_of(mesh, shells.firsts[places]), closed[used], wound[used]
@@ -56,7 +55,7 @@ def solids_of(mesh: Mesh) -> Solids:
     return Solids(Each(faces, lines, points), firsts, closed, wound)
 
 
-def _owners(mesh: Mesh, shells: Survey) -> tuple[I64, Mask, Mask]:
+def _owners(mesh: Mesh, shells: Shells) -> tuple[I64, Mask, Mask]:
     """A number for each shell's solid; and by those numbers, which are closed and wound."""
     groups, leaks = _mended(mesh, shells)
     closed = np.bincount(groups, leaks) == 0
@@ -66,12 +65,9 @@ def _owners(mesh: Mesh, shells: Survey) -> tuple[I64, Mask, Mask]:
         return groups, closed, wound
 
     # A cavity is wound against the shell round it. Where winding tells nothing, nesting does.
-    labels, count, corners = (
-        groups[shells.of_triangles],
-        len(closed),
-        mesh.vertices[triangulated(mesh)],
-    )
-    bounds = group_bounds(corners.reshape(-1, 3), labels.repeat(3), count)
+    labels, count = groups[shells.of_triangles], len(closed)
+    corners = mesh.vertices[triangulated(mesh)]
+    bounds = group_bounds(shells.bounds.reshape(-1, 3), groups.repeat(2), count)
     firsts = shells.firsts[np.unique(groups, return_index=True)[1]]
     parts = division_of(mesh, "part").faces[faces_of(mesh, firsts)]
     x, y, z = (bounds[:, 1] - bounds[:, 0]).T
@@ -94,11 +90,12 @@ def _owners(mesh: Mesh, shells: Survey) -> tuple[I64, Mask, Mask]:
     return owners[groups], closed, wound
 
 
-def _mended(mesh: Mesh, shells: Survey) -> tuple[I64, Mask]:
+def _mended(mesh: Mesh, shells: Shells) -> tuple[I64, Mask]:
     """A number for each shell, the same for those of one surface, and whether each has a border."""
-    count, sides = len(shells.sealed), shells.open_sides
+    count = len(shells.sealed)
     links, leaks = _collapsed(mesh, shells), ~shells.sealed
-    if len(sides):
+    if np.count_nonzero(leaks):
+        sides = shells.open_sides()
         ends = ends_of(triangulated(mesh), sides).T.ravel()
         owners = np.tile(shells.of_triangles[sides // 3], 2)
         if np.count_nonzero(leaks) > 1:
@@ -111,7 +108,7 @@ def _mended(mesh: Mesh, shells: Survey) -> tuple[I64, Mask]:
     return components(count, *links) if links.size else np.arange(count), leaks
 
 
-def _collapsed(mesh: Mesh, shells: Survey) -> I32x2:
+def _collapsed(mesh: Mesh, shells: Shells) -> I32x2:
     """Two rows of shells that belong together. Triangles that repeat a corner, as at a globe's
     pole, may be a shell of their own. That goes with the rest of its faces, or else a neighbour."""
     labels, triangles = shells.of_triangles, triangulated(mesh)

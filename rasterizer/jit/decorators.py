@@ -46,7 +46,7 @@ def kernel(function: F) -> F:
     A kernel releases the GIL, and returns a number, a tuple of numbers or nothing.
     """
     if kernels.is_disabled():
-        return _interpreted(function)
+        return interpreted(function)
     cache.sources(function.__code__.co_filename)
     kernels.register(function)
     ready = None
@@ -56,16 +56,12 @@ def kernel(function: F) -> F:
         nonlocal ready
         if ready is None:
             disabled = kernels.is_disabled()  # A program may have seen to that since.
-            ready = _interpreted(function) if disabled else kernels.obtain(function, arguments)
+            ready = interpreted(function) if disabled else kernels.obtain(function, arguments)
         return ready(*arguments)
 
     return cast(F, call)
 
 
-def for_size(function: F, size: int) -> F:
-    """A kernel, or its plain Python if the job is too small to compile for."""
-    return function if size > 200 else _interpreted(function)
-
-
-def _interpreted(function: F) -> F:
+def interpreted(function: F) -> F:
+    """A kernel as plain Python."""
     return cast(F, np.errstate(all="ignore")(inspect.unwrap(function)))

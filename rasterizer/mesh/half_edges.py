@@ -3,7 +3,8 @@
 import numpy as np
 
 from rasterizer.jit.arrays import I32, I64, I32Out, I32x2
-from rasterizer.jit.decorators import for_size, helper, kernel
+from rasterizer.jit.decorators import helper, kernel
+from rasterizer.mesh.tiering import tiered
 
 
 def sides_of(triangles: I32x2) -> tuple[I32, I32]:
@@ -29,7 +30,7 @@ def link_sides(tails: I32, heads: I32, vertices: int) -> I32:
     """For each side, the next higher one that joins the same two vertices, or else the lowest."""
     ring = np.empty_like(tails)
     latest, seen = np.empty(vertices, np.int32), np.empty(vertices, np.int32)
-    for_size(_link, len(tails))(tails, heads, latest, seen, ring)
+    tiered(_link, len(tails) // 3)(tails, heads, latest, seen, ring)
     return ring
 
 

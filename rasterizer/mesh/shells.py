@@ -8,14 +8,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterizer.jit.arrays import F64, I32, I64, frozen
-from rasterizer.jit.vectors import cross, dot
+from rasterizer.jit.arrays import F64, I32, I64, U8, F64Out, F64x2, I32Out, I32x2, U8Out, frozen
+from rasterizer.jit.decorators import kernel
+from rasterizer.jit.simd import concat, load, store, vmax, vmin
+from rasterizer.jit.vectors import cross, dot, step, triple
 from rasterizer.mesh.derived import derived
-from rasterizer.mesh.graphs import components
-from rasterizer.mesh.half_edges import ends_of, link_sides, sides_of
+from rasterizer.mesh.graphs import root_of
+from rasterizer.mesh.half_edges import ends_of, following, link_sides, sides_of
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.tiering import tiered
 from rasterizer.mesh.topology import renumbered
 from rasterizer.mesh.triangulation import topological, triangulated
+
+_TWISTED = 8  # A triangle's flaw: it is wound against a neighbour. Bit k is an open side k.
 
 
 class Shells(NamedTuple):
@@ -27,10 +32,18 @@ class Shells(NamedTuple):
     """
 
     of_triangles: I64
+    firsts: I32
     sealed: NDArray[np.bool_]
     wound: NDArray[np.bool_]
     volumes: F64
     bounds: F64  # (shells, 2, 3)
+    flaws: U8
+
+    def open_sides(self) -> I64:
+        """Those that have no twin."""
+        flawed = self.flaws.nonzero()[0]
+        rows, corners = np.nonzero(self.flaws[flawed, None] & np.array([1, 2, 4], np.uint8))
+        return np.asarray(3 * flawed[rows] + corners)
 
 
 def edge_keys(pairs: NDArray[Any]) -> I64:
@@ -99,26 +112,71 @@ def twins_of(mesh: Mesh) -> I32:
     return frozen(twins)
 
 
-@topological
-def shell_numbers(mesh: Mesh) -> I64:
-    """The first field of `Shells`, for much less than all of them."""
-    twins = twins_of(mesh)
-    sides = (twins > np.arange(len(twins), dtype=np.int32)).nonzero()[0]
-    return components(len(twins) // 3, sides // 3, twins.take(sides) // 3)
-
-
 @derived
 def shells_of(mesh: Mesh) -> Shells:
-    triangles, twins = triangulated(mesh), twins_of(mesh)
-    tails, heads = sides_of(triangles)
-    sides = np.flatnonzero(twins > np.arange(len(twins)))
-    labels = shell_numbers(mesh)
-    count = int(labels.max(initial=-1)) + 1
-    sealed, wound = np.ones((2, count), np.bool_)
-    sealed[labels[np.flatnonzero((twins < 0) & (tails != heads)) // 3]] = False
-    corners = mesh.vertices[tails]
-    bounds = group_bounds(corners, labels.repeat(3), count)
-    a, b, c = (corners.reshape(-1, 3, 3) - mesh.bounds[0]).transpose(1, 2, 0)
-    volumes = np.bincount(labels, dot(a, cross(b, c)), count) / 6
-    wound[labels[sides[tails[sides] != heads[twins[sides]]] // 3]] = False
-    return Shells(labels, sealed, wound, volumes, bounds)
+    triangles = triangulated(mesh)
+    tails, total = triangles.reshape(-1), len(triangles)
+    labels, flaws, join = np.empty(total, np.int32), np.empty(total, np.uint8), tiered(_join, total)
+    if (count := join(tails, rings_of(mesh), labels, flaws)) < 0:
+        count = join(tails, twins_of(mesh), labels, flaws)
+    firsts, sound = np.empty(count, np.int32), np.empty(2 * count, np.uint8)
+    volumes, bounds = np.empty(count), np.empty(6 * count)
+    tiered(_measure, total)(mesh.vertices, triangles, labels, flaws, firsts, sound, volumes, bounds)
+    sealed, wound = sound.view(np.bool_).reshape(2, count)
+    boxes = bounds.reshape(count, 2, 3)
+    return Shells(labels.astype(np.int64), firsts, sealed, wound, volumes, boxes, flaws)
+
+
+@kernel
+def _join(tails: I32, twins: I32, roots: I32Out, flaws: U8Out) -> int:
+    """Number each triangle's shell, and count the shells. A side with no twin has itself or -1.
+    Gives up, with -1, at an edge of three sides or more."""
+    for triangle in range(len(roots)):
+        roots[triangle], root, flaw = triangle, triangle, 0
+        for k in range(3):
+            side = 3 * triangle + k
+            twin = int(twins[side])
+            if twin < 0 or twin == side:
+                flaw |= int(tails[side] != tails[following(side)]) << k
+            elif twin < side:
+                if twins[twin] != side:
+                    return -1
+                other = root_of(roots, twin // 3)
+                roots[max(root, other)], root = min(root, other), min(root, other)
+                flaw |= _TWISTED * int(tails[side] != tails[following(twin)])
+        flaws[triangle] = flaw
+    count = 0
+    for triangle in range(len(roots)):  # Its parent comes before it, and so has its number.
+        is_first = roots[triangle] == triangle
+        roots[triangle] = count if is_first else roots[roots[triangle]]
+        count += is_first
+    return count
+
+
+@kernel
+def _measure(
+    vertices: F64x2,
+    triangles: I32x2,
+    labels: I32,
+    flaws: U8,
+    firsts: I32Out,
+    sound: U8Out,
+    volumes: F64Out,
+    bounds: F64Out,
+) -> None:
+    """`sound` is a row for whether each shell is sealed, and then one for whether it is wound."""
+    count = 0
+    for t in range(len(labels)):
+        shell, (a, b, c) = labels[t], (triangles[t, 0], triangles[t, 1], triangles[t, 2])
+        p, q, r = triple(vertices, a), triple(vertices, b), triple(vertices, c)
+        if shell == count:
+            firsts[shell], volumes[shell], count = t, 0.0, count + 1
+            sound[shell] = sound[len(firsts) + shell] = 1
+            store(bounds, 6 * shell, concat(p, p))
+        if flaws[t]:
+            sound[shell] &= flaws[t] % _TWISTED == 0
+            sound[len(firsts) + shell] &= flaws[t] < _TWISTED
+        normal = cross(step(vertices, a, b), step(vertices, a, c))
+        volumes[shell] += dot(step(vertices, 0, a), normal) / 6
+        store(bounds, 6 * shell, vmin(vmin(vmin(p, q), r), load(bounds, 6 * shell, 3)))
+        store(bounds, 6 * shell + 3, vmax(vmax(vmax(p, q), r), load(bounds, 6 * shell + 3, 3)))

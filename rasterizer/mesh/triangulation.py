@@ -6,13 +6,13 @@ from typing import cast
 import numpy as np
 
 from rasterizer.jit.arrays import I32, I64, F64x2, I32x2, I64x2, frozen
-from rasterizer.jit.decorators import for_size
 from rasterizer.mesh.box_tree import grid_scale, morton_codes
 from rasterizer.mesh.convex import split_convex
 from rasterizer.mesh.derived import F, derived
 from rasterizer.mesh.ear_clipping import clip_ears
 from rasterizer.mesh.half_edges import sides_of
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.tiering import tiered
 from rasterizer.mesh.vectors import crosses
 
 
@@ -53,7 +53,7 @@ def triangulated(mesh: Mesh) -> I32x2:
         return corners.reshape(faces, 3)
     triangles = np.empty((len(corners) - 2 * faces, 3), np.int32)
     concave = np.empty(faces, np.uint8)
-    for_size(split_convex, len(corners))(vertices, corners, starts, triangles, concave)
+    tiered(split_convex, len(triangles))(vertices, corners, starts, triangles, concave)
     if concave.any():
         chosen, sizes = concave.view(bool), np.diff(starts)
         own = corners[np.repeat(chosen, sizes)]

@@ -1,4 +1,4 @@
-"""The kernels behind a section, against shapely and the plain numpy of `shells_of`."""
+"""The kernels behind a section, against shapely."""
 
 import numpy as np
 import pytest
@@ -10,8 +10,6 @@ import rasterizer as rz
 from rasterizer.figures import sections
 from rasterizer.figures.scanlines import Outline, hatch_lines, trapezoids
 from rasterizer.figures.solids import solids_of
-from rasterizer.figures.surveying import survey_of
-from rasterizer.mesh.shells import shells_of
 
 seeds = given(st.integers(0, 2**32))
 
@@ -40,20 +38,6 @@ def test_trapezoids_and_hatch_fill_crossing_rings_less_another_outline(seed):
     levels = shapely.multilinestrings([[(-1, y), (5, y)] for y in np.arange(0.0715, 4, 0.143)])
     lengths = np.diff(hatch_lines(outlines, 0.143, 0.0)[..., 0])
     assert lengths.sum() == pytest.approx((levels & region).length, abs=1e-6)
-
-
-@settings(max_examples=60, deadline=None, derandomize=True)
-@seeds
-def test_a_survey_agrees_with_the_shells_of_any_heap_of_triangles(seed):
-    random = np.random.default_rng(seed)
-    tetrahedron = np.array([(0, 1, 2), (0, 3, 1), (1, 3, 2), (2, 3, 0)])
-    faces = np.vstack([random.integers(0, 12, 4)[tetrahedron] for _ in range(4)])
-    mesh = rz.Mesh(random.normal(size=(12, 3)), faces[random.random(16) < 0.9])
-    ours, theirs = survey_of(mesh), shells_of(mesh)
-    for name in "of_triangles", "sealed", "wound":
-        assert getattr(ours, name).tolist() == getattr(theirs, name).tolist()
-    solid = ours.sealed & ours.wound
-    assert ours.volumes[solid] == pytest.approx(theirs.volumes[solid])
 
 
 @pytest.mark.parametrize("holed", [False, True])

@@ -24,17 +24,19 @@ def steep_strips(
     found: Dihedrals, mesh: Tessellation, surfaces: Surfaces, faces: I32
 ) -> tuple[I32, I64]:
     """The faces, now joined across such edges, and those edges, packed."""
-    bends, count = (found.gaps, found.adjacent, unpacked(found.edges)), len(surfaces.tallies)
+    ends, count = unpacked(found.edges), len(surfaces.tallies)
     edges, pairs = np.empty_like(found.adjacent), np.empty_like(found.adjacent)
-    steep, some = _list_steep(*bends, surfaces.primitives.of_triangle, faces, edges, pairs)
+    labels = surfaces.primitives.of_triangle
+    steep, some = _list_steep(found.gaps, found.adjacent, ends, labels, faces, edges, pairs)
     if not steep:
         return faces, found.edges[:0]
     if some:
         faces = _joined(mesh, tessellation(found, edges[:some], pairs[:some]), surfaces, faces)
     inside, sizes = np.empty(len(edges), np.int64), np.zeros(count + len(faces), np.int32)
     chains = np.arange(len(mesh.points) + 1, dtype=np.int32)
-    scratch = surfaces.stretches.copy(), np.zeros((count, 2)), sizes, chains
-    return faces, found.edges[inside[: _list_inside(*bends, surfaces, faces, inside, *scratch)]]
+    scratch = inside, surfaces.stretches.copy(), np.zeros((count, 2)), sizes, chains
+    count = _list_inside(found.gaps, found.adjacent, ends, surfaces, faces, *scratch)
+    return faces, found.edges[inside[:count]]
 
 
 @kernel

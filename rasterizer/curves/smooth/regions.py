@@ -15,7 +15,7 @@ from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import components, unite
 from rasterizer.mesh.half_edges import ends_of
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.shells import edge_keys, faces_of, is_among, shell_numbers, twins_of
+from rasterizer.mesh.shells import edge_keys, faces_of, is_among, shells_of, twins_of
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.mesh.vectors import Mask
 
@@ -56,7 +56,7 @@ def regions_of(mesh: Mesh) -> Regions | None:
         return None
     centre, size = (mesh.bounds[0] + mesh.bounds[1]) / 2, float(np.ptp(mesh.bounds, axis=0).max())
     points, twins = (mesh.vertices - centre) / (size or 1.0), twins_of(mesh)
-    facets = facets_of(points, triangles, twins, shells := shell_numbers(mesh))
+    facets = facets_of(points, triangles, twins, shells := shells_of(mesh).of_triangles)
     if not _may_be_organic(mesh, facets):
         return None
     if not (organic := _organic(facets, shells, _blended(mesh, facets), twins)).any():
