@@ -28,8 +28,8 @@ class Assembly(NamedTuple):
     labels: U8
     borders: I64
     blocks: Blocks | None
-    caps: F64x2  # Normals that walls may stand on,
-    capped: I64  # and the object that each is of.
+    caps: F64x2  # Planes that walls may stand on,
+    cap_starts: I64  # and where each object's start.
 
     def edges(self, eyes: F64x2, blurs: F64) -> Segments:
         """As `surface.feature_edges`, from an eye and a blur for each row of the scene."""
@@ -37,10 +37,7 @@ class Assembly(NamedTuple):
         if self.blocks:
             outline = silhouettes(self.blocks, self.owners, eyes, blurs[self.rows], self.shifts)
         if len(self.caps) and not eyes[0, 3]:
-            toward = walls.directions(eyes)
-            square_on = walls.is_square_on(toward.take(self.capped, axis=0), self.caps)
-            some = np.bincount(self.capped[square_on]).nonzero()[0]
-            found = walls.walls_along(self.meshes, toward, some)
+            found = walls.walls_along(self.meshes, eyes, self.caps, self.cap_starts)
         known = self.steady, self.labels, self.borders, outline, found, self.shifts
         pairs, kinds = surface.with_outline(*known)
         objects = (self.shifts >> 32).searchsorted(pairs[:, 0], "right") - 1
@@ -63,13 +60,13 @@ def assembly_of(groups: list[Group], kinds: frozenset[str], crease_angle: float)
     steady = surface.shifted([edges for edges, _ in inner], shifts)
     labels = np.concatenate([labels for _, labels in inner])
     borders = surface.shifted([surface.border_edges(mesh, kinds) for mesh in meshes], shifts)
-    blocks, caps = None, [np.empty((0, 3))]
+    blocks, caps = None, [np.empty((0, 4))]
     if surface.has_silhouettes(kinds):
         blocks = blocks_together([group.mesh for group in groups])
-        caps = caps if "all" in kinds else [walls.cap_normals(mesh) for mesh in meshes]
-    capped = np.arange(len(caps)).repeat([len(some) for some in caps])
+        caps = caps if "all" in kinds else [walls.cap_planes(mesh) for mesh in meshes]
+    starts = np.cumsum([0, *map(len, caps)], dtype=np.int64)
     objects = rows.astype(np.int32), meshes, owners, shifts
-    return Assembly(*objects, steady, labels, borders, blocks, np.concatenate(caps), capped)
+    return Assembly(*objects, steady, labels, borders, blocks, np.concatenate(caps), starts)
 
 
 def _is_small(group: Group, kinds: frozenset[str]) -> bool:

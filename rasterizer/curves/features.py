@@ -91,7 +91,7 @@ def dihedrals_of(mesh: Mesh) -> Dihedrals:
     given = mesh.vertices, triangles, mesh.face_starts, centre, scale, rounding
     count = dihedrals.face_planes(*given, points, planes, areas, normals, sides)
 
-    def measure(tails: I32, heads: I32, faces: I32, ring: I32 | None = None) -> _Measured:
+    def measure(tails: I32, heads: I32, faces: I32, ring: "I32 | None" = None) -> _Measured:
         ring = link_sides(tails, heads, len(points)) if ring is None else ring
         room, inputs = len(ring), (normals if len(normals) else planes, tails, heads, faces, ring)
         outputs: list[NDArray[Any]] = [np.empty((room, 2), np.int32) for _ in range(2)]

@@ -22,7 +22,7 @@ from rasterizer.transform import Vector
 
 Kinds = dict[int, frozenset[str]]  # By the first row of their group.
 
-_SHARED = 300  # Below this many vertices, waking another thread costs more than it saves.
+_SHARED = 700  # Below this many vertices, waking another thread costs more than it saves.
 
 
 def found_lines(

@@ -16,7 +16,11 @@ from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 
 BOTH_ENDS = 1 << 32 | 1  # Added to a packed edge, this adds one to each vertex.
-_NO_EDGES, _NO_SHIFT = np.empty(0, np.int64), np.zeros(1, np.int64)
+_NO_EDGES, _NO_KINDS, _NO_SHIFT = (
+    np.empty(0, np.int64),
+    np.empty(0, np.uint8),
+    np.zeros(1, np.int64),
+)
 
 
 def feature_edges(
@@ -68,8 +72,7 @@ def with_outline(
             shifted([wall[k] for _, wall in walls], shifts[[i for i, _ in walls]]) for k in (0, 1)
         )
         outline = np.concatenate([features.without(outline, redundant), rims])
-    parts = [(borders, Kind.BORDER)] if len(borders) else []
-    edges, kinds = _union([*parts, (outline, Kind.SILHOUETTE)])
+    edges, kinds = _union([(borders, Kind.BORDER), (outline, Kind.SILHOUETTE)])
     if len(steady):
         kept = features.absent(steady, np.concatenate([edges, redundant]) if walls else edges)
         edges, kinds = np.concatenate([steady[kept], edges]), np.concatenate([labels[kept], kinds])
@@ -94,7 +97,7 @@ def steady_edges(mesh: Mesh, kinds: frozenset[str], crease_angle: float) -> tupl
             chosen.append((boundaries_of(mesh).creases, Kind.CREASE))
     if "tangent" in kinds and mesh.face_count:
         chosen.append((boundaries_of(mesh).tangents, Kind.TANGENT))
-    if kinds & {"all", "loose"}:
+    if len(mesh.lines) and kinds & {"all", "loose"}:
         chosen.append((features.packed(np.sort(mesh.lines, axis=1)), Kind.LOOSE))
     if "all" in kinds:
         chosen.append((features.packed(mesh.edges), Kind.EDGE))
@@ -103,9 +106,13 @@ def steady_edges(mesh: Mesh, kinds: frozenset[str], crease_angle: float) -> tupl
 
 def _union(parts: list[tuple[I64, Kind]]) -> tuple[I64, U8]:
     """The packed edges of all the parts, sorted, each once with the kind of its first part."""
-    runs = [np.sort(some) for some, _ in parts]  # A stable sort is quick only at merging runs.
+    if not (parts := [part for part in parts if len(part[0])]):
+        return _NO_EDGES, _NO_KINDS
     kinds = np.frombuffer(b"".join([bytes([kind]) * len(some) for some, kind in parts]), np.uint8)
-    edges = joined(runs or [_NO_EDGES])
+    runs = [some.copy() for some, _ in parts]
+    for run in runs:  # A stable sort is quick only at merging runs.
+        run.sort()
+    edges = joined(runs)
     if len(parts) > 1:
         order = edges.argsort(kind="stable")
         edges, kinds = edges[order], kinds[order]

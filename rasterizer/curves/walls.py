@@ -9,15 +9,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rasterizer.curves.faces.evidence import COARSEST
 from rasterizer.curves.features import dihedrals_of, unpacked
-from rasterizer.jit.arrays import F64, I64, F64x2
+from rasterizer.jit.arrays import I64, F64x2, F64x2Out, I64Out
+from rasterizer.jit.decorators import kernel
+from rasterizer.jit.vectors import TINY, dot, row, scaled, unit
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import lowest_connected
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.vectors import crosses, dots, units
+from rasterizer.mesh.vectors import crosses, dots
 from rasterizer.transform import Vector
 
 _CAPS_TRIED = 256
@@ -32,37 +33,46 @@ class Walls(NamedTuple):
 
 def end_on(mesh: Mesh, eyes: F64x2) -> list[tuple[int, Walls]]:
     """The number of each homogeneous eye that looks along walls with slivers, and their edges."""
-    if eyes[0, 3] or not len(caps := cap_normals(mesh)):  # All eyes are as far as the first.
+    if eyes[0, 3] or not len(caps := cap_planes(mesh)):  # All eyes are as far as the first.
         return []
-    toward = directions(eyes)
-    if not np.count_nonzero(square := is_square_on(toward[:, None], caps)):
+    return walls_along([mesh] * len(eyes), eyes, caps, np.array([0, len(caps)], np.int64))
+
+
+def walls_along(
+    meshes: Sequence[Mesh], eyes: F64x2, caps: F64x2, starts: I64
+) -> list[tuple[int, Walls]]:
+    """As `end_on`, for eyes at infinity that each have a mesh, whose `caps` run from its start to
+    the next. One run alone is that of all."""
+    some, toward = np.empty(len(eyes), np.int64), np.empty((len(eyes), 3))
+    if not (count := _square_on(eyes, caps, starts, some, toward)):
         return []
-    return walls_along([mesh] * len(eyes), toward, np.flatnonzero(square.any(axis=1)))
-
-
-def directions(eyes: F64x2) -> F64x2:
-    """Unit vectors toward eyes at infinity."""
-    return units(eyes[:, :3] / (abs(eyes[:, :3]).max(axis=1, keepdims=True) + 1e-300))
-
-
-def is_square_on(toward: F64, caps: F64) -> NDArray[np.bool_]:
-    return np.asarray(abs(dots(toward, caps)) > 1 - 1e-6)
-
-
-def walls_along(meshes: Sequence[Mesh], toward: F64x2, some: I64) -> list[tuple[int, Walls]]:
-    """As `end_on`, for `some` directions that are each square on to a cap of their own mesh."""
-    ways = zip(some.tolist(), toward[some].round(9).tolist(), strict=True)
+    ways = zip(some[:count].tolist(), toward[:count].round(9).tolist(), strict=True)
     found = ((i, _walls(meshes[i], tuple(way))) for i, way in ways)
     return [(i, walls) for i, walls in found if len(walls.redundant)]
 
 
+@kernel
+def _square_on(eyes: F64x2, caps: F64x2, starts: I64, some: I64Out, toward: F64x2Out) -> int:
+    """List the eyes that are square on to a cap, and the unit vectors toward them. Count them."""
+    count = 0
+    for i in range(len(eyes)):
+        largest = max(abs(eyes[i, 0]), abs(eyes[i, 1]), abs(eyes[i, 2]))
+        way = unit(scaled(row(eyes, i), 1.0 / (largest + TINY)))
+        run, nearest = i if len(starts) > 2 else 0, 0.0
+        for cap in range(starts[run], starts[run + 1]):
+            nearest = max(nearest, abs(dot(way, row(caps, cap))))
+        some[count], (toward[count, 0], toward[count, 1], toward[count, 2]) = i, way
+        count += nearest > 1 - 1e-6
+    return count
+
+
 @derived
-def cap_normals(mesh: Mesh) -> F64x2:
-    """The normals of some faces at right-angled creases. Walls stand on one of them."""
+def cap_planes(mesh: Mesh) -> F64x2:
+    """The planes of some faces at right-angled creases. Walls stand on one of them."""
     found = dihedrals_of(mesh)
     upright = (abs(found.gaps[: len(found.adjacent)] - 2) < 0.5).nonzero()[0]
     faces = found.adjacent.take(upright[:: len(upright) // _CAPS_TRIED + 1], axis=0)
-    return found.planes.take(faces.ravel() >> 1, axis=0)[:, :3]
+    return found.planes.take(faces.ravel() >> 1, axis=0)
 
 
 @derived

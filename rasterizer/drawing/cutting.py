@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from rasterizer.camera.projection import Window
 from rasterizer.drawing.spans import Spans
-from rasterizer.jit.arrays import I64, F64x2, I32x2, joined
+from rasterizer.jit.arrays import F64, I64, U8, F64Out, F64x2, I32x2, U8Out, joined
+from rasterizer.jit.decorators import kernel
+from rasterizer.jit.simd import load, store
 from rasterizer.scene.style import Pen
 
 
@@ -74,28 +76,55 @@ def parts(spans: Spans, sources: I64, shares: F64x2) -> F64x2:
 
 def within(spans: Spans, window: Window) -> Spans:
     """The parts of spans that are in a window."""
-    kept, sources, ends = _clipped(spans, window)
-    return spans if kept.all() else replaced(spans, kept, sources, ends)
+    _, kept, outside, _ = _gathered(spans, window, 0)
+    if not outside:
+        return spans
+    return replaced(spans, kept > 0, *_clipped(spans, window, kept))
 
 
 def lines_within(spans: Spans, window: Window, columns: int) -> tuple[F64x2, I64]:
     """The (n, 2, columns) ends of what is in a window and is no dot, and each one's span."""
-    kept, sources, cut = _clipped(spans, window)
-    ends = spans.points[:, :columns][spans.pairs]
-    ends[sources], kept[sources] = cut[..., :columns], True
+    ends, kept, outside, dots = _gathered(spans, window, columns)
+    if not (outside or dots):
+        return ends, np.arange(len(ends))
+    sources, cut = _clipped(spans, window, kept)
+    ends[sources], kept[sources] = cut[..., :columns], 1
     numbers = np.flatnonzero(kept & (spans.pairs[:, 0] != spans.pairs[:, 1]))
     return ends if len(numbers) == len(ends) else ends[numbers], numbers
 
 
-def _clipped(spans: Spans, window: Window) -> tuple[NDArray[np.bool_], I64, F64x2]:
-    """Which spans are wholly in a window; then those that are partly, and the ends of that part."""
-    few = spans.pairs.size < len(spans.points)  # Feature lines use few of a mesh's points.
-    points = spans.points.take(spans.pairs, axis=0) if few else spans.points
-    x, y, (left, top, right, bottom) = points[..., 0], points[..., 1], window
-    inside = (x >= left) & (x <= right) & (y >= top) & (y <= bottom)
-    inside = inside if few else inside.take(spans.pairs)
-    kept = inside[:, 0] & inside[:, 1]
-    sources = np.flatnonzero(~kept)
+def _gathered(spans: Spans, window: Window, columns: int) -> tuple[F64, U8, int, int]:
+    ends, kept = np.empty((len(spans.pairs), 2, columns)), np.empty(len(spans.pairs), np.uint8)
+    pairs, bounds = np.ascontiguousarray(spans.pairs), np.array(window, np.float64)
+    return ends, kept, *_gather(spans.points, pairs, bounds, columns, ends.reshape(-1), kept)
+
+
+@kernel
+def _gather(
+    points: F64x2, pairs: I32x2, window: F64, columns: int, ends: F64Out, kept: U8Out
+) -> tuple[int, int]:
+    """Copy some columns of the spans' ends, and mark the spans that are wholly in a window. Count
+    the others, and the dots."""
+    outside = dots = 0
+    for span in range(len(pairs)):
+        inside = True
+        for end in range(2):
+            x, y = points[pairs[span, end], 0], points[pairs[span, end], 1]
+            inside &= (x >= window[0]) & (y >= window[1]) & (x <= window[2]) & (y <= window[3])
+            for k in range(0, columns, 2):
+                store(
+                    ends,
+                    (2 * span + end) * columns + k,
+                    load(points, 4 * int(pairs[span, end]) + k, 2),
+                )
+        kept[span], outside = inside, outside + (not inside)
+        dots += pairs[span, 0] == pairs[span, 1]
+    return outside, dots
+
+
+def _clipped(spans: Spans, window: Window, kept: U8) -> tuple[I64, F64x2]:
+    """Of the spans that are not `kept`, those that are partly in a window, and that part's ends."""
+    sources = np.flatnonzero(kept == 0)
     ends = spans.points.take(spans.pairs.take(sources, axis=0), axis=0)
     for side, bound in enumerate(window if len(sources) else ()):
         beyond = (ends[..., side % 2] - bound) * (-1.0 if side < 2 else 1.0)
@@ -106,4 +135,4 @@ def _clipped(spans: Spans, window: Window) -> tuple[NDArray[np.bool_], I64, F64x
         ends[span, end, side % 2] = bound
         gone = span[inner >= 0]
         sources, ends = np.delete(sources, gone), np.delete(ends, gone, axis=0)
-    return kept, sources, ends
+    return sources, ends

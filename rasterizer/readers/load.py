@@ -1,7 +1,6 @@
 """Finding a model, and handing it to the reader for its format."""
 
 import os
-from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, BinaryIO
@@ -32,7 +31,7 @@ def locate(path: PathLike) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise RasterizerError(f"a model's path must be a str or a Path, not {type(path).__name__}")
     if os.path.isfile(path):  # noqa: PTH113 (this one never raises)
-        return path if isinstance(path, Path) else Path(path)
+        return Path(path)
     return bundled_models().get(os.fspath(path), Path(path))
 
 
@@ -59,7 +58,7 @@ def load(path: PathLike | IO[Any] | object, *, format: str | None = None) -> "Me
     try:
         if isinstance(source, str | os.PathLike):
             name = source
-            mesh = _read_path(locate(source), chosen)
+            mesh = _read_path(source, chosen)
         elif hasattr(source, "read") and not hasattr(source, "cells"):  # A meshio.Mesh has both.
             if isinstance(given := getattr(source, "name", None), str | os.PathLike):
                 name = given
@@ -79,16 +78,17 @@ def load(path: PathLike | IO[Any] | object, *, format: str | None = None) -> "Me
     return mesh
 
 
-def _read_path(path: Path, format: Format | None) -> "Mesh":
-    if not path.is_file():
+def _read_path(name: PathLike, format: Format | None) -> "Mesh":
+    path = name if isinstance(name, Path) else Path(name)
+    if not os.path.isfile(name) and not (path := locate(name)).is_file():  # noqa: PTH113
         if not path.exists():
             hint = f" (the bundled models are {', '.join(bundled_models())})" * (not path.suffix)
             raise RasterizerError(f"no such file{hint}")
         raise RasterizerError(f"it is {'a folder, ' * path.is_dir()}not a model file")
     if not (format := format or formats.of_name(path)):
         raise RasterizerError(f"not a model: its name must end in one of {', '.join(EXTENSIONS)}")
-    limits.check_file_size(path.stat().st_size)
     with path.open("rb") as file:
+        limits.check_file_size(os.fstat(file.fileno()).st_size)
         return _read(file, path, format)
 
 
@@ -103,24 +103,30 @@ def _read_stream(stream: Any, name: PathLike | None, format: Format | None) -> "
 
 
 def _read(file: BinaryIO, path: Path | None, format: Format | None) -> "Mesh":
-    from rasterizer.readers import streams, text
+    from rasterizer.readers import streams
 
-    with ExitStack() as stack:
-        if streams.is_gzip(file):
-            file = stack.enter_context(streams.gunzipped(file))
-        if not (head := file.read(impostors.HEAD_BYTES)):
-            raise RasterizerError("the file is empty")
-        try:
-            format = format or formats.of_content(text.head(file))
-            file.seek(0)
-            mesh = _read_as(format, file, path)
-            if not len(mesh.vertices):
-                cause = "every point is NaN" if mesh.numbering.gaps else "there are no vertices"
-                raise RasterizerError(f"{cause}, so there is nothing to draw")
-        except RasterizerError:
-            if truth := impostors.cause_of(head, zipped=format == formats.named("3mf")):
-                raise RasterizerError(f"not a model: {truth}") from None
-            raise
+    if not streams.is_gzip(file):
+        return _read_plain(file, path, format)
+    with streams.gunzipped(file) as plain:
+        return _read_plain(plain, path, format)
+
+
+def _read_plain(file: BinaryIO, path: Path | None, format: Format | None) -> "Mesh":
+    from rasterizer.readers import text
+
+    if not (head := file.read(impostors.HEAD_BYTES)):
+        raise RasterizerError("the file is empty")
+    try:
+        format = format or formats.of_content(text.head(file))
+        file.seek(0)
+        mesh = _read_as(format, file, path)
+        if not len(mesh.vertices):
+            cause = "every point is NaN" if mesh.numbering.gaps else "there are no vertices"
+            raise RasterizerError(f"{cause}, so there is nothing to draw")
+    except RasterizerError:
+        if truth := impostors.cause_of(head, zipped=format == formats.named("3mf")):
+            raise RasterizerError(f"not a model: {truth}") from None
+        raise
     return mesh
 
 
