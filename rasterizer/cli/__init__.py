@@ -45,6 +45,7 @@ class _Commands(click.Group):
             from rasterizer.readers import cad_process
 
             cad_process.start_early()
+            import_module("rasterizer.curves.finding")  # While there is time to spare.
         name, command, words = super().resolve_command(ctx, args)
         if os.name == "nt" and command is not None:
             from rasterizer.cli.patterns import expanded

@@ -15,7 +15,6 @@ from rasterizer.errors import RasterizerError, printable
 from rasterizer.mesh.units import unit_named
 from rasterizer.readers import brep, cad
 from rasterizer.readers.assemblies import Instance, damaged, decoding
-from rasterizer.readers.step_lexing import respelled
 from rasterizer.readers.step_references import References
 
 _GEOMETRY = StepGeom_GeometricRepresentationItem, StepShape_TopologicalRepresentationItem
@@ -30,8 +29,7 @@ _FAULTS = {
 
 def parts_of(path: Path, source: str) -> tuple[list[Instance], str]:
     with brep.silence(), decoding("STEP"):
-        path.write_bytes(content := respelled(path.read_bytes()))  # It is our own copy.
-        references = References(content)
+        references = References(path.read_bytes())
         references.check_rings()  # OpenCascade would follow one without end.
         reader = STEPCAFControl_Reader()
         for mode in reader.SetGDTMode, reader.SetPropsMode, reader.SetMatMode, reader.SetViewMode:

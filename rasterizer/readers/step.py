@@ -6,6 +6,7 @@ from typing import BinaryIO
 from rasterizer.errors import RasterizerError
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.readers import cad_files, text
+from rasterizer.readers.step_lexing import respelled
 
 
 def read(file: BinaryIO, path: Path | None) -> Mesh:
@@ -14,4 +15,5 @@ def read(file: BinaryIO, path: Path | None) -> Mesh:
     if b"END-ISO-10303-21" not in text.tail(file, 1 << 16).upper():
         raise RasterizerError("the file is truncated: it does not end with 'END-ISO-10303-21'")
     file.seek(0)
-    return cad_files.read("STEP", text.pieces(file), path)
+    # This process has time to spare while OpenCascade's is starting.
+    return cad_files.read("STEP", [respelled(b"".join(text.pieces(file)))], path)
