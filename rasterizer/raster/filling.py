@@ -64,7 +64,8 @@ def _take_centres(canvas: Canvas, cells: Cells, left: int, right: int) -> None:
             for row in range(LANES):  # A row's label in cell k is lane k of a load from 7k on.
                 at = (strip * cells.width + column) * LANES + row
                 labels = load(cells.labels, at, LANES)
-                for k in range(1, LANES):
+                # With bounds checks, LLVM would count a range's turns by dividing 128 bits.
+                for k in 1, 2, 3, 4, 5, 6, 7:
                     labels = select(ramp(LANES) < k, labels, load(cells.labels, at + 7 * k, LANES))
                 colors = cast(select(ramp(LANES) < stop - column, labels, 0), np.uint32)
                 store(below, (strip * LANES + row) * canvas.width + GROUP + column, colors)
