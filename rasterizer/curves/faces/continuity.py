@@ -34,7 +34,7 @@ def _pool(sides: I32x2, values: F64Out, table: I32Out, firsts: I32Out) -> None:
     first of each such set of edges, counted from 1."""
     for i in range(len(sides)):
         low, high = min(sides[i, 0], sides[i, 1]), max(sides[i, 0], sides[i, 1])
-        at = slot(low, high, len(table))
+        at = slot(int(low), int(high), len(table))
         while table[at]:
             a, b = sides[table[at] - 1, 0], sides[table[at] - 1, 1]
             if (min(a, b) == low) & (max(a, b) == high):
