@@ -41,7 +41,9 @@ def solids_of(mesh: Mesh) -> Solids:
     if mesh.face_count:
         shells = shells_of(mesh)
         owners, closed, wound = _owners(mesh, shells)
-        used, places, owners = np.unique(owners, return_index=True, return_inverse=True)
+        used = places = owners
+        if len(owners) > 1:
+            used, places, owners = np.unique(owners, return_index=True, return_inverse=True)
         firsts, closed, wound = faces_of(mesh, shells.firsts[places]), closed[used], wound[used]
         labels = shells.of_triangles
         if len(labels) > mesh.face_count:
@@ -114,7 +116,7 @@ def _collapsed(mesh: Mesh, shells: Shells) -> I32x2:
     labels, triangles = shells.of_triangles, triangulated(mesh)
     a, b, c = triangles[shells.firsts].T
     empty = (shells.volumes == 0) & ((a == b) | (b == c) | (c == a))
-    if not empty.any():
+    if not np.count_nonzero(empty):
         return np.empty((2, 0), np.int32)
     changes = np.flatnonzero(labels[1:] != labels[:-1])
     changes = changes[faces_of(mesh, changes) == faces_of(mesh, changes + 1)]

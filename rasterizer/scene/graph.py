@@ -75,7 +75,7 @@ class Graph:
         self._states = np.fromiter(numbers, np.float64).reshape(-1, 6, 3).transpose(1, 2, 0).copy()
         self.moves = bool(np.count_nonzero(self._states[3:5]))
         # Most objects have no matrix, no pivot and no group, and skip what follows from those.
-        self._general = [k for k, o in enumerate(items) if o.matrix or o.pivot or _turn(o)]
+        self._general = [k for k, o in enumerate(items) if o.matrix or _turn(o) or _pivots(o)]
         if general := [items[k] for k in self._general]:
             self._turns = np.array([_turn(o) or _IDENTITY for o in general]).T
             matrices = np.array([o.matrix or np.eye(4) for o in general]).reshape(-1, 4, 4).T
@@ -109,6 +109,11 @@ class Graph:
 def _turn(item: Object) -> object:
     """The rows of its rotation, if that is a matrix."""
     return None if isinstance(item.rotation[0], float) else item.rotation
+
+
+def _pivots(item: Object) -> bool:
+    """Whether it has a pivot of its own, and is turned or scaled about it."""
+    return bool(item.pivot) and (any((*item.rotation, *item.spin)) or item.scale != (1.0, 1.0, 1.0))
 
 
 def _angles(item: Object) -> Any:
