@@ -2,6 +2,7 @@
 
 import errno
 import os
+import stat
 import threading
 import time
 import unicodedata
@@ -60,14 +61,16 @@ def extension(path: PathLike) -> str:
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a temporary path to write; it takes the place of `path` if the block succeeds."""
     try:
-        target = Path(os.path.realpath(path))
-        if Path(path).is_dir():
+        kind = _kind_of(path)
+        if kind == stat.S_IFDIR:
             raise RasterizerError("cannot write: it is a folder", path)
-        if Path(path).exists() and not Path(path).is_file():
+        if kind not in (None, stat.S_IFREG):
             yield Path(path)  # A device or pipe holds nothing to lose, and must stay what it is.
             return
+        target = Path(os.path.realpath(path))
         try:
-            target.parent.mkdir(parents=True, exist_ok=True)
+            if _kind_of(target.parent) != stat.S_IFDIR:
+                target.parent.mkdir(parents=True, exist_ok=True)
         except FileExistsError as error:
             raise OSError(errno.ENOTDIR, os.strerror(errno.ENOTDIR)) from error
         temporary = temporaries.beside(target)
@@ -78,11 +81,21 @@ def replacing(path: PathLike) -> Iterator[Path]:
             with suppress(OSError):  # There may be no old file, or no modes on this disk.
                 temporary.chmod(target.stat().st_mode & 0o777)
             temporary.replace(target)
-        finally:
+        except BaseException:
             temporary.unlink(missing_ok=True)
+            raise
+        finally:
             _unfinished.discard(temporary)
     except OSError as error:
         raise RasterizerError(f"cannot write: {error.strerror or error}", path) from error
+
+
+def _kind_of(path: PathLike) -> int | None:
+    """One of `stat`'s types of file, or None if none can be seen there."""
+    try:
+        return stat.S_IFMT(os.stat(path).st_mode)  # noqa: PTH116 (it may be a str)
+    except OSError:
+        return None
 
 
 def write_bytes(path: PathLike, data: bytes) -> None:

@@ -28,13 +28,15 @@ class Polylines(NamedTuple):
 
 def in_plotting_order(chains: Chains, run: int) -> Polylines:
     firsts = chains.firsts[chains.runs[run] : chains.runs[run + 1] + 1]
-    long = np.flatnonzero(np.diff(firsts) > _LONGEST_CHAIN)
-    for start, stop in zip(firsts[long], firsts[long + 1], strict=True):
-        firsts = np.union1d(firsts, np.arange(start, stop, _LONGEST_CHAIN))
-    ends = np.stack([chains.pairs[firsts[:-1], 0], chains.pairs[firsts[1:] - 1, 1]], 1)
-    tips = np.ascontiguousarray(chains.points.take(ends.reshape(-1), axis=0)[:, :2])
+    if firsts[-1] - firsts[0] > _LONGEST_CHAIN:
+        long = np.flatnonzero(np.diff(firsts) > _LONGEST_CHAIN)
+        for start, stop in zip(firsts[long], firsts[long + 1], strict=True):
+            firsts = np.union1d(firsts, np.arange(start, stop, _LONGEST_CHAIN))
+    places = (2 * firsts).repeat(2)[1:-1]  # Of the tips, among the pairs' numbers.
+    places[1::2] -= 1
+    tips = chains.points.take(chains.pairs.take(places), axis=0)[:, :2].copy()
     cells = (tips * ((2**GRID_BITS - 1) / max(tips.max(), 1.0))).astype(np.int64)
-    order = np.argsort(morton_codes(cells), kind="stable")
+    order = morton_codes(cells).argsort(kind="stable")
     leaves, visits = np.empty_like(order), np.empty(len(tips) // 2, np.int64)
     leaves[order] = np.arange(len(tips))
     _tour(tips, order, leaves, np.zeros((2 * len(tips), 4)), np.empty(128, np.int64), visits)

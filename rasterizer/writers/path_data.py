@@ -1,17 +1,19 @@
-"""Polylines as the text of SVG paths."""
+"""Polylines as the text of SVG paths, or of PDF's."""
 
 import math
 
 import numpy as np
 
 from rasterizer.drawing.plotting import Polylines
-from rasterizer.jit.arrays import I64, F64x2, I32x2, U8Out
+from rasterizer.jit.arrays import I64, U8, F64x2, I32x2, U8Out
 from rasterizer.jit.decorators import kernel, routine
 
 # The most bytes that a point takes.
-_POINT_BYTES = 36
+_POINT_BYTES = 38
 _PATH_BYTES = 1 << 16
 _MOVE, _LINE, _SPACE, _POINT, _ZERO, _BREAK, _CLOSE = b"ML .0\nZ"
+_LOWER_CASE = ord("a") - ord("A")
+_SVG, _CLOSING_SVG, _PDF = range(3)
 
 
 def paths(lines: Polylines, across: float, down: float, decimals: int, closing: bool) -> list[str]:
@@ -19,11 +21,19 @@ def paths(lines: Polylines, across: float, down: float, decimals: int, closing: 
 
     With `closing`, a polyline that ends where it began is marked as closed.
     """
-    text = np.empty(
-        (lines.firsts[-1] - lines.firsts[0] + len(lines.firsts)) * _POINT_BYTES, np.uint8
-    )
-    length = _spell(*lines, across * 10**decimals, down * 10**decimals, decimals, closing, text)
-    return str(text[:length].data, "ascii").split("\n")
+    form = _CLOSING_SVG if closing else _SVG
+    return str(_spelled(lines, across, down, decimals, form).data, "ascii").split("\n")
+
+
+def operators(lines: Polylines, across: float, down: float, decimals: int) -> bytes:
+    """The same as one path of PDF, in which each point has a line and its command follows it."""
+    return _spelled(lines, across, down, decimals, _PDF)[1:].tobytes() + b"\n"
+
+
+def _spelled(lines: Polylines, across: float, down: float, decimals: int, form: int) -> U8:
+    room = (lines.firsts[-1] - lines.firsts[0] + len(lines.firsts)) * _POINT_BYTES
+    text, scale = np.empty(room, np.uint8), 10**decimals
+    return text[: _spell(*lines, across * scale, down * scale, decimals, form, text)]
 
 
 @routine
@@ -54,7 +64,7 @@ def _spell(
     scale_x: float,
     scale_y: float,
     decimals: int,
-    closing: bool,
+    form: int,
     text: U8Out,
 ) -> int:
     """Write the chains from their visited tips, a line for each path. Returns the text's length.
@@ -63,7 +73,7 @@ def _spell(
     """
     at = begun = 0
     for tip in visits:
-        if at - begun > _PATH_BYTES:
+        if at - begun > _PATH_BYTES and form != _PDF:
             text[at] = _BREAK
             at = begun = at + 1
         first, last, back = firsts[tip >> 1], firsts[(tip >> 1) + 1], tip & 1
@@ -79,14 +89,18 @@ def _spell(
                 continue  # Rounding would turn steps this small into stairs.
             turns = dx * way_y != dy * way_x or dx * way_x + dy * way_y < 0
             if step and (command == _MOVE or turns or step > last - first):
-                at = _write(text, _write(text, at, command, x, decimals), _SPACE, y, decimals)
+                at = _write(text, at, _BREAK if form == _PDF else command, x, decimals)
+                at = _write(text, at, _SPACE, y, decimals)
+                if form == _PDF:
+                    text[at], text[at + 1] = _SPACE, (_LINE if corners else _MOVE) + _LOWER_CASE
+                    at += 2
                 if command == _MOVE:
                     start_x, start_y = x, y
                 command, corners = _LINE if command == _MOVE else _SPACE, corners + 1
             if step and (dx or dy):
                 way_x, way_y = dx, dy
             x, y = to_x, to_y
-        if closing and corners > 3 and abs(x - start_x) + abs(y - start_y) < 6:
+        if form == _CLOSING_SVG and corners > 3 and abs(x - start_x) + abs(y - start_y) < 6:
             text[at] = _CLOSE
             at += 1
     return at

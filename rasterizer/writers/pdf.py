@@ -4,18 +4,16 @@ import io
 import zlib
 from collections.abc import Iterator
 
-import numpy as np
 import pydyf
 
 from rasterizer.color import RGBA, mixed, rgba
 from rasterizer.drawing.artwork import Artwork
 from rasterizer.drawing.layers import plot
 from rasterizer.drawing.notes import Text
-from rasterizer.drawing.plotting import Polylines
 from rasterizer.drawing.regions import regions_of
 from rasterizer.scene.style import NO_INK, THEMES
-from rasterizer.writers.measure import Measure, on_paper
-from rasterizer.writers.path_data import paths
+from rasterizer.writers.measure import on_paper
+from rasterizer.writers.path_data import operators
 
 _POINTS_PER_MM = 72 / 25.4
 _PAPER = rgba(THEMES["paper"]["background"])  # The sheet itself stands for it, and takes no ink.
@@ -43,14 +41,14 @@ def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
         content.fill()
     for region in regions_of(artwork) if artwork.solids else ():
         ink(region.color, stroke=False)
-        content.stream.append(_operators(region.polylines, page))
+        content.stream.append(operators(region.polylines, *page.pixel, page.decimals))
         content.fill(even_odd=True)
     paper = NO_INK if artwork.solids else background  # What a faded line is mixed with.
     for pen, polylines in (work for layer in plot(artwork).values() for work in layer):
         content.set_line_width(pen.width * down)
         for shade, lines in polylines:
             ink(pen.color if shade is None else _faded(pen.color, paper, shade), stroke=True)
-            content.stream.append(_operators(lines, page))
+            content.stream.append(operators(lines, *page.pixel, page.decimals))
             content.stroke()
     letters = _searchable(content, dict.fromkeys(_texts(artwork)), across)
 
@@ -87,17 +85,6 @@ def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
         document.info["Title"] = pydyf.String(artwork.paper.title)
     document.write(file := io.BytesIO())
     return file.getvalue()
-
-
-def _operators(lines: Polylines, page: Measure) -> bytes:
-    """SVG's path data, in which a command comes before its point, as PDF's, where it follows."""
-    data = "".join(paths(lines, *page.pixel, page.decimals, False))
-    text = np.frombuffer(f"{data}M".encode(), np.uint8)
-    ends = np.flatnonzero((text == ord(" ")) | (text >= ord("L")))[::2]  # Of each point.
-    spelled = np.insert(text, np.repeat(ends[1:], 2), ord(" "))
-    after = ends[1:] + 2 * np.arange(len(ends) - 1) + 1
-    spelled[after], spelled[after + 1] = np.where(text[ends[:-1]] == ord("M"), *b"ml"), ord("\n")
-    return spelled[1:].tobytes()
 
 
 def _faded(color: RGBA, background: RGBA, shade: int) -> RGBA:
