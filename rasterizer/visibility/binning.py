@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer import threads as threading
-from rasterizer.jit.arrays import I32, I64, F64x2, I16Out, I32Out, I32x2, I64Out, frozen
+from rasterizer.jit.arrays import I32, I64, F64x2, I16Out, I32Out, I32x2, I32x2Out, I64Out, frozen
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import (
     Simd,
@@ -27,7 +27,7 @@ from rasterizer.visibility.records import Geometry, Region
 from rasterizer.visibility.tolerances import BIN_MARGIN
 
 DENSE = 1024  # A tile of more triangles may be worth a grid of its own. One of fewer never is.
-PRUNABLE = 2 * DENSE  # The most triangles in a tile that is pruned.
+PRUNABLE = 8 * DENSE  # The most triangles in a tile that is pruned: a power of two.
 _PER_TILE = 32
 _COPIES = 2  # How many tiles a triangle or edge may lie in, on average.
 _SHARED = 30_000  # Fewer triangles and edges are binned before another thread would wake.
@@ -43,7 +43,7 @@ class Grid(NamedTuple):
     rows: int
 
 
-class _Share(NamedTuple):
+class Share(NamedTuple):
     """Some of the triangles, or of the edges, for one thread to bin."""
 
     rows: I32x2
@@ -147,30 +147,52 @@ def binned(geometry: Geometry, region: Region, threads: int, side: float = 0.0) 
     if side:
         columns, rows = math.ceil(width / side), math.ceil(height / side)
     boxes = len(triangles) + len(edges)
-    threads = threads if boxes > _SHARED else 1
-    parts = min(threads, 1 + boxes // _PER_THREAD)
-    shares = _shares(geometry.triangles, triangles, BIN_MARGIN * geometry.tolerance.max_e, parts)
-    shares += _shares(geometry.edges, edges, 0.0, parts)
+    shares, threads = shares_of(geometry, region, threads)
+    while True:
+        grid = Grid(left, top, width / columns, height / rows, columns, rows)
+        counts, (across, down, area) = located(geometry, shares, grid, threads)
+        if area <= _COPIES * boxes or side:
+            return distributed(grid, shares, counts, threads)
+        columns, rows = _coarser(grid, across / boxes, down / boxes, area / boxes)
+        if columns * rows < 12 and len(triangles) > DENSE:  # So few are not worth the copies.
+            columns = rows = 1
 
-    def locate(share: int) -> tuple[int, int, int]:
-        return _locate(geometry.points, shares[share], grid, counts[share])
+
+def shares_of(geometry: Geometry, region: Region, threads: int) -> tuple[list[Share], int]:
+    """The triangles' shares, then as many of the edges, and the threads that they are worth."""
+    boxes = len(region.triangles) + len(region.edges)
+    threads = threads if boxes > _SHARED else 1
+    parts, margin = min(threads, 1 + boxes // _PER_THREAD), BIN_MARGIN * geometry.tolerance.max_e
+    shares = _shares(geometry.triangles, region.triangles, margin, parts)
+    return shares + _shares(geometry.edges, region.edges, 0.0, parts), threads
+
+
+def blank_counts(grid: Grid, shares: list[Share]) -> I32x2Out:
+    return np.zeros((len(shares), grid.columns * (grid.rows + 1) + 1), np.int32)
+
+
+def located(
+    geometry: Geometry, shares: list[Share], grid: Grid, threads: int
+) -> tuple[I32x2Out, list[int]]:
+    """Find the shares' boxes. Returns each share's count in each tile, and the total width, height
+    and area of the boxes."""
+    counts = blank_counts(grid, shares)
+    totals = threading.spread(
+        lambda k: _locate(geometry.points, shares[k], grid, counts[k]), range(len(shares)), threads
+    )
+    return counts, [sum(each) for each in zip(*totals, strict=True)]
+
+
+def distributed(grid: Grid, shares: list[Share], counts: I32x2, threads: int) -> Tiling:
+    parts, tiles = len(shares) // 2, grid.columns * grid.rows
+    starts = np.zeros((2 * parts, tiles + 1), np.int32)
+    members = [np.empty(n, np.int32) for n in counts[:, :tiles].reshape(2, -1).sum(1).tolist()]
 
     def distribute(share: int) -> None:
         first = share - share % parts
-        own = counts[first : first + parts]
-        _distribute(shares[share], columns, own, share - first, starts[share], members[first > 0])
+        own, into = counts[first : first + parts], members[first > 0]
+        _distribute(shares[share], grid.columns, own, share - first, starts[share], into)
 
-    while True:
-        grid = Grid(left, top, width / columns, height / rows, columns, rows)
-        counts = np.zeros((2 * parts, columns * (rows + 1) + 1), np.int32)
-        across, down, areas = zip(*threading.spread(locate, range(2 * parts), threads), strict=True)
-        if sum(areas) <= _COPIES * boxes or side:
-            break
-        columns, rows = _coarser(grid, sum(across) / boxes, sum(down) / boxes, sum(areas) / boxes)
-        if columns * rows < 12 and len(triangles) > DENSE:  # So few are not worth the copies.
-            columns = rows = 1
-    starts = np.zeros((2 * parts, columns * rows + 1), np.int32)
-    members = np.empty(sum(areas[:parts]), np.int32), np.empty(sum(areas[parts:]), np.int32)
     threading.spread(distribute, range(2 * parts), threads)
     # The last share of each kind has filled each tile to its end.
     return Tiling(grid, Bins(starts[parts - 1], members[0]), Bins(starts[-1], members[1]))
@@ -205,9 +227,9 @@ def _ends(count: int) -> I32:
     return frozen(np.array((0, count), np.int32))
 
 
-def _shares(rows: I32x2, chosen: I32, margin: float, parts: int) -> list[_Share]:
+def _shares(rows: I32x2, chosen: I32, margin: float, parts: int) -> list[Share]:
     return [
-        _Share(rows, chosen[start:stop], margin, np.empty(4 * (stop - start), np.int16))
+        Share(rows, chosen[start:stop], margin, np.empty(4 * (stop - start), np.int16))
         for start, stop in threading.shares(len(chosen), parts)
     ]
 
@@ -221,17 +243,13 @@ def _box_at(boxes: I16Out, item: int, columns: int) -> tuple[int, int, int]:
 
 
 @kernel
-def _locate(points: F64x2, share: _Share, grid: Grid, counts: I32Out) -> tuple[int, int, int]:
-    """Find the `boxes`, and count them in each tile. Returns their total width, height and area.
-
-    Each box marks only its corners, in zeros, and the counts are the summed-area table of those.
-    """
+def _locate(points: F64x2, share: Share, grid: Grid, counts: I32Out) -> tuple[int, int, int]:
+    """Find the `boxes`, and count them."""
     rows, chosen, margin, boxes = share
     left, top, width, height, columns, _ = grid
     origin = pack(left + margin, top + margin, left - margin, top - margin)
     scale = 1.0 / pack(width, height, width, height)
     limit = pack(columns + 1.0, grid.rows + 1.0, columns, grid.rows)
-    widths = heights = total = 0
     for item in range(len(chosen)):
         p, q, r = corners_of(points, rows, chosen[item])
         a, b, c = shuffled(p, 0, 1), shuffled(q, 0, 1), shuffled(r, 0, 1)
@@ -239,6 +257,17 @@ def _locate(points: F64x2, share: _Share, grid: Grid, counts: I32Out) -> tuple[i
         tiles = cast(vmin(vmax(box + 1.0, pack(1.0, 1.0, 0.0, 0.0)), limit), np.int32) - 1
         store(boxes, 4 * item, cast(tiles, np.int16))
     # A second loop, as a count whose address comes late would hold up the loads above.
+    return count_boxes(share, grid, counts)
+
+
+@helper
+def count_boxes(share: Share, grid: Grid, counts: I32Out) -> tuple[int, int, int]:
+    """Count the boxes in each tile. Returns their total width, height and area.
+
+    Each box marks only its corners, in zeros, and the counts are the summed-area table of those.
+    """
+    (_, chosen, _, boxes), columns = share, grid.columns
+    widths = heights = total = 0
     for item in range(len(chosen)):
         first, across, down = _box_at(boxes, item, columns)
         widths, heights, total = widths + across, heights + down, total + across * down
@@ -255,7 +284,7 @@ def _locate(points: F64x2, share: _Share, grid: Grid, counts: I32Out) -> tuple[i
 
 @kernel
 def _distribute(
-    share: _Share, columns: int, counts: I32x2, part: int, starts: I32Out, members: I32Out
+    share: Share, columns: int, counts: I32x2, part: int, starts: I32Out, members: I32Out
 ) -> None:
     """One share's part of a counting sort, which leaves each tile's members in the order given.
 

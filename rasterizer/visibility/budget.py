@@ -48,14 +48,15 @@ def edges_in(batches: list[Batch]) -> int:
     return sum(int(batch.waiting.sum()) for batch in batches)
 
 
-def is_within(budget: int, geometry: Geometry, batches: list[Batch]) -> bool:
-    """Whether the exact test would finish these tiles, going by a trial of a few of their edges."""
-    stride, block = edges_in(batches) // _TRIED + 1, Block.empty()
+def cost_of(geometry: Geometry, batches: list[Batch], budget: int) -> int:
+    """The tests that would finish these tiles, going by a trial of a few of their edges. The trial
+    stops once it has reached the budget."""
+    stride, block, left = edges_in(batches) // _TRIED + 1, Block.empty(), budget
     for batch in batches:
-        if budget > 0 and len(batch.tiles):
+        if left > 0 and len(batch.tiles):
             occluders = SortedOccluders.empty(int(batch.sizes().max()))
-            budget = _try_tiles(geometry, batch, stride, budget, occluders, block)
-    return budget > 0
+            left = _try_tiles(geometry, batch, stride, left, occluders, block)
+    return budget - left
 
 
 @kernel

@@ -7,11 +7,12 @@ import numpy as np
 
 from rasterizer import threads as threading
 from rasterizer.jit.arrays import U8Out
-from rasterizer.visibility.binning import Batch
-from rasterizer.visibility.budget import budget_for, edges_in, is_within
+from rasterizer.visibility.binning import Batch, Pruned
+from rasterizer.visibility.budget import budget_for, cost_of, edges_in
 from rasterizer.visibility.bundles import bundled_cuts
 from rasterizer.visibility.crowds import CROWDED, SPARSE, crowd_cuts, crowding
 from rasterizer.visibility.records import ALL_HIDDEN, Cuts, Geometry, Region
+from rasterizer.visibility.scanning import scanned_cuts
 from rasterizer.visibility.tiles import FAIR, FEW, PATIENT, Credit, tile_cuts
 
 # To be sampled after only a hasty try, which parts of ordinary models fail too, crowded edges must
@@ -21,6 +22,7 @@ _MANY, _SOME, _SHARE = 20_000, 8_000, 0.6
 # costs more than it saves.
 _MOSTLY = 0.4
 _HEAP = 0.75  # So is a heap of convex solids, if this share is costly and at least layered.
+_SCANNED = 200  # Tests for each edge, at which a finer grid is quicker than the exact test.
 
 
 def _enough(edges: int, most: int) -> float:
@@ -41,7 +43,7 @@ def is_one_crowd(geometry: Geometry, edges: int, weight: float, polled: Batch) -
         return False
     share = 1 / (weight * len(polled.tiling.edges.members))  # Of all the tiles' edges.
     budget = int(budget_for(geometry) * share)
-    return not is_within(budget, geometry, [polled.taken(verdicts != SPARSE)])
+    return cost_of(geometry, [polled.taken(verdicts != SPARSE)], budget) >= budget
 
 
 def costly_cuts(
@@ -51,6 +53,7 @@ def costly_cuts(
     flags: U8Out,
     threads: int,
     culled: Callable[[], Region | None],
+    pruned: list[Pruned],
 ) -> tuple[list[Cuts], Region | None]:
     """The cuts in these tiles, or else the front of a heap that is to be sampled whole."""
     found: list[Cuts] = []
@@ -62,6 +65,13 @@ def costly_cuts(
         tried = threading.spread(again, [batch for batch in batches if len(batch.tiles)], threads)
         found.extend(cuts for cuts, _ in tried)
         return [batch for _, batch in tried if len(batch.tiles)]
+
+    def refine(batches: list[Batch], credit: Credit) -> list[Batch]:
+        """Give a finer grid to the tiles that are full of slivers. Returns what is left to do."""
+        fine, others = scanned_cuts(geometry, batches, credit, flags, threads)
+        found.extend(fine.cuts)
+        pruned.extend(fine.pruned)
+        return others + fine.costly
 
     if len(costly) < threads:  # Or the others would wait for one.
         costly = [share for batch in costly for share in batch.shares(threads)]
@@ -75,14 +85,17 @@ def costly_cuts(
             heap = edges_in(layered) >= _HEAP * edges
             if heap or crowded >= enough:
                 sparse = [batch.taken(own == SPARSE) for batch, own in judged if SPARSE in own]
-                if is_within(budget := budget_for(geometry), geometry, layered):
+                cost = cost_of(geometry, layered, budget := budget_for(geometry))
+                if cost < budget:
+                    if cost > _SCANNED * edges_in(layered):
+                        layered = refine(layered, Credit(budget, 0))
                     costly = sparse + test(layered, Credit(budget, 0))
                 elif heap and (fronts := culled()):
                     return [], fronts
                 elif crowded >= enough:
                     crowds += _regions_of(layered)
                     costly = sparse
-        costly = test(costly, credit)
+        costly = test(refine(costly, credit) if credit is FAIR else costly, credit)
     if costly:
         limited = edges_in(costly) >= FEW
         bundled, left = bundled_cuts(geometry, _regions_of(costly), limited, flags, threads)

@@ -102,13 +102,13 @@ def axes_along(groups: F32Out, edges: int, tile: Tile, depth_range: float) -> Ax
 
 
 @helper
-def _along(point: tuple[Simd, Simd, Simd], axes: Axes) -> tuple[Simd, Simd, Simd]:
+def along(point: tuple[Simd, Simd, Simd], axes: Axes) -> tuple[Simd, Simd, Simd]:
     (x, y, z), cos, sin = point, f32(axes.cos), f32(axes.sin)
     return x * cos + y * sin, y * cos - x * sin, z * f32(-axes.depth)
 
 
 @helper
-def _key(values: Simd) -> Simd:
+def key_of(values: Simd) -> Simd:
     return cast(cast(vmin(vmax(values, -_MAX_KEY), _MAX_KEY), np.int32), np.int16)
 
 
@@ -127,7 +127,7 @@ def _between(p: tuple[Simd, ...], q: tuple[Simd, ...]) -> tuple[Simd, Simd, Simd
 
 
 @helper
-def _slopes(p: tuple[Simd, ...], q: tuple[Simd, ...], r: tuple[Simd, ...]) -> tuple[Simd, Simd]:
+def slopes_of(p: tuple[Simd, ...], q: tuple[Simd, ...], r: tuple[Simd, ...]) -> tuple[Simd, Simd]:
     """Of the planes through three corners. In float32, a needle's would be lost to cancellation."""
     x, y, z = cross(_between(p, q), _between(p, r))
     return cast(x / (0.0 - z), f32), cast(y / (0.0 - z), f32)
@@ -144,18 +144,18 @@ def set_up_triangles(
         group = min(first, count - 1) // LANES
         p, q = corner(groups, 3 * group), corner(groups, 3 * group + 1)
         r = corner(groups, 3 * group + 2)
-        (a0, b0, c0), (a1, b1, c1), (a2, b2, c2) = _along(p, axes), _along(q, axes), _along(r, axes)
+        (a0, b0, c0), (a1, b1, c1), (a2, b2, c2) = along(p, axes), along(q, axes), along(r, axes)
         area, length = area_and_length(groups, group)
         at = KEYS * (first & -CHUNK) + (first & CHUNK - 1)
         real = (ramp(LANES) < count - first) & (vabs(area) > 0.0)  # One edge-on hides nothing.
-        store(keys, at, select(real, _key(vmin(vmin(a0, a1), a2)), _NO_KEY))
-        store(keys, at + CHUNK, _key(vmin(vmin(b0, b1), b2)))
-        store(keys, at + 2 * CHUNK, _key(0.0 - vmax(vmax(a0, a1), a2)))
-        store(keys, at + 3 * CHUNK, _key(0.0 - vmax(vmax(b0, b1), b2)))
-        store(keys, at + 4 * CHUNK, _key(vmin(vmin(c0, c1), c2)))
+        store(keys, at, select(real, key_of(vmin(vmin(a0, a1), a2)), _NO_KEY))
+        store(keys, at + CHUNK, key_of(vmin(vmin(b0, b1), b2)))
+        store(keys, at + 2 * CHUNK, key_of(0.0 - vmax(vmax(a0, a1), a2)))
+        store(keys, at + 3 * CHUNK, key_of(0.0 - vmax(vmax(b0, b1), b2)))
+        store(keys, at + 4 * CHUNK, key_of(vmin(vmin(c0, c1), c2)))
 
         sound = vabs(area) > length * f32(THIN * error)
-        slope_x, slope_y = _slopes(p, q, r)
+        slope_x, slope_y = slopes_of(p, q, r)
         slope_x, slope_y = select(sound, slope_x, 0.0), select(sound, slope_y, 0.0)
         per_pixel = (vabs(slope_x) + vabs(slope_y)) * SLOPE_BIAS + f32(ties.pixel_depth)
         tie, flush = per_pixel * f32(ties.least_e), per_pixel * f32(ties.error / 2)
@@ -189,9 +189,9 @@ def set_up_edges(count: int, tile: Tile, ties: Ties, axes: Axes, into: Setups) -
         q = x + dx * last, y + dy * last, z + dz * last
         put_fields(into.ends, ENDS * LANES * group, ENDS, (p[0], p[1], p[2], first))
         put_fields(into.ends, ENDS * LANES * group + 4, ENDS, (q[0], q[1], q[2], last))
-        (a0, b0, c0), (a1, b1, c1), at = _along(p, axes), _along(q, axes), KEYS * LANES * group
-        store(keys, at, select(first < last, _key(vmax(a0, a1) + margin), -_NO_KEY))
-        store(keys, at + LANES, _key(vmax(b0, b1) + margin))
-        store(keys, at + 2 * LANES, _key(margin - vmin(a0, a1)))
-        store(keys, at + 3 * LANES, _key(margin - vmin(b0, b1)))
-        store(keys, at + 4 * LANES, _key(vmax(c0, c1) - tie))
+        (a0, b0, c0), (a1, b1, c1), at = along(p, axes), along(q, axes), KEYS * LANES * group
+        store(keys, at, select(first < last, key_of(vmax(a0, a1) + margin), -_NO_KEY))
+        store(keys, at + LANES, key_of(vmax(b0, b1) + margin))
+        store(keys, at + 2 * LANES, key_of(margin - vmin(a0, a1)))
+        store(keys, at + 3 * LANES, key_of(margin - vmin(b0, b1)))
+        store(keys, at + 4 * LANES, key_of(vmax(c0, c1) - tie))

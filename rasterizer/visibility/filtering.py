@@ -36,10 +36,11 @@ class Links(NamedTuple):
     stops: I32Out
     shown: I32Out
     verdicts: I32Out  # For each edge, all that its hits show.
+    ends: I32Out  # A 0, and for each edge where its hits end in a list.
 
     @staticmethod
     def empty() -> "Links":
-        return Links(*(aligned(size, np.int32) for size in (ROOM, ROOM, ROOM, BLOCK)))
+        return Links(*(aligned(size, np.int32) for size in (ROOM, ROOM, ROOM, BLOCK, BLOCK + 1)))
 
 
 @helper
@@ -67,7 +68,7 @@ def _clip(a: Simd, b: Simd, so_far: Rows, noise: f32) -> Rows:
 @routine
 def link_hits(pairs: Pairs, count: int, ties: Ties, slack: int, shift: int, links: Links) -> int:
     """Find each hit's stretch and each edge's verdict. Returns a bit for each hidden edge."""
-    starts, stops, shown, verdicts = links
+    starts, stops, shown, verdicts, _ = links
     noise = f32(min(ties.error, ties.least_e / 8) / ties.most_e)  # In a side's function.
     flush = f32(ties.error / ties.least_e)  # In depth ties.
     for hit in range(0, count + LANES, LANES):
@@ -104,20 +105,57 @@ def link_hits(pairs: Pairs, count: int, ties: Ties, slack: int, shift: int, link
 
 @helper
 def _sorted_open_hits(pairs: Pairs, count: int, shift: int, hidden: int, links: Links) -> int:
-    """List the hits of the edges that are not hidden, by where they start, and count them."""
-    order, starts, kept = pairs.places, links.starts[LANES:], 0
+    """List the hits of the edges that are not hidden, by where they start, and count them.
+
+    They are in order of edges already. Within one, each finds its rank by counting, with no branch.
+    """
+    listed, keys, kept = pairs.edges_at, pairs.functions_at, 0
     rows = cast(ramp(LANES) & 0, np.uint32) + hidden
     for hit in range(0, count, LANES):
         row = cast(load(pairs.pairs, hit, LANES) >> shift & BLOCK - 1, np.uint32)
         settled = cast(rows >> row, np.int32)
         chosen = bits(load(links.shown, hit, LANES) & ~settled & 1 > 0)
-        kept = add_set_bits(order, kept, chosen, hit, pairs.table)
-    for item in range(1, kept):
-        moved, at = order[item], item
-        while at and starts[np.uint32(order[at - 1])] > starts[np.uint32(moved)]:
-            order[at], at = order[at - 1], at - 1
-        order[at] = moved
+        kept = add_set_bits(listed, kept, chosen, hit, pairs.table)
+    store(links.ends, 1, ramp(BLOCK) & 0)
+    for item in range(kept):
+        hit = int(np.uint32(listed[item]))
+        keys[item], row = links.starts[hit + LANES], np.uint64(pairs.pairs[hit] >> shift)
+        links.ends[row + np.uint64(1)] = item + 1
+    for row in range(BLOCK if kept else 0):
+        links.ends[row + 1] = max(links.ends[row + 1], links.ends[row])
+    for item in range(0, kept, LANES):
+        own, last = load(keys, item, LANES), min(item + LANES, kept) - 1
+        first = links.ends[pairs.pairs[listed[item]] >> shift]
+        end = links.ends[(pairs.pairs[listed[last]] >> shift) + 1]
+        ranks = ramp(LANES) * 0 + first
+        for other in range(first, end):
+            ranks = ranks - (
+                keys[np.uint64(other)] - own + (other - item - ramp(LANES) >> 31) >> 31
+            )
+        store(links.shown, item, ranks)
+    for item in range(kept):
+        pairs.places[np.uint32(links.shown[item])] = listed[item]
     return kept
+
+
+@routine
+def sort_hits(
+    pairs: Pairs, count: int, slack: int, shift: int, hidden: int, doubted: int, links: Links
+) -> tuple[int, int]:
+    """Find the `hidden` edges whose links lay too far apart in the list. Returns a bit for each
+    hidden edge, and how many hits of the rest are in `places`, sorted: none of those `doubted`."""
+    order, starts, stops = pairs.places, links.starts[LANES:], links.stops[LANES:]
+    count, reached, kept = _sorted_open_hits(pairs, count, shift, hidden, links), -_LENGTH, 0
+    for item in range(count):
+        hit = np.uint32(order[item])
+        row = int(pairs.pairs[hit]) >> shift
+        reached = max(reached, (row << _ROW) - slack)
+        reached = max(reached, stops[hit] if starts[hit] <= reached + slack else reached)
+        hidden |= int(reached >= (row << _ROW) + _LENGTH - 2 * slack) << row
+    for item in range(count):
+        order[np.uint64(kept)] = hit = order[item]
+        kept += ~(hidden | doubted) >> (int(pairs.pairs[np.uint32(hit)]) >> shift) & 1
+    return hidden, kept
 
 
 @routine
@@ -125,20 +163,19 @@ def cut_chains(
     geometry: Geometry,
     block: tuple[I32, I32, int, int],
     known: tuple[Setups, Pairs, Links],
-    hits: int,
-    hidden: int,
+    kept: int,
     slack: int,
     cuts: Cuts,
     count: int,
 ) -> int:
-    """Add a cut for each chain on an edge that is not hidden, with exact ends.
+    """Add a cut for each chain among the sorted hits, with exact ends.
 
     A block is a tile's triangles, its edges, the first of those to do, and the shift of a pair.
     """
     (members, chosen, first, shift), (setups, pairs, links) = block, known
     points, triangles, edges, _, tolerance = geometry
     order, starts, stops = pairs.places, links.starts[LANES:], links.stops[LANES:]
-    item, kept, low = 0, _sorted_open_hits(pairs, hits, shift, hidden, links), (1 << shift) - 1
+    item, low = 0, (1 << shift) - 1
     while item < kept:
         head = tail = order[item]
         item += 1

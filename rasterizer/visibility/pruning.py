@@ -15,12 +15,13 @@ from rasterizer import threads as threading
 from rasterizer.jit.arrays import I32, U8, F32Out, I32Out, U8Out, U32Out, aligned
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.sharing import Queue, next_item
-from rasterizer.jit.simd import pack, prefetch, vmax
+from rasterizer.jit.simd import load, pack, prefetch, reinterpret, vmax
 from rasterizer.visibility import filter_setup, filtering
 from rasterizer.visibility.binning import PRUNABLE, Pruned, contents
 from rasterizer.visibility.candidates import BLOCK, Pairs, keep_hits, match_keys
-from rasterizer.visibility.filter_setup import Setups, Ties
+from rasterizer.visibility.filter_setup import Axes, Setups, Ties
 from rasterizer.visibility.filtering import Links
+from rasterizer.visibility.front_layer import SAMPLES, limit_to_front
 from rasterizer.visibility.occlusion import corners_of, within_box
 from rasterizer.visibility.records import (
     PART_HIDDEN,
@@ -31,12 +32,15 @@ from rasterizer.visibility.records import (
     collected,
     flag,
 )
+from rasterizer.visibility.slivers import clip_keys, level
 from rasterizer.visibility.soa import CORNER, LANES, Tile, gather, list_corners
 from rasterizer.visibility.tile_occlusion import separating_depth
-from rasterizer.visibility.tolerances import SINGLE, TILE_OVERLAP
+from rasterizer.visibility.tolerances import CLEARANCE, SINGLE, TILE_OVERLAP
 
-_MOST_EDGES, _MOST_CUTS = 4096, 4096  # In a tile.
+_MOST_EDGES, _MOST_CUTS = 2 * PRUNABLE, 8192  # In a tile, and from each turn at it.
 _HIT, _CUT = 2, 12  # What these cost, in tests of a pair.
+_DEEP = 12  # Pairs for each edge, at which a tile is worth finding its front layer.
+_LONG = 3.0  # Half tiles from the middle, that triangles must reach to be worth clipping.
 _PER_THREAD = 100_000  # Hidden pieces.
 
 
@@ -46,6 +50,9 @@ class _Scratch(NamedTuple):
     setups: Setups
     pairs: Pairs
     links: Links
+    floors: F32Out
+    limited: U8Out
+    levelled: F32Out
 
 
 class _Kept(local):
@@ -56,6 +63,9 @@ class _Kept(local):
             Setups.empty(PRUNABLE, _MOST_EDGES),
             Pairs.empty(PRUNABLE),
             Links.empty(),
+            aligned(SAMPLES, np.float32),
+            aligned(_MOST_EDGES // LANES, np.uint8),
+            aligned(3 * CORNER * PRUNABLE // LANES, np.float32),
         )
 
 
@@ -71,7 +81,7 @@ def pruned_cuts(geometry: Geometry, tiles: Pruned, flags: U8Out, queue: Queue) -
         cuts = Cuts(np.empty(room, np.int32), np.empty((room, 2)), flags)
         count = prune_tiles(geometry, tiles, queue, _kept.scratch, cuts)
         found.append(Cuts(cuts.edges[:count], cuts.stretches[:count], flags))
-        if count + _MOST_CUTS <= room:
+        if count + 2 * _MOST_CUTS <= room:
             return found
 
 
@@ -94,33 +104,53 @@ def _settle(chosen: I32Out, hidden: int, edge: int, behind: int, flags: U8Out) -
 @helper
 def _filter(
     geometry: Geometry,
-    members: I32,
-    chosen: I32Out,
-    ties: Ties,
-    slack: int,
+    into: Pruned,
+    item: int,
+    known: tuple[Tile, Ties, Axes],
+    may_defer: bool,
     scratch: _Scratch,
     cuts: Cuts,
     count: int,
-) -> tuple[int, int, int, int]:
-    """Returns how many edges are hidden, how many it gave up on, its work, and the cuts."""
-    setups, pairs, links = scratch.setups, scratch.pairs, scratch.links
-    hidden, known_cuts, work, shift = 0, count, 0, 5
+) -> tuple[int, bool]:
+    """Settle a tile's waiting edges, which are set up. Returns the number of cuts, and whether
+    what still waits is only what the front layer did not hide."""
+    (tile, ties, axes), (_, members, chosen) = known, contents(into.batch, item)
+    deferred, _, setups, pairs, links, floors, limits, _ = scratch
+    starts, every = into.batch.tiling.edges
+    settled, hidden = every[starts[into.batch.tiles[item]] :], int(into.hidden[item])
+    slack = filtering.slack_for(ties, 2 * max(tile.half_width, tile.half_height))
+    first, later, most_cuts, work, shift, limiting = 0, 0, count + _MOST_CUTS, 0, 5, False
     while 1 << shift < len(members):
         shift += 1
-    for first in range(0, len(chosen), BLOCK):
+    while first < len(chosen):
         edges = min(BLOCK, len(chosen) - first)
         matches = match_keys(setups, first, edges, len(members), shift, pairs)
+        if may_defer and not 0 <= matches <= _DEEP * BLOCK and len(chosen) - first > 2 * BLOCK:
+            limit_to_front(setups, len(members), (first, len(chosen)), tile, axes, floors, limits)
+            may_defer, limiting = False, True
+            continue
         hits = keep_hits(setups, first, max(matches, 0), shift, pairs)
         work += matches + _HIT * hits
-        if matches < 0 or count - known_cuts + hits > _MOST_CUTS:
-            return hidden, len(chosen) - first, work, count
+        if matches < 0 or count + hits > most_cuts:
+            break
         behind = filtering.link_hits(pairs, hits, ties, slack, shift, links)
-        block, known = (members, chosen, first, shift), (setups, pairs, links)
-        count = filtering.cut_chains(geometry, block, known, hits, behind, slack, cuts, count)
+        limited = int(reinterpret(load(limits, first // LANES, 4), np.uint32)[0]) * limiting
+        block, found, before = (members, chosen, first, shift), (setups, pairs, links), count
+        behind, kept = filtering.sort_hits(pairs, hits, slack, shift, behind, limited, links)
+        count = filtering.cut_chains(geometry, block, found, kept, slack, cuts, count)
+        work += _CUT * (count - before)
         for row in range(edges):
             edge = int(chosen[first + row])
-            hidden = _settle(chosen, hidden, edge, behind >> row & 1, cuts.flags)
-    return hidden, 0, work + _CUT * (count - known_cuts), count
+            if (limited & ~behind) >> row & 1:
+                deferred[later], later = edge, later + 1
+            else:
+                hidden = _settle(settled, hidden, edge, behind >> row & 1, cuts.flags)
+        first += edges
+    for place in range(later):
+        chosen[first - later + place] = deferred[place]
+    into.hidden[item], into.batch.waiting[item] = hidden, len(chosen) - first + later
+    into.work[item] += work
+    return count, later > 0 and first == len(chosen)
 
 
 @kernel
@@ -128,11 +158,11 @@ def prune_tiles(
     geometry: Geometry, into: Pruned, queue: Queue, scratch: _Scratch, cuts: Cuts
 ) -> int:
     """Take tiles while the most cuts that one can have would fit. Returns the number of cuts."""
-    (points, triangles, edges, loose, tolerance), (batch, hidden, work) = geometry, into
+    (points, triangles, edges, loose, tolerance), (batch, hidden, _) = geometry, into
     numbers, groups, setups = scratch.numbers, scratch.triangles, scratch.setups
     across, down = batch.tiling.grid.tile_width / 2, batch.tiling.grid.tile_height / 2
     count = 0
-    while count + _MOST_CUTS <= len(cuts.edges):
+    while count + 2 * _MOST_CUTS <= len(cuts.edges):
         item = next_item(queue)
         if item < 0:
             break
@@ -148,6 +178,7 @@ def prune_tiles(
         low, high = gather(points, numbers, rows, origin, groups)
         reach = vmax(vmax(high, 0.0 - low), pack(across, down, 0.0, 0.0))
         error = SINGLE * max(reach[0], reach[1])
+        long = reach[0] > _LONG * across or reach[1] > _LONG * down
         tile = Tile(across, down, origin[2], error, SINGLE * reach[2], high[3])
         _, next_members, next_chosen = contents(batch, min(item + 1, len(batch.tiles) - 1))
         for triangle in next_members:
@@ -155,14 +186,21 @@ def prune_tiles(
         for edge in next_chosen:
             prefetch(edges, 2 * edge)
 
-        depth = math.nan
+        depth, slope_x, slope_y = math.nan, 0.0, 0.0
         if 2 * len(chosen) > len(members) and not _any_loose(loose, chosen):
-            depth = separating_depth(groups, numbers, len(members), tile, tolerance)
+            layers, blur = groups, 0.0
+            if long:
+                layers = scratch.levelled
+                slope_x, slope_y = level(groups, len(members), layers)
+                blur = (abs(slope_x) + abs(slope_y)) * (error + CLEARANCE * tolerance.max_e)
+            flat = Tile(across, down, origin[2], error, tile.depth_error + blur, tile.per_w)
+            depth = separating_depth(layers, numbers, len(members), flat, tolerance)
         if not math.isnan(depth):
-            behind = 0
+            behind, depth = 0, depth - slope_x * origin[0] - slope_y * origin[1]
             for edge in chosen:
-                end = points[np.uint32(edges[np.uint32(edge), 0]), 2]
-                behind = _settle(chosen, behind, int(edge), int(end <= depth), cuts.flags)
+                end = np.uint32(edges[np.uint32(edge), 0])
+                own = points[end, 2] - slope_x * points[end, 0] - slope_y * points[end, 1]
+                behind = _settle(chosen, behind, int(edge), int(own <= depth), cuts.flags)
             hidden[item], batch.waiting[item] = behind, 0
         elif len(chosen) <= _MOST_EDGES:
             rows = list_corners(edges, 2, chosen, numbers)
@@ -171,12 +209,19 @@ def prune_tiles(
             ties = filter_setup.ties_of(geometry, chosen, low + origin, high + origin, reach)
             if ties.error < ties.least_e:
                 axes = filter_setup.axes_along(setups.ends, len(chosen), tile, reach[2])
-                filter_setup.set_up_edges(len(chosen), tile, ties, axes, setups)
                 filter_setup.set_up_triangles(groups, len(members), error, ties, axes, setups)
-                slack = filtering.slack_for(ties, 2 * max(across, down))
-                hidden[item], batch.waiting[item], work[item], count = _filter(
-                    geometry, members, chosen, ties, slack, scratch, cuts, count
-                )
+                if long:
+                    clip_keys(groups, len(members), tile, ties, axes, setups)
+                for turn in range(2):
+                    filter_setup.set_up_edges(len(chosen), tile, ties, axes, setups)
+                    count, again = _filter(
+                        geometry, into, item, (tile, ties, axes), turn == 0, scratch, cuts, count
+                    )
+                    if not again:
+                        break
+                    chosen = contents(batch, item)[2]
+                    rows = list_corners(edges, 2, chosen, numbers)
+                    gather(points, numbers, rows, origin, setups.ends)
     return count
 
 

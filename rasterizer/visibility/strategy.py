@@ -39,7 +39,7 @@ def find_cuts(
 
         if one_crowd:
             return sample_all(geometry, culled() or region, flags, threads)
-        more, heap = costly_cuts(geometry, edges, costly, flags, threads, culled)
+        more, heap = costly_cuts(geometry, edges, costly, flags, threads, culled, pruned)
         if heap:
             return sample_all(geometry, heap, flags, threads)
         found += more

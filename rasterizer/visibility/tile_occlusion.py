@@ -36,8 +36,11 @@ def _checksums(i: Simd, j: Simd, k: Simd, sides: tuple[Simd, Simd, Simd], factor
 
 
 @helper
-def _touches(x: Simd, to_x: Simd, half: f32) -> Simd:
-    return (vmax(x, to_x) >= -half) & (vmin(x, to_x) <= half)
+def _touches(x: Simd, y: Simd, to_x: Simd, to_y: Simd, across: f32, down: f32) -> Simd:
+    """Whether sides meet the tile, by separating axes. Run the other way, a side gives the same."""
+    within = (vmax(x, to_x) >= -across) & (vmin(x, to_x) <= across)
+    within = within & (vmax(y, to_y) >= -down) & (vmin(y, to_y) <= down)
+    return within & (vabs(x * to_y - to_x * y) <= vabs(to_y - y) * across + vabs(to_x - x) * down)
 
 
 @helper
@@ -94,9 +97,9 @@ def separating_depth(
         if bits(layer & (vabs(area) <= length * f32(tile.error))):  # Its winding is unsure.
             return math.nan
         sides = (
-            layer & _touches(x0, x1, across) & _touches(y0, y1, down),
-            layer & _touches(x1, x2, across) & _touches(y1, y2, down),
-            layer & _touches(x2, x0, across) & _touches(y2, y0, down),
+            layer & _touches(x0, y0, x1, y1, across, down),
+            layer & _touches(x1, y1, x2, y2, across, down),
+            layer & _touches(x2, y2, x0, y0, across, down),
         )
         at = 3 * LANES * group
         i, j = load(numbers, at, LANES), load(numbers, at + LANES, LANES)

@@ -10,7 +10,7 @@ import numpy as np
 from rasterizer import threads as threading
 from rasterizer.jit.arrays import U8Out
 from rasterizer.jit.sharing import Queue, close, queues
-from rasterizer.visibility.binning import DENSE, PRUNABLE, Batch, Pruned, binned
+from rasterizer.visibility.binning import DENSE, PRUNABLE, Batch, Pruned, Tiling, binned
 from rasterizer.visibility.records import Cuts, Geometry, Region
 from rasterizer.visibility.tiles import Credit, tile_cuts
 
@@ -19,7 +19,7 @@ _MAX_LEVELS = 6
 _SHARED = 10_000
 # Pruning is long to compile. It pays from so many edges of a wireframe, or so many triangles.
 _PRUNED_EDGES, _PRUNED_TRIANGLES = 4_000, 60_000
-_SLOW = 50  # Tests for each edge, at which sampling is quicker.
+_SLOW = 28  # Tests for each edge, at which sampling is quicker.
 _LEAST_POLLED, _MOST_POLLED = 8, 40  # Tiles.
 _GOLDEN = np.arange(1, _MOST_POLLED + 1) * 40503 & 0xFFFF
 
@@ -32,6 +32,11 @@ class Found(NamedTuple):
     cuts: list[Cuts]
     pruned: list[Pruned]
     costly: list[Batch]  # What is left of the tiles that ran out of credit.
+
+    def extend(self, more: "Found") -> None:
+        self.cuts.extend(more.cuts)
+        self.pruned.extend(more.pruned)
+        self.costly.extend(more.costly)
 
 
 def tiled_cuts(
@@ -49,14 +54,28 @@ def tiled_cuts(
     says to stop, the result and the flags are of no use.
     """
     threads = threads if len(region.triangles) + 4 * len(region.edges) > _SHARED else 1
-    whole = binned(geometry, region, threads).batch()
-    divided = len(whole.tiles) > 1 or len(region.triangles) <= PRUNABLE
-    pruning = divided and _worth_pruning(geometry)
+    tiling = binned(geometry, region, threads)
+    return grid_cuts(geometry, tiling, credit, flags, threads, judge, level)
+
+
+def grid_cuts(
+    geometry: Geometry,
+    tiling: Tiling,
+    credit: Credit,
+    flags: U8Out,
+    threads: int,
+    judge: Judge | None = None,
+    level: int = _MAX_LEVELS,
+) -> Found:
+    """The same, in a grid that is already filled. Unless given a `level`, it nests no other."""
+    whole, triangles = tiling.batch(), len(tiling.triangles.members)
+    divided = len(whole.tiles) > 1 or triangles <= PRUNABLE
+    pruning = divided and worth_pruning(geometry)
     work = _Work(geometry, credit, flags)
-    if len(region.triangles) <= DENSE and not (pruning or judge):
+    if triangles <= DENSE and not (pruning or judge):
         threading.spread(work.test, whole.shares(threads), threads)
         return work.found
-    dense = PRUNABLE if pruning else DENSE
+    dense = 2 * DENSE if pruning else DENSE
     batch, nested = _without_dense(whole, dense) if level < _MAX_LEVELS else (whole, [])
     batch, polled = _scattered_first(batch) if judge else (batch, 0)
     pruned = Pruned.blank(batch) if pruning else None
@@ -68,7 +87,7 @@ def tiled_cuts(
         verdict = partial(judge, float(weight))
         tasks.append(partial(work.poll, batch, polled, pruned, verdict, others))
     for tile in nested:  # The other tasks keep the threads busy, unless one is much of the whole.
-        own = threads if 4 * threads * len(tile.edges) > len(region.edges) else 1
+        own = threads if 4 * threads * len(tile.edges) > len(tiling.edges.members) else 1
         tasks.append(partial(work.look_into, tile, own, level + 1))
     if pruned:
         threading.spread(call, tasks + [partial(work.prune, pruned, q) for q in others], threads)
@@ -122,10 +141,9 @@ class _Work:
 
     def look_into(self, tile: Region, threads: int, level: int) -> None:
         if not self.stopped:
-            inner = tiled_cuts(self.geometry, tile, self.credit, self.flags, threads, None, level)
-            self.found.cuts.extend(inner.cuts)
-            self.found.pruned.extend(inner.pruned)
-            self.found.costly.extend(inner.costly)
+            self.found.extend(
+                tiled_cuts(self.geometry, tile, self.credit, self.flags, threads, None, level)
+            )
 
 
 def _without_dense(batch: Batch, most: int) -> tuple[Batch, list[Region]]:
@@ -137,7 +155,7 @@ def _without_dense(batch: Batch, most: int) -> tuple[Batch, list[Region]]:
     return (batch.taken(~dense), list(batch.taken(dense).regions())) if dense.any() else (batch, [])
 
 
-def _worth_pruning(geometry: Geometry) -> bool:
+def worth_pruning(geometry: Geometry) -> bool:
     edges, triangles = len(geometry.edges), len(geometry.triangles)
     return edges >= max(_PRUNED_EDGES, triangles // 2) or triangles >= _PRUNED_TRIANGLES
 

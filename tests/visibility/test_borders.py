@@ -49,7 +49,7 @@ def test_a_line_along_a_border_is_divided_once(monkeypatch, lean, upright):
 @pytest.mark.parametrize("threads", [1, 3])
 def test_crowded_tiles_side_by_side_do_not_overlap(monkeypatch, threads):
     """The tiles that the exact test gives up are far larger than those that are sampled."""
-    mesh = rz.Mesh(*shapes.fur(40_000))
+    mesh = rz.Mesh(*shapes.fur(80_000))
     monkeypatch.setattr(costly, "budget_for", lambda geometry: 1 << 40)
     exact = rz.trace(mesh, size=SIZE)
     monkeypatch.setattr(costly, "budget_for", lambda geometry: 0)

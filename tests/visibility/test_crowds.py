@@ -174,7 +174,7 @@ def test_a_pinhole_through_a_deep_stack_stays_open(sampled, no_budget):
 
 def test_a_crowd_beside_an_ordinary_model_leaves_it_exact(sampled):
     """The poll finds too few crowded edges to sample the whole picture."""
-    fur, tube = shapes.fur(60_000), shapes.tube_of(120_000)
+    fur, tube = shapes.fur(150_000), shapes.tube_of(500_000)
     both = rz.Mesh(*solids.together((fur.vertices - (7, 0, 0), fur.faces), tuple(tube)))
     camera = rz.View("front").fit(both, SIZE)
     assert disagreements(both, camera, samples=100)[0] <= 1

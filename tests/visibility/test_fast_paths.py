@@ -11,7 +11,8 @@ from raycast import SIZE, cameras
 from solids import SCENES
 
 import rasterizer as rz
-from rasterizer.visibility import hidden_lines, sorting, tiling
+from benchmarks import shapes
+from rasterizer.visibility import hidden_lines, scanning, sorting, tiling
 from rasterizer.visibility.bundles import bundled_cuts
 from rasterizer.visibility.crowds import crowd_cuts
 from rasterizer.visibility.pruning import piece_cuts
@@ -28,6 +29,10 @@ SMALL = {
     "layers": lambda rng: solids.layers(30),
     "hub fans": lambda rng: solids.drum(200),
     "rim fans": lambda rng: solids.drum(200, "rim"),
+    "nested tori": lambda rng: solids.together(
+        *((v * scale, f) for scale in np.linspace(1, 1.1, 9) for v, f in [solids.torus(24, 10)])
+    ),
+    "pins": lambda rng: shapes.pins(1600),
 }
 
 
@@ -37,7 +42,7 @@ def reference(geometry, region, flags, threads, culled):
 
 def tiled(geometry, region, flags, threads, credit, *, pruning):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tiling, "_worth_pruning", lambda _: pruning)
+        patch.setattr(tiling, "worth_pruning", lambda _: pruning)
         return tiling.tiled_cuts(geometry, region, credit, flags, threads)
 
 
@@ -56,6 +61,15 @@ def pruned_tiles(geometry, region, flags, threads, culled):
 def filter_alone(geometry, region, flags, threads, culled):
     loose = np.frombuffer(b"\1" * len(geometry.edges), np.uint8)
     return pruned_tiles(geometry._replace(loose=loose), region, flags, threads, culled)
+
+
+def scanned_tiles(geometry, region, flags, threads, culled):
+    """The tiles are small, so that even these models' triangles reach across several."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(scanning, "_PER_TILE", 16)
+        patch.setattr(scanning, "_MOST_PER_TILE", 1 << 20)
+        patch.setattr(tiling, "binned", scanning.scanned)
+        return pruned_tiles(geometry, region, flags, threads, culled)
 
 
 def shafts(geometry, region, flags, threads, culled):
@@ -87,7 +101,7 @@ def hidden_lengths(method, mesh, camera, edges=None):
 
 def assert_same_as_reference(mesh, camera):
     expected = hidden_lengths(reference, mesh, camera)
-    for method in tiles_alone, filter_alone, pruned_tiles, shafts:
+    for method in tiles_alone, filter_alone, pruned_tiles, scanned_tiles, shafts:
         found = hidden_lengths(method, mesh, camera)
         # Each end of an edge may gain or lose a gap, which is at most 0.06 pixels here.
         np.testing.assert_allclose(found, expected, atol=0.13, err_msg=method.__name__)
@@ -194,7 +208,7 @@ def test_pruning_gives_the_same_bits_with_the_jit_off(python, tmp_path):
     code = """
 import hashlib, numpy as np, rasterizer as rz
 from rasterizer.visibility import tiling
-tiling._worth_pruning = lambda _: True
+tiling.worth_pruning = lambda _: True
 tube = rz.Mesh(*np.load("torus.npz").values())
 scene = rz.Scene([tube, rz.Object(tube, position=(0.6, 0.2, 0.9), scale=0.5)])
 drawing = rz.trace(scene, size=(200, 150), threads=2)

@@ -1,0 +1,117 @@
+"""Binning by scan conversion, for long thin triangles, whose boxes are mostly empty."""
+
+import math
+
+import numpy as np
+
+from rasterizer import threads as threading
+from rasterizer.jit.arrays import F64x2, I16Out, I32Out, U8Out
+from rasterizer.jit.decorators import kernel
+from rasterizer.jit.simd import pack, select, shuffled, store, vmax, vmin
+from rasterizer.visibility.binning import (
+    Batch,
+    Grid,
+    Share,
+    Tiling,
+    blank_counts,
+    count_boxes,
+    distributed,
+    located,
+    shares_of,
+)
+from rasterizer.visibility.occlusion import corners_of
+from rasterizer.visibility.records import Geometry, Region
+from rasterizer.visibility.soa import slab
+from rasterizer.visibility.tiles import Credit
+from rasterizer.visibility.tiling import Found, grid_cuts, worth_pruning
+
+_TRIAL = 64  # Columns and rows of the grid that measures the boxes.
+# Triangles in a tile that is worth dividing; in each of its parts, as planned; and in those of a
+# mean edge, at which the parts are of no use.
+_FULL, _PER_TILE, _MOST_PER_TILE = 2048, 256, 512
+_LEAST_CROSSED, _MOST_CROSSED = 1.5, 8.0  # Columns, and as many rows, by a mean triangle.
+
+
+def scanned_cuts(
+    geometry: Geometry, batches: list[Batch], credit: Credit, flags: U8Out, threads: int
+) -> tuple[Found, list[Batch]]:
+    """What is hidden in the tiles that are worth a grid of this kind, and the other tiles."""
+    found, tiles, others = Found([], [], []), [], []
+    for batch in batches:
+        sizes = batch.sizes()
+        full = (sizes > _FULL) & (4 * batch.waiting > sizes) & worth_pruning(geometry)
+        tiles += [batch.taken(slice(k, k + 1)) for k in full.nonzero()[0].tolist()]
+        others += [batch.taken(~full)] * (not full.all())
+    own = threads if len(tiles) < threads else 1
+
+    def work(tile: Batch) -> None:
+        if tiling := scanned(geometry, next(tile.regions()), own):
+            found.extend(grid_cuts(geometry, tiling, credit, flags, own))
+        else:
+            others.append(tile)
+
+    threading.spread(work, tiles, threads)
+    return found, others
+
+
+def scanned(geometry: Geometry, region: Region, threads: int) -> Tiling | None:
+    """A grid whose tiles are shorter than the triangles, unless they would still be too full."""
+    (left, top, right, bottom), triangles, edges = region
+    width, height, boxes = right - left, bottom - top, len(triangles) + len(edges)
+    shares, threads = shares_of(geometry, region, threads)
+    trial = Grid(left, top, width / _TRIAL, height / _TRIAL, _TRIAL, _TRIAL)
+    across, down, _ = located(geometry, shares, trial, threads)[1]
+    wide, tall = across / boxes / _TRIAL, down / boxes / _TRIAL
+    overlaps = len(triangles) * wide * tall
+    crossed = min(max(2 * overlaps / _PER_TILE, _LEAST_CROSSED), _MOST_CROSSED)
+    columns, rows = math.ceil(crossed / wide), math.ceil(crossed / tall)
+    grid = Grid(left, top, width / columns, height / rows, columns, rows)
+    counts = blank_counts(grid, shares)
+
+    def scan(k: int) -> Share:
+        share, count, room = shares[k], int(len(shares[k].chosen) * (crossed + 2)), -1
+        while count > room:
+            room = count
+            runs = np.empty(room, np.int32), np.empty(4 * room, np.int16)
+            count = _scan(geometry.points, share, grid, *runs, counts[k])
+        return Share(share.rows, runs[0][:count], share.margin, runs[1])
+
+    shares = threading.spread(scan, range(len(shares)), threads)
+    faces, lines = counts[:, : columns * rows].reshape(2, -1, columns * rows).sum(1)
+    if faces @ lines > _MOST_PER_TILE * lines.sum():
+        return None
+    return distributed(grid, shares, counts, threads)
+
+
+@kernel
+def _scan(
+    points: F64x2, share: Share, grid: Grid, items: I32Out, boxes: I16Out, counts: I32Out
+) -> int:
+    """List each item's run of tiles in each row. Returns their number, and counts them if they
+    fit."""
+    rows, chosen, margin, _ = share
+    origin = pack(grid.left, grid.top, 0.0, 0.0)
+    scale = pack(1 / grid.tile_width, 1 / grid.tile_height, 0.0, 0.0)
+    wide, tall, count = margin * scale[0] + 1e-9, margin * scale[1] + 1e-9, 0
+    for item in chosen:
+        p, q, r = corners_of(points, rows, item)
+        p, q, r = (p - origin) * scale, (q - origin) * scale, (r - origin) * scale
+        xs, ys = pack(p[0], q[0], r[0], p[0]), pack(p[1], q[1], r[1], p[1])
+        runs, rises = shuffled(xs, 1, 2, 0, 1) - xs, shuffled(ys, 1, 2, 0, 1) - ys
+        first = int(min(max(min(p[1], q[1], r[1]) - tall, 0.0), grid.rows))
+        end = int(min(max(max(p[1], q[1], r[1]) + tall + 1, 0.0), grid.rows))
+        for row in range(first, end):
+            enter, leave = slab(row - tall - ys, row + 1 + tall - ys, rises)
+            enter, leave = vmax(enter, 0.0), vmin(leave, 1.0)
+            a, b = xs + runs * enter, xs + runs * leave
+            low = select(enter <= leave, vmin(a, b), np.inf)
+            high = select(enter <= leave, vmax(a, b), -np.inf)
+            left = int(min(max(min(low[0], low[1], low[2]) - wide, 0.0), grid.columns))
+            right = int(min(max(max(high[0], high[1], high[2]) + wide + 1, 0.0), grid.columns))
+            if count < len(items):
+                items[count] = item
+                store(boxes, 4 * count, pack(np.int16(left), row, right - 1, row))
+            count += int(left < right)
+    if count <= len(items):
+        count_boxes(Share(rows, items[:count], margin, boxes), grid, counts)
+    return count
