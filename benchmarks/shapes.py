@@ -121,11 +121,27 @@ def bolts(triangles: int) -> Shape:
     return _copies(vertices * (1, 9, 1) @ axes + places, faces)
 
 
-def pins(triangles: int) -> Shape:
-    """A heat sink's square array of round pins, each of 24 sides."""
-    side, (vertices, faces) = round((triangles / 96) ** 0.5), fans(96)
-    places = 4.0 * np.indices((side, 1, side)).reshape(3, -1).T
+def pins(triangles: int, sides: int = 24) -> Shape:
+    """A heat sink's square array of round pins."""
+    count, (vertices, faces) = round((triangles / (4 * sides)) ** 0.5), fans(4 * sides)
+    places = 4.0 * np.indices((count, 1, count)).reshape(3, -1).T
     return _copies(vertices * (1, 25, 1) + places[:, None], faces)
+
+
+def tubes(triangles: int) -> Shape:
+    """A heat exchanger's square bundle of long tubes, each of 128 sides."""
+    count, rim = round((triangles / 1024) ** 0.5), _circle(128)[:, [0, 2, 1]]
+    section = (1, -20), (1, 20), (0.85, 20), (0.85, -20)
+    wall = np.vstack([rim * radius + (0, height, 0) for radius, height in section])
+    faces = _triangles(np.pad(np.arange(512).reshape(4, 128), (0, 1), "wrap"))
+    return _copies(wall + 2.6 * np.indices((count, 1, count)).reshape(3, -1).T[:, None], faces)
+
+
+def knots(triangles: int) -> Shape:
+    """A tangle of cables: many layers of ordinary triangles."""
+    random, (vertices, faces), count = np.random.default_rng(5), tube(120, 8), triangles // 1920
+    axes = np.linalg.qr(random.normal(size=(count, 3, 3)))[0]
+    return _copies(vertices @ axes + random.normal(0, 2, (count, 1, 3)), faces)
 
 
 def polygon(corners: int) -> Shape:

@@ -1,7 +1,7 @@
 """One turning picture, as each contestant draws it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from benchmarks.peers.llvmpipe import Llvmpipe
 
 HIDDEN, SEE_THROUGH = rz.Style(), rz.Style(hidden="show")
+_USUAL = rz.View()
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,10 @@ class Shot:
     size: Size = DEFAULT_SIZE
     zoom: float = 1.0
     threads: int | None = None
+    view: rz.View = _USUAL
 
     def cameras(self, subject: rz.Mesh | rz.Scene) -> list[rz.Camera]:
-        camera = rz.View(zoom=self.zoom).fit(subject, self.size, turning=True)
+        camera = replace(self.view, zoom=self.zoom).fit(subject, self.size, turning=True)
         return [camera.orbited(360 * pose / POSES) for pose in range(POSES)]
 
     def ours(self) -> Step:

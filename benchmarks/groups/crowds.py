@@ -22,8 +22,14 @@ _CROWDS: dict[str, tuple[Callable[[int], Shape], int]] = {
     "gratings": (shapes.gratings, 30_000),
     "bolts": (shapes.bolts, 150_000),
     "pins": (shapes.pins, 90_000),
+    "tubes": (shapes.tubes, 65_000),
+    "knots": (shapes.knots, 200_000),
     "fine-gratings": (shapes.gratings, 100_000),
     "large-lawn": (shapes.lawn, 1_000_000),
+}
+_FROM_ABOVE: dict[str, tuple[Callable[[int], Shape], int]] = {
+    "tubes": _CROWDS["tubes"],
+    "fine-pins": (partial(shapes.pins, sides=400), 40_000),
 }
 _DASHED = "fur", "lawn", "foliage", "lattice", "sticks", "bolts"
 _THUMBNAILS = "fur", "lawn", "sticks", "gratings"
@@ -33,6 +39,9 @@ def rows(_: Workloads) -> Iterator[Row]:
     for name, (make, size) in _CROWDS.items():
         shot = Shot(partial(_mesh, make, size))
         yield Row(f"crowds/{name}", shot.ours, shot.peers)
+    for name, (make, size) in _FROM_ABOVE.items():
+        shot = Shot(partial(_mesh, make, size), view=rz.View(elevation=89))
+        yield Row(f"crowds/from-above/{name}", shot.ours, shot.peers)
     for name in _THUMBNAILS:
         shot = Shot(partial(_mesh, *_CROWDS[name]), size=(256, 256))
         yield Row(f"crowds/thumbnail/{name}", shot.ours, shot.peers)
