@@ -12,7 +12,7 @@ from rasterizer.curves.intersections import traversal
 from rasterizer.curves.intersections.box_pairs import AREA, NORMALS, ORIGIN, TOLERANCE
 from rasterizer.curves.posed import boxes_in_world, in_world, inverses_of, stretches
 from rasterizer.jit.arrays import F64, LINE, F64x2, I32x2, joined, on_a_line
-from rasterizer.mesh.bvh import LEAF, Bvh, bvh_of
+from rasterizer.mesh.bvh import Bvh, bvh_of
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.precision import precision_of
@@ -117,12 +117,16 @@ def _meetings(frames: F64x2, jobs: list[_Job], threads: int) -> Meetings | None:
     def search(run: tuple[int, int]) -> tuple[I32x2, F64x2]:
         numbers = on_a_line(np.empty(traversal.SCRATCH + LINE), traversal.SCRATCH)
         scratch = np.empty(traversal.STATE, np.int64), numbers
-        hits, ends, count = np.empty((1024, 4), np.int32), np.empty((1024, 6)), 0
+        hits, ends, count = (
+            np.empty((2 * traversal.ROOM, 4), np.int32),
+            np.empty((2 * traversal.ROOM, 6)),
+            0,
+        )
         for one, two, tasks, start, stop in jobs[slice(*run)]:
             size = len(tasks) * (stop - start + len(two.numbers) * (len(frames) > 1))
             find, done, depth = tiered(traversal.find_meetings, size), 0, 0
             while done < len(tasks):
-                if count + LEAF * LEAF > len(hits):
+                if count + traversal.ROOM > len(hits):
                     hits, ends = (_longer(array, count) for array in (hits, ends))
                 work = one, two, frames, tasks, start, stop, done, depth, count
                 done, depth, count = find(*work, *scratch, hits, ends)
@@ -142,6 +146,8 @@ def _meetings(frames: F64x2, jobs: list[_Job], threads: int) -> Meetings | None:
 
 
 def _longer(rows: NDArray[Any], used: int) -> NDArray[Any]:
-    longer = np.empty((min(8 * len(rows), MOST_MEETINGS + LEAF * LEAF), rows.shape[1]), rows.dtype)
+    longer = np.empty(
+        (min(8 * len(rows), MOST_MEETINGS + traversal.ROOM), rows.shape[1]), rows.dtype
+    )
     longer[:used] = rows[:used]
     return longer

@@ -8,8 +8,8 @@ lane in the first row. A corner within the tolerance of a plane is on it.
 from rasterizer.curves.intersections.box_pairs import ORIGIN, Vectors
 from rasterizer.jit.arrays import F64Out, F64x2, F64x2Out, I32x2
 from rasterizer.jit.decorators import helper, routine
-from rasterizer.jit.simd import Simd, bits, load, store, vabs, vmax, vmin, vsqrt
-from rasterizer.jit.vectors import Vector, cross, dot, length, scaled, subtract
+from rasterizer.jit.simd import Simd, bits, concat, load, shuffled, store, vabs, vmax, vmin, vsqrt
+from rasterizer.jit.vectors import Vector, cross, dot, length, scaled, subtract, triple
 from rasterizer.mesh.bvh import LEAF
 
 _B, _C, _NORMAL, _LEVEL, _LOW, _HIGH, UNPACKED = (LEAF * row for row in (3, 6, 9, 12, 13, 16, 19))
@@ -25,16 +25,27 @@ def _vector(leaves: F64Out, at: int) -> Vector:
     return leaves[at], leaves[at + LEAF], leaves[at + 2 * LEAF]
 
 
+@helper
+def _pair(vertices: F64x2, corners: I32x2, corner: int, t: int) -> Simd:
+    """One corner of a triangle, and then of the next."""
+    return concat(triple(vertices, corners[corner, t]), triple(vertices, corners[corner, t + 1]))
+
+
 @routine
 def unpack(
     vertices: F64x2, corners: I32x2, start: int, frames: F64x2, frame: int, leaves: F64Out, at: int
 ) -> None:
     """Unpack the triangles from `start` on, placed by a row of `frames` unless that is -1."""
-    for corner in range(3):
-        first = at + _B * corner
-        for lane in range(LEAF):
-            for axis in range(3):
-                leaves[first + LEAF * axis + lane] = vertices[corners[corner, start + lane], axis]
+    for corner in range(3):  # Stored one by one, numbers could not be read as lanes for a while.
+        a, b = _pair(vertices, corners, corner, start), _pair(vertices, corners, corner, start + 2)
+        c, d = (
+            _pair(vertices, corners, corner, start + 4),
+            _pair(vertices, corners, corner, start + 6),
+        )
+        rows, first = concat(concat(a, b), concat(c, d)), at + _B * corner
+        store(leaves, first, shuffled(rows, 0, 3, 6, 9, 12, 15, 18, 21))
+        store(leaves, first + LEAF, shuffled(rows, 1, 4, 7, 10, 13, 16, 19, 22))
+        store(leaves, first + 2 * LEAF, shuffled(rows, 2, 5, 8, 11, 14, 17, 20, 23))
     for first in range(at, at + _NORMAL if frame >= 0 else at, _B):
         p = _lanes(leaves, first)
         for axis in range(3):
