@@ -26,7 +26,7 @@ def forecast(called: Mapping[str, int], vector: bool) -> Iterator[str]:
     `vector` is whether the picture is known to be written as lines, and not as pixels."""
     yield from ("projection.transforming", "visibility.splitting")
     if vector:
-        yield from ("drawing.linking", "drawing.plotting", "writers.path_data")
+        yield from ("drawing.cutting", "drawing.linking", "drawing.plotting", "writers.path_data")
     else:
         yield from ("raster.runs", "writers.png_filters")
     if first := next((name for name in called if name in _PRUNED), None):
