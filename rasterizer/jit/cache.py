@@ -77,13 +77,19 @@ def setting(name: str) -> str | None:
 
 
 @cache
-def _target() -> str:
-    """The CPU, and the compiler with its settings."""
-    cpu, features = setting("CPU_NAME"), setting("CPU_FEATURES")
-    if features is None and str(cpu).lower() != "generic":
+def cpu() -> tuple[str, str]:
+    """The name and the features of the CPU that kernels are compiled for."""
+    name, features = setting("CPU_NAME"), setting("CPU_FEATURES")
+    if features is None and str(name).lower() != "generic":
         with suppress(RuntimeError):  # LLVM cannot tell on some CPUs.
             features = llvm.get_host_cpu_features().flatten()
-    machine = llvm.get_process_triple(), cpu or llvm.get_host_cpu_name(), features or ""
+    return name or llvm.get_host_cpu_name(), features or ""
+
+
+@cache
+def _target() -> str:
+    """The CPU, and the compiler with its settings."""
+    machine = llvm.get_process_triple(), *cpu()
     versions = sys.implementation.cache_tag, getattr(sys, "abiflags", ""), _numba_version()
     tuning = [os.environ.get(f"NUMBA_{name}") for name in _TUNING]
     return repr((machine, versions, setting("BOUNDSCHECK"), tuning))

@@ -8,10 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer.jit.arrays import U8, F32Out, I32Out, U8Out, aligned
+from rasterizer.jit.cache import cpu
 from rasterizer.jit.compaction import SET_BITS
 
 BLOCK = 192  # Spans, few enough to number in a byte and to stay in the first cache.
-SPANS = 8  # In a group.
+# Spans in a group: as many as fill a vector. No pixel depends on it.
+SPANS = 16 if "+avx512bw" in cpu()[1] else 8
 
 _ROWS = range(0, 23 * BLOCK, BLOCK)
 # A span's middle, counted from pixel centres, and its direction.

@@ -12,17 +12,7 @@ import numpy as np
 from rasterizer.jit.arrays import U8, F64x2, I32Out, I32x2, U8Out
 from rasterizer.jit.compaction import add_word_bits
 from rasterizer.jit.decorators import helper
-from rasterizer.jit.simd import (
-    Simd,
-    bits,
-    cast,
-    concat,
-    load,
-    pack,
-    store,
-    vmax,
-    vmin,
-)
+from rasterizer.jit.simd import Simd, bits, cast, concat, load, pack, store, vmax, vmin
 from rasterizer.raster.blocks import BLOCK
 
 CHUNK = 32

@@ -11,18 +11,8 @@ import numpy as np
 
 from rasterizer.jit.arrays import F64, I64, U8, U32, F64x2, I32Out, I32x2, U8Out
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import (
-    Simd,
-    cast,
-    concat,
-    load,
-    ramp,
-    shuffled,
-    store,
-    vmax,
-    vmin,
-)
-from rasterizer.raster.blending import Band, blend, clear
+from rasterizer.jit.simd import Simd, cast, concat, load, ramp, shuffled, store, vmax, vmin
+from rasterizer.raster.blending import STRIP, Band, blend, clear
 from rasterizer.raster.blocks import SHADE, SPANS, Scratch
 from rasterizer.raster.choosing import Reach, choose
 from rasterizer.raster.stamps import PATCH, THIN
@@ -30,6 +20,7 @@ from rasterizer.raster.strokes import aim, put_ends, set_up
 from rasterizer.raster.walking import Lay, walk
 
 INK, BLEND = 1, 2
+_CACHED = 600_000  # The most columns of a plane that stay in the cache: all those of 1920 x 1080.
 
 
 class Runs(NamedTuple):
@@ -113,12 +104,24 @@ def ink_run(
     return x0, y0, x1, y1
 
 
+@helper
+def _fetch_plane(band: Band) -> None:
+    """Write the zeros that a band's plane holds already. That brings it into the cache at once,
+    where each stamp would wait for its own line, after whatever ran since the last frame."""
+    strips = (band.bottom + STRIP - 1) // STRIP - band.top // STRIP
+    own = band.columns[: max(strips, 0) * band.plane_width]
+    for at in range(len(own) if len(own) <= _CACHED else 0):
+        own[at] = 0
+
+
 @kernel
 def draw_runs(runs: Runs, band: Band, cleared: int, scratch: Scratch, stages: int) -> None:
     """Draw each run. The band's rows from `cleared` on get the background first.
 
     With INK alone for `stages`, the ink stays in the plane; with BLEND alone, it is there already.
     """
+    if stages == INK | BLEND and cleared < band.last_row:
+        _fetch_plane(band)
     for run in range(len(runs.starts) - 1):
         box = band.left, band.top, band.right, band.bottom
         if stages & INK:

@@ -116,8 +116,10 @@ def walk(
             at = int(walking[item])
             inked, slim, unfinished[item] = _step(scratch, at, band)
             slim = slim if thin else 0
-            narrows = add_set_bits_as_bytes(narrow, narrows, inked & slim, at, table)
-            wides = add_set_bits_as_bytes(wide, wides, inked & ~slim, at, table)
+            for part in range(0, SPANS, 8):
+                halves, wholes = (inked & slim) >> part & 255, (inked & ~slim) >> part & 255
+                narrows = add_set_bits_as_bytes(narrow, narrows, halves, at + part, table)
+                wides = add_set_bits_as_bytes(wide, wides, wholes, at + part, table)
         for item in range(groups):
             at = int(walking[item])
             _find_terms(scratch, at, thin)
