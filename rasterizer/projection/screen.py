@@ -15,8 +15,7 @@ from rasterizer.projection.transforming import FAR, RAW
 from rasterizer.scene.placing import Points
 from rasterizer.scene.scene import Scene
 
-# Below this many points, waking another thread costs more than it saves.
-_SHARED = 25_000
+_PER_THREAD = 100_000  # Points, which take about as long as waking a thread and waiting for it.
 _points, _more_points = Recycler(np.float64), Recycler(np.float64)
 
 
@@ -90,7 +89,7 @@ class Screen:
             return code, extent.tolist()
 
         vertices = Points(packing.vertices, packing.table, scene.poses)
-        threads = threads if count > _SHARED else 1
+        threads = min(threads, 1 + count // _PER_THREAD)
         jobs = [(vertices, share) for share in threading.shares(packing.point_count, threads)]
         jobs += [(block, (0, count)) for block in made]
         (self.code, self.extent), *others = threading.spread(project, jobs, threads)

@@ -45,9 +45,8 @@ def project(
         source, first, count = table[i, 0], table[i, 1], table[i, 2]
         x, y, z = pose_axes(poses, i)
         axes = mapped(matrix, x), mapped(matrix, y), mapped(matrix, z)
-        centre = mapped(matrix, pose_vector(poses, i, 4) - load(camera, 16, 3)) + load(
-            camera, 12, 4
-        )
+        offset = pose_vector(poses, i, 4) - load(camera, 16, 3)
+        centre = mapped(matrix, offset) + load(camera, 12, 4)
         middle = pose_vector(poses, i, 3)
         end = min(first + count, stop)
         for block in range(max(first, start), end, _BLOCK):

@@ -1,7 +1,7 @@
 """Sorting triangles and edges into the tiles of a uniform grid, by their bounding boxes."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -150,10 +150,10 @@ def binned(geometry: Geometry, region: Region, threads: int, side: float = 0.0) 
     shares, threads = shares_of(geometry, region, threads)
     while True:
         grid = Grid(left, top, width / columns, height / rows, columns, rows)
-        counts, (across, down, area) = located(geometry, shares, grid, threads)
-        if area <= _COPIES * boxes or side:
-            return distributed(grid, shares, counts, threads)
-        columns, rows = _coarser(grid, across / boxes, down / boxes, area / boxes)
+        counts, across, down, areas = located(geometry, shares, grid, threads)
+        if sum(areas) <= _COPIES * boxes or side:
+            return distributed(grid, shares, counts, areas, threads)
+        columns, rows = _coarser(grid, across / boxes, down / boxes, sum(areas) / boxes)
         if columns * rows < 12 and len(triangles) > DENSE:  # So few are not worth the copies.
             columns = rows = 1
 
@@ -173,20 +173,23 @@ def blank_counts(grid: Grid, shares: list[Share]) -> I32x2Out:
 
 def located(
     geometry: Geometry, shares: list[Share], grid: Grid, threads: int
-) -> tuple[I32x2Out, list[int]]:
-    """Find the shares' boxes. Returns each share's count in each tile, and the total width, height
-    and area of the boxes."""
+) -> tuple[I32x2Out, int, int, Sequence[int]]:
+    """Find the shares' boxes. Returns each share's count in each tile, the total width and height
+    of all the boxes, and the total area of each share's."""
     counts = blank_counts(grid, shares)
     totals = threading.spread(
         lambda k: _locate(geometry.points, shares[k], grid, counts[k]), range(len(shares)), threads
     )
-    return counts, [sum(each) for each in zip(*totals, strict=True)]
+    widths, heights, areas = zip(*totals, strict=True)
+    return counts, sum(widths), sum(heights), areas
 
 
-def distributed(grid: Grid, shares: list[Share], counts: I32x2, threads: int) -> Tiling:
-    parts, tiles = len(shares) // 2, grid.columns * grid.rows
-    starts = np.zeros((2 * parts, tiles + 1), np.int32)
-    members = [np.empty(n, np.int32) for n in counts[:, :tiles].reshape(2, -1).sum(1).tolist()]
+def distributed(
+    grid: Grid, shares: list[Share], counts: I32x2, areas: Sequence[int], threads: int
+) -> Tiling:
+    parts = len(shares) // 2
+    starts = np.zeros((2 * parts, grid.columns * grid.rows + 1), np.int32)
+    members = np.empty(sum(areas[:parts]), np.int32), np.empty(sum(areas[parts:]), np.int32)
 
     def distribute(share: int) -> None:
         first = share - share % parts

@@ -60,7 +60,7 @@ def scanned(geometry: Geometry, region: Region, threads: int) -> Tiling | None:
     width, height, boxes = right - left, bottom - top, len(triangles) + len(edges)
     shares, threads = shares_of(geometry, region, threads)
     trial = Grid(left, top, width / _TRIAL, height / _TRIAL, _TRIAL, _TRIAL)
-    across, down, _ = located(geometry, shares, trial, threads)[1]
+    _, across, down, _ = located(geometry, shares, trial, threads)
     wide, tall = across / boxes / _TRIAL, down / boxes / _TRIAL
     overlaps = len(triangles) * wide * tall
     crossed = min(max(2 * overlaps / _PER_TILE, _LEAST_CROSSED), _MOST_CROSSED)
@@ -77,10 +77,11 @@ def scanned(geometry: Geometry, region: Region, threads: int) -> Tiling | None:
         return Share(share.rows, runs[0][:count], share.margin, runs[1])
 
     shares = threading.spread(scan, range(len(shares)), threads)
-    faces, lines = counts[:, : columns * rows].reshape(2, -1, columns * rows).sum(1)
+    tiles = counts[:, : columns * rows]
+    faces, lines = tiles.reshape(2, -1, columns * rows).sum(1)
     if faces @ lines > _MOST_PER_TILE * lines.sum():
         return None
-    return distributed(grid, shares, counts, threads)
+    return distributed(grid, shares, counts, tiles.sum(1).tolist(), threads)
 
 
 @kernel
