@@ -54,6 +54,15 @@ def _mark(
     exits = entries = 0
     for face in range(len(starts) - 1):
         first, stop, below, level = starts[face], starts[face + 1], 0, True
+        if stop - first == 3:
+            p, q, r = (
+                heights[corners[first]],
+                heights[corners[first + 1]],
+                heights[corners[first + 2]],
+            )
+            if min(p * q, p * r) > 0:  # All on one side, as most are.
+                marks[first] = marks[first + 1] = marks[first + 2] = _KEPT if p < 0 else _GONE
+                continue
         for at in range(first, stop):
             height = heights[corners[at]]
             marks[at] = _KEPT if height < 0 else _GONE
@@ -86,6 +95,14 @@ def _walk(
     count = used = kept_starts[0] = 0
     for face in range(len(starts) - 1):
         first, stop = int(starts[face]), int(starts[face + 1])
+        if stop - first == 3 and (marks[first] == marks[first + 1] == marks[first + 2] < 0):
+            # Most are triangles that stay or go whole. Written either way, they cost no branch.
+            a, b, c = corners[first], corners[first + 1], corners[first + 2]
+            kept[used], kept[used + 1], kept[used + 2] = a, b, c
+            sources[count], kept_starts[count + 1] = face, used + 3
+            stays = int((marks[first] == _KEPT) & (a != b) & (b != c) & (c != a))
+            count, used = count + stays, used + 3 * stays
+            continue
         for start in range(first, stop):
             if marks[start] == _GONE:
                 continue

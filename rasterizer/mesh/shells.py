@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from rasterizer.jit.arrays import F64, I32, I64, U8, F64Out, F64x2, I32Out, I32x2, U8Out, frozen
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.simd import concat, load, store, vmax, vmin
-from rasterizer.jit.vectors import cross, dot, step, triple
+from rasterizer.jit.vectors import crossed, dot, triple
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import root_of
 from rasterizer.mesh.half_edges import ends_of, following, link_sides, sides_of
@@ -41,7 +41,7 @@ class Shells(NamedTuple):
 
     def open_sides(self) -> I64:
         """Those that have no twin."""
-        flawed = self.flaws.nonzero()[0]
+        flawed = (self.flaws != 0).nonzero()[0]
         rows, corners = np.nonzero(self.flaws[flawed, None] & np.array([1, 2, 4], np.uint8))
         return np.asarray(3 * flawed[rows] + corners)
 
@@ -165,18 +165,22 @@ def _measure(
     bounds: F64Out,
 ) -> None:
     """`sound` is a row for whether each shell is sealed, and then one for whether it is wound."""
-    count = 0
-    for t in range(len(labels)):
-        shell, (a, b, c) = labels[t], (triangles[t, 0], triangles[t, 1], triangles[t, 2])
-        p, q, r = triple(vertices, a), triple(vertices, b), triple(vertices, c)
+    count = start = 0
+    while start < len(labels):  # A shell's triangles come in runs, whose sums stay in registers.
+        shell, t = labels[start], start
         if shell == count:
             firsts[shell], volumes[shell], count = t, 0.0, count + 1
             sound[shell] = sound[len(firsts) + shell] = 1
-            store(bounds, 6 * shell, concat(p, p))
-        if flaws[t]:
-            sound[shell] &= flaws[t] % _TWISTED == 0
-            sound[len(firsts) + shell] &= flaws[t] < _TWISTED
-        normal = cross(step(vertices, a, b), step(vertices, a, c))
-        volumes[shell] += dot(step(vertices, 0, a), normal) / 6
-        store(bounds, 6 * shell, vmin(vmin(vmin(p, q), r), load(bounds, 6 * shell, 3)))
-        store(bounds, 6 * shell + 3, vmax(vmax(vmax(p, q), r), load(bounds, 6 * shell + 3, 3)))
+            corner = triple(vertices, triangles[t, 0])
+            store(bounds, 6 * shell, concat(corner, corner))
+        low, high, volume, flaw = load(bounds, 6 * shell, 3), load(bounds, 6 * shell + 3, 3), 0.0, 0
+        while t < len(labels) and labels[t] == shell:
+            p, q = triple(vertices, triangles[t, 0]), triple(vertices, triangles[t, 1])
+            r = triple(vertices, triangles[t, 2])
+            low, high = vmin(vmin(vmin(p, q), r), low), vmax(vmax(vmax(p, q), r), high)
+            volume += dot(p - triple(vertices, 0), crossed(q - p, r - p))
+            flaw, t = flaw | flaws[t], t + 1
+        store(bounds, 6 * shell, concat(low, high))
+        volumes[shell], start = volumes[shell] + volume / 6, t
+        sound[shell] &= flaw % _TWISTED == 0
+        sound[len(firsts) + shell] &= flaw < _TWISTED
