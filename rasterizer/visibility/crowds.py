@@ -39,6 +39,8 @@ def crowding(geometry: Geometry, batch: Batch) -> U8:
     """SPARSE, LAYERED or CROWDED, for each tile."""
     verdicts = np.empty(len(batch.tiles), np.uint8)
     _probe(geometry, batch, np.zeros(_STEPS + 1, np.int32), verdicts)
+    if geometry.tolerance.max_cell < _SMALL_CELL:  # A depth buffer is quick there, even on parts.
+        verdicts[verdicts == LAYERED] = CROWDED
     return verdicts
 
 

@@ -289,3 +289,12 @@ def test_a_crowd_of_specks_is_not_tried_against_itself(sampled, monkeypatch):
     drawing = rz.trace(mesh, rz.View(zoom=1e-6), size=SIZE)
     assert sampled
     assert not len(drawing.hidden)
+
+
+def test_fine_tubes_are_sampled_only_in_a_thumbnail(monkeypatch):
+    mesh, above = rz.Mesh(*shapes.tubes(65_000)), rz.View(elevation=89)
+    assert not rz.trace(mesh, above).crowded
+    monkeypatch.setattr(raycast, "SIZE", (256, 256))
+    assert rz.trace(mesh, above, size=raycast.SIZE).crowded
+    wrong, count = disagreements(mesh, above.fit(mesh, raycast.SIZE), samples=300)
+    assert wrong <= count / 100
