@@ -32,6 +32,8 @@ _PER_TILE = 32
 _COPIES = 2  # How many tiles a triangle or edge may lie in, on average.
 _SHARED = 30_000  # Fewer triangles and edges are binned before another thread would wake.
 _PER_THREAD = 50_000  # Triangles and edges.
+# Of so many, one in each stride tries the first grid: a prime, to fall in with no pattern.
+_MANY, _STRIDE = 400_000, 127
 
 
 class Grid(NamedTuple):
@@ -146,16 +148,21 @@ def binned(geometry: Geometry, region: Region, threads: int, side: float = 0.0) 
     rows = min(wanted // columns, 4096)
     if side:
         columns, rows = math.ceil(width / side), math.ceil(height / side)
-    boxes = len(triangles) + len(edges)
     shares, threads = shares_of(geometry, region, threads)
+    tried = shares
+    if len(triangles) + len(edges) > _MANY and not side:
+        few = Region(region.box, triangles[::_STRIDE].copy(), edges[::_STRIDE].copy())
+        tried = shares_of(geometry, few, 1)[0]
     while True:
         grid = Grid(left, top, width / columns, height / rows, columns, rows)
-        counts, across, down, areas = located(geometry, shares, grid, threads)
-        if sum(areas) <= _COPIES * boxes or side:
+        counts, across, down, areas = located(geometry, tried, grid, threads)
+        boxes = sum(len(share.chosen) for share in tried)
+        if tried is shares and (sum(areas) <= _COPIES * boxes or side):
             return distributed(grid, shares, counts, areas, threads)
         columns, rows = _coarser(grid, across / boxes, down / boxes, sum(areas) / boxes)
         if columns * rows < 12 and len(triangles) > DENSE:  # So few are not worth the copies.
             columns = rows = 1
+        tried = shares
 
 
 def shares_of(geometry: Geometry, region: Region, threads: int) -> tuple[list[Share], int]:

@@ -142,12 +142,14 @@ def _hide(
             _clip_batch(packet, pieces, listed, first, count, sides, False, lists)
         for place in range(count):
             store(lists.left, WORDS * place, ones)
-            for at in 2 * WIDTH * place, 2 * WIDTH * place + LANES:
-                firsts = cast(vmin(load(lists.roots, at, LANES), float(SAMPLES)), np.int32)
-                ends = cast(vmax(load(lists.roots, at + WIDTH, LANES), 0.0), np.int32)
-                store(stretches, at, firsts * WORDS)
-                store(stretches, at + WIDTH, ends * WORDS)
-                hits = add_set_bits(lists.hits, hits, bits(firsts < ends), at, lists.table)
+            at = 2 * WIDTH * place
+            firsts = cast(vmin(load(lists.roots, at, WIDTH), float(SAMPLES)), np.int32)
+            ends = cast(vmax(load(lists.roots, at + WIDTH, WIDTH), 0.0), np.int32)
+            store(stretches, at, firsts * WORDS)
+            store(stretches, at + WIDTH, ends * WORDS)
+            some = bits(firsts < ends)
+            hits = add_set_bits(lists.hits, hits, some & 255, at, lists.table)
+            hits = add_set_bits(lists.hits, hits, some >> LANES, at + LANES, lists.table)
         left, last = ones, -1
         for hit in range(hits):
             at = int(np.uint32(lists.hits[hit]))

@@ -8,7 +8,7 @@ import numpy as np
 from rasterizer import threads as threading
 from rasterizer.jit.arrays import I32Out, U8Out, joined
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import load, pack, store
+from rasterizer.jit.simd import load, pack, prefetch, prefetch_to_write, store
 from rasterizer.visibility.occlusion import edge_of
 from rasterizer.visibility.records import (
     ALL_HIDDEN,
@@ -23,7 +23,7 @@ from rasterizer.visibility.splitting import Share, gap_of, is_behind, merged_str
 
 _MANY, _CUT = 80_000, 8  # Fewer edges are not worth compiling kernels for. A cut counts as 8.
 _PER_THREAD = 80_000
-_SHORT = 10_000  # Cuts.
+_SHORT, _AHEAD = 10_000, 16  # Cuts.
 
 
 class _Buckets(NamedTuple):
@@ -97,12 +97,28 @@ def _kept(flags: U8Out, edge: int, buckets: _Buckets) -> bool:
     return buckets.first <= edge < buckets.end and is_partly_seen(flags, edge)
 
 
+@helper
+def _bucket_ahead(found: Cuts, cut: int, buckets: _Buckets) -> int:
+    """The bucket of a later cut, or one within the share if that is not."""
+    edge = int(found.edges[np.uint64(min(cut, len(found.edges) - 1))])
+    return min(max(edge, buckets.first), buckets.end) - buckets.first >> buckets.shift
+
+
+@helper
+def _fetch_bucket(found: Cuts, cut: int, buckets: _Buckets) -> None:
+    """In a crowd, neighbours on the screen are far apart in memory."""
+    bucket = _bucket_ahead(found, cut + 2 * _AHEAD, buckets)
+    prefetch_to_write(buckets.places, bucket)
+    prefetch(found.flags, 4 * (buckets.first + (bucket << buckets.shift)))
+
+
 @kernel
 def _count(found: Cuts, buckets: _Buckets) -> int:
     """Returns the room that the windows need."""
     room = 0
     for cut in range(len(found.edges)):
         edge = int(found.edges[cut])
+        _fetch_bucket(found, cut, buckets)
         if _kept(found.flags, edge, buckets):
             buckets.places[(edge - buckets.first >> buckets.shift) + 1] += 1
             room += windows_of(found, cut)[1]
@@ -114,6 +130,10 @@ def _scatter(found: Cuts, buckets: _Buckets, cuts: Cuts, filled: int) -> int:
     """Returns how far the windows are `filled` after."""
     for cut in range(len(found.edges)):
         edge = int(found.edges[cut])
+        _fetch_bucket(found, cut, buckets)
+        soon = int(buckets.places[np.uint64(_bucket_ahead(found, cut + _AHEAD, buckets))])
+        prefetch_to_write(cuts.edges, soon)
+        prefetch_to_write(cuts.stretches, 2 * soon)
         if _kept(found.flags, edge, buckets):
             bucket = edge - buckets.first >> buckets.shift
             at, (first, size) = int(buckets.places[bucket]), windows_of(found, cut)

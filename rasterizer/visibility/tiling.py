@@ -21,6 +21,7 @@ _SHARED = 10_000
 _PRUNED_EDGES, _PRUNED_TRIANGLES = 4_000, 60_000
 _SLOW = 28  # Tests for each edge, at which sampling is quicker.
 _LEAST_POLLED, _MOST_POLLED = 8, 40  # Tiles.
+_EARLY = 20_000  # Edges.
 _GOLDEN = np.arange(1, _MOST_POLLED + 1) * 40503 & 0xFFFF
 
 # Given the share of the region's edges that each polled edge stands for, and the costly tiles of
@@ -83,9 +84,8 @@ def grid_cuts(
 
     tasks: list[Callable[[], object]] = []
     if judge and polled:
-        weight = batch.waiting.sum() / whole.waiting.sum() / batch.waiting[:polled].sum()
-        verdict = partial(judge, float(weight))
-        tasks.append(partial(work.poll, batch, polled, pruned, verdict, others))
+        share = float(batch.waiting.sum() / whole.waiting.sum())
+        tasks.append(partial(work.poll, batch, polled, pruned, judge, share, others))
     for tile in nested:  # The other tasks keep the threads busy, unless one is much of the whole.
         own = threads if 4 * threads * len(tile.edges) > len(tiling.edges.members) else 1
         tasks.append(partial(work.look_into, tile, own, level + 1))
@@ -124,20 +124,29 @@ class _Work:
         batch: Batch,
         count: int,
         pruned: Pruned | None,
-        verdict: Callable[[Batch], bool],
+        judge: Judge,
+        share: float,
         others: list[Queue],
     ) -> None:
-        """Do the first tiles, and stop the others if the verdict on the costly ones says so."""
-        before = batch.taken(np.arange(count))
-        if pruned:
-            self.prune(pruned, *queues(0, count, 1))
-        costly = self.test(batch.taken(batch.waiting[:count].nonzero()[0]))
-        if pruned:  # So is a tile that was settled, but slowly.
-            slow = pruned.work[:count] > _SLOW * before.waiting
-            costly = before.taken(slow | (before.tiles[:, None] == costly.tiles).any(1))
-        if len(costly.tiles) and verdict(costly):
-            self.stopped = True
-            close(others)
+        """Do the first tiles, and stop the others if the verdict on the costly ones says so.
+
+        The batch holds a `share` of the region's edges. Where the first tiles hold many, a few of
+        those are judged early, and their evidence counts for half.
+        """
+        before, costly, done = batch.taken(np.arange(count)), np.zeros(count, np.bool_), 0
+        early = count > _LEAST_POLLED and before.waiting.sum() > _EARLY
+        for end in (_LEAST_POLLED, count) if early else (count,):
+            if pruned:  # A tile that is settled, but slowly, is costly too.
+                self.prune(pruned, *queues(done, end, 1))
+                costly[:end] |= pruned.work[:end] > _SLOW * before.waiting[:end]
+            left = self.test(batch.taken(done + batch.waiting[done:end].nonzero()[0]))
+            costly |= (before.tiles[:, None] == left.tiles).any(1)
+            weight = (1 if end == count else 0.5) * share / int(before.waiting[:end].sum())
+            if costly.any() and judge(weight, before.taken(costly)):
+                self.stopped = True
+                close(others)
+                return
+            done = end
 
     def look_into(self, tile: Region, threads: int, level: int) -> None:
         if not self.stopped:
@@ -167,6 +176,7 @@ def _scattered_first(batch: Batch) -> tuple[Batch, int]:
     """
     if (tiles := len(batch.tiles)) <= _LEAST_POLLED:
         return batch, 0
-    count, later = min(max(tiles // 8, _LEAST_POLLED), _MOST_POLLED), np.ones(tiles, np.bool_)
-    later[_GOLDEN[:count] * tiles >> 16] = False
-    return batch.taken(later.argsort(kind="stable")), count
+    count, turns = min(max(tiles // 8, _LEAST_POLLED), _MOST_POLLED), np.full(tiles, 2, np.uint8)
+    polled = _GOLDEN[:count] * tiles >> 16
+    turns[polled], turns[polled[:_LEAST_POLLED]] = 1, 0
+    return batch.taken(turns.argsort(kind="stable")), count
