@@ -29,6 +29,7 @@ from rasterizer.visibility.records import ALL_HIDDEN, PART_SEEN, SAMPLED, Cuts, 
 from rasterizer.visibility.soa import LANES, fields, groups_in
 
 _BYTES = 8 * WORDS  # Of a mask.
+_AHEAD = 2 * LANES  # Pieces.
 _MOST_PIECES = 2 * MAX_CELLS + 2  # Of one edge in a tile,
 MOST_ENDS = _MOST_PIECES * (SAMPLES + 1) + 2 * LANES  # and the room that its windows may need.
 
@@ -41,14 +42,14 @@ class Slots(NamedTuple):
     down: I32Out
     counts: I32Out  # Of each edge's pieces that show.
     held: I32Out  # For each slot, the number of a mask, or -1.
-    filled: I32Out  # The slots that hold one.
+    filled: I32Out  # The slots that hold one, and then their masks.
     masks: I64Out
     spans: F32Out  # For each mask, its piece's start and stop.
 
     @staticmethod
     def empty(edges: int, slots: int) -> "Slots":
         a, b, c, d = np.empty((4, edges + LANES), np.int32)
-        held, filled = np.empty((2, slots + LANES), np.int32)
+        held, filled = np.empty((2, slots + _AHEAD), np.int32)
         return Slots(
             a,
             b,
@@ -152,7 +153,10 @@ def _add_ends(
     ends[end], end, length = first, end + 1, last - first
     reached, open_, busy = np.float32(0.0), 1, 0
     for piece in range(pieces):
-        mask = int(np.uint32(slots.held[np.uint32(slots.filled[rank + piece])]))
+        mask = int(np.uint32(slots.filled[rank + piece]))
+        soon = int(slots.filled[rank + piece + _AHEAD])
+        prefetch(slots.masks, WORDS * soon)
+        prefetch(slots.spans, 2 * soon)
         seen, span = load(slots.masks, WORDS * mask, WORDS), load(slots.spans, 2 * mask, 2)
         joined = int(span[0] == reached) & open_ & int(seen[0])
         changed = seen ^ (
@@ -198,6 +202,8 @@ def read_masks(
     for at in range(0, totals[1], LANES):
         some = bits(load(slots.held, at, LANES) >= 0)
         rank = add_set_bits(slots.filled, rank, some, at, changes.table)
+    for place in range(rank):
+        slots.filled[place] = slots.held[np.uint32(slots.filled[place])]
     rank = 0
     for edge in range(totals[0]):
         number, pieces = int(edges.numbers[edge]), int(slots.counts[edge])
