@@ -2,6 +2,8 @@
 
 from rasterizer.jit.decorators import helper
 
+SCATTER = 2654435761  # A prime, whose multiples fall in with no pattern of a mesh.
+
 
 @helper
 def slot(a: int, b: int, size: int) -> int:

@@ -13,6 +13,7 @@ from rasterizer.raster.stamps import THIN, UNITS, WHOLE, keep
 f32 = np.float32
 
 _SNAP = 1.5 * 2.0**44  # Adding and taking away this rounds a double to 1/256.
+_DOT = 1e-9  # Pixels. A shorter span has no direction.
 
 
 @helper
@@ -50,7 +51,7 @@ def aim(rows: F32Out, at: int) -> None:
     run, rise = load(rows, at + blocks.RUN, SPANS), load(rows, at + blocks.RISE, SPANS)
     half_x, half_y = load(rows, at + blocks.HALF_X, SPANS), load(rows, at + blocks.HALF_Y, SPANS)
     major = vmax(vabs(run), vabs(rise))
-    dot, long = major < 1e-9, major > 1.0
+    dot, long = major < _DOT, major > 1.0
     run, rise = select(dot, 1.0, select(long, half_x, run)), select(long, half_y, rise)
     per_major = 1.0 / vmax(vabs(run), vabs(rise))
     run, rise = run * per_major, rise * per_major
@@ -93,7 +94,7 @@ def set_up(
         down = select(vabs(rise * 2.0 - run) < 0.25, m * 0.0 + 2.0**-9, 2.0**-10)
         # A small dot would be lopsided, so it moves to a pixel's centre, or if its width is even
         # to a corner.
-        small = (load(rows, at + blocks.MAJOR, SPANS) < 1e-9) & (across < 3.5)
+        small = (load(rows, at + blocks.MAJOR, SPANS) < _DOT) & (across < 3.5)
         even = cast(1 - (cast(across, np.int32) & 1), f32) * 0.5
         x = select(small, _nearest(x - even) + even, x) + 2.0**-9
         y = select(small, _nearest(y - even) + even, y) + down

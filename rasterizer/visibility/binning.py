@@ -1,18 +1,16 @@
 """Sorting triangles and edges into the tiles of a uniform grid, by their bounding boxes."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rasterizer import threads as threading
-from rasterizer.jit.arrays import I32, I64, F64x2, I16Out, I32Out, I32x2, I32x2Out, I64Out, frozen
+from rasterizer.jit.arrays import I32, F64x2, I16Out, I32Out, I32x2, I32x2Out, frozen
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import (
-    Simd,
     cast,
     concat,
     pack,
@@ -22,6 +20,7 @@ from rasterizer.jit.simd import (
     vmax,
     vmin,
 )
+from rasterizer.visibility.grids import Bins, Grid, Tiling
 from rasterizer.visibility.occlusion import corners_of
 from rasterizer.visibility.records import Geometry, Region
 from rasterizer.visibility.tolerances import BIN_MARGIN
@@ -36,15 +35,6 @@ _PER_THREAD = 50_000  # Triangles and edges.
 _MANY, _STRIDE = 400_000, 127
 
 
-class Grid(NamedTuple):
-    left: float
-    top: float
-    tile_width: float
-    tile_height: float
-    columns: int
-    rows: int
-
-
 class Share(NamedTuple):
     """Some of the triangles, or of the edges, for one thread to bin."""
 
@@ -52,87 +42,6 @@ class Share(NamedTuple):
     chosen: I32
     margin: float
     boxes: I16Out  # For each: its first column and row of tiles, then its last, which may be less.
-
-
-class Bins(NamedTuple):
-    """Tile t holds `members[starts[t] : starts[t + 1]]`."""
-
-    starts: I32
-    members: I32Out
-
-    def counts(self) -> I32:
-        return self.starts[1:] - self.starts[:-1]
-
-
-class Tiling(NamedTuple):
-    grid: Grid
-    triangles: Bins
-    edges: Bins
-
-    def batch(self) -> "Batch":
-        """All the tiles that hold edges."""
-        counts = self.edges.counts()
-        tiles = counts.nonzero()[0]
-        return Batch(self, tiles, counts.take(tiles))
-
-
-class Batch(NamedTuple):
-    """Some tiles of a grid, and how many of the last edges of each are still to do."""
-
-    tiling: Tiling
-    tiles: I64Out
-    waiting: I32Out
-
-    def taken(self, chosen: NDArray[np.bool_] | I64 | slice) -> "Batch":
-        return Batch(self.tiling, self.tiles[chosen], self.waiting[chosen])
-
-    def shares(self, threads: int) -> list["Batch"]:
-        """Tiles differ much in cost, so each thread takes several shares. In a small model that
-        would be mostly Python, so each takes one, from all over the picture."""
-        if threads == 1 or len(self.tiles) == 1:
-            return [self] * bool(len(self.tiles))
-        if len(self.tiles) > 16 * threads and len(self.tiling.triangles.members) < _PER_THREAD:
-            return [self.taken(np.arange(k, len(self.tiles), threads)) for k in range(threads)]
-        return [self.taken(slice(*share)) for share in threading.tapered(len(self.tiles), threads)]
-
-    def sizes(self) -> I32:
-        """The triangles in each tile."""
-        starts = self.tiling.triangles.starts
-        return starts[1:].take(self.tiles) - starts.take(self.tiles)
-
-    def regions(self) -> Iterator[Region]:
-        (left, top, width, height, columns, _), triangles, edges = self.tiling
-        for tile, waiting in zip(self.tiles.tolist(), self.waiting.tolist(), strict=True):
-            x, y = left + tile % columns * width, top + tile // columns * height
-            members = triangles.members[triangles.starts[tile] : triangles.starts[tile + 1]]
-            chosen = edges.members[: edges.starts[tile + 1]][-waiting:]
-            yield Region((x, y, x + width, y + height), members, chosen)
-
-
-class Pruned(NamedTuple):
-    """Some tiles, and what pruning did in each."""
-
-    batch: Batch
-    hidden: I32Out  # How many of its first edges are hidden within it.
-    work: I32Out  # In tests of a pair.
-
-    @staticmethod
-    def blank(batch: Batch) -> "Pruned":
-        return Pruned(batch, *np.zeros((2, len(batch.tiles)), np.int32))
-
-
-@helper
-def contents(batch: Batch, item: int) -> tuple[Simd, I32Out, I32Out]:
-    """One of `batch.regions()`, for kernels. The box is mirrored."""
-    (grid, triangles, edges), tile = batch.tiling, batch.tiles[item]
-    left = grid.left + tile % grid.columns * grid.tile_width
-    top = grid.top + tile // grid.columns * grid.tile_height
-    box, end = (
-        pack(left, top, -left - grid.tile_width, -top - grid.tile_height),
-        edges.starts[tile + 1],
-    )
-    members = triangles.members[triangles.starts[tile] : triangles.starts[tile + 1]]
-    return box, members, edges.members[end - batch.waiting[item] : end]
 
 
 def binned(geometry: Geometry, region: Region, threads: int, side: float = 0.0) -> Tiling:

@@ -9,9 +9,10 @@ import numpy as np
 
 from rasterizer.jit.arrays import I32Out, I32x2
 from rasterizer.jit.decorators import kernel
+from rasterizer.jit.hashing import SCATTER
 from rasterizer.jit.simd import pack
-from rasterizer.visibility.binning import Batch, contents
 from rasterizer.visibility.blocks import BLOCK, Block, hide_in_block, put_edge
+from rasterizer.visibility.grids import Batch, contents
 from rasterizer.visibility.occluders import MAX_KEY, SortedOccluders, sort_occluders
 from rasterizer.visibility.occlusion import edge_of
 from rasterizer.visibility.records import Geometry
@@ -23,7 +24,6 @@ _PER_FRAME, _PER_TRIANGLE, _ACROSS, _ALONG = 5_000_000, 20, 2, 7
 _OPEN = 16  # With fewer triangles to each vertex on a rim, a model is not made of solids.
 _HOLE = 150  # In tests: what a cut in the middle of an edge costs, until its spans are drawn.
 _MEASURED, _TRIED = 1024, 512  # Triangles or edges.
-SCATTER = 2654435761  # A prime, whose multiples fall in with no pattern of a mesh.
 
 
 def budget_for(geometry: Geometry) -> int:

@@ -1,4 +1,4 @@
-"""What becomes of the tiles that run out of credit: more of it, shafts, or sampling."""
+"""What becomes of the tiles that run out of credit: more, a finer grid, shafts or sampling."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,13 +7,14 @@ import numpy as np
 
 from rasterizer import threads as threading
 from rasterizer.jit.arrays import U8Out
-from rasterizer.visibility.binning import Batch, Pruned
 from rasterizer.visibility.budget import budget_for, cost_of, edges_in
 from rasterizer.visibility.bundles import bundled_cuts
 from rasterizer.visibility.crowds import CROWDED, SPARSE, crowd_cuts, crowding
+from rasterizer.visibility.grids import Batch
 from rasterizer.visibility.records import ALL_HIDDEN, Cuts, Geometry, Region
 from rasterizer.visibility.scanning import scanned_cuts
 from rasterizer.visibility.tiles import FAIR, FEW, PATIENT, Credit, tile_cuts
+from rasterizer.visibility.tiling import Found
 
 # To be sampled after only a hasty try, which parts of ordinary models fail too, crowded edges must
 # be `_MANY` or this share of all. After a fair try `_SOME` will do.
@@ -46,31 +47,30 @@ def is_one_crowd(geometry: Geometry, edges: int, weight: float, polled: Batch) -
     return cost_of(geometry, [polled.taken(verdicts != SPARSE)], budget) >= budget
 
 
-def costly_cuts(
+def settle_costly(
     geometry: Geometry,
     edges: int,
-    costly: list[Batch],
+    found: Found,
     flags: U8Out,
     threads: int,
     culled: Callable[[], Region | None],
-    pruned: list[Pruned],
-) -> tuple[list[Cuts], Region | None]:
-    """The cuts in these tiles, or else the front of a heap that is to be sampled whole."""
-    found: list[Cuts] = []
-    crowds: list[Region] = []
+) -> Region | None:
+    """Add what is hidden in the costly tiles to what is found. Or else return the front of a heap
+    that is to be sampled whole."""
+    costly, crowds = found.costly, list[Region]()
 
     def test(batches: list[Batch], credit: Credit) -> list[Batch]:
         """Returns what ran out of credit."""
         again = partial(tile_cuts, geometry, credit=credit, flags=flags)
         tried = threading.spread(again, [batch for batch in batches if len(batch.tiles)], threads)
-        found.extend(cuts for cuts, _ in tried)
+        found.cuts.extend(cuts for cuts, _ in tried)
         return [batch for _, batch in tried if len(batch.tiles)]
 
     def refine(batches: list[Batch], credit: Credit) -> list[Batch]:
         """Give a finer grid to the tiles that are full of slivers. Returns what is left to do."""
         fine, others = scanned_cuts(geometry, batches, credit, flags, threads)
-        found.extend(fine.cuts)
-        pruned.extend(fine.pruned)
+        found.cuts.extend(fine.cuts)
+        found.pruned.extend(fine.pruned)
         return others + fine.costly
 
     if len(costly) < threads:  # Or the others would wait for one.
@@ -91,7 +91,7 @@ def costly_cuts(
                         layered = refine(layered, Credit(budget, 0))
                     costly = sparse + test(layered, Credit(budget, 0))
                 elif heap and (fronts := culled()):
-                    return [], fronts
+                    return fronts
                 elif crowded >= enough:
                     crowds += _regions_of(layered)
                     costly = sparse
@@ -99,11 +99,11 @@ def costly_cuts(
     if costly:
         limited = edges_in(costly) >= FEW
         bundled, left = bundled_cuts(geometry, _regions_of(costly), limited, flags, threads)
-        found += bundled
+        found.cuts.extend(bundled)
         crowds += left
     if crowds:
-        found += crowd_cuts(geometry, _union(geometry, crowds), flags, threads)
-    return found, None
+        found.cuts.extend(crowd_cuts(geometry, _union(geometry, crowds), flags, threads))
+    return None
 
 
 def sample_all(geometry: Geometry, region: Region, flags: U8Out, threads: int) -> list[Cuts]:

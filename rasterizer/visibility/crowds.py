@@ -8,10 +8,11 @@ import numpy as np
 from rasterizer import threads as threading
 from rasterizer.jit.arrays import U8, I32Out, U8Out
 from rasterizer.jit.decorators import kernel
+from rasterizer.jit.hashing import SCATTER
 from rasterizer.jit.sharing import queues
 from rasterizer.jit.simd import bits, vabs, vmax, vmin
-from rasterizer.visibility.binning import Batch, binned, contents
-from rasterizer.visibility.budget import SCATTER
+from rasterizer.visibility.binning import binned
+from rasterizer.visibility.grids import Batch, contents
 from rasterizer.visibility.occlusion import (
     corners_of,
     edge_of,

@@ -11,6 +11,7 @@ import numpy as np
 
 from rasterizer.jit.arrays import I32, F64Out, I16Out, I32Out
 from rasterizer.jit.decorators import helper
+from rasterizer.jit.hashing import SCATTER
 from rasterizer.jit.simd import Simd, bits, cast, load, pack, shuffled, store, vmax, vmin
 from rasterizer.visibility.occlusion import Occluder, corners_of, occluder_of
 from rasterizer.visibility.records import Geometry
@@ -73,7 +74,7 @@ def occluder_at(setups: F64Out, place: int) -> Occluder:
 
 @helper
 def _bucket(item: int, key: int, shuffle: bool) -> int:
-    return (item * 2654435761 >> 26) % BUCKETS if shuffle else key >> BUCKET_SHIFT
+    return (item * SCATTER >> 26) % BUCKETS if shuffle else key >> BUCKET_SHIFT
 
 
 @helper

@@ -19,8 +19,8 @@ from rasterizer.jit.simd import (
     vmax,
     vmin,
 )
-from rasterizer.visibility.binning import Grid
 from rasterizer.visibility.cells import Layout, Scan, outline, put_corners
+from rasterizer.visibility.grids import Grid
 from rasterizer.visibility.occlusion import (
     corners_of,
     depth_tolerance,

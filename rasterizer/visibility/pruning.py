@@ -17,11 +17,12 @@ from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.sharing import Queue, next_item
 from rasterizer.jit.simd import load, pack, prefetch, reinterpret, vmax
 from rasterizer.visibility import filter_setup, filtering
-from rasterizer.visibility.binning import PRUNABLE, Pruned, contents
+from rasterizer.visibility.binning import PRUNABLE
 from rasterizer.visibility.candidates import BLOCK, Pairs, keep_hits, match_keys
 from rasterizer.visibility.filter_setup import Axes, Setups, Ties
 from rasterizer.visibility.filtering import Links
 from rasterizer.visibility.front_layer import SAMPLES, limit_to_front
+from rasterizer.visibility.grids import Pruned, contents
 from rasterizer.visibility.occlusion import corners_of, within_box
 from rasterizer.visibility.records import (
     PART_HIDDEN,

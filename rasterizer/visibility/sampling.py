@@ -12,8 +12,8 @@ from rasterizer.jit.arrays import U8Out
 from rasterizer.jit.decorators import kernel, routine
 from rasterizer.jit.sharing import Queue, next_item, put_back
 from rasterizer.jit.simd import bit_count, bits, load, ramp, store
-from rasterizer.visibility.binning import Batch, contents
 from rasterizer.visibility.cells import Layout, layout_for, list_cell, list_row
+from rasterizer.visibility.grids import Batch, contents
 from rasterizer.visibility.masks import Lists, settle
 from rasterizer.visibility.packets import WIDTH, Occluders, set_up_occluders
 from rasterizer.visibility.pieces import (

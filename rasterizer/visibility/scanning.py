@@ -9,16 +9,14 @@ from rasterizer.jit.arrays import F64x2, I16Out, I32Out, U8Out
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.simd import pack, select, shuffled, store, vmax, vmin
 from rasterizer.visibility.binning import (
-    Batch,
-    Grid,
     Share,
-    Tiling,
     blank_counts,
     count_boxes,
     distributed,
     located,
     shares_of,
 )
+from rasterizer.visibility.grids import Batch, Grid, Tiling
 from rasterizer.visibility.occlusion import corners_of
 from rasterizer.visibility.records import Geometry, Region
 from rasterizer.visibility.soa import slab
@@ -30,6 +28,7 @@ _TRIAL = 64  # Columns and rows of the grid that measures the boxes.
 # mean edge, at which the parts are of no use.
 _FULL, _PER_TILE, _MOST_PER_TILE = 2048, 256, 512
 _LEAST_CROSSED, _MOST_CROSSED = 1.5, 8.0  # Columns, and as many rows, by a mean triangle.
+_SLACK = 1e-9  # In tiles: more than rounding moves a border.
 
 
 def scanned_cuts(
@@ -62,6 +61,7 @@ def scanned(geometry: Geometry, region: Region, threads: int) -> Tiling | None:
     trial = Grid(left, top, width / _TRIAL, height / _TRIAL, _TRIAL, _TRIAL)
     _, across, down, _ = located(geometry, shares, trial, threads)
     wide, tall = across / boxes / _TRIAL, down / boxes / _TRIAL
+    # Crossing k columns and k rows, a triangle lies in 2k tiles, so each holds 2·overlaps/k.
     overlaps = len(triangles) * wide * tall
     crossed = min(max(2 * overlaps / _PER_TILE, _LEAST_CROSSED), _MOST_CROSSED)
     columns, rows = math.ceil(crossed / wide), math.ceil(crossed / tall)
@@ -93,7 +93,7 @@ def _scan(
     rows, chosen, margin, _ = share
     origin = pack(grid.left, grid.top, 0.0, 0.0)
     scale = pack(1 / grid.tile_width, 1 / grid.tile_height, 0.0, 0.0)
-    wide, tall, count = margin * scale[0] + 1e-9, margin * scale[1] + 1e-9, 0
+    wide, tall, count = margin * scale[0] + _SLACK, margin * scale[1] + _SLACK, 0
     for item in chosen:
         p, q, r = corners_of(points, rows, item)
         p, q, r = (p - origin) * scale, (q - origin) * scale, (r - origin) * scale

@@ -7,7 +7,7 @@ The methods that only large or crowded models need are imported when one does.
 from collections.abc import Callable
 
 from rasterizer.jit.arrays import U8Out
-from rasterizer.visibility.binning import Batch
+from rasterizer.visibility.grids import Batch
 from rasterizer.visibility.records import Cuts, Geometry, Region
 from rasterizer.visibility.tiles import FEW, HASTY, PATIENT
 from rasterizer.visibility.tiling import tiled_cuts
@@ -31,20 +31,18 @@ def find_cuts(
         return one_crowd
 
     credit = PATIENT if edges < FEW else HASTY
-    found, pruned, costly = tiled_cuts(
+    found = tiled_cuts(
         geometry, region, credit, flags, threads, judge if edges >= _POLLED else None
     )
-    if one_crowd or costly:
-        from rasterizer.visibility.costly import costly_cuts, sample_all
+    if one_crowd or found.costly:
+        from rasterizer.visibility.costly import sample_all, settle_costly
 
         if one_crowd:
             return sample_all(geometry, culled() or region, flags, threads)
-        more, heap = costly_cuts(geometry, edges, costly, flags, threads, culled, pruned)
-        if heap:
+        if heap := settle_costly(geometry, edges, found, flags, threads, culled):
             return sample_all(geometry, heap, flags, threads)
-        found += more
-    if pruned:
+    if found.pruned:
         from rasterizer.visibility.pruning import piece_cuts
 
-        found += piece_cuts(geometry, pruned, flags, threads)
-    return found
+        return found.cuts + piece_cuts(geometry, found.pruned, flags, threads)
+    return found.cuts

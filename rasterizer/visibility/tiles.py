@@ -9,8 +9,8 @@ import numpy as np
 from rasterizer.jit.arrays import I32, I32Out, U8Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import load, pack
-from rasterizer.visibility.binning import Batch, contents
 from rasterizer.visibility.blocks import BLOCK, Block, hide_in_block, outcome, put_edge
+from rasterizer.visibility.grids import Batch, contents
 from rasterizer.visibility.occluders import MAX_KEY, SortedOccluders, sort_occluders
 from rasterizer.visibility.occlusion import edge_of
 from rasterizer.visibility.records import (

@@ -10,7 +10,8 @@ import numpy as np
 from rasterizer import threads as threading
 from rasterizer.jit.arrays import U8Out
 from rasterizer.jit.sharing import Queue, close, queues
-from rasterizer.visibility.binning import DENSE, PRUNABLE, Batch, Pruned, Tiling, binned
+from rasterizer.visibility.binning import DENSE, PRUNABLE, binned
+from rasterizer.visibility.grids import Batch, Pruned, Tiling
 from rasterizer.visibility.records import Cuts, Geometry, Region
 from rasterizer.visibility.tiles import Credit, tile_cuts
 
