@@ -42,10 +42,10 @@ def clear_of(cover: Spans, spans: Spans, close: float) -> Spans:
     lengths = np.sqrt(steps[:, 0] * steps[:, 0] + steps[:, 1] * steps[:, 1])
     counts = (lengths / coincident.CELL).astype(np.int64) + 1
     total = int(counts.sum())
-    grid = np.full(2 * total, -1, np.int32), np.empty(total, np.int32), np.empty((total, 6))
+    cells = coincident.Cells.empty(total)
     sources, shares = np.empty(4 * total, np.int64), np.empty(8 * total)
     found = coincident.clear_parts(
-        points, pairs, counts, len(cover.pairs), close, *grid, sources, shares
+        points, pairs, counts, len(cover.pairs), close, cells, sources, shares
     )
     ends = parts(spans, sources[:found], shares[: 2 * found].reshape(-1, 2))
     return replaced(spans, np.zeros(len(spans.pairs), np.bool_), sources[:found], ends)
