@@ -1,6 +1,5 @@
 """What becomes of the tiles that run out of credit: more, a finer grid, shafts or sampling."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -11,7 +10,7 @@ from rasterizer.visibility.budget import budget_for, cost_of, edges_in
 from rasterizer.visibility.bundles import bundled_cuts
 from rasterizer.visibility.crowds import CROWDED, SPARSE, crowd_cuts, crowding
 from rasterizer.visibility.grids import Batch
-from rasterizer.visibility.records import ALL_HIDDEN, Cuts, Geometry, Region
+from rasterizer.visibility.records import ALL_HIDDEN, Culled, Cuts, Geometry, Region
 from rasterizer.visibility.scanning import scanned_cuts
 from rasterizer.visibility.tiles import FAIR, FEW, PATIENT, Credit, tile_cuts
 from rasterizer.visibility.tiling import Found
@@ -34,17 +33,21 @@ def _many_of(edges: int) -> float:
     return max(_enough(edges, _MANY), edges / 10)
 
 
-def is_one_crowd(geometry: Geometry, edges: int, weight: float, polled: Batch) -> bool:
+def is_one_crowd(
+    geometry: Geometry, edges: int, culled: Culled, weight: float, polled: Batch
+) -> bool:
     """By a poll's costly tiles, each of whose edges stands for a `weight` of them all."""
     least = max(_MOSTLY, _many_of(edges) / edges) / weight
     if edges_in([polled]) < least:
         return False
     verdicts = crowding(geometry, polled)
-    if edges_in([polled.taken(verdicts == CROWDED)]) < least:
+    crowded = edges_in([polled.taken(verdicts == CROWDED)]) >= least
+    layered = [polled.taken(verdicts != SPARSE)]
+    if not crowded and edges_in(layered) < _HEAP / weight:
         return False
     share = 1 / (weight * len(polled.tiling.edges.members))  # Of all the tiles' edges.
     budget = int(budget_for(geometry) * share)
-    return cost_of(geometry, [polled.taken(verdicts != SPARSE)], budget) >= budget
+    return cost_of(geometry, layered, budget) >= budget and (crowded or culled() is not None)
 
 
 def settle_costly(
@@ -53,7 +56,7 @@ def settle_costly(
     found: Found,
     flags: U8Out,
     threads: int,
-    culled: Callable[[], Region | None],
+    culled: Culled,
 ) -> Region | None:
     """Add what is hidden in the costly tiles to what is found. Or else return the front of a heap
     that is to be sampled whole."""

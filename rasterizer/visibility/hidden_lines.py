@@ -1,7 +1,7 @@
 """Hidden-line removal from end to end: find the hidden stretches, and split the edges by them."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -70,6 +70,7 @@ def split_by_faces(
     everything = Region(screen.box, numbers[: len(triangles)], numbers[: len(pairs)])
     flags = _zeros(4 * len(pairs), threads)
 
+    @cache
     def culled() -> Region | None:
         from rasterizer.visibility.back_faces import without_back_faces  # Only crowds need it.
 

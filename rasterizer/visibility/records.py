@@ -37,6 +37,9 @@ class Region(NamedTuple):
     edges: I32
 
 
+Culled = Callable[[], Region | None]  # All but back faces and their edges, if those are many.
+
+
 class Cuts(NamedTuple):
     """Hidden stretches, which may overlap, and the flags that all of a frame's cuts share.
 

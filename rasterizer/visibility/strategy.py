@@ -4,17 +4,13 @@ credit. Only counts of tests decide, so the choice is the same for any machine a
 The methods that only large or crowded models need are imported when one does.
 """
 
-from collections.abc import Callable
-
 from rasterizer.jit.arrays import U8Out
 from rasterizer.visibility.grids import Batch
-from rasterizer.visibility.records import Cuts, Geometry, Region
+from rasterizer.visibility.records import Culled, Cuts, Geometry, Region
 from rasterizer.visibility.tiles import FEW, HASTY, PATIENT
 from rasterizer.visibility.tiling import tiled_cuts
 
 _POLLED = 10_000  # With fewer edges, a poll has too little to save.
-
-Culled = Callable[[], Region | None]  # All but back faces and their edges, if those are many.
 
 
 def find_cuts(
@@ -27,7 +23,7 @@ def find_cuts(
         from rasterizer.visibility.costly import is_one_crowd
 
         nonlocal one_crowd
-        one_crowd = is_one_crowd(geometry, edges, weight, polled)
+        one_crowd = is_one_crowd(geometry, edges, culled, weight, polled)
         return one_crowd
 
     credit = PATIENT if edges < FEW else HASTY
