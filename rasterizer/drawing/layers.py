@@ -75,7 +75,7 @@ def run_by_run(spans: Spans) -> list[Strokes]:
 
 def _hidden_ink(artwork: Artwork, threads: int) -> tuple[Spans, F64x2 | None]:
     """Where lines make solid ink, the hidden spans are neither separated nor joined. That would
-    take ten times as long as drawing them, and could not be seen."""
+    take ten times as long as drawing them, and make no line easier to follow."""
     plain = artwork.wireframe and not artwork.crowded  # No search for near copies slows it.
     if plain or len(artwork.unseen.pairs) < _CROWD or _tagged(artwork):
         return _untagged(artwork, _separated(artwork)[1])

@@ -7,6 +7,7 @@ import pytest
 
 import rasterizer as rz
 from benchmarks import shapes
+from rasterizer.drawing import layers
 from rasterizer.drawing.chains import dashed
 from rasterizer.drawing.density import in_solid_ink
 from rasterizer.drawing.spans import flat_spans
@@ -53,3 +54,14 @@ def test_a_crowd_keeps_its_tone_and_a_model_beside_it_its_pixels(hidden):
     assert quick[:, 620:, 0].max() > 200
     assert abs((quick - usual).reshape(15, 40, 30, 40, 4).mean((1, 3))).max() < 8
     assert np.array_equal(quick, rz.draw(replace(drawing), threads=1).pixels)
+
+
+def test_dense_feature_lines_keep_their_tone_though_they_are_exact(monkeypatch):
+    style = rz.Style(edges="feature", hidden="dashed")
+    drawing = rz.trace(rz.Mesh(*shapes.pins(200_000)), rz.View(), style, size=(1200, 900))
+    quick = rz.draw(drawing).pixels.astype(float)
+    monkeypatch.setattr(layers, "_CROWD", 1 << 40)
+    usual = rz.draw(drawing).pixels
+    assert not drawing.crowded
+    assert (quick != usual).any()
+    assert abs((quick - usual).reshape(15, 60, 20, 60, 4).mean((1, 3))).max() < 255 / 6
