@@ -31,7 +31,7 @@ _FROM_ABOVE: dict[str, tuple[Callable[[int], Shape], int]] = {
     "tubes": _CROWDS["tubes"],
     "fine-pins": (partial(shapes.pins, sides=400), 40_000),
 }
-_DASHED = "fur", "lawn", "foliage", "lattice", "sticks", "bolts"
+_DASHED = "fur", "lawn", "foliage", "lattice", "sticks", "bolts", "knots"
 _THUMBNAILS = "fur", "lawn", "sticks", "gratings"
 
 

@@ -29,7 +29,8 @@ from rasterizer.scene.style import Pen
 
 # In pixels: feature curves that run this close are one stroke, or one row of dashes.
 _COINCIDENT, _COINCIDENT_DASHES = 0.1, 0.5
-_CROWD = 30_000  # Hidden spans.
+# Hidden spans that are slow to separate. In a wireframe, near copies are not sought.
+_CROWD, _WIREFRAME = 30_000, 120_000
 _MOST_COLORS = 8192  # Of one pen in a vector format, where each takes a path.
 _UNSHADED = np.empty(0, np.uint8)
 
@@ -76,8 +77,8 @@ def run_by_run(spans: Spans) -> list[Strokes]:
 def _hidden_ink(artwork: Artwork, threads: int) -> tuple[Spans, F64x2 | None]:
     """Where lines make solid ink, the hidden spans are neither separated nor joined. That would
     take ten times as long as drawing them, and make no line easier to follow."""
-    plain = artwork.wireframe and not artwork.crowded  # No search for near copies slows it.
-    if plain or len(artwork.unseen.pairs) < _CROWD or _tagged(artwork):
+    many = _CROWD if artwork.crowded or not artwork.wireframe else _WIREFRAME
+    if len(artwork.unseen.pairs) < many or _tagged(artwork):
         return _untagged(artwork, _separated(artwork)[1])
     from rasterizer.drawing.density import in_solid_ink
 

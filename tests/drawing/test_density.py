@@ -38,17 +38,23 @@ def test_unjoined_dashes_keep_the_patterns_share_of_the_length(seed):
     assert length(dashed(spans, unjoined=True)) == pytest.approx(length(spans) * 7 / 12, abs=7)
 
 
+def quick_and_usual(monkeypatch, drawing):
+    quick = rz.draw(drawing).pixels.astype(float)
+    with monkeypatch.context() as patch:
+        patch.setattr(layers, "_CROWD", 1 << 40)
+        patch.setattr(layers, "_WIREFRAME", 1 << 40)
+        return quick, rz.draw(drawing).pixels.astype(float)
+
+
 @pytest.mark.parametrize("hidden", ["dashed", "dim"])
-def test_a_crowd_keeps_its_tone_and_a_model_beside_it_its_pixels(hidden):
+def test_a_crowd_keeps_its_tone_and_a_model_beside_it_its_pixels(monkeypatch, hidden):
     fur, tube = shapes.fur(40_000), shapes.tube(16, 3)
     tube = tube.vertices / abs(tube.vertices).max() * 2 + (5, 0, 0), tube.faces
     style = rz.Style(hidden=hidden, hidden_color="red")
     drawing = rz.trace(
         rz.Scene([rz.Mesh(*fur), rz.Mesh(*tube)]), rz.View("front"), style, size=(1200, 600)
     )
-    quick, usual = (
-        rz.draw(d).pixels.astype(float) for d in (drawing, replace(drawing, crowded=False))
-    )
+    quick, usual = quick_and_usual(monkeypatch, drawing)
     assert (quick != usual).any()
     assert np.array_equal(quick[:, 620:], usual[:, 620:])
     assert quick[:, 620:, 0].max() > 200
@@ -56,12 +62,13 @@ def test_a_crowd_keeps_its_tone_and_a_model_beside_it_its_pixels(hidden):
     assert np.array_equal(quick, rz.draw(replace(drawing), threads=1).pixels)
 
 
-def test_dense_feature_lines_keep_their_tone_though_they_are_exact(monkeypatch):
-    style = rz.Style(edges="feature", hidden="dashed")
-    drawing = rz.trace(rz.Mesh(*shapes.pins(200_000)), rz.View(), style, size=(1200, 900))
-    quick = rz.draw(drawing).pixels.astype(float)
-    monkeypatch.setattr(layers, "_CROWD", 1 << 40)
-    usual = rz.draw(drawing).pixels
+@pytest.mark.parametrize(
+    ("make", "edges", "levels"), [(shapes.pins, "feature", 255 / 6), (shapes.tube_of, "all", 8)]
+)
+def test_dense_lines_keep_their_tone_though_they_are_exact(monkeypatch, make, edges, levels):
+    style = rz.Style(edges=edges, hidden="dashed")
+    drawing = rz.trace(rz.Mesh(*make(200_000)), rz.View(), style, size=(1200, 900))
+    quick, usual = quick_and_usual(monkeypatch, drawing)
     assert not drawing.crowded
     assert (quick != usual).any()
-    assert abs((quick - usual).reshape(15, 60, 20, 60, 4).mean((1, 3))).max() < 255 / 6
+    assert abs((quick - usual).reshape(15, 60, 20, 60, 4).mean((1, 3))).max() < levels
