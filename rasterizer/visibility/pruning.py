@@ -17,7 +17,7 @@ from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.sharing import Queue, next_item
 from rasterizer.jit.simd import load, pack, prefetch, reinterpret, vmax
 from rasterizer.visibility import filter_setup, filtering
-from rasterizer.visibility.binning import PRUNABLE
+from rasterizer.visibility.binning import DENSE, PRUNABLE
 from rasterizer.visibility.candidates import BLOCK, Pairs, keep_hits, match_keys
 from rasterizer.visibility.filter_setup import Axes, Setups, Ties
 from rasterizer.visibility.filtering import Links
@@ -40,6 +40,7 @@ from rasterizer.visibility.tolerances import CLEARANCE, SINGLE, TILE_OVERLAP
 
 _MOST_EDGES, _MOST_CUTS = 2 * PRUNABLE, 8192  # In a tile, and from each turn at it.
 _HIT, _CUT = 2, 12  # What these cost, in tests of a pair.
+_CREDIT = 60  # Tests for each edge of a very dense tile, past which other methods are quicker.
 _DEEP = 12  # Pairs for each edge, at which a tile is worth finding its front layer.
 _LONG = 3.0  # Half tiles from the middle, that triangles must reach to be worth clipping.
 _PER_THREAD = 100_000  # Hidden pieces.
@@ -132,7 +133,8 @@ def _filter(
             continue
         hits = keep_hits(setups, first, max(matches, 0), shift, pairs)
         work += matches + _HIT * hits
-        if matches < 0 or count + hits > most_cuts:
+        slow = len(members) > 2 * DENSE and work > _CREDIT * (first + 2 * BLOCK)
+        if matches < 0 or count + hits > most_cuts or slow:
             break
         behind = filtering.link_hits(pairs, hits, ties, slack, shift, links)
         limited = int(reinterpret(load(limits, first // LANES, 4), np.uint32)[0]) * limiting
