@@ -8,6 +8,7 @@ by its last digits, which most numbers then use, and which take all values.
 import numpy as np
 
 from rasterizer.jit.arrays import F64, I64, F64x2, distinct
+from rasterizer.jit.hashing import SCATTER
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.pieces import Piece
@@ -108,7 +109,7 @@ def _with_slanted(mesh: Mesh, points: F64x2) -> tuple[F64x2, bool]:
 
 def _spread(count: int, most: int) -> I64:
     """Up to `most` numbers below `count`, by a prime stride, so out of step with any grid."""
-    return np.arange(min(count, most), dtype=np.int64) * 2654435761 % max(count, 1)
+    return np.arange(min(count, most), dtype=np.int64) * SCATTER % max(count, 1)
 
 
 def _decimal_forms(values: F64, error: float) -> tuple[I64, I64, I64]:

@@ -129,9 +129,9 @@ def _sorted_open_hits(pairs: Pairs, count: int, shift: int, hidden: int, links: 
         end = links.ends[(pairs.pairs[listed[last]] >> shift) + 1]
         ranks = ramp(LANES) * 0 + first
         for other in range(first, end):
-            ranks = ranks - (
-                keys[np.uint64(other)] - own + (other - item - ramp(LANES) >> 31) >> 31
-            )
+            # A shift by 31 gives -1 where a number is negative. Of equal keys, the earlier leads.
+            earlier = other - item - ramp(LANES) >> 31
+            ranks = ranks - (keys[np.uint64(other)] - own + earlier >> 31)
         store(links.shown, item, ranks)
     for item in range(kept):
         pairs.places[np.uint32(links.shown[item])] = listed[item]
@@ -140,10 +140,11 @@ def _sorted_open_hits(pairs: Pairs, count: int, shift: int, hidden: int, links: 
 
 @routine
 def sort_hits(
-    pairs: Pairs, count: int, slack: int, shift: int, hidden: int, doubted: int, links: Links
+    pairs: Pairs, count: int, slack: int, shift: int, hidden: int, limited: int, links: Links
 ) -> tuple[int, int]:
     """Find the `hidden` edges whose links lay too far apart in the list. Returns a bit for each
-    hidden edge, and how many hits of the rest are in `places`, sorted: none of those `doubted`."""
+    hidden edge, and how many hits of the rest are in `places`, sorted. Edges that were `limited`
+    to the front layer have none there, as they are tried again."""
     order, starts, stops = pairs.places, links.starts[LANES:], links.stops[LANES:]
     count, reached, kept = _sorted_open_hits(pairs, count, shift, hidden, links), -_LENGTH, 0
     for item in range(count):
@@ -154,7 +155,7 @@ def sort_hits(
         hidden |= int(reached >= (row << _ROW) + _LENGTH - 2 * slack) << row
     for item in range(count):
         order[np.uint64(kept)] = hit = order[item]
-        kept += ~(hidden | doubted) >> (int(pairs.pairs[np.uint32(hit)]) >> shift) & 1
+        kept += ~(hidden | limited) >> (int(pairs.pairs[np.uint32(hit)]) >> shift) & 1
     return hidden, kept
 
 

@@ -17,7 +17,7 @@ from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.sharing import Queue, next_item
 from rasterizer.jit.simd import load, pack, prefetch, reinterpret, vmax
 from rasterizer.visibility import filter_setup, filtering
-from rasterizer.visibility.binning import DENSE, PRUNABLE
+from rasterizer.visibility.binning import PRUNABLE, VERY_DENSE
 from rasterizer.visibility.candidates import BLOCK, Pairs, keep_hits, match_keys
 from rasterizer.visibility.filter_setup import Axes, Setups, Ties
 from rasterizer.visibility.filtering import Links
@@ -133,7 +133,7 @@ def _filter(
             continue
         hits = keep_hits(setups, first, max(matches, 0), shift, pairs)
         work += matches + _HIT * hits
-        slow = len(members) > 2 * DENSE and work > _CREDIT * (first + 2 * BLOCK)
+        slow = len(members) > VERY_DENSE and work > _CREDIT * (first + 2 * BLOCK)
         if matches < 0 or count + hits > most_cuts or slow:
             break
         behind = filtering.link_hits(pairs, hits, ties, slack, shift, links)

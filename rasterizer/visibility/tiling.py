@@ -10,7 +10,7 @@ import numpy as np
 from rasterizer import threads as threading
 from rasterizer.jit.arrays import U8Out
 from rasterizer.jit.sharing import Queue, close, queues
-from rasterizer.visibility.binning import DENSE, PRUNABLE, binned
+from rasterizer.visibility.binning import DENSE, PRUNABLE, VERY_DENSE, binned
 from rasterizer.visibility.grids import Batch, Pruned, Tiling
 from rasterizer.visibility.records import Cuts, Geometry, Region
 from rasterizer.visibility.tiles import Credit, tile_cuts
@@ -77,7 +77,7 @@ def grid_cuts(
     if triangles <= DENSE and not (pruning or judge):
         threading.spread(work.test, whole.shares(threads), threads)
         return work.found
-    dense = 2 * DENSE if pruning else DENSE
+    dense = VERY_DENSE if pruning else DENSE
     batch, nested = _without_dense(whole, dense) if level < _MAX_LEVELS else (whole, [])
     batch, polled = _scattered_first(batch) if judge else (batch, 0)
     pruned = Pruned.blank(batch) if pruning else None
