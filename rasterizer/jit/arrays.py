@@ -3,10 +3,11 @@
 `...Out` arrays are written by the kernel. The others may be read-only.
 """
 
+from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple, TypeVar, cast
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 
 class Layout(NamedTuple):
@@ -50,14 +51,17 @@ def joined(parts: list[A]) -> A:
     return filled[0] if len(filled) == 1 else cast(A, np.concatenate(filled))
 
 
-def on_a_line(memory: NDArray[Any], count: int) -> NDArray[Any]:
-    """Some items that start on a line of the cache, so that no vector of them straddles two."""
-    return memory[-memory.__array_interface__["data"][0] % LINE // memory.itemsize :][:count]
+def to_a_line(array: NDArray[Any]) -> int:
+    """The bytes from an array's start to the first line of the cache that begins in it."""
+    return int(-array.__array_interface__["data"][0] % LINE)
 
 
-def aligned(count: int, dtype: type[np.generic] = np.float64) -> NDArray[Any]:
-    """Zeros that are `on_a_line`."""
-    return on_a_line(np.zeros(count + LINE, dtype), count)
+def aligned(
+    count: int, dtype: DTypeLike = np.float64, make: Callable[..., NDArray[Any]] = np.zeros
+) -> NDArray[Any]:
+    """New items that start on a line of the cache, so that no vector of them straddles two."""
+    memory = make(count + LINE, dtype)
+    return memory[to_a_line(memory) // memory.itemsize :][:count]
 
 
 def distinct(values: F64) -> F64:

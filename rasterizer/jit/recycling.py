@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from rasterizer.jit.arrays import LINE, on_a_line
+from rasterizer.jit.arrays import aligned
 
 _SMALLEST, _LARGEST, _SPARES = 1 << 20, 1 << 30, 2
 
@@ -39,7 +39,7 @@ class Recycler:
         except IndexError:
             memory = None
         if memory is None or len(memory) != count:  # Another thread may want another size.
-            memory = on_a_line(self._make(count + LINE, self._dtype), count)
+            memory = aligned(count, self._dtype, self._make)
         # numpy points a view at the last array in its chain of bases, which the memoryview ends.
         lent = np.frombuffer(memory.data, self._dtype)
         loan = weakref.ref(lent, self._take_back)

@@ -30,6 +30,15 @@ def store(array: NDArray[Any], index: int, lanes: Simd) -> None:
 
 
 @compiled
+def store_uncached(array: NDArray[Any], index: int, lanes: Simd) -> None:
+    """A non-temporal store of one whole line of the cache, which is then neither read nor kept.
+
+    The index must be on a line. Other threads see the store once this one has taken a lock.
+    """
+    store(array, index, lanes)
+
+
+@compiled
 def pack(*values: Any) -> Simd:
     """Lanes of these numbers, in the type of the first."""
     return np.array(values, type(values[0]))

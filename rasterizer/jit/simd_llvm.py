@@ -13,6 +13,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
+from rasterizer.jit.arrays import LINE
+
 F = TypeVar("F", bound=Callable[..., Any])
 Rule = Callable[..., Any]
 
@@ -180,8 +182,18 @@ def _concat(call: _Call) -> Any:
     return call.builder.shuffle_vector(*call.values, _constants(list(range(call.result.count))))
 
 
+def _stored(array: Any, _: Any, like: Vector) -> Any:
+    return types.none if array.dtype == like.dtype else None
+
+
 def _store(call: _Call) -> Any:
     call.builder.store(call.values[2], call.address(call.types[2]), align=1)
+    return call.context.get_dummy_value()
+
+
+def _store_uncached(call: _Call) -> Any:
+    step = call.builder.store(call.values[2], call.address(call.types[2]), align=LINE)
+    step.set_metadata("nontemporal", call.builder.module.add_metadata([_INT(1)]))
     return call.context.get_dummy_value()
 
 
@@ -217,7 +229,8 @@ _OPERATIONS: dict[str, tuple[Rule, Rule]] = {
         lambda array, _, count: _known(count) and Vector(array.dtype, count.literal_value),
         lambda call: call.builder.load(call.address(call.result), align=1),
     ),
-    "store": (lambda array, _, like: types.none if array.dtype == like.dtype else None, _store),
+    "store": (_stored, _store),
+    "store_uncached": (_stored, _store_uncached),
     "pack": (lambda *values: Vector(types.unliteral(values[0]), len(values)), _lanes),
     "ramp": (
         lambda count: _known(count) and Vector(types.int32, count.literal_value),

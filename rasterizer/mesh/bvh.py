@@ -12,15 +12,14 @@ import numpy as np
 from rasterizer.jit.arrays import (
     F64,
     I32,
-    LINE,
     F64Out,
     F64x2,
     F64x2Out,
     I32Out,
     I32x2,
     I32x2Out,
+    aligned,
     frozen,
-    on_a_line,
 )
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import cast, load, pack, store, vmax, vmin
@@ -63,12 +62,12 @@ def bvh_of(mesh: Mesh) -> Bvh:
     vertices, triangles, (low, high) = mesh.vertices, triangulated(mesh), mesh.bounds
     count, scale = len(triangles), 2.0**28 / (max((high - low).tolist()) + 1e-200)
     # This runs beside other work. Zeroing or copying here would hand the GIL to and fro.
-    keys = on_a_line(np.empty(8 * count + LINE, np.int32), 8 * count)
+    keys = aligned(8 * count, np.int32, np.empty)
     numbers, corners = np.empty(count, np.int32), np.empty((3, count + LEAF), np.int32)
     nodes, corners[:, count:] = np.empty((WIDE * (count // 3 + 2), HUB + 1), np.int32), 0
     used = tiered(_divide, count)(vertices, triangles, scale, keys, numbers, corners, nodes)
     nodes.resize((used, HUB + 1), refcheck=False)
-    boxes = on_a_line(np.empty(used // WIDE * BOXES + LINE), used // WIDE * BOXES)
+    boxes = aligned(used // WIDE * BOXES, make=np.empty)
     tiered(_bound, count)(vertices, corners, nodes, np.empty((2 * used, 3)), boxes)
     return Bvh(vertices, frozen(numbers), frozen(corners), frozen(nodes), frozen(boxes))
 

@@ -11,7 +11,18 @@ import numpy as np
 
 from rasterizer.jit.arrays import U8Out, U32Out
 from rasterizer.jit.decorators import helper, routine
-from rasterizer.jit.simd import Simd, bits, cast, load, lowest_bit, ramp, store, vmax
+from rasterizer.jit.simd import (
+    Simd,
+    bits,
+    cast,
+    load,
+    lowest_bit,
+    ramp,
+    reinterpret,
+    store,
+    store_uncached,
+    vmax,
+)
 
 STRIP = 4
 # Pixels are blended this many at a time, so frames have this many to spare.
@@ -37,6 +48,13 @@ class Band(NamedTuple):
 
 
 @helper
+def _mixed(below: Simd, above: Simd, weights: Simd) -> Simd:
+    """256 times a mix of the pixels' first and third bytes. 16-bit products are the quickest."""
+    old, new = reinterpret(below & 0xFF00FF, np.uint16), reinterpret(above & 0xFF00FF, np.uint16)
+    return reinterpret((old << 8) + weights * (new - old) + 128, np.uint32)
+
+
+@helper
 def _over(below: Simd, coverage: Simd, color: int | Simd) -> Simd:
     """Lay a colour over pixels. All have straight alpha, in the top byte."""
     share = (coverage * ((color >> 24) * 258) + 32832) >> 16  # Of 256.
@@ -47,10 +65,9 @@ def _over(below: Simd, coverage: Simd, color: int | Simd) -> Simd:
         ratio = ratio / vmax(cast(cast(alpha, np.int32), np.float32), 1.0)
         weight = cast(cast(ratio + 0.5, np.int32), np.uint32)
         opacity = ((alpha * 255 + 32768) >> 16) << 24
-    red_blue, green = below & 0xFF00FF, below & 0xFF00
-    red_blue = (red_blue << 8) + weight * ((color & 0xFF00FF) - red_blue) + 0x800080
-    green = (green << 8) + weight * ((color & 0xFF00) - green) + 0x8000
-    return (red_blue >> 8) & 0xFF00FF | (green >> 8) & 0xFF00 | opacity
+    weights, above = reinterpret(weight << 16 | weight, np.uint16), below & 0 | color
+    red_blue, green = _mixed(below, above, weights), _mixed(below >> 8, above >> 8, weights)
+    return (red_blue >> 8) & 0xFF00FF | green & 0xFF00 | opacity
 
 
 @routine
@@ -133,3 +150,28 @@ def blend(
                 column, inked = start + lowest_bit(inked) * GROUP, inked & inked - 1
                 _blend_group(band, strip + column, column, row, color_of, source)
     return cleared
+
+
+@routine
+def blend_once(band: Band, box: tuple[int, int, int, int], color: int) -> None:
+    """`clear` and `blend` in one. No pixel is read, so none need be brought into the cache, where
+    a large frame would also push out all that the next frame needs.
+
+    The band must span the frame, whose rows must start on lines of the cache.
+    """
+    (left, top, right, bottom), width = box, band.frame_width
+    paper = cast(ramp(GROUP) & 0, np.uint32) | band.background
+    for row in range(band.top, band.bottom, STRIP):
+        strip, rows = (row - band.top) // STRIP * band.plane_width, min(band.bottom - row, STRIP)
+        first, end = (left & -GROUP, right) if top - STRIP < row < bottom else (0, 0)
+        for column in range(0, width, GROUP):
+            at = row * width + column
+            if first <= column < end and bits(load(band.columns, strip + column, GROUP) > 0):
+                words = load(band.columns, strip + column, GROUP)
+                store(band.columns, strip + column, words & 0)
+                for down in range(rows):
+                    mixed = _over(paper, words >> 8 * down & 255, color)
+                    store_uncached(band.pixels, at + down * width, mixed)
+            else:
+                for down in range(rows):
+                    store_uncached(band.pixels, at + down * width, paper)

@@ -16,14 +16,14 @@ from rasterizer import threads as threading
 from rasterizer.color import packed, rgba
 from rasterizer.drawing.artwork import Artwork
 from rasterizer.drawing.layers import Strokes, layers_of, run_by_run
-from rasterizer.jit.arrays import F64, U32, frozen
+from rasterizer.jit.arrays import F64, U32, frozen, to_a_line
 from rasterizer.jit.recycling import Recycler
 from rasterizer.raster import tinting
 from rasterizer.raster.bands import balanced_bands, even_bands
 from rasterizer.raster.blending import GROUP, STRIP, Band
 from rasterizer.raster.blocks import Scratch
 from rasterizer.raster.choosing import EVERYWHERE, Reach
-from rasterizer.raster.runs import BLEND, INK, Runs, draw_runs
+from rasterizer.raster.runs import BLEND, BLEND_ONCE, INK, Runs, draw_runs
 from rasterizer.readers.images import Pixels
 from rasterizer.scene.style import Pen
 from rasterizer.visibility.records import Batches
@@ -31,6 +31,7 @@ from rasterizer.visibility.records import Batches
 # A plane costs as much to clear and merge as looking at one span for each so many of its columns.
 _COLUMNS_TO_A_SPAN = 3
 _SHARE = 1 << 14  # Fewer spans are not worth sharing out.
+_UNCACHED = 1 << 20  # Pixels. A smaller frame is better left in the cache, for whoever reads it.
 _frames, _planes = Recycler(np.uint32), Recycler(np.uint32, blank=True)
 _own_planes = Recycler(np.uint32)
 
@@ -86,17 +87,18 @@ def paint(
     else:
         bands = balanced_bands(artwork.seen, artwork.size, threads)
     tint_planes = tinting.planes_for(len(plane)) if artwork.tints else None
+    blend = BLEND_ONCE if on_background and _is_one_pass(artwork, layers, pixels) else BLEND
     for layer, by_spans, stream in zip_longest(layers, shared, streams):
         culled = len(bands) > 1 and not by_spans
         reach = Reach.unknown(len(layer.spans.pairs), height) if culled else EVERYWHERE
         runs = _runs(layer, style.antialias, reach)
         if by_spans:
             planes = _inked(runs, stream or (), band_of(0, height), threads)
-            steps.append(partial(_merge, runs, top, planes))
+            steps.append(partial(_merge, runs, blend, top, planes))
         elif layer.colors is not None and tint_planes is not None:
             steps.append(partial(_draw_tinted, runs, layer.colors, tint_planes, len(plane)))
         else:
-            steps.append(partial(_draw, runs))
+            steps.append(partial(_draw, runs, blend))
 
     def paint_band(rows: tuple[int, int]) -> None:
         band, cleared = band_of(*rows), rows[backdrop is not None]
@@ -107,13 +109,24 @@ def paint(
     return frame
 
 
+def _is_one_pass(artwork: Artwork, layers: list[Strokes], pixels: U32) -> bool:
+    """Whether a picture is one pen's ink, in a frame that `blend_once` can fill and should."""
+    return (
+        len(pixels) > _UNCACHED
+        and len(layers) == len(layers[0].spans.pens) == 1
+        and not artwork.solids
+        and artwork.window == (0, 0, *artwork.size)
+        and artwork.size[0] % GROUP == to_a_line(pixels) == 0
+    )
+
+
 def _runs(layer: Strokes, antialias: bool, reach: Reach) -> Runs:
     points, pairs, starts, pens = layer.spans
     return Runs(points, pairs, layer.shades, starts, *_pen_arrays(pens), antialias, reach)
 
 
-def _draw(runs: Runs, band: Band, cleared: int) -> int:
-    draw_runs(runs, band, cleared, _kept.scratch, INK | BLEND)
+def _draw(runs: Runs, blend: int, band: Band, cleared: int) -> int:
+    draw_runs(runs, band, cleared, _kept.scratch, INK | blend)
     return band.last_row
 
 
@@ -151,13 +164,13 @@ def _inked(runs: Runs, stream: Stream, whole: Band, threads: int) -> U32:
     return planes
 
 
-def _merge(runs: Runs, top: int, planes: U32, band: Band, cleared: int) -> int:
+def _merge(runs: Runs, blend: int, top: int, planes: U32, band: Band, cleared: int) -> int:
     first, last = (row // STRIP - top // STRIP for row in (band.top, band.bottom + STRIP - 1))
     own, *others = planes[:, first * band.plane_width : max(first, last) * band.plane_width]
     ink = own.view(np.uint8)
     for other in others:
         np.maximum(ink, other.view(np.uint8), out=ink)
-    draw_runs(runs, band._replace(ink=ink, columns=own), cleared, _kept.scratch, BLEND)
+    draw_runs(runs, band._replace(ink=ink, columns=own), cleared, _kept.scratch, blend)
     return band.last_row
 
 

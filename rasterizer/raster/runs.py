@@ -12,14 +12,14 @@ import numpy as np
 from rasterizer.jit.arrays import F64, I64, U8, U32, F64x2, I32Out, I32x2, U8Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import Simd, cast, concat, load, ramp, shuffled, store, vmax, vmin
-from rasterizer.raster.blending import STRIP, Band, blend, clear
+from rasterizer.raster.blending import STRIP, Band, blend, blend_once, clear
 from rasterizer.raster.blocks import SHADE, SPANS, Scratch
 from rasterizer.raster.choosing import Reach, choose
 from rasterizer.raster.stamps import PATCH, THIN
 from rasterizer.raster.strokes import aim, put_ends, set_up
 from rasterizer.raster.walking import Lay, walk
 
-INK, BLEND = 1, 2
+INK, BLEND, BLEND_ONCE = 1, 2, 4
 _CACHED = 600_000  # The most columns of a plane that stay in the cache: all those of 1920 x 1080.
 
 
@@ -118,9 +118,10 @@ def _fetch_plane(band: Band) -> None:
 def draw_runs(runs: Runs, band: Band, cleared: int, scratch: Scratch, stages: int) -> None:
     """Draw each run. The band's rows from `cleared` on get the background first.
 
-    With INK alone for `stages`, the ink stays in the plane; with BLEND alone, it is there already.
+    With INK alone for `stages`, the ink stays in the plane; without INK, it is there already.
+    BLEND_ONCE takes the place of BLEND for a run that is all of its picture.
     """
-    if stages == INK | BLEND and cleared < band.last_row:
+    if stages & INK and cleared < band.last_row:
         _fetch_plane(band)
     for run in range(len(runs.starts) - 1):
         box = band.left, band.top, band.right, band.bottom
@@ -128,4 +129,7 @@ def draw_runs(runs: Runs, band: Band, cleared: int, scratch: Scratch, stages: in
             box = ink_run(runs, run, band, scratch, _lay, band.ink)
         if stages & BLEND:
             cleared = blend(band, cleared, box, _run_color, int(runs.colors[run]))
+        if stages & BLEND_ONCE:
+            blend_once(band, box, int(runs.colors[run]))
+            cleared = band.last_row
     clear(band, cleared, band.last_row)

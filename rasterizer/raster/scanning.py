@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import LINE, F64Out, I32Out, on_a_line
+from rasterizer.jit.arrays import F64Out, I32Out, aligned
 from rasterizer.jit.decorators import helper, routine
 from rasterizer.jit.simd import Simd, cast, load, ramp, select, shuffled, store, vmax, vmin
 from rasterizer.projection.facets import corners
@@ -29,8 +29,7 @@ class Cells(NamedTuple):
     @staticmethod
     def of(width: int, strips: int = STRIPS) -> "Cells":
         count = (strips * width + LANES) * LANES  # With some to spare, to be read in groups.
-        depths = on_a_line(np.empty(count + LINE), count)
-        labels = on_a_line(np.empty(count + LINE, np.int32), count)
+        depths, labels = aligned(count, make=np.empty), aligned(count, np.int32, np.empty)
         return Cells(depths, labels, np.empty(2 * STRIPS, np.int32), width)
 
 

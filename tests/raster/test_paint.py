@@ -1,5 +1,7 @@
 """However the work is shared among threads, the pixels are those of one thread."""
 
+from unittest import mock
+
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,8 +9,10 @@ from hypothesis import strategies as st
 import rasterizer as rz
 from rasterizer.drawing.artwork import Artwork
 from rasterizer.drawing.spans import flat_spans
+from rasterizer.raster import paint as painting
 from rasterizer.raster.bands import balanced_bands
 from rasterizer.raster.paint import paint
+from rasterizer.raster.runs import BLEND_ONCE
 from rasterizer.scene.style import Pen
 
 
@@ -65,3 +69,26 @@ def test_spans_beyond_a_window_leave_no_ink_in_it(seed, top, rows):
         painted(spans, size, (0, a, 120, b), 1) for a, b in ((0, 300), (top, top + rows))
     )
     assert np.array_equal(whole[top : top + rows], part[top : top + rows])
+
+
+@settings(max_examples=20, derandomize=True, deadline=None)
+@given(
+    seed=st.integers(0, 999),
+    count=st.sampled_from([1, 40, 200_000]),
+    threads=st.integers(1, 5),
+    alphas=st.tuples(*[st.sampled_from([0, 90, 255, 255])] * 2),
+)
+def test_a_frame_written_in_one_pass_is_its_ink_over_its_background(seed, count, threads, alphas):
+    size, paper = (1040, 1021 + seed % 4), (10, 130, 250, alphas[0])
+    spans = scattered(seed, count, size, 1.0)
+    spans = spans._replace(starts=np.array([0, count]), pens=(Pen((255, 9, 77, alphas[1]), 1.0),))
+    none = spans._replace(pairs=spans.pairs[:0], starts=spans.starts * 0)
+    artwork = Artwork(size, rz.Style(background=paper), (0, 0, *size), spans, none)
+    expected = paint(artwork, np.full((size[1], size[0], 4), paper, np.uint8), 1)
+    for _ in range(2):  # The second has the memory of the first, which its owner has drawn on.
+        with mock.patch.object(painting, "draw_runs", wraps=painting.draw_runs) as kernel:
+            frame = paint(artwork, None, threads)
+        assert kernel.call_args.args[-1] & BLEND_ONCE
+        assert np.array_equal(frame, expected)
+        frame[:] = 7
+        del frame, kernel

@@ -11,7 +11,7 @@ from rasterizer import transform as tf
 from rasterizer.curves.intersections import traversal
 from rasterizer.curves.intersections.box_pairs import AREA, NORMALS, ORIGIN, TOLERANCE
 from rasterizer.curves.posed import boxes_in_world, in_world, inverses_of, stretches
-from rasterizer.jit.arrays import F64, LINE, F64x2, I32x2, joined, on_a_line
+from rasterizer.jit.arrays import F64, F64x2, I32x2, aligned, joined
 from rasterizer.mesh.bvh import Bvh, bvh_of
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
@@ -115,7 +115,7 @@ def _meetings(frames: F64x2, jobs: list[_Job], threads: int) -> Meetings | None:
     counts: dict[int, int] = {}  # How many meetings each run of jobs has so far.
 
     def search(run: tuple[int, int]) -> tuple[I32x2, F64x2]:
-        numbers = on_a_line(np.empty(traversal.SCRATCH + LINE), traversal.SCRATCH)
+        numbers = aligned(traversal.SCRATCH, make=np.empty)
         scratch = np.empty(traversal.STATE, np.int64), numbers
         hits, ends, count = (
             np.empty((2 * traversal.ROOM, 4), np.int32),
