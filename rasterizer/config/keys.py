@@ -128,7 +128,7 @@ PAGE = (
     Setting(
         "scale",
         kind.text("RATIO", paper.scale_of, str | float),
-        "Such as 2:1. Default: the largest standard one that fits.",
+        "Such as 2:1. Default: the largest standard one that fits; for one view in a DXF, 1:1.",
     ),
     Setting("unit", kind.choice(MILLIMETRES), "The model's. Default: that of its file, or mm."),
     Setting("dpi", kind.number("N", 10, 10_000), "Of a page in pixels. Default: 254."),

@@ -83,10 +83,16 @@ class Layout:
 
     def suited(self, format: Format, camera: AnyCamera, sized: bool) -> "Layout":
         """On the paper that a format takes when nothing is said. `sized` says that pixels were."""
-        if format.life_size and not self.paged:  # It has no pixels, and perspective has no size.
+        if format.life_size:  # It has no pixels, and perspective has no size.
             lens = getattr(camera, "lens", None)
             unasked = isinstance(camera, View) and camera.eye is None and lens == Perspective()
-            return replace(self, paged=unasked or lens is None or isinstance(lens, Orthographic))
+            if not self.paged:
+                return replace(
+                    self, paged=unasked or lens is None or isinstance(lens, Orthographic)
+                )
+            fitted = unasked or (isinstance(lens, Orthographic) and lens.height is None)
+            if fitted and not (self.views or self.page.scale):  # No title block would state it.
+                return replace(self, page=replace(self.page, scale=1))
         if format.page and not (self.paged or sized):
             return replace(self, paged=True, page=replace(self.page, size=format.page))
         return self

@@ -1,5 +1,6 @@
 """A picture as geometry, from which every format is made."""
 
+import logging
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -81,8 +82,14 @@ class Drawing(Artwork):
 
     def save(self, path: files.PathLike, *, units_per_mm: float | None = None) -> Path:
         """Write the format that the extension names, and return the path."""
-        extension = format_of(path, STILLS).extensions[0]
-        files.write_bytes(path, self.encode(extension, units_per_mm=units_per_mm))
+        row = format_of(path, STILLS)
+        files.write_bytes(path, self.encode(row.extensions[0], units_per_mm=units_per_mm))
+        if row.life_size and self.origins and not (self.pixel or self.notes):
+            logging.getLogger("rasterizer").warning(
+                "%s is in perspective, so it has no true size: for 1:1, "
+                "draw it with on_page(..., page=Page(None))",
+                path,
+            )
         return Path(path)
 
     def _repr_png_(self) -> bytes:

@@ -21,7 +21,7 @@ class Format(NamedTuple):
     text: whether it is fit for a terminal.
     size: the size of a picture when none is given.
     page: the paper of a picture when neither that nor a size is given.
-    life_size: whether the paper is then cut to fit the model at 1:1.
+    life_size: whether the paper is then cut to fit, and one view is at 1:1 on any paper.
     cell: the pixels that one character shows, if it is a picture made of characters.
     comment: how text that readers skip is spelled, for a provenance stamp. If no pattern can say
         that, the module has `comment(text)`, and `state_length(file)` if the file must know it.

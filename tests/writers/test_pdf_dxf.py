@@ -51,7 +51,10 @@ def test_a_flat_part_is_closed_loops_at_life_size(tmp_path, monkeypatch):
     )
     run_briefly("rasterizer render plate.obj --up z --view top -o plate.dxf")
     run_briefly("rasterizer batch plate.obj --up z --view top --format dxf -o all")
-    for name in "plate.dxf", "all/plate.dxf":
+    run_briefly("rasterizer render plate.obj --up z --view top --page A4 -o a4.dxf")
+    run_briefly("rasterizer render plate.obj --up z --view top --ortho --page A2 -o a2.dxf")
+    run_briefly("rasterizer batch plate.obj --up z --view top --page 600x400mm --format dxf -o bed")
+    for name in "plate.dxf", "all/plate.dxf", "a4.dxf", "a2.dxf", "bed/plate.dxf":
         data = Path(name).read_bytes()
         pairs = tags(data)
         assert pairs[pairs.index((9, "$INSUNITS")) + 1] == (70, "4") and pairs[-1] == (0, "EOF")
@@ -65,6 +68,28 @@ def test_a_flat_part_is_closed_loops_at_life_size(tmp_path, monkeypatch):
         assert np.ptp(rim, axis=0) == pytest.approx((80, 50), abs=1e-4)
         assert right.mean(0) - left.mean(0) == pytest.approx((40, 5), abs=1e-4)
         assert np.hypot(*(left - left.mean(0)).T) == pytest.approx(5, abs=1e-4)
+
+
+def test_a_part_is_not_shrunk_unasked_to_fit_a_cutter_s_bed(tmp_path):
+    settings = {"view": "top", "page": "100x100mm", "unit": "cm"}
+    with pytest.raises(rz.RasterizerError, match="at 1:1 the drawing needs"):
+        rz.load_scene("cube", **settings | {"unit": "m"}).save(tmp_path / "a.dxf")
+    rz.load_scene("cube", scale="2:1", **settings).save(tmp_path / "a.dxf")
+    (rim,) = read(io.StringIO((tmp_path / "a.dxf").read_text())).modelspace()
+    assert np.ptp(rim.get_points("xy"), axis=0) == pytest.approx((40, 40))
+
+
+def test_a_dxf_in_perspective_says_that_it_has_no_size(tmp_path, caplog):
+    top, path = rz.View("top"), tmp_path / "a.dxf"
+    rz.on_page(PLATE, top, page=rz.Page(None)).save(path)
+    rz.trace(PLATE, rz.View("top", lens=rz.Orthographic())).save(path)
+    rz.sheet(PLATE, page="A4").save(path)
+    rz.sheet(PLATE).save(path)
+    rz.trace(PLATE, top).save(tmp_path / "a.svg")
+    assert not caplog.messages
+    rz.trace(PLATE, top).save(path)
+    rz.on_page(PLATE, top).save(path)
+    assert caplog.text.count("no true size") == 2
 
 
 def test_a_sheet_has_layers_and_real_dimensions():
