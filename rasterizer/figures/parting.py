@@ -18,6 +18,7 @@ Shape = tuple[F64x2, I32x2]  # Vertices in the world, and triangles.
 
 _CLEAR = 0.5  # From this amount on, the boxes round the parts do not overlap.
 _GAP = 0.1  # What lies between stacked ones then, as a share of the assembly's longest side.
+_HEXAGON = 0.85  # Just under its width across the flats, as a share of that across the corners.
 
 
 def parting_moves(parts: Sequence[Sequence[Shape]], up: int) -> F64:
@@ -26,12 +27,16 @@ def parting_moves(parts: Sequence[Sequence[Shape]], up: int) -> F64:
     sizes = boxes[:, 1] - boxes[:, 0]
     # A shaft, a ring or a screw is as wide one way as another, and comes out along the third.
     alike = abs(sizes[:, (1, 2, 0)] - sizes[:, (2, 0, 1)]) <= 0.02 * sizes[:, (1, 2, 0)]
-    alike &= alike.sum(axis=1, keepdims=True) == 1
+    even = alike.sum(axis=1, keepdims=True) > 1
+    alike &= ~even
+    # Nuts and bolts with six sides are too little alike to choose the axis, but they keep to it.
+    ends = sizes[:, (1, 2, 0)], sizes[:, (2, 0, 1)]
+    pins = (np.minimum(*ends) >= _HEXAGON * np.maximum(*ends)) & ~even
     by_size = np.argsort(-(sizes[:, 0] + sizes[:, 1] + sizes[:, 2]), kind="stable")
     ranks, nests = np.argsort(by_size), list(_nests(boxes, by_size))
     votes, plans = np.count_nonzero(alike, axis=0), []
     for axis in np.flatnonzero(votes == votes.max()).tolist():
-        moves, height = _along(parts, boxes, ranks, nests, axis, alike[:, axis])
+        moves, height = _along(parts, boxes, ranks, nests, axis, pins[:, axis])
         plans.append((height * (1.0 if axis == up else 3.0), axis != up, axis, moves))
     return min(plans, key=lambda plan: plan[:3])[3]
 
@@ -43,6 +48,19 @@ def _nests(boxes: F64, by_size: I64) -> Iterator[tuple[int, int]]:
         near = np.flatnonzero((low[0, :rank] <= x) & (x <= high[0, :rank]))
         (_, front, floor), (_, back, roof) = low[:, near], high[:, near]
         if len(around := near[(front <= y) & (y <= back) & (floor <= z) & (z <= roof)]):
+            yield int(by_size[rank]), int(by_size[around[-1]])
+
+
+def _seats(boxes: F64, ranks: I64, is_pin: Mask, slack: float) -> Iterator[tuple[int, int]]:
+    """From the largest on, each pin along z whose axis meets a larger part, and the least such."""
+    by_size = np.argsort(ranks)
+    low, high = boxes[by_size].transpose(1, 2, 0).copy()
+    for rank in np.flatnonzero(is_pin[by_size]).tolist():
+        (x, y, _), foot, head = (low[:, rank] + high[:, rank]) / 2, low[2, rank], high[2, rank]
+        near = np.flatnonzero((low[0, :rank] <= x) & (x <= high[0, :rank]))
+        (_, front, floor), (_, back, roof) = low[:, near], high[:, near]
+        meets = (floor <= head + slack) & (foot - slack <= roof)
+        if len(around := near[(front <= y) & (y <= back) & meets]):
             yield int(by_size[rank]), int(by_size[around[-1]])
 
 
@@ -69,9 +87,9 @@ def _along(
     level = middles[ranks == 0, 2]
     places = np.where(middles[:, 2] >= level - 1e-6 * gap, high[:, 2], low[:, 2])
     places[ranks == 0] = level
+    for pin, seat in _seats(boxes, ranks, is_pin, 0.01 * gap):  # It stays in line with its hole.
+        moves[pin, :2] = moves[seat, :2]
     for part, holder in nests:
-        if is_pin[part]:  # It stays in line with its hole.
-            moves[part, :2] = moves[holder, :2]
         over, under = rays(holder).through(middles[part])
         way = bool(len(under)) - bool(len(over))
         if way * (places[part] - places[holder]) < 0:  # It would leave through a floor.

@@ -154,3 +154,19 @@ def test_halved_screws_stay_in_line_with_their_holes():
     assert boxes(halved)[:3, :, :2] == pytest.approx(boxes(whole)[..., :2])
     assert boxes(halved)[1:3, :, 0].mean(axis=1) == pytest.approx([-6, 6])
     assert boxes(halved)[:, 1, 2] == pytest.approx(0)  # Bodies, caps and hatches.
+
+
+@pytest.mark.parametrize("sides", [6, 16])
+def test_fasteners_of_thin_plates_stay_in_line_with_their_holes(sides):
+    def pin(sides, radius, low, high, x, z):
+        vertices, faces = solids.drum(sides)
+        return rz.Mesh(vertices * (radius, high - low, radius) + (x, (low + high) / 2, z), faces)
+
+    parts = [rz.Mesh(*solids.cube((120, 2, 70), (0, y, 0))) for y in (-1, 21)]
+    holes = list(itertools.product((-50, 50), (-25, 25)))
+    for hole in holes:  # A spacer, a long screw and a nut. The middle of none is within a plate.
+        parts += [pin(sides, 5, 0, 20, *hole), pin(16, 2, -7, 24, *hole), pin(6, 4, -5, -2, *hole)]
+    after = boxes(exploded(rz.Scene(parts), 0.5))
+    assert are_apart(after)
+    assert after.mean(axis=1)[:2, ::2] == pytest.approx(0)
+    assert after.mean(axis=1)[2:, ::2] == pytest.approx(np.repeat(holes, 3, axis=0))
