@@ -1,5 +1,6 @@
 """The camera: where it stands, where it looks, and through what lens."""
 
+import reprlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -94,14 +95,14 @@ class Camera:
 
         `dist` is its distortion coefficients. Pixels are those of `cv2.projectPoints` plus 0.5.
         """
-        k, r, shift = (
-            np.ravel(as_rows(n, v, 1, 3, 9)) for n, v in zip("KRt", (K, R, t), strict=True)
-        )
-        fx, _, cx, _, fy, cy, *last = checks.numbers("K", k.tolist(), 9)
+        k = _flat("K", K, "a 3 x 3 camera matrix", 9)
+        r = _flat("R", R, "a rotation vector of 3 numbers or a 3 x 3 matrix", 3, 9)
+        shift = _flat("t", t, "3 numbers", 3)
+        fx, _, cx, _, fy, cy, *last = checks.numbers("K", k, 9)
         if last != [0, 0, 1]:
             raise RasterizerError("K must end in the row (0, 0, 1); is it transposed?")
-        right, down, ahead = _rotation_rows(r.tolist())
-        offset = checks.vector("t", shift.tolist())
+        right, down, ahead = _rotation_rows(r)
+        offset = checks.vector("t", shift)
         eye = meet((*right, offset[0]), (*down, offset[1]), (*ahead, offset[2]))
         target = tf.add(eye, ahead, tf.length(offset) or 1.0)
         lens = Pinhole(fx, fy, cx + 0.5, cy + 0.5, distortion=dist)
@@ -237,6 +238,18 @@ def _viewport(viewport: Sequence[int]) -> Viewport:
     return x, y, width, height
 
 
+def _flat(name: str, given: ArrayLike, wanted: str, *counts: int) -> list[float]:
+    """The numbers of an array of any shape, as OpenCV nests them in many."""
+    try:
+        array = np.asarray(given, np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise RasterizerError(f"{name} must be {wanted}, not {reprlib.repr(given)}") from None
+    if array.size not in counts:
+        found = f"of shape {array.shape}" if array.ndim else reprlib.repr(given)
+        raise RasterizerError(f"{name} must be {wanted}, not {found}")
+    return [float(value) for value in array.ravel()]
+
+
 def _rotation_rows(values: list[float]) -> list[Vector]:
     """The rows of a rotation given as nine numbers, or as an axis scaled by radians."""
     if len(values) == 3:
@@ -244,4 +257,11 @@ def _rotation_rows(values: list[float]) -> list[Vector]:
         axis = tf.unit(spin) if any(spin) else spin
         degrees = tf.length(spin) * (180 / np.pi)
         return [tf.turned(checks.axis("", name), axis, -degrees) for name in "xyz"]
-    return list(checked_rows("R", values))
+    # Rounded rows would misplace the eye by a share of its whole distance. Averaging a matrix with
+    # its inverse's transpose leads to the nearest rotation, and squares the error each time.
+    rows = list(checked_rows("R", values))
+    for _ in range(3):
+        duals = [tf.cross(rows[k - 2], rows[k - 1]) for k in range(3)]
+        volume = tf.dot(rows[0], duals[0])
+        rows = [tf.scaled(tf.add(rows[k], duals[k], 1 / volume), 0.5) for k in range(3)]
+    return rows

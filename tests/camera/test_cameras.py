@@ -195,6 +195,15 @@ def test_from_opencv_agrees_with_opencv(seed):
             assert_allclose(camera.project(POINTS, size), expected, atol=1e-3, rtol=0)
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_a_rounded_rotation_is_taken_as_the_nearest_true_one(seed):
+    random = np.random.default_rng(seed)
+    rounded, t = cv2.Rodrigues(random.normal(size=3))[0].round(3), np.array([9.0, -6, 40])
+    u, _, v = np.linalg.svd(rounded)
+    expected = cv2.projectPoints(POINTS, cv2.Rodrigues(u @ v)[0], t, K, None)[0][:, 0] + 0.5
+    assert_allclose(Camera.from_opencv(K, rounded, t).project(POINTS, SIZE), expected, atol=1e-6)
+
+
 def test_the_2d_camera_by_bounds():
     camera = Camera2D.from_bounds(0, 480, 0, 320)
     pixels = camera.project([(0, 0), (480, 320), (120, 80)], (960, 320))
@@ -234,6 +243,10 @@ def test_touch_to_world():
         (lambda: Camera.from_opencv(K, -np.eye(3), (0, 0, 1)), "R must be a rotation"),
         (lambda: Camera.from_opencv(K, 2 * np.eye(3), (0, 0, 1)), "R must be a rotation"),
         (lambda: Camera.from_opencv(K, np.eye(3), np.eye(3)), "t must be 3 numbers"),
+        (lambda: Camera.from_opencv(np.eye(3, 4), (0, 0, 0), (0, 0, 1)), "3 x 3 camera matrix"),
+        (lambda: Camera.from_opencv(K, np.ones((2, 3, 1)), (0, 0, 1)), "not of shape (2, 3, 1)"),
+        (lambda: Camera.from_opencv(K, None, (0, 0, 1)), "or a 3 x 3 matrix, not None"),
+        (lambda: Camera.from_opencv(K, "a", (0, 0, 1)), "R must be a rotation vector"),
     ],
 )
 def test_an_impossible_camera_is_refused(make, message):
