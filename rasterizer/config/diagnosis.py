@@ -1,4 +1,4 @@
-"""Why a picture shows nothing, a speck or a blot: a right answer, but seldom the one meant."""
+"""Why a picture is blank, a speck, a blot or askew: a right answer, but seldom the one meant."""
 
 import math
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from rasterizer.camera.lenses import Orthographic
+from rasterizer.camera.lenses import Orthographic, Pinhole
 from rasterizer.color import rgba
 from rasterizer.config.unused import is_filled
 from rasterizer.drawing.cutting import by_pen
@@ -29,6 +29,22 @@ _MODELS_TRIED = 64
 # With this many edges, and this much of their box's area in ink if seen through, about half of a
 # model is ink.
 _DENSE, _INKY = 5_000, 0.75
+# A principal point is seldom this share of a side from the middle. Turning 4:3 makes it 1/6.
+_OFF_CENTRE = 0.12
+
+
+def why_misplaced(animation: Animation) -> str | None:
+    """What to check, if a calibration seems to be for a photograph of another size."""
+    camera, (width, height) = animation.camera, animation.size
+    if animation.over is None or camera.viewport or not isinstance(lens := camera.lens, Pinhole):
+        return None
+    if max(abs(lens.cx / width - 0.5), abs(lens.cy / height - 0.5)) <= _OFF_CENTRE:
+        return None
+    return (
+        f"the photograph is {width}x{height}, but the camera matrix has its centre at "
+        f"{_listed((lens.cx - 0.5, lens.cy - 0.5))}: "
+        "if the photograph was resized or turned since the calibration, the lines will miss"
+    )
 
 
 def why_blank(animation: Animation, threads: int | None) -> str | None:
@@ -54,6 +70,8 @@ def why_blank(animation: Animation, threads: int | None) -> str | None:
     lens = animation.camera.lens
     planes = (("near", lens.near), ("far", lens.far))
     cuts = "".join(f"; {name} is {depth:g}" for name, depth in planes if depth is not None)
+    if isinstance(lens, Pinhole):
+        cuts += "; tvec must be in the model's units, with z ahead of the camera"
     return f"the picture is blank: the scene, which runs from {low} to {high}, is out of view{cuts}"
 
 

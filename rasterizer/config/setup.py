@@ -13,7 +13,7 @@ from rasterizer.camera.camera import Camera
 from rasterizer.camera.camera2d import Camera2D
 from rasterizer.camera.view import View
 from rasterizer.config.conflicts import picked_for
-from rasterizer.config.diagnosis import why_blank
+from rasterizer.config.diagnosis import why_blank, why_misplaced
 from rasterizer.config.unused import warn_of_missing_page, warn_of_unused_shading
 from rasterizer.files import PathLike
 from rasterizer.jobs.animation import Animation
@@ -144,7 +144,7 @@ class Setup:
         yield Saving(frames, workers, **options)
         warn_of_missing_page(self.page_settings, setup.layout)
         warn_of_unused_shading(setup.style, setup.animation.scene)
-        if cause := why_blank(setup.animation, workers.threads):
+        if cause := why_misplaced(setup.animation) or why_blank(setup.animation, workers.threads):
             logging.getLogger("rasterizer").warning(cause)
 
     def _suited(self, format: Format) -> "Setup":
