@@ -15,6 +15,7 @@ _CAUSES = {
         "it is a web page: download the raw file"
     ),
     rb"\x00\x05\x16\x07": "it holds only what macOS notes about the file of this name without '._'",
+    rb"(?s).{4}ftyp(hei[cx]|mif1|avif)": "it is a HEIC or AVIF picture: export it as JPEG or PNG",
     rb"Rar!\x1a|7z\xbc\xaf": _ARCHIVE,
 }
 

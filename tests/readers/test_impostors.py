@@ -55,6 +55,13 @@ def test_so_it_does_of_a_picture_and_of_a_models_buffer(tmp_path):
         rz.Frame(tmp_path / "a.png")
 
 
+@pytest.mark.parametrize("name", ["IMG_0001.HEIC", "renamed.jpg"])
+def test_a_phone_s_heic_is_called_a_picture(tmp_path, name):
+    (tmp_path / name).write_bytes(b"\0\0\0\x18ftypheic\0\0\0\0mif1heic".ljust(600, b"\0"))
+    with pytest.raises(rz.RasterizerError, match="HEIC or AVIF picture: export it as JPEG"):
+        rz.Frame(tmp_path / name)
+
+
 def test_an_archive_is_no_open_file():
     with pytest.raises(rz.RasterizerError, match="cannot read"):
         rz.load(zipfile.ZipFile(io.BytesIO(archive())))
