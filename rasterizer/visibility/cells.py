@@ -1,7 +1,8 @@
 """A crowded tile's grid of small cells, and which of its triangles or edges reach into each.
 
-Coordinates are counted in cells from the grid's corner, and depths from a usual edge's, where
-float32 is precise enough. Shapes are scan-converted eight at a time, a row of cells after another.
+Coordinates are counted in cells from the grid's corner, where float32 is precise enough. Depths are
+from a plane that leans as the edges do, so that of stacked plates only those above an edge are
+nearer than it. Shapes are scan-converted eight at a time, a row of cells after another.
 Every list keeps the shapes in the order given.
 """
 
@@ -27,6 +28,7 @@ from rasterizer.jit.simd import (
     vmax,
     vmin,
 )
+from rasterizer.visibility.occluders import tilted_depth
 from rasterizer.visibility.occlusion import corners_of, fetch_ahead
 from rasterizer.visibility.records import Geometry
 from rasterizer.visibility.soa import LANES, fields, groups_in
@@ -39,12 +41,14 @@ _PER_CELL = 16
 LEFT, TOP, RIGHT, BOTTOM, _LOW, _HIGH, _SLANT, _, OUTLINE = range(0, 9 * LANES, LANES)
 _MARGIN = 1e-3  # In cells: far more than float32 loses within a tile.
 _FLAT = 1e3  # The most slant.
+_RIDGE = 0.1  # In the largest cells. Edges much shorter than this hardly tilt the plane.
 
 
 class Layout(NamedTuple):
     box: Simd  # Of the tile, mirrored.
     origin: Simd
     scale: Simd  # From pixels to cells. It leaves a depth as it is.
+    slope: Simd  # Of the plane through the origin that depths are measured from.
     columns: int
     rows: int
     nearest: float  # Of the edges.
@@ -70,17 +74,41 @@ class Scan(NamedTuple):
 
 
 @helper
+def _fitted_slope(by_x: Simd, by_y: Simd, ridge: float) -> Simd:
+    """Least squares, given the sums of some steps times their own x, and times their own y."""
+    xx, xy, yy = by_x[0] + ridge, by_x[1], by_y[1] + ridge
+    slope = pack(by_x[2] * yy - by_y[2] * xy, by_y[2] * xx - by_x[2] * xy)
+    return slope / (xx * yy - xy * xy)
+
+
+@helper
+def depth_of(point: Simd, layout: Layout) -> float:
+    return tilted_depth(point - layout.origin, layout.slope)
+
+
+@helper
+def placed(point: Simd, layout: Layout) -> Simd:
+    """In cells, and at the layout's own depth."""
+    cells = (point - layout.origin) * layout.scale
+    return pack(cells[0], cells[1], depth_of(point, layout), 0.0)
+
+
+@helper
 def layout_for(geometry: Geometry, chosen: I32, triangles: int, box: Simd) -> Layout:
     """Cells shaped like the mean edge's box, so that they are narrow among upright blades."""
     total, largest = box * 0.0, geometry.tolerance.max_cell
-    low, high = total + np.inf, total - np.inf
+    low, high, by_x, by_y = total + np.inf, total - np.inf, total, total
+    grid = box - geometry.tolerance.max_e  # So that no piece lies on its outer border.
+    size = pack(-grid[2] - grid[0], -grid[3] - grid[1])
     for item in range(len(chosen)):
         fetch_ahead(geometry.points, geometry.edges, chosen, item)
         a, b, _ = corners_of(geometry.points, geometry.edges, chosen[item])
         near, far = vmax(a, b), vmin(a, b)
         total, low, high = total + vmin(near - far, 8 * largest), vmin(far, low), vmax(near, high)
-    grid = box - geometry.tolerance.max_e  # So that no piece lies on its outer border.
-    size = pack(-grid[2] - grid[0], -grid[3] - grid[1])
+        step = (b - a) * (size[0] / max(near[0] - far[0], near[1] - far[1], size[0]))
+        by_x, by_y = by_x + step * step[0], by_y + step * step[1]
+    slope = _fitted_slope(by_x, by_y, len(chosen) * (_RIDGE * largest) ** 2)
+    spread = abs(slope[0]) * size[0] + abs(slope[1]) * size[1]
     mean = pack(total[0], total[1]) / len(chosen) + TINY
     cell = mean * min(2.0, largest / max(mean[0], mean[1]))
     # They are not made so narrow that few triangles are left to each.
@@ -96,10 +124,11 @@ def layout_for(geometry: Geometry, chosen: I32, triangles: int, box: Simd) -> La
         box,
         pack(grid[0], grid[1], usual[2], 0.0),
         pack(counts[0] / size[0], counts[1] / size[1], 1.0, 0.0),
+        slope,
         counts[0],
         counts[1],
-        high[2],
-        low[2],
+        high[2] - usual[2] + spread,
+        low[2] - usual[2] - spread,
         SINGLE * (size[0] + size[1]),
     )
 

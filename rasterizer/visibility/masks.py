@@ -188,6 +188,8 @@ def settle(
         lists.groups[groups], groups = at, groups + 1
     for first in range(0, count, WIDTH):
         front, back, sides = load_packet(occluders, first, cell)
+        if not sides:
+            continue
         kept = behind = among = 0
         for group in range(groups):
             at = int(np.uint32(lists.groups[group]))

@@ -22,7 +22,7 @@ from rasterizer.jit.simd import (
     vmax,
     vmin,
 )
-from rasterizer.visibility.cells import Layout, Scan, outline, put_corners, range_of
+from rasterizer.visibility.cells import Layout, Scan, depth_of, outline, put_corners, range_of
 from rasterizer.visibility.occlusion import (
     depth_tolerance,
     functions_at,
@@ -69,7 +69,7 @@ class Occluders(NamedTuple):
 
 @routine
 def _clipped_depths(
-    geometry: Geometry, quads: I32x2Out, item: int, box: Simd
+    geometry: Geometry, quads: I32x2Out, item: int, box: Simd, layout: Layout
 ) -> tuple[float, float]:
     """The nearest and farthest depth of an occluder within a box. If it misses, near < far."""
     p, q, r, s = quad = quad_at(geometry.points, load(quads, 4 * item, 4))
@@ -83,13 +83,17 @@ def _clipped_depths(
     if inside:
         occluder = occluder_of(geometry.points, quads, item, geometry.tolerance.errors)
         for corner in range(4):
-            depth = functions_at(occluder, pack(xs[corner], ys[corner], 0.0))[3]
+            point = pack(xs[corner], ys[corner], 0.0, 0.0)
+            depth = functions_at(occluder, point)[3] + depth_of(point, layout)
             if inside >> corner & 1:
                 near, far = max(near, depth), min(far, depth)
     for a, b in ((p, q), (q, r), (r, s), (s, p)):
         first, last = within_box(a, b, box)
         if first <= last:
-            enter, leave = a[2] + (b[2] - a[2]) * first, a[2] + (b[2] - a[2]) * last
+            enter, leave = (
+                depth_of(a + (b - a) * first, layout),
+                depth_of(a + (b - a) * last, layout),
+            )
             near, far = max(near, enter, leave), min(far, enter, leave)
     return near, far
 
@@ -106,9 +110,15 @@ def _sort_by_depth(geometry: Geometry, members: I32, layout: Layout, occluders: 
     for item in range(join_triangles(geometry, members, occluders.quads)):
         p, q, r, s = quad_at(geometry.points, load(occluders.quads, 4 * item, 4))
         low, high = range_of(p, q, r, s)
-        near, far = high[2], low[2]
+        a, b, c, d = (
+            depth_of(p, layout),
+            depth_of(q, layout),
+            depth_of(r, layout),
+            depth_of(s, layout),
+        )
+        near, far = max(a, b, c, d), min(a, b, c, d)
         if high[0] - low[0] > -box[2] - box[0] or high[1] - low[1] > -box[3] - box[1]:
-            near, far = _clipped_depths(geometry, occluders.quads, item, box)
+            near, far = _clipped_depths(geometry, occluders.quads, item, box, layout)
         if near < far or max(high[0] - low[0], high[1] - low[1]) < speck:
             continue
         key = int(min(max((layout.nearest - near) * scale, 0.0), _MAX_KEY))
@@ -159,14 +169,15 @@ def set_up_occluders(geometry: Geometry, members: I32, layout: Layout, occluders
         prefetch(geometry.points, 4 * occluders.quads[soon, 2])
         occluder = occluder_of(geometry.points, occluders.quads, item, tolerance.errors)
         p, q, r, s = quad = quad_at(geometry.points, load(occluders.quads, 4 * item, 4))
-        depths, near = load(occluders.depths, 2 * item, 2) - origin[2], range_of(p, q, r, s)[1]
+        depths, near = load(occluders.depths, 2 * item, 2), range_of(p, q, r, s)[1]
         tie = max(tolerance.max_e, tolerance.max_rounding * tolerance.scale * near[3])
         bias, nearest = depth_tolerance(near[2], tie, tolerance), max(nearest, depths[0])
         sliver = occluder.box[0] > -occluder.box[2]
         slope = 0.0 if sliver else occluder.steepness[3]
         _put_sides(sides_of(quad), sliver, layout, records, at)
         behind = functions_at(occluder, origin)[3]
-        plane = pack(occluder.per_x[3] * width, occluder.per_y[3] * height, -behind, slope)
+        tilt = pack(occluder.per_x[3], occluder.per_y[3]) - layout.slope
+        plane = pack(tilt[0] * width, tilt[1] * height, -behind, slope)
         others = pack(depths[1] - bias, slope * tie + bias, nearest, 0.0)
         store(records, at + PLANE, cast(concat(plane, others), np.float32))
         p, q, r, s = p - origin, q - origin, r - origin, s - origin
@@ -185,16 +196,22 @@ def _least_in(cell: tuple[int, int], per_x: Simd, per_y: Simd, constant: Simd) -
 
 
 @helper
+def _most_in(cell: tuple[int, int], per_x: Simd, per_y: Simd, constant: Simd) -> Simd:
+    return _least_in(cell, per_x, per_y, constant) + (vabs(per_x) + vabs(per_y))
+
+
+@helper
 def load_packet(
     occluders: Occluders, first: int, cell: tuple[int, int]
 ) -> tuple[float, float, int]:
     """Make a packet of the cell's occluders from `first` on. Returns a depth in front of them and
-    all later ones, a depth behind them within the cell, and how many of their sides matter.
+    all later ones, a depth behind them within the cell, and how many of their sides matter: none
+    if they all miss the cell, as the corner of a large one's outline may.
 
     The ends of a long bar are seldom in the cell. If only one is, it is made the third side.
     """
     records, listed, packet = occluders.records, occluders.scan.in_cell, occluders.packet
-    back, either, both = cast(ramp(LANES), np.float32) + np.inf, 0, 0
+    back, either, both, reaching = cast(ramp(LANES), np.float32) + np.inf, 0, 0, 0
     for half in 0, LANES:
         xs = listed_fields(records, PER_X, _FIELDS, listed, first + half)
         ys = listed_fields(records, PER_Y, _FIELDS, listed, first + half)
@@ -202,6 +219,10 @@ def load_packet(
         third = _least_in(cell, xs[2], ys[2], constants[2]) < 0.0
         fourth = _least_in(cell, xs[3], ys[3], constants[3]) < 0.0
         either, both = either | bits(third | fourth), both | bits(third & fourth)
+        missing = 0
+        for side in range(4):
+            missing |= bits(_most_in(cell, xs[side], ys[side], constants[side]) < 0.0)
+        reaching |= missing ^ 255
         for field, rows in (PER_X, xs), (PER_Y, ys), (CONSTANT, constants):
             at = field * WIDTH + half
             store(packet, at, rows[0])
@@ -214,4 +235,4 @@ def load_packet(
         far, tie, _, _ = listed_fields(records, _FAR, _FIELDS, listed, first + half)
         back = vmin(vmax(_least_in(cell, plane[0], plane[1], plane[2]) - tie, far), back)
     front = records[_FIELDS * int(listed[first]) + _NEAR]
-    return front, least(back), 2 + int(either != 0) + int(both != 0)
+    return front, least(back), 2 + int(either != 0) + int(both != 0) if reaching else 0

@@ -19,7 +19,7 @@ from rasterizer.jit.simd import (
     vmax,
     vmin,
 )
-from rasterizer.visibility.cells import Layout, Scan, outline, put_corners
+from rasterizer.visibility.cells import Layout, Scan, outline, placed, put_corners
 from rasterizer.visibility.grids import Grid
 from rasterizer.visibility.occlusion import (
     corners_of,
@@ -98,7 +98,8 @@ def set_up_edges(
     geometry: Geometry, chosen: I32, grid: Grid, tile: int, layout: Layout, edges: Edges
 ) -> int:
     """Make the records and outlines of those that reach the tile, and return how many they are."""
-    (_, origin, scale, _, _, _, _, error), tolerance, count = layout, geometry.tolerance, 0
+    tolerance, error, count = geometry.tolerance, layout.error, 0
+    blur = (abs(layout.slope[0]) + abs(layout.slope[1])) * error
     for item in range(len(chosen)):  # Two short loops keep more edges in flight than one long one.
         fetch_ahead(geometry.points, geometry.edges, chosen, item)
         number = chosen[item]
@@ -114,10 +115,11 @@ def set_up_edges(
             edges.stretches[4 * item + 1],
             edges.stretches[4 * item + 3],
         )
-        start, along = (a - origin) * scale, (b - a) * scale
+        start = placed(a, layout)
+        along = placed(b, layout) - start
         p, q, step = start + along * first, start + along * last, along * (last - first)
         bias = depth_tolerance(min(a[2], b[2]), tie, tolerance) + SINGLE * max(abs(p[2]), abs(q[2]))
-        record = concat(p + pack(0.0, 0.0, 0.0, bias), step + pack(0.0, 0.0, 0.0, tie / 2))
+        record = concat(p + pack(0.0, 0.0, 0.0, bias + blur), step + pack(0.0, 0.0, 0.0, tie / 2))
         store(edges.records, RECORD * item, cast(record, np.float32))
         put_corners(edges.scan, item, p, q, q, q)
     outline(edges.scan, count, layout)

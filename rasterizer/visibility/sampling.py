@@ -106,7 +106,7 @@ def _settle_cells(scratch: _Scratch, layout: Layout, totals: tuple[int, int], sl
             store(occluders.scan.in_cell, deep, ramp(WIDTH) * 0 + totals[1])
             cut_pieces(edges, count, cell, pieces)
             if deep >= _DEEP and count >= _BUSY:
-                lay_scan_lines(cell, layout.farthest - layout.origin[2], pieces)
+                lay_scan_lines(cell, layout.farthest, pieces)
                 floor = _fused_depth(scratch, deep, cell, count)
             settle(occluders, deep, cell, pieces, (SCAN_LINES, SCAN_LINES + count), floor, lists)
             kept = keep_masks(edges, pieces, count, cell, slots, kept)
