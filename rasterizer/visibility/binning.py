@@ -26,7 +26,7 @@ from rasterizer.visibility.records import Geometry, Region
 from rasterizer.visibility.tolerances import BIN_MARGIN
 
 DENSE = 1024  # A tile of more triangles may be worth a grid of its own. One of fewer never is.
-VERY_DENSE = 2 * DENSE  # The same for a tile that is pruned, or is full of slivers.
+VERY_DENSE = 2 * DENSE  # The same for a tile that is pruned.
 PRUNABLE = 8 * DENSE  # The most triangles in a tile that is pruned: a power of two.
 _PER_TILE = 32
 _COPIES = 2  # How many tiles a triangle or edge may lie in, on average.

@@ -30,6 +30,7 @@ from rasterizer.visibility.shafts import Piece, Shaft, piece_at, put_piece
 from rasterizer.visibility.tolerances import INSET, MIN_LENGTH, MIN_SPREAD
 
 _FEW = 5
+_PER_SHARE = 1000  # Edges.
 # The tests that a region may spend: at first, for each edge, and for each cell of its length.
 _CREDIT, _PER_EDGE, _PER_CELL = 60_000, 160, 30
 _SEED = shafts.IN_FRONT | shafts.OVER_MIDDLE
@@ -86,11 +87,15 @@ def bundled_cuts(
     shares = [
         region._replace(edges=edges)
         for region in regions
-        for edges in np.array_split(region.edges, 4 if len(region.edges) > 4000 else 1)
+        for edges in np.array_split(region.edges, _parts_for(len(region.edges)))
     ]
     done = threading.spread(work, shares, threads)
     left = [share for share, (_, gave_up) in zip(shares, done, strict=True) if gave_up]
     return [cuts for cuts, _ in done], left
+
+
+def _parts_for(edges: int) -> int:
+    return 4 if edges > 4 * _PER_SHARE else 2 if edges > _PER_SHARE else 1
 
 
 @routine

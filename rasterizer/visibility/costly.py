@@ -98,7 +98,10 @@ def settle_costly(
                 elif crowded >= enough:
                     crowds += _regions_of(layered)
                     costly = sparse
-        costly = test(refine(costly, credit) if credit is FAIR else costly, credit)
+        if credit is FAIR:
+            costly = test(refine(costly, credit), credit)
+        elif tiles := sum(len(batch.tiles) for batch in costly):  # They share one allowance.
+            costly = test(costly, credit._replace(at_first=credit.at_first // tiles))
     if costly:
         limited = edges_in(costly) >= FEW
         bundled, left = bundled_cuts(geometry, _regions_of(costly), limited, flags, threads)

@@ -9,7 +9,6 @@ from rasterizer.jit.arrays import F64x2, I16Out, I32Out, U8Out
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.simd import pack, select, shuffled, store, vmax, vmin
 from rasterizer.visibility.binning import (
-    VERY_DENSE,
     Share,
     blank_counts,
     count_boxes,
@@ -26,7 +25,7 @@ from rasterizer.visibility.tiling import Found, grid_cuts, worth_pruning
 
 _TRIAL = 64  # Columns and rows of the grid that measures the boxes.
 # Triangles in each tile, as planned; and in those of a mean edge, at which the grid is of no use.
-_PER_TILE, _MOST_PER_TILE = 256, 512
+_PER_TILE, _MOST_PER_TILE = 256, 384
 _LEAST_CROSSED, _MOST_CROSSED = 1.5, 8.0  # Columns, and as many rows, by a mean triangle.
 _SLACK = 1e-9  # In tiles: more than rounding moves a border.
 
@@ -38,7 +37,7 @@ def scanned_cuts(
     found, tiles, others = Found([], [], []), [], []
     for batch in batches:
         sizes = batch.sizes()
-        full = (sizes > VERY_DENSE) & (4 * batch.waiting > sizes) & worth_pruning(geometry)
+        full = (sizes > 2 * _PER_TILE) & (4 * batch.waiting > sizes) & worth_pruning(geometry)
         tiles += [batch.taken(slice(k, k + 1)) for k in full.nonzero()[0].tolist()]
         others += [batch.taken(~full)] * (not full.all())
     own = threads if len(tiles) < threads else 1
