@@ -52,13 +52,17 @@ def dashed(spans: Spans, *, unjoined: bool = False) -> Spans:
     starts = np.zeros_like(spans.starts)
     points = np.empty((3 * len(spans.pairs) + 8192, 4))
     while (used := linking.dash(*course, unjoined, patterns, points, starts)) > len(points):
-        if used > 2 * limits.DASHES + 2 * len(spans.pairs):
-            raise RasterizerError(
-                f"the hidden lines need more than {limits.DASHES:,} dashes: "
-                'use a longer dash, or hidden="dim"'
-            )
+        check_dashes(used // 2, len(spans.pairs))
         points = np.empty((used, 4))
     return Spans(points[:used], np.arange(used, dtype=np.int32).reshape(-1, 2), starts, spans.pens)
+
+
+def check_dashes(dashes: int, spans: int) -> None:
+    if dashes > limits.DASHES + spans:
+        raise RasterizerError(
+            f"the hidden lines need more than {limits.DASHES:,} dashes: "
+            'use a longer dash, or hidden="dim"'
+        )
 
 
 def thinned(cover: Spans, spans: Spans, close: float) -> Spans:

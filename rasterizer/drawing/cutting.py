@@ -40,6 +40,13 @@ def by_pen(spans: Spans, runs: Iterable[int] | None = None) -> Spans:
     return Spans(spans.points, pairs, starts, tuple(groups))
 
 
+def runs_of(spans: Spans) -> list[Spans]:
+    return [
+        Spans(spans.points, spans.pairs[start:stop], np.array([0, stop - start], np.int64), (pen,))
+        for pen, (start, stop) in zip(spans.pens, pairwise(spans.starts), strict=True)
+    ]
+
+
 def chosen(spans: Spans, which: NDArray[np.bool_]) -> Spans:
     counts = [np.count_nonzero(which[start:stop]) for start, stop in pairwise(spans.starts)]
     starts = np.array([0, *accumulate(counts)], np.int64)

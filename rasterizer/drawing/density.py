@@ -24,19 +24,24 @@ _POLLED = 900_000  # Spans of a layer, which are enough to fill a picture.
 def in_solid_ink(layers: Sequence[Spans], size: Size, threads: int) -> list[NDArray[np.bool_]]:
     """For each span of each layer, whether its ends and its middle are in solid cells."""
     columns, rows = (int(side / (4 * _BLOCK)) + 1 for side in size)
+    solid = [np.empty(len(spans.pairs), np.bool_) for spans in layers]
 
-    def marked(spans: Spans) -> I32Out:
+    def marked(thread: int) -> I32Out:
         own = np.zeros(columns * rows, np.int32)
-        _mark(spans.points, spans.pairs, len(spans.pairs) // _POLLED + 1, columns, rows, own)
+        for points, pairs, _, _ in layers:
+            stride = len(pairs) // _POLLED + 1
+            start, stop = threading.shares(len(pairs) // stride, threads)[thread]
+            _mark(points, pairs[stride * start : stride * stop], stride, columns, rows, own)
         return own
 
-    def looked_up(spans: Spans) -> NDArray[np.bool_]:
-        solid = np.empty(len(spans.pairs), np.bool_)
-        _look_up(spans.points, spans.pairs, columns, rows, cells, solid.view(np.uint8))
-        return solid
+    def look_up(thread: int) -> None:
+        for (points, pairs, _, _), own in zip(layers, solid, strict=True):
+            share = slice(*threading.shares(len(pairs), threads)[thread])
+            _look_up(points, pairs[share], columns, rows, cells, own[share].view(np.uint8))
 
-    cells = np.bitwise_or.reduce(threading.spread(marked, layers, threads))
-    return threading.spread(looked_up, layers, threads)
+    cells = np.bitwise_or.reduce(threading.spread(marked, range(threads), threads))
+    threading.spread(look_up, range(threads), threads)
+    return solid
 
 
 @helper

@@ -5,9 +5,8 @@ coverage at each pixel, so it can take the visible spans as they are; a pen woul
 twice, so `plot` also leaves only one stroke along each, and joins them up.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
 from operator import call
 from typing import NamedTuple
 
@@ -17,12 +16,13 @@ from rasterizer import threads as threading
 from rasterizer.color import rgba
 from rasterizer.drawing.artwork import Artwork
 from rasterizer.drawing.chains import chained, dashed, mended, thinned
-from rasterizer.drawing.cutting import by_pen, chosen, compacted, stacked, within
+from rasterizer.drawing.cutting import by_pen, chosen, compacted, runs_of, stacked, within
 from rasterizer.drawing.fading import faded
 from rasterizer.drawing.gradients import Tagged, graded
 from rasterizer.drawing.overlaps import without_overlaps
 from rasterizer.drawing.plotting import Polylines, in_plotting_order
 from rasterizer.drawing.spans import Spans
+from rasterizer.drawing.streams import Stream, unjoined_ink
 from rasterizer.jit.arrays import U8, U32, F64x2
 from rasterizer.mesh.derived import derived
 from rasterizer.scene.style import Pen
@@ -38,12 +38,14 @@ _UNSHADED = np.empty(0, np.uint8)
 class Strokes(NamedTuple):
     """Spans to paint, each with its share of ink out of 255 if there are any `shades`.
 
-    With `colors`, each has its own, and takes only the alpha of its pen's.
+    With `colors`, each has its own, and takes only the alpha of its pen's. A single run with
+    neither may have more of its spans in a `stream`.
     """
 
     spans: Spans
     shades: U8 = _UNSHADED
     colors: U32 | None = None
+    stream: Stream = ()
 
 
 class PenWork(NamedTuple):
@@ -62,39 +64,44 @@ def layers_of(artwork: Artwork, threads: int, *, on_background: bool) -> list[St
             # Hidden lines would show through the faded ones, so their place is wiped first.
             erasers = tuple(Pen(paper, pen.width) for pen in artwork.seen.pens)
             layers.insert(0, Strokes(artwork.seen._replace(pens=erasers)))
-        layers.insert(0, _strokes(artwork, *_hidden_ink(artwork, threads)))
+        layers[:0] = _hidden_ink(artwork, threads)
     return [*layers, Strokes(_notes(artwork))] if artwork.notes else layers
 
 
-def run_by_run(spans: Spans) -> list[Strokes]:
-    """A layer for each run, even an empty one."""
-    return [
-        Strokes(Spans(spans.points, spans.pairs[start:stop], np.array([0, stop - start]), (pen,)))
-        for pen, (start, stop) in zip(spans.pens, pairwise(spans.starts), strict=True)
-    ]
+def run_by_run(spans: Spans, streams: Sequence[Stream]) -> list[Strokes]:
+    """A layer for each run, even an empty one, with its stream."""
+    return [Strokes(run, stream=each) for run, each in zip(runs_of(spans), streams, strict=True)]
 
 
-def _hidden_ink(artwork: Artwork, threads: int) -> tuple[Spans, F64x2 | None]:
+def _hidden_ink(artwork: Artwork, threads: int) -> list[Strokes]:
     """Where lines make solid ink, the hidden spans are neither separated nor joined. That would
     take ten times as long as drawing them, and make no line easier to follow."""
     many = _CROWD if artwork.crowded or not artwork.wireframe else _WIREFRAME
     if len(artwork.unseen.pairs) < many or _tagged(artwork):
-        return _untagged(artwork, _separated(artwork)[1])
+        return [_strokes(artwork, *_untagged(artwork, _separated(artwork)[1]))]
     from rasterizer.drawing.density import in_solid_ink
 
     both = artwork.seen, artwork.unseen
     solid = in_solid_ink(both, artwork.size, threads)
 
-    def dense() -> list[Spans]:
-        dashes, plain = _by_dash(by_pen(chosen(artwork.unseen, solid[1]), _hidden_runs(artwork)))
-        return [plain, dashed(dashes, unjoined=True)]
+    def dense() -> Spans:
+        return by_pen(chosen(artwork.unseen, solid[1]), _hidden_runs(artwork))
 
-    def sparse() -> list[Spans]:
+    def sparse() -> Spans:
         seen, unseen = compacted([chosen(a, ~b) for a, b in zip(both, solid, strict=True)])
-        return [_separated(replace(artwork, seen=seen, unseen=unseen))[1]]
+        return by_pen(_separated(replace(artwork, seen=seen, unseen=unseen))[1])
 
-    layers = [*chain(*threading.spread(call, (dense, sparse), threads))]
-    return by_pen(stacked([layer for layer in layers if len(layer.pairs)] or layers[:1])), None
+    unjoined, joined = threading.spread(call, (dense, sparse), threads)
+    if artwork.depths is not None:  # Shades are kept for each span, so all must be made first.
+        dashes, plain = _by_dash(unjoined)
+        spans = by_pen(stacked([plain, dashed(dashes, unjoined=True), joined]))
+        return [_strokes(artwork, spans, None)]
+    layers = {run.pens: Strokes(run) for run in runs_of(joined)}
+    for run in runs_of(unjoined):
+        none = Spans(run.points, run.pairs[:0], np.zeros(2, np.int64), run.pens)
+        others = layers[run.pens].spans if run.pens in layers else none
+        layers[run.pens] = Strokes(others, stream=unjoined_ink(run))
+    return [*layers.values()]
 
 
 def _strokes(artwork: Artwork, spans: Spans, tints: F64x2 | None) -> Strokes:

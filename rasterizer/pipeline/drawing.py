@@ -14,11 +14,12 @@ from rasterizer import files
 from rasterizer import threads as threading
 from rasterizer.drawing.artwork import Artwork
 from rasterizer.drawing.cutting import lines_within
+from rasterizer.drawing.streams import Stream
 from rasterizer.errors import RasterizerError
 from rasterizer.mesh.units import MILLIMETRES
 from rasterizer.pipeline.frame import Frame, Picture
 from rasterizer.pipeline.provenance import Origin, Sources, kinds_of, sources_of
-from rasterizer.raster.paint import Stream, paint
+from rasterizer.raster.paint import paint
 from rasterizer.writers.table import STILLS, VECTORS, format_named, format_of
 
 

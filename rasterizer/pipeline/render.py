@@ -14,6 +14,7 @@ from rasterizer.curves.wireframe import off_the_faces
 from rasterizer.drawing.fading import depth_range
 from rasterizer.drawing.solids import solids_of
 from rasterizer.drawing.spans import Spans
+from rasterizer.drawing.streams import Stream
 from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.mesh.derived import derived
 from rasterizer.pipeline.drawing import Drawing, painted
@@ -22,7 +23,6 @@ from rasterizer.pipeline.provenance import Origin
 from rasterizer.pipeline.subjects import Drawable, scene_of
 from rasterizer.projection.bending import bent_runs, picture_points
 from rasterizer.projection.screen import Runs, Screen
-from rasterizer.raster.paint import Stream
 from rasterizer.scene.look import restyled
 from rasterizer.scene.packing import Packing
 from rasterizer.scene.scene import Scene

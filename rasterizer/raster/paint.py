@@ -7,7 +7,6 @@ own, and the greatest coverage of all the planes is what one plane would have he
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
-from itertools import zip_longest
 from threading import local
 
 import numpy as np
@@ -16,6 +15,7 @@ from rasterizer import threads as threading
 from rasterizer.color import packed, rgba
 from rasterizer.drawing.artwork import Artwork
 from rasterizer.drawing.layers import Strokes, layers_of, run_by_run
+from rasterizer.drawing.streams import Stream
 from rasterizer.jit.arrays import F64, U32, frozen, to_a_line
 from rasterizer.jit.recycling import Recycler
 from rasterizer.raster import tinting
@@ -26,7 +26,6 @@ from rasterizer.raster.choosing import EVERYWHERE, Reach
 from rasterizer.raster.runs import BLEND, BLEND_ONCE, INK, Runs, draw_runs
 from rasterizer.readers.images import Pixels
 from rasterizer.scene.style import Pen
-from rasterizer.visibility.records import Batches
 
 # A plane costs as much to clear and merge as looking at one span for each so many of its columns.
 _COLUMNS_TO_A_SPAN = 3
@@ -37,8 +36,6 @@ _own_planes = Recycler(np.uint32)
 
 # A step paints a band. It first fills the rows from a given one on, and says how far that has got.
 Step = Callable[[Band, int], int]
-# Spans that are made only as they are inked: a share of batches for each thread to take.
-Stream = Sequence[Batches]
 
 
 def paint(
@@ -52,7 +49,7 @@ def paint(
     left, top, right, bottom = artwork.window
     plane_width, on_background = width + 2 * GROUP, backdrop is None
     layers = (
-        run_by_run(artwork.seen)
+        run_by_run(artwork.seen, streams)
         if streams
         else layers_of(artwork, threads, on_background=on_background)
     )
@@ -76,24 +73,24 @@ def paint(
 
     many = max(len(plane) // _COLUMNS_TO_A_SPAN, _SHARE)
     shared = [
-        bool(streams)
+        bool(stream)
         or (threads > 1 and colors is None and len(spans.pens) == 1 and len(spans.pairs) > many)
-        for spans, _, colors in layers
+        for spans, _, colors, stream in layers
     ]
     if threads == 1:
         bands = [(0, height)]
-    elif any(shared) or any(solid.lit is not None or not solid.uniform for solid in artwork.solids):
+    elif all(shared) or any(solid.lit is not None or not solid.uniform for solid in artwork.solids):
         bands = even_bands(height, 2 * threads)
     else:
         bands = balanced_bands(artwork.seen, artwork.size, threads)
     tint_planes = tinting.planes_for(len(plane)) if artwork.tints else None
     blend = BLEND_ONCE if on_background and _is_one_pass(artwork, layers, pixels) else BLEND
-    for layer, by_spans, stream in zip_longest(layers, shared, streams):
+    for layer, by_spans in zip(layers, shared, strict=True):
         culled = len(bands) > 1 and not by_spans
         reach = Reach.unknown(len(layer.spans.pairs), height) if culled else EVERYWHERE
         runs = _runs(layer, style.antialias, reach)
         if by_spans:
-            planes = _inked(runs, stream or (), band_of(0, height), threads)
+            planes = _inked(runs, layer.stream, band_of(0, height), threads)
             steps.append(partial(_merge, runs, blend, top, planes))
         elif layer.colors is not None and tint_planes is not None:
             steps.append(partial(_draw_tinted, runs, layer.colors, tint_planes, len(plane)))

@@ -1,16 +1,19 @@
 """Hidden lines in solid ink are drawn the quick way, and all others as usual."""
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pytest
 
 import rasterizer as rz
 from benchmarks import shapes
-from rasterizer.drawing import layers
+from rasterizer import limits
+from rasterizer.drawing import layers, streams
 from rasterizer.drawing.chains import dashed
 from rasterizer.drawing.density import in_solid_ink
 from rasterizer.drawing.spans import flat_spans
+from rasterizer.drawing.streams import unjoined_ink
 from rasterizer.scene.style import Pen
 
 PEN = Pen((255, 255, 255, 255), 1.0, dash=(7.0, 5.0))
@@ -72,3 +75,20 @@ def test_dense_lines_keep_their_tone_though_they_are_exact(monkeypatch, make, ed
     assert not drawing.crowded
     assert (quick != usual).any()
     assert abs((quick - usual).reshape(15, 60, 20, 60, 4).mean((1, 3))).max() < levels
+
+
+@pytest.mark.parametrize("cue", [0, 0.01])
+def test_a_translucent_pen_lays_one_coat_where_solid_ink_meets_single_lines(cue):
+    colors = {"color": "transparent", "background": "transparent", "hidden_color": "#ff000080"}
+    style = rz.Style(hidden="dashed", depth_cue=cue, **colors)
+    alpha = rz.render(rz.Mesh(*shapes.fur(40_000)), style=style, size=(800, 600)).pixels[..., 3]
+    assert alpha.max() <= 128 and np.count_nonzero(alpha > 100) > 20_000
+
+
+def test_the_limit_on_dashes_holds_for_all_of_a_stream(monkeypatch):
+    monkeypatch.setattr(limits, "DASHES", 200_000)
+    spans = flat_spans(np.tile([(0.0, 0.0), (120.0, 0.0)], (40_000, 1, 1)), PEN)
+    first, *others = unjoined_ink(spans)
+    assert len(next(first)[1]) == 10 * streams._SHARE
+    with pytest.raises(rz.RasterizerError, match="more than 200,000 dashes"):
+        list(chain(*others))
