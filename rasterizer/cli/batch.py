@@ -58,7 +58,7 @@ def command(inputs: tuple[str, ...], output: str | None, **flags: Any) -> None:
         given.setdefault("sheet", False)
     layout = options.layout(given)
     row = STILLS[given.get("format", "png")]
-    on_paper = bool(layout.paged) or row.on_paper
+    on_paper = layout.has_page or row.on_paper
     camera, style = (
         options.camera(given),
         options.style(given, on_paper=layout if on_paper else None),

@@ -139,7 +139,7 @@ def _fitted_to_terminal(setup: "rz.Setup", cell: tuple[int, int]) -> "rz.Setup":
 
     if setup.over is not None:
         raise rz.RasterizerError("a photograph cannot be shown on a terminal: write a file with -o")
-    if setup.layout.paged and not setup.layout.page.dpi:
+    if setup.layout.has_page and not setup.layout.page.dpi:
         raise rz.RasterizerError("a page is too large for a terminal: write a file with -o")
     columns, rows = shutil.get_terminal_size()
     # The last row is left for the prompt.

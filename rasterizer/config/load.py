@@ -88,7 +88,7 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
     return Setup(
         scene=scene,
         camera=camera,
-        style=paper_style if layout.paged else style,
+        style=paper_style if layout.has_page else style,
         paper_style=paper_style,
         layout=layout.titled(model_stem(paths[0]) if paths else ""),
         over=pictures or (Frame(merged["over"]) if "over" in merged else None),

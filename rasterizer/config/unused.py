@@ -22,6 +22,6 @@ def warn_of_unused_shading(style: Style, scene: Scene | None = None) -> None:
 
 def warn_of_missing_page(given: Iterable[str], layout: Layout) -> None:
     """`given` are the names of settings, and `layout` is as the format takes it."""
-    for name in () if layout.paged else given:
+    for name in () if layout.has_page else given:
         if name in FOR_PAGES:
             _log.warning("--%s does nothing without a page: add one, such as --page A4", name)

@@ -80,7 +80,7 @@ class Recipe:
         layout = (Layout() if layout is None else layout).suited(row, camera, size is not None)
         if layout.views and views:
             raise RasterizerError("a sheet has its own views, so a batch of sheets takes none")
-        if style is None and (layout.paged or row.on_paper):
+        if style is None and (layout.has_page or row.on_paper):
             style = Style.theme("technical", hidden="dashed" if layout.views else "hide")
         dot = Mesh([(0, 0, 0)], colors=[(0, 0, 0)])
         trial = Animation(

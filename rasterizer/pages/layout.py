@@ -45,12 +45,15 @@ class Layout:
         checks.settle(self, highlight=tuple(checks.names("highlight", self.highlight)))
         if self.paged is None:
             checks.settle(self, paged=self.page is not _NO_PAGE)
-        if self.dimensions and not self.views:  # Their sizes are in millimetres.
-            checks.settle(self, paged=True)
 
     def __bool__(self) -> bool:
         """Whether this is more than a plain picture."""
-        return bool(self.views or self.paged)
+        return bool(self.views or self.has_page)
+
+    @property
+    def has_page(self) -> bool:
+        """One view with dimensions always has, as their sizes are in millimetres."""
+        return bool(self.paged or (self.dimensions and not self.views))
 
     @property
     def has_figure(self) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from commands import run_briefly
+from commands import ROOT, run_briefly
 from flat import polylines
 from PIL import Image
 from plates import POINTS, pdf_page, pdf_strokes, plate, ring, written
@@ -146,6 +146,13 @@ def test_the_command_needs_no_more_flags(tmp_path, monkeypatch):
         assert page.width / POINTS == pytest.approx(297)
         assert {"plate", "1:1", "80", "Ø10"} <= set(page.extract_text().split())
         assert {round(width, 2) for _, width in pdf_strokes(Path(name).read_bytes())} >= {0.5, 0.25}
+
+
+@pytest.mark.parametrize("settings", [{}, {"dimensions": True}])
+def test_one_view_in_a_pdf_is_on_a4(settings, tmp_path):
+    rz.load_scene(ROOT / "examples/flange.stl", view="top", **settings).save(tmp_path / "a.pdf")
+    page = pdf_page((tmp_path / "a.pdf").read_bytes())
+    assert (page.width / POINTS, page.height / POINTS) == pytest.approx((297, 210))
 
 
 @pytest.mark.parametrize(
