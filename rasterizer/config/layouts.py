@@ -39,4 +39,6 @@ def style_from(settings: Settings, *, on_paper: Layout | None = None) -> Style:
         options = {"hidden": "dashed"} | options if on_paper.views else options
     if options.get("contours") and "edges" not in THEMES.get(options.get("theme", ""), ()):
         options.setdefault("edges", "silhouette,border,loose")  # They would be lost in a wireframe.
+    if settings.get("dimensions"):
+        options.setdefault("edges", "feature")  # A leader cannot be followed among triangles.
     return Style.theme(options.pop("theme"), **options) if "theme" in options else Style(**options)

@@ -155,6 +155,16 @@ def test_one_view_in_a_pdf_is_on_a4(settings, tmp_path):
     assert (page.width / POINTS, page.height / POINTS) == pytest.approx((297, 210))
 
 
+@pytest.mark.parametrize("settings", [{}, {"theme": "blueprint", "page": "A4"}])
+def test_dimensions_go_with_feature_lines_in_any_theme(settings):
+    def kinds(**more):
+        setup = rz.load_scene(ROOT / "examples/flange.stl", dimensions=True, **settings, **more)
+        return set(setup.trace().sources.kind) - {"label"}
+
+    assert kinds() == kinds(edges="feature") >= {"silhouette", "crease"}
+    assert kinds(edges="all") == {"edge"}
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
