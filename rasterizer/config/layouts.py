@@ -4,6 +4,7 @@ from typing import Any
 
 from rasterizer.config import keys
 from rasterizer.config.conflicts import Settings, picked
+from rasterizer.errors import RasterizerError
 from rasterizer.pages.layout import Layout
 from rasterizer.pages.page import Page
 from rasterizer.scene.style import THEMES, Style
@@ -21,6 +22,8 @@ def layout_from(settings: Settings) -> Layout:
     dimensions = found.get("dimensions", False)
     # Dimensions need a view along an axis. If none is named, a sheet has three.
     is_sheet = found.get("sheet", dimensions and not picked(settings, "view azimuth elevation eye"))
+    if dimensions and not is_sheet and "size" in settings:
+        raise RasterizerError("one view with dimensions is on paper: give a page in place of size")
     return Layout(
         views=tuple(found.get("views", _VIEWS)) if is_sheet else (),
         page=Page(found.get("page"), **picked(found, "scale unit dpi title date")),

@@ -179,6 +179,7 @@ def test_dimensions_go_with_feature_lines_in_any_theme(settings):
         (lambda: rz.on_page(PLATE, TOP, page=rz.Page(scale=5)), "it fits at 2:1"),
         (lambda: rz.on_page(PLATE).svg(units_per_mm=1), "its own scale"),
         (lambda: rz.load_scene("cube", page="A4", turntable=9), "cannot be used together"),
+        (lambda: rz.load_scene("cube", view="top", dimensions=True, size=(99, 99)), "of size"),
     ],
 )
 def test_bad_input_is_named(call, message):
