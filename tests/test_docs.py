@@ -7,6 +7,7 @@ import shutil
 from operator import attrgetter
 from pathlib import Path
 
+import numpy as np
 import pytest
 from commands import ROOT, run_briefly
 
@@ -67,6 +68,23 @@ def test_the_code_runs(page, readers_files, pytester, tmp_path, monkeypatch):
         else:
             for line in re.findall(r"^rasterizer .*", text.replace("\\\n", ""), re.M):
                 run_command(line)
+
+
+def test_the_matrices_of_a_data_set_are_those_of_its_depths(tmp_path):
+    blocks = FENCE.findall((ROOT / "docs/solids.md").read_text())
+    exec(next(text for _, text in blocks if "K = " in text), names := {"rz": rz, "np": np})
+    setup = rz.load_scene("ship", turntable=8, size=(640, 480), frame=3)
+    setup.save(tmp_path / "a.png", buffers=True)
+    with np.load(tmp_path / "a.npz") as found:
+        y, x = np.nonzero(found["mask"])
+        depths, faces, ship = found["depth"][y, x], found["face"][y, x], rz.load("ship")
+    rays = np.column_stack([x, y, np.ones(len(x))]) @ np.linalg.inv(names["K"]).T
+    points = (rays * depths[:, None] - names["t"]) @ names["R"]
+    corners = np.array([ship.vertices[face[:3]] for face in ship.faces])
+    a, b, c = corners[ship.face_from_given[faces]].transpose(1, 0, 2)
+    normals = np.cross(b - a, c - a)
+    off = abs(((points - a) * normals).sum(axis=1)) / np.linalg.norm(normals, axis=1)
+    assert off.max() < 1e-5  # Half a pixel would be a hundredth.
 
 
 @pytest.mark.parametrize("page", PAGES)
