@@ -113,6 +113,9 @@ def _fitted(
     circles, on = fitted(places[:, 0], places[:, 1], weights, sets, slack)
     x, y = points[triangles[:, 0], :2].T - circles[:2, walls]
     holes = np.bincount(walls, np.where(x * normals[:, 0] + y * normals[:, 1] < 0, 1, -1)) > 0
+    # A taper, or the first row of a fillet, leans one way all round. Round a crossing hole a
+    # cylinder's triangles lean both ways.
+    on &= (abs(medians(normals[:, 2], areas, walls)) < _UPRIGHT)[sets]
     found, starts = np.unique(sets[on], return_index=True)
     each = zip(*circles[:, found].tolist(), holes[found].tolist(), strict=True)
     return list(map(_Arc, map(Circle._make, each), np.split(places[on], starts[1:])))

@@ -175,6 +175,39 @@ def test_the_first_rows_of_a_fillet_do_not_change_a_diameter(near):
     assert f"{DIAMETER}20" in dimensions(rz.Mesh.from_grid(x, y, heights + 0 * x))
 
 
+@pytest.mark.parametrize(("diameter", "height", "fillet"), [(30, 15, 3.1), (4, 4, 0.7)])
+def test_a_filleted_hole_of_a_solid_has_its_true_diameter(diameter, height, fillet):
+    """OpenCascade gives a fillet's first row more vertices than the wall beside it."""
+    pytest.importorskip("OCP")
+    from OCP.BRepAdaptor import BRepAdaptor_Curve
+    from OCP.BRepAlgoAPI import BRepAlgoAPI_Cut
+    from OCP.BRepFilletAPI import BRepFilletAPI_MakeFillet
+    from OCP.BRepPrimAPI import BRepPrimAPI_MakeBox, BRepPrimAPI_MakeCylinder
+    from OCP.gp import gp_Pnt
+    from OCP.TopAbs import TopAbs_EDGE
+    from OCP.TopExp import TopExp_Explorer
+    from OCP.TopoDS import TopoDS
+
+    block = BRepPrimAPI_MakeBox(gp_Pnt(-diameter, -diameter, 0), gp_Pnt(diameter, diameter, height))
+    drill = BRepPrimAPI_MakeCylinder(diameter / 2, height)
+    drilled = BRepAlgoAPI_Cut(block.Shape(), drill.Shape()).Shape()
+    rounded, edges = BRepFilletAPI_MakeFillet(drilled), TopExp_Explorer(drilled, TopAbs_EDGE)
+    as_edge = getattr(TopoDS, "Edge", None) or TopoDS.Edge_s
+    while edges.More():
+        if BRepAdaptor_Curve(edge := as_edge(edges.Current())).IsClosed():
+            rounded.Add(fillet, edge)
+        edges.Next()
+    found = dimensions(rz.load(rounded.Shape()))
+    assert found == sorted([f"{2 * diameter}"] * 2 + [f"{height}", f"{DIAMETER}{diameter}"])
+
+
+def test_a_hole_with_a_slight_draft_gets_no_diameter():
+    vertices, walls = prism(ring(0, 0, 22.5), 0, 4)
+    vertices[48:] = [(x, y, 4) for x, y in ring(0, 0, 22.57)]  # One degree.
+    hole = rz.Mesh(vertices, [wall[::-1] for wall in walls], up="z")
+    assert dimensions(hole) == ["4", "45.14", "45.14"]
+
+
 @pytest.mark.parametrize("length", np.linspace(104, 124, 6))
 def test_figures_keep_clear_of_the_border(length):
     drawing = rz.sheet(plate(length, 50, 6), "top,iso", page="200x150", dimensions=True)
