@@ -15,7 +15,7 @@ from rasterizer.projection.transforming import FAR, RAW
 from rasterizer.scene.placing import Points
 from rasterizer.scene.scene import Scene
 
-_PER_THREAD = 100_000  # Points, which take about as long as waking a thread and waiting for it.
+_PER_THREAD = 16_000  # Points, which take about as long as waking a thread and waiting for it.
 _points, _more_points = Recycler(np.float64), Recycler(np.float64)
 
 
