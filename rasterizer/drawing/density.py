@@ -11,35 +11,54 @@ from numpy.typing import NDArray
 
 from rasterizer import threads as threading
 from rasterizer.drawing.spans import Spans
-from rasterizer.jit.arrays import F64x2, I32Out, I32x2, U8Out
+from rasterizer.jit.arrays import F64x2, I32Out, I32x2, I32x2Out, U8Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import Simd, bit_count, cast, load, pack, vmax, vmin
 from rasterizer.limits import Size
 
 _BLOCK = 2.0  # Pixels.
 _SOLID = 14  # Blocks.
-_POLLED = 900_000  # Spans of a layer, which are enough to fill a picture.
+_POLLED = 200_000  # Spans of a layer.
 
 
 def in_solid_ink(layers: Sequence[Spans], size: Size, threads: int) -> list[NDArray[np.bool_]]:
-    """For each span of each layer, whether its ends and its middle are in solid cells."""
-    columns, rows = (int(side / (4 * _BLOCK)) + 1 for side in size)
-    solid = [np.empty(len(spans.pairs), np.bool_) for spans in layers]
+    """For each span of each layer, whether its ends and its middle are in solid cells.
+
+    A poll of the spans fills the thick of a crowd. Then all those that it leaves have their say.
+    """
+    cells = np.zeros([int(side / (4 * _BLOCK)) + 1 for side in size[::-1]], np.int32)
+    every = [spans[:2] for spans in layers]
+    strides = [len(pairs) // _POLLED + 1 for _, pairs in every]
+    solid = _judged(every, strides, cells, threads)
+    if max(strides) > 1:
+        left = [np.flatnonzero(~own) for own in solid]
+        rest = [(p, pairs.take(at, axis=0)) for (p, pairs), at in zip(every, left, strict=True)]
+        again = _judged(rest, [1] * len(rest), cells, threads)
+        for own, at, verdicts in zip(solid, left, again, strict=True):
+            own[at] = verdicts
+    return solid
+
+
+def _judged(
+    layers: list[tuple[F64x2, I32x2]], strides: list[int], cells: I32x2Out, threads: int
+) -> list[NDArray[np.bool_]]:
+    """Mark the cells with one span in each stride, and then look up all."""
+    (rows, columns), flat = cells.shape, cells.reshape(-1)
+    solid = [np.empty(len(pairs), np.bool_) for _, pairs in layers]
 
     def marked(thread: int) -> I32Out:
-        own = np.zeros(columns * rows, np.int32)
-        for points, pairs, _, _ in layers:
-            stride = len(pairs) // _POLLED + 1
+        own = np.zeros_like(flat)
+        for (points, pairs), stride in zip(layers, strides, strict=True):
             start, stop = threading.shares(len(pairs) // stride, threads)[thread]
             _mark(points, pairs[stride * start : stride * stop], stride, columns, rows, own)
         return own
 
     def look_up(thread: int) -> None:
-        for (points, pairs, _, _), own in zip(layers, solid, strict=True):
+        for (points, pairs), own in zip(layers, solid, strict=True):
             share = slice(*threading.shares(len(pairs), threads)[thread])
-            _look_up(points, pairs[share], columns, rows, cells, own[share].view(np.uint8))
+            _look_up(points, pairs[share], columns, rows, flat, own[share].view(np.uint8))
 
-    cells = np.bitwise_or.reduce(threading.spread(marked, range(threads), threads))
+    flat |= np.bitwise_or.reduce(threading.spread(marked, range(threads), threads))
     threading.spread(look_up, range(threads), threads)
     return solid
 
@@ -54,8 +73,9 @@ def _in_blocks(points: F64x2, point: int, columns: int, rows: int) -> Simd:
 @helper
 def _cell(place: Simd, columns: int) -> tuple[int, int]:
     """Its number, and the bit of the block within it."""
-    block = cast(place, np.int64)
-    return (block[1] >> 2) * columns + (block[0] >> 2), 1 << 4 * (block[1] & 3) + (block[0] & 3)
+    block = cast(place, np.int32)
+    x, y = int(block[0]), int(block[1])
+    return (y >> 2) * columns + (x >> 2), 1 << 4 * (y & 3) + (x & 3)
 
 
 @kernel
