@@ -11,7 +11,7 @@ from rasterizer.curves.intersections.burial import Buried, Remains, remains_of, 
 from rasterizer.curves.intersections.placed import Placed
 from rasterizer.curves.intersections.seams import Seams, seams_of
 from rasterizer.curves.posed import UNMOVED, PerPoses, instanced_segments, world_segments
-from rasterizer.curves.segments import Kind, Segments, merged
+from rasterizer.curves.segments import NO_SEGMENTS, Kind, Segments, merged
 from rasterizer.jit.arrays import I64
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
@@ -22,16 +22,17 @@ from rasterizer.scene.scene import Scene
 class Intersections(NamedTuple):
     lines: Segments
     remains: Remains | None
-    rims: I64 | None  # For each line, the key of the edge that it stands in for, if any does.
+    stand_ins: I64  # The lines that stand in for an edge,
+    rims: I64  # and the keys of those edges, in order.
 
     def added_to(self, others: list[Segments]) -> list[Segments]:
         """The feature lines of separate solids, as those of their union."""
         lines = self.lines
-        if self.rims is not None:
+        if len(self.rims):
             features, lines = merged(others), lines._replace(kinds=lines.kinds.copy())
             for kind in Kind.BORDER, Kind.SILHOUETTE:
                 outline = edge_keys(features.pairs.compress(features.kinds == kind, axis=0))
-                lines.kinds[is_among(self.rims, outline)] = kind
+                lines.kinds[self.stand_ins[is_among(self.rims, outline)]] = kind
         return [*(unburied(merged(others), self.remains) if self.remains else others), lines]
 
 
@@ -63,10 +64,12 @@ def intersections(scene: Scene, rows: frozenset[int], *, threads: int = 1) -> In
             rims.append(seams.rims)
             buried += [seams.buried] if seams.buried else []
     every = Buried(*map(np.concatenate, zip(*buried, strict=True))) if buried else None
-    lines, keys = merged(parts), None
-    if any(some.any() for some in rims):
-        keys = edge_keys(np.concatenate(rims) + scene.packing.table[lines.objects, 1:2])
-    return Intersections(lines, remains_of(scene, every) if every else None, keys)
+    lines, ends = merged(parts), np.concatenate([NO_SEGMENTS.pairs, *rims])
+    standing = np.flatnonzero(ends[:, 0] != ends[:, 1])
+    keys = edge_keys(ends[standing] + scene.packing.table[lines.objects[standing], 1:2])
+    order = keys.argsort()
+    remains = remains_of(scene, every) if every else None
+    return Intersections(lines, remains, standing[order], keys[order])
 
 
 @derived
