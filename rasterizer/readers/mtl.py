@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from unicodedata import normalize
 
 from rasterizer.errors import RasterizerError
 from rasterizer.readers import text
@@ -19,17 +20,25 @@ def name_in(rest: bytes) -> str:
     return " ".join(_COMMENT.sub("", rest.decode(errors="replace")).split())
 
 
+def key_of(material: str | None) -> str:
+    """One spelling of a name whose accents may be joined to their letters or not, as on macOS."""
+    return normalize("NFC", material or "")
+
+
 def read_colors(model: Path | None, libraries: Iterable[str]) -> dict[str, tuple[int, int, int]]:
-    """Each material's diffuse colour. What is missing, unreadable or out of reach is left out."""
+    """Each material's diffuse colour, by `key_of`. What is missing, unreadable or out of reach is
+    left out."""
     colors: dict[str, tuple[int, int, int]] = {}
     # A library statement lists several files, or names one that has spaces.
-    for name in dict.fromkeys(name for names in libraries for name in (names, *names.split())):
+    files = [name for names in libraries for name in (names, *names.split())]
+    files += [normalize(form, name) for name in files for form in ("NFC", "NFD")]
+    for name in dict.fromkeys(files):
         with suppress(OSError, RasterizerError), neighbor(model, name).open("rb") as file:
             material = ""
             for piece in text.pieces(file):
                 for keyword, rest in _STATEMENT.findall(piece):
                     if keyword.lower() == b"newmtl":
-                        material = name_in(rest)
+                        material = key_of(name_in(rest))
                     else:
                         with suppress(ValueError):
                             colors.setdefault(material, _color(rest))

@@ -124,7 +124,7 @@ def _read(file: BinaryIO, path: Path | None) -> Mesh:
     pieces.clear()
     colors = mtl.read_colors(path, names.libraries) if names.labels else {}
     labels = [
-        each._replace(color=colors.get(each.material or "")) for each in names.labels.values()
+        each._replace(color=colors.get(mtl.key_of(each.material))) for each in names.labels.values()
     ]
     xyz, line_of = coordinates.reshape(-1, 3), odd.nan_lines.__getitem__
     mesh = build(xyz, indices, sizes, kinds, labels=labels, line_of_vertex=line_of)

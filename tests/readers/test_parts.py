@@ -39,6 +39,16 @@ def test_names_are_listed(craft):
     assert craft.materials == ("Paint #1", "glass", "unknown")
 
 
+@pytest.mark.parametrize("in_obj", ["dor\xe9", "dore\u0301"])
+@pytest.mark.parametrize("in_mtl", ["dor\xe9", "dore\u0301"])
+@pytest.mark.parametrize("on_disk", ["dor\xe9", "dore\u0301"])
+def test_a_material_is_found_however_its_accents_are_composed(tmp_path, in_obj, in_mtl, on_disk):
+    (tmp_path / f"{on_disk}.mtl").write_bytes(f"newmtl {in_mtl}\nKd 1 0 0\n".encode())
+    text = f"mtllib {in_obj}.mtl\nv 0 0 0\nv 1 0 0\nusemtl {in_obj}\nl 1 2\n"
+    mesh = load(tmp_path, "a.obj", text.encode())
+    assert [(one.material, one.color) for one in mesh.sections] == [(in_obj, (255, 0, 0))]
+
+
 def test_selecting(craft):
     assert edges_of(craft.select("main hull")) == segments(POINTS, [(0, 1, 2), (2, 5)])
     assert edges_of(craft.select("left", "tail")) == segments(POINTS, [(2, 5), (3, 4, 5)])
