@@ -64,9 +64,12 @@ def command(inputs: tuple[str, ...], output: str | None, **flags: Any) -> None:
         options.style(given, on_paper=layout if on_paper else None),
     )
 
-    from rasterizer.config import unused  # It imports numpy, which usage errors need not wait for.
+    # These import numpy, which usage errors need not wait for.
+    from rasterizer.config import layouts, unused
 
-    unused.warn_of_missing_page(given, layout.suited(row, camera, "size" in given))
+    suited = layout.suited(row, camera, "size" in given)
+    layouts.check_layout(given, suited, camera)
+    unused.warn_of_missing_page(given, suited)
     unused.warn_of_unused_shading(style)
     own = {name: given[name] for name in signature(rz.batch).parameters if name in given}
     own |= {"layout": layout, "views": () if layout.views else given.get("views", ())}

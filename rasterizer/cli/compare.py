@@ -11,6 +11,7 @@ import rasterizer as rz
 from rasterizer import files, limits, testing
 from rasterizer.cli import options
 from rasterizer.config import keys
+from rasterizer.config.conflicts import check_implied
 from rasterizer.readers.load import is_model, locate, model_stem
 from rasterizer.settings import Kind, Setting, count
 from rasterizer.terminal import escaped
@@ -95,7 +96,8 @@ def _models(
     old, new = (None if path is None else rz.load(path) for path in paths)
     camera, style = options.camera(flags), options.style({"hidden": "show"} | flags)
     size = flags.get("size", limits.DEFAULT_SIZE)
-    views = options.layout({"sheet": "views" in flags} | flags).views
+    if views := options.layout({"sheet": "views" in flags} | flags).views:
+        check_implied(flags, "sheet", "views")
     found = testing.compare_meshes(old, new, camera, style, size=size, views=views, **allowed)
     from rasterizer.testing.evidence import save_evidence
 

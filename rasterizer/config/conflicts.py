@@ -26,6 +26,7 @@ _WAYS = {
         *_FLAT,
         _OPENCV,
     ),
+    "choose the side": ("views", "view azimuth elevation eye yaw pitch distance"),
     "choose the lens": (
         "fov keystone zoom near far",
         "focal keystone zoom near far",
@@ -42,7 +43,11 @@ _WAYS = {
         "still",
         "sheet page scale dimensions",
     ),
-    "set the length": ("frames sequence", "duration sequence", "sheet page scale dimensions"),
+    "set the length": (
+        "frames sequence explode_time",
+        "duration sequence explode_time",
+        "sheet page scale dimensions",
+    ),
     "pick one moment": ("time", "frame"),
     "fill the picture": ("sheet page scale dimensions", "over viewport"),
     "size the picture": ("size units_per_mm", "page scale"),
@@ -50,6 +55,9 @@ _WAYS = {
         "scale dimensions",
         f"fov focal keystone ortho_height ortho_width {' '.join(_FLAT)} camera_matrix",
     ),
+    # No flag is called `centred`: see `layouts.check_layout`.
+    "frame the model": ("centred", "zoom stage viewport target ortho_height"),
+    "colour the parts": ("color_by", "highlight"),
 }
 _CHOICES = {choice: [set(way.split()) for way in ways] for choice, ways in _WAYS.items()}
 
@@ -85,6 +93,12 @@ def check_conflicts(settings: Settings, spell: Callable[[str], str] = str) -> No
                 f"{spell(first)} and {spell(second)} cannot be used together: "
                 f"they belong to different ways to {choice}"
             )
+
+
+def check_implied(settings: Settings, name: str, cause: str) -> None:
+    """Refuse what conflicts with the setting `name`, if that only follows from `cause`."""
+    if name not in settings:
+        check_conflicts({name: True, **settings}, lambda one: cause if one == name else one)
 
 
 def overridden(stored: Settings, given: Settings) -> dict[str, Any]:

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from rasterizer.camera.lenses import Orthographic
+from rasterizer.camera.view import AnyCamera
 from rasterizer.config import keys
-from rasterizer.config.conflicts import Settings, picked
+from rasterizer.config.conflicts import Settings, check_implied, picked
 from rasterizer.errors import RasterizerError
 from rasterizer.pages.layout import Layout
 from rasterizer.pages.page import Page
@@ -31,6 +33,19 @@ def layout_from(settings: Settings) -> Layout:
         dimensions=dimensions,
         **picked(found, "projection section explode highlight"),
     )
+
+
+def check_layout(settings: Settings, layout: Layout, camera: AnyCamera) -> None:
+    """Refuse the settings that a sheet would ignore, or a page that centres its one view."""
+    lens, page = getattr(camera, "lens", None), layout.page
+    fitted = isinstance(lens, Orthographic) and lens.height is None
+    if layout.views:
+        cause = "views" if "views" in settings else "the sheet that dimensions make with no view"
+        check_implied(settings, "sheet", cause)
+    elif layout.has_page and (fitted or page.scale or layout.dimensions or not page.size):
+        aims = getattr(camera, "eye", None) is not None  # Then a target gives the direction.
+        framing = {name: value for name, value in settings.items() if name != "target" or not aims}
+        check_implied(framing, "centred", "a page at true scale")
 
 
 def style_from(settings: Settings, *, on_paper: Layout | None = None) -> Style:

@@ -11,8 +11,15 @@ from typing import Any
 
 from rasterizer.config import keys
 from rasterizer.config.cameras import camera_from
-from rasterizer.config.conflicts import Settings, check_conflicts, needs, overridden, picked
-from rasterizer.config.layouts import layout_from, style_from
+from rasterizer.config.conflicts import (
+    Settings,
+    check_conflicts,
+    check_implied,
+    needs,
+    overridden,
+    picked,
+)
+from rasterizer.config.layouts import check_layout, layout_from, style_from
 from rasterizer.config.motions import controller_from, timing_from
 from rasterizer.config.objects import Builder
 from rasterizer.config.sequences import Simulation, in_order, numbered
@@ -62,7 +69,7 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
         from rasterizer.config.flights import flight_from
 
         timing["motion"] = flight_from(merged["flight"], given)
-    camera_from(merged)  # Refuse a bad setting before waiting for a large model.
+    check_layout(given, layout, camera_from(merged))  # Before waiting for a large model.
     models = [path for path in paths if Path(path) not in scene_files]
     series = [in_order(models)] if merged.get("sequence") and len(models) > 1 else []
     for path in () if series else models:
@@ -72,6 +79,8 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
             objects.append(builder.build({"model": path, "name": model_stem(path)} | for_models))
     scene, pictures = Scene(objects), numbered(merged.get("over"))
     if series:
+        if timing["time"] is None:
+            check_implied(merged, "sequence", "a numbered name with no frame")
         changing = tuple(Steps(tuple(steps), timing["fps"]) for steps in series)
         scene = Timeline(Simulation(tuple(objects), changing, for_models))
     if series or pictures:
@@ -140,6 +149,7 @@ def _scene_file(
                 check_conflicts(table | stored)
                 trial(table)
             stored |= table
+        check_layout(stored, layout_from(stored), camera_from(stored))
         for index, table in enumerate(tables["objects"]):
             with inside(f"objects[{index}]", table):
                 if "model" in table:

@@ -14,6 +14,7 @@ from rasterizer.camera.camera2d import Camera2D
 from rasterizer.camera.view import View
 from rasterizer.config.conflicts import picked_for
 from rasterizer.config.diagnosis import why_blank, why_misplaced
+from rasterizer.config.layouts import check_layout
 from rasterizer.config.unused import warn_of_missing_page, warn_of_unused_shading
 from rasterizer.files import PathLike
 from rasterizer.jobs.animation import Animation
@@ -133,6 +134,8 @@ class Setup:
     @contextmanager
     def _saving(self, format: Format, options: dict[str, Any]) -> Iterator[Saving]:
         setup = self._suited(format)
+        if not self.layout:  # The format may have brought a page.
+            check_layout(self.source.settings, setup.layout, self.camera)
         workers = Workers(**picked_for(Workers, options))
         options = {name: value for name, value in options.items() if name not in vars(workers)}
         options["inputs"] = *self.inputs, *files.as_paths("inputs", options.get("inputs", ()))

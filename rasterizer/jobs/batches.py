@@ -65,7 +65,7 @@ def batch(
 ) -> Batch:
     """Draw each model among the files and folders into the folder `output`, mirroring their tree.
 
-    views: names such as "front", for a picture of each in place of one.
+    views: names such as "front", for a picture from each side in place of the camera's.
     format: the extension of any still format. With no `size`, it has its usual one.
     parts, color_by: as for `Mesh.select` and `colored`.
     layout: a sheet or a page to draw each model on, with its name as the title.
