@@ -1,6 +1,6 @@
 """The section, exploded view or highlight that a set of settings makes of a scene."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rasterizer.camera.view import AnyCamera
@@ -21,7 +21,7 @@ def figure_from(
 ) -> Scene:
     """An explosion that takes `seconds` also gives `timing` its length, if that has none."""
     if isinstance(scene, Timeline):
-        return Timeline(_Refigured(scene, layout, camera, style))
+        return Timeline(_Refigured(scene, layout, camera, style, seconds))
     frames = timing["frames"]
     if seconds is None and frames and frames > 1 and timing["motion"] is None and not scene.moves:
         seconds = (frames - 1) / timing["fps"]  # Nothing else would move.
@@ -40,9 +40,12 @@ class _Refigured:
     layout: Layout
     camera: AnyCamera
     style: Style
+    explode_time: float | None
 
     def __call__(self, seconds: float) -> Scene:
-        return self.layout.figure(self.scene.at(seconds), self.camera, self.style)
+        share = min(seconds / self.explode_time, 1.0) if self.explode_time else 1.0
+        layout = replace(self.layout, explode=self.layout.explode * share)
+        return layout.figure(self.scene.at(seconds), self.camera, self.style)
 
 
 @dataclass(frozen=True)

@@ -248,3 +248,10 @@ def test_transparency_that_starts_late_is_not_dropped(tmp_path):
 def test_bundled_models_make_a_sequence():
     found = rz.load_scene("ship", "cube", sequence=True, size=SIZE).animation
     assert np.array_equal(list(found), list(rz.Animation(["ship", "cube"], size=SIZE)))
+
+
+def test_a_sequence_takes_its_time_to_explode():
+    steps = rz.load_scene(*["lander"] * 4, sequence=True, fps=1, explode=0.5, explode_time=2)
+    for seconds, amount in enumerate([0, 0.25, 0.5, 0.5]):
+        expected = rz.exploded(rz.load("lander"), amount)
+        assert steps.scene.at(seconds).bounds == pytest.approx(expected.bounds)
