@@ -21,7 +21,7 @@ _KEPT = {
     "style": keys.names(keys.STYLE),
     "objects": keys.names(keys.MODELS),
     "camera": ["viewport", "up"],
-    "picture": ["size"],
+    "picture": ["size", *keys.names(keys.FIGURE)],
 }
 _CAMERA = [name for name in keys.names(keys.CAMERA) if name != "viewport"]
 
@@ -36,8 +36,10 @@ def unpacked(inputs: Sequence[PathLike]) -> tuple[list[PathLike], dict[str, Any]
     if not (others or source.inputs):
         raise RasterizerError("it names no models: give them, or a scene file, with it", path)
     settings: dict[str, Any] = {"flight": path}
+    # A section was cut toward the camera that the window began with.
+    kept = _KEPT | {"camera": keys.names(keys.CAMERA)} if "section" in source.settings else _KEPT
     try:
-        for table, names in _KEPT.items():
+        for table, names in kept.items():
             checked = msgspec.convert(
                 picked(source.settings, names), schema.STRUCTS[table], strict=False
             )
@@ -45,7 +47,7 @@ def unpacked(inputs: Sequence[PathLike]) -> tuple[list[PathLike], dict[str, Any]
     except msgspec.ValidationError as error:
         raise RasterizerError(f"settings: {error}", path) from None
     if others:  # Its parts were those of its own models.
-        return others, {name: value for name, value in settings.items() if name != "parts"}
+        return others, picked(settings, [n for n in settings if n not in ("parts", "highlight")])
     return [model_beside(path, name) for name in source.inputs], settings
 
 

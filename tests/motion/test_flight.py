@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 import rasterizer as rz
-from rasterizer.motion.flight_file import Source, read
+from rasterizer.motion.flight_file import Source, read, save_flight
 
 # Written by the first release. It must never be edited: every later one has to read it.
 SAMPLE = Path(__file__).parents[1] / "data" / "flight-v1.json"
@@ -117,6 +117,16 @@ def test_a_recording_brings_its_scene_and_settings_and_flags_override_them():
     assert [item.name for item in setup.scene.objects] == ["ship"]
     last = setup.animation.trace(89)
     assert (last.size, last.style.hidden, last.style.edges) == ((64, 48), "dim", "feature")
+
+
+@pytest.mark.parametrize(
+    "figure", [{"explode": 0.5}, {"highlight": ["cabin"]}, {"section": "z=0", "view": "back"}]
+)
+def test_a_recording_shows_the_figure_that_the_window_did(tmp_path, figure):
+    shown, flight = rz.load_scene("lander", size=(96, 64), **figure), rz.load_flight(SAMPLE)
+    replay = rz.load_scene(save_flight(flight, tmp_path / "a.json", shown.source))
+    expected = rz.Animation(shown.scene, motion=flight, size=(96, 64))
+    assert replay.render().pixels.tolist() == expected.render(0).pixels.tolist()
 
 
 def test_a_flight_replaces_a_scene_files_motion_and_length(tmp_path):
