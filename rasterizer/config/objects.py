@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from pathlib import Path
 
 from rasterizer import limits
-from rasterizer.config.conflicts import Settings, picked, picked_for
+from rasterizer.config.conflicts import Settings, needs, picked, picked_for
 from rasterizer.errors import RasterizerError, check_choice
 from rasterizer.mesh import shapes
 from rasterizer.mesh.mesh import Mesh
@@ -34,6 +34,8 @@ class Builder:
 
     def build(self, table: Settings) -> Object:
         own = picked_for(Object, table)
+        if not picked(own, "values edge_values"):
+            needs(own, "cmap value_range", "values")
         # Kinds of line are the object's, and pairs of vertices the mesh's.
         if isinstance(own.get("edges"), str):
             table = {name: value for name, value in table.items() if name != "edges"}

@@ -67,6 +67,13 @@ def test_so_are_the_keys_of_a_file():
         rz.load_scene("a.toml")
 
 
+@pytest.mark.parametrize("key", ["cmap = 'magma'", "value_range = [0, 1]"])
+def test_a_colour_map_needs_values(key):
+    Path("a.toml").write_text(LANDER + key)
+    with pytest.raises(rz.RasterizerError, match=rf"objects\[0\]\.{key.split()[0]} needs values"):
+        rz.load_scene("a.toml")
+
+
 @pytest.mark.parametrize(
     "line",
     [
