@@ -69,8 +69,7 @@ def command(inputs: tuple[str, ...], output: str | None, **flags: Any) -> None:
 
     suited = layout.suited(row, camera, "size" in given)
     layouts.check_layout(given, suited, camera)
-    unused.warn_of_missing_page(given, suited)
-    unused.warn_of_unused_shading(style)
+    unused.warn_of_unused(given, suited, style, None)
     own = {name: given[name] for name in signature(rz.batch).parameters if name in given}
     own |= {"layout": layout, "views": () if layout.views else given.get("views", ())}
     drawn, kept, failed = rz.batch(inputs, folder, camera, style, progress=True, **own)

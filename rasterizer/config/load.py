@@ -24,7 +24,7 @@ from rasterizer.config.motions import controller_from, timing_from
 from rasterizer.config.objects import Builder
 from rasterizer.config.sequences import Simulation, in_order, numbered
 from rasterizer.config.setup import Setup
-from rasterizer.config.unused import FOR_PAGES
+from rasterizer.config.unused import FOR_PAGES, NEEDS
 from rasterizer.config.wording import inside, suggestion
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
@@ -94,6 +94,7 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
     named = picked(merged, "over flight").values()
     others = (Path(path) for path in named if isinstance(path, str | os.PathLike))
     paper_style = style_from(merged, on_paper=layout)
+    dependent = {} if "flight" in merged else picked(given, NEEDS)  # A flight switches the style.
     return Setup(
         scene=scene,
         camera=camera,
@@ -104,7 +105,7 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
         controller=controller_from(merged),
         inputs=(*scene_files, *builder.files.values(), *others, *chain(*series, pictures or ())),
         source=Source(tuple(map(str, paths)), chosen),
-        page_settings=tuple(picked(merged, FOR_PAGES)),
+        dependent=tuple(picked(merged, FOR_PAGES) | dependent),
         **timing,
         **_picture_from(merged),
     )

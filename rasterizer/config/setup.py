@@ -15,7 +15,7 @@ from rasterizer.camera.view import View
 from rasterizer.config.conflicts import picked_for
 from rasterizer.config.diagnosis import why_blank, why_misplaced
 from rasterizer.config.layouts import check_layout
-from rasterizer.config.unused import warn_of_missing_page, warn_of_unused_shading
+from rasterizer.config.unused import warn_of_unused
 from rasterizer.files import PathLike
 from rasterizer.jobs.animation import Animation
 from rasterizer.jobs.frames import Frames, Laid
@@ -48,7 +48,7 @@ class Setup:
     controller: how to fly in it, if the scene says.
     inputs: the files it was read from, which `save` never replaces.
     source: the inputs and settings that would load it again.
-    page_settings: the names of those settings that only a page uses.
+    dependent: the names of those settings that may do nothing without another.
     """
 
     scene: Scene
@@ -66,7 +66,7 @@ class Setup:
     controller: "FirstPerson | None"
     inputs: tuple[Path, ...]
     source: Source
-    page_settings: tuple[str, ...] = ()
+    dependent: tuple[str, ...] = ()
 
     @cached_property
     def animation(self) -> Animation:
@@ -145,8 +145,7 @@ class Setup:
         if not setup.layout and self.time == n / self.fps and n < len(setup._whole):
             frames, options["frame"] = setup._whole, n  # A frame keeps its number.
         yield Saving(frames, workers, **options)
-        warn_of_missing_page(self.page_settings, setup.layout)
-        warn_of_unused_shading(setup.style, setup.animation.scene)
+        warn_of_unused(self.dependent, setup.layout, setup.style, setup.animation.scene)
         if cause := why_misplaced(setup.animation) or why_blank(setup.animation, workers.threads):
             logging.getLogger("rasterizer").warning(cause)
 

@@ -2,12 +2,31 @@
 
 import logging
 from collections.abc import Iterable
+from typing import Any
 
 from rasterizer.pages.layout import Layout
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style
 
+_PAGE, _SHEET = "a page: add one, such as --page A4", "a sheet: add --sheet"
+_HIDDEN, _DASHES = "hidden lines: add --hidden dashed or dim", "dashes: add --hidden dashed"
+_FEATURES = "feature lines: add --edges feature"
+_CONTOURS, _DEPTH_CUE = "contours: add --contours N", "a depth cue: add --depth-cue 0.6"
+
 FOR_PAGES = "dpi", "title", "date"
+NEEDS = {
+    "dpi": [_PAGE],
+    "title": [_PAGE, _SHEET],
+    "date": [_PAGE, _SHEET],
+    "projection": [_SHEET],
+    "hidden_color": [_HIDDEN],
+    "hidden_width": [_HIDDEN],
+    "dash": [_DASHES],
+    "crease_angle": [_FEATURES],
+    "tangent_width": [_FEATURES],
+    "contour_axis": [_CONTOURS],
+    "depth_range": [_DEPTH_CUE],
+}
 _log = logging.getLogger("rasterizer")
 
 
@@ -20,8 +39,20 @@ def warn_of_unused_shading(style: Style, scene: Scene | None = None) -> None:
         _log.warning("--shading does nothing without a fill: add one, such as --fill gray")
 
 
-def warn_of_missing_page(given: Iterable[str], layout: Layout) -> None:
-    """`given` are the names of settings, and `layout` is as the format takes it."""
-    for name in () if layout.has_page else given:
-        if name in FOR_PAGES:
-            _log.warning("--%s does nothing without a page: add one, such as --page A4", name)
+def warn_of_unused(given: Iterable[str], layout: Layout, style: Style, scene: Scene | None) -> None:
+    """`given` are the names of settings, and `layout` and `style` are as the format takes them."""
+    for name in filter(NEEDS.__contains__, given):
+        looks: list[Any] = [style, *(() if scene is None else scene.objects)]
+        hidden = {look.hidden for look in looks}
+        present = {
+            _PAGE: layout.has_page,
+            _SHEET: layout.views,
+            _HIDDEN: hidden & {"dashed", "dim"},
+            _DASHES: "dashed" in hidden,
+            _FEATURES: {look.edges for look in looks} - {None, "all", "none"},
+            _CONTOURS: style.contours,
+            _DEPTH_CUE: style.depth_cue,
+        }
+        if lacking := [need for need in NEEDS[name] if not present[need]]:
+            _log.warning("--%s does nothing without %s", name.replace("_", "-"), lacking[0])
+    warn_of_unused_shading(style, scene)

@@ -19,12 +19,23 @@ CUBE = 'version = 1\n[[objects]]\nmodel = "cube"\n'
         ("render cube --dpi 300 --title Cube", ["--dpi page", "--title page"]),
         ("render cube --sheet --date today", ["--date page"]),
         ("render cube --sheet --title Cube --dpi 30 --page A5", []),
-        ("render cube --title Cube --format pdf", []),
+        ("render cube --title Cube --format pdf", ["--title sheet"]),
+        ("render cube --sheet --title Cube --format pdf --dash 2,2 --crease-angle 9", []),
+        ("render cube --projection first", ["--projection sheet"]),
+        ("render cube --hidden-color red --hidden show", ["--hidden-color hidden lines"]),
+        ("render cube --hidden dim --hidden-width 2 --dash 2,2", ["--dash dashes"]),
+        ("render cube --crease-angle 9", ["--crease-angle feature lines"]),
+        ("render cube --theme technical --edges all", []),
+        ("render cube --contour-axis x", ["--contour-axis contours"]),
+        ("render cube --depth-range 1,9", ["--depth-range depth cue"]),
+        ("render cube --depth-range 1,9 --theme phosphor", []),
+        ("render dashed.toml --dash 2,2", []),
         ("render cube --title Cube --format pdf --size 90x90", ["--title page"]),
         ("render stored.toml", ["--dpi page", "--shading fill"]),
         ("render stored.toml --page A5 --fill red", []),
         ("batch cube --shading --dpi 30", ["--dpi page", "--shading fill"]),
-        ("batch cube --title Cube --format pdf", []),
+        ("batch cube --sheet --title Cube --format pdf", []),
+        ("batch cube --tangent-width 2", ["--tangent-width feature lines"]),
         ("batch cube --shading --fill red", []),
     ],
 )
@@ -33,6 +44,9 @@ def test_a_setting_that_does_nothing_says_what_it_lacks(
 ):
     monkeypatch.chdir(tmp_path)
     Path("filled.toml").write_text(f'{CUBE}fill = "red"\n')
+    Path("dashed.toml").write_text(f'{CUBE}hidden = "dashed"\n')
     Path("stored.toml").write_text(f"{CUBE}[style]\nshading = true\n[picture]\ndpi = 30\n")
     assert "Wrote" in run_briefly(f"rasterizer {line}")
-    assert [re.sub(r"does nothing without a |:.*", "", said) for said in caplog.messages] == warned
+    assert [
+        re.sub(r"does nothing without (a )?|:.*", "", said) for said in caplog.messages
+    ] == warned
