@@ -13,7 +13,8 @@ from rasterizer.errors import RasterizerError
 Settings = Mapping[str, Any]
 
 _FLAT = ("center extent zoom", "bounds zoom")
-_OPENCV = "camera_matrix rvec tvec dist near far"
+_CALIBRATION = "camera_matrix rvec tvec dist"
+_OPENCV = f"{_CALIBRATION} near far"
 _PARALLEL = "ortho ortho_height ortho_width oblique oblique_angle"
 
 # For each choice, the ways to make it. Two of its settings go together if one way holds both.
@@ -53,7 +54,7 @@ _WAYS = {
     "size the picture": ("size units_per_mm", "page scale"),
     "set the scale": (
         "scale dimensions",
-        f"fov focal keystone ortho_height ortho_width {' '.join(_FLAT)} camera_matrix",
+        f"fov focal keystone ortho_height ortho_width {' '.join(_FLAT)} {_CALIBRATION}",
     ),
     # No flag is called `centred`: see `layouts.check_layout`.
     "frame the model": ("centred", "zoom stage viewport target ortho_height"),

@@ -88,3 +88,8 @@ def test_a_colour_map_needs_values(key):
 )
 def test_what_has_an_effect_or_is_overridden_is_drawn(line):
     assert "Wrote" in CliRunner().invoke(group, line.split(), catch_exceptions=False).output
+
+
+def test_a_scale_replaces_all_of_a_files_calibration():
+    Path("a.toml").write_text(f"{LANDER}[camera]\ncamera_matrix = [9, 9, 4, 4]\ntvec = [0, 0, 9]\n")
+    assert rz.load_scene("a.toml", scale="1:1").camera == rz.load_scene("lander").camera
