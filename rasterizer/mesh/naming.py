@@ -1,6 +1,7 @@
 """Selecting parts by a list in which a comma may part two names or belong to one."""
 
 from collections.abc import Collection, Iterator, Sequence
+from unicodedata import normalize
 
 from rasterizer.mesh.mesh import Mesh
 
@@ -11,8 +12,13 @@ def selected(mesh: Mesh, lists: Sequence[str]) -> Mesh:
 
 
 def names_in(lists: Sequence[str], known: Collection[str]) -> Iterator[str]:
+    """The names as the model spells them: it may hold accents apart from letters, or joined."""
+    spellings: dict[str, list[str]] = {}
+    for name in known:
+        spellings.setdefault(normalize("NFC", name), []).append(name)
     for text in lists:
-        yield from _names(text, known) if isinstance(text, str) else [text]
+        for name in _names(normalize("NFC", text), spellings) if isinstance(text, str) else [text]:
+            yield from spellings.get(name, [name]) if isinstance(name, str) else [name]
 
 
 def _names(text: str, known: Collection[str]) -> Iterator[str]:

@@ -101,3 +101,13 @@ def test_info(craft, python):
     assert (facts["bounds"], facts["parts"]) == ([[0, 0, 0], [4, 1, 0]], list(craft.parts))
     lines = python("-m", "rasterizer", "info", "craft.obj").stdout.splitlines()
     assert {"edges      8", "bounds     (0, 0, 0) to (4, 1, 0)"} <= set(lines)
+
+
+@pytest.mark.parametrize("in_file", ["dor\xe9", "dore\u0301"])
+@pytest.mark.parametrize("typed", ["dor\xe9", "dore\u0301"])
+def test_a_part_is_found_however_its_accents_are_composed(tmp_path, in_file, typed):
+    text = f"v 0 0 0\nv 1 0 0\nv 0 1 0\no {in_file}\nl 1 2\no other\nl 1 3\n"
+    (path := tmp_path / "a.obj").write_bytes(text.encode())
+    assert rz.load_scene(path, parts=[typed]).scene.bounds.tolist() == [[0, 0, 0], [1, 0, 0]]
+    objects = rz.load_scene(path, highlight=[typed]).scene.objects
+    assert [one.mesh.parts for one in objects if one.color[:3] == (242, 106, 0)] == [(in_file,)]
