@@ -84,7 +84,9 @@ def _rivalry(first: str, second: str) -> str | None:
 
 
 def _chosen(settings: Settings) -> list[str]:
-    return [name for name, value in settings.items() if value is not False]
+    """A scene file may keep the views of a sheet that it has switched off."""
+    idle = "views" if settings.get("sheet") is False else None
+    return [name for name, value in settings.items() if value is not False and name != idle]
 
 
 def check_conflicts(settings: Settings, spell: Callable[[str], str] = str) -> None:

@@ -93,3 +93,11 @@ def test_what_has_an_effect_or_is_overridden_is_drawn(line):
 def test_a_scale_replaces_all_of_a_files_calibration():
     Path("a.toml").write_text(f"{LANDER}[camera]\ncamera_matrix = [9, 9, 4, 4]\ntvec = [0, 0, 9]\n")
     assert rz.load_scene("a.toml", scale="1:1").camera == rz.load_scene("lander").camera
+
+
+def test_a_scene_file_may_keep_the_views_of_a_sheet_that_is_off(tmp_path):
+    text = 'version = 1\n[[objects]]\nmodel = "cube"\n[camera]\nview = "top"\n'
+    (tmp_path / "plain.toml").write_text(text)
+    (tmp_path / "off.toml").write_text(text + '[picture]\nsheet = false\nviews = ["front"]\n')
+    plain, off = (rz.load_scene(tmp_path / f"{name}.toml") for name in ("plain", "off"))
+    assert off.camera == plain.camera and not off.layout.views
