@@ -31,6 +31,7 @@ SHAPE, SIZE, PLACES, SAG = 10, 11, 12, 13
 
 # The search ends after this many seeds have failed, and this many more for each primitive found.
 _PATIENCE, _REWARD = 600, 40
+_UPRIGHT = 0.005  # The sine by which a strip of a cylinder may lean from its axis.
 
 
 class Primitives(NamedTuple):
@@ -146,6 +147,43 @@ def _spread(
     return size, sag, near
 
 
+@routine
+def _spread_over_cut_strips(
+    mesh: Tessellation,
+    facets: Facets,
+    labels: I32Out,
+    surface: Surface,
+    tolerance: float,
+    sag: float,
+    size: int,
+    queue: I32Out,
+    marks: I32Out,
+) -> int:
+    """Add to a cylinder's queue the strips in which a cut left vertices, and return its new size.
+
+    A program that cuts meshes, such as OpenSCAD, has a regular prism for a cylinder. Every side of
+    that is as deep as the rest, which is 9/8 of the sag of a triangle.
+    """
+    at, mark, radius = 0, marks[queue[0]], surface[2]
+    while at < size:
+        half = mesh.first[queue[at]]
+        at += 1
+        while half >= 0:
+            twin, half = half ^ 1, mesh.following[half]
+            t = mesh.owners[twin]
+            if marks[t] == mark or labels[t] >= 0:
+                continue
+            normal = row(mesh.planes, facets.largest[facets.of_triangle[t]])
+            if abs(dot(normal, surface[1])) > _UPRIGHT:
+                continue
+            out, _, away = cylindrical(surface, row(mesh.points, mesh.tips[twin]))
+            depth = radius - abs(dot(normal, away))
+            if out < radius + tolerance and abs(depth - 9 / 8 * sag) < 0.02 * sag + tolerance:
+                marks[t], queue[size] = mark, t
+                size += 1
+    return size
+
+
 @kernel
 def _find(
     mesh: Tessellation,
@@ -222,6 +260,10 @@ def _find(
             # So do four that are symmetric, such as a wall's and the first of each of its fillets.
             enough = circles > (3 if _is_even(mesh.areas, queue, size) else 4)
             proven = meridians > 3 if shape < TORUS else meridians > 2 and enough
+            if proven and shape == CYLINDER:
+                size = _spread_over_cut_strips(
+                    mesh, facets, labels, surface, tolerance, sag, size, queue, marks
+                )
             for i in range(size):
                 t = queue[i]
                 tried[t] = way

@@ -148,6 +148,19 @@ def test_strips_that_were_cut_as_a_mesh_stay_in_their_cylinder(export):
     assert lengths(export(*extruded([(10, -40), *profile]))) == pytest.approx([0, 15], abs=0.01)
 
 
+@QUICK
+@given(exports(), st.sampled_from([24, 32, 48]))
+def test_strips_with_windows_stay_in_a_cylinder_that_is_coarser_than_the_rest(export, sides):
+    low, high = ring(12, 0, sides), ring(12, 16, sides)
+    parts = [sheet(np.roll([low, high], -4, axis=1)[:, : sides - 3])]
+    for k in range(4):
+        corners = np.array([low[k], low[k + 1], high[k + 1], high[k]])
+        window = (corners + corners.mean(axis=0)) / 2
+        parts.append(sheet(np.stack([corners, window]), closed=(False, True)))
+    parts += [lathe([(1, 20 + 2 * k), (1, 21 + 2 * k)], 24) for k in range(12)]
+    assert lengths(export(*together(*parts))) == [0, 0]
+
+
 def contract(nodes, pairs, weights):
     return merged(np.arange(nodes, dtype=np.int32), pairs.copy(), weights.copy(), nodes)
 
