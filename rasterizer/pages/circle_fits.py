@@ -14,14 +14,19 @@ SAG = 0.065  # How far inside it a chord may run, where a cut has put a vertex o
 _FEWEST = 6
 
 
-def fitted(x: F64, y: F64, weights: F64, sets: I64, slack: float) -> tuple[F64, Mask]:
-    """The circle through each set's outermost points, if the others lie on its chords.
+def fitted(
+    x: F64, y: F64, weights: F64, sets: I64, sure: Mask, slack: float
+) -> tuple[F64, Mask, Mask]:
+    """The circle through each set's outermost points, if the others lie on its chords. Only those
+    that are `sure` are fitted, where they are enough.
 
-    Gives rows of x, y and radius, and the points that are on those: none for a set with no circle.
+    Gives rows of x, y and radius, the points that are on those (none for a set with no circle),
+    and those of them that were fitted.
     """
-    sizes = np.bincount(sets)
+    sure = sure | (np.bincount(sets, sure) < _FEWEST)[sets]
+    sizes = np.bincount(sets[sure])
     circles, on = np.zeros((3, len(sizes))), np.zeros(len(sets), np.bool_)
-    pending, kept = np.ones(len(sizes), np.bool_), ~on
+    pending, kept = np.ones(len(sizes), np.bool_), sure
     for _ in range(4):
         fits, counts = _least_squares(x[kept], y[kept], sets[kept], len(sizes))
         off, radii = _off(x, y, fits, sets), fits[2, sets]
@@ -30,13 +35,20 @@ def fitted(x: F64, y: F64, weights: F64, sets: I64, slack: float) -> tuple[F64, 
         tolerances = ROUND * radii + slack
         done = pending & (np.bincount(sets, off > tolerances) == 0)
         kept = pending[sets] & (off >= -tolerances)
-        circles[:, done], on = fits[:, done], on | (kept & done[sets])
+        circles[:, done], on, kept = fits[:, done], on | (kept & done[sets]), kept & sure
         if not (pending := pending & ~done).any():
             break
-    if on.any():
-        found, numbers = np.unique(sets[on], return_inverse=True)
-        circles[:, found] = _refined(x[on], y[on], weights[on], numbers, circles[:, found], slack)
-    return circles, on
+    if (kept := on & sure).any():
+        found, sets = np.unique(sets[kept], return_inverse=True)
+        circles[:, found] = _refined(
+            x[kept], y[kept], weights[kept], sets, circles[:, found], slack
+        )
+    return circles, on, kept
+
+
+def refitted(x: F64, y: F64, weights: F64, sets: I64, slack: float) -> F64:
+    """Rows of x, y and radius, for sets that are known to be round."""
+    return _refined(x, y, weights, sets, _least_squares(x, y, sets, int(sets[-1]) + 1)[0], slack)
 
 
 def _off(x: F64, y: F64, fits: F64, sets: I64) -> F64:

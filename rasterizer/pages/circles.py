@@ -16,7 +16,7 @@ from rasterizer.mesh.precision import precision_of
 from rasterizer.mesh.shells import edge_keys, is_among
 from rasterizer.mesh.triangulation import triangles_of
 from rasterizer.mesh.vectors import dots
-from rasterizer.pages.circle_fits import ROUND, SAG, fitted, medians
+from rasterizer.pages.circle_fits import ROUND, SAG, fitted, medians, refitted
 
 # A prism with sides this far apart, or nearer, stands for a cylinder: nine sides or more.
 _STEP_DEGREES, _STEP_COSINE, _STEP_CHORD = 41.0, 0.75, 0.7
@@ -36,7 +36,8 @@ class Circle(NamedTuple):
 
 class _Arc(NamedTuple):
     circle: Circle
-    points: F64x2  # Those of its vertices that lie on it.
+    points: F64x2  # Those of its vertices that lie on it,
+    weights: F64  # and how much each counts in its fit, if at all.
 
 
 class Rounds(NamedTuple):
@@ -52,7 +53,7 @@ def rounds_of(mesh: Mesh, points: F64x2, stretch: float, mirrored: bool) -> Roun
     `stretch` is how many times as large they are there, and `mirrored` whether they are inside out.
     """
     slack = 3 * precision_of(mesh) * stretch
-    arcs = _united(_arcs(mesh, points, slack, mirrored))
+    arcs = _refitted(_united(_arcs(mesh, points, slack, mirrored)), slack)
     faceted = [[float(end(points[:, axis])) for axis in (0, 1)] for end in (np.min, np.max)]
     bounds = np.array(faceted)
     for arc in (arc for arc in arcs if not arc.circle.hole):
@@ -92,7 +93,8 @@ def _arcs(mesh: Mesh, points: F64x2, slack: float, mirrored: bool) -> list[_Arc]
     if not len(chosen):
         return []
     walls, chosen = np.unique(walls[chosen], return_inverse=True)[1], chosen % len(triangles)
-    return _fitted(points, triangles[chosen], normals[chosen], areas[chosen], walls, slack)
+    some = triangles[chosen], normals[chosen], areas[chosen], facets[chosen]
+    return _fitted(points, *some, walls, slack)
 
 
 def _on_boundaries(
@@ -104,13 +106,24 @@ def _on_boundaries(
 
 
 def _fitted(
-    points: F64x2, triangles: I32x2, normals: F64x2, areas: F64, walls: I64, slack: float
+    points: F64x2,
+    triangles: I32x2,
+    normals: F64x2,
+    areas: F64,
+    facets: I64,
+    walls: I64,
+    slack: float,
 ) -> list[_Arc]:
     """The arcs of those walls that are round. `walls` numbers that of each triangle."""
     keys, corners = np.unique((walls[:, None] << 32 | triangles).ravel(), return_inverse=True)
     sets, places = keys >> 32, points[keys & 0xFFFFFFFF, :2]
     weights = np.asarray(np.bincount(corners, areas.repeat(3)), np.float64)
-    circles, on = fitted(places[:, 0], places[:, 1], weights, sets, slack)
+    # A vertex between two facets is on the circle. One in a single facet may be where a rib or a
+    # slit has cut a chord.
+    facets, first = facets.repeat(3), np.full(len(keys), facets.max())
+    np.minimum.at(first, corners, facets)
+    folded = np.bincount(corners, facets != first[corners]) > 0
+    circles, on, used = fitted(places[:, 0], places[:, 1], weights, sets, folded, slack)
     x, y = points[triangles[:, 0], :2].T - circles[:2, walls]
     holes = np.bincount(walls, np.where(x * normals[:, 0] + y * normals[:, 1] < 0, 1, -1)) > 0
     # A taper, or the first row of a fillet, leans one way all round. Round a crossing hole a
@@ -118,11 +131,13 @@ def _fitted(
     on &= (abs(medians(normals[:, 2], areas, walls)) < _UPRIGHT)[sets]
     found, starts = np.unique(sets[on], return_index=True)
     each = zip(*circles[:, found].tolist(), holes[found].tolist(), strict=True)
-    return list(map(_Arc, map(Circle._make, each), np.split(places[on], starts[1:])))
+    columns = (np.split(column[on], starts[1:]) for column in (places, weights * used))
+    return list(map(_Arc, map(Circle._make, each), *columns))
 
 
 def _same_circle(a: Circle, b: Circle) -> bool:
-    return max(abs(a.x - b.x), abs(a.y - b.y), abs(a.radius - b.radius)) < 2 * ROUND * a.radius
+    off = max(abs(a.x - b.x), abs(a.y - b.y), abs(a.radius - b.radius))
+    return a.hole == b.hole and off < 2 * ROUND * a.radius
 
 
 def _united(arcs: list[_Arc]) -> list[_Arc]:
@@ -132,7 +147,9 @@ def _united(arcs: list[_Arc]) -> list[_Arc]:
         for back in range(len(united) - 1, -1, -1):
             if _same_circle(arc.circle, (other := united[back]).circle):
                 best = max(other, arc, key=lambda one: len(one.points)).circle
-                united[back] = _Arc(best, np.concatenate([other.points, arc.points]))
+                united[back] = _Arc(
+                    best, *map(np.concatenate, zip(other[1:], arc[1:], strict=True))
+                )
                 break
             if arc.circle.x - other.circle.x > arc.circle.radius:
                 united.append(arc)
@@ -140,6 +157,20 @@ def _united(arcs: list[_Arc]) -> list[_Arc]:
         else:
             united.append(arc)
     return united
+
+
+def _refitted(arcs: list[_Arc], slack: float) -> list[_Arc]:
+    """One short arc, as between two ribs, tells a radius far less well than all of them do."""
+    if not arcs:
+        return []
+    x, y = np.concatenate([arc.points for arc in arcs]).T
+    weights = np.concatenate([arc.weights for arc in arcs])
+    sets, used = np.arange(len(arcs)).repeat([len(arc.points) for arc in arcs]), weights > 0
+    fits = refitted(x[used], y[used], weights[used], sets[used], slack).T.tolist()
+    return [
+        arc._replace(circle=Circle(x, y, radius, arc.circle.hole))
+        for arc, (x, y, radius) in zip(arcs, fits, strict=True)
+    ]
 
 
 def _chords(arc: _Arc) -> tuple[F64x2, F64]:

@@ -148,6 +148,27 @@ def test_a_half_round_end_is_measured_to_its_circle():
     assert dimensions(rz.Mesh(*prism(np.array(outline), 0, 7), up="z")) == ["20", "40", "7"]
 
 
+@pytest.mark.parametrize(("sides", "ribs"), [(24, 2), (48, 6), (50, 4), (64, 6), (64, 8)])
+def test_ribs_that_cut_the_facets_of_a_boss_do_not_change_its_diameter(sides, ribs):
+    """As in OpenSCAD, a rib meets the boss on a chord, inside the circle."""
+    corners, outline = ring(0, 0, 50, sides), []
+    for rib in range(ribs):
+        start, stop = (np.array([rib, rib + 1]) / ribs + (0.01, -0.01)) * sides
+        places = [start, *range(int(start) + 1, int(stop) + 1), stop]
+        arc = np.stack([np.interp(places, range(sides), way, period=sides) for way in corners.T], 1)
+        outline += [1.3 * arc[0], *arc, 1.3 * arc[-1]]
+    vertices, walls = prism(np.array(outline).round(3), 0, 7)
+    found = dimensions(rz.Mesh(vertices, walls, up="z"))
+    assert [text for text in found if DIAMETER in text] == [f"{DIAMETER}100"]
+
+
+def test_a_shaft_and_its_bore_in_one_mesh_each_have_a_diameter():
+    (shaft, walls), (bore, _) = (prism(ring(0, 0, radius), 0, 7) for radius in (19.95, 20))
+    faces = [*walls, *(np.add(wall[::-1], len(shaft)) for wall in walls)]
+    found = dimensions(rz.Mesh([*shaft, *bore], faces, up="z"))
+    assert found[-2:] == [f"{DIAMETER}39.9", f"{DIAMETER}40"]
+
+
 def test_a_leader_goes_to_a_hole_that_is_in_sight():
     cover = rz.Object(rz.box((20, 20, 2)), position=(20, 0, 9))
     part = plate(holes=[ring(-20, 0, 3), ring(20, 0, 3)])
