@@ -16,6 +16,7 @@ from rasterizer.scene.style import Pen
 Line = tuple[Pixel, Pixel]
 
 LETTER, ARROW = 3.0, 3.0  # A capital's height, and an arrowhead's length.
+LABEL = LETTER + 2.0  # The strip that a label takes under a view.
 THIN, MEDIUM, THICK = 0.18, 0.25, 0.5
 _NARROW = 0.85  # A letter's advance, as a share of its height.
 

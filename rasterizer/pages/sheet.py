@@ -22,7 +22,7 @@ from rasterizer.pages.grid import Cell, Track, borders_of, cells_of, length_of, 
 from rasterizer.pages.measuring import Units, measures_of
 from rasterizer.pages.page import MARGIN, Page, page_for, pixels_of, with_pens
 from rasterizer.pages.panels import Panel, Views, labelled, panel_of
-from rasterizer.pages.pencil import LETTER, Box, Pencil, text_length
+from rasterizer.pages.pencil import LABEL, LETTER, Box, Pencil, text_length
 from rasterizer.pages.section_view import with_section
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.merging import merged
@@ -31,7 +31,6 @@ from rasterizer.scene.style import Pen, Style, style_for
 
 # In millimetres: the least room between views on a page, and the least width of a title block.
 _GAP, _NARROWEST = 3.0, 140.0
-_LABEL = LETTER + 2.0  # The strip that a label takes.
 
 Tracks = list[list[Track]]  # The columns, and the rows.
 
@@ -171,7 +170,7 @@ def _on_page(
     views = [panel.view for panel in panels]
     # A tall page, or a wide part, may suit fewer columns.
     arrangements = dict.fromkeys(tuple(cells_of(views, projection, extra)) for extra in (0, -1))
-    grids = [_Grid(panels, cells, units, 1.0, _LABEL, LETTER) for cells in arrangements]
+    grids = [_Grid(panels, cells, units, 1.0, LABEL, LETTER) for cells in arrangements]
 
     @cache
     def best(scale: float) -> tuple[tuple[float, float], _Grid, Tracks]:
@@ -204,7 +203,7 @@ def _on_page(
         own = style if panel.plain else _unhidden(style)
         drawings.append(panel.at_scale(scale / mm).traced(own, size, viewport, scale, threads))
         notes += panel.notes(drawings[-1], units, _placement(viewport, scale), pencil)
-        label = pencil.placed(panel.label.upper(), (x, y + _LABEL * mm))
+        label = pencil.placed(panel.label.upper(), (x, y + LABEL * mm))
         notes.append(pencil.write("labels", label))
     return replace(merged(drawings, None), style=style, notes=tuple(notes), paper=sheet)
 

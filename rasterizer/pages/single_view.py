@@ -1,9 +1,9 @@
-"""One view on a page: its lines, and nothing else unless dimensions are asked for."""
+"""One view on a page: its lines, and with dimensions its scale and unit too."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rasterizer import checks
+from rasterizer import checks, paper
 from rasterizer import transform as tf
 from rasterizer.camera.camera import Camera
 from rasterizer.camera.lenses import Oblique, Orthographic
@@ -16,7 +16,7 @@ from rasterizer.pages.dimensions import Placement
 from rasterizer.pages.measuring import Units, measures_of
 from rasterizer.pages.page import Page, page_for, pixels_of, with_pens
 from rasterizer.pages.panels import Panel, is_plain
-from rasterizer.pages.pencil import Pencil
+from rasterizer.pages.pencil import LABEL, Box, Pencil, text_length
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.render import trace
 from rasterizer.pipeline.subjects import Drawable, scene_of
@@ -58,18 +58,29 @@ def on_page(
         panel = panel._replace(measures=measures_of(scene, [panel.camera], units)[0])
     life = MILLIMETRES[page.unit_of(scene)]
 
+    def caption(scale: float) -> str:
+        return f"SCALE {paper.ratio(scale)} ({units.name})" if dimensions else ""
+
+    def margins(scale: float) -> Box:
+        box = panel.margins(units, scale * life, text_length(caption(scale)))
+        return box._replace(bottom=box.bottom + LABEL * dimensions)
+
     def needs(scale: float) -> tuple[float, float]:
-        left, top, right, bottom = panel.margins(units, scale * life)
+        left, top, right, bottom = margins(scale)
         width, height = (side * scale * life + 2 * _MARGIN for side in panel.extent)
         return width + left + right, height + top + bottom
 
     ratio, sheet = page.fitted(needs, max(panel.extent) * life)
     mm, size, style = sheet.pixels_per_mm, pixels_of(sheet), with_pens(style, sheet)
-    left, top, right, bottom = (round(side * mm) for side in panel.margins(units, ratio * life))
+    left, top, right, bottom = (round(side * mm) for side in margins(ratio))
     width, height, scale = size[0] - left - right, size[1] - top - bottom, ratio * life * mm
     drawing = panel.traced(style, size, (left, top, width, height), scale, threads)
     placement = Placement((left + width / 2, top + height / 2), scale)
-    notes = tuple(panel.notes(drawing, units, placement, Pencil(mm, rgba(style.color))))
+    pencil = Pencil(mm, rgba(style.color))
+    notes = tuple(panel.notes(drawing, units, placement, pencil))
+    if dimensions:
+        x, y = placement.pixel((0, panel.extent[1] / 2))
+        notes += (pencil.write("labels", pencil.placed(caption(ratio), (x, y + bottom))),)
     return replace(drawing, window=(0, 0, *size), notes=notes, paper=sheet)
 
 

@@ -75,8 +75,22 @@ def test_one_view_and_a_sheet_in_pixels_take_them_too():
         "80",
         "50",
         f"{DIAMETER}10",
+        "SCALE 2:1 (mm)",
     ]
     assert sorted(written(rz.sheet(part, dimensions=True))) == ["50", "6", "80", f"{DIAMETER}10"]
+
+
+@pytest.mark.parametrize(
+    ("size", "unit", "expected"), [(3, "mm", "SCALE 1:1 (mm)"), (2, "inch", "SCALE 1:1 (inch)")]
+)
+def test_the_scale_of_one_view_is_below_its_dimensions_and_on_the_paper(size, unit, expected):
+    part = plate(size, size, 1, unit=unit)
+    drawing = rz.on_page(part, rz.View("top"), page=rz.Page(None), dimensions=True)
+    *others, last = drawing.notes
+    points = last.spans.points[:, :2]
+    assert last.meaning.text == expected
+    assert points[:, 1].min() > max(note.spans.points[:, 1].max() for note in others)
+    assert ((points > 0) & (points < drawing.size)).all()
 
 
 def box_of(text):
