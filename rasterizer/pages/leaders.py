@@ -33,10 +33,13 @@ def rows_for(
     """A row for each leader, of the evenly spaced `rows`, which are at least as many."""
     count, pitch = len(starts), rows[1] - rows[0] if len(rows) > 1 else 1.0
     middle = (rows[0] + rows[-1] + pitch / 2) / 2
-    wishes = [
-        (y + (column - x) * (_SLOPE if y > middle else -_SLOPE) - rows[0]) / pitch
-        for x, y in starts
-    ]
+    wishes = []
+    for i, (x, y) in enumerate(starts):
+        # Leaders to concentric circles fan out, or their arrows would lie on one another.
+        fan = [j for j, other in enumerate(starts) if math.dist(other, (x, y)) < pitch / 8]
+        share = 1 - 2 * fan.index(i) / max(len(fan) - 1, 1)
+        slope = share * (_SLOPE if y > middle else -_SLOPE)
+        wishes.append((y + (column - x) * slope - rows[0]) / pitch)
     if count * len(rows) * len(discs) > _MOST_TESTS:
         discs = [disc for disc in discs if disc.cost == LETTERING]
     table, taken = np.array(discs).reshape(-1, 4), _spread(wishes, len(rows))

@@ -191,6 +191,15 @@ def test_a_leader_goes_to_a_hole_that_is_in_sight():
     assert found.centre[0] < drawing.visible[..., 0].max() - 50 * found.radius / 3
 
 
+def test_arrows_to_small_concentric_circles_are_apart():
+    collar = rz.Mesh(*prism(ring(-30, 5, 2), 6, 8), up="z")
+    part = [plate(holes=[ring(-30, 5, 1)]), collar]
+    drawing = rz.on_page(part, rz.View("top"), page=rz.Page("A4", scale=1), dimensions=True)
+    found = {n.meaning for n in drawing.notes if isinstance(n.meaning, Diameter)}
+    a, b = (np.degrees(np.arctan2(*np.subtract(one.elbow, one.centre)[::-1])) for one in found)
+    assert abs(a - b) > 30
+
+
 def test_a_leader_goes_round_another_hole():
     part = plate(holes=[ring(0, 0, 2), ring(25, 10, 6)])
     drawing = rz.on_page(part, rz.View("top"), dimensions=True)
