@@ -101,7 +101,8 @@ def settle_costly(
         if credit is FAIR:
             costly = test(refine(costly, credit), credit)
         elif tiles := sum(len(batch.tiles) for batch in costly):  # They share one allowance.
-            costly = test(costly, credit._replace(at_first=credit.at_first // tiles))
+            spare = (PATIENT if edges_in(costly) < FEW else FAIR).at_first // tiles
+            costly = test(costly, credit._replace(at_first=spare))
     if costly:
         limited = edges_in(costly) >= FEW
         bundled, left = bundled_cuts(geometry, _regions_of(costly), limited, flags, threads)
