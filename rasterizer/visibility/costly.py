@@ -22,6 +22,7 @@ _MANY, _SOME, _SHARE = 20_000, 8_000, 0.6
 # costs more than it saves.
 _MOSTLY = 0.4
 _HEAP = 0.75  # So is a heap of convex solids, if this share is costly and at least layered.
+_LAST = Credit(40_000, 200)  # For many edges, beyond which shafts are quicker.
 _SCANNED = 200  # Tests for each edge, at which a finer grid is quicker than the exact test.
 
 
@@ -100,9 +101,9 @@ def settle_costly(
                     costly = sparse
         if credit is FAIR:
             costly = test(refine(costly, credit), credit)
-        elif tiles := sum(len(batch.tiles) for batch in costly):  # They share one allowance.
-            spare = (PATIENT if edges_in(costly) < FEW else FAIR).at_first // tiles
-            costly = test(costly, credit._replace(at_first=spare))
+        elif tiles := sum(len(batch.tiles) for batch in costly):  # They share what is at first.
+            at_first, per_edge = PATIENT if edges_in(costly) < FEW else _LAST
+            costly = test(costly, Credit(at_first // tiles, per_edge))
     if costly:
         limited = edges_in(costly) >= FEW
         bundled, left = bundled_cuts(geometry, _regions_of(costly), limited, flags, threads)
