@@ -23,6 +23,7 @@ _MANY, _SOME, _SHARE = 20_000, 8_000, 0.6
 _MOSTLY = 0.4
 _HEAP = 0.75  # So is a heap of convex solids, if this share is costly and at least layered.
 _LAST = Credit(40_000, 200)  # For many edges, beyond which shafts are quicker.
+_HUB = 384  # Triangles in each tile of a finer grid, as near a fan's hub. Shafts are then quicker.
 _SCANNED = 200  # Tests for each edge, at which a finer grid is quicker than the exact test.
 
 
@@ -70,9 +71,9 @@ def settle_costly(
         found.cuts.extend(cuts for cuts, _ in tried)
         return [batch for _, batch in tried if len(batch.tiles)]
 
-    def refine(batches: list[Batch], credit: Credit) -> list[Batch]:
+    def refine(batches: list[Batch], credit: Credit, most: float) -> list[Batch]:
         """Give a finer grid to the tiles that are full of slivers. Returns what is left to do."""
-        fine, others = scanned_cuts(geometry, batches, credit, flags, threads)
+        fine, others = scanned_cuts(geometry, batches, credit, most, flags, threads)
         found.cuts.extend(fine.cuts)
         found.pruned.extend(fine.pruned)
         return others + fine.costly
@@ -92,7 +93,7 @@ def settle_costly(
                 cost = cost_of(geometry, layered, budget := budget_for(geometry))
                 if cost < budget:
                     if cost > _SCANNED * edges_in(layered):
-                        layered = refine(layered, Credit(budget, 0))
+                        layered = refine(layered, Credit(budget, 0), np.inf)
                     costly = sparse + test(layered, Credit(budget, 0))
                 elif heap and (fronts := culled()):
                     return fronts
@@ -100,7 +101,7 @@ def settle_costly(
                     crowds += _regions_of(layered)
                     costly = sparse
         if credit is FAIR:
-            costly = test(refine(costly, credit), credit)
+            costly = test(refine(costly, credit, _HUB), credit)
         elif tiles := sum(len(batch.tiles) for batch in costly):  # They share what is at first.
             at_first, per_edge = PATIENT if edges_in(costly) < FEW else _LAST
             costly = test(costly, Credit(at_first // tiles, per_edge))

@@ -21,29 +21,33 @@ from rasterizer.visibility.occlusion import corners_of
 from rasterizer.visibility.records import Geometry, Region
 from rasterizer.visibility.soa import slab
 from rasterizer.visibility.tiles import Credit
-from rasterizer.visibility.tiling import Found, grid_cuts, worth_pruning
+from rasterizer.visibility.tiling import Found, grid_cuts
 
 _TRIAL = 64  # Columns and rows of the grid that measures the boxes.
-# Triangles in each tile, as planned; and in those of a mean edge, at which the grid is of no use.
-_PER_TILE, _MOST_PER_TILE = 256, 384
+_PER_TILE = 256  # Triangles, as planned.
 _LEAST_CROSSED, _MOST_CROSSED = 1.5, 8.0  # Columns, and as many rows, by a mean triangle.
 _SLACK = 1e-9  # In tiles: more than rounding moves a border.
 
 
 def scanned_cuts(
-    geometry: Geometry, batches: list[Batch], credit: Credit, flags: U8Out, threads: int
+    geometry: Geometry,
+    batches: list[Batch],
+    credit: Credit,
+    most: float,
+    flags: U8Out,
+    threads: int,
 ) -> tuple[Found, list[Batch]]:
     """What is hidden in the tiles that are worth a grid of this kind, and the other tiles."""
     found, tiles, others = Found([], [], []), [], []
     for batch in batches:
         sizes = batch.sizes()
-        full = (sizes > 2 * _PER_TILE) & (4 * batch.waiting > sizes) & worth_pruning(geometry)
+        full = (sizes > 2 * _PER_TILE) & (4 * batch.waiting > sizes)
         tiles += [batch.taken(slice(k, k + 1)) for k in full.nonzero()[0].tolist()]
         others += [batch.taken(~full)] * (not full.all())
     own = threads if len(tiles) < threads else 1
 
     def work(tile: Batch) -> None:
-        if tiling := scanned(geometry, next(tile.regions()), own):
+        if tiling := scanned(geometry, next(tile.regions()), own, most):
             found.extend(grid_cuts(geometry, tiling, credit, flags, own))
         else:
             others.append(tile)
@@ -52,8 +56,9 @@ def scanned_cuts(
     return found, others
 
 
-def scanned(geometry: Geometry, region: Region, threads: int) -> Tiling | None:
-    """A grid whose tiles are shorter than the triangles, unless they would still be too full."""
+def scanned(geometry: Geometry, region: Region, threads: int, most: float) -> Tiling | None:
+    """A grid whose tiles are shorter than the triangles, unless a mean edge's would hold more of
+    them than `most`."""
     (left, top, right, bottom), triangles, edges = region
     width, height, boxes = right - left, bottom - top, len(triangles) + len(edges)
     shares, threads = shares_of(geometry, region, threads)
@@ -78,7 +83,7 @@ def scanned(geometry: Geometry, region: Region, threads: int) -> Tiling | None:
     shares = threading.spread(scan, range(len(shares)), threads)
     tiles = counts[:, : columns * rows]
     faces, lines = tiles.reshape(2, -1, columns * rows).sum(1)
-    if faces @ lines > _MOST_PER_TILE * lines.sum():
+    if faces @ lines > most * lines.sum():
         return None
     return distributed(grid, shares, counts, tiles.sum(1).tolist(), threads)
 

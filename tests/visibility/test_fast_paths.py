@@ -67,8 +67,7 @@ def scanned_tiles(geometry, region, flags, threads, culled):
     """The tiles are small, so that even these models' triangles reach across several."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(scanning, "_PER_TILE", 16)
-        patch.setattr(scanning, "_MOST_PER_TILE", 1 << 20)
-        patch.setattr(tiling, "binned", scanning.scanned)
+        patch.setattr(tiling, "binned", partial(scanning.scanned, most=np.inf))
         return pruned_tiles(geometry, region, flags, threads, culled)
 
 

@@ -32,7 +32,9 @@ def test_slivers_are_in_the_tiles_that_they_cross(seed, thinness, zoom, upright)
     geometry, region = seen_by_visibility(mesh, rz.View("front", lens=rz.Orthographic(), zoom=zoom))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(scanning, "_PER_TILE", 0.01)
-        (left, top, width, height, columns, rows), *kinds = scanning.scanned(geometry, region, 1)
+        (left, top, width, height, columns, rows), *kinds = scanning.scanned(
+            geometry, region, 1, np.inf
+        )
     y, x = np.divmod(np.arange(columns * rows), columns)
     x, y = left + x * width, top + y * height
     tiles, points = shapely.box(x, y, x + width, y + height), geometry.points[:, :2]
