@@ -22,7 +22,7 @@ _MANY, _SOME, _SHARE = 20_000, 8_000, 0.6
 # costs more than it saves.
 _MOSTLY = 0.4
 _HEAP = 0.75  # So is a heap of convex solids, if this share is costly and at least layered.
-_LAST = Credit(40_000, 200)  # For many edges, beyond which shafts are quicker.
+_LAST = Credit(5_000, 200)  # For many edges, beyond which shafts are quicker.
 _HUB = 384  # Triangles in each tile of a finer grid, as near a fan's hub. Shafts are then quicker.
 _SCANNED = 200  # Tests for each edge, at which a finer grid is quicker than the exact test.
 
@@ -64,6 +64,10 @@ def settle_costly(
     that is to be sampled whole."""
     costly, crowds = found.costly, list[Region]()
 
+    def many() -> bool:
+        """An edge counts in each of its tiles, so a small model's may seem more than they are."""
+        return min(edges, edges_in(costly)) >= FEW
+
     def test(batches: list[Batch], credit: Credit) -> list[Batch]:
         """Returns what ran out of credit."""
         again = partial(tile_cuts, geometry, credit=credit, flags=flags)
@@ -71,18 +75,17 @@ def settle_costly(
         found.cuts.extend(cuts for cuts, _ in tried)
         return [batch for _, batch in tried if len(batch.tiles)]
 
-    def refine(batches: list[Batch], credit: Credit, most: float) -> list[Batch]:
-        """Give a finer grid to the tiles that are full of slivers. Returns what is left to do."""
+    def refine(batches: list[Batch], credit: Credit, most: float = np.inf) -> list[Batch]:
+        """The same, with a finer grid in the tiles that are full of slivers."""
         fine, others = scanned_cuts(geometry, batches, credit, most, flags, threads)
         found.cuts.extend(fine.cuts)
         found.pruned.extend(fine.pruned)
-        return others + fine.costly
+        return test(others, credit) + fine.costly
 
     if len(costly) < threads:  # Or the others would wait for one.
         costly = [share for batch in costly for share in batch.shares(threads)]
-    tries = (_many_of(edges), FAIR), (_enough(edges, _SOME), PATIENT)
-    for enough, credit in tries if edges >= FEW else ():
-        if edges_in(costly) >= enough:
+    for enough, last in (_many_of(edges), False), (_enough(edges, _SOME), True):
+        if many() and edges_in(costly) >= enough:
             verdicts = threading.spread(partial(crowding, geometry), costly, threads)
             judged = list(zip(costly, verdicts, strict=True))
             crowded = edges_in([batch.taken(own == CROWDED) for batch, own in judged])
@@ -92,22 +95,16 @@ def settle_costly(
                 sparse = [batch.taken(own == SPARSE) for batch, own in judged if SPARSE in own]
                 cost = cost_of(geometry, layered, budget := budget_for(geometry))
                 if cost < budget:
-                    if cost > _SCANNED * edges_in(layered):
-                        layered = refine(layered, Credit(budget, 0), np.inf)
-                    costly = sparse + test(layered, Credit(budget, 0))
+                    exact = refine if cost > _SCANNED * edges_in(layered) else test
+                    costly = sparse + exact(layered, Credit(budget, 0))
                 elif heap and (fronts := culled()):
                     return fronts
                 elif crowded >= enough:
                     crowds += _regions_of(layered)
                     costly = sparse
-        if credit is FAIR:
-            costly = test(refine(costly, credit, _HUB), credit)
-        elif tiles := sum(len(batch.tiles) for batch in costly):  # They share what is at first.
-            at_first, per_edge = PATIENT if edges_in(costly) < FEW else _LAST
-            costly = test(costly, Credit(at_first // tiles, per_edge))
+        costly = test(costly, _LAST if many() else PATIENT) if last else refine(costly, FAIR, _HUB)
     if costly:
-        limited = edges_in(costly) >= FEW
-        bundled, left = bundled_cuts(geometry, _regions_of(costly), limited, flags, threads)
+        bundled, left = bundled_cuts(geometry, _regions_of(costly), many(), flags, threads)
         found.cuts.extend(bundled)
         crowds += left
     if crowds:

@@ -7,7 +7,7 @@ The methods that only large or crowded models need are imported when one does.
 from rasterizer.jit.arrays import U8Out
 from rasterizer.visibility.grids import Batch
 from rasterizer.visibility.records import Culled, Cuts, Geometry, Region
-from rasterizer.visibility.tiles import FEW, HASTY, PATIENT
+from rasterizer.visibility.tiles import FAIR, FEW, HASTY
 from rasterizer.visibility.tiling import tiled_cuts
 
 _POLLED = 10_000  # With fewer edges, a poll has too little to save.
@@ -26,7 +26,7 @@ def find_cuts(
         one_crowd = is_one_crowd(geometry, edges, culled, weight, polled)
         return one_crowd
 
-    credit = PATIENT if edges < FEW else HASTY
+    credit = FAIR if edges < FEW else HASTY
     found = tiled_cuts(
         geometry, region, credit, flags, threads, judge if edges >= _POLLED else None
     )
