@@ -101,7 +101,7 @@ def _fill_rows(
             mark_sides(canvas, sides, (coarse.left, coarse.right, origin, first, last))
         _copy_row(canvas, ROWS, 0)
         if antialias:
-            start, stop = resample(canvas, fine, origin, first, last)
+            start, stop = resample(canvas, cells, fine, origin, first, last)
             left, right = min(left, start), min(max(right, stop), coarse.right)
         for row in range(first, last + 1):
             start, stop = _place_of(canvas, row - origin + 1)

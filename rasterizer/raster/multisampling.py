@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import I32Out, U8Out, U32Out
+from rasterizer.jit.arrays import F32Out, I32Out, U8Out, U32Out
 from rasterizer.jit.decorators import helper, routine
 from rasterizer.jit.simd import (
     Simd,
@@ -25,6 +25,7 @@ from rasterizer.jit.simd import (
 )
 from rasterizer.projection.facets import corners
 from rasterizer.raster.blending import GROUP
+from rasterizer.raster.floors import above_floors, blank_floors, guess_floors, is_deep
 from rasterizer.raster.footprints import ROWS, Bounds, box_of, footprint_of, rows_within
 from rasterizer.raster.scanning import (
     FAR_BACK,
@@ -38,6 +39,7 @@ from rasterizer.raster.scanning import (
 )
 from rasterizer.raster.sheets import LANES, Sheet, each_reaching
 from rasterizer.raster.winding import CHUNK, Sides, sides_reaching
+from rasterizer.visibility.soa import least
 
 # Levels. A step this small, as between the facets of a smooth surface, leaves less of an error
 # than eight samples do on an edge from black to white.
@@ -57,6 +59,7 @@ class Canvas(NamedTuple):
     slots: I32Out  # Each marked pixel's cell, by column and row.
     places: I32Out  # Each cell's pixel in `colors`.
     cells: Cells
+    floors: F32Out
     width: int
 
     @staticmethod
@@ -64,9 +67,8 @@ class Canvas(NamedTuple):
         width = frame_width + 3 * GROUP
         colors, marks = np.zeros((ROWS + 3) * width, np.uint32), np.zeros(width, np.uint32)
         slots, places = np.empty((2, ROWS * width), np.int32)
-        return Canvas(
-            colors, colors.view(np.uint8), marks, slots, places, Cells.of(width, ROWS), width
-        )
+        cells, floors = Cells.of(width, ROWS), blank_floors(width)
+        return Canvas(colors, colors.view(np.uint8), marks, slots, places, cells, floors, width)
 
 
 @routine
@@ -105,9 +107,9 @@ def mark_sides(canvas: Canvas, sides: Sides, bounds: Bounds) -> None:
 
 @helper
 def _resample_triangle(
-    sheet: Sheet, target: tuple[Canvas, int], number: int, first: int, last: int
+    sheet: Sheet, target: tuple[Canvas, int, bool], number: int, first: int, last: int
 ) -> None:
-    canvas, origin = target
+    canvas, origin, deep = target
     p, q, r = corners(sheet.points, sheet.triangles, number)
     start, stop, rows = box_of(p, q, r, (sheet.left, sheet.right, origin, first, last))
     while start < stop:  # Most triangles have no mark in their box, and need no setting up.
@@ -124,6 +126,8 @@ def _resample_triangle(
         while columns:
             lane, columns = lowest_bit(columns), columns & columns - 1
             column, todo = group + lane, int(np.int64(marks[lane]))
+            if deep:
+                todo &= above_floors(t, column, origin, canvas.floors)
             x = xs + float(column)
             while todo:
                 row, todo = lowest_bit(todo), todo & todo - 1
@@ -156,7 +160,26 @@ def _mean(colors: Simd) -> int:
 
 
 @routine
-def resample(canvas: Canvas, sheet: Sheet, origin: int, first: int, last: int) -> tuple[int, int]:
+def _keep_wrong_floors(canvas: Canvas, low: int, high: int) -> bool:
+    """Leave marks only on the pixels that have a sample behind their floor, and lower it to that.
+    Returns whether there are any."""
+    wrong = 0
+    for column in range(low, high):
+        todo, kept = int(np.int64(canvas.marks[column])), 0
+        while todo:
+            row, todo = lowest_bit(todo), todo & todo - 1
+            at = column * ROWS + row
+            farthest = least(load(canvas.cells.depths, canvas.slots[at] * LANES, LANES))
+            kept |= int(farthest < canvas.floors[at]) << row
+            canvas.floors[at] = farthest
+        canvas.marks[column], wrong = kept, wrong | kept
+    return wrong != 0
+
+
+@routine
+def resample(
+    canvas: Canvas, centres: Cells, sheet: Sheet, origin: int, first: int, last: int
+) -> tuple[int, int]:
     """Colour the marked pixels, wipe the marks, and give the columns that they lay between."""
     count, low, high = 0, sheet.right, sheet.left
     for group in range(sheet.left, sheet.right, LANES):
@@ -169,8 +192,12 @@ def resample(canvas: Canvas, sheet: Sheet, origin: int, first: int, last: int) -
                 empty(canvas.cells, count, 0)
                 canvas.slots[column * ROWS + row] = count
                 canvas.places[count], count = (row + 1) * canvas.width + GROUP + column, count + 1
-    if count:
-        each_reaching(sheet, first, last, _resample_triangle, (canvas, origin))
+    deep = count > 0 and is_deep(centres)
+    if deep:
+        guess_floors(centres, low, high, canvas.floors)
+    for turn in range(2 if count else 0):
+        if turn == 0 or (deep and _keep_wrong_floors(canvas, low, high)):
+            each_reaching(sheet, first, last, _resample_triangle, (canvas, origin, deep))
     for cell in range(count):
         colors = cast(load(canvas.cells.labels, cell * LANES, LANES), np.uint32)
         canvas.colors[canvas.places[cell]] = _mean(colors)

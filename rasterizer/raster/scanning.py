@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import F64Out, I32Out, aligned
+from rasterizer.jit.arrays import F64Out, I32Out, I64Out, aligned
 from rasterizer.jit.decorators import helper, routine
 from rasterizer.jit.simd import Simd, cast, load, ramp, select, shuffled, store, vmax, vmin
 from rasterizer.projection.facets import corners
@@ -24,13 +24,14 @@ class Cells(NamedTuple):
     depths: F64Out  # Reversed-Z.
     labels: I32Out
     extents: I32Out
+    tested: I64Out  # One number: how often a cell has had the depth test.
     width: int
 
     @staticmethod
     def of(width: int, strips: int = STRIPS) -> "Cells":
         count = (strips * width + LANES) * LANES  # With some to spare, to be read in groups.
         depths, labels = aligned(count, make=np.empty), aligned(count, np.int32, np.empty)
-        return Cells(depths, labels, np.empty(2 * STRIPS, np.int32), width)
+        return Cells(depths, labels, np.empty(2 * STRIPS, np.int32), np.empty(1, np.int64), width)
 
 
 class Triangle(NamedTuple):
@@ -170,6 +171,7 @@ def _scan_triangle(sheet: Sheet, cells: Cells, number: int, band: int, last: int
         own = strip - band
         if start < cells.extents[2 * own] or stop > cells.extents[2 * own + 1]:
             _widen(cells, own, start, stop, sheet.nothing)
+        cells.tested[0] += stop - start
         for cell in range(own * cells.width + start, own * cells.width + stop):
             cover(cells, cell, z + cast(vmin(vmin(since, until), 0.0), np.float64), level, label)
             z, since, until = z + triangle.step, since + FAR_BACK, until - FAR_BACK
@@ -180,4 +182,5 @@ def scan_band(sheet: Sheet, cells: Cells, first: int, last: int) -> None:
     """Find the nearest triangle at each sample of the strips from `first` to `last`."""
     for strip in range(STRIPS):
         cells.extents[2 * strip], cells.extents[2 * strip + 1] = cells.width, 0
+    cells.tested[0] = 0
     each_reaching(sheet, first, last, _scan_triangle, cells)
