@@ -5,25 +5,34 @@ samples. A triangle that is behind the floor is skipped. Where the guess proves 
 done again, so no colour depends on it.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rasterizer.jit.arrays import F32Out
 from rasterizer.jit.decorators import helper, routine
-from rasterizer.jit.simd import bits, cast, load, ramp, store, vmax, vmin
+from rasterizer.jit.simd import Simd, bits, cast, load, ramp, sliced, store, vmax, vmin
 from rasterizer.raster.footprints import ROWS
 from rasterizer.raster.scanning import STRIPS, Cells, Triangle
 from rasterizer.raster.sheets import LANES
+from rasterizer.visibility.soa import least
 
 f32 = np.float32
 
 _DEEP = 5  # Faces over a mean centre, from which floors save more than they cost.
+_MARGIN = 0.5  # Of the range of depths round a pixel: how far its floor is behind them all.
 _ROUNDING = 1e-6  # Of float32, in depths from 0 to 1.
 _COLUMN = ROWS + LANES  # Room for one column's centres, after two copies of the first.
 
 
-def blank_floors(width: int) -> F32Out:
-    """ROWS for each column, and then scratch for the centres of three."""
-    return np.empty(ROWS * width + 3 * _COLUMN, f32)
+class Floors(NamedTuple):
+    pixels: F32Out  # ROWS for each column.
+    columns: F32Out  # The farthest of each's.
+    scratch: F32Out  # The centres of three columns.
+
+    @staticmethod
+    def empty(width: int) -> "Floors":
+        return Floors(*(np.empty(size, f32) for size in (ROWS * width, width, 3 * _COLUMN)))
 
 
 @helper
@@ -47,10 +56,9 @@ def _put_column(centres: Cells, column: int, into: F32Out, at: int) -> None:
 
 
 @routine
-def guess_floors(centres: Cells, left: int, right: int, floors: F32Out) -> None:
-    """For the rows that start one above the centres'. Each is as far behind the farthest of the
-    nine centres round it as the nearest is in front of that."""
-    scratch = floors[len(floors) - 3 * _COLUMN :]
+def guess_floors(centres: Cells, left: int, right: int, floors: Floors) -> None:
+    """For the rows that start one above the centres'."""
+    scratch = floors.scratch
     for column in range(left - 1, right + 1):
         _put_column(centres, column, scratch, (column + 1) % 3 * _COLUMN)
         if column > left:
@@ -59,14 +67,31 @@ def guess_floors(centres: Cells, left: int, right: int, floors: F32Out) -> None:
                 for down in range(3):
                     depths = load(scratch, beside * _COLUMN + down, ROWS)
                     far, near = vmin(depths, far), vmax(depths, near)
-            store(floors, ROWS * (column - 1), far + (far - near))
+            far = far + (far - near) * _MARGIN
+            store(floors.pixels, ROWS * (column - 1), far)
+            halves = vmin(sliced(far, 0, 16), sliced(far, 16, 32))
+            floors.columns[column - 1] = least(vmin(sliced(halves, 0, 8), sliced(halves, 8, 16)))
 
 
 @helper
-def above_floors(t: Triangle, column: int, origin: int, floors: F32Out) -> int:
-    """A bit for each pixel of a column, from the row `origin` on, where a triangle may win."""
+def _nearest(t: Triangle, column: int, row: int, slope: float, steps: Simd) -> Simd:
+    """Depths in front of all that a triangle ties with, in a line of pixels from this one on."""
     tie = t.nearest * t.rate + t.lift + _ROUNDING
-    middle = (column + 0.5 - t.p[0]) * t.per_x + (origin + 0.5 - t.p[1]) * t.per_y + t.p[2]
-    first = middle + 0.5 * (abs(t.per_x) + abs(t.per_y)) + tie
-    nearest = vmin(cast(ramp(ROWS), f32) * f32(t.per_y) + f32(first), f32(t.nearest + tie))
-    return ~bits(nearest < load(floors, ROWS * column, ROWS))
+    middle = (column + 0.5 - t.p[0]) * t.per_x + (row + 0.5 - t.p[1]) * t.per_y + t.p[2]
+    first = middle + 0.501 * (abs(t.per_x) + abs(t.per_y)) + tie
+    return vmin(cast(steps, f32) * f32(slope) + f32(first), f32(t.nearest + tie))
+
+
+@helper
+def columns_above(t: Triangle, column: int, origin: int, floors: Floors) -> int:
+    """A bit for each of LANES columns in which a triangle may win, in the rows from `origin` on."""
+    row = origin + (ROWS - 1) * (t.per_y > 0)
+    nearest = _nearest(t, column, row, t.per_x, ramp(LANES))
+    return ~bits(nearest < load(floors.columns, column, LANES))
+
+
+@helper
+def rows_above(t: Triangle, column: int, origin: int, floors: Floors) -> int:
+    """The same for each pixel of one column."""
+    nearest = _nearest(t, column, origin, t.per_y, ramp(ROWS))
+    return ~bits(nearest < load(floors.pixels, ROWS * column, ROWS))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import F32Out, I32Out, U8Out, U32Out
+from rasterizer.jit.arrays import I32Out, U8Out, U32Out
 from rasterizer.jit.decorators import helper, routine
 from rasterizer.jit.simd import (
     Simd,
@@ -25,7 +25,7 @@ from rasterizer.jit.simd import (
 )
 from rasterizer.projection.facets import corners
 from rasterizer.raster.blending import GROUP
-from rasterizer.raster.floors import above_floors, blank_floors, guess_floors, is_deep
+from rasterizer.raster.floors import Floors, columns_above, guess_floors, is_deep, rows_above
 from rasterizer.raster.footprints import ROWS, Bounds, box_of, footprint_of, rows_within
 from rasterizer.raster.scanning import (
     FAR_BACK,
@@ -59,7 +59,7 @@ class Canvas(NamedTuple):
     slots: I32Out  # Each marked pixel's cell, by column and row.
     places: I32Out  # Each cell's pixel in `colors`.
     cells: Cells
-    floors: F32Out
+    floors: Floors
     width: int
 
     @staticmethod
@@ -67,7 +67,7 @@ class Canvas(NamedTuple):
         width = frame_width + 3 * GROUP
         colors, marks = np.zeros((ROWS + 3) * width, np.uint32), np.zeros(width, np.uint32)
         slots, places = np.empty((2, ROWS * width), np.int32)
-        cells, floors = Cells.of(width, ROWS), blank_floors(width)
+        cells, floors = Cells.of(width, ROWS), Floors.empty(width)
         return Canvas(colors, colors.view(np.uint8), marks, slots, places, cells, floors, width)
 
 
@@ -121,13 +121,16 @@ def _resample_triangle(
     t, label = set_up(sheet, number), label_of(sheet, number)
     footprint, xs = footprint_of(p, q, r, start, origin), load(sheet.pattern.xs, 0, LANES)
     for group in range(start, stop, LANES):
+        columns = columns_above(t, group, origin, canvas.floors) & 255 if deep else 255
+        if not columns:
+            continue
         marks = load(canvas.marks, group, LANES) & rows & rows_within(footprint, group - start)
-        columns = bits((marks > 0) & (ramp(LANES) < stop - group))
+        columns &= bits((marks > 0) & (ramp(LANES) < stop - group))
         while columns:
             lane, columns = lowest_bit(columns), columns & columns - 1
             column, todo = group + lane, int(np.int64(marks[lane]))
             if deep:
-                todo &= above_floors(t, column, origin, canvas.floors)
+                todo &= rows_above(t, column, origin, canvas.floors)
             x = xs + float(column)
             while todo:
                 row, todo = lowest_bit(todo), todo & todo - 1
@@ -163,15 +166,16 @@ def _mean(colors: Simd) -> int:
 def _keep_wrong_floors(canvas: Canvas, low: int, high: int) -> bool:
     """Leave marks only on the pixels that have a sample behind their floor, and lower it to that.
     Returns whether there are any."""
-    wrong = 0
+    floors, wrong = canvas.floors, 0
     for column in range(low, high):
         todo, kept = int(np.int64(canvas.marks[column])), 0
         while todo:
             row, todo = lowest_bit(todo), todo & todo - 1
             at = column * ROWS + row
             farthest = least(load(canvas.cells.depths, canvas.slots[at] * LANES, LANES))
-            kept |= int(farthest < canvas.floors[at]) << row
-            canvas.floors[at] = farthest
+            kept |= int(farthest < floors.pixels[at]) << row
+            floors.pixels[at] = farthest
+            floors.columns[column] = min(floors.columns[column], floors.pixels[at])
         canvas.marks[column], wrong = kept, wrong | kept
     return wrong != 0
 

@@ -77,6 +77,26 @@ def test_each_pixel_has_the_samples_that_lie_in_any_triangle(seed, height, uprig
     assert (alpha == (inside.sum(-1) * 255 + 4) // 8).all()
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_each_sample_finds_the_nearest_of_many_leaning_layers(seed):
+    """Each has a crack far finer than a pixel, through which samples see what no centre does."""
+    random, size, layers = np.random.default_rng(seed), (50, 70), []
+    slope = random.normal(size=2) * seed
+    for place, depth in enumerate(random.permutation(24)):
+        a, b, c, d = random.uniform(-40, 110, (4, 2))
+        aside = (b - a)[::-1] * (1, -1) / np.hypot(*(b - a))
+        c, d = (abs((p - a) @ aside) * aside + (a + b) / 2 for p in (c, d))
+        flat = np.array([a, b, c, a - 0.1 * aside, b - 0.1 * aside, a + b - d])
+        mesh = rz.Mesh(np.c_[flat, flat @ slope + 3 * depth], [(0, 1, 2), (3, 4, 5)])
+        layers.append(rz.Object(mesh, fill=tuple(FILLS[place % 4])))
+    scene = rz.Scene(layers)
+    camera = rz.Camera((25, 35, 2000), (25, 35, 0), lens=rz.Orthographic(height=70))
+    colors = np.vstack([np.tile(FILLS, (6, 1)), (0, 0, 0, 255)])
+    places = np.c_[SMOOTH.xs, SMOOTH.ys]
+    mean = np.mean([colors[cast(scene, camera, size, place)[1]] for place in places], axis=0)
+    assert abs(rz.render(scene, camera, BARE, size=size).pixels - mean).max() <= 1
+
+
 def test_edges_are_covered_in_proportion_and_keep_their_colour_on_nothing():
     row = row_of(square(3.25, 8.5), edges="none", fill="orange", background="transparent")
     assert [pixel[3] for pixel in row[2:10]] == [0, 191, 255, 255, 255, 255, 128, 0]
