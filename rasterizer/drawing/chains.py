@@ -13,6 +13,7 @@ from rasterizer.errors import RasterizerError
 from rasterizer.jit.arrays import F64, I64, F64x2, I32x2
 
 _BRIDGE = 1.25  # In pixels. `clear_of` samples a span at least once in each.
+_SHIFTS = np.array([(0, 0), (0, 0.5), (0.5, 0), (0.5, 0.5)])[..., None]
 
 
 class Chains(NamedTuple):
@@ -93,32 +94,36 @@ def mended(spans: Spans) -> Spans:
         return spans
     # Chain c has tips 2c and 2c + 1, each a span that points out of the chain.
     tips = np.stack([firsts[:-1], firsts[1:] - 1], 1).reshape(-1)
-    ends = points[pairs[tips]]
-    ends[::2] = ends[::2, ::-1]
-    places, ways = ends[:, 1, :2], ends[:, 1, :2] - ends[:, 0, :2]
+    numbers = pairs.take(tips, axis=0)
+    numbers[::2] = numbers[::2, ::-1]
+    inner, ends = points.take(numbers.T, axis=0)
+    places, ways = ends.T[:2].copy(), ends.T[:2] - inner.T[:2]
     lengths = np.sqrt(_dots(ways, ways))
-    offsets = points[pairs[:, 1], :2] - places[::2].repeat(np.diff(firsts), axis=0)
+    heads = points.take(pairs[:, 1], axis=0).T[:2]
+    offsets = heads - places[:, ::2].repeat(np.diff(firsts), axis=1)
     reaches = np.maximum.reduceat(_dots(offsets, offsets), firsts[:-1])
     crumbs = (reaches > 0) & (reaches < _BRIDGE * _BRIDGE / 4)
     free, kept = ~crumbs.repeat(2), ~crumbs.repeat(np.diff(firsts))
     run = np.repeat(np.arange(len(spans.pens)), 2 * np.diff(runs))
     bridges = []
-    for shift in (0, 0), (0, 0.5), (0.5, 0), (0.5, 0.5):  # Near tips share a cell of some grid.
+    for shift in _SHIFTS:  # Near tips share a cell of some grid.
         left = np.flatnonzero(free)
-        x, y = np.floor(places.take(left, axis=0) / (2 * _BRIDGE) + shift).astype(np.int64).T
+        x, y = np.floor(places.take(left, axis=1) / (2 * _BRIDGE) + shift).astype(np.int64)
         # By run, row and column. A picture has far fewer than 2^19 cells each way.
         order = left[np.argsort((run[left] << 20) + y << 20 | x + (1 << 19), kind="stable")]
-        a, b = order[:-1], order[1:]
-        gaps = places[a] - places[b]
-        meet = (run[a] == run[b]) & (_dots(gaps, gaps) < _BRIDGE * _BRIDGE)
-        meet &= _dots(ways[a], ways[b]) < -0.9 * lengths[a] * lengths[b]
-        meet[1:] &= ~meet[:-1]
+        gaps = np.diff(places.take(order, axis=1))
+        near = np.flatnonzero(_dots(gaps, gaps) < _BRIDGE * _BRIDGE)
+        a, b = order[near], order[near + 1]
+        facing = _dots(ways.take(a, axis=1), ways.take(b, axis=1)) < -0.9 * lengths[a] * lengths[b]
+        meet = (run[a] == run[b]) & facing
+        meet[1:] &= ~meet[:-1] | (a[1:] != b[:-1])
         free[a[meet]] = free[b[meet]] = False
         bridges.append(np.stack([a[meet], b[meet]], 1))
     joins = np.concatenate(bridges)
     walked = Spans(points, pairs, firsts[runs], spans.pens)
-    return replaced(walked, kept, tips[joins[:, 0]], ends[joins, 1])
+    return replaced(walked, kept, tips[joins[:, 0]], ends.take(joins, axis=0))
 
 
 def _dots(a: F64x2, b: F64x2) -> F64:
-    return a[:, 0] * b[:, 0] + a[:, 1] * b[:, 1]
+    """Of vectors that are given as a row of x and a row of y."""
+    return np.asarray(a[0] * b[0] + a[1] * b[1])

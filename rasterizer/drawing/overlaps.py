@@ -38,7 +38,7 @@ def without_overlaps(seen: Spans, unseen: Spans, *, nearest: bool = False) -> tu
 def clear_of(cover: Spans, spans: Spans, close: float) -> Spans:
     """The parts of spans that do not run within `close` pixels of the cover or an earlier span."""
     points, pairs, _, _ = stacked([cover, spans])
-    steps = points[pairs[:, 1], :2] - points[pairs[:, 0], :2]
+    steps = points.take(pairs[:, 1], axis=0) - points.take(pairs[:, 0], axis=0)
     lengths = np.sqrt(steps[:, 0] * steps[:, 0] + steps[:, 1] * steps[:, 1])
     counts = (lengths / coincident.CELL).astype(np.int64) + 1
     total = int(counts.sum())
