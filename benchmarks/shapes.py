@@ -59,6 +59,13 @@ def layers(triangles: int) -> Shape:
     return Shape(np.stack([x, y, z], -1).reshape(-1, 3), np.vstack(faces))
 
 
+def plates(triangles: int) -> Shape:
+    """Closed plates of two triangles to a side, stacked in a cube."""
+    count, (vertices, faces) = triangles // 12, _bars(np.zeros((1, 3)), np.eye(3)[1:2], 0.5)
+    heights = np.arange(count)[:, None, None] * (0, 1 / count, 0)
+    return _copies(vertices * (1, 0.3 / count, 1) + heights, faces)
+
+
 def fur(triangles: int) -> Shape:
     """Thin ribbons of 16 triangles that stand out from a ball and sag."""
     random, count = np.random.default_rng(1), triangles // 16
@@ -77,6 +84,17 @@ def lawn(triangles: int) -> Shape:
     sideways = 4e-4 * _unit(random.normal(size=(triangles, 3)) * (1, 0, 1))
     tips = feet + random.normal((0, 0.035, 0), 0.005, (triangles, 3))
     return _copies(np.stack([feet - sideways, feet + sideways, tips], 1), np.array([(0, 1, 2)]))
+
+
+def needles(triangles: int) -> Shape:
+    """A pine's crown: twigs that each bristle with 200 thin triangles."""
+    random, count = np.random.default_rng(6), triangles // 200
+    twigs = _unit(random.normal(size=(count, 1, 3))) * np.sqrt(random.random((count, 1, 1)))
+    along, out = (_unit(random.normal(size=(count, n, 3))) for n in (1, 200))
+    feet = twigs + 0.15 * along * random.random((count, 200, 1))
+    sideways = 5e-4 * np.cross(out, along)
+    corners = np.stack([feet - sideways, feet + sideways, feet + 0.03 * out], 2)
+    return _copies(corners.reshape(-1, 3, 3), np.array([(0, 1, 2)]))
 
 
 def foliage(triangles: int) -> Shape:

@@ -24,6 +24,10 @@ _CROWDS: dict[str, tuple[Callable[[int], Shape], int]] = {
     "pins": (shapes.pins, 90_000),
     "tubes": (shapes.tubes, 65_000),
     "knots": (shapes.knots, 200_000),
+    "plates": (shapes.plates, 12_000),
+    "needles": (shapes.needles, 200_000),
+    "few-bolts": (shapes.bolts, 2_000),
+    "few-sticks": (shapes.sticks, 1_000),
     "fine-gratings": (shapes.gratings, 100_000),
     "large-lawn": (shapes.lawn, 1_000_000),
 }
@@ -32,7 +36,7 @@ _FROM_ABOVE: dict[str, tuple[Callable[[int], Shape], int]] = {
     "fine-pins": (partial(shapes.pins, sides=400), 40_000),
 }
 _DASHED = "fur", "lawn", "foliage", "lattice", "sticks", "bolts", "knots"
-_THUMBNAILS = "fur", "lawn", "sticks", "gratings"
+_THUMBNAILS = "fur", "lawn", "sticks", "gratings", "plates"
 
 
 def rows(_: Workloads) -> Iterator[Row]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import rasterizer as rz
-from benchmarks import pictures
+from benchmarks import pictures, shapes
 from benchmarks.harness import POSES, Missing, Row, Step
 from benchmarks.shots import Shot, shot
 from benchmarks.workloads import Workloads
@@ -33,6 +33,9 @@ def rows(workloads: Workloads) -> Iterator[Row]:
         # llvmpipe draws the pinhole's picture, so it differs.
         bent = partial(_distorted, plain)
         yield Row(f"distorted/{size}", bent, plain.peers, target=2, check=pictures.shown)
+    deep = Shot(lambda: rz.Mesh(*shapes.plates(4_000)), _SHADED)
+    peer = {"llvmpipe": partial(_llvmpipe, deep, "shaded")}
+    yield Row("shaded/plates", deep.ours, peer, check=_same_outline)
 
 
 def _buffers(view: Shot) -> Step:

@@ -24,7 +24,7 @@ class Artwork:
     there if the drawing is on a page. `solids` lie under all else: one for each filled view.
     If a pen has a `cmap`, `tints` has a row for each span of `seen` and of `unseen`.
     `wireframe` says that some object has all its edges drawn, and not only feature lines.
-    `crowded` says that visibility was sampled, as it is in hair or a heap of parts.
+    `crowded` says that sampling has broken edges into many spans, as in hair or a heap of parts.
     """
 
     size: Size

@@ -1,6 +1,7 @@
 """What becomes of the tiles that run out of credit: more, a finer grid, shafts or sampling."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +24,9 @@ _MANY, _SOME, _SHARE = 20_000, 8_000, 0.6
 _MOSTLY = 0.4
 _HEAP = 0.75  # So is a heap of convex solids, if this share is costly and at least layered.
 _LAST = Credit(5_000, 200)  # For many edges, beyond which shafts are quicker.
-_HUB = 384  # Triangles in each tile of a finer grid, as near a fan's hub. Shafts are then quicker.
-_SCANNED = 200  # Tests for each edge, at which a finer grid is quicker than the exact test.
+_HUB = 448  # Triangles in each tile of a finer grid, as near a fan's hub. Shafts are then quicker.
+# Tests for each edge, at which a finer grid is quicker than the exact test; and even one with hubs.
+_SCANNED, _ANY_GRID = 200, 600
 
 
 def _enough(edges: int, most: int) -> float:
@@ -52,6 +54,35 @@ def is_one_crowd(
     return cost_of(geometry, layered, budget) >= budget and (crowded or culled() is not None)
 
 
+class _Tries(NamedTuple):
+    """Ways to try tiles again. Each adds to what is found, and returns what ran out of credit."""
+
+    geometry: Geometry
+    found: Found
+    flags: U8Out
+    threads: int
+
+    def test(self, batches: list[Batch], credit: Credit) -> list[Batch]:
+        again = partial(tile_cuts, self.geometry, credit=credit, flags=self.flags)
+        tried = threading.spread(again, [each for each in batches if len(each.tiles)], self.threads)
+        self.found.cuts.extend(cuts for cuts, _ in tried)
+        return [batch for _, batch in tried if len(batch.tiles)]
+
+    def refine(self, batches: list[Batch], credit: Credit, most: float = _HUB) -> list[Batch]:
+        """With a finer grid in the tiles that are full of slivers."""
+        fine, others = scanned_cuts(self.geometry, batches, credit, most, self.flags, self.threads)
+        self.found.cuts.extend(fine.cuts)
+        self.found.pruned.extend(fine.pruned)
+        return self.test(others, credit) + fine.costly
+
+    def finish(self, batches: list[Batch], credit: Credit, cost: int) -> list[Batch]:
+        """In the way that suits the `cost` that a trial has found."""
+        if cost <= _SCANNED * edges_in(batches):
+            return self.test(batches, credit)
+        most = np.inf if cost > _ANY_GRID * edges_in(batches) else _HUB
+        return self.refine(batches, credit, most)
+
+
 def settle_costly(
     geometry: Geometry,
     edges: int,
@@ -62,25 +93,11 @@ def settle_costly(
 ) -> Region | None:
     """Add what is hidden in the costly tiles to what is found. Or else return the front of a heap
     that is to be sampled whole."""
-    costly, crowds = found.costly, list[Region]()
+    costly, crowds, tries = found.costly, list[Region](), _Tries(geometry, found, flags, threads)
 
     def many() -> bool:
         """An edge counts in each of its tiles, so a small model's may seem more than they are."""
         return min(edges, edges_in(costly)) >= FEW
-
-    def test(batches: list[Batch], credit: Credit) -> list[Batch]:
-        """Returns what ran out of credit."""
-        again = partial(tile_cuts, geometry, credit=credit, flags=flags)
-        tried = threading.spread(again, [batch for batch in batches if len(batch.tiles)], threads)
-        found.cuts.extend(cuts for cuts, _ in tried)
-        return [batch for _, batch in tried if len(batch.tiles)]
-
-    def refine(batches: list[Batch], credit: Credit, most: float = np.inf) -> list[Batch]:
-        """The same, with a finer grid in the tiles that are full of slivers."""
-        fine, others = scanned_cuts(geometry, batches, credit, most, flags, threads)
-        found.cuts.extend(fine.cuts)
-        found.pruned.extend(fine.pruned)
-        return test(others, credit) + fine.costly
 
     if len(costly) < threads:  # Or the others would wait for one.
         costly = [share for batch in costly for share in batch.shares(threads)]
@@ -95,14 +112,16 @@ def settle_costly(
                 sparse = [batch.taken(own == SPARSE) for batch, own in judged if SPARSE in own]
                 cost = cost_of(geometry, layered, budget := budget_for(geometry))
                 if cost < budget:
-                    exact = refine if cost > _SCANNED * edges_in(layered) else test
-                    costly = sparse + exact(layered, Credit(budget, 0))
+                    costly = sparse + tries.finish(layered, Credit(budget, 0), cost)
                 elif heap and (fronts := culled()):
                     return fronts
                 elif crowded >= enough:
                     crowds += _regions_of(layered)
                     costly = sparse
-        costly = test(costly, _LAST if many() else PATIENT) if last else refine(costly, FAIR, _HUB)
+        if last:
+            costly = tries.test(costly, _LAST if many() else PATIENT)
+        else:
+            costly = tries.refine(costly, FAIR)
     if costly:
         bundled, left = bundled_cuts(geometry, _regions_of(costly), many(), flags, threads)
         found.cuts.extend(bundled)

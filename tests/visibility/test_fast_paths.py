@@ -114,6 +114,23 @@ def test_each_path_hides_what_the_reference_does(name):
         assert_same_as_reference(mesh, camera)
 
 
+@pytest.mark.parametrize(
+    ("make", "triangles"), [(shapes.bolts, 2000), (shapes.gratings, 1000), (shapes.sticks, 900)]
+)
+def test_a_small_model_of_long_triangles_gets_a_finer_grid_and_is_exact(
+    monkeypatch, make, triangles
+):
+    mesh, grids, scanned = rz.Mesh(*make(triangles)), [], scanning.scanned
+    monkeypatch.setattr(scanning, "scanned", lambda *a: grids.append(scanned(*a)) or grids[-1])
+    for azimuth in 10, 65, 200:
+        view = rz.View(azimuth=azimuth)
+        found = hidden_lengths(hidden_lines.find_cuts, mesh, view)
+        np.testing.assert_allclose(found, hidden_lengths(reference, mesh, view), atol=0.13)
+        one, three = (rz.trace(mesh, view, size=SIZE, threads=count) for count in (1, 3))
+        assert not one.crowded and np.array_equal(one.visible, three.visible)
+    assert any(grids)
+
+
 @settings(max_examples=25, deadline=None, derandomize=True)
 @given(st.integers(0, 2**32), st.integers(1, 200), st.floats(0.02, 1))
 def test_each_path_agrees_on_any_soup(seed, count, size):
