@@ -10,10 +10,12 @@ from rasterizer.jit.decorators import helper
 from rasterizer.jit.simd import Simd, cast, pack, ramp, select, shuffled, vabs, vmax, vmin
 from rasterizer.raster.scanning import STRIPS
 from rasterizer.raster.sheets import LANES
+from rasterizer.visibility.soa import span_between
 
 ROWS = STRIPS * LANES
 _REACH = 0.45  # Of a pixel: a little more than any sample is to the side of, or above, the centre.
 _NO_BOUND = 1e30
+_WIDE = 32  # Columns, from which it pays to find those that a triangle has within the band.
 
 Footprint = tuple[Simd, Simd, Simd]
 # Left and right; the frame's row at which the band starts; the first and the last row that count.
@@ -54,9 +56,13 @@ def rows_within(footprint: Footprint, offset: int) -> Simd:
 
 @helper
 def box_of(p: Simd, q: Simd, r: Simd, bounds: Bounds) -> tuple[int, int, int]:
-    """The columns from which and up to which a triangle's box reaches, and a bit for each row."""
+    """The columns from which and up to which a triangle may reach, and a bit for each row."""
     left, right, origin, first, last = bounds
     low, high = vmin(vmin(p, q), r), vmax(vmax(p, q), r)
     top, bottom = max(int(low[1] + (0.5 - _REACH)), first), min(int(high[1] - (0.5 - _REACH)), last)
     rows = (2 << bottom - origin) - (1 << top - origin) if top <= bottom else 0
-    return max(int(low[0] + (0.5 - _REACH)), left), min(int(high[0] + (0.5 + _REACH)), right), rows
+    least, most = low[0], high[0]
+    if rows and most - least > _WIDE:
+        least, most = span_between(p, q, r, float(top), bottom + 1.0)
+        least, most = min(least, high[0]), max(most, low[0])
+    return max(int(least + (0.5 - _REACH)), left), min(int(most + (0.5 + _REACH)), right), rows

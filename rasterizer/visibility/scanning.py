@@ -7,7 +7,7 @@ import numpy as np
 from rasterizer import threads as threading
 from rasterizer.jit.arrays import F64x2, I16Out, I32Out, U8Out
 from rasterizer.jit.decorators import kernel
-from rasterizer.jit.simd import pack, select, shuffled, store, vmax, vmin
+from rasterizer.jit.simd import pack, store
 from rasterizer.visibility.binning import (
     Share,
     blank_counts,
@@ -19,7 +19,7 @@ from rasterizer.visibility.binning import (
 from rasterizer.visibility.grids import Batch, Grid, Tiling
 from rasterizer.visibility.occlusion import corners_of
 from rasterizer.visibility.records import Geometry, Region
-from rasterizer.visibility.soa import slab
+from rasterizer.visibility.soa import span_between
 from rasterizer.visibility.tiles import Credit
 from rasterizer.visibility.tiling import Found, grid_cuts
 
@@ -101,18 +101,12 @@ def _scan(
     for item in chosen:
         p, q, r = corners_of(points, rows, item)
         p, q, r = (p - origin) * scale, (q - origin) * scale, (r - origin) * scale
-        xs, ys = pack(p[0], q[0], r[0], p[0]), pack(p[1], q[1], r[1], p[1])
-        runs, rises = shuffled(xs, 1, 2, 0, 1) - xs, shuffled(ys, 1, 2, 0, 1) - ys
         first = int(min(max(min(p[1], q[1], r[1]) - tall, 0.0), grid.rows))
         end = int(min(max(max(p[1], q[1], r[1]) + tall + 1, 0.0), grid.rows))
         for row in range(first, end):
-            enter, leave = slab(row - tall - ys, row + 1 + tall - ys, rises)
-            enter, leave = vmax(enter, 0.0), vmin(leave, 1.0)
-            a, b = xs + runs * enter, xs + runs * leave
-            low = select(enter <= leave, vmin(a, b), np.inf)
-            high = select(enter <= leave, vmax(a, b), -np.inf)
-            left = int(min(max(min(low[0], low[1], low[2]) - wide, 0.0), grid.columns))
-            right = int(min(max(max(high[0], high[1], high[2]) + wide + 1, 0.0), grid.columns))
+            low, high = span_between(p, q, r, row - tall, row + 1 + tall)
+            left = int(min(max(low - wide, 0.0), grid.columns))
+            right = int(min(max(high + wide + 1, 0.0), grid.columns))
             if count < len(items):
                 items[count] = item
                 store(boxes, 4 * count, pack(np.int16(left), row, right - 1, row))

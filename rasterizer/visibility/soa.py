@@ -10,7 +10,19 @@ import numpy as np
 
 from rasterizer.jit.arrays import I32, F32Out, F64x2, I32Out, I32x2, U32Out
 from rasterizer.jit.decorators import helper, routine
-from rasterizer.jit.simd import Simd, cast, concat, load, select, shuffled, store, vabs, vmax, vmin
+from rasterizer.jit.simd import (
+    Simd,
+    cast,
+    concat,
+    load,
+    pack,
+    select,
+    shuffled,
+    store,
+    vabs,
+    vmax,
+    vmin,
+)
 from rasterizer.visibility.tolerances import SMALL
 
 LANES = 8
@@ -172,3 +184,16 @@ def gather(
     least = vmin(shuffled(low, 0, 1, 2, 3), shuffled(low, 4, 5, 6, 7))
     most = vmax(shuffled(high, 0, 1, 2, 3), shuffled(high, 4, 5, 6, 7))
     return cast(least, np.float64), cast(most, np.float64)
+
+
+@helper
+def span_between(p: Simd, q: Simd, r: Simd, top: float, bottom: float) -> tuple[float, float]:
+    """The least and the greatest x of a triangle between two heights. Infinite if it misses."""
+    xs, ys = pack(p[0], q[0], r[0], p[0]), pack(p[1], q[1], r[1], p[1])
+    runs, rises = shuffled(xs, 1, 2, 0, 1) - xs, shuffled(ys, 1, 2, 0, 1) - ys
+    enter, leave = slab(top - ys, bottom - ys, rises)
+    enter, leave = vmax(enter, 0.0), vmin(leave, 1.0)
+    a, b = xs + runs * enter, xs + runs * leave
+    low = select(enter <= leave, vmin(a, b), np.inf)
+    high = select(enter <= leave, vmax(a, b), -np.inf)
+    return min(low[0], low[1], low[2]), max(high[0], high[1], high[2])

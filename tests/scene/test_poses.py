@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rasterizer as rz
+from rasterizer.scene.packing import Packing
 
 SIZE = (320, 240)
 SHIP = rz.load("ship")
@@ -177,3 +178,10 @@ def test_nesting_has_a_limit():
         subject = rz.Object(subject)
     with pytest.raises(rz.RasterizerError, match="100 deep"):
         rz.render(subject)
+
+
+def test_a_lone_mesh_is_packed_as_its_one_object_is():
+    quick, usual = Packing.alone(SHIP), Packing([rz.Object(SHIP)])
+    assert set(vars(usual)) - set(vars(quick)) == {"graph", "_nodes"}
+    for name in set(vars(quick)) - {"layout"}:
+        np.testing.assert_equal(getattr(quick, name), getattr(usual, name), err_msg=name)
