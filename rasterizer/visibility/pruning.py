@@ -7,38 +7,68 @@ few edges that are also seen elsewhere, and is worked out for those when all els
 import math
 from functools import partial
 from threading import local
+from typing import NamedTuple
 
 import numpy as np
 
 from rasterizer import threads as threading
-from rasterizer.jit.arrays import I32, U8, U8Out
+from rasterizer.jit.arrays import I32, U8, F32Out, I32Out, U8Out, U32Out, aligned
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.sharing import Queue, next_item
-from rasterizer.jit.simd import pack, prefetch, vmax
-from rasterizer.visibility.binning import PRUNABLE
-from rasterizer.visibility.filter_pass import (
-    MOST_CUTS,
-    MOST_EDGES,
-    Gathered,
-    Scratch,
-    filter_tile,
-    settle_piece,
-)
-from rasterizer.visibility.grids import Batch, Pruned, contents
+from rasterizer.jit.simd import load, pack, prefetch, reinterpret, vmax
+from rasterizer.visibility import filter_setup, filtering
+from rasterizer.visibility.binning import PRUNABLE, VERY_DENSE
+from rasterizer.visibility.candidates import BLOCK, Pairs, keep_hits, match_keys
+from rasterizer.visibility.filter_setup import Axes, Setups, Ties
+from rasterizer.visibility.filtering import Links
+from rasterizer.visibility.front_layer import SAMPLES, limit_to_front
+from rasterizer.visibility.grids import Pruned, contents
 from rasterizer.visibility.occlusion import corners_of, within_box
-from rasterizer.visibility.records import PART_SEEN, Cuts, Geometry, add_cut, collected, flag
-from rasterizer.visibility.slivers import level
-from rasterizer.visibility.soa import Tile, gather, list_corners
+from rasterizer.visibility.records import (
+    PART_HIDDEN,
+    PART_SEEN,
+    Cuts,
+    Geometry,
+    add_cut,
+    collected,
+    flag,
+)
+from rasterizer.visibility.slivers import clip_keys, level
+from rasterizer.visibility.soa import CORNER, LANES, Tile, gather, list_corners
 from rasterizer.visibility.tile_occlusion import separating_depth
 from rasterizer.visibility.tolerances import CLEARANCE, SINGLE, TILE_OVERLAP
 
+_MOST_EDGES, _MOST_CUTS = 2 * PRUNABLE, 8192  # In a tile, and from each turn at it.
+_HIT, _CUT = 2, 12  # What these cost, in tests of a pair.
+_CREDIT = 60  # Tests for each edge of a very dense tile, past which other methods are quicker.
+_DEEP = 12  # Pairs for each edge, at which a tile is worth finding its front layer.
 _LONG = 3.0  # Half tiles from the middle, that triangles must reach to be worth clipping.
 _PER_THREAD = 100_000  # Hidden pieces.
 
 
+class _Scratch(NamedTuple):
+    numbers: U32Out
+    triangles: F32Out
+    setups: Setups
+    pairs: Pairs
+    links: Links
+    floors: F32Out
+    limited: U8Out
+    levelled: F32Out
+
+
 class _Kept(local):
     def __init__(self) -> None:
-        self.scratch = Scratch.empty()
+        self.scratch = _Scratch(
+            aligned(2 * _MOST_EDGES, np.uint32),
+            aligned(3 * CORNER * PRUNABLE // LANES, np.float32),
+            Setups.empty(PRUNABLE, _MOST_EDGES),
+            Pairs.empty(PRUNABLE),
+            Links.empty(),
+            aligned(SAMPLES, np.float32),
+            aligned(_MOST_EDGES // LANES, np.uint8),
+            aligned(3 * CORNER * PRUNABLE // LANES, np.float32),
+        )
 
 
 _kept = _Kept()
@@ -49,11 +79,11 @@ def pruned_cuts(geometry: Geometry, tiles: Pruned, flags: U8Out, queue: Queue) -
     waiting edges."""
     found: list[Cuts] = []
     while True:
-        room = 4 * MOST_CUTS << min(len(found), 6)
+        room = 4 * _MOST_CUTS << min(len(found), 6)
         cuts = Cuts(np.empty(room, np.int32), np.empty((room, 2)), flags)
         count = prune_tiles(geometry, tiles, queue, _kept.scratch, cuts)
         found.append(Cuts(cuts.edges[:count], cuts.stretches[:count], flags))
-        if count + 2 * MOST_CUTS <= room:
+        if count + 2 * _MOST_CUTS <= room:
             return found
 
 
@@ -66,81 +96,138 @@ def _any_loose(loose: U8, chosen: I32) -> bool:
 
 
 @helper
-def _gathered(geometry: Geometry, batch: Batch, item: int, scratch: Scratch) -> Gathered:
-    (points, triangles, edges, _, _), (box, members, chosen) = geometry, contents(batch, item)
-    across, down = batch.tiling.grid.tile_width / 2, batch.tiling.grid.tile_height / 2
-    origin = pack(box[0] + across, box[1] + down, points[edges[chosen[0], 0], 2], 0.0)
-    rows = list_corners(triangles, 3, members, scratch.numbers)
-    low, high = gather(points, scratch.numbers, rows, origin, scratch.triangles)
-    reach = vmax(vmax(high, 0.0 - low), pack(across, down, 0.0, 0.0))
-    error = SINGLE * max(reach[0], reach[1])
-    tile = Tile(across, down, origin[2], error, SINGLE * reach[2], high[3])
-    return Gathered(tile, origin, reach, reach[0] > _LONG * across or reach[1] > _LONG * down)
+def _settle(chosen: I32Out, hidden: int, edge: int, behind: int, flags: U8Out) -> int:
+    """Flag a piece, and if it is `behind` add it to those that are hidden."""
+    chosen[np.uint64(hidden)] = edge
+    flag(flags, edge, PART_HIDDEN * behind)  # PART_SEEN is 0.
+    return hidden + behind
 
 
 @helper
-def _fetch_tile(geometry: Geometry, batch: Batch, item: int) -> None:
-    _, members, chosen = contents(batch, min(item, len(batch.tiles) - 1))
-    for triangle in members:
-        prefetch(geometry.triangles, 3 * triangle)
-    for edge in chosen:
-        prefetch(geometry.edges, 2 * edge)
-
-
-@helper
-def _settle_if_covered(
-    geometry: Geometry, into: Pruned, item: int, gathered: Gathered, scratch: Scratch, flags: U8Out
-) -> bool:
-    """Settle all of a tile's edges, if it passes the tile occlusion test."""
-    (points, _, edges, loose, tolerance), (tile, origin, _, long) = geometry, gathered
-    _, members, chosen = contents(into.batch, item)
-    if not len(members) < 2 * len(chosen) or _any_loose(loose, chosen):
-        return False
-    layers, slope_x, slope_y, blur = scratch.triangles, 0.0, 0.0, 0.0
-    if long:
-        layers = scratch.levelled
-        slope_x, slope_y = level(scratch.triangles, len(members), layers)
-        blur = (abs(slope_x) + abs(slope_y)) * (tile.error + CLEARANCE * tolerance.max_e)
-    across, down, depth, error, depth_error, per_w = tile
-    flat = Tile(across, down, depth, error, depth_error + blur, per_w)
-    depth = separating_depth(layers, scratch.numbers, len(members), flat, tolerance)
-    if math.isnan(depth):
-        return False
-    hidden, depth, behind = 0, depth - slope_x * origin[0] - slope_y * origin[1], scratch.numbers
-    for first in range(0, len(chosen), len(behind)):
-        some = chosen[first : first + len(behind)]
-        # Two loops, as a store whose address comes late would hold up the loads after it.
-        for place in range(len(some)):
-            end = np.uint32(edges[np.uint32(some[place]), 0])
-            own = points[end, 2] - slope_x * points[end, 0] - slope_y * points[end, 1]
-            behind[place] = own <= depth
-        for place in range(len(some)):
-            hidden = settle_piece(chosen, hidden, int(some[place]), int(behind[place]), flags)
-    into.hidden[item], into.batch.waiting[item] = hidden, 0
-    return True
+def _filter(
+    geometry: Geometry,
+    into: Pruned,
+    item: int,
+    known: tuple[Tile, Ties, Axes],
+    may_defer: bool,
+    scratch: _Scratch,
+    cuts: Cuts,
+    count: int,
+) -> tuple[int, bool]:
+    """Settle a tile's waiting edges, which are set up. Returns the number of cuts, and whether
+    what still waits is only what the front layer did not hide."""
+    (tile, ties, axes), (_, members, chosen) = known, contents(into.batch, item)
+    deferred, _, setups, pairs, links, floors, limits, _ = scratch
+    starts, every = into.batch.tiling.edges
+    settled, hidden = every[starts[into.batch.tiles[item]] :], int(into.hidden[item])
+    slack = filtering.slack_for(ties, 2 * max(tile.half_width, tile.half_height))
+    first, later, most_cuts, work, shift, limiting = 0, 0, count + _MOST_CUTS, 0, 5, False
+    while 1 << shift < len(members):
+        shift += 1
+    while first < len(chosen):
+        edges = min(BLOCK, len(chosen) - first)
+        matches = match_keys(setups, first, edges, len(members), shift, pairs)
+        if may_defer and not 0 <= matches <= _DEEP * BLOCK and len(chosen) - first > 2 * BLOCK:
+            limit_to_front(setups, len(members), (first, len(chosen)), tile, axes, floors, limits)
+            may_defer, limiting = False, True
+            continue
+        hits = keep_hits(setups, first, max(matches, 0), shift, pairs)
+        work += matches + _HIT * hits
+        slow = len(members) > VERY_DENSE and work > _CREDIT * (first + 2 * BLOCK)
+        if matches < 0 or count + hits > most_cuts or slow:
+            break
+        behind = filtering.link_hits(pairs, hits, ties, slack, shift, links)
+        limited = int(reinterpret(load(limits, first // LANES, 4), np.uint32)[0]) * limiting
+        block, found, before = (members, chosen, first, shift), (setups, pairs, links), count
+        behind, kept = filtering.sort_hits(pairs, hits, slack, shift, behind, limited, links)
+        count = filtering.cut_chains(geometry, block, found, kept, slack, cuts, count)
+        work += _CUT * (count - before)
+        for row in range(edges):
+            edge = int(chosen[first + row])
+            if (limited & ~behind) >> row & 1:
+                deferred[later], later = edge, later + 1
+            else:
+                hidden = _settle(settled, hidden, edge, behind >> row & 1, cuts.flags)
+        first += edges
+    for place in range(later):
+        chosen[first - later + place] = deferred[place]
+    into.hidden[item], into.batch.waiting[item] = hidden, len(chosen) - first + later
+    into.work[item] += work
+    return count, later > 0 and first == len(chosen)
 
 
 @kernel
 def prune_tiles(
-    geometry: Geometry, into: Pruned, queue: Queue, scratch: Scratch, cuts: Cuts
+    geometry: Geometry, into: Pruned, queue: Queue, scratch: _Scratch, cuts: Cuts
 ) -> int:
-    """Take tiles while the most cuts that one can have would fit. Returns the number of cuts."""
+    """Take tiles while the most cuts that one can have would fit. Returns the number of cuts.
+
+    In more helpers it would take an eighth longer to compile, and a first picture waits for it.
+    """
+    (points, triangles, edges, loose, tolerance), (batch, hidden, _) = geometry, into
+    numbers, groups, setups = scratch.numbers, scratch.triangles, scratch.setups
+    across, down = batch.tiling.grid.tile_width / 2, batch.tiling.grid.tile_height / 2
     count = 0
-    while count + 2 * MOST_CUTS <= len(cuts.edges):
+    while count + 2 * _MOST_CUTS <= len(cuts.edges):
         item = next_item(queue)
         if item < 0:
             break
-        _, members, chosen = contents(into.batch, item)
+        box, members, chosen = contents(batch, item)
         if not len(members):
-            into.batch.waiting[item] = 0
+            batch.waiting[item] = 0
             for edge in chosen:
                 flag(cuts.flags, int(edge), PART_SEEN)
-        elif len(members) <= PRUNABLE:
-            gathered = _gathered(geometry, into.batch, item, scratch)
-            _fetch_tile(geometry, into.batch, item + 1)
-            covered = _settle_if_covered(geometry, into, item, gathered, scratch, cuts.flags)
-            if not covered and len(chosen) <= MOST_EDGES:
-                count = filter_tile(geometry, into, item, gathered, scratch, cuts, count)
+        if not 0 < len(members) <= PRUNABLE:
+            continue
+        origin = pack(box[0] + across, box[1] + down, points[edges[chosen[0], 0], 2], 0.0)
+        rows = list_corners(triangles, 3, members, numbers)
+        low, high = gather(points, numbers, rows, origin, groups)
+        reach = vmax(vmax(high, 0.0 - low), pack(across, down, 0.0, 0.0))
+        error = SINGLE * max(reach[0], reach[1])
+        long = reach[0] > _LONG * across or reach[1] > _LONG * down
+        tile = Tile(across, down, origin[2], error, SINGLE * reach[2], high[3])
+        _, next_members, next_chosen = contents(batch, min(item + 1, len(batch.tiles) - 1))
+        for triangle in next_members:
+            prefetch(triangles, 3 * triangle)
+        for edge in next_chosen:
+            prefetch(edges, 2 * edge)
+
+        depth, slope_x, slope_y = math.nan, 0.0, 0.0
+        if 2 * len(chosen) > len(members) and not _any_loose(loose, chosen):
+            layers, blur = groups, 0.0
+            if long:
+                layers = scratch.levelled
+                slope_x, slope_y = level(groups, len(members), layers)
+                blur = (abs(slope_x) + abs(slope_y)) * (error + CLEARANCE * tolerance.max_e)
+            flat = Tile(across, down, origin[2], error, tile.depth_error + blur, tile.per_w)
+            depth = separating_depth(layers, numbers, len(members), flat, tolerance)
+        if not math.isnan(depth):
+            behind, depth = 0, depth - slope_x * origin[0] - slope_y * origin[1]
+            for edge in chosen:
+                end = np.uint32(edges[np.uint32(edge), 0])
+                own = points[end, 2] - slope_x * points[end, 0] - slope_y * points[end, 1]
+                behind = _settle(chosen, behind, int(edge), int(own <= depth), cuts.flags)
+            hidden[item], batch.waiting[item] = behind, 0
+        elif len(chosen) <= _MOST_EDGES:
+            rows = list_corners(edges, 2, chosen, numbers)
+            low, high = gather(points, numbers, rows, origin, setups.ends)
+            reach = vmax(vmax(high, 0.0 - low), reach)
+            ties = filter_setup.ties_of(geometry, chosen, low + origin, high + origin, reach)
+            if ties.error < ties.least_e:
+                axes = filter_setup.axes_along(setups.ends, len(chosen), tile, reach[2])
+                filter_setup.set_up_triangles(groups, len(members), error, ties, axes, setups)
+                if long:
+                    clip_keys(groups, len(members), tile, ties, axes, setups)
+                for turn in range(2):
+                    filter_setup.set_up_edges(len(chosen), tile, ties, axes, setups)
+                    count, again = _filter(
+                        geometry, into, item, (tile, ties, axes), turn == 0, scratch, cuts, count
+                    )
+                    if not again:
+                        break
+                    chosen = contents(batch, item)[2]
+                    rows = list_corners(edges, 2, chosen, numbers)
+                    gather(points, numbers, rows, origin, setups.ends)
     return count
 
 
