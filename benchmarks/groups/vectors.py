@@ -44,7 +44,8 @@ def writer(workloads: Workloads, size: str, format: str, libraries: list[str], s
         import_module(library)
 
     def job(model: str, folder: Path) -> float:
-        return timed(partial(save, rz.trace(mesh(model)), folder / f"a.{format}")).value
+        view = rz.View(lens=rz.Orthographic()) if format == "dxf" else None  # It has a true size.
+        return timed(partial(save, rz.trace(mesh(model), view), folder / f"a.{format}")).value
 
     job("small", workloads.empty_folder())
     return writing(workloads, partial(job, size))
