@@ -41,7 +41,7 @@ def warn_of_unused_shading(style: Style, scene: Scene | None = None) -> None:
 
 def warn_of_unused(given: Iterable[str], layout: Layout, style: Style, scene: Scene | None) -> None:
     """`given` are the names of settings, and `layout` and `style` are as the format takes them."""
-    for name in filter(NEEDS.__contains__, given):
+    if names := [name for name in given if name in NEEDS]:
         looks: list[Any] = [style, *(() if scene is None else scene.objects)]
         hidden = {look.hidden for look in looks}
         present = {
@@ -53,6 +53,7 @@ def warn_of_unused(given: Iterable[str], layout: Layout, style: Style, scene: Sc
             _CONTOURS: style.contours,
             _DEPTH_CUE: style.depth_cue,
         }
-        if lacking := [need for need in NEEDS[name] if not present[need]]:
-            _log.warning("--%s does nothing without %s", name.replace("_", "-"), lacking[0])
+        for name in names:
+            if lacking := [need for need in NEEDS[name] if not present[need]]:
+                _log.warning("--%s does nothing without %s", name.replace("_", "-"), lacking[0])
     warn_of_unused_shading(style, scene)

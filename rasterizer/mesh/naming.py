@@ -17,8 +17,11 @@ def names_in(lists: Sequence[str], known: Collection[str]) -> Iterator[str]:
     for name in known:
         spellings.setdefault(normalize("NFC", name), []).append(name)
     for text in lists:
-        for name in _names(normalize("NFC", text), spellings) if isinstance(text, str) else [text]:
-            yield from spellings.get(name, [name]) if isinstance(name, str) else [name]
+        if not isinstance(text, str):  # The caller refuses it.
+            yield text
+            continue
+        for name in _names(normalize("NFC", text), spellings):
+            yield from spellings.get(name, [name])
 
 
 def _names(text: str, known: Collection[str]) -> Iterator[str]:

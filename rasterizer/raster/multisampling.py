@@ -199,7 +199,7 @@ def resample(
     deep = count > 0 and is_deep(centres)
     if deep:
         guess_floors(centres, low, high, canvas.floors)
-    for turn in range(2 if count else 0):
+    for turn in range(2 if count else 0):  # One call, as a second would be compiled again.
         if turn == 0 or (deep and _keep_wrong_floors(canvas, low, high)):
             each_reaching(sheet, first, last, _resample_triangle, (canvas, origin, deep))
     for cell in range(count):

@@ -51,7 +51,7 @@ class Layout(NamedTuple):
     slope: Simd  # Of the plane through the origin that depths are measured from.
     columns: int
     rows: int
-    nearest: float  # Of the edges.
+    nearest: float  # Bounds on the edges' `depth_of`.
     farthest: float
     error: float  # Of float32, in pixels.
 

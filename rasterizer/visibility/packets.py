@@ -22,7 +22,15 @@ from rasterizer.jit.simd import (
     vmax,
     vmin,
 )
-from rasterizer.visibility.cells import Layout, Scan, depth_of, outline, put_corners, range_of
+from rasterizer.visibility.cells import (
+    Layout,
+    Scan,
+    depth_of,
+    outline,
+    placed,
+    put_corners,
+    range_of,
+)
 from rasterizer.visibility.occlusion import (
     depth_tolerance,
     functions_at,
@@ -180,8 +188,8 @@ def set_up_occluders(geometry: Geometry, members: I32, layout: Layout, occluders
         plane = pack(tilt[0] * width, tilt[1] * height, -behind, slope)
         others = pack(depths[1] - bias, slope * tie + bias, nearest, 0.0)
         store(records, at + PLANE, cast(concat(plane, others), np.float32))
-        p, q, r, s = p - origin, q - origin, r - origin, s - origin
-        put_corners(occluders.scan, rank, p * scale, q * scale, r * scale, s * scale)
+        p, q, r, s = placed(p, layout), placed(q, layout), placed(r, layout), placed(s, layout)
+        put_corners(occluders.scan, rank, p, q, r, s)
     for field in range(_FIELDS):
         records[_FIELDS * count + field] = 0.0
     records[_FIELDS * count + CONSTANT], records[_FIELDS * count + _FAR] = 1.0, np.inf
