@@ -15,6 +15,7 @@ from rasterizer.mesh.vectors import Mask, dots
 _CURVED, BENT, _FOLDED, _STEEP, OPPOSED = 1, 2, 4, 8, 16
 _CHORDS = 2e-4, 0.05, 0.25, 0.52
 _SLIVER = 5  # A triangle's length over its height.
+_ALIKE = 0.1  # How much the squares of two pleats' lengths may differ.
 _STRIP = 0.1  # Of the square root of the area. Half a flat quad that is longer is on a CAD face.
 
 
@@ -27,7 +28,7 @@ class Facets(NamedTuple):
     halves: Mask  # Half of a flat quad.
     curved: Mask  # On no plane, cylinder or cone of a CAD model.
     steep: U8  # How many of its sides bend much.
-    pleated: Mask  # A sliver between a convex fold and a concave one.
+    pleated: Mask  # A sliver between a convex fold and a concave one, beside another like it.
 
 
 def facets_of(points: F64x2, triangles: I32x2, twins: I32, shells: I64) -> Facets:
@@ -49,6 +50,10 @@ def facets_of(points: F64x2, triangles: I32x2, twins: I32, shells: I64) -> Facet
     beyond = triangles.take(twins[long] // 3 * 3 + (twins[long] + 2) % 3)
     convex = dots(points[beyond] - points[triangles.take(long)], normals[slivers]) < 0
     pleated[slivers] = folded[long].all(axis=0) & (convex[0] != convex[1])
+    # A low-polygon model has such slivers too, by chance, but a zigzag repeats itself.
+    beside = twins.reshape(-1, 3)[slivers].T
+    alike = abs(longest[beside // 3] - longest[slivers]) < _ALIKE * longest[slivers]
+    pleated[slivers] &= (pleated[beside // 3] & alike & (beside >= 0)).any(axis=0)
     steep = _per_triangle((bends & _STEEP) > 0)
     return Facets(normals, areas, wholes, longest, bends, halves, curved, steep, pleated)
 

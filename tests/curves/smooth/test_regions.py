@@ -51,6 +51,25 @@ def test_a_twisted_extrusion_is_organic_up_to_its_caps():
     assert organic_faces(rz.Mesh(points, faces)) == set(range(2 * 6 * 80))
 
 
+def test_a_twisted_star_is_organic_though_its_pleats_meet_only_at_their_short_sides():
+    star = ring(10, 1) * np.tile([[1.0], [0.5]], (5, 1))
+    assert organic_faces(rz.Mesh(*twisted(star, 3, 4, 100))) >= set(range(2 * 10 * 100))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_low_polygon_model_keeps_its_creases_though_some_slivers_lie_between_folds(seed):
+    points, faces = ball(3)
+    points = (points + np.random.default_rng(seed).normal(0, 0.05, points.shape)) * (1, 4, 1)
+    normals = np.cross(*(points[faces[:, 1:]] - points[faces[:, :1]]).swapaxes(0, 1))
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    sides = np.sort(np.stack([faces, np.roll(faces, -1, 1)], 2).reshape(-1, 2), axis=1)
+    a, b = (np.lexsort(sides.T) // 3).reshape(-1, 2).T
+    angles = np.degrees(np.arccos((normals[a] * normals[b]).sum(1)))
+    style = rz.Style(edges="crease", crease_angle=60, hidden="show")
+    drawn = len(rz.trace(rz.Mesh(points, faces), None, style).visible)
+    assert 40 < np.count_nonzero(angles > 60.1) <= drawn <= np.count_nonzero(angles > 60)
+
+
 def stud(shank):
     """One solid: a base with a rounded edge, and then rings whose radii are `shank`."""
     angles = np.radians(np.linspace(-90, 0, 9))
