@@ -160,7 +160,11 @@ def _united(arcs: list[_Arc]) -> list[_Arc]:
 
 
 def _refitted(arcs: list[_Arc], slack: float) -> list[_Arc]:
-    """One short arc, as between two ribs, tells a radius far less well than all of them do."""
+    """One short arc, as between two ribs, tells a radius far less well than all of them do.
+
+    Each arc was refined alone, so that a fillet did not unite it with a wall of a close size. Those
+    that are too close to be kept apart are refined here to one of their sizes, not to the mean.
+    """
     if not arcs:
         return []
     x, y = np.concatenate([arc.points for arc in arcs]).T

@@ -219,6 +219,23 @@ def test_the_first_rows_of_a_fillet_do_not_change_a_diameter(near):
     assert f"{DIAMETER}20" in dimensions(rz.Mesh.from_grid(x, y, heights + 0 * x))
 
 
+@pytest.mark.parametrize(
+    ("other", "near", "expected"), [(20.1, 20.05, ["40", "40.2"]), (20.04, 20.01, ["40"])]
+)
+def test_filleted_walls_of_close_sizes_have_no_diameter_between_theirs(other, near, expected):
+    """Walls that are too close to be told apart take the size of the longer."""
+    angles, walls = np.linspace(0, 2 * np.pi, 33) % (2 * np.pi), []
+    for radius, rim, low, high in (20, 20.03, 0, 16), (other, near, 20, 28):
+        rows = [rim, radius, radius, rim], [low - 0.5, low, high, high + 0.5]
+        radii, heights = np.array(rows)[..., None]
+        x, y = radii * np.cos(angles), radii * np.sin(angles)
+        walls.append(rz.Mesh.from_grid(x, y, heights + 0 * x))
+    first, second = walls
+    faces = [*first.faces, *(face + len(first.vertices) for face in second.faces)]
+    found = dimensions(rz.Mesh([*first.vertices, *second.vertices], faces))
+    assert [text[1:] for text in found if DIAMETER in text] == expected
+
+
 @pytest.mark.parametrize(("diameter", "height", "fillet"), [(30, 15, 3.1), (4, 4, 0.7)])
 def test_a_filleted_hole_of_a_solid_has_its_true_diameter(diameter, height, fillet):
     """OpenCascade gives a fillet's first row more vertices than the wall beside it."""
