@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from rasterizer.camera.lenses import Orthographic
 from rasterizer.camera.view import AnyCamera
 from rasterizer.config import keys
 from rasterizer.config.conflicts import Settings, check_implied, picked
 from rasterizer.errors import RasterizerError
 from rasterizer.pages.layout import Layout
 from rasterizer.pages.page import Page
+from rasterizer.pages.true_scale import is_to_scale
 from rasterizer.scene.style import THEMES, Style
 
 _VIEWS = ("front", "top", "side", "iso")
@@ -37,12 +37,10 @@ def layout_from(settings: Settings) -> Layout:
 
 def check_layout(settings: Settings, layout: Layout, camera: AnyCamera) -> None:
     """Refuse the settings that a sheet would ignore, or a page that centres its one view."""
-    lens, page = getattr(camera, "lens", None), layout.page
-    fitted = isinstance(lens, Orthographic) and lens.height is None
     if layout.views:
         cause = "views" if "views" in settings else "the sheet that dimensions make with no view"
         check_implied(settings, "sheet", cause)
-    elif layout.has_page and (fitted or page.scale or layout.dimensions or not page.size):
+    elif layout.has_page and is_to_scale(camera, layout.page, layout.dimensions):
         aims = getattr(camera, "eye", None) is not None  # Then a target gives the direction.
         framing = {name: value for name, value in settings.items() if name != "target" or not aims}
         check_implied(framing, "centred", "a page at true scale")

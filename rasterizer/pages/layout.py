@@ -11,6 +11,7 @@ from rasterizer.camera.lenses import Orthographic, Perspective
 from rasterizer.camera.view import AnyCamera, View, camera_for
 from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.pages.page import LONGEST_TITLE, Page, page_for
+from rasterizer.pages.true_scale import is_fitted
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import FILL_WORDS, Style
@@ -93,7 +94,7 @@ class Layout:
                 return replace(
                     self, paged=unasked or lens is None or isinstance(lens, Orthographic)
                 )
-            fitted = unasked or (isinstance(lens, Orthographic) and lens.height is None)
+            fitted = unasked or is_fitted(camera)
             if fitted and not (self.views or self.page.scale):  # No title block would state it.
                 return replace(self, page=replace(self.page, scale=1))
         if format.page and not (self.paged or sized):

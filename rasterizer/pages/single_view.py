@@ -17,6 +17,7 @@ from rasterizer.pages.measuring import Units, measures_of
 from rasterizer.pages.page import Page, page_for, pixels_of, with_pens
 from rasterizer.pages.panels import Panel, is_plain
 from rasterizer.pages.pencil import LABEL, Box, Pencil, text_length
+from rasterizer.pages.true_scale import is_to_scale
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.render import trace
 from rasterizer.pipeline.subjects import Drawable, scene_of
@@ -42,9 +43,7 @@ def on_page(
     """
     scene, page, camera = scene_of(subject), page_for(page), camera or View()
     style = Style.theme("technical") if style is None else style_for(style, None)
-    lens = getattr(camera, "lens", None)
-    to_scale = page.scale or checks.flag("dimensions", dimensions)
-    if page.size and not (to_scale or (isinstance(lens, Orthographic) and lens.height is None)):
+    if not is_to_scale(camera, page, checks.flag("dimensions", dimensions)) and page.size:
         sheet = page.paper(*map(float, page.size))
         drawing = trace(
             scene, camera, with_pens(style, sheet), size=pixels_of(sheet), threads=threads
