@@ -111,9 +111,9 @@ def given(flags: Settings) -> dict[str, Any]:
 
 def camera(flags: Settings) -> "rz.View | rz.Camera | rz.Camera2D":
     """The camera of these flags alone, for a command that loads its own models."""
-    from rasterizer.config.cameras import camera_from
+    from rasterizer.config.cameras import camera_from, for_paper, leaves_lens
 
-    return camera_from(given(flags))
+    return for_paper(camera_from(settings := given(flags)), leaves_lens(settings))
 
 
 def style(flags: Settings, *, on_paper: "rz.Layout | None" = None) -> "rz.Style":

@@ -10,12 +10,14 @@ from rasterizer.camera.camera2d import Camera2D
 from rasterizer.camera.lenses import Lens, Oblique, Orthographic, Perspective
 from rasterizer.camera.view import View
 from rasterizer.config.conflicts import Settings, needs, picked, picked_for
-from rasterizer.config.keys import KEYWORDS, OBLIQUES
+from rasterizer.config.keys import KEYWORDS, LENS, OBLIQUES, names
 from rasterizer.errors import RasterizerError, check_choice
 from rasterizer.scene.scene import Scene
 
+Cameras = View | Camera | Camera2D
 
-def camera_from(settings: Settings, scene: Scene | None = None) -> View | Camera | Camera2D:
+
+def camera_from(settings: Settings, scene: Scene | None = None) -> Cameras:
     """`scene` supplies what a yaw and pitch leave open: the up axis and the target's distance."""
     viewport = settings.get("viewport")
     if "bounds" in settings:
@@ -40,6 +42,18 @@ def camera_from(settings: Settings, scene: Scene | None = None) -> View | Camera
     if view.eye is not None and view.target is not None:
         Camera(view.eye, view.target)  # It refuses an eye at the target.
     return view
+
+
+def leaves_lens(settings: Settings) -> bool:
+    """Whether the lens is only the default one, which a page may replace."""
+    return not picked(settings, ["eye", *names(LENS)])
+
+
+def for_paper(camera: Cameras, lens_left: bool) -> Cameras:
+    """The camera with no lens, if that was left to the page and no program has set one since."""
+    if lens_left and isinstance(camera, View) and camera.lens == Perspective():
+        return replace(camera, lens=None)
+    return camera
 
 
 def _lens(settings: Settings) -> Lens:

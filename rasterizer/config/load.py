@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from rasterizer.config import keys
-from rasterizer.config.cameras import camera_from
+from rasterizer.config.cameras import camera_from, leaves_lens
 from rasterizer.config.conflicts import (
     Settings,
     check_conflicts,
@@ -106,6 +106,7 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
         inputs=(*scene_files, *builder.files.values(), *others, *chain(*series, pictures or ())),
         source=Source(tuple(map(str, paths)), chosen),
         dependent=tuple(picked(merged, FOR_PAGES) | dependent),
+        lens_left=leaves_lens(merged),
         **timing,
         **_picture_from(merged),
     )

@@ -12,6 +12,7 @@ from rasterizer import files
 from rasterizer.camera.camera import Camera
 from rasterizer.camera.camera2d import Camera2D
 from rasterizer.camera.view import View
+from rasterizer.config.cameras import for_paper
 from rasterizer.config.conflicts import picked_for
 from rasterizer.config.diagnosis import why_blank, why_misplaced
 from rasterizer.config.layouts import check_layout
@@ -49,6 +50,7 @@ class Setup:
     inputs: the files it was read from, which `save` never replaces.
     source: the inputs and settings that would load it again.
     dependent: the names of those settings that may do nothing without another.
+    lens_left: whether no lens was asked for, so that a page chooses one.
     """
 
     scene: Scene
@@ -67,6 +69,7 @@ class Setup:
     inputs: tuple[Path, ...]
     source: Source
     dependent: tuple[str, ...] = ()
+    lens_left: bool = False
 
     @cached_property
     def animation(self) -> Animation:
@@ -101,9 +104,8 @@ class Setup:
     def _frames(self) -> Frames:
         if not self.layout:
             return self.animation
-        return Laid(
-            self.layout, self.scene.at(self.time or 0.0), self.camera, self.style, self.size
-        )
+        camera = for_paper(self.camera, self.lens_left)
+        return Laid(self.layout, self.scene.at(self.time or 0.0), camera, self.style, self.size)
 
     def trace(self, n: int = 0, *, threads: int | None = None) -> Drawing:
         """The lines of frame `n`, or of the sheet or page."""
@@ -155,6 +157,6 @@ class Setup:
         if format.on_paper:
             layout = self.layout
             if (self.units_per_mm, self.motion, self.frames, self.over) == (None,) * 4:
-                layout = layout.suited(format, self.camera, sized)
+                layout = layout.suited(format, for_paper(self.camera, self.lens_left), sized)
             return replace(self, layout=layout, style=self.paper_style)
         return self if sized or format.size == DEFAULT_SIZE else replace(self, size=format.size)

@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 from rasterizer import checks
-from rasterizer.camera.lenses import Orthographic, Perspective
+from rasterizer.camera.lenses import Orthographic
 from rasterizer.camera.view import AnyCamera, View, camera_for
 from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.pages.page import LONGEST_TITLE, Page, page_for
@@ -89,12 +89,10 @@ class Layout:
         """On the paper that a format takes when nothing is said. `sized` says that pixels were."""
         if format.life_size:  # It has no pixels, and perspective has no size.
             lens = getattr(camera, "lens", None)
-            unasked = isinstance(camera, View) and camera.eye is None and lens == Perspective()
             if not self.paged:
-                return replace(
-                    self, paged=unasked or lens is None or isinstance(lens, Orthographic)
-                )
-            fitted = unasked or is_fitted(camera)
+                return replace(self, paged=lens is None or isinstance(lens, Orthographic))
+            unasked = isinstance(camera, View) and camera.eye is None and lens is None
+            fitted = camera is None or unasked or is_fitted(camera)
             if fitted and not (self.views or self.page.scale):  # No title block would state it.
                 return replace(self, page=replace(self.page, scale=1))
         if format.page and not (self.paged or sized):

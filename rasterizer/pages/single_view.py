@@ -1,4 +1,4 @@
-"""One view on a page: its lines, and with dimensions its scale and unit too."""
+"""One view on a page: its lines, and its scale and unit where a reader needs them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -39,7 +39,7 @@ def on_page(
     """Like `trace`, on a `Page` or on paper of that size, and by default in the technical theme.
 
     A scale, paper that is cut to fit and `dimensions` each make the lens orthographic. A parallel
-    lens with no height takes the largest standard scale that fits.
+    lens with no height, or a named view with no lens, takes the largest standard scale that fits.
     """
     scene, page, camera = scene_of(subject), page_for(page), camera or View()
     style = Style.theme("technical") if style is None else style_for(style, None)
@@ -56,13 +56,15 @@ def on_page(
             raise RasterizerError("dimensions need a sheet, or a view along an axis such as top")
         panel = panel._replace(measures=measures_of(scene, [panel.camera], units)[0])
     life = MILLIMETRES[page.unit_of(scene)]
+    # A named view may be used as a template, so a scale that was chosen for it is written down.
+    stated = dimensions or bool(getattr(camera, "name", None) and page.size and not page.scale)
 
     def caption(scale: float) -> str:
-        return f"SCALE {paper.ratio(scale)} ({units.name})" if dimensions else ""
+        return f"SCALE {paper.ratio(scale)} ({units.name})" if stated else ""
 
     def margins(scale: float) -> Box:
         box = panel.margins(units, scale * life, text_length(caption(scale)))
-        return box._replace(bottom=box.bottom + LABEL * dimensions)
+        return box._replace(bottom=box.bottom + LABEL * stated)
 
     def needs(scale: float) -> tuple[float, float]:
         left, top, right, bottom = margins(scale)
@@ -77,7 +79,7 @@ def on_page(
     placement = Placement((left + width / 2, top + height / 2), scale)
     pencil = Pencil(mm, rgba(style.color))
     notes = tuple(panel.notes(drawing, units, placement, pencil))
-    if dimensions:
+    if stated:
         x, y = placement.pixel((0, panel.extent[1] / 2))
         notes += (pencil.write("labels", pencil.placed(caption(ratio), (x, y + bottom))),)
     return replace(drawing, window=(0, 0, *size), notes=notes, paper=sheet)

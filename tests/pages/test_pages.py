@@ -102,7 +102,7 @@ def test_hidden_lines_are_dashed_in_plain_views_alone():
 
 def test_pens_are_standard_ones_or_as_given():
     def widths(style):
-        strokes = pdf_strokes(rz.on_page(PLATE, rz.View("iso"), style).encode("pdf"))
+        strokes = pdf_strokes(rz.on_page(PLATE, None, style).encode("pdf"))
         return {round(width, 3) for _, width in strokes}
 
     assert widths(None) == {0.35, 0.5}
@@ -133,12 +133,15 @@ def test_a_long_title_stays_within_the_border(page):
     ).all()
 
 
+def obj_of(mesh):
+    corners = "".join(f"v {x} {y} {z}\n" for x, y, z in mesh.vertices.tolist())
+    return corners + "".join(f"f {' '.join(map(str, face + 1))}\n" for face in mesh.faces)
+
+
 def test_the_command_needs_no_more_flags(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("parts").mkdir()
-    corners = "".join(f"v {x} {y} {z}\n" for x, y, z in PLATE.vertices.tolist())
-    faces = "".join(f"f {' '.join(map(str, face + 1))}\n" for face in PLATE.faces)
-    Path("parts/plate.obj").write_text(corners + faces)
+    Path("parts/plate.obj").write_text(obj_of(PLATE))
     run_briefly("rasterizer render parts/plate.obj --up z --dimensions -o one.pdf")
     run_briefly("rasterizer batch parts --up z --sheet --dimensions --format pdf -o all")
     for name in "one.pdf", "all/plate.pdf":
@@ -153,6 +156,43 @@ def test_one_view_in_a_pdf_is_on_a4(settings, tmp_path):
     rz.load_scene(ROOT / "examples/flange.stl", view="top", **settings).save(tmp_path / "a.pdf")
     page = pdf_page((tmp_path / "a.pdf").read_bytes())
     assert (page.width / POINTS, page.height / POINTS) == pytest.approx((297, 210))
+
+
+@pytest.mark.parametrize(
+    ("line", "extent", "caption"),
+    [
+        ("render --view top --page A4", (160, 100), "SCALE 2:1 (mm)"),
+        ("render --view top", (160, 100), "SCALE 2:1 (mm)"),
+        ("render --view top --azimuth 90 --page A4-portrait", (100, 160), "SCALE 2:1 (mm)"),
+        ("render --view front --ortho --page A6", (80, 6), "SCALE 1:1 (mm)"),
+        ("batch --view front --page A4 --unit cm", (160, 12), "SCALE 1:5 (mm)"),
+        ("batch --views top", (160, 100), "SCALE 2:1 (mm)"),
+        ("render --view top --page A4 --scale 1:1", (80, 50), ""),
+    ],
+)
+def test_a_named_view_on_a_page_is_at_a_known_scale(tmp_path, monkeypatch, line, extent, caption):
+    monkeypatch.chdir(tmp_path)
+    Path("plate.obj").write_text(obj_of(PLATE))
+    run_briefly(f"rasterizer {line} plate.obj --up z --format pdf")
+    (data,) = (path.read_bytes() for path in Path("output").glob("*.pdf"))
+    outline = np.concatenate([points for points, width in pdf_strokes(data) if width > 0.3])
+    assert np.ptp(outline, axis=0) == pytest.approx(extent, abs=0.01)
+    assert pdf_page(data).extract_text() == caption
+
+
+@pytest.mark.parametrize(
+    ("settings", "camera"),
+    [
+        ({"view": "top"}, rz.View("top", lens=rz.Orthographic())),
+        ({"view": "iso"}, rz.View("iso", lens=rz.Orthographic())),
+        ({"view": "top", "fov": 30}, rz.View("top", lens=rz.Perspective())),
+        ({"view": "top", "zoom": 2}, rz.View("top", zoom=2, lens=rz.Perspective())),
+        ({}, rz.View(lens=rz.Perspective())),
+    ],
+)
+def test_a_page_keeps_perspective_for_a_lens_a_framing_or_no_name(settings, camera):
+    expected = rz.on_page(rz.load("ship"), camera).visible
+    assert np.array_equal(rz.load_scene("ship", page="A4", **settings).trace().visible, expected)
 
 
 @pytest.mark.parametrize("settings", [{}, {"theme": "blueprint", "page": "A4"}])

@@ -88,7 +88,7 @@ def test_a_dxf_in_perspective_says_that_it_has_no_size(tmp_path, caplog):
     rz.trace(PLATE, top).save(tmp_path / "a.svg")
     assert not caplog.messages
     rz.trace(PLATE, top).save(path)
-    rz.on_page(PLATE, top).save(path)
+    rz.on_page(PLATE).save(path)
     assert caplog.text.count("no true size") == 2
 
 
