@@ -24,7 +24,7 @@ from rasterizer.config.motions import controller_from, timing_from
 from rasterizer.config.objects import Builder
 from rasterizer.config.sequences import Simulation, in_order, numbered
 from rasterizer.config.setup import Setup
-from rasterizer.config.unused import FOR_PAGES, NEEDS
+from rasterizer.config.unused import FOR_PAGES, NEEDS, warn_of_no_model
 from rasterizer.config.wording import inside, suggestion
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
@@ -77,6 +77,8 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
             series.append(steps)
         else:
             objects.append(builder.build({"model": path, "name": model_stem(path)} | for_models))
+    if not (builder.files or series):
+        warn_of_no_model(picked(given, for_models))
     scene, pictures = Scene(objects), numbered(merged.get("over"))
     if series:
         if timing["time"] is None:

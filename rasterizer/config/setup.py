@@ -147,7 +147,8 @@ class Setup:
         if not setup.layout and self.time == n / self.fps and n < len(setup._whole):
             frames, options["frame"] = setup._whole, n  # A frame keeps its number.
         yield Saving(frames, workers, **options)
-        warn_of_unused(self.dependent, setup.layout, setup.style, setup.animation.scene)
+        scene, over = setup.animation.scene, self.over is not None
+        warn_of_unused(self.dependent, setup.layout, setup.style, scene, over=over)
         if cause := why_misplaced(setup.animation) or why_blank(setup.animation, workers.threads):
             logging.getLogger("rasterizer").warning(cause)
 

@@ -12,9 +12,11 @@ _PAGE, _SHEET = "a page: add one, such as --page A4", "a sheet: add --sheet"
 _HIDDEN, _DASHES = "hidden lines: add --hidden dashed or dim", "dashes: add --hidden dashed"
 _FEATURES = "feature lines: add --edges feature"
 _CONTOURS, _DEPTH_CUE = "contours: add --contours N", "a depth cue: add --depth-cue 0.6"
+_BACKGROUND = "a plain background: the photograph of --over takes its place"
 
 FOR_PAGES = "dpi", "title", "date"
 NEEDS = {
+    "background": [_BACKGROUND],
     "dpi": [_PAGE],
     "title": [_PAGE, _SHEET],
     "date": [_PAGE, _SHEET],
@@ -34,17 +36,31 @@ def is_filled(style: Style, scene: Scene | None) -> bool:
     return style.fill not in (None, "none") or (scene is not None and scene.packing.has_fills)
 
 
+def _has_part_colors(scene: Scene | None) -> bool:
+    return scene is not None and any(look.colored_by == "part" for look in scene.packing.looks)
+
+
 def warn_of_unused_shading(style: Style, scene: Scene | None = None) -> None:
     if style.shading and not is_filled(style, scene):
-        _log.warning("--shading does nothing without a fill: add one, such as --fill gray")
+        _warn("shading", "a fill: add one, such as --fill gray")
 
 
-def warn_of_unused(given: Iterable[str], layout: Layout, style: Style, scene: Scene | None) -> None:
-    """`given` are the names of settings, and `layout` and `style` are as the format takes them."""
+def warn_of_no_model(given: Iterable[str]) -> None:
+    for name in given:
+        _warn(name, "a model file: the scene has none")
+
+
+def warn_of_unused(
+    given: Iterable[str], layout: Layout, style: Style, scene: Scene | None, *, over: bool = False
+) -> None:
+    """`given` are the names of settings, and `layout` and `style` are as the format takes them.
+    `over` says that it is drawn over a photograph."""
     if names := [name for name in given if name in NEEDS]:
         looks: list[Any] = [style, *(() if scene is None else scene.objects)]
         hidden = {look.hidden for look in looks}
         present = {
+            # The colours of parts are chosen to show on it, even where it is not drawn.
+            _BACKGROUND: not over or _has_part_colors(scene),
             _PAGE: layout.has_page,
             _SHEET: layout.views,
             _HIDDEN: hidden & {"dashed", "dim"},
@@ -55,5 +71,9 @@ def warn_of_unused(given: Iterable[str], layout: Layout, style: Style, scene: Sc
         }
         for name in names:
             if lacking := [need for need in NEEDS[name] if not present[need]]:
-                _log.warning("--%s does nothing without %s", name.replace("_", "-"), lacking[0])
+                _warn(name, lacking[0])
     warn_of_unused_shading(style, scene)
+
+
+def _warn(name: str, need: str) -> None:
+    _log.warning("--%s does nothing without %s", name.replace("_", "-"), need)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from commands import run_briefly
+from PIL import Image
 
 CUBE = 'version = 1\n[[objects]]\nmodel = "cube"\n'
 
@@ -33,6 +34,16 @@ CUBE = 'version = 1\n[[objects]]\nmodel = "cube"\n'
         ("render cube --title Cube --format pdf --size 90x90", ["--title page"]),
         ("render stored.toml", ["--dpi page", "--shading fill"]),
         ("render stored.toml --page A5 --fill red", []),
+        ("render cube --over photo.png --background red", ["--background plain background"]),
+        ("render lander --over photo.png --background red --color-by part", []),
+        ("render cube --over photo.png --theme paper", []),
+        ("render cube --background red", []),
+        (
+            "render box.toml --parts a --color-by part",
+            ["--parts model file", "--color-by model file"],
+        ),
+        ("render box.toml ship --parts hull", []),
+        ("render filled.toml --color-by part", []),
         ("batch cube --shading --dpi 30", ["--dpi page", "--shading fill"]),
         ("batch cube --sheet --title Cube --format pdf", []),
         ("batch cube --tangent-width 2", ["--tangent-width feature lines"]),
@@ -44,6 +55,8 @@ def test_a_setting_that_does_nothing_says_what_it_lacks(
 ):
     monkeypatch.chdir(tmp_path)
     Path("filled.toml").write_text(f'{CUBE}fill = "red"\n')
+    Path("box.toml").write_text('version = 1\nobjects = [{ shape = "box" }]\n')
+    Image.new("RGB", (90, 60), "gray").save("photo.png")
     Path("dashed.toml").write_text(f'{CUBE}hidden = "dashed"\n')
     Path("stored.toml").write_text(f"{CUBE}[style]\nshading = true\n[picture]\ndpi = 30\n")
     assert "Wrote" in run_briefly(f"rasterizer {line}")
