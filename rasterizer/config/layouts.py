@@ -18,7 +18,7 @@ def layout_from(settings: Settings) -> Layout:
     found = {
         name: keys.KEYWORDS[name].kind.check(name, value)
         for name, value in picked(
-            settings, ["sheet", "views", *keys.names(keys.PAGE + keys.FIGURE)]
+            settings, ["sheet", "views", "color", *keys.names(keys.PAGE + keys.FIGURE)]
         ).items()
     }
     dimensions = found.get("dimensions", False)
@@ -31,6 +31,7 @@ def layout_from(settings: Settings) -> Layout:
         page=Page(found.get("page"), **picked(found, "scale unit dpi title date")),
         paged=bool(picked(found, "page scale")),
         dimensions=dimensions,
+        highlight_color=found.get("color") if "highlight" in found else None,
         **picked(found, "projection section explode highlight"),
     )
 

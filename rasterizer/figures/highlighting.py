@@ -13,13 +13,14 @@ from rasterizer.mesh.pieces import Each, uncut
 from rasterizer.pipeline.subjects import Drawable, scene_of
 from rasterizer.scene.scene import Scene
 
+HIGHLIGHT = "#f26a00"
 _FADED: RGBA = (128, 128, 128, 150)  # It is as faint on a light background as on a dark one.
 _ONE_COLOR = dict.fromkeys(["color_by", "values", "edge_values"])
 _TINT = 90  # Of 255: how much of the colour goes into the fill of what is picked out.
 
 
 def highlighted(
-    subject: Drawable, *names: str, color: Color | None = "#f26a00", fill: Color | None = None
+    subject: Drawable, *names: str, color: Color | None = HIGHLIGHT, fill: Color | None = None
 ) -> Scene:
     """The subject with these objects and named parts in `color`, and the rest in faint grey.
 

@@ -9,6 +9,7 @@ from typing import Any
 from rasterizer import checks
 from rasterizer.camera.lenses import Orthographic
 from rasterizer.camera.view import AnyCamera, View, camera_for
+from rasterizer.color import Color, rgba
 from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.pages.page import LONGEST_TITLE, Page, page_for
 from rasterizer.pages.true_scale import is_fitted
@@ -38,12 +39,15 @@ class Layout:
     projection: str = "third"
     explode: float = 0.0
     highlight: tuple[str, ...] = ()
+    highlight_color: Color | None = None
 
     def __post_init__(self) -> None:
         checks.settle(
             self, views=tuple(checks.names("views", self.views)), page=page_for(self.page)
         )
         checks.settle(self, highlight=tuple(checks.names("highlight", self.highlight)))
+        if self.highlight_color is not None:
+            checks.settle(self, highlight_color=rgba(self.highlight_color, "highlight_color"))
         if self.paged is None:
             checks.settle(self, paged=self.page is not _NO_PAGE)
 
@@ -68,12 +72,13 @@ class Layout:
         if not self.has_figure:
             return scene
         from rasterizer.figures.exploding import exploded
-        from rasterizer.figures.highlighting import highlighted
+        from rasterizer.figures.highlighting import HIGHLIGHT, highlighted
         from rasterizer.figures.sections import section
 
         if self.highlight:
             fill = None if style.fill is None or style.fill in FILL_WORDS else style.fill
-            scene = highlighted(scene, *self.highlight, fill=fill)
+            color = self.highlight_color or HIGHLIGHT
+            scene = highlighted(scene, *self.highlight, color=color, fill=fill)
         if self.section is not None and not self.views:
             scene = section(scene, self.section, toward=camera_for(camera, scene, DEFAULT_SIZE))
         return exploded(scene, self.explode, seconds=seconds) if self.explode else scene

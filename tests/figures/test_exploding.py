@@ -170,3 +170,12 @@ def test_fasteners_of_thin_plates_stay_in_line_with_their_holes(sides):
     assert are_apart(after)
     assert after.mean(axis=1)[:2, ::2] == pytest.approx(0)
     assert after.mean(axis=1)[2:, ::2] == pytest.approx(np.repeat(holes, 3, axis=0))
+
+
+@pytest.mark.parametrize(
+    ("settings", "color"), [({"color": "teal"}, "teal"), ({"theme": "paper"}, "#f26a00")]
+)
+def test_the_colour_that_is_set_is_that_of_the_highlight(settings, color):
+    scene = rz.load_scene("lander", highlight=["cabin"], **settings).scene
+    assert colors(scene) == colors(highlighted(rz.load("lander"), "cabin", color=color))
+    assert rgba(color) in colors(scene)
