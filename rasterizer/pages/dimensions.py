@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rasterizer.drawing.notes import Diameter, Linear, Note, Pixel, Text
-from rasterizer.pages.leaders import CIRCLE, LETTERING, Disc, broken, rows_for
+from rasterizer.pages.leaders import CIRCLE, LETTERING, Disc, broken, fanned, rows_for
 from rasterizer.pages.measuring import Callout, Measures, Place, Units
 from rasterizer.pages.pencil import (
     ARROW,
@@ -14,6 +14,7 @@ from rasterizer.pages.pencil import (
     Box,
     Line,
     Pencil,
+    polyline,
     text_length,
     toward,
 )
@@ -151,16 +152,18 @@ def _diameters(
     targets = [callout.circles[0] for callout in callouts]
     centres = [placement.pixel(circle[:2]) for circle in targets]
     discs = discs + [Disc(*at, radius + mm / 2, CIRCLE) for at, radius in marks.items()]
-    rows = rows_for(centres, column, rows, discs)
-    for callout, circle, centre, row in zip(callouts, targets, centres, rows, strict=True):
-        radius, elbow = circle.radius * placement.scale, (column, row)
-        tip, end = toward(centre, elbow, radius), column + _SHOULDER * mm
+    radii = [circle.radius * placement.scale for circle in targets]
+    elbows = [(column, row) for row in rows_for(centres, column, rows, discs)]
+    paths = fanned(centres, radii, elbows, mm)
+    for callout, radius, centre, path in zip(callouts, radii, centres, paths, strict=True):
+        elbow, row = path[-1], path[-1][1]
+        tip, end = toward(centre, path[0], radius), column + _SHOULDER * mm
         text = pencil.placed(callout.text, (end + _GAP * mm, row + LETTER * mm / 2), align=0)
         meaning = Diameter(centre, radius, elbow, per_pixel, text)
         lines = [
-            *broken(tip, elbow, discs),
+            *(line for leg in polyline(tip, *path) for line in broken(*leg, discs)),
             (elbow, (end, row)),
-            *pencil.arrowhead(tip, elbow, 0.8),
+            *pencil.arrowhead(tip, path[0], 0.8),
         ]
         yield from (pencil.note(_LAYER, lines, THIN, meaning), pencil.write(_LAYER, text, meaning))
 

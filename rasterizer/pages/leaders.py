@@ -1,20 +1,27 @@
-"""Which row of a column each leader goes to, to miss the others and what is in the way."""
+"""Which row of a column each leader goes to, to miss the others and what is in the way, and
+where it bends or breaks on the way there."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from rasterizer import transform as tf
 from rasterizer.drawing.notes import Pixel
 from rasterizer.jit.arrays import F64
+from rasterizer.pages import pencil
 from rasterizer.pages.pencil import Line
 
 # What it costs a leader to pass through lettering, an arrow or a circle, to cross another leader,
 # to lie along its own centre mark, and to be a row from where it would like to be.
 LETTERING, ARROW, CIRCLE, _CROSSING, _LEVEL, _ASTRAY = 1e6, 2.0, 3.0, 8.0, 1.5, 0.1
 _SLOPE, _LEAST_SLOPE = 0.4, 0.12
+# The millimetres that a fan puts between arrows, the share of them at which it is needed, and the
+# degrees that it may take.
+_APART, _CROWDED, _FAN = 1.3, 0.6, 150.0
 _MOST_TESTS = 2_000_000  # Of a leader against a disc. Past it, only lettering is avoided.
 
 
@@ -78,6 +85,36 @@ def rows_for(
                 if cost(movers) >= old:
                     taken[:] = before
     return [rows[row] for row in taken]
+
+
+def fanned(
+    centres: Sequence[Pixel], radii: Sequence[float], elbows: Sequence[Pixel], mm: float
+) -> list[list[Pixel]]:
+    """The corners of each leader after its arrow. Rows may be too few or too far to keep apart the
+    arrows to small concentric circles. Those leave at wider angles, and bend when clear."""
+    paths, fans = [[elbow] for elbow in elbows], defaultdict(list)
+    for i, (centre, elbow) in enumerate(zip(centres, elbows, strict=True)):
+        first = next(other for other in centres if math.dist(other, centre) < _APART * mm / 2)
+        fans[first].append((tf.atan2(elbow[1] - centre[1], elbow[0] - centre[0]), i))
+    for fan in fans.values():
+        angles, order = zip(*sorted(fan), strict=True)
+        # Two leaders are nearest at the tip of the outer one's arrow.
+        outer = [max(radii[i], radii[j]) for i, j in pairwise(order)]
+        gaps = [min(math.degrees(_APART * mm / radius), _FAN / len(fan)) for radius in outer]
+        if all(b - a > _CROWDED * gap for (a, b), gap in zip(pairwise(angles), gaps, strict=True)):
+            continue
+        # Pushed apart one way and the other, they have their gaps, and so does the mean.
+        starts = np.cumsum([0, *gaps])
+        spare = angles - starts
+        turns = (
+            np.maximum.accumulate(spare) + np.minimum.accumulate(spare[::-1])[::-1]
+        ) / 2 - spare
+        bent = [k for k, turn in enumerate(turns) if turn]
+        reach = max((radii[order[k]] for k in bent), default=0.0) + pencil.ARROW * mm
+        for k in bent:
+            (x, y), (down, across) = centres[order[k]], tf.sin_cos(angles[k] + float(turns[k]))
+            paths[order[k]].insert(0, (x + reach * across, y + reach * down))
+    return paths
 
 
 def broken(start: Pixel, end: Pixel, discs: Sequence[Disc]) -> list[Line]:

@@ -200,6 +200,23 @@ def test_arrows_to_small_concentric_circles_are_apart():
     assert abs(a - b) > 30
 
 
+@pytest.mark.parametrize("radii", [(1, 2), (1, 1.5, 2), (1, 2, 3, 4), (1, 1.6, 2.2, 3, 4)])
+@pytest.mark.parametrize(("x", "depth"), [(-30, 12), (0, 50), (35, 10)])
+def test_no_leader_touches_the_arrow_of_a_concentric_circle(radii, x, depth):
+    collars = [rz.Mesh(*prism(ring(x, 0, radius), 6, 8), up="z") for radius in radii[1:]]
+    part = [plate(80, depth, holes=[ring(x, 0, radii[0])]), *collars]
+    drawing = rz.on_page(part, rz.View("top"), page=rz.Page("A4", scale=1), dimensions=True)
+    notes = {n.meaning: n for n in reversed(drawing.notes) if isinstance(n.meaning, Diameter)}
+    mm, inks = drawing.paper.pixels_per_mm, []
+    for meaning, note in notes.items():
+        lines = note.spans.points[note.spans.pairs][..., :2]
+        inks.append(np.linspace(lines[:, 0], lines[:, 1], 150).reshape(-1, 2) / mm)
+        assert np.hypot(*(lines[0, 0] - meaning.centre)) == pytest.approx(meaning.radius, abs=0.01)
+    assert len(inks) == len(radii)
+    for a, b in combinations(inks, 2):
+        assert np.linalg.norm(a[:, None] - b, axis=2).min() > 0.4
+
+
 def test_a_leader_goes_round_another_hole():
     part = plate(holes=[ring(0, 0, 2), ring(25, 10, 6)])
     drawing = rz.on_page(part, rz.View("top"), dimensions=True)
