@@ -20,6 +20,9 @@ class Frames(Protocol):
     """An `Animation`, or a `Laid` drawing."""
 
     @property
+    def scene(self) -> Scene: ...
+
+    @property
     def size(self) -> Size: ...
 
     @property

@@ -12,6 +12,7 @@ from rasterizer.color import RGBA, rgba
 from rasterizer.errors import RasterizerError
 from rasterizer.jobs.frames import Frames
 from rasterizer.jobs.stamps import Stamp
+from rasterizer.jobs.timeline import Timeline
 from rasterizer.jobs.workers import Workers
 from rasterizer.pipeline.drawing import draw
 from rasterizer.readers.images import Pixels
@@ -21,6 +22,11 @@ from rasterizer.writers.table import format_of
 
 # From a frame's number and the threads to use, to the colours of its pens and its pixels.
 Source = Callable[[int, int], tuple[list[RGBA], Pixels]]
+
+# A GIF's palette looks at about one frame a second, and at enough to see all sides of one turn.
+_FEWEST_SAMPLES, _MOST_SAMPLES = 12, 32
+# A program's own pictures or scenes may bring a new colour in any frame.
+SAMPLES_OF_ANYTHING = 200
 
 
 def save_movie(
@@ -32,6 +38,9 @@ def save_movie(
     with _naming(path):
         movie: Movie = plan(frames.size, frames.fps, len(chosen), opaque, over and over.profile)
         frames = frames.restyled(movie.suited(frames.style, over is not None))
+    samples = min(max(len(chosen) // 24 + 2, _FEWEST_SAMPLES), _MOST_SAMPLES)
+    if isinstance(frames.scene, Timeline) or frames.backdrop_changes:
+        samples = SAMPLES_OF_ANYTHING
     write_movie(
         movie,
         partial(_drawn, frames, chosen, opaque and frames.backdrop_changes),
@@ -39,6 +48,7 @@ def save_movie(
         path,
         workers,
         stamp,
+        samples=samples,
     )
 
 
@@ -50,13 +60,13 @@ def write_movie(
     workers: Workers,
     stamp: Stamp | None = None,
     *,
-    samples: int | None = None,
+    samples: int,
 ) -> None:
-    """`samples` is how many frames a format may study first. By default: about one a second."""
+    """`samples` is how many frames a format may study first."""
     count = movie.count
 
     def survey(study: Callable[..., Any]) -> list[Any]:
-        sample = threading.spaced(count, samples or min(count // 24 + 2, 32))
+        sample = threading.spaced(count, samples)
         cores = threading.count(workers.threads)
         return threading.spread(lambda n: study(*source(n, 1)), sample, cores)
 

@@ -13,7 +13,7 @@ from rasterizer import checks, files, limits
 from rasterizer.color import RGBA
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
-from rasterizer.jobs.movies import write_movie
+from rasterizer.jobs.movies import SAMPLES_OF_ANYTHING, write_movie
 from rasterizer.jobs.numbering import Numbering
 from rasterizer.jobs.saving import Saved, report_strays
 from rasterizer.jobs.workers import Workers
@@ -22,8 +22,6 @@ from rasterizer.pipeline.frame import Frame
 from rasterizer.writers import png
 from rasterizer.writers.movie import Movie
 from rasterizer.writers.table import MOVIES, STILLS, format_of
-
-_SAMPLES = 200  # A colour may turn up in any frame, so a GIF's palette looks at this many.
 
 
 def save_frames(
@@ -63,9 +61,8 @@ def save_frames(
             corners[tuple(frame.pixels[0, 0].tolist())] += 1
             spool.add(frame)
         movie: Movie = plan(size, fps, len(spool.ends), opaque, profile)
-        write_movie(
-            movie, spool.picture, corners.most_common(1)[0][0], path, workers, samples=_SAMPLES
-        )
+        background = corners.most_common(1)[0][0]
+        write_movie(movie, spool.picture, background, path, workers, samples=SAMPLES_OF_ANYTHING)
     return Saved(movie.count)
 
 

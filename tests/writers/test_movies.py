@@ -91,6 +91,29 @@ def test_a_colour_is_the_same_in_every_frame_of_a_gif(tmp_path, photo):
     assert np.abs(shown - true).mean() < (3 if photo else 0.3)
 
 
+@pytest.mark.parametrize("changing", ["subject", "over"])
+def test_a_gif_has_the_colour_of_a_single_frame(tmp_path, changing):
+    ship, colors = rz.load("ship"), [(255, 255, 255)] * 40
+    colors[19] = 0, 255, 0
+    lists = {
+        "subject": [rz.Object(ship, color=color) for color in colors],
+        "over": [np.full((*ODD[::-1], 3), color, np.uint8) for color in colors],
+    }
+    animation = rz.Animation(**{"subject": ship, changing: lists[changing]}, size=ODD)
+    animation.save(tmp_path / "a.gif")
+    assert np.abs(read(tmp_path / "a.gif")[0] - drawn(animation))[19].max() <= 8
+
+
+def test_a_short_gif_has_the_shades_of_the_far_side(tmp_path):
+    cube = rz.load("cube")
+    behind = rz.Object(cube, scale=0.6, position=(0, 0, -4), color="red")
+    scene = rz.Scene([rz.Object(cube, scale=3, color="white"), behind])
+    style, motion = rz.Style(fill="part", shading=True), rz.Turntable(12 / 30)
+    animation = rz.Animation(scene, rz.View("front"), style, motion=motion, size=ODD)
+    animation.save(tmp_path / "a.gif")
+    assert np.abs(read(tmp_path / "a.gif")[0] - drawn(animation)).mean() < 0.3
+
+
 def test_each_pixel_gets_its_nearest_colour():
     random = np.random.default_rng(1)
     colors, pixels = random.integers(0, 256, (200, 3)), random.integers(0, 256, (9, 50, 4))
