@@ -1,7 +1,8 @@
 """The one comparison behind the command, the mesh diff and the pytest fixture."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,12 @@ from numpy.typing import NDArray
 
 from rasterizer import checks, threads
 from rasterizer.color import RGBA
+from rasterizer.files import PathLike
 from rasterizer.pipeline.frame import Frame
+from rasterizer.readers import images
 from rasterizer.readers.images import Pixels
 from rasterizer.testing.diff import draw_diff
+from rasterizer.writers.table import ALL
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +26,7 @@ class Comparison:
     box: the (left, top, right, bottom) round them, with right and bottom just outside.
     largest: the largest change in one channel of one of them.
     unseen: whether two meshes differ in a way that their pictures do not show.
+    playback: how two animations differ, if they do.
     """
 
     expected: Frame
@@ -33,12 +38,15 @@ class Comparison:
     mask: NDArray[np.bool_] | None = None
     unseen: bool = False
     background: RGBA | None = None  # If it is known, the diff need not guess it.
+    playback: str = ""
 
     def __bool__(self) -> bool:
         same_size = self.expected.size == self.actual.size
-        return same_size and self.count <= self.max_pixels and not self.unseen
+        return same_size and self.count <= self.max_pixels and not (self.unseen or self.playback)
 
     def __str__(self) -> str:
+        if self.playback:
+            return self.playback
         if self.expected.size != self.actual.size:
             sizes = *self.expected.size, *self.actual.size
             return "the size differs: expected {}x{}, got {}x{}".format(*sizes)
@@ -75,11 +83,13 @@ def compare(expected: Any, actual: Any, *, tolerance: int = 0, max_pixels: int =
     A pixel differs if any of its four channels is off by more than `tolerance` (of 255).
     Under an alpha of 0 there is no colour to see, so there only alpha counts.
     The pictures match if they have one size and at most `max_pixels` pixels differ.
+    Two animated files are compared frame by frame, and by their timing.
     """
     checks.number("tolerance", tolerance, 0, 255)
     checks.number("max_pixels", max_pixels, 0)
-    files = sum(isinstance(picture, str | os.PathLike) for picture in (expected, actual))
-    old, new = threads.spread(frame_of, (expected, actual), files or 1)  # Decode side by side.
+    if all(isinstance(picture, str | os.PathLike) for picture in (expected, actual)):
+        return compare_frames(expected, actual, 2, tolerance=tolerance, max_pixels=max_pixels)
+    old, new = frame_of(expected), frame_of(actual)
     width, height = map(min, old.size, new.size)
     a, b = old.pixels[:height, :width], new.pixels[:height, :width]
     mask = _words(a) != _words(b)
@@ -96,6 +106,34 @@ def compare(expected: Any, actual: Any, *, tolerance: int = 0, max_pixels: int =
     )
     box = left, top, right + 1, bottom + 1
     return Comparison(old, new, max_pixels, int(past.sum()), box, int(change.max()), mask)
+
+
+def compare_frames(old: PathLike, new: PathLike, cores: int, **allowed: int) -> Comparison:
+    """The comparison of two files' first frames that differ, or else of the last that both have."""
+    readers, lag, retimed = (images.read_frames(old), images.read_frames(new)), 0.0, ""
+    for index in count():
+        a, b = threads.spread(lambda reader: next(reader, None), readers, cores)
+        if a is None or b is None:
+            break
+        if not (found := compare(a.pixels, b.pixels, **allowed)):
+            moving = index or any(next(reader, None) is not None for reader in readers)
+            return replace(found, playback=f"frame {index}: {found}" * bool(moving))
+        lag += b.milliseconds - a.milliseconds
+        retimed = retimed or _retimed(index, a, b, lag)
+    if a is None and b is None:  # One frame is a still, however long it lasts.
+        return replace(found, playback=retimed * (index > 1))
+    return replace(found, playback=f"frame {index} is {'extra' if a is None else 'missing'}")
+
+
+def _retimed(index: int, old: images.Shown, new: images.Shown, lag: float) -> str:
+    """How a frame that ends `lag` milliseconds late differs, beyond what its format rounds."""
+    tick = max((ALL[one.format].tick for one in (old, new) if one.format in ALL), default=0)
+    if abs(lag) > tick / 2 + 1e-3:
+        lengths = f"{new.milliseconds:g} ms, not {old.milliseconds:g}"
+        return f"the timing differs: frame {index} lasts {lengths}"
+    if index == 0 and old.format == new.format and old.loops != new.loops:
+        return "the timing differs: it plays another number of times"
+    return ""
 
 
 def _words(pixels: Pixels) -> NDArray[np.uint32]:

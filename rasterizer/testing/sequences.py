@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from itertools import count, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,9 +11,9 @@ from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
 from rasterizer.jobs.stamps import unstamped
 from rasterizer.readers import images
-from rasterizer.testing.comparison import Comparison, compare
+from rasterizer.testing.comparison import Comparison, compare_frames
 from rasterizer.testing.evidence import STAMP, save_evidence
-from rasterizer.writers.table import ALL, STILLS, VECTORS, Format
+from rasterizer.writers.table import STILLS, VECTORS, Format
 
 
 class Verdict(NamedTuple):
@@ -96,31 +96,8 @@ def _compare_pair(
     suffix = old.suffix.lower()
     if suffix == new.suffix.lower() and suffix[1:] in STILLS and suffix not in images.READABLE:
         return _compare_text(old, new, STILLS[suffix[1:]]), None
-    readers, shown = (images.read_frames(old), images.read_frames(new)), None
-    lag, retimed = 0.0, ""
-    for index in count():
-        a, b = threads.spread(lambda reader: next(reader, None), readers, cores)
-        if a is None or b is None:
-            break
-        if not (shown := compare(a.pixels, b.pixels, **allowed)):
-            moving = index or any(next(reader, None) is not None for reader in readers)
-            return f"frame {index}: " * bool(moving) + str(shown), shown
-        lag += b.milliseconds - a.milliseconds
-        retimed = retimed or _retimed(index, a, b, lag)
-    if a is None and b is None:
-        return retimed * (index > 1), shown  # One frame is a still, however long it lasts.
-    return f"frame {index} is {'extra' if a is None else 'missing'}", shown
-
-
-def _retimed(index: int, old: images.Shown, new: images.Shown, lag: float) -> str:
-    """How a frame that ends `lag` milliseconds late differs, beyond what its format rounds."""
-    tick = max((ALL[one.format].tick for one in (old, new) if one.format in ALL), default=0)
-    if abs(lag) > tick / 2 + 1e-3:
-        lengths = f"{new.milliseconds:g} ms, not {old.milliseconds:g}"
-        return f"the timing differs: frame {index} lasts {lengths}"
-    if index == 0 and old.format == new.format and old.loops != new.loops:
-        return "the timing differs: it plays another number of times"
-    return ""
+    found = compare_frames(old, new, cores, **allowed)
+    return "" if found else str(found), found
 
 
 def _compare_text(old: Path, new: Path, format: Format) -> str:

@@ -136,6 +136,8 @@ def test_every_frame_of_an_animation_counts(here, frames, said):
         first.save(name, save_all=True, append_images=rest)
     status, (line,) = run("a.gif", "b.png")
     assert (status, line[: len(said)]) == (frames != (1, 2, 3), said)
+    found = compare("a.gif", "b.png")
+    assert (not found, str(found)) == (status, line)
 
 
 def test_folders(here):
