@@ -1,9 +1,11 @@
 """A scene whose meshes change: a function of time, or a list with an item for each frame."""
 
+import os
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from rasterizer import checks
@@ -31,6 +33,15 @@ class Steps:
 
     def __call__(self, seconds: float) -> Any:
         return self.items[min(max(int(seconds * self.fps + 1e-6), 0), len(self.items) - 1)]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Steps, (tuple(map(_anchored, self.items)), self.fps)
+
+
+def _anchored(item: Any) -> Any:
+    """A file as a worker in another folder finds it. A bundled model's name stays."""
+    is_file = isinstance(item, os.PathLike) and os.path.lexists(item)
+    return Path(item).absolute() if is_file else item
 
 
 def picture_at(function: Callable[[float], Any], seconds: float) -> Frame:

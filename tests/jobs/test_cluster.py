@@ -53,6 +53,16 @@ def test_frames_movies_and_batches_equal_the_local_ones(cluster, tmp_path, monke
     assert reports[0] == reports[1] and len(contents(tmp_path / "there")) == 10
 
 
+def test_lists_of_relative_paths_mean_the_callers_files(cluster, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # The workers stand in another folder.
+    (tmp_path / "a.obj").write_text("v 0 0 0\nv 1 2 3\nl 1 2\n")
+    turning(2).render(1).save("photo.png")
+    animation = rz.Animation(["a.obj", "cube"], over=["photo.png"] * 2)
+    animation.save("here/%d.png")
+    animation.save("there/%d.png", scheduler=cluster.scheduler_address)
+    assert contents(tmp_path / "here") == contents(tmp_path / "there")
+
+
 def test_the_command_takes_a_scheduler(cluster, python, tmp_path):
     command = "-m rasterizer render ship --size 96x64 --turntable 6 -o there/%d.png --scheduler"
     done = python(*command.split(), cluster.scheduler_address)
