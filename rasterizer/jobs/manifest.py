@@ -23,7 +23,7 @@ def open_manifest(path: PathLike | None) -> Iterator[Callable[..., object]]:
 
 def _line(model: Path, output: Path | None, picture: Picture | None, error: str | None) -> bytes:
     camera = None
-    if picture is not None:
+    if picture is not None and picture.camera is not None:
         camera = asdict(picture.camera)
         camera["lens"] = {"type": type(picture.camera.lens).__name__, **camera["lens"]}
     names = {"input": model, "output": output, "view": picture and picture.view}

@@ -39,7 +39,7 @@ class Order(NamedTuple):
 
 class Picture(NamedTuple):
     view: str | None
-    camera: Camera
+    camera: Camera | None  # A sheet or a page places cameras of its own.
     digest: str | None
     data: bytes | None  # None if the picture at hand is right.
     thumbnail: Frame | None
@@ -148,7 +148,8 @@ class Recipe:
             sampled = (
                 Sampled(shot, stills.format).encode(0, threads) if data and self.buffers else None
             )
-            pictures.append(Picture(view, shot.camera, digest, data, small, sampled))
+            camera = None if self.layout else shot.camera
+            pictures.append(Picture(view, camera, digest, data, small, sampled))
         return pictures
 
 

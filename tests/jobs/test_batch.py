@@ -151,6 +151,14 @@ def test_each_view_is_a_picture_whose_camera_the_manifest_gives():
         assert shows(line["output"], line["input"], rz.View(line["view"], zoom=0.8))
 
 
+@pytest.mark.parametrize("options", [{"layout": rz.Layout(("front", "top"))}, {"format": "pdf"}])
+def test_the_manifest_gives_no_camera_for_a_sheet_or_a_page(options):
+    make("in/a.obj")
+    assert run(**options, size=None, manifest="list.jsonl").drawn == 1
+    line = json.loads(Path("list.jsonl").read_text())
+    assert (line["camera"], line["error"]) == (None, None) and Path(line["output"]).is_file()
+
+
 def test_the_contact_sheet_has_each_picture_and_marks_failures_even_on_resuming():
     make("in/a.obj", "in/c.stl")
     make("in/b.obj", text="nothing")
