@@ -19,7 +19,7 @@ from rasterizer.jobs.finding import Found, find_models, name_pictures
 from rasterizer.jobs.manifest import open_manifest
 from rasterizer.jobs.naming import origin_of
 from rasterizer.jobs.recipe import Order, Picture, Recipe
-from rasterizer.jobs.saving import report_stale, warn_of
+from rasterizer.jobs.saving import report_outdated, report_stale, warn_of
 from rasterizer.jobs.stamps import Stamp
 from rasterizer.jobs.workers import Workers
 from rasterizer.limits import Size
@@ -109,6 +109,7 @@ def batch(
 
     drawn, kept, failed = 0, 0, {}
     stale: dict[Path, Stamp] = {}
+    written: list[tuple[Path, str | None]] = []
     with (
         open_manifest(manifest) as note,
         workers.results(recipe.follow, map(order, models, plan), len(models), "model") as results,
@@ -125,10 +126,12 @@ def batch(
                 for picture, path in zip(pictures, outputs, strict=True):
                     drawn, kept = drawn + bool(picture.data), kept + (not picture.data)
                     note(model.path, path, picture, None)
+                    written.append((path, picture.digest))
             if sheet is not None:
                 for index in range(len(outputs)):
                     sheet.add(None if error else pictures[index].thumbnail)
     report_stale(stale, prune, "of models that now fail")
+    report_outdated(() if buffers else written)
     if sheet is not None:
         sheet.save()
     return Batch(drawn, kept, failed)

@@ -34,6 +34,11 @@ def is_current(picture: Path, digest: str | None) -> bool:
     return note is not None and note.digest == digest
 
 
+def is_outdated(picture: Path, digest: str | None) -> bool:
+    note = stamp_of("").read(place(picture))
+    return note is not None and note.digest != digest
+
+
 class Sampled(Stills):
     """Frames as the bytes of .npz files, with the digests of their pictures."""
 

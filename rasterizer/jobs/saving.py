@@ -101,7 +101,7 @@ class Saving:
             if not format.still:
                 cause = f"{path.suffix} holds all the frames: leave out the number"
                 raise RasterizerError(cause, path)
-            self._sample(stills, {n: numbering.path(n) for n in chosen if self.buffers}, origin)
+            self._sample(stills, {n: numbering.path(n) for n in chosen}, origin)
             return self._numbered(stills, numbering, Stamp(format, numbering.series, origin or ""))
         files.protect(self.inputs, [path])
         if self.resume or len(chosen) > 1:  # Thousands of runs may each add one still to a folder.
@@ -131,6 +131,11 @@ class Saving:
     def _sample(self, stills: Stills, pictures: dict[int, Path], origin: str | None) -> None:
         """Write the buffers of these frames beside their pictures, if they are wanted."""
         if not self.buffers:
+            report_outdated(
+                (path, stills.digest(n))
+                for n, path in pictures.items()
+                if data_sets.place(path).exists()  # The digest takes time.
+            )
             return
         paths = {
             n: data_sets.beside(path, origin or "", stills.digest(n))
@@ -171,6 +176,14 @@ def report_stale(stamps: dict[Path, Stamp], prune: bool, cause: str) -> set[Path
         stale, f"removed as stale, {cause}" if prune else f"stale, {cause}: --prune removes them"
     )
     return set(stale)
+
+
+def report_outdated(pictures: Iterable[tuple[Path, str | None]]) -> None:
+    """Say which of these pictures, with their digests, lie beside the buffers of other ones."""
+    warn_of(
+        [data_sets.place(path) for path, digest in pictures if data_sets.is_outdated(path, digest)],
+        "buffers of earlier pictures, which may not match the new: --buffers writes them again",
+    )
 
 
 def report_strays(paths: list[Path]) -> None:

@@ -166,6 +166,17 @@ def test_frames_go_round_files_that_the_disk_lists_in_another_case(monkeypatch):
     assert Path("a/crate_0001.png").read_text() == "texture"
 
 
+@pytest.mark.parametrize("line", ["batch a", "render a/crate.obj", "render ship --turntable 2"])
+def test_buffers_that_no_longer_match_their_pictures_stay_with_a_warning(line, caplog):
+    run(f"{line} --buffers")
+    first = contents()
+    run(line)
+    assert ".npz" not in caplog.text
+    run(f"{line} --view top")
+    assert caplog.text.count("buffers of earlier pictures") == 1
+    assert all((data == first[name]) == name.endswith(".npz") for name, data in contents().items())
+
+
 def test_pruned_frames_take_their_buffers_but_not_a_users():
     run("render a/crate.obj --turntable 3 --buffers")
     Path("output/crate_0002.npz").write_text("mine")
