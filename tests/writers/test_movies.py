@@ -94,14 +94,14 @@ def test_a_colour_is_the_same_in_every_frame_of_a_gif(tmp_path, photo):
 @pytest.mark.parametrize("changing", ["subject", "over"])
 def test_a_gif_has_the_colour_of_a_single_frame(tmp_path, changing):
     ship, colors = rz.load("ship"), [(255, 255, 255)] * 40
-    colors[19] = 0, 255, 0
+    colors[20] = 0, 255, 0
     lists = {
         "subject": [rz.Object(ship, color=color) for color in colors],
         "over": [np.full((*ODD[::-1], 3), color, np.uint8) for color in colors],
     }
     animation = rz.Animation(**{"subject": ship, changing: lists[changing]}, size=ODD)
     animation.save(tmp_path / "a.gif")
-    assert np.abs(read(tmp_path / "a.gif")[0] - drawn(animation))[19].max() <= 8
+    assert np.abs(read(tmp_path / "a.gif")[0] - drawn(animation))[20].max() <= 8
 
 
 def test_a_short_gif_has_the_shades_of_the_far_side(tmp_path):
