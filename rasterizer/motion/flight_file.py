@@ -161,8 +161,8 @@ def _in_lines(value: object) -> str:
 
 
 def _relative(name: str, folder: Path) -> str:
-    if not Path(name).exists():
-        return name  # A bundled model.
+    if not (Path(name).suffix or Path(name).is_file()):
+        return name  # A bundled model. A numbered name is no file either, but has an extension.
     # The file itself may be a link, whose name and neighbours are the ones that count.
     path = Path(name).parent.resolve() / Path(name).name
     return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()

@@ -79,6 +79,18 @@ def test_saving_keeps_every_bit_and_finds_the_model_from_the_new_folder(tmp_path
     assert read(path) == (flight, (("../a b.obj",), {}))
 
 
+@pytest.mark.parametrize("name", ["step_%d.obj", "ship"])
+def test_a_flight_finds_numbered_models_and_bundled_ones_again(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    Path("ship").mkdir()  # A folder does not hide the bundled model.
+    for n in 1, 2:
+        Path(f"step_{n}.obj").write_text(f"v 0 0 0\nv {n} 1 1\nl 1 2\n")
+    setup = rz.load_scene(name)
+    replay = rz.load_scene(save_flight(rz.load_flight(SAMPLE), "out/a.json", setup.source))
+    for seconds in 0, 1:
+        assert np.array_equal(replay.scene.at(seconds).bounds, setup.scene.at(seconds).bounds)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_again_by_an_editor_reads_the_same(tmp_path, encoding):
     text = json.dumps(json.loads(SAMPLE.read_text()), indent=2, sort_keys=True)
