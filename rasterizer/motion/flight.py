@@ -82,16 +82,29 @@ class Flight:
 
     def pose(self, scene: Scene, camera: Camera, seconds: float) -> tuple[Scene, Camera]:
         """Only the viewport comes from `camera`."""
-        index = bisect_right(self.moments, seconds, 1, len(self.moments) - 1, key=_TIME)
-        before, after = self.moments[index - 1 : index + 1]
-        share = min(max((seconds - before.time) / (after.time - before.time), 0.0), 1.0)
-        clock = before.clock + (after.clock - before.clock) * share
+        return self.flown(scene.at(self.clock_at(seconds) - seconds), camera, seconds)
+
+    def clock_at(self, seconds: float) -> float:
+        """The scene's own time, which may have begun before the recording, or been stopped."""
+        before, after, share = self._place(seconds)
+        return before.clock + (after.clock - before.clock) * share
+
+    def flown(self, scene: Scene, camera: Camera, seconds: float) -> tuple[Scene, Camera]:
+        """Like `pose`, given the scene as it is at `clock_at(seconds)`."""
+        (before, after, share), clock = self._place(seconds), self.clock_at(seconds)
         first, last = (bisect_right(self.shots, clock - age, key=_TIME) for age in (LIFETIME, 0))
         flown = after.camera if share == 1 else _between(before.camera, after.camera, share)
         return (
-            with_shots(scene.at(clock - seconds), self.shots[first:last], clock),
+            with_shots(scene, self.shots[first:last], clock),
             replace(flown, viewport=camera.viewport),
         )
+
+    def _place(self, seconds: float) -> tuple[Moment, Moment, float]:
+        """The moments round a time, and its share of the way between them."""
+        index = bisect_right(self.moments, seconds, 1, len(self.moments) - 1, key=_TIME)
+        before, after = self.moments[index - 1 : index + 1]
+        share = (seconds - before.time) / (after.time - before.time)
+        return before, after, min(max(share, 0.0), 1.0)
 
     def style_at(self, style: Style, seconds: float) -> Style:
         """The style with the switches made so far."""

@@ -10,12 +10,12 @@ def posed(
     scene: Scene, camera: Camera, style: Style, motion: Motion | None, seconds: float
 ) -> tuple[Scene, Camera, Style]:
     """What to draw `seconds` in, from where and how. A recorded flight switches the style too."""
-    scene = scene.at(seconds)
     if motion is None:
-        return scene, camera, style
+        return scene.at(seconds), camera, style
     from rasterizer.motion.flight import Flight  # A still need not wait for it.
 
-    scene, camera = motion.pose(scene, camera, seconds)
-    if isinstance(motion, Flight):
-        style = motion.style_at(style, seconds)
-    return scene, camera, style
+    if not isinstance(motion, Flight):
+        return *motion.pose(scene.at(seconds), camera, seconds), style
+    # Meshes that change cannot be wound on from another moment, as `pose` would have it.
+    scene = scene.at(motion.clock_at(seconds))
+    return *motion.flown(scene, camera, seconds), motion.style_at(style, seconds)

@@ -79,6 +79,15 @@ def test_saving_keeps_every_bit_and_finds_the_model_from_the_new_folder(tmp_path
     assert read(path) == (flight, (("../a b.obj",), {}))
 
 
+def test_meshes_that_change_go_by_the_recorded_clock():
+    clocks = [(0, 5), (2, 7), (4, 7)]  # It began late, and time was then stopped.
+    flight = rz.Flight([rz.Moment(time, clock, ANY_CAMERA) for time, clock in clocks])
+    growing = rz.Animation(
+        lambda t: rz.Mesh.from_segments([[(0, 0, 0), (t, 1, 1)]]), motion=flight, fps=1
+    )
+    assert [growing.moment(n)[0].bounds[1, 0] for n in range(4)] == [5, 6, 7, 7]
+
+
 @pytest.mark.parametrize("name", ["step_%d.obj", "ship"])
 def test_a_flight_finds_numbered_models_and_bundled_ones_again(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
