@@ -23,6 +23,7 @@ from OCP.TopAbs import (
     TopAbs_FACE,
     TopAbs_REVERSED,
     TopAbs_SHAPE,
+    TopAbs_SHELL,
     TopAbs_SOLID,
     TopAbs_VERTEX,
 )
@@ -112,6 +113,7 @@ def tessellate(shape: Shape, source: object, *, parallel: bool = False) -> Geome
     shape = BRepBuilderAPI_Copy(shape, True, False).Shape()  # The caller's keeps its own triangles.
     size = _diagonal(shape) or 1.0
     curves = [_polyline(edge, size) for edge in below(shape, TopAbs_EDGE, TopAbs_FACE)]
+    knows_faces = not _holds_a_mesh(shape)
     shape = _sewn(shape, size)
     faces = faces_of(shape)
     labels = _patches(shape, faces)
@@ -125,7 +127,8 @@ def tessellate(shape: Shape, source: object, *, parallel: bool = False) -> Geome
     sizes = np.array([len(curve) for curve in curves], np.int32)
     runs = Run(triangles, FACE), Run(len(points) + np.arange(sizes.sum()), LINE, sizes)
     geometry = Geometry.of(_snapped(np.concatenate([points, *curves]), size), runs)
-    return geometry._replace(patches=np.array(labels, np.int32).repeat(counts))
+    patches = np.array(labels, np.int32).repeat(counts)
+    return geometry._replace(patches=patches if knows_faces else None)
 
 
 def _as(kind: str, shape: Shape) -> Any:
@@ -134,13 +137,28 @@ def _as(kind: str, shape: Shape) -> Any:
 
 def _sewn(shape: Shape, size: float) -> Shape:
     """The shape with its loose faces joined along their edges, as those of IGES seldom are."""
-    if len(loose := list(below(shape, TopAbs_FACE, TopAbs_SOLID))) < 2:
+    surfaces: list[Shape] = []
+    meshes: list[Shape] = []  # Sewing would drop them.
+    for face in below(shape, TopAbs_FACE, TopAbs_SOLID):
+        (surfaces if _has_surface(face) else meshes).append(face)
+    if not surfaces:  # Even one is sewn, as a ball or a tube meets itself.
         return shape
     sewing = BRepBuilderAPI_Sewing(size * _SEWN_GAP)
-    for face in loose:
+    for face in surfaces:
         sewing.Add(face)
     sewing.Perform()
-    return compound([*below(shape, TopAbs_SOLID), sewing.SewedShape()])
+    return compound([*below(shape, TopAbs_SOLID), sewing.SewedShape(), *meshes])
+
+
+def _has_surface(face: Shape) -> bool:
+    """A face of tessellated STEP (AP242) has only triangles."""
+    return BRep_Tool.Surface_s(_as("Face", face)) is not None
+
+
+def _holds_a_mesh(shape: Shape) -> bool:
+    """Whether some body is one set of triangles, which does not tell its CAD faces."""
+    bodies = map(faces_of, [*below(shape, TopAbs_SHELL), *below(shape, TopAbs_FACE, TopAbs_SHELL)])
+    return any(len(faces) == 1 and not _has_surface(faces[0]) for faces in bodies)
 
 
 def _patches(shape: Shape, faces: list[Shape]) -> list[int]:

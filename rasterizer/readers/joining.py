@@ -40,7 +40,7 @@ def joined(instances: Sequence[Instance], **traits: Any) -> Mesh:
             patches.append(geometry.patches + np.int32(patch))
             patch += int(geometry.patches.max(initial=-1)) + 1
         vertex, element = vertex + len(vertices[-1]), element + copies * len(geometry.sizes)
-    if patches:
+    if len(patches) == len(instances):
         traits["patches"] = end_to_end(patches)
     arrays = end_to_end(vertices), end_to_end(indices), end_to_end(sizes), end_to_end(kinds)
     return build(*arrays, labels=labels, **traits)

@@ -3,6 +3,7 @@
 import gzip
 import io
 import math
+import re
 from collections import Counter
 from types import SimpleNamespace
 
@@ -16,7 +17,7 @@ pytest.importorskip("OCP")
 
 from OCP.BRep import BRep_Tool
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge
-from OCP.BRepPrimAPI import BRepPrimAPI_MakeCylinder
+from OCP.BRepPrimAPI import BRepPrimAPI_MakeCylinder, BRepPrimAPI_MakeTorus
 from OCP.gp import gp_Pnt, gp_Trsf, gp_Vec
 from OCP.IGESControl import IGESControl_Writer
 from OCP.TopLoc import TopLoc_Location
@@ -40,10 +41,10 @@ def volume(mesh):
     return np.linalg.det(mesh.vertices[mesh.faces]).sum() / 6
 
 
-def iges(tmp_path, unit="MM"):
+def iges(tmp_path, unit="MM", shape=None):
     with brep.silence():
         writer = IGESControl_Writer(unit, 0)
-        writer.AddShape(cylinder())
+        writer.AddShape(shape or cylinder())
         writer.Write(str(tmp_path / "written.igs"))
     return (tmp_path / "written.igs").read_bytes()
 
@@ -148,3 +149,42 @@ def test_iges_whose_parameters_name_no_entity_is_refused(tmp_path):
     content = iges(tmp_path).replace(b"0000001P0000001", b"0100001P0000001")
     with pytest.raises(rz.RasterizerError, match="belongs to no entity"):
         load(tmp_path, "a.iges", content)
+
+
+def test_a_lone_face_of_iges_is_sewn_to_itself(tmp_path):
+    mesh = load(tmp_path, "a.igs", iges(tmp_path, shape=BRepPrimAPI_MakeTorus(10, 3).Shape()))
+    assert volume(mesh) == pytest.approx(2 * math.pi**2 * 10 * 3**2, rel=3e-3)
+
+
+def tessellated(items, more=""):
+    """The pyramid's file with these items instead. #901 holds its vertices, #902 those 5 aside."""
+    for number, x in (901, 0), (902, 5):
+        rows = ",".join(str(tuple(row)) for row in np.add(VERTICES, (x, 0.0, 0.0)).tolist())
+        more += f"#{number}=COORDINATES_LIST('',5,({rows}));\n"
+    shape = f"TESSELLATED_SHAPE_REPRESENTATION('',({items})"
+    text = re.sub(r"FACETED_BREP_SHAPE_REPRESENTATION\('',\(#\d+\)", shape, step())
+    return io.StringIO(text.replace("ENDSEC;\nEND", f"{more}ENDSEC;\nEND"))
+
+
+def triangles(number, kind, points=901, rows=TRIANGLES):
+    corners = ",".join(str(tuple(row)) for row in np.add(rows, 1).tolist())
+    link = "$," * (kind == "FACE")
+    return f"#{number}=TRIANGULATED_{kind}('',#{points},5,(),{link}(),({corners}));\n"
+
+
+def test_tessellated_bodies_are_all_read_and_claim_no_patches():
+    sets = triangles(903, "SURFACE_SET") + triangles(904, "SURFACE_SET", 902)
+    mesh = rz.load(tessellated("#903,#904", sets))
+    assert (mesh.face_count, mesh.patches) == (12, None)
+    assert volume(mesh) == pytest.approx(2 * 3.25)
+
+
+@pytest.mark.parametrize("kind", ["SHELL", "SOLID"])
+def test_tessellated_faces_are_patches_unless_one_is_the_whole_body(kind):
+    def body(*groups):
+        faces = "".join(triangles(910 + n, "FACE", rows=rows) for n, rows in enumerate(groups))
+        listed = ",".join(f"#{910 + n}" for n in range(len(groups)))
+        return rz.load(tessellated("#903", f"{faces}#903=TESSELLATED_{kind}('',({listed}),$);\n"))
+
+    assert body(TRIANGLES[:2], TRIANGLES[2:]).patches.tolist() == [0, 0, 1, 1, 1, 1]
+    assert (body(TRIANGLES).face_count, body(TRIANGLES).patches) == (6, None)
