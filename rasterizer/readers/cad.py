@@ -23,7 +23,7 @@ from rasterizer.readers.assemblies import Geometry, Instance, damaged
 
 # What OpenCascade and other programs call a shape that nobody named.
 _NO_NAME = re.compile(
-    r"|\d+|NAUO\d*|=>.*|Open CASCADE .*|Next assembly relationship|(?i:none|unnamed)"
+    r"|NAUO\d*|=>.*|Open CASCADE .*|Next assembly relationship|(?i:none|unnamed)"
     r"|ASSEMBLY|COMPOUND|COMPSOLID|SOLID|SHELL|FACE|WIRE|EDGE|VERTEX"
 )
 _COPY_NUMBER = re.compile(r"[:.]\d+|-\d+|<\d+>")
@@ -84,9 +84,7 @@ def _leaves(document: Any) -> Iterator[tuple[str, brep.Shape]]:
     while explorer.More():
         node = explorer.Current()
         shape = XCAFDoc_ShapeTool.GetShape_s(node.RefLabel)
-        product, copy = _name(node.RefLabel), _name(node.Label)
-        is_numbered = product and _COPY_NUMBER.fullmatch(copy.removeprefix(product))
-        name = product if is_numbered else copy or product
+        name = _part_name(_name(node.RefLabel), _name(node.Label))
         if not shape.IsNull() and shape.ShapeType() == TopAbs_FACE and not node.IsAssembly:
             name = ""  # A lone face is no part, whatever its label.
         del names[explorer.CurrentDepth() + 1 :]
@@ -95,6 +93,15 @@ def _leaves(document: Any) -> Iterator[tuple[str, brep.Shape]]:
             limits.check_instances(count := count + 1)
             yield names[-1], shape.Moved(node.Location, False)
         explorer.Next()
+
+
+def _part_name(product: str, copy: str) -> str:
+    """A copy's own name, unless that only counts it. A product's may be a part number."""
+    if not copy or copy.isdecimal():
+        return product
+    suffix = copy.removeprefix(product)
+    is_numbered = product and not product.isdecimal() and _COPY_NUMBER.fullmatch(suffix)
+    return product if is_numbered else copy
 
 
 def _name(label: Any) -> str:

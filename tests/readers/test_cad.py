@@ -20,7 +20,12 @@ from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge
 from OCP.BRepPrimAPI import BRepPrimAPI_MakeCylinder, BRepPrimAPI_MakeTorus
 from OCP.gp import gp_Pnt, gp_Trsf, gp_Vec
 from OCP.IGESControl import IGESControl_Writer
+from OCP.STEPCAFControl import STEPCAFControl_Writer
+from OCP.TCollection import TCollection_ExtendedString
+from OCP.TDataStd import TDataStd_Name
+from OCP.TDocStd import TDocStd_Document
 from OCP.TopLoc import TopLoc_Location
+from OCP.XCAFDoc import XCAFDoc_DocumentTool
 
 from rasterizer.readers import brep
 
@@ -188,3 +193,29 @@ def test_tessellated_faces_are_patches_unless_one_is_the_whole_body(kind):
 
     assert body(TRIANGLES[:2], TRIANGLES[2:]).patches.tolist() == [0, 0, 1, 1, 1, 1]
     assert (body(TRIANGLES).face_count, body(TRIANGLES).patches) == (6, None)
+
+
+@pytest.mark.parametrize(
+    ("product", "copies", "parts"),
+    [
+        ("6204", ("1", "2"), ("6204",)),
+        ("6204", ("6204:1", "6204:2"), ("6204:1", "6204:2")),
+        ("bolt", ("bolt:1", "7"), ("bolt",)),
+        ("bolt", ("left", "NAUO2"), ("left", "bolt")),
+        ("SOLID", ("1", "2"), ("top",)),
+    ],
+)
+def test_the_names_of_placed_parts(tmp_path, product, copies, parts):
+    def named(label, name):
+        TDataStd_Name.Set_s(label, TCollection_ExtendedString(name))
+        return label
+
+    document = TDocStd_Document(TCollection_ExtendedString("BinXCAF"))
+    shapes = XCAFDoc_DocumentTool.ShapeTool_s(document.Main())
+    top, part = named(shapes.NewShape(), "top"), named(shapes.AddShape(cylinder(), False), product)
+    for number, copy in enumerate(copies):
+        named(shapes.AddComponent(top, part, shift(100 * number)), copy)
+    shapes.UpdateAssemblies()
+    with brep.silence():
+        STEPCAFControl_Writer().Perform(document, str(tmp_path / "a.step"))
+    assert rz.load(tmp_path / "a.step").parts == parts
