@@ -32,6 +32,8 @@ def _checked_lines(content: bytes) -> list[bytes]:
     for number, line in enumerate(map(bytes.rstrip, lines), 1):
         if not line:
             continue
+        if len(line) > _COLUMNS:  # Saved again as UTF-8, its accents push the columns along.
+            line = line.decode(errors="replace").encode("ascii", "replace")
         if not (mark := _MARK.search(line[-8:])) and not kept:
             raise RasterizerError("not an IGES model: its first line does not end in 'S      1'")
         is_data = mark and mark[1] in b"DP"

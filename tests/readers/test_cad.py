@@ -219,3 +219,13 @@ def test_the_names_of_placed_parts(tmp_path, product, copies, parts):
     with brep.silence():
         STEPCAFControl_Writer().Perform(document, str(tmp_path / "a.step"))
     assert rz.load(tmp_path / "a.step").parts == parts
+
+
+def test_iges_whose_columns_count_letters_keeps_its_shape(tmp_path):
+    lines = iges(tmp_path).decode().splitlines(keepends=True)
+    for number, line in enumerate(lines):
+        if line[72] == "D" and int(line[73:]) % 2 == 0:  # The line that holds an entity's label.
+            lines[number] = f"{line[:56]}{'Größe':>8}{'':8}{line[72:]}"
+    mesh = rz.load(io.StringIO("".join(lines)), format="iges")
+    assert volume(mesh) == pytest.approx(2 * math.pi * 25.4**3, rel=2e-3)
+    assert mesh.parts == ("Gr??e",)
