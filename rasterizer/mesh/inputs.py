@@ -17,7 +17,7 @@ from rasterizer.mesh.numbering import Elements, Numbering, Subset
 def numbers(name: str, values: Any, wanted: str, *rows: tuple[int, ...]) -> NDArray[Any]:
     """Numbers in an array whose rows have one of these shapes."""
     try:
-        array = np.asarray(values)
+        array = _unmasked(values)
         if array.dtype == object:  # Fractions, or integers too large for numpy.
             array = array.astype(np.float64)
     except (TypeError, ValueError, OverflowError):
@@ -33,9 +33,16 @@ def numbers(name: str, values: Any, wanted: str, *rows: tuple[int, ...]) -> NDAr
     return array
 
 
+def _unmasked(values: Any) -> NDArray[Any]:
+    """An array, with NaN for what is masked: `asarray` would bare the fill values beneath."""
+    if hasattr(values, "filled") and np.ma.is_masked(values) and values.dtype.kind in "iuf":
+        values = values.astype(np.float64).filled(np.nan)
+    return np.asarray(values)
+
+
 def polygons(faces: Any) -> tuple[NDArray[Any], I32]:
     """All the faces' corners in one row, and where each face starts."""
-    if hasattr(faces, "__array__") and (array := np.asarray(faces)).ndim == 2:
+    if hasattr(faces, "__array__") and (array := _unmasked(faces)).ndim == 2:
         corners, sizes = array.ravel(), np.full(len(array), array.shape[1], np.int32)
     else:
         try:
@@ -103,6 +110,8 @@ def elements(count: int, faces: Any, edges: Any, points: Any) -> Elements:
 
 def colors(values: Any, count: int) -> NDArray[np.uint8]:
     """Red, green and blue bytes, from whole numbers to 255 or fractions to 1. Alpha is dropped."""
+    if hasattr(values, "filled"):  # NaN for a masked byte would make fractions of the others.
+        values = values.filled(0)
     array = numbers("colors", values, "(n, 3) or (n, 4)", (3,), (4,))[:, :3]
     if len(array) != count:
         raise RasterizerError(f"there are {len(array):,} colors for {count:,} vertices")

@@ -145,3 +145,15 @@ def test_strays(count):
     found = strays_of(rz.Mesh(np.insert(cloud, 7, (0, 900, 0), axis=0)))
     assert (found.total, found.farthest) == (1, (0, 900, 0))
     assert found.rest.tolist() == [cloud.min(0).tolist(), cloud.max(0).tolist()]
+
+
+@pytest.mark.parametrize("dtype", ["f4", "i2"])
+def test_masked_numbers_are_nan(dtype):
+    rows = np.ma.masked_equal(np.array([[1, 2, 3], [4, -9999, 6], [7, 8, 9]], dtype), -9999)
+    for cloud in rz.Mesh(rows), rz.Mesh(np.eye(3)).with_vertices(rows):
+        assert cloud.vertices.tolist() == [[1, 2, 3], [7, 8, 9]]
+    with pytest.raises(rz.RasterizerError, match="y of vertex 1 must be a finite number"):
+        rz.Mesh(rows, [[0, 1, 2]])
+    with pytest.raises(rz.RasterizerError, match="faces must hold whole numbers"):
+        rz.Mesh(np.eye(3), np.ma.masked_equal(np.array([[1, 2, 0]], dtype), 0))
+    assert rz.Mesh(np.eye(3), colors=rows.astype("i2")).colors[1].tolist() == [4, 0, 6]
