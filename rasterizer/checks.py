@@ -90,6 +90,8 @@ def numbers(name: str, values: Any, count: int) -> tuple[float, ...]:
 
 
 def vector(name: str, values: Any) -> tuple[float, float, float]:
+    if getattr(values, "shape", None) in ((3, 1), (1, 3)):  # OpenCV gives columns.
+        values = getattr(values, "flat", values)
     x, y, z = numbers(name, values, 3)
     return x, y, z
 
