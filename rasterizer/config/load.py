@@ -83,9 +83,11 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
     if series:
         if timing["time"] is None:
             check_implied(merged, "sequence", "a numbered name with no frame")
-        changing = tuple(Steps(tuple(steps), timing["fps"]) for steps in series)
+        # A recording keeps the window's pace and its own length, whatever its frame rate.
+        pace = timing_from(stored)["fps"] if recorded else timing["fps"]
+        changing = tuple(Steps(tuple(steps), pace) for steps in series)
         scene = Timeline(Simulation(tuple(objects), changing, for_models))
-    if series or pictures:
+    if pictures or (series and not recorded):
         timing["frames"] = timing["frames"] or len(pictures or max(series, key=len))
     camera = camera_from(merged, scene)
     needs(merged, "explode_time", "explode")

@@ -79,6 +79,17 @@ def test_saving_keeps_every_bit_and_finds_the_model_from_the_new_folder(tmp_path
     assert read(path) == (flight, (("../a b.obj",), {}))
 
 
+@pytest.mark.parametrize("fps", [10, 60])
+def test_a_replay_of_numbered_models_has_the_windows_pace_and_the_flights_length(tmp_path, fps):
+    for n in range(90):
+        (tmp_path / f"step_{n}.obj").write_text(f"v 0 0 0\nv {n + 1} 1 1\nl 1 2\n")
+    flight = rz.Flight([rz.Moment(time, time, ANY_CAMERA) for time in (0, 2)])
+    source = rz.load_scene(tmp_path / "step_%d.obj").source
+    replay = rz.load_scene(save_flight(flight, tmp_path / "a.json", source), fps=fps).animation
+    assert len(replay) == 2 * fps
+    assert replay.moment(fps)[0].bounds[1, 0] == 31
+
+
 def test_meshes_that_change_go_by_the_recorded_clock():
     clocks = [(0, 5), (2, 7), (4, 7)]  # It began late, and time was then stopped.
     flight = rz.Flight([rz.Moment(time, clock, ANY_CAMERA) for time, clock in clocks])
