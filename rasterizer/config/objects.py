@@ -9,7 +9,6 @@ from rasterizer.config.conflicts import Settings, needs, picked, picked_for
 from rasterizer.errors import RasterizerError, check_choice
 from rasterizer.mesh import shapes
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.naming import selected
 from rasterizer.readers.load import load, locate
 from rasterizer.scene.object import Object
 
@@ -76,7 +75,7 @@ class Builder:
             return self._meshes[real]
         if (key := (real, *parts)) not in self._meshes:
             try:
-                self._meshes[key] = selected(self._meshes[real], parts)
+                self._meshes[key] = self._meshes[real].select(*parts)
             except RasterizerError as error:
                 raise RasterizerError(error.cause, name) from None
         return self._meshes[key]

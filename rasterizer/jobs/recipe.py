@@ -19,7 +19,6 @@ from rasterizer.jobs.frames import Frames, Laid, Stills
 from rasterizer.jobs.stamps import Stamp
 from rasterizer.limits import Size
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.naming import selected
 from rasterizer.pages.layout import Layout
 from rasterizer.pipeline.frame import Frame
 from rasterizer.pipeline.render import render
@@ -128,7 +127,7 @@ class Recipe:
         if order.source.is_dir():
             raise RasterizerError("cannot read the folder")
         mesh = load(order.source)
-        mesh = selected(mesh, self.parts) if self.parts else mesh
+        mesh = mesh.select(*self.parts) if self.parts else mesh
         subject = colored(mesh, by=self.color_by) if self.color_by else mesh
         for camera in self.cameras.values():
             figure = self.layout.figure(Scene.of(subject), camera, self.style)

@@ -13,6 +13,7 @@ from rasterizer import checks
 from rasterizer.errors import RasterizerError, check_choice
 from rasterizer.jit.arrays import I32, F64x2, I32x2, frozen
 from rasterizer.mesh import assembly, inputs, topology
+from rasterizer.mesh.naming import names_in
 from rasterizer.mesh.numbering import Elements, Numbering, Section, Subset
 from rasterizer.mesh.units import MILLIMETRES
 
@@ -138,10 +139,11 @@ class Mesh:
         return self._rest or self
 
     def select(self, *names: str) -> "Mesh":
-        """The mesh of just these objects and groups."""
+        """The mesh of just these objects and groups. A name may be several, joined by commas."""
         parts = dict.fromkeys(self.parts)
         if not parts:
             raise RasterizerError("the model has no named parts to select")
+        names = tuple(names_in(names, parts))
         for name in names or (None,):
             check_choice("part", name, parts)
         wanted = set(names)

@@ -3,13 +3,6 @@
 from collections.abc import Collection, Iterator, Sequence
 from unicodedata import normalize
 
-from rasterizer.mesh.mesh import Mesh
-
-
-def selected(mesh: Mesh, lists: Sequence[str]) -> Mesh:
-    """The mesh of these parts. Each of `lists` is a name, or several joined by commas."""
-    return mesh.select(*names_in(lists, set(mesh.parts)))
-
 
 def names_in(lists: Sequence[str], known: Collection[str]) -> Iterator[str]:
     """The names as the model spells them: it may hold accents apart from letters, or joined."""

@@ -109,5 +109,6 @@ def test_a_part_is_found_however_its_accents_are_composed(tmp_path, in_file, typ
     text = f"v 0 0 0\nv 1 0 0\nv 0 1 0\no {in_file}\nl 1 2\no other\nl 1 3\n"
     (path := tmp_path / "a.obj").write_bytes(text.encode())
     assert rz.load_scene(path, parts=[typed]).scene.bounds.tolist() == [[0, 0, 0], [1, 0, 0]]
+    assert rz.load(path).select(typed).parts == (in_file,)
     objects = rz.load_scene(path, highlight=[typed]).scene.objects
     assert [one.mesh.parts for one in objects if one.color[:3] == (242, 106, 0)] == [(in_file,)]
