@@ -29,6 +29,7 @@ NEEDS = {
     "contour_axis": [_CONTOURS],
     "depth_range": [_DEPTH_CUE],
 }
+_COLORED_BY = {"part": "named parts", "material": "materials with colours"}
 _log = logging.getLogger("rasterizer")
 
 
@@ -36,8 +37,8 @@ def is_filled(style: Style, scene: Scene | None) -> bool:
     return style.fill not in (None, "none") or (scene is not None and scene.packing.has_fills)
 
 
-def _has_part_colors(scene: Scene | None) -> bool:
-    return scene is not None and any(look.colored_by == "part" for look in scene.packing.looks)
+def _has_colors(scene: Scene | None, by: str) -> bool:
+    return scene is not None and any(look.colored_by == by for look in scene.packing.looks)
 
 
 def warn_of_unused_shading(style: Style, scene: Scene | None = None) -> None:
@@ -60,7 +61,7 @@ def warn_of_unused(
         hidden = {look.hidden for look in looks}
         present = {
             # The colours of parts are chosen to show on it, even where it is not drawn.
-            _BACKGROUND: not over or _has_part_colors(scene),
+            _BACKGROUND: not over or _has_colors(scene, "part"),
             _PAGE: layout.has_page,
             _SHEET: layout.views,
             _HIDDEN: hidden & {"dashed", "dim"},
@@ -73,6 +74,10 @@ def warn_of_unused(
             if lacking := [need for need in NEEDS[name] if not present[need]]:
                 _warn(name, lacking[0])
     warn_of_unused_shading(style, scene)
+    asked = () if scene is None else {group.color_by for group in scene.packing.groups}
+    for by, need in _COLORED_BY.items():
+        if by in asked and not _has_colors(scene, by):
+            _warn(f"color_by {by}", f"{need}: the scene has none")
 
 
 def _warn(name: str, need: str) -> None:

@@ -8,6 +8,7 @@ from commands import run_briefly
 from PIL import Image
 
 CUBE = 'version = 1\n[[objects]]\nmodel = "cube"\n'
+TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
 
 
 @pytest.mark.parametrize(
@@ -43,7 +44,11 @@ CUBE = 'version = 1\n[[objects]]\nmodel = "cube"\n'
             ["--parts model file", "--color-by model file"],
         ),
         ("render box.toml ship --parts hull", []),
-        ("render filled.toml --color-by part", []),
+        ("render painted.toml --color-by part", []),
+        ("render painted.toml --color-by material", []),
+        ("render bare.obj painted.obj --color-by material", []),
+        ("render bare.obj --color-by material", ["--color-by material materials with colours"]),
+        ("render bare.obj --color-by part", ["--color-by part named parts"]),
         ("batch cube --shading --dpi 30", ["--dpi page", "--shading fill"]),
         ("batch cube --sheet --title Cube --format pdf", []),
         ("batch cube --tangent-width 2", ["--tangent-width feature lines"]),
@@ -56,6 +61,10 @@ def test_a_setting_that_does_nothing_says_what_it_lacks(
     monkeypatch.chdir(tmp_path)
     Path("filled.toml").write_text(f'{CUBE}fill = "red"\n')
     Path("box.toml").write_text('version = 1\nobjects = [{ shape = "box" }]\n')
+    Path("bare.obj").write_text(TRIANGLE)
+    Path("painted.obj").write_text(f"mtllib painted.mtl\no fin\nusemtl red\n{TRIANGLE}")
+    Path("painted.mtl").write_text("newmtl red\nKd 1 0 0\n")
+    Path("painted.toml").write_text(CUBE.replace("cube", "painted.obj"))
     Image.new("RGB", (90, 60), "gray").save("photo.png")
     Path("dashed.toml").write_text(f'{CUBE}hidden = "dashed"\n')
     Path("stored.toml").write_text(f"{CUBE}[style]\nshading = true\n[picture]\ndpi = 30\n")
