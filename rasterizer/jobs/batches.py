@@ -6,6 +6,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -111,6 +112,7 @@ def batch(
     stale: dict[Path, Stamp] = {}
     written: list[tuple[Path, str | None]] = []
     with (
+        nullcontext() if sheet is None else sheet.saving(),
         open_manifest(manifest) as note,
         workers.results(recipe.follow, map(order, models, plan), len(models), "model") as results,
     ):
@@ -132,8 +134,6 @@ def batch(
                     sheet.add(None if error else pictures[index].thumbnail)
     report_stale(stale, prune, "of models that now fail")
     report_outdated(() if buffers else written)
-    if sheet is not None:
-        sheet.save()
     return Batch(drawn, kept, failed)
 
 

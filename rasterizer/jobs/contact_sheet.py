@@ -1,11 +1,13 @@
 """One image with a labelled thumbnail of each picture in a batch."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
-from rasterizer import limits
+from rasterizer import files, limits
 from rasterizer.camera.camera2d import Camera2D
 from rasterizer.color import Color, rgba
 from rasterizer.drawing.lettering import lettered
@@ -61,9 +63,14 @@ class ContactSheet:
             self._style.color if thumbnail else _FAILED,
         )
 
-    def save(self) -> None:
-        rows, height, columns, width, _ = self._pixels.shape
-        Frame(self._pixels.reshape(rows * height, columns * width, 4)).save(self._path)
+    @contextmanager
+    def saving(self) -> Iterator[None]:
+        """Write it when the block ends. A file that cannot be made is refused before it begins."""
+        with files.replacing(self._path) as temporary, temporary.open("wb") as file:
+            yield
+            rows, height, columns, width, _ = self._pixels.shape
+            frame = Frame(self._pixels.reshape(rows * height, columns * width, 4))
+            file.write(frame.encode(format_of(self._path, RASTERS).extensions[0]))
 
     def _write(self, area: images.Pixels, text: str, color: Color) -> None:
         """Fill an area with a line of text. Of a long one, the end is kept."""

@@ -211,6 +211,7 @@ def test_a_full_disk_stops_the_batch_at_once(monkeypatch):
         ({"views": ["top"], "camera": rz.Camera((1, 2, 3))}, "no eye"),
         ({"format": "jpg", "style": rz.Style(background="transparent")}, "cannot be transparent"),
         ({"contact_sheet": "empty"}, "it is a folder"),
+        ({"contact_sheet": "empty/notes.txt/all.png"}, "all.png: cannot write"),
         ({"contact_sheet": "all.svg"}, "must end in"),
         ({"contact_sheet": "all.png", "views": ["top", "iso"]}, "past the limit"),
     ],
