@@ -14,12 +14,14 @@ from rasterizer.figures.arranging import Member, members_of, rearranged
 from rasterizer.figures.capping import Cut, caps_of
 from rasterizer.figures.clipping import Clipped, clipped, labels_of
 from rasterizer.figures.cutting_plane import CuttingPlane, cutting_plane
+from rasterizer.figures.duplicates import duplicates_of
 from rasterizer.figures.parts import check_parts, is_one_part
 from rasterizer.figures.scanlines import Outline
 from rasterizer.figures.solids import solids_of
 from rasterizer.jit.arrays import F64, I32, I64
 from rasterizer.mesh.numbering import Elements
 from rasterizer.mesh.pieces import Each, Piece, cover_of, cuts_of, sections_of, uncut
+from rasterizer.mesh.shells import is_among
 from rasterizer.pipeline.subjects import Drawable, scene_of
 from rasterizer.scene.coloring import division_of
 from rasterizer.scene.scene import Scene
@@ -114,9 +116,12 @@ def _outlines(
     member: Member, found: Clipped, plane: CuttingPlane, tolerance: float
 ) -> dict[int, tuple[Outline, F64]]:
     """The outline and the folds of each closed solid that was cut, by its first face."""
+    mesh, outlines = member.mesh, {}
+    if len(found.faces) and len(copies := duplicates_of(mesh)[0]):
+        single = ~is_among(found.faces.astype(np.int64), copies)
+        found = Clipped(found.body, found.ends[single], found.pairs[single], found.faces[single])
     if not len(found.faces):
         return {}
-    mesh, outlines = member.mesh, {}
     again = cuts_of(mesh) == 1  # The solids are open, but only along one plane.
     solids = solids_of(uncut(mesh) if again else mesh)
     by_face = labels_of(mesh).faces if again else solids.labels.faces

@@ -6,6 +6,7 @@ import numpy as np
 
 from rasterizer.curves.features import dihedrals_of, unpacked
 from rasterizer.curves.intersections.search import blur_of
+from rasterizer.figures.duplicates import duplicates_of
 from rasterizer.figures.rays import Rays
 from rasterizer.jit.arrays import I32, I64, I32x2
 from rasterizer.mesh.derived import derived
@@ -38,7 +39,14 @@ class Solids(NamedTuple):
 def solids_of(mesh: Mesh) -> Solids:
     none = np.zeros(0, np.int64)
     faces, firsts, closed, wound = none, none.astype(np.int32), none > 0, none > 0
-    if mesh.face_count:
+    if mesh.face_count and len(duplicates_of(mesh)[0]):
+        copies, originals = duplicates_of(mesh)
+        kept = np.delete(np.arange(mesh.face_count), copies)
+        single = solids_of(subset(mesh, Each(kept, none, none)))
+        faces, closed, wound = np.empty(mesh.face_count, np.int64), single.closed, single.wound
+        faces[kept], firsts = single.labels.faces, kept[single.firsts].astype(np.int32)
+        faces[copies] = faces[originals]
+    elif mesh.face_count:
         shells = shells_of(mesh)
         owners, closed, wound = _owners(mesh, shells)
         used = places = owners

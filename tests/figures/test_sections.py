@@ -122,6 +122,27 @@ def test_cavities_islands_and_overlaps(parts, area):
     assert total_length(hatch(cut)) * 0.005 == pytest.approx(area, 2e-3)
 
 
+HOLLOW = solids.together(solids.cube(4), inverted(solids.cube(2)))
+
+
+@pytest.mark.parametrize("turned", [False, True])
+@pytest.mark.parametrize("again", [range(12), [0], [0, 2, 5], [1, 3, 6, 8]])
+def test_faces_that_are_listed_twice_count_once(again, turned):
+    vertices, faces = HOLLOW
+    mesh = rz.Mesh(vertices, [*faces, *(faces[k][:: -1 if turned else 1] for k in again)])
+    cut = section(mesh, "z=0.1", spacing=0.005)
+    assert cap_area(cut) == pytest.approx(12)
+    assert total_length(hatch(cut)) * 0.005 == pytest.approx(12, 2e-3)
+    assert cap_area(section(cut, "x=0")) == pytest.approx(6 + 4 * 2.1 - 2 * 1.1)
+    assert len(rz.exploded(mesh, 0.5).objects) == 1
+
+
+def test_a_solid_that_fills_a_cavity_is_no_copy_of_it():
+    mesh = mesh_of(HOLLOW, solids.cube(2))
+    assert cap_area(section(mesh, "z=0")) == pytest.approx(16)
+    assert len(rz.exploded(mesh, 0.5).objects) == 2
+
+
 def test_winding_need_not_be_consistent():
     vertices, faces = solids.together(solids.cube(4), solids.cube(2))
     faces[0], faces[8] = faces[0][::-1], faces[8][::-1]
