@@ -70,8 +70,12 @@ def _owners(mesh: Mesh, shells: Shells) -> tuple[I64, Mask, Mask]:
     groups, leaks = _mended(mesh, shells)
     closed = np.bincount(groups, leaks) == 0
     wound = np.bincount(groups, ~(shells.sealed & shells.wound)) == 0
-    signs = np.sign(np.bincount(groups, shells.volumes)) * wound
-    if len(own := signs[closed]) < 2 or (own * own[0] > 0).all():
+    volumes = np.bincount(groups, shells.volumes)
+    signs = np.sign(volumes) * wound
+    # An outward shell with a hole in it keeps its cavities. An inward one is more likely a room.
+    leaky = ~closed & (volumes > 0) & (signs[closed] < 0).any()
+    signs[leaky] = 1
+    if len(own := signs[closed | leaky]) < 2 or (own * own[0] > 0).all():
         return groups, closed, wound
 
     # A cavity is wound against the shell round it. Where winding tells nothing, nesting does.
@@ -82,18 +86,22 @@ def _owners(mesh: Mesh, shells: Shells) -> tuple[I64, Mask, Mask]:
     parts = division_of(mesh, "part").faces[faces_of(mesh, firsts)]
     x, y, z = (bounds[:, 1] - bounds[:, 0]).T
     order, owners, rays = np.argsort(-(x + y + z), kind="stable"), np.arange(count), Rays(corners)
-    order = order[closed[order]]
+    order = order[(closed | leaky)[order]]
     lows, highs = bounds[order, :, 0].T.copy()
     for place, inner in enumerate(order):
+        if leaky[inner]:
+            continue
         outers = order[:place][(lows[:place] <= lows[place]) & (highs[place] <= highs[:place])]
         around = (bounds[outers, 0] <= bounds[inner, 0]) & (bounds[inner, 1] <= bounds[outers, 1])
         outers = outers[around.all(axis=1) & (parts[outers] == parts[inner])]
+        outers = outers[closed[outers] | (signs[inner] < 0)]
         if (signs[outers] * signs[inner] > 0).all():
             continue
         a, b, c = corners[firsts[inner]]
         point = 0.31 * a + 0.27 * b + 0.42 * c  # On no line of symmetry.
-        crossings = np.bincount(labels[rays.through(point)[0]], minlength=count)
-        for outer in outers[crossings[outers] % 2 == 1][-1:]:  # The smallest that holds it.
+        over, under = (np.bincount(labels[hit], minlength=count) % 2 for hit in rays.through(point))
+        inside = over | (under & leaky)  # One of the two rays may leave by the hole.
+        for outer in outers[inside[outers] == 1][-1:]:  # The smallest that holds it.
             if owners[outer] == outer and signs[outer] * signs[inner] <= 0:
                 owners[inner] = outer
                 wound[outer] &= wound[inner]

@@ -143,6 +143,17 @@ def test_a_solid_that_fills_a_cavity_is_no_copy_of_it():
     assert len(rz.exploded(mesh, 0.5).objects) == 2
 
 
+@pytest.mark.parametrize("missing", range(6))
+@pytest.mark.parametrize(("outer", "inner", "area"), [(1, -1, 0), (1, 1, 4), (-1, 1, 4)])
+def test_the_cavity_of_a_shell_with_a_hole_is_not_hatched(missing, outer, inner, area):
+    (corners, walls), (points, faces) = solids.cube(4), solids.cube(2)
+    walls = [wall[::outer] for wall in walls]
+    walls[missing] = walls[missing][:3]
+    mesh = mesh_of((corners, walls), (points, [face[::inner] for face in faces]))
+    assert cap_area(section(mesh, "z=0.1")) == pytest.approx(area)
+    assert len(rz.exploded(mesh, 0.5).objects) == (2 if area else 1)
+
+
 def test_winding_need_not_be_consistent():
     vertices, faces = solids.together(solids.cube(4), solids.cube(2))
     faces[0], faces[8] = faces[0][::-1], faces[8][::-1]
