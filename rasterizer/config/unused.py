@@ -29,7 +29,7 @@ NEEDS = {
     "contour_axis": [_CONTOURS],
     "depth_range": [_DEPTH_CUE],
 }
-_COLORED_BY = {"part": "named parts", "material": "materials with colours"}
+_COLORED_BY = {"part": "named parts", "material": "coloured materials"}
 _log = logging.getLogger("rasterizer")
 
 

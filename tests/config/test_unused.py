@@ -47,7 +47,7 @@ TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
         ("render painted.toml --color-by part", []),
         ("render painted.toml --color-by material", []),
         ("render bare.obj painted.obj --color-by material", []),
-        ("render bare.obj --color-by material", ["--color-by material materials with colours"]),
+        ("render bare.obj --color-by material", ["--color-by material coloured materials"]),
         ("render bare.obj --color-by part", ["--color-by part named parts"]),
         ("batch cube --shading --dpi 30", ["--dpi page", "--shading fill"]),
         ("batch cube --sheet --title Cube --format pdf", []),
