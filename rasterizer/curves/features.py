@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from rasterizer import transform as tf
 from rasterizer.curves import dihedrals
-from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2, frozen
+from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32Out, I32x2, frozen
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.half_edges import link_sides
 from rasterizer.mesh.mesh import Mesh
@@ -19,10 +19,12 @@ from rasterizer.mesh.precision import precision_of
 from rasterizer.mesh.shells import is_among, rings_of
 from rasterizer.mesh.t_junctions import repair_t_junctions
 from rasterizer.mesh.triangulation import triangulated
+from rasterizer.mesh.vectors import dots
 
 # In precisions. Rounding can turn a triangle that is lower than this by the angle of a crease.
 _NOISY_HEIGHT = 6
 _FEW_EDGES = 200_000  # Sorting fewer by their normals would take dozens of views to pay.
+_FOLDED_BACK = 0.999  # The cosine of the angle between a triangle and one that it lies on.
 NO_EDGES = frozen(np.empty(0, np.int64))
 
 _Measured = tuple[int, list[NDArray[Any]]]  # The edges that can be silhouettes, and six arrays.
@@ -91,8 +93,7 @@ def dihedrals_of(mesh: Mesh) -> Dihedrals:
     given = mesh.vertices, triangles, mesh.face_starts, centre, scale, rounding
     count = dihedrals.face_planes(*given, points, planes, areas, normals, sides)
 
-    def measure(tails: I32, heads: I32, faces: I32, ring: "I32 | None" = None) -> _Measured:
-        ring = link_sides(tails, heads, len(points)) if ring is None else ring
+    def measure(tails: I32, heads: I32, faces: I32, ring: I32) -> _Measured:
         room, inputs = len(ring), (normals if len(normals) else planes, tails, heads, faces, ring)
         outputs: list[NDArray[Any]] = [np.empty((room, 2), np.int32) for _ in range(2)]
         outputs += [np.empty(room), np.empty(room, np.int16)]
@@ -100,14 +101,18 @@ def dihedrals_of(mesh: Mesh) -> Dihedrals:
         n, bent, m = dihedrals.measure_dihedrals(planes, *inputs, *outputs, *shallow)
         return bent, [array[:n] for array in outputs] + [array[:m] for array in shallow]
 
-    ring = rings_of(mesh) if count == 3 * total else None
-    bent, found = measure(sides[0, :count], sides[1, :count], sides[2, :count], ring)
+    tails, heads, faces = sides[:, :count]
+    ring = rings_of(mesh) if count == 3 * total else link_sides(tails, heads, len(points))
+    if mesh.patches is not None:
+        _unfold(faces, ring, planes, mesh.patches.repeat(np.diff(mesh.face_starts) - 2))
+    bent, found = measure(tails, heads, faces, ring)
     if bent < len(found[0]) and np.count_nonzero(gaping := found[2] == dihedrals.BORDER):
         # Wide enough to close what dropping a triangle without area has opened.
         reach = 4 * dihedrals.LEAST_ROUNDING + rounding, 4 * dihedrals.slenderness(rounding)
         if pieces := repair_t_junctions(points, found[0].compress(gaping, axis=0), *reach):
             tails, heads, source = pieces
-            more, mended = measure(tails, heads, found[1][gaping, 0][source] ^ (tails > heads))
+            faces = found[1][gaping, 0][source] ^ (tails > heads)
+            more, mended = measure(tails, heads, faces, link_sides(tails, heads, len(points)))
             found[:4] = [array.compress(~gaping, axis=0) for array in found[:4]]
             bent, found = bent + more, [*map(np.concatenate, zip(found, mended, strict=True))]
     pairs, adjacent, gaps, buckets, *shallow = found
@@ -118,3 +123,23 @@ def dihedrals_of(mesh: Mesh) -> Dihedrals:
         borders = edges[bent:][gaps[bent:] == dihedrals.BORDER]
     geometry = centre, scale, rounding, points, triangles, planes, areas
     return Dihedrals(*geometry, borders, edges, gaps, adjacent, *shallow)
+
+
+def _unfold(faces: I32Out, ring: I32, planes: F64x2, patches: I32) -> None:
+    """Turn over the oriented faces of each lone triangle that is folded back inside its patch.
+
+    A mesher leaves such a sliver where the surface's parameters are singular, as at an apex.
+    """
+
+    def folded(sides: NDArray[Any]) -> NDArray[np.bool_]:
+        r, s = faces[sides], faces[ring[sides]]
+        cosines = dots(planes[r >> 1, :3], planes[s >> 1, :3]) * (1 - 2 * ((r ^ s) & 1))
+        return np.asarray(
+            (cosines > _FOLDED_BACK) & (r != s) & (patches[r >> 1] == patches[s >> 1])
+        )
+
+    firsts = np.arange(0, len(faces), 3)
+    for k in range(3):
+        firsts = firsts[folded(firsts + k)]
+    firsts = firsts[~is_among(ring[firsts].astype(np.int64) // 3 * 3, firsts)]  # Or it is doubled.
+    faces[firsts[:, None] + np.arange(3)] ^= 1

@@ -311,3 +311,17 @@ def test_slivers_and_cracks_are_judged_by_the_precision_of_the_file(offset):
     fan = [[0, 1, 9], [9, 1, 8], [8, 1, 3], *HALVES[1:]]
     assert drawn(Mesh(points, fan)) == CUBE_EDGES
     assert drawn(Mesh(points, [*fan, [0, 9, 8], [0, 8, 3]])) == CUBE_EDGES
+
+
+@pytest.mark.parametrize("lift", [0, 1e-4])
+def test_a_sliver_that_is_folded_back_inside_a_patch_makes_no_line(lift):
+    corners = [(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]
+    points = np.array([*corners, (-0.5, 0, 0), (0.5, 0, 0), (0, -0.01, lift)])
+    around = [[0, 1, 5], [0, 5, 4], [1, 2, 5], [2, 6, 5], [2, 3, 6], [3, 4, 6], [3, 0, 4]]
+    mesh = Mesh(points, [[4, 5, 6], *around], patches=np.zeros(8, int))
+    assert features(mesh) == (set(), {(0, 1), (1, 2), (2, 3), (0, 3)})
+
+
+def test_a_doubled_triangle_in_one_patch_keeps_its_border():
+    mesh = Mesh(np.eye(3), [[0, 1, 2], [2, 1, 0]], patches=np.zeros(2, int))
+    assert drawn(mesh) == {(0, 1), (1, 2), (0, 2)}
