@@ -28,6 +28,7 @@ class Facets(NamedTuple):
     halves: Mask  # Half of a flat quad.
     curved: Mask  # On no plane, cylinder or cone of a CAD model.
     steep: U8  # How many of its sides bend much.
+    crisp: Mask  # It is, or is half of, a facet with steep sides. Noise makes few.
     pleated: Mask  # A sliver between a convex fold and a concave one, beside another like it.
 
 
@@ -55,7 +56,9 @@ def facets_of(points: F64x2, triangles: I32x2, twins: I32, shells: I64) -> Facet
     alike = abs(longest[beside // 3] - longest[slivers]) < _ALIKE * longest[slivers]
     pleated[slivers] &= (pleated[beside // 3] & alike & (beside >= 0)).any(axis=0)
     steep = _per_triangle((bends & _STEEP) > 0)
-    return Facets(normals, areas, wholes, longest, bends, halves, curved, steep, pleated)
+    # A twisted quad with two steep sides does not count: those run on as the helices of a gear.
+    crisp = (steep + (_per_triangle((bends & BENT) > 0) < 3) == 3) | halves & (steep > 0)
+    return Facets(normals, areas, wholes, longest, bends, halves, curved, steep, crisp, pleated)
 
 
 def _per_triangle(sides: Mask) -> U8:

@@ -25,6 +25,8 @@ _FEWEST_PLEATED, _FEWEST, _FEWEST_IN_ALL, _MANY = FEWEST_ORGANIC, 500, 1200, 400
 _FEWEST_IN_A_PLANE = 6
 # Shares of a region's triangles.
 _PLEATED_SHARE, _THREAD_SHARE, _STEEP_SHARE, _CHANCE_SHARE = 0.06, 0.17, 0.25, 0.1
+_CRISP_SHARE = 0.5
+_LATTICE = 0.45  # Vertices for each triangle. By Euler's formula, a handle to every 40 triangles.
 # Shares of a shell's area. Fillets add up to much of a CAD part, and a scan may stand on a plinth.
 _MAIN_SHARE, _SCANNED_SHARE, _ISLAND_SHARE = 0.66, 0.25, 0.01
 _LONG_PLEAT = 0.05  # Of the scale.
@@ -59,7 +61,7 @@ def regions_of(mesh: Mesh) -> Regions | None:
     facets = facets_of(points, triangles, twins, shells := shells_of(mesh).of_triangles)
     if not _may_be_organic(mesh, facets):
         return None
-    if not (organic := _organic(facets, shells, _blended(mesh, facets), twins)).any():
+    if not (organic := _organic(facets, shells, _blended(mesh, facets), triangles, twins)).any():
         return None
 
     chosen = np.flatnonzero(organic)
@@ -122,7 +124,7 @@ def _may_be_organic(mesh: Mesh, facets: Facets) -> bool:
     )
 
 
-def _organic(facets: Facets, shells: I64, blended: Mask, twins: I32) -> Mask:
+def _organic(facets: Facets, shells: I64, blended: Mask, triangles: I32x2, twins: I32) -> Mask:
     """`shells` labels the connected components.
 
     `blended` triangles show their shell to be a CAD model's, even if it is all tori, and only a
@@ -141,9 +143,9 @@ def _organic(facets: Facets, shells: I64, blended: Mask, twins: I32) -> Mask:
         return labels, homes.astype(np.int64), counts, areas, steep / 3
 
     labels, homes, counts, areas, steep = patches(facets.curved)
-    halves, pleated, blends = (
+    halves, crisp, pleated, blends = (
         np.bincount(labels[some], None, len(counts))
-        for some in (facets.halves, facets.pleated, blended)
+        for some in (facets.halves, facets.crisp, facets.pleated, blended)
     )
     wholes = facets.wholes
     modelled = np.bincount(shells[blended], None, len(wholes))[homes] > 0
@@ -151,10 +153,13 @@ def _organic(facets: Facets, shells: I64, blended: Mask, twins: I32) -> Mask:
     scanned &= (blends == 0) & (pleated < _PLEATED_SHARE * counts)
     main = areas > np.where(scanned, _SCANNED_SHARE, _MAIN_SHARE) * wholes[homes]
     main &= (counts >= _MANY) | (counts >= _FEWEST) & (steep < _STEEP_SHARE * counts)
+    main &= crisp < _CRISP_SHARE * counts  # Else it is a knurl or a folded sheet.
     main &= scanned | ~modelled
     main &= counts[main].sum() >= _FEWEST_IN_ALL
     twisted = pleated > np.where(modelled, _THREAD_SHARE, _PLEATED_SHARE) * counts
     main |= twisted & (counts >= _FEWEST_PLEATED)
+    if (rough := main & (steep > _STEEP_SHARE * counts)).any():
+        main &= ~(rough & _lattices(triangles, shells)[homes])
     if not (core := main[labels]).any() or core.all():
         return np.asarray(core)
 
@@ -165,6 +170,13 @@ def _organic(facets: Facets, shells: I64, blended: Mask, twins: I32) -> Mask:
     islands = areas < _ISLAND_SHARE * cores[homes]
     islands &= (counts < _FEWEST_IN_A_PLANE) | (steep < _STEEP_SHARE * counts)
     return np.asarray(core | islands[labels])
+
+
+def _lattices(triangles: I32x2, shells: I64) -> Mask:
+    """The shells with so many handles that they can only be made of struts."""
+    sizes, homes = np.bincount(shells), np.zeros(int(triangles.max()) + 1, np.int64)
+    np.maximum.at(homes, triangles.ravel(), shells.repeat(3) + 1)
+    return np.asarray(np.bincount(homes, None, len(sizes) + 1)[1:] < _LATTICE * sizes)
 
 
 @kernel

@@ -70,6 +70,47 @@ def test_a_low_polygon_model_keeps_its_creases_though_some_slivers_lie_between_f
     assert 40 < np.count_nonzero(angles > 60.1) <= drawn <= np.count_nonzero(angles > 60)
 
 
+def creases_drawn(shape):
+    style = rz.Style(edges="crease", hidden="show")
+    return len(rz.trace(rz.Mesh(*shape), None, style).visible)
+
+
+def test_a_finely_folded_sheet_keeps_its_folds():
+    i, j = np.mgrid[:49, :49]
+    miura = np.stack([i + 0.6 * (j % 2), 0.7 * (i % 2), 0.8 * j], -1)
+    assert creases_drawn(sheet(miura)) == 2 * 47 * 48
+
+
+def test_a_ball_of_pyramids_keeps_their_edges():
+    points, faces = ball(4)
+    tips = np.arange(len(faces)).repeat(3) + len(points)
+    walls = np.column_stack([faces.ravel(), np.roll(faces, -1, 1).ravel(), tips])
+    shape = np.vstack([points, 1.06 * points[faces].mean(1)]), walls
+    assert creases_drawn(shape) == 3 * len(walls) // 2
+
+
+def test_an_irregular_lattice_is_not_organic():
+    points, faces = ball(3)
+    holes = (0.8 * points[faces] + 0.2 * points[faces].mean(1, keepdims=True)).reshape(-1, 3)
+    own = np.arange(len(holes)).reshape(-1, 3) + 2 * len(points)
+    walls = [
+        np.stack([hubs, np.roll(hubs, -1, 1), np.roll(own, -1, 1), own], -1).reshape(-1, 4)[
+            :, ::way
+        ]
+        for hubs, way in ((faces, 1), (faces + len(points), -1))
+    ]
+    vertices = np.vstack([1.02 * points, 0.98 * points, holes])
+    vertices += np.random.default_rng(0).normal(0, 0.004, vertices.shape)
+    triangles = np.vstack(walls)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+    assert regions_of(rz.Mesh(vertices, triangles)) is None
+
+
+def test_a_helical_gear_and_a_very_noisy_scan_are_organic_though_many_edges_are_steep():
+    teeth = ring(60, 20) * np.tile([[0.9], [1.0]], (30, 1))
+    assert organic_faces(rz.Mesh(*twisted(teeth, 30, 1, 120))) >= set(range(2 * 60 * 120))
+    assert len(organic_faces(rz.Mesh(*ball(5, 1.0)))) == 8 * 4**5
+
+
 def stud(shank):
     """One solid: a base with a rounded edge, and then rings whose radii are `shank`."""
     angles = np.radians(np.linspace(-90, 0, 9))
