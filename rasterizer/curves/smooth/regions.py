@@ -23,6 +23,8 @@ from rasterizer.mesh.vectors import Mask
 # low-polygon model however steep its edges.
 _FEWEST_PLEATED, _FEWEST, _FEWEST_IN_ALL, _MANY = FEWEST_ORGANIC, 500, 1200, 4000
 _FEWEST_IN_A_PLANE = 6
+# If no region has this many, few ridges will be found, and only this share of edges may be lost.
+_FEWEST_RIDGED, _FEW_STEEP = 2000, 0.05
 # Shares of a region's triangles.
 _PLEATED_SHARE, _THREAD_SHARE, _STEEP_SHARE, _CHANCE_SHARE = 0.06, 0.17, 0.25, 0.1
 _CRISP_SHARE = 0.5
@@ -155,6 +157,7 @@ def _organic(facets: Facets, shells: I64, blended: Mask, triangles: I32x2, twins
     main &= (counts >= _MANY) | (counts >= _FEWEST) & (steep < _STEEP_SHARE * counts)
     main &= crisp < _CRISP_SHARE * counts  # Else it is a knurl or a folded sheet.
     main &= scanned | ~modelled
+    main &= (steep < _FEW_STEEP * counts) | (counts[main] >= _FEWEST_RIDGED).any()
     main &= counts[main].sum() >= _FEWEST_IN_ALL
     twisted = pleated > np.where(modelled, _THREAD_SHARE, _PLEATED_SHARE) * counts
     main |= twisted & (counts >= _FEWEST_PLEATED)

@@ -14,6 +14,16 @@ def organic_faces(mesh):
     return set() if (regions := regions_of(mesh)) is None else set(regions.faces.tolist())
 
 
+def dihedral_angles(points, faces):
+    normals = np.cross(*(points[faces[:, 1:]] - points[faces[:, :1]]).swapaxes(0, 1))
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    sides = np.sort(np.stack([faces, np.roll(faces, -1, 1)], 2).reshape(-1, 2), axis=1)
+    order = np.lexsort(sides.T)
+    shared = (sides[order[1:]] == sides[order[:-1]]).all(axis=1)
+    a, b = order[1:][shared] // 3, order[:-1][shared] // 3
+    return np.degrees(np.arccos((normals[a] * normals[b]).sum(1)))
+
+
 def knob():
     """A solid of revolution of four arcs that meet tangentially."""
     arcs = (0, 0, 10, -90, 0), (7, 0, 3, 0, 90), (7, 7, 4, 270, 180), (0, 7, 3, 0, 90)
@@ -60,11 +70,7 @@ def test_a_twisted_star_is_organic_though_its_pleats_meet_only_at_their_short_si
 def test_a_low_polygon_model_keeps_its_creases_though_some_slivers_lie_between_folds(seed):
     points, faces = ball(3)
     points = (points + np.random.default_rng(seed).normal(0, 0.05, points.shape)) * (1, 4, 1)
-    normals = np.cross(*(points[faces[:, 1:]] - points[faces[:, :1]]).swapaxes(0, 1))
-    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
-    sides = np.sort(np.stack([faces, np.roll(faces, -1, 1)], 2).reshape(-1, 2), axis=1)
-    a, b = (np.lexsort(sides.T) // 3).reshape(-1, 2).T
-    angles = np.degrees(np.arccos((normals[a] * normals[b]).sum(1)))
+    angles = dihedral_angles(points, faces)
     style = rz.Style(edges="crease", crease_angle=60, hidden="show")
     drawn = len(rz.trace(rz.Mesh(points, faces), None, style).visible)
     assert 40 < np.count_nonzero(angles > 60.1) <= drawn <= np.count_nonzero(angles > 60)
@@ -73,6 +79,16 @@ def test_a_low_polygon_model_keeps_its_creases_though_some_slivers_lie_between_f
 def creases_drawn(shape):
     style = rz.Style(edges="crease", hidden="show")
     return len(rz.trace(rz.Mesh(*shape), None, style).visible)
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_coarse_rough_ground_keeps_its_creases_however_many_pieces_it_has(count):
+    i, j = np.mgrid[:27, :27]
+    ground = np.stack([i, np.random.default_rng(0).normal(0, 0.15, i.shape), j], -1)
+    points, faces = sheet(ground)
+    angles = dihedral_angles(points, np.array(faces))
+    drawn = creases_drawn(together(*[(points + 30 * k, faces) for k in range(count)]))
+    assert 100 < np.count_nonzero(angles > 30.1) <= drawn / count <= np.count_nonzero(angles > 30)
 
 
 def test_a_finely_folded_sheet_keeps_its_folds():
