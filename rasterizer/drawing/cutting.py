@@ -57,12 +57,12 @@ def chosen(spans: Spans, which: NDArray[np.bool_]) -> Spans:
 
 def compacted(layers: Sequence[Spans]) -> list[Spans]:
     """Layers of the same points, with only those that they use."""
-    used, inverse = np.unique(stacked(layers).pairs, return_inverse=True)
-    points, numbers = layers[0].points.take(used, axis=0), inverse.astype(np.int32).reshape(-1, 2)
-    ends = pairwise([0, *accumulate(len(layer.pairs) for layer in layers)])
-    return [
-        Spans(points, numbers[a:b], *layer[2:]) for layer, (a, b) in zip(layers, ends, strict=True)
-    ]
+    named = np.zeros(len(layers[0].points), np.bool_)
+    for layer in layers:
+        named[layer.pairs.reshape(-1)] = True
+    used, numbers = np.flatnonzero(named), np.empty(len(named), np.int32)
+    numbers[used], points = np.arange(len(used)), layers[0].points.take(used, axis=0)
+    return [Spans(points, numbers.take(layer.pairs), *layer[2:]) for layer in layers]
 
 
 def replaced(spans: Spans, kept: NDArray[np.bool_], sources: I64, ends: F64x2) -> Spans:

@@ -46,7 +46,7 @@ def meet(
     """
     for run in range(len(starts) - 1):
         base, size = 4 * starts[run], 4 * (starts[run + 1] - starts[run])
-        specks = 0
+        specks, last_place, at = 0, -1, 0
         for turn in range(2):
             for span in range(starts[run], starts[run + 1] if turn == 0 or specks else 0):
                 a, b = _place(points, pairs[span, 0]), _place(points, pairs[span, 1])
@@ -55,7 +55,8 @@ def meet(
                     continue
                 for side in range(2 - turn):
                     end, place = 2 * span + side, b if side else a
-                    at = slot(place >> 24, place & 0xFFFFFF, size)
+                    if place != last_place:  # Most spans go on from the one before.
+                        at, last_place = slot(place >> 24, place & 0xFFFFFF, size), place
                     first = table[base + at]
                     while first >= 0 and _place(points, pairs[first >> 1, first & 1]) != place:
                         at = at + 1 if at + 1 < size else 0
@@ -76,6 +77,11 @@ def pair_off(
     """Pair the ends that meet, the straightest first. `ends` and `ways` hold a CROWD."""
     for first in range(len(partners)):
         end = first if partners[first] == _WAITING else -1
+        other = int(others[end]) if end >= 0 else -1
+        if end >= 0 and (other < 0 or others[other] < 0):  # Most have no choice to make.
+            if other >= 0:
+                partners[other] = end
+            partners[end], end = other, -1
         while end >= 0:
             count = 0
             while end >= 0 and count < CROWD:

@@ -38,17 +38,18 @@ def without_overlaps(seen: Spans, unseen: Spans, *, nearest: bool = False) -> tu
 def clear_of(cover: Spans, spans: Spans, close: float) -> Spans:
     """The parts of spans that do not run within `close` pixels of the cover or an earlier span."""
     points, pairs, _, _ = stacked([cover, spans])
-    steps = points.take(pairs[:, 1], axis=0) - points.take(pairs[:, 0], axis=0)
-    lengths = np.sqrt(steps[:, 0] * steps[:, 0] + steps[:, 1] * steps[:, 1])
-    counts = (lengths / coincident.CELL).astype(np.int64) + 1
+    ends = points.take(pairs, axis=0)
+    run, rise = ends[:, 1, 0] - ends[:, 0, 0], ends[:, 1, 1] - ends[:, 0, 1]
+    counts = (np.sqrt(run * run + rise * rise) / coincident.CELL).astype(np.int64) + 1
     total = int(counts.sum())
-    cells = coincident.Cells.empty(total)
-    sources, shares = np.empty(4 * total, np.int64), np.empty(8 * total)
-    found = coincident.clear_parts(
-        points, pairs, counts, len(cover.pairs), close, cells, sources, shares
-    )
-    ends = parts(spans, sources[:found], shares[: 2 * found].reshape(-1, 2))
-    return replaced(spans, np.zeros(len(spans.pairs), np.bool_), sources[:found], ends)
+    room, found = -1, len(spans.pairs) + total // 4
+    while found > room:
+        room, cells = found, coincident.Cells.empty(total)
+        sources, ends = np.empty(room, np.int64), np.empty((2 * room, 4))
+        given = points, pairs, counts, len(cover.pairs), close
+        found = coincident.clear_parts(*given, cells, sources, ends)
+    pairs = np.arange(2 * found, dtype=np.int32).reshape(-1, 2)
+    return Spans(ends[: 2 * found], pairs, sources[:found].searchsorted(spans.starts), spans.pens)
 
 
 def _by_priority(spans: Spans, rivals: I64, hidden_runs: int, nearest: bool) -> I64:
