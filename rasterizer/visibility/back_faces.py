@@ -7,16 +7,18 @@ between two of those. That is not so of every closed shell, as one may pass thro
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterizer.jit.arrays import F64, I32, F64x2, I32x2
+from rasterizer.jit.arrays import F64, I32, F64Out, F64x2, I32x2, I64Out, U8Out
+from rasterizer.jit.decorators import helper, kernel
+from rasterizer.jit.hashing import slot
 from rasterizer.jit.vectors import cross, dot
 from rasterizer.mesh.derived import derived
-from rasterizer.mesh.half_edges import sides_of
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.shells import edge_keys, is_among, shells_of, twins_of
+from rasterizer.mesh.shells import shells_of, twins_of
 from rasterizer.mesh.triangulation import triangles_of, triangulated
 from rasterizer.projection.screen import Screen
 from rasterizer.projection.transforming import RAW
 from rasterizer.scene.packing import Packing
+from rasterizer.visibility.occlusion import corners_of
 from rasterizer.visibility.records import Geometry, Region
 from rasterizer.visibility.tolerances import DENT
 
@@ -38,16 +40,44 @@ def without_back_faces(packing: Packing, screen: Screen, geometry: Geometry) -> 
         back = areas * signs.take(triangles[:, 0], mode="clip") < -(tolerance.max_e**2)
     if 4 * np.count_nonzero(back) < len(back):
         return None
-    sides = np.sort(edge_keys(np.column_stack(sides_of(triangles.compress(back, axis=0)))))
-    hidden = is_among(edge_keys(edges), sides[1:][sides[1:] == sides[:-1]])
+    hidden, backs = np.empty(len(edges), np.bool_), triangles.compress(back, axis=0)
+    _between(backs, edges, np.zeros(6 * len(backs), np.int64), hidden.view(np.uint8))
     kept = (np.flatnonzero(~gone).astype(np.int32) for gone in (back, hidden))
     return Region(screen.box, *kept)
 
 
 def _areas(points: F64x2, triangles: I32x2) -> F64:
     """Twice the signed area of each on the screen."""
-    p, q, r = (points.take(corners, axis=0).T for corners in triangles.T)
-    return np.asarray((q[0] - p[0]) * (r[1] - p[1]) - (q[1] - p[1]) * (r[0] - p[0]))
+    _measure(points, triangles, areas := np.empty(len(triangles)))
+    return areas
+
+
+@kernel
+def _measure(points: F64x2, triangles: I32x2, areas: F64Out) -> None:
+    for row in range(len(triangles)):
+        p, q, r = corners_of(points, triangles, row)
+        areas[row] = (q - p)[0] * (r - p)[1] - (q - p)[1] * (r - p)[0]
+
+
+@helper
+def _place(table: I64Out, a: int, b: int) -> tuple[int, int]:
+    """The key of the edge between two points, and where it is in a table, or would go."""
+    low, high = int(min(a, b)), int(max(a, b))
+    key, at = (low << 31 | high) << 1, slot(low, high, len(table))
+    while table[at] and table[at] >> 1 != key >> 1:
+        at = at + 1 if at + 1 < len(table) else 0
+    return key, at
+
+
+@kernel
+def _between(triangles: I32x2, edges: I32x2, table: I64Out, found: U8Out) -> None:
+    """Mark the edges that are sides of two triangles. A key's last bit says it has come twice."""
+    for row in range(len(triangles)):
+        for k in range(3):
+            key, at = _place(table, triangles[row, k], triangles[row, k - 1 if k else 2])
+            table[at] = key | int(table[at] != 0)
+    for row in range(len(edges)):
+        found[row] = table[_place(table, edges[row, 0], edges[row, 1])[1]] & 1
 
 
 def _signs(solids: I32, screen: Screen, triangles: I32x2, areas: F64) -> F64:
