@@ -12,6 +12,7 @@ from rasterizer.jit.decorators import kernel
 from rasterizer.jit.hashing import SCATTER
 from rasterizer.jit.simd import pack
 from rasterizer.visibility.blocks import BLOCK, Block, hide_in_block, put_edge
+from rasterizer.visibility.crowds import size_of
 from rasterizer.visibility.grids import Batch, contents
 from rasterizer.visibility.occluders import MAX_KEY, SortedOccluders, sort_occluders
 from rasterizer.visibility.occlusion import edge_of
@@ -28,18 +29,19 @@ _MEASURED, _TRIED = 1024, 512  # Triangles or edges.
 
 def budget_for(geometry: Geometry) -> int:
     """The tests that exact lines are worth. Blades, leaves and open sheets are worth few."""
-    rims = np.zeros(len(geometry.points), np.int32)
+    size = size_of(geometry)
+    rims, least = np.zeros(len(geometry.points), np.int32), int(_PER_FRAME * size * size)
     _mark_rims(geometry.triangles, rims)
     if _OPEN * np.count_nonzero(rims) > len(geometry.triangles):
-        return _PER_FRAME
+        return least
     across, along = _pixels(geometry, geometry.triangles), _pixels(geometry, geometry.edges)
-    return _PER_FRAME + _PER_TRIANGLE * len(geometry.triangles) + _ACROSS * across + _ALONG * along
+    return least + _PER_TRIANGLE * len(geometry.triangles) + _ACROSS * across + _ALONG * along
 
 
 def _pixels(geometry: Geometry, rows: I32x2) -> int:
     """The sum of the longer extents of some triangles or edges, going by a few of them."""
     some = rows[np.arange(_MEASURED, dtype=np.int64) * SCATTER % len(rows)]
-    extents = np.ptp(geometry.points[some.T, :2], axis=0).max(1)
+    extents = np.maximum(*np.ptp(geometry.points.take(some.T, axis=0), axis=0).T[:2])
     side = geometry.tolerance.max_cell / MAX_CELL  # In a close-up, one may be far longer.
     return int(np.minimum(extents, side).astype(np.int64).sum()) * len(rows) // _MEASURED
 

@@ -9,7 +9,7 @@ from rasterizer import threads as threading
 from rasterizer.jit.arrays import U8Out
 from rasterizer.visibility.budget import budget_for, cost_of, edges_in
 from rasterizer.visibility.bundles import bundled_cuts
-from rasterizer.visibility.crowds import CROWDED, SPARSE, crowd_cuts, crowding
+from rasterizer.visibility.crowds import CROWDED, SPARSE, crowd_cuts, crowding, size_of
 from rasterizer.visibility.grids import Batch
 from rasterizer.visibility.records import ALL_HIDDEN, Culled, Cuts, Geometry, Region
 from rasterizer.visibility.scanning import scanned_cuts
@@ -30,7 +30,7 @@ _SCANNED, _ANY_GRID = 200, 600
 
 
 def _enough(edges: int, most: int) -> float:
-    return max(min(_SHARE * edges, most), FEW)
+    return min(_SHARE * edges, most)
 
 
 def _many_of(edges: int) -> float:
@@ -95,14 +95,15 @@ def settle_costly(
     that is to be sampled whole."""
     costly, crowds, tries = found.costly, list[Region](), _Tries(geometry, found, flags, threads)
 
-    def many() -> bool:
+    def many(fewest: float = FEW) -> bool:
         """An edge counts in each of its tiles, so a small model's may seem more than they are."""
-        return min(edges, edges_in(costly)) >= FEW
+        return min(edges, edges_in(costly)) >= fewest
 
     if len(costly) < threads:  # Or the others would wait for one.
         costly = [share for batch in costly for share in batch.shares(threads)]
-    for enough, last in (_many_of(edges), False), (_enough(edges, _SOME), True):
-        if many() and edges_in(costly) >= enough:
+    fewest = FEW * size_of(geometry)
+    for least, last in (_many_of(edges), False), (_enough(edges, _SOME), True):
+        if many(fewest) and edges_in(costly) >= (enough := max(least, fewest)):
             verdicts = threading.spread(partial(crowding, geometry), costly, threads)
             judged = list(zip(costly, verdicts, strict=True))
             crowded = edges_in([batch.taken(own == CROWDED) for batch, own in judged])

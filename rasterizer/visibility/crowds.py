@@ -36,11 +36,16 @@ _WINDOW = 9  # The most cells of the largest size across a tile that is sampled.
 _SMALL_CELL, _COARSEST = 4.0, 3
 
 
+def size_of(geometry: Geometry) -> float:
+    """1, or less in proportion for a thumbnail: a picture of under 768 pixels."""
+    return min(geometry.tolerance.max_cell / _SMALL_CELL, 1.0)
+
+
 def crowding(geometry: Geometry, batch: Batch) -> U8:
     """SPARSE, LAYERED or CROWDED, for each tile."""
     verdicts = np.empty(len(batch.tiles), np.uint8)
     _probe(geometry, batch, np.zeros(_STEPS + 1, np.int32), verdicts)
-    if geometry.tolerance.max_cell < _SMALL_CELL:  # A depth buffer is quick there, even on parts.
+    if size_of(geometry) < 1:  # A depth buffer is quick there, even on parts.
         verdicts[verdicts == LAYERED] = CROWDED
     return verdicts
 

@@ -291,8 +291,9 @@ def test_a_crowd_of_specks_is_not_tried_against_itself(sampled, monkeypatch):
     assert not len(drawing.hidden)
 
 
-def test_fine_tubes_are_sampled_only_in_a_thumbnail(monkeypatch):
-    mesh, above = rz.Mesh(*shapes.tubes(65_000)), rz.View(elevation=89)
+@pytest.mark.parametrize(("shape", "triangles"), [(shapes.tubes, 65_000), (shapes.sticks, 1_000)])
+def test_fine_tubes_and_a_few_sticks_are_sampled_only_in_a_thumbnail(monkeypatch, shape, triangles):
+    mesh, above = rz.Mesh(*shape(triangles)), rz.View(elevation=89)
     assert not rz.trace(mesh, above).crowded
     monkeypatch.setattr(raycast, "SIZE", (256, 256))
     assert rz.trace(mesh, above, size=raycast.SIZE).crowded
