@@ -69,7 +69,7 @@ def _contest(spans: Spans, rivals: I64, rails: I32, lies: U8) -> tuple[I64, I64,
     places[dots] = (along[dots] / NEAR + 0.37).astype(np.int64) * int(NEAR * _STEPS) + (0, 1)
     low, high = np.minimum(*places.T), np.maximum(*places.T)
     zeros = (rails.astype(np.int64) << _PLACE_BITS) + (1 << _PLACE_BITS - 2)
-    stops, numbers = np.unique(np.stack([zeros + low, zeros + high], 1), return_inverse=True)
+    stops, numbers = _ranked(np.stack([zeros + low, zeros + high], 1).reshape(-1))
     won = np.empty(3 * len(stops), np.int64)
     count = collinear.claim(numbers.reshape(-1, 2), np.arange(len(stops) + 1), won)
     rows, first, last = won[: 3 * count].reshape(-1, 3).T
@@ -81,10 +81,19 @@ def _contest(spans: Spans, rivals: I64, rails: I32, lies: U8) -> tuple[I64, I64,
     return rivals[rows[whole]], rivals[cut], parts(spans, rivals[cut], shares)
 
 
+def _ranked(values: I64) -> tuple[I64, I64]:
+    """`np.unique` with its inverse. These are mostly in order, which suits a stable sort."""
+    order, numbers = values.argsort(kind="stable"), np.empty_like(values)
+    values, fresh = values.take(order), np.ones(len(values), np.bool_)
+    fresh[1:] = values[1:] != values[:-1]
+    numbers[order] = fresh.cumsum() - 1
+    return values[fresh], numbers
+
+
 def _needless(spans: Spans, end_on: NDArray[np.bool_], hidden: int) -> NDArray[np.bool_]:
     """The spans seen end on that are hidden or touch a longer one. Each would be a stray dot."""
-    if end_on[hidden:].any():
+    if len(specks := hidden + np.flatnonzero(end_on[hidden:])):
         touched = np.zeros(len(spans.points), np.bool_)
-        touched[spans.pairs[hidden:][~end_on[hidden:]]] = True
-        end_on[hidden:] &= touched[spans.pairs[hidden:]].any(axis=1)
+        touched[spans.pairs[hidden:].compress(~end_on[hidden:], axis=0).reshape(-1)] = True
+        end_on[specks] = touched[spans.pairs[specks]].any(axis=1)
     return end_on
