@@ -21,6 +21,8 @@ FIRM, PLEAT = 1, 2  # A border or a sharp crease; any other edge between two ple
 
 _STRAIGHT = 0.8  # The cosine of the most that a crease turns at a vertex.
 _FEWEST_EDGES, _SHORTEST = 8, 0.12  # Of a crease; the length is a share of the region's scale.
+# In a relief: the share of edges that are folds, and the most for each that are half as sharp.
+_RELIEF, _HALF_AS_SHARP = (0.1, 0.45), 1.2
 _STEPS = 8
 # The noise is so many times the height of the folds that undo each other, plus part of an edge.
 # Edges that are longer than a share of the scale are a modeller's, and count as no longer.
@@ -54,7 +56,8 @@ def edges_of(regions: Regions, crease_angle: float) -> Edges:
     marks, traits = (twins < 0).view(np.uint8), np.empty((len(twins) // 3, 4), np.float32)
     edges = Edges(*net, table, marks, traits.reshape(-1), float(regions.scales.max()))
     folds, hems = np.empty(len(twins) // 2 + 1, np.int32), regions.hems.view(np.uint8)
-    sharp = _creases(regions, folds[: _index(edges, hems, regions.normals, chord, folds)], chord)
+    folds = folds[: _index(edges, hems, regions.normals, chord, folds)]
+    sharp = folds if _is_relief(regions, len(folds), chord) else _creases(regions, folds, chord)
     marks[sharp] = marks[twins[sharp]] = FIRM
     pleats = (3 * np.flatnonzero(regions.pleated)[:, None] + np.arange(3)).ravel()
     marks[pleats[(marks[pleats] == 0) & regions.pleated[twins[pleats] // 3]]] = PLEAT
@@ -132,6 +135,16 @@ def _weigh(
         facet = _FACETS * min(math.sqrt(2 * areas[t]), _COARSEST * scales[t])
         store(edges.traits, 4 * t, cast(weighted, np.float32))
         store(bumps, 4 * t, cast(pack(up, down, facet, 0.0), np.float32))
+
+
+def _is_relief(regions: Regions, folds: int, chord: float) -> bool:
+    """Whether so many folds are a pattern on a smooth surface, such as tiles. Noise would also
+    leave many edges that are half as sharp, and in a zigzag most edges are folds."""
+    if not _RELIEF[0] < 2 * folds / len(regions.twins) < _RELIEF[1]:
+        return False
+    sides = np.flatnonzero(regions.twins > np.arange(len(regions.twins), dtype=np.int32))
+    near, far = (regions.normals.take(s // 3, axis=0) for s in (sides, regions.twins[sides]))
+    return bool(np.count_nonzero(lengths(near - far) > chord / 2) < _HALF_AS_SHARP * folds)
 
 
 def _creases(regions: Regions, folds: I32, chord: float) -> I32:

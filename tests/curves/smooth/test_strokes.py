@@ -9,6 +9,7 @@ from raycast import behind_a_face, distances
 from solids import cube, spoiled, together
 
 import rasterizer as rz
+from rasterizer.curves.smooth.regions import regions_of
 
 SIZE, FEATURE = (500, 500), rz.Style(edges="feature")
 SQUARE_ON = rz.Camera(eye=(0, 0, 9), lens=rz.Orthographic(height=2.5))  # 200 pixels to a unit.
@@ -179,3 +180,15 @@ def test_real_models_have_few_short_strokes(corpus, name):
     for azimuth, elevation in (0, 0), (100, 20), (230, -40):
         drawing = rz.trace(mesh, rz.View(azimuth=azimuth, elevation=elevation), FEATURE)
         assert (stroke_lengths(drawing.seen) < 6).mean() < 0.1
+
+
+def test_tiles_on_a_curved_sheet_keep_their_folds():
+    i, j = np.mgrid[:49, :49]
+    heights = 0.9 * (i // 2 % 2) * (j // 2 % 2) + 3 * np.sin(i / 9 + j * j / 500) * np.cos(j / 7)
+    points, at = np.stack([i, j, heights], -1).reshape(-1, 3), (49 * i + j)[:-1, :-1, None]
+    mesh = rz.Mesh(points, (at + np.array([0, 49, 50, 0, 50, 1])).reshape(-1, 3))
+    assert regions_of(mesh) is not None
+    camera = rz.Camera((24, 24, 99), (24, 24, 0), lens=rz.Orthographic(height=50))
+    drawing = rz.trace(mesh, camera, rz.Style(edges="crease"), size=(1000, 1000))
+    # There are 12 x 12 tiles, each with a square top of side 1 and a foot of twice that girth.
+    assert total_length(drawing.visible) / 20 > 144 * (4 + 8)
