@@ -123,15 +123,14 @@ def _looked_up(given: Any) -> bytes:
     import cmap
 
     try:
-        if callable(given):  # A map of cmap's, or of matplotlib's.
-            levels = np.asarray(given((np.arange(LEVELS) + 0.5) / LEVELS))
-        else:  # cmap warns of a short name that several collections share.
-            if isinstance(name := given, str):
-                short = given.removesuffix("_r")
-                name = cmap.Colormap.catalog().resolve(short) + given[len(short) :]
-            levels = cmap.Colormap(name).lut(LEVELS)
+        if isinstance(found := given, str):  # cmap warns of a short name that collections share.
+            short = given.removesuffix("_r")
+            found = cmap.Colormap.catalog().resolve(short) + given[len(short) :]
+        # The map is sampled, as its own table may be shorter: that of "tab10" has ten rows.
+        sample = found if callable(found) else cmap.Colormap(found)
+        levels = np.asarray(sample((np.arange(LEVELS) + 0.5) / LEVELS))[:, :3].reshape(LEVELS, 3)
         # Some maps are made with trigonometry, whose last bits must not decide a half.
-        return bytes((levels[:LEVELS, :3].clip(0, 1) * 255 + 0.500001).astype(np.uint8).tobytes())
+        return bytes((levels.clip(0, 1) * 255 + 0.500001).astype(np.uint8).tobytes())
     except (TypeError, ValueError, KeyError, IndexError, ImportError):
         raise RasterizerError(
             "cmap must name a colour map such as 'viridis', 'magma' or 'coolwarm', "

@@ -61,6 +61,14 @@ def test_a_map_may_be_reversed_or_an_object_and_a_shared_name_brings_no_warning(
     assert (rows[0][:4] == rows[1][1:]).all() and (rows[0] == rows[2]).all() and not caplog.text
 
 
+@pytest.mark.parametrize("name", ["tab10", "tab10_r", "set1", "contrib:pantanal"])
+def test_a_map_of_any_length_spans_the_whole_range(name):
+    values, stops = np.array([0, 0.25, 0.52, 0.75, 1]), Colormap(name).color_stops.color_array
+    expected = stops[np.minimum(values * len(stops), len(stops) - 1).astype(int), :3] * 255
+    for pixels in both(rz.Object(DOTS, values=values, cmap=name)):
+        assert abs(pixels[50, 20::40] - expected).max() < 5
+
+
 def test_values_count_vertices_as_first_given():
     mesh = rz.Mesh([(9, 9, 9), (20.5, 49.5, 0), (20.5, 49.5, 0), (60.5, 49.5, 0)], points=[1, 2, 3])
     other = rz.Object(DOTS, position=(0, 20, 0), color="blue")
@@ -179,6 +187,7 @@ def test_objects_with_values_are_values():
         ({"values": 3}, "numbers or"),
         ({"values": ["nothing"] * 8}, "each of values must be a CSS colour"),
         ({"values": range(8), "cmap": "nothing"}, "cmap must name a colour map"),
+        ({"values": range(8), "cmap": lambda _: np.ones((9, 3))}, "cmap must name a colour map"),
         ({"values": range(8), "value_range": (1, 1)}, "then a larger high"),
         ({"values": range(8), "edge_values": range(12)}, "not both"),
         ({"color_by": "vertex"}, "no colours of vertices"),
