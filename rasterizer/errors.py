@@ -1,7 +1,7 @@
 """The error for input that cannot be used."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 
 class RasterizerError(ValueError):
@@ -23,8 +23,19 @@ class RasterizerError(ValueError):
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     """Refuse a value that is not one of `choices`, and list them."""
     if not isinstance(value, str) or value not in choices:
-        listed = ", ".join(map(printable, choices))
-        raise RasterizerError(f"{name} must be one of {listed}, not {value!r}")
+        raise RasterizerError(f"{name} must be one of {_listed(choices)}, not {value!r}")
+
+
+def check_choices(name: str, values: Sequence[object], choices: Collection[str]) -> None:
+    """The same for each value of a list, which must not be empty."""
+    if not values:
+        raise RasterizerError(f"{name} must be one of {_listed(choices)}, but the list is empty")
+    for value in values:
+        check_choice(name, value, choices)
+
+
+def _listed(choices: Collection[str]) -> str:
+    return ", ".join(map(printable, choices))
 
 
 def missing_extra(job: str, extra: str) -> RasterizerError:

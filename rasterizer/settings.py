@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from rasterizer import checks, files, limits
 from rasterizer.color import Color, rgba
-from rasterizer.errors import RasterizerError, check_choice
+from rasterizer.errors import RasterizerError, check_choice, check_choices
 from rasterizer.paper import millimetres
 
 Vector = tuple[float, float, float]
@@ -122,9 +122,7 @@ def names(form: str, choices: Collection[str]) -> Kind:
     """A list of some of `choices`, which a flag joins by commas."""
 
     def check(name: str, values: Any) -> list[str]:
-        chosen = checks.names(name, values)
-        for one in chosen or (None,):
-            check_choice(f"each of {name}", one, choices)
+        check_choices(f"each of {name}", chosen := checks.names(name, values), choices)
         return chosen
 
     def parse(text: str) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from rasterizer.color import RGBA, Color, mixed, rgba
-from rasterizer.errors import RasterizerError, check_choice
+from rasterizer.errors import RasterizerError, check_choices
 from rasterizer.figures.arranging import Member, members_of, rearranged
 from rasterizer.figures.parts import divided
 from rasterizer.mesh.naming import names_in
@@ -32,9 +32,7 @@ def highlighted(
     known = dict.fromkeys(n for m in members for n in (*_names(m), *uncut(m.mesh).parts))
     if not known:
         raise RasterizerError("the model has no named objects or parts to highlight")
-    names = tuple(names_in(names, known))
-    for name in names or (None,):
-        check_choice("part", name, known)
+    check_choices("part", names := tuple(names_in(names, known)), known)
     picked: dict[str, Any] = {} if color is None else {"color": rgba(color), **_ONE_COLOR}
     faded: dict[str, Any] = {"color": _FADED, **_ONE_COLOR}
     if fill is not None:

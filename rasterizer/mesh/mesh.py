@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rasterizer import checks
-from rasterizer.errors import RasterizerError, check_choice
+from rasterizer.errors import RasterizerError, check_choice, check_choices
 from rasterizer.jit.arrays import I32, F64x2, I32x2, frozen
 from rasterizer.mesh import assembly, inputs, topology
 from rasterizer.mesh.naming import names_in
@@ -143,9 +143,7 @@ class Mesh:
         parts = dict.fromkeys(self.parts)
         if not parts:
             raise RasterizerError("the model has no named parts to select")
-        names = tuple(names_in(names, parts))
-        for name in names or (None,):
-            check_choice("part", name, parts)
+        check_choices("part", names := tuple(names_in(names, parts)), parts)
         wanted = set(names)
         return extract(self, [s for s in self.sections if not wanted.isdisjoint(s.names)])
 

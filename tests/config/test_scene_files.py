@@ -225,6 +225,8 @@ def test_a_bad_document_is_refused(load, tmp_path, text, message):
         ("scale = 0", "objects[0].scale must not be 0"),
         ("shape = 'box'", "objects[0]: give one of model, shape, segments or vertices, not model"),
         ("step = 2", "objects[0].step goes with grid, not with model"),
+        ("parts = []", "part must be one of cube, but the list is empty"),
+        ("[picture]\nviews = []", "iso, side, but the list is empty"),
         ("parts = ['lid']", "part must be one of cube, not 'lid'"),
         ("[[objects]]\nshape = 'ball'", "objects[1].shape must be one of box, grid, axes"),
         ("[[objects]]\nshape = 'grid'\nstep = 1e-9", "objects[1]: a step of 1e-09 takes this grid"),
