@@ -76,9 +76,11 @@ def flag(name: str, value: Any) -> bool:
 
 
 def numbers(name: str, values: Any, count: int) -> tuple[float, ...]:
-    """Exactly `count` finite numbers."""
+    """Exactly `count` finite numbers. They may be in a column or a row, as OpenCV gives them."""
+    is_line = getattr(values, "shape", None) in ((count, 1), (1, count))
+    flat = getattr(values, "flat", values) if is_line else values
     try:
-        result = tuple(map(float, values)) if not isinstance(values, str | bytes) else ()
+        result = tuple(map(float, flat)) if not isinstance(values, str | bytes) else ()
     except (TypeError, ValueError, OverflowError):
         result = ()
     if len(result) != count:
@@ -90,8 +92,6 @@ def numbers(name: str, values: Any, count: int) -> tuple[float, ...]:
 
 
 def vector(name: str, values: Any) -> tuple[float, float, float]:
-    if getattr(values, "shape", None) in ((3, 1), (1, 3)):  # OpenCV gives columns.
-        values = getattr(values, "flat", values)
     x, y, z = numbers(name, values, 3)
     return x, y, z
 

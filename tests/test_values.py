@@ -65,6 +65,7 @@ def test_numbers_become_plain_floats():
     assert values == (2, 0, 1, 2)
     assert {type(value) for value in values} == {float}
     assert {checks.vector("v", np.arange(3).reshape(-1, n)) for n in (1, 3)} == {(0, 1, 2)}
+    assert checks.numbers("eye", np.arange(3).reshape(3, 1), 3) == (0, 1, 2)
     assert (checks.axis("up", "-Z"), checks.axis("up", [0, 2, 0])) == ((0, 0, -1), (0, 2, 0))
 
 
