@@ -66,6 +66,8 @@ def why_blank(animation: Animation, threads: int | None) -> str | None:
     if _in_view(animation, Style(), threads):
         lacking = f"the picture is blank: no edges of the kind {style.edges!r} are in view"
         return None if filled else lacking
+    if not animation.scene.packing.point_count:
+        return "the picture is blank: the scene is empty"
     low, high = map(_listed, animation.scene.bounds.tolist())
     lens = animation.camera.lens
     planes = (("near", lens.near), ("far", lens.far))

@@ -295,6 +295,12 @@ def test_a_picture_that_shows_nothing_says_why(render, caplog, flags, warning):
     assert len(written()) > 1
 
 
+def test_an_empty_scene_is_not_said_to_be_out_of_view(render, caplog):
+    Path("empty.toml").write_text("version = 1\nobjects = [{ segments = [] }]\n")
+    render("empty.toml -o a.png")
+    assert caplog.messages == ["the picture is blank: the scene is empty"]
+
+
 @pytest.mark.parametrize(
     ("line", "hint"),
     [
