@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from rasterizer.pages.layout import Layout
+from rasterizer.scene.coloring import COLOR_SOURCES
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style
 
@@ -29,7 +30,6 @@ NEEDS = {
     "contour_axis": [_CONTOURS],
     "depth_range": [_DEPTH_CUE],
 }
-_COLORED_BY = {"part": "named parts", "material": "coloured materials"}
 _log = logging.getLogger("rasterizer")
 
 
@@ -38,7 +38,7 @@ def is_filled(style: Style, scene: Scene | None) -> bool:
 
 
 def _has_colors(scene: Scene | None, by: str) -> bool:
-    return scene is not None and any(look.colored_by == by for look in scene.packing.looks)
+    return scene is not None and scene.packing.has_colors(by)
 
 
 def warn_of_unused_shading(style: Style, scene: Scene | None = None) -> None:
@@ -75,7 +75,7 @@ def warn_of_unused(
                 _warn(name, lacking[0])
     warn_of_unused_shading(style, scene)
     asked = () if scene is None else {group.color_by for group in scene.packing.groups}
-    for by, need in _COLORED_BY.items():
+    for by, need in COLOR_SOURCES.items():
         if by in asked and not _has_colors(scene, by):
             _warn(f"color_by {by}", f"{need}: the scene has none")
 

@@ -26,6 +26,7 @@ from rasterizer.jobs.workers import Workers
 from rasterizer.limits import Size
 from rasterizer.pages.layout import Layout
 from rasterizer.readers.load import EXTENSIONS, is_model, locate
+from rasterizer.scene.coloring import COLOR_SOURCES
 from rasterizer.scene.style import Style
 from rasterizer.terminal import escaped
 
@@ -111,6 +112,7 @@ def batch(
     drawn, kept, failed = 0, 0, {}
     stale: dict[Path, Stamp] = {}
     written: list[tuple[Path, str | None]] = []
+    plain: list[Path] = []
     with (
         nullcontext() if sheet is None else sheet.saving(),
         open_manifest(manifest) as note,
@@ -129,11 +131,15 @@ def batch(
                     drawn, kept = drawn + bool(picture.data), kept + (not picture.data)
                     note(model.path, path, picture, None)
                     written.append((path, picture.digest))
+                if not pictures[0].colored:
+                    plain.append(model.path)
             if sheet is not None:
                 for index in range(len(outputs)):
                     sheet.add(None if error else pictures[index].thumbnail)
     report_stale(stale, prune, "of models that now fail")
     report_outdated(() if buffers else written)
+    if need := COLOR_SOURCES.get(color_by or ""):
+        warn_of(plain, f"--color-by {color_by} does nothing without {need}")
     return Batch(drawn, kept, failed)
 
 

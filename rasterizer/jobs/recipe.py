@@ -43,6 +43,7 @@ class Picture(NamedTuple):
     data: bytes | None  # None if the picture at hand is right.
     thumbnail: Frame | None
     buffers: bytes | None
+    colored: bool  # Whether `color_by` found a part or a material to colour.
 
 
 @dataclass(frozen=True)
@@ -148,7 +149,8 @@ class Recipe:
                 Sampled(shot, stills.format).encode(0, threads) if data and self.buffers else None
             )
             camera = None if self.layout else shot.camera
-            pictures.append(Picture(view, camera, digest, data, small, sampled))
+            found = self.color_by is not None and shot.scene.packing.has_colors(self.color_by)
+            pictures.append(Picture(view, camera, digest, data, small, sampled, found))
         return pictures
 
 

@@ -14,6 +14,7 @@ from rasterizer.mesh.mesh import Mesh, Section
 from rasterizer.mesh.pieces import uncut
 
 COLOR_BY = ("part", "material", "vertex")
+COLOR_SOURCES = {"part": "named parts", "material": "coloured materials"}  # A model may lack them.
 _GOLDEN = 0.6180339887498949  # Steps of this much of the colour wheel never crowd together.
 _CONTRAST = 3.0001  # What WCAG asks of graphics.
 # sRGB's levels as light. They are rounded, because a power's last bits differ between machines.

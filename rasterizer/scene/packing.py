@@ -147,6 +147,10 @@ class Packing:
             assert mesh is not None, "a scene keeps its meshes alive"
             yield Group(mesh, *rest)  # type: ignore[arg-type]
 
+    def has_colors(self, by: str) -> bool:
+        """Whether any colour came from a "part", or from a "material"."""
+        return any(look.colored_by == by for look in self.looks)
+
     def placed(self, seconds: float) -> tuple[F64x2, F64x2]:
         """The objects' poses, and the corners of a box that holds them with perhaps some slack."""
         if not len(self.table):

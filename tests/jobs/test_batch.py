@@ -189,6 +189,22 @@ def test_resuming_notices_a_changed_model_or_setting(format):
     assert run(format=format, resume=True, style=rz.Style(width=2))[:2] == (2, 0)
 
 
+@pytest.mark.parametrize(
+    ("by", "said"),
+    [
+        ("material", "a.obj to b.obj (2 files): --color-by material does nothing without coloured"),
+        ("part", "a.obj: --color-by part does nothing without named parts"),
+    ],
+)
+def test_models_with_nothing_to_colour_by_share_one_warning(caplog, by, said):
+    Path("a.obj").write_text(OBJ)
+    Path("b.obj").write_text(f"o fin\n{OBJ}")
+    Path("c.obj").write_text(f"mtllib c.mtl\no fin\nusemtl red\n{OBJ}")
+    Path("c.mtl").write_text("newmtl red\nKd 1 0 0\n")
+    assert rz.batch(["a.obj", "b.obj", "c.obj"], "out", size=SIZE, color_by=by).drawn == 3
+    assert [message.startswith(said) for message in caplog.messages] == [True]
+
+
 def test_a_full_disk_stops_the_batch_at_once(monkeypatch):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
