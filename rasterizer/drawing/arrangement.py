@@ -16,14 +16,15 @@ from rasterizer.drawing.layering import Layers, crossings, front_ranks, layers_o
 from rasterizer.drawing.outlines import outline_of
 from rasterizer.drawing.solids import Solid
 from rasterizer.drawing.spans import flat_spans
-from rasterizer.jit.arrays import I32, F64x2
+from rasterizer.jit.arrays import I32, I64, F64x2
 from rasterizer.scene.style import NO_INK, Pen
 
 # Lines are cut on a grid with this many steps to a pixel. Whole numbers are the same everywhere.
 _STEPS = 256
 # Of sides and their crossings, hidden ones included. This many take about a second.
 _MOST_CORNERS = 30_000
-_POLLED = 256  # Sides whose crossings are counted.
+_POLLED = 256  # Sides whose crossings are counted,
+_AT_ONCE = 8192  # and pairs, which stay in the cache.
 
 
 def exact_rings(solid: Solid) -> list[tuple[int, list[F64x2]]] | None:
@@ -58,8 +59,8 @@ def _is_crowd(lines: F64x2) -> bool:
     if not math.isqrt(2 * _MOST_CORNERS) < (count := len(lines)) <= _MOST_CORNERS:
         return count > _MOST_CORNERS
     (x, y), (dx, dy) = lines[:, 0].T.copy(), (lines[:, 1] - lines[:, 0]).T.copy()
-    polled, crossed = range(0, count, max(count // _POLLED, 1)), 0
-    for n in polled:
+    polled, crossed = np.arange(0, count, max(count // _POLLED, 1))[:, None], 0
+    for n in np.array_split(polled, count * len(polled) // _AT_ONCE + 1):
         u, v, turn = x - x[n], y - y[n], dx[n] * dy - dy[n] * dx
         here, there = u * dy - v * dx, u * dy[n] - v * dx[n]  # Shares of each, times `turn`.
         crossed += int(np.count_nonzero((here * (turn - here) > 0) & (there * (turn - there) > 0)))
@@ -89,18 +90,29 @@ def _rings(shape: Any) -> list[F64x2]:
 
     rings = shapely.get_rings(shapely.get_parts(shapely.normalize(shape)))
     rings = rings[shapely.area(shapely.polygons(rings)) > shapely.length(rings)]  # No hairlines.
-    points = (_straightened(shapely.get_coordinates(ring)[:-1]) for ring in rings)
-    return sorted((ring / _STEPS for ring in points), key=lambda ring: ring[:2].tolist())
+    points, owners = shapely.get_coordinates(rings, return_index=True)
+    opening = np.diff(owners, append=-1) == 0  # A ring's last point repeats its first.
+    points, sizes = _straightened(points[opening], owners[opening])
+    found = np.split(points / _STEPS, sizes.cumsum())[:-1]
+    return sorted(found, key=lambda ring: ring[:2].tolist())
 
 
-def _straightened(ring: F64x2) -> F64x2:
-    """A ring without the points that hidden lines left along its straight sides."""
+def _straightened(points: F64x2, rings: I64) -> tuple[F64x2, I64]:
+    """Rings without the points that hidden lines left along their straight sides, and their sizes.
+
+    `rings` gives each point's ring.
+    """
     for turn in range(16):
-        before, behind = ring - np.roll(ring, 1, 0), np.roll(ring, -1, 0) - ring
+        stops = (sizes := np.bincount(rings)).cumsum()
+        before = points - np.roll(points, 1, 0)
+        before[stops - sizes] = points[stops - sizes] - points[stops - 1]
+        behind = np.roll(before, -1, 0)
+        behind[stops - 1] = before[stops - sizes]
         (a, b), (c, d) = before.T, behind.T
-        straight = abs(a * d - b * c) <= 1.5 * abs(before + behind).max(1)
+        straight = abs(a * d - b * c) <= 1.5 * np.maximum(abs(a + c), abs(b + d))
         if not (straight := straight & (a * c + b * d > 0)).any():
             break
-        straight[turn % 2 :: 2] = False  # Each is judged by its neighbours, which must stay.
-        ring = ring[~straight]
-    return ring
+        # Each is judged by its neighbours, which must stay.
+        kept = ~straight | ((np.arange(len(points)) - (stops - sizes)[rings]) % 2 == turn % 2)
+        points, rings = points.compress(kept, axis=0), rings[kept]
+    return points, np.bincount(rings)
