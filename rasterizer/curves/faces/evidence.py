@@ -80,6 +80,11 @@ def _chord(sides: F64x2, i: int) -> float:
     return float(sides[i, WIDTH] * sides[i, TURN] / 8)
 
 
+@helper
+def _are_even(p: float, q: float) -> bool:
+    return max(p, q) < 1.35 * min(p, q)
+
+
 @kernel
 def _find_runs(
     surfaces: Surfaces, sides: F64x2Out, runs: I32Out, lengths: I32Out, chords: F64Out
@@ -108,7 +113,7 @@ def _find_runs(
             if min(a, b) >= curved and lengths[runs[a]] > most:
                 p, q = _chord(sides, 2 * edge), _chord(sides, 2 * edge + 1)
                 chords[count], count = min(p, q), count + 1
-                strips += (max(p, q) < 1.35 * min(p, q)) | (min(p, q) < COARSEST / 3)
+                strips += _are_even(p, q) | (min(p, q) < COARSEST / 3)
         if curved or 2 * strips >= count:
             break
         most = _MANY
@@ -135,14 +140,18 @@ def _judge(
             _is_thick(surfaces, a),
             _is_thick(surfaces, b),
         )
-        stepped = _is_band(surfaces, sides, edge) & (lengths[runs[a]] <= _FEW)
+        band, p, q = _is_band(surfaces, sides, edge), 2 * edge, 2 * edge + 1
+        stepped = band & (lengths[runs[a]] <= _FEW)
+        # A fillet round a polygon is many like cylinders, which are strips however wide they are.
+        mitred = band & (lengths[runs[a]] > _MANY) & _are_even(sides[p, WIDTH], sides[q, WIDTH])
         alike, mark, was_broad = both, 0, False
         for i in range(2 * edge, 2 * edge + 2):
             region, departure = surfaces.sides[edge, i & 1], sides[i, DEPARTURE]
             width, other_width, chord = sides[i, WIDTH], sides[i ^ 1, WIDTH], _chord(sides, i)
             size, proven = surfaces.tallies[region, SIZE], _is_proven(surfaces, region)
             sag = rows[region, SAG] if region < len(rows) else 0.0
-            broad, wider = chord > _OVER_DEFLECTION * deflection, width > _WIDER * other_width
+            broad = (chord > _OVER_DEFLECTION * deflection) & (not mitred)
+            wider = width > _WIDER * other_width
             straight = broad | wider & (chord > _NEAR_DEFLECTION * deflection)
 
             # A fit says how a surface goes on only in directions in which it has several rows.

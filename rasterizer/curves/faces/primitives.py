@@ -23,7 +23,7 @@ from rasterizer.curves.faces.seeds import (
 from rasterizer.curves.faces.tessellation import Tessellation
 from rasterizer.jit.arrays import F64, I32, F64Out, F64x2, F64x2Out, I32Out, I32x2, aligned
 from rasterizer.jit.decorators import helper, kernel, routine
-from rasterizer.jit.vectors import add, cross, dot, row, step
+from rasterizer.jit.vectors import add, cross, dot, row, scaled, step, unit
 
 # A primitive is a row: its surface, then its shape, its triangles, on how many rulings (or for a
 # torus, circles) its vertices lie, and its sag: how far a triangle's middle gets from the surface.
@@ -109,6 +109,24 @@ def _count_places(
         seen[at + 2], seen[at + 3], seen[at + 4] = x / r, y / r, w / r
         circles, meridians = circles + new_circle, meridians + new_meridian
     return circles, meridians
+
+
+@helper
+def _is_sphere(surface: Surface, apart: float) -> bool:
+    """Whether the centre of a torus's profile is on its axis."""
+    return abs(surface[2] * surface[5] + surface[3]) < apart * abs(surface[5])
+
+
+@routine
+def _about_its_middle(mesh: Tessellation, sphere: Surface, queue: I32Out, size: int) -> Surface:
+    """Enough of a sphere for `cylindrical`, with the mean normal of these triangles for an axis."""
+    centre = add(sphere[0], sphere[1], sphere[4] / sphere[5])
+    total = scaled(sphere[1], 1e-12)  # A whole sphere's normals cancel.
+    for i in range(size):
+        t = queue[i]
+        normal, out = row(mesh.planes, t), add(row(mesh.points, mesh.triangles[t, 0]), centre, -1.0)
+        total = add(total, normal, mesh.areas[t] if dot(normal, out) > 0 else -mesh.areas[t])
+    return centre, unit(total), 0.0, 0.0, 0.0, 0.0
 
 
 @routine
@@ -260,6 +278,10 @@ def _find(
             # So do four that are symmetric, such as a wall's and the first of each of its fillets.
             enough = circles > (3 if _is_even(mesh.areas, queue, size) else 4)
             proven = meridians > 3 if shape < TORUS else meridians > 2 and enough
+            if proven and shape == TORUS and _is_sphere(surface, apart):
+                # Any two coaxial circles lie on a sphere, whose fit need not have found their axis.
+                upright = _about_its_middle(mesh, surface, queue, size)
+                proven = _count_places(upright, sample, count, apart, scratch)[0] > 2
             if proven and shape == CYLINDER:
                 size = _spread_over_cut_strips(
                     mesh, facets, labels, surface, tolerance, sag, size, queue, marks

@@ -161,6 +161,23 @@ def test_strips_with_windows_stay_in_a_cylinder_that_is_coarser_than_the_rest(ex
     assert lengths(export(*together(*parts))) == [0, 0]
 
 
+@pytest.mark.parametrize("sides", [24, 32])
+@pytest.mark.parametrize("steps", [5, 6, 8, 10])
+@pytest.mark.parametrize("width", [1, 2])
+def test_a_bevelled_prism_has_the_two_rims_of_its_fillet(sides, steps, width):
+    # A bevel is round across each side of the prism, so it is no torus. The cap has no centre.
+    profile = [(10, -18), *arc((10 - width, 0), width, 0, 90, steps)]
+    radii = [10 - (10 - r) / np.cos(np.pi / sides) for r, _ in profile]
+    points, faces = lathe([(r, z) for r, (_, z) in zip(radii, profile, strict=True)], sides)
+    cap = list(range(len(points) - sides, len(points)))
+    while len(cap) > 3:
+        faces.append(cap[:3])
+        cap = [*cap[2:], cap[0]]
+    creases, tangents = lengths(rz.Mesh(np.float32(points), [*faces, cap]))
+    assert creases == 0
+    assert tangents == pytest.approx(rim(10, sides) + rim(radii[-1], sides), rel=1e-5)
+
+
 def contract(nodes, pairs, weights):
     return merged(np.arange(nodes, dtype=np.int32), pairs.copy(), weights.copy(), nodes)
 
