@@ -56,9 +56,9 @@ def _measure(
         ruled = region >= 0 and rows[region, SHAPE] < TORUS
         ruled = ruled and abs(dot(along, unit(cross(outward, surface[1])))) < 0.3
         # A program that cuts meshes, not solids, leaves vertices on a strip, inside its surface.
-        several = whole and facets.largest[facet] != facets.remotest[facet]
-        torus = region >= 0 and rows[region, SHAPE] == TORUS
-        inside = _CHORD * sag if labels[other] < 0 and (ruled or (torus and several)) else 0.0
+        divided = facets.largest[facet] != facets.remotest[facet]
+        several, torus = whole and divided, region >= 0 and rows[region, SHAPE] == TORUS
+        inside = _CHORD * sag if labels[other] < 0 and (ruled or (torus and divided)) else 0.0
         concave = -surface[5] if torus else surface[3]
 
         # Three triangles stand for the other side if it is a facet, and else the one at the edge.

@@ -178,6 +178,17 @@ def test_a_bevelled_prism_has_the_two_rims_of_its_fillet(sides, steps, width):
     assert tangents == pytest.approx(rim(10, sides) + rim(radii[-1], sides), rel=1e-5)
 
 
+def test_quads_that_a_hole_has_nicked_stay_in_their_sphere():
+    points, faces = lathe(arc((0, 0), 10, -56.25, 56.25, 10), 32)
+    for t in 264, 330, 396:  # Of these triangles, only a scrap beside the quad's diagonal is left.
+        a, _, c = faces[t]
+        points = np.vstack([points, points[faces[t]].mean(axis=0)])
+        faces[t] = [a, len(points) - 1, c]
+    box = rounded_box((2, 2, 2), 1, 5)
+    both = rz.Mesh(*together((points, faces), (box[0] + 20, box[1])))
+    assert lengths(both) == pytest.approx(lengths(rz.Mesh(*box)))
+
+
 def contract(nodes, pairs, weights):
     return merged(np.arange(nodes, dtype=np.int32), pairs.copy(), weights.copy(), nodes)
 
