@@ -18,8 +18,9 @@ from rasterizer.jit.decorators import helper, kernel, routine
 from rasterizer.mesh.graphs import root_of, unite
 
 # The bits that mark an edge: it looks like a boundary; it does so beyond doubt; both sides are on
-# one primitive's surface; it is taken for a boundary.
-APART, CERTAIN, ALIKE, CUT = 1, 2, 4, 8
+# one primitive's surface; a broad plane ends there at a far narrower strip; it is taken for a
+# boundary.
+APART, CERTAIN, ALIKE, WALL, CUT = 1, 2, 4, 8, 16
 
 COARSEST = 0.005  # The greatest deflection of an export, in units of the mesh's size.
 _OVER_DEFLECTION = 3  # A side is straight if its chord error would be this many deflections,
@@ -165,6 +166,7 @@ def _judge(
             apart, broad = leaves & (known | straight) | folded, broad & leaves & (size > 1)
             certain = folded | broad & (was_broad | (chord > _FAR_OVER_DEFLECTION * deflection))
             mark, alike = mark | APART * apart | CERTAIN * certain, alike & (departure < tolerance)
+            mark |= WALL * (broad & wider & (region >= len(rows)))
 
             usual = (sag if region < len(rows) else deflection) + noise
             plains += folded | apart & (wider | (departure > _PLAINLY * usual))

@@ -7,7 +7,7 @@ mixed together are one face, whatever primitives its pieces fit.
 
 import numpy as np
 
-from rasterizer.curves.faces.evidence import ALIKE, CERTAIN, CUT
+from rasterizer.curves.faces.evidence import ALIKE, CERTAIN, CUT, WALL
 from rasterizer.curves.faces.tessellation import Tessellation
 from rasterizer.jit.arrays import I32, I64, U8, I32Out, I32x2Out, U8Out
 from rasterizer.jit.decorators import helper, kernel
@@ -23,8 +23,8 @@ def written_together(
 ) -> I32 | None:
     """For each triangle, the first of a piece that was written in one go, if the file is by face.
 
-    There are up to `count` clusters. An edge that is CERTAIN does not join a piece together, and a
-    doubtful border is CUT just where something else was written between its pieces.
+    There are up to `count` clusters. An edge that is CERTAIN or a WALL does not join a piece
+    together, and a doubtful border is CUT just where something else was written between its pieces.
     """
     runs, starts = np.empty_like(clusters), np.empty(len(clusters) + 1, np.int32)
     if not (total := _find_runs(clusters, runs, starts, np.zeros((count, 2), np.int32))):
@@ -79,7 +79,7 @@ def _join(
         blocks[run] = block
     for edge in range(len(marks)):
         a, b = _triangles(mesh, edge)
-        if (blocks[runs[a]] == blocks[runs[b]]) & (marks[edge] & CERTAIN == 0):
+        if (blocks[runs[a]] == blocks[runs[b]]) & (marks[edge] & (CERTAIN | WALL) == 0):
             unite(pieces, a, b)
     for t in range(len(pieces)):
         pieces[t] = pieces[pieces[t]]

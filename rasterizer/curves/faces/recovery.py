@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rasterizer.curves.faces.evidence import APART, CERTAIN, CUT, weigh
+from rasterizer.curves.faces.evidence import APART, CERTAIN, CUT, WALL, weigh
 from rasterizer.curves.faces.file_order import written_together
 from rasterizer.curves.faces.multicut import merged
 from rasterizer.curves.faces.surfaces import MODELLED, Surfaces
@@ -59,11 +59,11 @@ def _weigh_borders(mesh: Tessellation, surfaces: Surfaces, marks: U8Out, weights
 
 @kernel
 def _mark_cuts(mesh: Tessellation, faces: I32, borders: I64, marks: U8Out) -> None:
-    """Only borders between these faces are CUT, and stay CERTAIN."""
+    """Only borders between these faces are CUT, and stay CERTAIN or a WALL."""
     for i in range(len(borders)):
         edge = borders[i]
         parted = faces[mesh.owners[2 * edge]] != faces[mesh.owners[2 * edge + 1]]
-        marks[edge] = marks[edge] | CUT if parted else marks[edge] & 255 - CERTAIN
+        marks[edge] = marks[edge] | CUT if parted else marks[edge] & 255 - CERTAIN - WALL
 
 
 @kernel

@@ -189,6 +189,22 @@ def test_quads_that_a_hole_has_nicked_stay_in_their_sphere():
     assert lengths(both) == pytest.approx(lengths(rz.Mesh(*box)))
 
 
+def beside_bores(*parts):
+    """With enough faces that were written in one go for the file to seem to be written by face."""
+    bores = [lathe([(2, 30 + 2 * k), (2, 31 + 2 * k)], 32) for k in range(12)]
+    return rz.Mesh(*together(*parts, *bores))
+
+
+def test_walls_that_were_written_amid_their_rounded_corners_keep_their_ends():
+    centres = (6, 6), (-6, 6), (-6, -6), (6, -6)
+    profile = [p for k, at in enumerate(centres) for p in arc(at, 4, 90 * k, 90 * k + 90, 8)]
+    points, faces = extruded([*profile, profile[0]], 5)
+    quads = np.reshape(faces, (4, 9, 2, 3))[:, [0, 1, 2, 3, 8, 4, 5, 6, 7]]
+    oval = extruded(ring(1, 0, 48)[[*range(48), 0], :2] * (1, 2), 1)
+    plate = beside_bores((points, quads.reshape(-1, 3).tolist()), oval)
+    assert lengths(plate) == pytest.approx([0, 8 * 5])
+
+
 def contract(nodes, pairs, weights):
     return merged(np.arange(nodes, dtype=np.int32), pairs.copy(), weights.copy(), nodes)
 
