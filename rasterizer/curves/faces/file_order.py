@@ -16,6 +16,7 @@ from rasterizer.mesh.graphs import unite
 _NEAR = 100  # Triangles that are no farther apart in the file may be of one face,
 _SHORT = 30  # if no more than this many of another cluster come between.
 _FEWEST = 3  # Fewer triangles than this may be in a row by chance.
+_EVEN = 1.25  # The ratio of areas within which two strips are alike.
 
 
 def written_together(
@@ -95,6 +96,9 @@ def _cut(
     for i in range(len(borders)):
         a, b = _triangles(mesh, borders[i])
         apart = (marks[borders[i]] & (CUT | ALIKE) == 0) & (pieces[b] > lasts[pieces[a]] + 1)
+        # An outline that was extruded in one go ends beside its first strip, with one like it.
+        even = max(mesh.areas[a], mesh.areas[b]) < _EVEN * min(mesh.areas[a], mesh.areas[b])
+        apart &= not (even and a - pieces[a] == lasts[pieces[b]] - b < 2)
         for k in range(2):
             piece = pieces[b if k else a]
             apart &= sizes[piece] >= max(_FEWEST, 0.8 * (lasts[piece] - piece + 1))

@@ -205,6 +205,16 @@ def test_walls_that_were_written_amid_their_rounded_corners_keep_their_ends():
     assert lengths(plate) == pytest.approx([0, 8 * 5])
 
 
+@pytest.mark.parametrize("way", [1, -1])
+def test_an_extruded_outline_has_no_line_where_it_began(way):
+    turns = np.linspace(0, 2 * np.pi, 81)[::way]
+    outline = np.stack([np.cos(turns) * 14, np.sin(turns) * 9], 1).round(12)
+    outline[[20, 60]] *= 0.8  # Two notches, whose creases part the outline into faces.
+    box = rounded_box((2, 2, 2), 1, 5)
+    rest = box[0] + 20, box[1]
+    assert lengths(beside_bores(extruded(outline), rest)) == pytest.approx(lengths(rz.Mesh(*box)))
+
+
 def contract(nodes, pairs, weights):
     return merged(np.arange(nodes, dtype=np.int32), pairs.copy(), weights.copy(), nodes)
 
