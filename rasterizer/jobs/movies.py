@@ -1,5 +1,6 @@
 """Writing frames as one animated file."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -27,6 +28,7 @@ Source = Callable[[int, int], tuple[list[RGBA], Pixels]]
 _FEWEST_SAMPLES, _MOST_SAMPLES = 12, 32
 # A program's own pictures or scenes may bring a new colour in any frame.
 SAMPLES_OF_ANYTHING = 200
+_KEPT_PIXELS = 1 << 24  # Of frames that were studied here, and so need not be drawn again.
 
 
 def save_movie(
@@ -63,18 +65,25 @@ def write_movie(
     samples: int,
 ) -> None:
     """`samples` is how many frames a format may study first."""
-    count = movie.count
+    count, kept = movie.count, dict[int, Pixels]()
+    room = _KEPT_PIXELS // math.prod(movie.size) * (workers.executor is workers.scheduler is None)
+
+    def studied(study: Callable[..., Any], n: int) -> Any:
+        pens, pixels = source(n, 1)
+        if len(kept) < room:
+            kept[n] = pixels
+        return study(pens, pixels)
 
     def survey(study: Callable[..., Any]) -> list[Any]:
-        sample = threading.spaced(count, samples)
         cores = threading.count(workers.threads)
-        return threading.spread(lambda n: study(*source(n, 1)), sample, cores)
+        return threading.spread(partial(studied, study), threading.spaced(count, samples), cores)
 
     with _naming(path):
         movie = movie.prepared(background, survey)
+        pack = partial(_packed, source, kept, movie)
         with (
             files.replacing(path) as temporary,
-            workers.results(partial(_packed, source, movie), range(count), count, "frame") as made,
+            workers.results(pack, range(count), count, "frame") as made,
         ):
             movie.write(temporary, made)
             if stamp is not None:
@@ -104,5 +113,5 @@ def _drawn(
     return [pen.color for pen in drawing.seen.pens], pixels
 
 
-def _packed(source: Source, movie: Movie, n: int, threads: int) -> bytes:
-    return movie.pack(source(n, threads)[1], n)
+def _packed(source: Source, kept: dict[int, Pixels], movie: Movie, n: int, threads: int) -> bytes:
+    return movie.pack(kept.pop(n) if n in kept else source(n, threads)[1], n)

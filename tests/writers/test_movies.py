@@ -13,6 +13,8 @@ from PIL import Image, ImageCms, ImageSequence
 
 import rasterizer as rz
 from rasterizer import files
+from rasterizer.jobs import movies
+from rasterizer.testing import compare
 from rasterizer.writers import palette
 from rasterizer.writers.gif import Gif
 
@@ -190,7 +192,7 @@ def test_two_runs_aimed_at_one_file_both_finish(tmp_path, python, extension):
             return scene, camera
 
     others = []
-    animation = turning(motion=Interrupted(0.4), frames=400 if extension == "mp4" else 12)
+    animation = turning(motion=Interrupted(0.4), frames=400 if extension == "mp4" else 24)
     animation.save(tmp_path / f"a.{extension}", threads=1)
     assert [other.returncode for other in others] == [0]
     assert [path.name for path in tmp_path.iterdir()] == [f"a.{extension}"]
@@ -204,3 +206,15 @@ def test_a_photographs_profile_is_kept(tmp_path, extension):
     with Image.open(path) as image:
         assert image.info["icc_profile"] == profile
     assert np.array_equal(read(path)[0], drawn(animation))
+
+
+def test_the_frames_that_a_gifs_palette_studies_are_not_drawn_again(tmp_path, monkeypatch):
+    animation, draws = rz.Animation(rz.box(), motion=rz.Turntable(1), size=(64, 48)), []
+    draw = movies.draw
+    monkeypatch.setattr(movies, "draw", lambda *a, **k: draws.append(1) or draw(*a, **k))
+    animation.save(tmp_path / "kept.gif")
+    assert len(draws) == len(animation) == 30
+    monkeypatch.setattr(movies, "_KEPT_PIXELS", 0)
+    animation.save(tmp_path / "again.gif")
+    assert len(draws) > 60
+    assert compare(tmp_path / "kept.gif", tmp_path / "again.gif")
