@@ -66,7 +66,8 @@ def write_movie(
 ) -> None:
     """`samples` is how many frames a format may study first."""
     count, kept = movie.count, dict[int, Pixels]()
-    room = _KEPT_PIXELS // math.prod(movie.size) * (workers.executor is workers.scheduler is None)
+    is_local = workers.executor is None and workers.scheduler is None
+    room = _KEPT_PIXELS // math.prod(movie.size) if is_local else 0
 
     def studied(study: Callable[..., Any], n: int) -> Any:
         pens, pixels = source(n, 1)

@@ -10,7 +10,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # A window's slider can ask for a new crease angle on each frame.
 _VARIANTS_KEPT = 8
-# For each owner's id and each function, a lock and the results by their options.
+# By each owner's id, function and options: a list of a lock, and then the result once it is known.
 _kept: dict[int, dict[object, Any]] = {}
 
 
@@ -25,15 +25,16 @@ def derived(function: F) -> F:
     @wraps(function)
     def cached(owner: Any, *options: Any, **hints: Any) -> Any:
         own = _kept.get(id(owner)) or _store_for(owner)
-        lock, results = own.get(function) or own.setdefault(function, (threading.Lock(), {}))
-        if (result := results.get(options, results)) is not results:
-            return result
-        with lock:
-            if options not in results:
-                if len(results) == _VARIANTS_KEPT:
-                    results.clear()
-                results[options] = function(owner, *options, **hints)
-            return results[options]
+        variants = own.get(function) or own.setdefault(function, {})
+        if (entry := variants.get(options)) is None:
+            if len(variants) >= _VARIANTS_KEPT:
+                variants.clear()
+            entry = variants.setdefault(options, [threading.Lock()])
+        if len(entry) == 1:
+            with entry[0]:
+                if len(entry) == 1:
+                    entry.append(function(owner, *options, **hints))
+        return entry[1]
 
     return cast(F, cached)
 

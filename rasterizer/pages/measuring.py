@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rasterizer import threads as threading
 from rasterizer import transform as tf
 from rasterizer.camera.camera import Camera
 from rasterizer.jit.arrays import F64x2
@@ -60,28 +61,20 @@ class Measures(NamedTuple):
     callouts: tuple[Callout, ...] = ()
 
 
-def measures_of(scene: Scene, cameras: list[Camera | None], units: Units) -> list[Measures]:
+def measures_of(
+    scene: Scene, cameras: list[Camera | None], units: Units, threads: int = 1
+) -> list[Measures]:
     """Each overall length and each circle, once, on the first of the views that shows it."""
     looked: list[Vector] = []
     reaches: list[tuple[Vector, float]] = []
-    seen = {}
-    for number, camera in enumerate(cameras):
-        if camera is None:
-            continue
-        circles, tips, bounds = [], [np.empty((0, 2))], []
-        fresh, ways = _is_new(camera.axes[2], looked), _ways(camera)
-        for mesh, rows, *_ in scene.packing.groups:
-            turned = cache(partial(_in_view, mesh))  # Copies that are turned alike measure alike.
-            for pose in scene.poses[rows].tolist():
-                own, rounds = turned(tuple(pose[:12]), ways)
-                x, y = (tf.dot(tf.subtract(pose[12:], camera.target), way) for way in ways[:2])
-                circles += [c._replace(x=c.x + x, y=c.y + y) for c in rounds.circles if fresh]
-                tips.append(np.add(own, (x, y)))
-                bounds += np.add(rounds.bounds, (x, y)).tolist()
-        for way, column in zip(ways[:2], zip(*bounds, strict=True), strict=False):
+    seen, given = {}, {k: camera for k, camera in enumerate(cameras) if camera is not None}
+    surveys = threading.spread(partial(_survey, scene), given.values(), threads)
+    for (number, camera), (circles, tips, bounds) in zip(given.items(), surveys, strict=True):
+        for way, column in zip(_ways(camera)[:2], zip(*bounds, strict=True), strict=False):
             start = tf.dot(way, camera.target)
             reaches += [(way, start + min(column)), (way, start + max(column))]
-        seen[number] = camera, np.concatenate(tips), _callouts(circles, units)
+        fresh = _is_new(camera.axes[2], looked)
+        seen[number] = camera, tips, _callouts(circles if fresh else [], units)
     measured: list[Vector] = []
     found = [Measures()] * len(cameras)
     for number, (camera, points, callouts) in seen.items():
@@ -91,6 +84,20 @@ def measures_of(scene: Scene, cameras: list[Camera | None], units: Units) -> lis
         )
         found[number] = Measures(across, down, callouts)
     return found
+
+
+def _survey(scene: Scene, camera: Camera) -> tuple[list[Circle], F64x2, list[Place]]:
+    """The circles, the outermost vertices and the corners of the bounds of all objects."""
+    circles, tips, bounds, ways = [], [np.empty((0, 2))], [], _ways(camera)
+    for mesh, rows, *_ in scene.packing.groups:
+        turned = cache(partial(_in_view, mesh))  # Copies that are turned alike measure alike.
+        for pose in scene.poses[rows].tolist():
+            own, rounds = turned(tuple(pose[:12]), ways)
+            x, y = (tf.dot(tf.subtract(pose[12:], camera.target), way) for way in ways[:2])
+            circles += [c._replace(x=c.x + x, y=c.y + y) for c in rounds.circles]
+            tips.append(np.add(own, (x, y)))
+            bounds += np.add(rounds.bounds, (x, y)).tolist()
+    return circles, np.concatenate(tips), bounds
 
 
 def _ways(camera: Camera) -> tuple[Vector, Vector, Vector]:

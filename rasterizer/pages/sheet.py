@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rasterizer import checks, limits, paper
+from rasterizer import threads as threading
 from rasterizer.color import rgba
 from rasterizer.drawing.lettering import lettered
 from rasterizer.drawing.notes import Note
@@ -27,10 +28,12 @@ from rasterizer.pages.section_view import with_section
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.merging import merged
 from rasterizer.pipeline.subjects import Drawable, scene_of
+from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Pen, Style, style_for
 
 # In millimetres: the least room between views on a page, and the least width of a title block.
 _GAP, _NARROWEST = 3.0, 140.0
+_SHARED = 2_000  # Vertices.
 
 Tracks = list[list[Track]]  # The columns, and the rows.
 
@@ -108,7 +111,8 @@ def sheet(
     if checks.flag("dimensions", dimensions):
         if not any(panel.plain for panel in panels):
             raise RasterizerError("dimensions need a view along an axis, such as front or top")
-        found = measures_of(scene, [p.camera if p.plain else None for p in panels], units)
+        cameras = [p.camera if p.plain else None for p in panels]
+        found = measures_of(scene, cameras, units, _abreast(scene, threads))
         panels = [p._replace(measures=each) for p, each in zip(panels, found, strict=True)]
     if page is None:
         size = limits.check_size(DEFAULT_SIZE if size is None else size)
@@ -147,11 +151,11 @@ def _in_pixels(
         )
     slots = _slots(grid, grid.tracks(scale), Box(0, 0, *size), 1.0)
     pencil = Pencil(grid.mm, rgba(style.color))
-    drawings, strokes, notes = [], [], list[Note]()
-    for panel, (viewport, (x, y)) in zip(panels, slots, strict=True):
-        own = style if panel.scene is panels[0].scene else _unhidden(style)
-        drawings.append(panel.at_scale(scale / grid.mm).traced(own, size, viewport, scale, threads))
-        notes += panel.notes(drawings[-1], units, _placement(viewport, scale), pencil)
+    styles = [style if p.scene is panels[0].scene else _unhidden(style) for p in panels]
+    drawings = _traced(panels, styles, slots, size, scale, grid.mm, threads)
+    strokes, notes = [], list[Note]()
+    for panel, drawing, (viewport, (x, y)) in zip(panels, drawings, slots, strict=True):
+        notes += panel.notes(drawing, units, _placement(viewport, scale), pencil)
         text = lettered(panel.label) * min(letter, viewport[2] / (len(panel.label) + 1))
         strokes.append(text + np.array([x + 0.5, y + letter + 0.5]))
     labels = flat_spans(np.concatenate(strokes), Pen(pencil.color, style.width))
@@ -197,15 +201,41 @@ def _on_page(
         "scale": paper.ratio(ratio),
         "unit": units.name,
     }
-    pencil, drawings = Pencil(mm, rgba(style.color)), []
+    pencil, styles = (
+        Pencil(mm, rgba(style.color)),
+        [style if p.plain else _unhidden(style) for p in panels],
+    )
+    drawings = _traced(panels, styles, slots, size, scale, mm, threads)
     notes = [*title_block.framed(sheet, fields, projection, pencil)]
-    for panel, (viewport, (x, y)) in zip(panels, slots, strict=True):
-        own = style if panel.plain else _unhidden(style)
-        drawings.append(panel.at_scale(scale / mm).traced(own, size, viewport, scale, threads))
-        notes += panel.notes(drawings[-1], units, _placement(viewport, scale), pencil)
+    for panel, drawing, (viewport, (x, y)) in zip(panels, drawings, slots, strict=True):
+        notes += panel.notes(drawing, units, _placement(viewport, scale), pencil)
         label = pencil.placed(panel.label.upper(), (x, y + LABEL * mm))
         notes.append(pencil.write("labels", label))
     return replace(merged(drawings, None), style=style, notes=tuple(notes), paper=sheet)
+
+
+def _abreast(scene: Scene, threads: int | None) -> int:
+    """How many views to work on at once, as part of each one's work is serial. For a small scene
+    that part is Python, which would only wait for the GIL."""
+    return threading.count(threads) if scene.packing.point_count >= _SHARED else 1
+
+
+def _traced(
+    panels: list[Panel],
+    styles: list[Style],
+    slots: list[_Slot],
+    size: Size,
+    scale: float,
+    mm: float,
+    threads: int | None,
+) -> list[Drawing]:
+    """There are `scale` pixels to a unit of the model, and `mm` to a millimetre."""
+
+    def traced(k: int) -> Drawing:
+        panel = panels[k].at_scale(scale / mm)
+        return panel.traced(styles[k], size, slots[k].viewport, scale, threads)
+
+    return threading.spread(traced, range(len(panels)), _abreast(panels[0].scene, threads))
 
 
 def _slots(grid: _Grid, tracks: Tracks, area: Box, pixels: float) -> list[_Slot]:

@@ -291,3 +291,15 @@ def test_figures_keep_clear_of_the_border(length):
     drawing = rz.sheet(plate(length, 50, 6), "top,iso", page="200x150", dimensions=True)
     points = np.concatenate([n.spans.points for n in drawing.notes if n.layer == "dimensions"])
     assert points[:, 0].min() / drawing.paper.pixels_per_mm > 11
+
+
+def test_views_that_are_worked_on_side_by_side_give_the_same_sheet():
+    def part():
+        holes = [ring(x, x / 3, 2 + x / 40, 128) for x in range(-32, 33, 8)]
+        return plate(80, 50, 6, holes)
+
+    assert len(part().vertices) > 2000
+    one, four = (
+        rz.sheet(part(), page="A3", dimensions=True, threads=count).svg() for count in (1, 4)
+    )
+    assert one == four
