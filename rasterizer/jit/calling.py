@@ -9,7 +9,7 @@ The result and any error go through the first two arguments, as in numba.
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils
+from numba.core import cgutils, types
 
 
 def define(context: Any, module: Any, described: Any, is_kernel: bool) -> tuple[Any, Any]:
@@ -31,7 +31,12 @@ def define(context: Any, module: Any, described: Any, is_kernel: bool) -> tuple[
 
 def call_helper(context: Any, builder: Any, described: Any, values: Any) -> Any:
     """The result of a helper or a routine."""
-    if not described.inline:
+    if described.inline:
+        # numba gives an omitted argument a value of another type than the callee's. On Windows,
+        # that would move the later arguments to other registers.
+        each = zip(described.argtypes, record(context, described).elements, values, strict=True)
+        values = [held(None) if isinstance(kind, types.Omitted) else v for kind, held, v in each]
+    else:
         values = context.get_arg_packer(described.argtypes).as_arguments(builder, values)
     status, result = call(context, builder, described, values, builder.function.args[1])
     if context.enable_boundscheck:  # Nothing else can raise.

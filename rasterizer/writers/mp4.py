@@ -98,5 +98,10 @@ def _ffmpeg() -> str:
         import imageio_ffmpeg
 
         return str(imageio_ffmpeg.get_ffmpeg_exe())
-    except (ImportError, RuntimeError):
+    except ImportError:
         raise missing_extra("MP4", "video") from None
+    except RuntimeError:
+        raise RasterizerError(
+            'the "video" extra has no ffmpeg that runs on this machine: install ffmpeg, '
+            "or save as APNG or WebP"
+        ) from None

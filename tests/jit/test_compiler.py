@@ -68,6 +68,11 @@ def test_the_lean_route_needs_no_fallback_for_all_that(caplog):
     assert not caplog.records
 
 
+def test_a_helper_with_omitted_arguments_is_called_by_its_own_type_and_so_inlined():
+    symbols = re.findall(rb"\w*clamped\w*", compiler.build(medley)[1])
+    assert all(b"NumbaEnv" in symbol for symbol in symbols)  # Which is data, and no function.
+
+
 def test_only_the_lean_compiler_uses_numbas_internals():
     private = re.compile(r"\bnumba\.(?!extending|config|types|njit|[a-z]+\d\d|boolean|__v)\w")
     users = [path.name for path in PACKAGE.rglob("*.py") if private.search(path.read_text("utf-8"))]

@@ -218,3 +218,12 @@ def test_the_frames_that_a_gifs_palette_studies_are_not_drawn_again(tmp_path, mo
     animation.save(tmp_path / "again.gif")
     assert len(draws) > 60
     assert compare(tmp_path / "kept.gif", tmp_path / "again.gif")
+
+
+def test_an_ffmpeg_that_cannot_run_is_not_blamed_on_a_missing_extra(tmp_path, monkeypatch):
+    def broken():
+        raise RuntimeError
+
+    monkeypatch.setattr("imageio_ffmpeg.get_ffmpeg_exe", broken)
+    with pytest.raises(rz.RasterizerError, match="no ffmpeg that runs"):
+        turning().save(tmp_path / "a.mp4")
