@@ -121,6 +121,7 @@ def _race(row: Row, steps: dict[str, Step], quick: bool) -> list[float]:
             seconds, latest[name] = latest[name]
         return seconds
 
+    gc.collect()  # Or an earlier row's garbage may be collected on this one's clock.
     warm_up = [turn(name, range(1)) for name in steps]
     for name in steps:
         try:
