@@ -9,7 +9,8 @@ The result and any error go through the first two arguments, as in numba.
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import cgutils
+from numba.core.types.misc import Omitted
 
 
 def define(context: Any, module: Any, described: Any, is_kernel: bool) -> tuple[Any, Any]:
@@ -35,7 +36,7 @@ def call_helper(context: Any, builder: Any, described: Any, values: Any) -> Any:
         # numba gives an omitted argument a value of another type than the callee's. On Windows,
         # that would move the later arguments to other registers.
         each = zip(described.argtypes, record(context, described).elements, values, strict=True)
-        values = [held(None) if isinstance(kind, types.Omitted) else v for kind, held, v in each]
+        values = [held(None) if isinstance(kind, Omitted) else v for kind, held, v in each]
     else:
         values = context.get_arg_packer(described.argtypes).as_arguments(builder, values)
     status, result = call(context, builder, described, values, builder.function.args[1])
