@@ -18,7 +18,7 @@ from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.precision import precision_of
 from rasterizer.mesh.shells import is_among, rings_of
 from rasterizer.mesh.t_junctions import repair_t_junctions
-from rasterizer.mesh.triangulation import triangulated
+from rasterizer.mesh.triangulation import per_triangle, triangulated
 from rasterizer.mesh.vectors import dots
 
 # In precisions. Rounding can turn a triangle that is lower than this by the angle of a crease.
@@ -75,7 +75,7 @@ def creases(mesh: Mesh, angle: float) -> I64:
     found = dihedrals_of(mesh)
     sharp = found.gaps > dihedrals.gap_of(angle)
     if mesh.patches is not None and angle >= dihedrals.SHALLOW_ANGLE:
-        sides = mesh.patches.repeat(np.diff(mesh.face_starts) - 2)[found.adjacent >> 1]
+        sides = per_triangle(mesh, mesh.patches)[found.adjacent >> 1]
         sharp[: len(sides)] &= (sides[:, 0] != sides[:, 1]) | (found.gaps[: len(sides)] > 2)
     return found.edges[sharp]
 
@@ -104,7 +104,7 @@ def dihedrals_of(mesh: Mesh) -> Dihedrals:
     tails, heads, faces = sides[:, :count]
     ring = rings_of(mesh) if count == 3 * total else link_sides(tails, heads, len(points))
     if mesh.patches is not None:
-        _unfold(faces, ring, planes, mesh.patches.repeat(np.diff(mesh.face_starts) - 2))
+        _unfold(faces, ring, planes, per_triangle(mesh, mesh.patches))
     bent, found = measure(tails, heads, faces, ring)
     if bent < len(found[0]) and np.count_nonzero(gaping := found[2] == dihedrals.BORDER):
         # Wide enough to close what dropping a triangle without area has opened.

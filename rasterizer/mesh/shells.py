@@ -18,7 +18,7 @@ from rasterizer.mesh.half_edges import ends_of, following, link_sides, sides_of
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.tiering import tiered
 from rasterizer.mesh.topology import renumbered
-from rasterizer.mesh.triangulation import topological, triangulated
+from rasterizer.mesh.triangulation import per_triangle, topological, triangulated
 
 _TWISTED = 8  # A triangle's flaw: it is wound against a neighbour. Bit k is an open side k.
 
@@ -79,7 +79,7 @@ def faces_of(mesh: Mesh, triangles: NDArray[Any]) -> I32:
 
 @derived
 def _faces(mesh: Mesh) -> I32:
-    return np.arange(mesh.face_count, dtype=np.int32).repeat(np.diff(mesh.face_starts) - 2)
+    return per_triangle(mesh, np.arange(mesh.face_count, dtype=np.int32))
 
 
 @topological

@@ -61,6 +61,13 @@ def triangulated(mesh: Mesh) -> I32x2:
     return triangles
 
 
+def per_triangle(mesh: Mesh, of_faces: I32) -> I32:
+    """A number for each face, as one for each of its triangles."""
+    if len(mesh.corners) == 3 * mesh.face_count:
+        return of_faces
+    return of_faces.repeat(np.diff(mesh.face_starts) - 2)
+
+
 def _clip_ears(vertices: F64x2, corners: I32, sizes: I32) -> I32x2:
     starts = np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
     face = np.repeat(np.arange(len(sizes)), sizes)

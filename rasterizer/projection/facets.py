@@ -9,7 +9,7 @@ from rasterizer.jit.decorators import helper
 from rasterizer.jit.simd import Simd, load, pack, shuffled
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.triangulation import triangulated
+from rasterizer.mesh.triangulation import per_triangle, triangulated
 from rasterizer.projection.bending import bent_triangles, picture_points
 from rasterizer.projection.screen import Screen
 from rasterizer.scene.coloring import division_of
@@ -82,7 +82,7 @@ def triangle_faces(packing: Packing) -> I32:
     """For each of a scene's triangles, the number that its face had as first given."""
     faces = [np.empty(0, np.int32)]
     for mesh, rows, *_ in packing.groups:
-        faces.append(np.tile(_spread(mesh, mesh.given_from_face), rows.stop - rows.start))
+        faces.append(np.tile(per_triangle(mesh, mesh.given_from_face), rows.stop - rows.start))
     return joined(faces)
 
 
@@ -90,10 +90,4 @@ def triangle_parts(mesh: Mesh, by: str | None) -> I32:
     """For each of a mesh's triangles, its part when the mesh is divided `by` this."""
     if by is None:
         return np.zeros(len(mesh.corners) - 2 * mesh.face_count, np.int32)
-    return _spread(mesh, division_of(mesh, by).faces)
-
-
-def _spread(mesh: Mesh, of_faces: I32) -> I32:
-    if len(mesh.corners) == 3 * mesh.face_count:
-        return of_faces
-    return of_faces.repeat(np.diff(mesh.face_starts) - 2)
+    return per_triangle(mesh, division_of(mesh, by).faces)

@@ -19,6 +19,7 @@ from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.pieces import Piece
 from rasterizer.mesh.precision import precision_of
 from rasterizer.mesh.topology import starts_of
+from rasterizer.mesh.triangulation import per_triangle
 
 
 class Boundaries(NamedTuple):
@@ -54,7 +55,7 @@ def _recovered(mesh: Mesh) -> tuple[Boundaries, bool]:
         return _NONE, True
     graph = tessellation(found, found.shallow_edges, found.shallow_pairs)
     if mesh.patches is not None:
-        faces = mesh.patches.repeat(np.diff(mesh.face_starts) - 2)
+        faces = per_triangle(mesh, mesh.patches)
         return _between(graph, faces, _NO_EDGES)[0], False
     polygons, boundaries, blended = _polygons(mesh), _NONE, graph.owners[:0]
     if (surfaces := fit_surfaces(graph, precision_of(mesh) * found.scale, polygons)) is None:
