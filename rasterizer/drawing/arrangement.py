@@ -60,7 +60,7 @@ def _is_crowd(lines: F64x2) -> bool:
         return count > _MOST_CORNERS
     (x, y), (dx, dy) = lines[:, 0].T.copy(), (lines[:, 1] - lines[:, 0]).T.copy()
     polled, crossed = np.arange(0, count, max(count // _POLLED, 1))[:, None], 0
-    for n in np.array_split(polled, count * len(polled) // _AT_ONCE + 1):
+    for n in np.array_split(polled, len(polled) // (_AT_ONCE // count + 1)):
         u, v, turn = x - x[n], y - y[n], dx[n] * dy - dy[n] * dx
         here, there = u * dy - v * dx, u * dy[n] - v * dx[n]  # Shares of each, times `turn`.
         crossed += int(np.count_nonzero((here * (turn - here) > 0) & (there * (turn - there) > 0)))
