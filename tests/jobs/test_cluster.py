@@ -76,7 +76,7 @@ def test_killing_a_worker_mid_job_loses_no_frame(cluster, tmp_path):
     def kill():
         while not (tmp_path / "there/0.png").exists():
             time.sleep(0.001)
-        os.kill(victim, signal.SIGKILL)
+        os.kill(victim, signal.SIGTERM if os.name == "nt" else signal.SIGKILL)
         left.append(400 - len(list((tmp_path / "there").iterdir())))
 
     threading.Thread(target=kill, daemon=True).start()
