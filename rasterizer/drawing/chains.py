@@ -105,12 +105,12 @@ def mended(spans: Spans) -> Spans:
     crumbs = (reaches > 0) & (reaches < _BRIDGE * _BRIDGE / 4)
     free, kept = ~crumbs.repeat(2), ~crumbs.repeat(np.diff(firsts))
     run = np.repeat(np.arange(len(spans.pens)), 2 * np.diff(runs))
-    bridges = []
+    cells, bridges = np.floor(places / (2 * _BRIDGE)), []
+    columns, rows = (cells.max(1) - cells.min(1) + 2).astype(np.int64).tolist()
     for shift in _SHIFTS:  # Near tips share a cell of some grid.
         left = np.flatnonzero(free)
         x, y = np.floor(places.take(left, axis=1) / (2 * _BRIDGE) + shift).astype(np.int64)
-        # By run, row and column. A picture has far fewer than 2^19 cells each way.
-        order = left[np.argsort((run[left] << 20) + y << 20 | x + (1 << 19), kind="stable")]
+        order = left[_stable_order((run[left] * rows + y) * columns + x)]
         gaps = np.diff(places.take(order, axis=1))
         near = np.flatnonzero(_dots(gaps, gaps) < _BRIDGE * _BRIDGE)
         a, b = order[near], order[near + 1]
@@ -122,6 +122,14 @@ def mended(spans: Spans) -> Spans:
     joins = np.concatenate(bridges)
     walked = Spans(points, pairs, firsts[runs], spans.pens)
     return replaced(walked, kept, tips[joins[:, 0]], ends.take(joins, axis=0))
+
+
+def _stable_order(keys: I64) -> I64:
+    """With their places in their low bits, no two keys are equal, and the fastest sort will do."""
+    bits = len(keys).bit_length()
+    if int(abs(keys).max(initial=0)).bit_length() + bits > 62:
+        return keys.argsort(kind="stable")
+    return np.sort(keys << bits | np.arange(len(keys))) & (1 << bits) - 1
 
 
 def _dots(a: F64x2, b: F64x2) -> F64:
