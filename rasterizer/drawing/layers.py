@@ -31,6 +31,7 @@ from rasterizer.scene.style import Pen
 _COINCIDENT, _COINCIDENT_DASHES = 0.1, 0.5
 # Hidden spans that are slow to separate. In a wireframe, near copies are not sought.
 _CROWD, _WIREFRAME = 30_000, 120_000
+_THUMBNAIL = 768  # Pixels. In a smaller picture, fewer spans make solid ink.
 _MOST_COLORS = 8192  # Of one pen in a vector format, where each takes a path.
 _UNSHADED = np.empty(0, np.uint8)
 
@@ -77,6 +78,7 @@ def _hidden_ink(artwork: Artwork, threads: int) -> list[Strokes]:
     """Where lines make solid ink, the hidden spans are neither separated nor joined. That would
     take ten times as long as drawing them, and make no line easier to follow."""
     many = _CROWD if artwork.crowded or not artwork.wireframe else _WIREFRAME
+    many = many * min(max(artwork.size), _THUMBNAIL) // _THUMBNAIL
     if len(artwork.unseen.pairs) < many or _tagged(artwork):
         return [_strokes(artwork, *_untagged(artwork, _separated(artwork)[1]))]
     from rasterizer.drawing.density import in_solid_ink

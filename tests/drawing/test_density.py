@@ -28,6 +28,13 @@ def test_lines_that_fill_an_area_are_solid_and_copies_of_one_line_are_not():
     assert solid.tolist() == [True] * len(hatch) + [False] * 501
 
 
+def test_a_narrow_band_of_close_lines_is_solid_and_two_lines_are_not():
+    band = [((0, y), (63.9, y)) for y in np.arange(8.5, 12)]
+    pair = [((0, y), (63.9, y)) for y in (20.5, 21.5)]
+    (solid,) = in_solid_ink([flat_spans(np.array(band + pair, float), PEN)], (64, 64), 1)
+    assert solid.tolist() == [True] * 4 + [False] * 2
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_unjoined_dashes_keep_the_patterns_share_of_the_length(seed):
     rng = np.random.default_rng(seed)
@@ -75,6 +82,14 @@ def test_dense_lines_keep_their_tone_though_they_are_exact(monkeypatch, make, ed
     assert not drawing.crowded
     assert (quick != usual).any()
     assert abs((quick - usual).reshape(15, 60, 20, 60, 4).mean((1, 3))).max() < levels
+
+
+def test_a_thumbnail_needs_fewer_spans_and_keeps_its_tone(monkeypatch):
+    style = rz.Style(edges="feature", hidden="dashed", hidden_color="red")
+    drawing = rz.trace(rz.Mesh(*shapes.foliage(12_000)), rz.View(), style, size=(256, 256))
+    quick, usual = quick_and_usual(monkeypatch, drawing)
+    assert len(drawing.unseen.pairs) < layers._CROWD and (quick != usual).any()
+    assert abs((quick - usual).reshape(8, 32, 8, 32, 4).mean((1, 3))).max() < 8
 
 
 @pytest.mark.parametrize("cue", [0, 0.01])
