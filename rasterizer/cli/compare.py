@@ -55,35 +55,42 @@ def command(expected: str, actual: str, diff: str | None, **flags: Any) -> None:
     """
     allowed = {name: flags.pop(name) or 0 for name in ("tolerance", "max_pixels")}
     if _is_model(expected) or _is_model(actual):
-        matches = _models(expected, actual, diff, allowed, options.given(flags))
+        status = 0 if _models(expected, actual, diff, allowed, options.given(flags)) else 1
     elif unused := [name.replace("_", "-") for name in options.given(flags)]:
         raise click.UsageError(f"--{unused[0]} is only for comparing models")
     else:
-        matches = _pictures(expected, actual, diff, allowed)
-    sys.exit(0 if matches else 1)
+        status = _pictures(expected, actual, diff, allowed)
+    sys.exit(status)
 
 
 def _is_model(path: str) -> bool:
     return not Path(path).is_dir() and is_model(locate(path))
 
 
-def _pictures(expected: str, actual: str, diff: str | None, allowed: dict[str, Any]) -> bool:
+def _pictures(expected: str, actual: str, diff: str | None, allowed: dict[str, Any]) -> int:
+    """The exit status."""
     from PIL import Image
+
+    from rasterizer.testing.sequences import Unreadable
 
     Image.MAX_IMAGE_PIXELS = limits.IMAGE_PIXELS  # Pillow's own is below what we can write.
     verdicts = testing.compare_files(expected, actual, diff=diff, **allowed)
     if not Path(expected).is_dir():
         (verdict,) = verdicts
         click.echo(verdict.message)
-        return verdict.matches
-    total = different = 0
-    for name, matches, message in verdicts:
+        return 0 if verdict.matches else 1
+    total = different = unread = 0
+    for verdict in verdicts:
         total += 1
-        if not matches:
+        if isinstance(verdict, Unreadable):
+            unread += 1
+            click.echo(escaped(verdict.message), err=True)
+        elif not verdict.matches:
             different += 1
-            click.echo(escaped(f"{name}: {message}"))
-    click.echo(f"files that differ: {different} of {total}")
-    return not different
+            click.echo(escaped(f"{verdict.name}: {verdict.message}"))
+    summary = f"files that differ: {different} of {total}"
+    click.echo(summary + f"; {unread} could not be read" * bool(unread))
+    return 2 if unread else 1 if different else 0
 
 
 def _models(

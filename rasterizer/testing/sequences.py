@@ -24,6 +24,10 @@ class Verdict(NamedTuple):
     message: str
 
 
+class Unreadable(Verdict):
+    """The outcome for a pair in two folders, one of which could not be read."""
+
+
 def compare_files(
     expected: PathLike,
     actual: PathLike,
@@ -64,7 +68,12 @@ def compare_files(
             return Verdict(
                 name, False, f"missing from {new}" if name in before else f"extra in {new}"
             )
-        message, shown = _compare_pair(old / name, new / name, allowed, 1)
+        try:
+            message, shown = _compare_pair(old / name, new / name, allowed, 1)
+        except RasterizerError as error:
+            if error.path is None:  # The fault is in the options, and so in every pair.
+                raise
+            return Unreadable(name, False, str(error))
         if diff is not None and shown is not None:
             clean = name.endswith(".png") and name.removesuffix(".png") not in before
             target = Path(diff, name if clean else f"{name}.png")

@@ -162,6 +162,26 @@ def test_folders(here):
     assert column(rz.Frame("d/sub/1.png")) == ".#......"
 
 
+@pytest.mark.parametrize("side", ["a", "b"])
+@pytest.mark.parametrize("kept", [0, 20, 60])
+def test_folders_go_on_past_a_file_that_cannot_be_read(here, side, kept):
+    for name in ("a/0.png", "b/0.png", "a/1.png", "b/1.png", "a/2.png"):
+        rz.Frame(rows(1)).save(name)
+    rz.Frame(rows(2)).save("b/2.png")
+    cut = here / side / "1.png"
+    cut.write_bytes(cut.read_bytes()[:kept])
+    status, (error, *rest) = run("a", "b", "--diff", "d")
+    assert status == 2 and error.startswith(f"{cut.relative_to(here)}: ")
+    assert rest == [
+        "2.png: 16 pixels differ by up to 255 of 255, from (2, 1) to (9, 2)",
+        "files that differ: 1 of 3; 1 could not be read",
+    ]
+    assert list(here.glob("d/*")) == [here / "d/2.png"]
+    assert [matches for _, matches, _ in compare_files("a", "b")] == [True, False, False]
+    with pytest.raises(rz.RasterizerError, match="tolerance"):
+        list(compare_files("a", "b", tolerance=-1))
+
+
 @pytest.mark.parametrize(
     ("expected", "actual", "diff", "message"),
     [
