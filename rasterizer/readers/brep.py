@@ -19,6 +19,7 @@ from OCP.GCPnts import GCPnts_TangentialDeflection
 from OCP.Message import Message, Message_Printer
 from OCP.ShapeUpgrade import ShapeUpgrade_UnifySameDomain
 from OCP.TopAbs import (
+    TopAbs_COMPOUND,
     TopAbs_EDGE,
     TopAbs_FACE,
     TopAbs_REVERSED,
@@ -29,7 +30,7 @@ from OCP.TopAbs import (
 )
 from OCP.TopExp import TopExp_Explorer
 from OCP.TopLoc import TopLoc_Location
-from OCP.TopoDS import TopoDS, TopoDS_Compound
+from OCP.TopoDS import TopoDS, TopoDS_Compound, TopoDS_Iterator
 
 from rasterizer import limits
 from rasterizer.jit.arrays import I32, F64x2, I32x2
@@ -137,17 +138,42 @@ def _as(kind: str, shape: Shape) -> Any:
 
 def _sewn(shape: Shape, size: float) -> Shape:
     """The shape with its loose faces joined along their edges, as those of IGES seldom are."""
-    surfaces: list[Shape] = []
-    meshes: list[Shape] = []  # Sewing would drop them.
-    for face in below(shape, TopAbs_FACE, TopAbs_SOLID):
-        (surfaces if _has_surface(face) else meshes).append(face)
-    if not surfaces:  # Even one is sewn, as a ball or a tube meets itself.
+    bodies: list[Shape] = []
+    rest = _open_surfaces(shape, size, bodies)
+    if rest:  # Even one is sewn, as a ball or a tube meets itself.
+        bodies.append(_sewing(rest, size).SewedShape())
+    if not bodies:
         return shape
+    # Sewing would drop the faces that have only triangles.
+    meshes = [face for face in below(shape, TopAbs_FACE, TopAbs_SOLID) if not _has_surface(face)]
+    return compound([*below(shape, TopAbs_SOLID), *bodies, *meshes])
+
+
+def _open_surfaces(shape: Shape, size: float, bodies: list[Shape]) -> list[Shape]:
+    """The loose surfaces that are left when each group in `shape` that closes by itself has gone
+    to `bodies`. Such a group is a part, and must not be sewn to those that it touches."""
+    if shape.ShapeType() != TopAbs_COMPOUND:
+        return list(filter(_has_surface, below(shape, TopAbs_FACE, TopAbs_SOLID)))
+    groups, children = [], TopoDS_Iterator(shape)
+    while children.More():
+        if faces := _open_surfaces(children.Value(), size, bodies):
+            groups.append(faces)
+        children.Next()
+    rest: list[Shape] = []
+    for faces in groups:
+        if min(len(groups), len(faces)) > 1 and not (sewing := _sewing(faces, size)).NbFreeEdges():
+            bodies.append(sewing.SewedShape())
+        else:
+            rest += faces
+    return rest
+
+
+def _sewing(surfaces: list[Shape], size: float) -> Any:
     sewing = BRepBuilderAPI_Sewing(size * _SEWN_GAP)
     for face in surfaces:
         sewing.Add(face)
     sewing.Perform()
-    return compound([*below(shape, TopAbs_SOLID), sewing.SewedShape(), *meshes])
+    return sewing
 
 
 def _has_surface(face: Shape) -> bool:

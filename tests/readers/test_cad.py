@@ -17,7 +17,7 @@ pytest.importorskip("OCP")
 
 from OCP.BRep import BRep_Tool
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge
-from OCP.BRepPrimAPI import BRepPrimAPI_MakeCylinder, BRepPrimAPI_MakeTorus
+from OCP.BRepPrimAPI import BRepPrimAPI_MakeBox, BRepPrimAPI_MakeCylinder, BRepPrimAPI_MakeTorus
 from OCP.gp import gp_Pnt, gp_Trsf, gp_Vec
 from OCP.IGESControl import IGESControl_Writer
 from OCP.STEPCAFControl import STEPCAFControl_Writer
@@ -159,6 +159,22 @@ def test_iges_whose_parameters_name_no_entity_is_refused(tmp_path):
 def test_a_lone_face_of_iges_is_sewn_to_itself(tmp_path):
     mesh = load(tmp_path, "a.igs", iges(tmp_path, shape=BRepPrimAPI_MakeTorus(10, 3).Shape()))
     assert volume(mesh) == pytest.approx(2 * math.pi**2 * 10 * 3**2, rel=3e-3)
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_touching_bodies_of_iges_keep_their_own_faces(tmp_path, nested):
+    boxes = [BRepPrimAPI_MakeBox(gp_Pnt(x, y, 0), 1, 1, 1).Shape() for x in (0, 1) for y in (0, 1)]
+    groups = [brep.compound(boxes[:3]), boxes[3]] if nested else boxes
+    mesh = load(tmp_path, "a.igs", iges(tmp_path, shape=brep.compound(groups)))
+    assert np.bincount(mesh.patches).tolist() == [2] * 24
+    assert np.linalg.det(mesh.vertices[mesh.faces]).sum() / 6 == pytest.approx(4)
+
+
+def test_open_groups_of_iges_are_sewn_to_each_other(tmp_path):
+    side, *ends = brep.faces_of(cylinder())
+    shape = brep.compound([brep.compound(ends), side])
+    mesh = load(tmp_path, "a.igs", iges(tmp_path, shape=shape))
+    assert volume(mesh) == pytest.approx(2 * math.pi * 25.4**3, rel=2e-3)
 
 
 def tessellated(items, more=""):
