@@ -16,6 +16,7 @@ _FLAT = ("center extent zoom", "bounds zoom")
 _CALIBRATION = "camera_matrix rvec tvec dist"
 _OPENCV = f"{_CALIBRATION} near far"
 _PARALLEL = "ortho ortho_height ortho_width oblique oblique_angle"
+FRAMING = "zoom stage viewport target ortho_height"
 
 # For each choice, the ways to make it. Two of its settings go together if one way holds both.
 _WAYS = {
@@ -57,7 +58,7 @@ _WAYS = {
         f"fov focal keystone ortho_height ortho_width {' '.join(_FLAT)} {_CALIBRATION}",
     ),
     # No flag is called `centred`: see `layouts.check_layout`.
-    "frame the model": ("centred", "zoom stage viewport target ortho_height"),
+    "frame the model": ("centred", FRAMING),
     "colour the parts": ("color_by", "highlight"),
 }
 _CHOICES = {choice: [set(way.split()) for way in ways] for choice, ways in _WAYS.items()}

@@ -1,10 +1,11 @@
 """The sheet or page that a set of settings describes, and the style that goes with it."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from rasterizer.camera.view import AnyCamera
 from rasterizer.config import keys
-from rasterizer.config.conflicts import Settings, check_implied, picked
+from rasterizer.config.conflicts import FRAMING, Settings, check_implied, picked
 from rasterizer.errors import RasterizerError
 from rasterizer.pages.layout import Layout
 from rasterizer.pages.page import Page
@@ -41,10 +42,19 @@ def check_layout(settings: Settings, layout: Layout, camera: AnyCamera) -> None:
     if layout.views:
         cause = "views" if "views" in settings else "the sheet that dimensions make with no view"
         check_implied(settings, "sheet", cause)
-    elif layout.has_page and is_to_scale(camera, layout.page, layout.dimensions):
-        aims = getattr(camera, "eye", None) is not None  # Then a target gives the direction.
-        framing = {name: value for name, value in settings.items() if name != "target" or not aims}
+    else:
+        framing = picked(settings, ignored_framing(settings, layout, camera))
         check_implied(framing, "centred", "a page at true scale")
+
+
+def ignored_framing(names: Iterable[str], layout: Layout, camera: AnyCamera) -> list[str]:
+    """Those of these settings that do nothing, as the page centres its one view."""
+    if layout.views or not (
+        layout.has_page and is_to_scale(camera, layout.page, layout.dimensions)
+    ):
+        return []
+    aims = getattr(camera, "eye", None) is not None  # Then a target gives the direction.
+    return [name for name in names if name in FRAMING.split() and not (name == "target" and aims)]
 
 
 def style_from(settings: Settings, *, on_paper: Layout | None = None) -> Style:

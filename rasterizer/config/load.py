@@ -12,6 +12,7 @@ from typing import Any
 from rasterizer.config import keys
 from rasterizer.config.cameras import camera_from, leaves_lens
 from rasterizer.config.conflicts import (
+    FRAMING,
     Settings,
     check_conflicts,
     check_implied,
@@ -109,7 +110,7 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
         controller=controller_from(merged),
         inputs=(*scene_files, *builder.files.values(), *others, *chain(*series, pictures or ())),
         source=Source(tuple(map(str, paths)), chosen),
-        dependent=tuple(picked(merged, FOR_PAGES) | dependent),
+        dependent=tuple(picked(merged, [*FOR_PAGES, *FRAMING.split()]) | dependent),
         lens_left=leaves_lens(merged),
         **timing,
         **_picture_from(merged),

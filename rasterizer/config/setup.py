@@ -15,8 +15,8 @@ from rasterizer.camera.view import View
 from rasterizer.config.cameras import for_paper
 from rasterizer.config.conflicts import picked_for
 from rasterizer.config.diagnosis import why_blank, why_misplaced
-from rasterizer.config.layouts import check_layout
-from rasterizer.config.unused import warn_of_unused
+from rasterizer.config.layouts import check_layout, ignored_framing
+from rasterizer.config.unused import warn_of_framing, warn_of_unused
 from rasterizer.files import PathLike
 from rasterizer.jobs.animation import Animation
 from rasterizer.jobs.frames import Frames, Laid
@@ -136,7 +136,7 @@ class Setup:
     @contextmanager
     def _saving(self, format: Format, options: dict[str, Any]) -> Iterator[Saving]:
         setup = self._suited(format)
-        if not self.layout:  # The format may have brought a page.
+        if setup.layout is not self.layout:  # The format has brought a page or a scale.
             check_layout(self.source.settings, setup.layout, self.camera)
         workers = Workers(**picked_for(Workers, options))
         options = {name: value for name, value in options.items() if name not in vars(workers)}
@@ -149,7 +149,9 @@ class Setup:
         yield Saving(frames, workers, **options)
         scene, over = setup.animation.scene, self.over is not None
         warn_of_unused(self.dependent, setup.layout, setup.style, scene, over=over)
-        if cause := why_misplaced(setup.animation) or why_blank(setup.animation, workers.threads):
+        if ignored := ignored_framing(self.dependent, setup.layout, self.camera):
+            warn_of_framing(ignored)  # What that framing would have shown is beside the point.
+        elif cause := why_misplaced(setup.animation) or why_blank(setup.animation, workers.threads):
             logging.getLogger("rasterizer").warning(cause)
 
     def _suited(self, format: Format) -> "Setup":

@@ -51,6 +51,13 @@ def warn_of_no_model(given: Iterable[str]) -> None:
         _warn(name, "a model file: the scene has none")
 
 
+def warn_of_framing(ignored: Iterable[str]) -> None:
+    for name in ignored:
+        _log.warning(
+            "camera.%s does nothing on a page at true scale, which centres the model", name
+        )
+
+
 def warn_of_unused(
     given: Iterable[str], layout: Layout, style: Style, scene: Scene | None, *, over: bool = False
 ) -> None:

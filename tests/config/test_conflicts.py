@@ -42,6 +42,7 @@ def refusal(line):
         ("--page A6 --ortho --zoom 2", f"{PAGE} and zoom"),
         ("--format pdf --ortho --zoom 2", f"{PAGE} and zoom"),
         ("--format dxf --view top --zoom 2", f"{PAGE} and zoom"),
+        ("--format dxf --page A4 --view top --stage 0.4,0.4", f"{PAGE} and stage"),
         ("--format dxf --ortho-height 9", f"{PAGE} and ortho_height"),
     ],
 )

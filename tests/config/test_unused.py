@@ -72,3 +72,25 @@ def test_a_setting_that_does_nothing_says_what_it_lacks(
     assert [
         re.sub(r"does nothing without (a )?|:.*", "", said) for said in caplog.messages
     ] == warned
+
+
+@pytest.mark.parametrize(
+    ("camera", "flags", "ignored"),
+    [
+        ("stage = [0.4, 0.4]", "--format dxf", ["stage"]),
+        ("stage = [0.4, 0.4]", "--format dxf --page A4", ["stage"]),
+        ("stage = [0.4, 0.4]", "--format svg --scale 1:1", ["stage"]),
+        ("stage = [0.4, 0.4]", "--format pdf", []),
+        ("stage = [0.4, 0.4]", "--format svg", []),
+        ('view = "top"\northo = true\nzoom = 9', "--format pdf", ["zoom"]),
+        ("target = [1, 0, 0]\northo_height = 9", "--format dxf", ["target", "ortho_height"]),
+        ("target = [1, 0, 0]\neye = [5, 5, 5]\northo = true", "--format dxf", []),
+    ],
+)
+def test_a_page_that_centres_the_model_names_the_framing_that_it_leaves_out(
+    tmp_path, monkeypatch, caplog, camera, flags, ignored
+):
+    monkeypatch.chdir(tmp_path)
+    Path("framed.toml").write_text(f"{CUBE}[camera]\n{camera}\n")
+    assert "Wrote" in run_briefly(f"rasterizer render framed.toml {flags}")
+    assert [said.split()[0] for said in caplog.messages] == [f"camera.{name}" for name in ignored]
