@@ -55,8 +55,10 @@ def parse_header(head: str) -> Header:
                 order = _ORDERS[name]
             case ["element", name, rows] if re.fullmatch("[0-9]{1,18}", rows):
                 elements.append(Element(name, int(rows), []))
-            case ["property", kind, name] if elements and kind in _TYPES:
-                elements[-1].properties.append(Property(name, _TYPES[kind]))
+            case ["property", kind, *words] if (
+                elements and kind in _TYPES and _is_name(words, elements[-1])
+            ):
+                elements[-1].properties.append(Property(" ".join(words), _TYPES[kind]))
             case ["property", "list", count, kind, name] if (
                 elements and kind in _TYPES and _TYPES.get(count, "f")[0] != "f"
             ):
@@ -67,3 +69,10 @@ def parse_header(head: str) -> Header:
     if order is None:
         raise RasterizerError("its header has no 'format' line")
     return Header(order, [element for element in elements if element.properties], len(lines))
+
+
+def _is_name(words: list[str], element: Element) -> bool:
+    """meshio writes the names of data with their spaces. But "z (mm)" may be the coordinate."""
+    if len(words) < 2:
+        return bool(words)
+    return words[0] not in {"x", "y", "z"} - {each.name for each in element.properties}

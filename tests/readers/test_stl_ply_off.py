@@ -133,6 +133,7 @@ def test_a_header_that_claims_too_much_costs_no_memory(tmp_path, name, content):
         ("a.off", OFF.replace("5 5", "5 4"), ":12: it holds more than"),
         ("a.off", "4" + OFF, "4OFF and nOFF are not supported"),
         ("a.ply", TEXT_PLY.replace("face 5", "face 4"), ":20: it holds more than"),
+        ("a.ply", TEXT_PLY.replace("float z", "float z (mm)"), ":7: cannot read 'property float z"),
         ("a.ply", TEXT_PLY.replace("float y", "real y"), ":6: cannot read 'property real y'"),
         ("a.ply", TEXT_PLY.replace("float y", "float w"), "lacks one of the properties x, y, z"),
         ("a.ply", TEXT_PLY.replace("format ascii", "comment"), "no 'format' line"),
@@ -149,3 +150,14 @@ def test_text_ply_cut_in_its_last_coordinate_is_refused_if_more_should_follow(tm
     content = ply("ascii", [("vertex", fields, [(0, 0, 0, 9), (1, 2, 345, 9)])])
     with pytest.raises(rz.RasterizerError, match="too few numbers"):
         load(tmp_path, "a.ply", content[: content.rindex(b"45")])
+
+
+@pytest.mark.parametrize(
+    ("format", "row"),
+    [("ascii", b"1 2 3 4 5\n"), ("binary_little_endian", struct.pack("<5f", 1, 2, 3, 4, 5))],
+)
+def test_ply_data_may_have_spaces_in_its_name(tmp_path, format, row):
+    names = "x", "y", "z", "z velocity", "von Mises stress"
+    properties = "".join(f"property float {name}\n" for name in names)
+    header = f"ply\nformat {format} 1.0\nelement vertex 1\n{properties}end_header\n"
+    assert load(tmp_path, "a.ply", header.encode() + row).vertices.tolist() == [[1, 2, 3]]
