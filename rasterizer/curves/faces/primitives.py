@@ -32,6 +32,7 @@ SHAPE, SIZE, PLACES, SAG = 10, 11, 12, 13
 # The search ends after this many seeds have failed, and this many more for each primitive found.
 _PATIENCE, _REWARD = 600, 40
 _UPRIGHT = 0.005  # The sine by which a strip of a cylinder may lean from its axis.
+_REGULAR = 0.9  # The share of a prism's triangles that rounding leaves on its sides.
 
 
 class Primitives(NamedTuple):
@@ -166,6 +167,25 @@ def _spread(
 
 
 @routine
+def _is_on_prism(
+    mesh: Tessellation, facets: Facets, t: int, surface: Surface, tolerance: float, sag: float
+) -> bool:
+    """Whether a triangle is on a side of the regular prism that stands for a cylinder.
+
+    Every side is as deep as the rest, which is 9/8 of the sag of a triangle.
+    """
+    normal, radius = row(mesh.planes, facets.largest[facets.of_triangle[t]]), surface[2]
+    if abs(dot(normal, surface[1])) > _UPRIGHT:
+        return False
+    for k in range(3):
+        out, _, away = cylindrical(surface, row(mesh.points, mesh.triangles[t, k]))
+        depth = radius - abs(dot(normal, away))
+        if out > radius + tolerance or abs(depth - 9 / 8 * sag) > 0.02 * sag + tolerance:
+            return False
+    return True
+
+
+@routine
 def _spread_over_cut_strips(
     mesh: Tessellation,
     facets: Facets,
@@ -179,10 +199,15 @@ def _spread_over_cut_strips(
 ) -> int:
     """Add to a cylinder's queue the strips in which a cut left vertices, and return its new size.
 
-    A program that cuts meshes, such as OpenSCAD, has a regular prism for a cylinder. Every side of
-    that is as deep as the rest, which is 9/8 of the sag of a triangle.
+    A program that cuts meshes, such as OpenSCAD, has a regular prism for a cylinder. A piece of a
+    free-form blend can fit a cylinder too, but is no prism, and is left as it is.
     """
-    at, mark, radius = 0, marks[queue[0]], surface[2]
+    regular = 0
+    for i in range(size):
+        regular += _is_on_prism(mesh, facets, queue[i], surface, tolerance, sag)
+    if regular < _REGULAR * size:
+        return size
+    at, mark = 0, marks[queue[0]]
     while at < size:
         half = mesh.first[queue[at]]
         at += 1
@@ -191,12 +216,7 @@ def _spread_over_cut_strips(
             t = mesh.owners[twin]
             if marks[t] == mark or labels[t] >= 0:
                 continue
-            normal = row(mesh.planes, facets.largest[facets.of_triangle[t]])
-            if abs(dot(normal, surface[1])) > _UPRIGHT:
-                continue
-            out, _, away = cylindrical(surface, row(mesh.points, mesh.tips[twin]))
-            depth = radius - abs(dot(normal, away))
-            if out < radius + tolerance and abs(depth - 9 / 8 * sag) < 0.02 * sag + tolerance:
+            if _is_on_prism(mesh, facets, t, surface, tolerance, sag):
                 marks[t], queue[size] = mark, t
                 size += 1
     return size

@@ -6,6 +6,8 @@ from PIL import Image, ImageDraw
 
 import rasterizer as rz
 from rasterizer.curves.faces.boundaries import boundaries_of
+from rasterizer.curves.features import unpacked
+from rasterizer.mesh.triangulation import triangulated
 
 SIDE = 1500
 
@@ -39,6 +41,19 @@ def test_parts_are_drawn_as_their_solids_are(corpus):
         checks = (sharp, near_ours), (tangent, near_ours), (ours, near_theirs)
         counts += [(near[ink(lines)].sum(), ink(lines).sum()) for lines, near in checks]
     assert (counts[:, 0] / counts[:, 1] >= (0.99, 0.95, 0.995)).all()
+
+
+def test_a_part_with_free_form_blends_keeps_its_lines_in_six_digits(corpus):
+    if not (path := corpus.parent / "parts" / "Wrist_Roll_Follower_SO101.stl").exists():
+        pytest.skip("there are no parts beside the corpus")
+    mesh = rz.load(path)
+    points = np.array([[float(f"{value:.6g}") for value in point] for point in mesh.vertices])
+    exact, rounded = (
+        np.concatenate(boundaries_of(some)[:2])
+        for some in (mesh, rz.Mesh(points, triangulated(mesh)))
+    )
+    lengths = np.linalg.norm(np.diff(points[unpacked(exact)], axis=1)[:, 0], axis=1)
+    assert lengths[np.isin(exact, rounded)].sum() > 0.97 * lengths.sum()
 
 
 @pytest.mark.parametrize("name", ["stanford-bunny", "spot", "suzanne", "teapot", "beast"])
