@@ -1,23 +1,28 @@
 """Edges that are as sharp as creases, but lie inside a curved face that was coarsely cut.
 
 Exporters bound how far a triangle gets from the surface, and not always how far it turns. So on a
-small fillet, two triangles can meet at well over the crease angle.
+small fillet, two triangles can meet at well over the crease angle. On a thin torus, slivers that
+run round the axis can stand at any angle at all.
 """
 
 import numpy as np
 
 from rasterizer.curves.dihedrals import SHALLOW, gap_of
 from rasterizer.curves.faces.multicut import merged
+from rasterizer.curves.faces.primitives import SHAPE, surface_of
+from rasterizer.curves.faces.revolution import TORUS, probe
 from rasterizer.curves.faces.sides import DEPARTURE, measure_sides
 from rasterizer.curves.faces.surfaces import SIZE, SURPLUS, Surfaces
 from rasterizer.curves.faces.tessellation import Tessellation, tessellation
 from rasterizer.curves.features import Dihedrals, unpacked
 from rasterizer.jit.arrays import F64, I32, I64, F64x2Out, I32Out, I32x2, I32x2Out, I64Out
 from rasterizer.jit.decorators import kernel
+from rasterizer.jit.vectors import row
 from rasterizer.mesh.graphs import root_of, unite
 
 _STEEPEST = gap_of(61.0)  # That of an edge inside a face.
 _MANY = 200  # Triangles. A face with more is curved, though no primitive fits it.
+_SWEEPS = 12  # Slivers lie no more than a few triangles from what was fitted.
 
 
 def steep_strips(
@@ -32,10 +37,12 @@ def steep_strips(
         return faces, found.edges[:0]
     if some:
         faces = _joined(mesh, tessellation(found, edges[:some], pairs[:some]), surfaces, faces)
+    tori, faces = np.empty_like(labels), faces.copy()
+    _claim_for_tori(mesh, found.adjacent, surfaces, tori, faces)
     inside, sizes = np.empty(len(edges), np.int64), np.zeros(count + len(faces), np.int32)
     chains = np.arange(len(mesh.points) + 1, dtype=np.int32)
     scratch = inside, surfaces.stretches.copy(), np.zeros((count, 2)), sizes, chains
-    count = _list_inside(found.gaps, found.adjacent, ends, surfaces, faces, *scratch)
+    count = _list_inside(found.gaps, found.adjacent, ends, surfaces, faces, tori, *scratch)
     return faces, found.edges[inside[:count]]
 
 
@@ -61,12 +68,40 @@ def _list_steep(
 
 
 @kernel
+def _claim_for_tori(
+    mesh: Tessellation, adjacent: I32x2, surfaces: Surfaces, tori: I32Out, faces: I32Out
+) -> None:
+    """Note each triangle's torus, or -1. A torus and its face gain the triangles beside them that
+    are on no plane or primitive, and have all their corners on it."""
+    labels, rows = surfaces.primitives
+    some = False
+    for t in range(len(labels)):
+        tori[t] = labels[t] if labels[t] >= 0 and rows[labels[t], SHAPE] == TORUS else -1
+        some |= tori[t] >= 0
+    for _ in range(_SWEEPS):
+        if not some:
+            break
+        some = False
+        for i in range(2 * len(adjacent)):
+            own, t = adjacent[i >> 1, i & 1] >> 1, adjacent[i >> 1, 1 - (i & 1)] >> 1
+            if (tori[own] >= 0) & (tori[t] < 0) & (labels[t] < 0):
+                on = surfaces.tallies[surfaces.regions[t], SIZE] == 1
+                torus = surface_of(rows, tori[own])
+                for k in range(3):
+                    off, _ = probe(torus, row(mesh.points, mesh.triangles[t, k]))
+                    on &= abs(off) <= surfaces.tolerance
+                if on:
+                    tori[t], faces[t], some = tori[own], faces[own], True
+
+
+@kernel
 def _list_inside(
     gaps: F64,
     adjacent: I32x2,
     ends: I32x2,
     surfaces: Surfaces,
     faces: I32,
+    tori: I32,
     inside: I64Out,
     stretches: I32Out,
     sums: F64x2Out,
@@ -104,8 +139,9 @@ def _list_inside(
                 unite(chains, ends[edge, 0], len(chains) - 1)
     fading, count = root_of(chains, len(chains) - 1), 0
     for i in range(kept):
-        inside[count] = inside[i]
-        count += root_of(chains, ends[inside[i], 0]) != fading
+        edge = inside[count] = inside[i]
+        a, b = tori[adjacent[edge, 0] >> 1], tori[adjacent[edge, 1] >> 1]
+        count += (a == b >= 0) or root_of(chains, ends[edge, 0]) != fading
     return count
 
 

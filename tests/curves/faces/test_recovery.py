@@ -244,6 +244,19 @@ def test_a_steep_edge_inside_a_fillet_is_no_crease(export):
     assert crease_length(mesh, 29) > rim(10, 60) + 2
 
 
+@QUICK
+@given(exports())
+def test_slivers_that_stand_on_end_in_a_thin_torus_make_no_lines(export):
+    profile = [(30, 0), *arc((21, 1), 1, 270, 180, 12), (20, 14), (1, 14)]
+    net = np.stack([ring(*point, 48) for point in profile])
+    for row in 5, 7, 9:  # Out of step with the rows beside them, which are far nearer than that.
+        net[row, 20:26] = ring(*profile[row], 96)[41:53:2]
+    mesh = export(*sheet(net, closed=(False, True)))
+    assert crease_length(mesh, 29) > rim(20, 48) + 20
+    assert crease_length(mesh) == pytest.approx(rim(20, 48), rel=1e-3)
+    assert sum(lengths(mesh)) == pytest.approx(rim(21, 48) + rim(20, 48), rel=1e-3)
+
+
 def test_a_crease_that_fades_out_on_a_low_polygon_model_stays():
     tent = [[(x, y, (x == 0) * max(y - 1, 0) * 0.1) for x in (-1, 0, 1)] for y in range(7)]
     box = rounded_box((2, 2, 2), 1, 5)
