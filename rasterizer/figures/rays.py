@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rasterizer.figures.boxes import Boxes
 from rasterizer.jit.arrays import F64, I64
 
 
@@ -10,12 +11,13 @@ class Rays:
 
     def __init__(self, corners: F64) -> None:
         self._corners = corners
-        self._low, self._high = corners.min(axis=1).T.copy(), corners.max(axis=1).T.copy()
+        a, b, c = corners.swapaxes(0, 1)
+        low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+        self._boxes = Boxes(low[:, :2], high[:, :2])
 
     def through(self, point: F64) -> tuple[I64, I64]:
         """The triangles over the point, and those under it."""
-        low, high, (px, py, _) = self._low, self._high, point
-        near = np.flatnonzero((low[0] <= px) & (px <= high[0]) & (low[1] <= py) & (py <= high[1]))
+        near = self._boxes.around(point[:2], point[:2])
         (x, y, z), following = (self._corners[near] - point).transpose(2, 1, 0), [1, 2, 0]
         areas = x * y[following] - y * x[following]  # Each is the weight of the opposite corner.
         # A ray through a side counts for the triangle on one hand of it.

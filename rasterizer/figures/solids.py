@@ -6,6 +6,7 @@ import numpy as np
 
 from rasterizer.curves.features import dihedrals_of, unpacked
 from rasterizer.curves.intersections.search import blur_of
+from rasterizer.figures.boxes import Boxes
 from rasterizer.figures.duplicates import duplicates_of
 from rasterizer.figures.rays import Rays
 from rasterizer.jit.arrays import I32, I64, I32x2
@@ -87,25 +88,31 @@ def _owners(mesh: Mesh, shells: Shells) -> tuple[I64, Mask, Mask]:
     x, y, z = (bounds[:, 1] - bounds[:, 0]).T
     order, owners, rays = np.argsort(-(x + y + z), kind="stable"), np.arange(count), Rays(corners)
     order = order[(closed | leaky)[order]]
-    lows, highs = bounds[order, :, 0].T.copy()
+    boxes = Boxes(bounds[order, 0], bounds[order, 1])
     for place, inner in enumerate(order):
         if leaky[inner]:
             continue
-        outers = order[:place][(lows[:place] <= lows[place]) & (highs[place] <= highs[:place])]
-        around = (bounds[outers, 0] <= bounds[inner, 0]) & (bounds[inner, 1] <= bounds[outers, 1])
-        outers = outers[around.all(axis=1) & (parts[outers] == parts[inner])]
+        around = boxes.around(*bounds[inner])
+        outers = order[around[around < place]]
+        outers = outers[parts[outers] == parts[inner]]
         outers = outers[closed[outers] | (signs[inner] < 0)]
         if (signs[outers] * signs[inner] > 0).all():
             continue
         a, b, c = corners[firsts[inner]]
         point = 0.31 * a + 0.27 * b + 0.42 * c  # On no line of symmetry.
-        over, under = (np.bincount(labels[hit], minlength=count) % 2 for hit in rays.through(point))
-        inside = over | (under & leaky)  # One of the two rays may leave by the hole.
-        for outer in outers[inside[outers] == 1][-1:]:  # The smallest that holds it.
+        over, under = (_is_odd(outers, labels[hit]) for hit in rays.through(point))
+        inside = over | (under & leaky[outers])  # One of the two rays may leave by the hole.
+        for outer in outers[inside][-1:]:  # The smallest that holds it.
             if owners[outer] == outer and signs[outer] * signs[inner] <= 0:
                 owners[inner] = outer
                 wound[outer] &= wound[inner]
     return owners[groups], closed, wound
+
+
+def _is_odd(numbers: I64, among: I64) -> Mask:
+    """Whether each number occurs an odd number of times."""
+    among = np.sort(among)
+    return np.asarray((among.searchsorted(numbers, "right") - among.searchsorted(numbers)) % 2 == 1)
 
 
 def _mended(mesh: Mesh, shells: Shells) -> tuple[I64, Mask]:
