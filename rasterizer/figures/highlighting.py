@@ -1,5 +1,6 @@
 """Picking out some parts of a scene, and fading the rest."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ def highlighted(
     """
     scene = scene_of(subject)
     members = members_of(scene)
-    known = dict.fromkeys(n for m in members for n in (*_names(m), *uncut(m.mesh).parts))
+    known = dict.fromkeys(_known(members))
     if not known:
         raise RasterizerError("the model has no named objects or parts to highlight")
     check_choices("part", names := tuple(names_in(names, known)), known)
@@ -51,6 +52,16 @@ def highlighted(
         pieces = divided(mesh, labels).items()
         replacements.append([member.holding(own, **(picked if k else faded)) for k, own in pieces])
     return rearranged(scene, replacements)
+
+
+def _known(members: list[Member]) -> Iterator[str]:
+    """All names. The parts of a mesh come once, however many pieces or copies it has."""
+    seen = set()
+    for member in members:
+        yield from _names(member)
+        if (whole := uncut(member.mesh)) not in seen:
+            seen.add(whole)
+            yield from whole.parts
 
 
 def _names(member: Member) -> list[str]:

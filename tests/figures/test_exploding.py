@@ -133,6 +133,13 @@ def test_a_highlight_takes_objects_and_groups_with_their_caps():
         assert colors(highlighted(scene, name, color="red")).count(rgba("red")) == count
 
 
+def test_a_highlight_lists_the_parts_of_an_exploded_mesh_once(stack, monkeypatch):
+    scene, asked, parts = exploded(stack, 0.5), [], stack.parts
+    monkeypatch.setattr(rz.Mesh, "parts", property(lambda mesh: asked.append(mesh) or parts))
+    assert colors(highlighted(scene, "lid", color="red")).count(rgba("red")) == 1
+    assert asked == [stack]
+
+
 def test_a_highlight_can_fill(stack):
     pixels = np.asarray(rz.render(highlighted(stack, "lid", color="red", fill="white")))[..., :3]
     assert (pixels == (255, 165, 165)).all(axis=2).sum() > 10_000
