@@ -65,9 +65,16 @@ class Piece(Mesh):
         spans = np.stack([ends.min(axis=(1, 2)), ends.max(axis=(1, 2))], axis=1)
         on_one = (ends[..., None] == spans[:, None, None]).any(axis=3).all(axis=(1, 2))
         spans[~on_one] = ends[~on_one, 0]
-        order = np.argsort(keys := edge_keys(self.whole.edges))
-        places = np.searchsorted(keys, edge_keys(spans), sorter=order)
+        keys, order = _sorted_edges(self.whole)
+        places = np.searchsorted(keys, edge_keys(spans))
         return values[order[np.minimum(places, len(keys) - 1)]]
+
+
+@derived
+def _sorted_edges(mesh: Mesh) -> tuple[I64, I64]:
+    """The rising keys of its edges, and the edge of each."""
+    order = np.argsort(keys := edge_keys(mesh.edges))
+    return keys[order], order
 
 
 def uncut(mesh: Mesh) -> Mesh:
@@ -188,15 +195,21 @@ def sections_of(whole: Mesh, sources: Each) -> tuple[Section, ...]:
     """The sections of elements that come from the rising `sources`, less the empty ones."""
     if not whole.sections:
         return ()
-    runs = np.stack(list(map(np.searchsorted, sources, _runs(whole))), axis=1)
+    starts, stops = _runs(whole)
+    # A small part of a mesh of many must cost only its own sections.
+    owners = [ends.searchsorted(some, "right") for ends, some in zip(stops, sources, strict=True)]
+    own = np.unique(np.concatenate([some[np.diff(some, prepend=-1) > 0] for some in owners]))
+    own = own[own < len(whole.sections)]
+    wanted = np.stack([starts[:, own], stops[:, own]], axis=2)
+    runs = np.stack(list(map(np.searchsorted, sources, wanted)), axis=1)
     return tuple(
-        Section(*whole.sections[k][:3], *(range(*run) for run in runs[k].tolist()))
+        Section(*whole.sections[own[k]][:3], *(range(*run) for run in runs[k].tolist()))
         for k in np.flatnonzero((runs[..., 0] < runs[..., 1]).any(axis=1))
     )
 
 
 @derived
 def _runs(mesh: Mesh) -> I64:
-    """(3, sections, 2): where the faces, the lines and the points of each start and stop."""
+    """(2, 3, sections): where the faces, the lines and the points of each start and stop."""
     runs = [(run.start, run.stop) for s in mesh.sections for run in (s.faces, s.lines, s.points)]
-    return np.array(runs, np.int64).reshape(-1, 3, 2).transpose(1, 0, 2)
+    return np.array(runs, np.int64).reshape(-1, 3, 2).T.copy()

@@ -9,6 +9,7 @@ import rasterizer as rz
 from rasterizer.curves.segments import Kind
 from rasterizer.figures.exploding import exploded
 from rasterizer.figures.sections import section
+from rasterizer.mesh.pieces import Each, subset
 from rasterizer.mesh.precision import precision_of
 
 
@@ -113,3 +114,23 @@ def test_figures_take_names_and_lists():
     lander = rz.load("lander")
     for figure, how in (rz.section, "y"), (rz.exploded, 0.5), (rz.highlighted, "cabin"):
         assert np.array_equal(figure(["lander"], how).bounds, figure(lander, how).bounds)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_piece_keeps_the_name_of_each_face_line_and_point(tmp_path, seed):
+    rng, text = np.random.default_rng(seed), "v 0 0 0\n"
+    for part in range(30):
+        text += f"o part{part}\n"
+        for kind in rng.choice(["f -3 -2 -1", "l -2 -1", "p -1"], rng.integers(1, 4)):
+            text += "v {} {} {}\nv {} {} {}\nv {} {} {}\n{}\n".format(*rng.random(9), kind)
+    (tmp_path / "parts.obj").write_text(text)
+    whole = rz.load(tmp_path / "parts.obj")
+    whole = whole.select(*whole.parts[::2], *whole.parts[::3])
+
+    def names(mesh, field):
+        return [s.names for s in mesh.sections for _ in getattr(s, field)]
+
+    counts = whole.face_count, len(whole.lines), len(whole.points)
+    kept = Each._make(np.flatnonzero(rng.random(count) < 0.3) for count in counts)
+    for field, some in zip(("faces", "lines", "points"), kept, strict=True):
+        assert names(subset(whole, kept), field) == [names(whole, field)[k] for k in some]
