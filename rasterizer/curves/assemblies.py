@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer.curves import surface, walls
+from rasterizer.curves.fins import fins_of
 from rasterizer.curves.segments import Segments
 from rasterizer.curves.silhouette_edges import Blocks, blocks_together, silhouettes
 from rasterizer.curves.smooth.regions import regions_of
@@ -70,7 +71,7 @@ def assembly_of(groups: list[Group], kinds: frozenset[str], crease_angle: float)
 
 
 def _is_small(group: Group, kinds: frozenset[str]) -> bool:
-    """Organic surfaces have lines of their own, and are left out too."""
+    """Organic surfaces and those with fins have lines of their own, and are left out too."""
     mesh, objects = group.mesh, group.rows.stop - group.rows.start
     small = 0 < len(mesh.corners) <= _MOST_CORNERS and objects <= _MOST_OBJECTS
-    return small and ("all" in kinds or regions_of(mesh) is None)
+    return small and ("all" in kinds or (regions_of(mesh) is None and fins_of(mesh) is None))

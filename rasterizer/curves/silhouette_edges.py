@@ -108,6 +108,14 @@ def _apply(rows: F64x2, i: int, at: int, eye: Eye) -> float:
     return float(x + y + rows[i, at + 2] * eye[2] + rows[i, at + 3] * eye[3])
 
 
+@helper
+def framed_eye(frames: F64x2, mesh: int, eyes: F64x2, i: int) -> Eye:
+    """An eye in the coordinates of a mesh's points, scaled so that no product overflows."""
+    (x, y, z), w = add(row(eyes, i), row(frames, mesh), -eyes[i, 3]), eyes[i, 3] / frames[mesh, 3]
+    largest = max(max(abs(x), abs(y)), max(abs(z), abs(w))) + 1e-300
+    return x / largest, y / largest, z / largest, w / largest
+
+
 @routine
 def _facing(points: F64x2, triangles: I32x2, t: int, height: float, eye: Eye, narrow: float) -> int:
     """How a triangle is turned, with the eye at this height over it: 1, -1, 0 or _THIN."""
@@ -157,11 +165,8 @@ def _find(
     count = 0
     for i in range(len(eyes)):
         mesh = meshes[i]
-        x, y, z = add(row(eyes, i), row(frames, mesh), -eyes[i, 3])
         scale, start, stop = frames[mesh, 3], runs[mesh, 0], runs[mesh, 0] + runs[mesh, 1]
-        w = eyes[i, 3] / scale
-        largest = max(max(abs(x), abs(y)), max(abs(z), abs(w))) + 1e-300
-        eye = x / largest, y / largest, z / largest, w / largest
+        eye = framed_eye(frames, mesh, eyes, i)
         sizes = abs(eye[0]), abs(eye[1]), abs(eye[2]), abs(eye[3])
         low = _GRAZING * (length((eye[0], eye[1], eye[2])) + sizes[3])
         narrow = min(3 * max(blurs[i] * scale, 2 * LEAST_ROUNDING), _GRAZING)

@@ -8,6 +8,7 @@ from rasterizer.curves import features
 from rasterizer.curves.dihedrals import SHALLOW_ANGLE
 from rasterizer.curves.faces.boundaries import boundaries_of
 from rasterizer.curves.features import dihedrals_of
+from rasterizer.curves.fins import without_ticks
 from rasterizer.curves.segments import Kind, Segments
 from rasterizer.curves.silhouette_edges import blocks_of, silhouettes
 from rasterizer.curves.walls import Walls, end_on
@@ -36,7 +37,7 @@ def feature_edges(
     Row i of `eyes` is the homogeneous eye of instance i, and `blurs[i]` the tolerance with which
     its lines will be hidden, both in the mesh's coordinates. That instance's vertices are numbered
     from i times their count. A silhouette may run along the diagonal of a polygon that is not flat.
-    `steady` stands in for `steady_edges`.
+    `steady` stands in for `steady_edges` on an organic mesh, whose silhouettes are tidied later.
     """
     count, step = len(eyes), len(mesh.vertices) * BOTH_ENDS
     shifts = np.arange(count, dtype=np.int64) * step if count > 1 else _NO_SHIFT
@@ -44,6 +45,8 @@ def feature_edges(
     if mesh.face_count and has_silhouettes(kinds):
         outline = silhouettes(blocks_of(mesh), np.zeros(count, np.int64), eyes, blurs, shifts)
         walls = [] if "all" in kinds else end_on(mesh, eyes)
+        if "all" not in kinds and steady is None:
+            outline = without_ticks(mesh, outline, eyes, blurs, shifts)
     edges, labels = (steady or steady_edges)(mesh, kinds, crease_angle)
     if count > 1:
         edges, labels = (shifts[:, None] + edges).ravel(), np.tile(labels, count)
