@@ -1,6 +1,7 @@
 """Picking out some parts of a scene, and fading the rest."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from rasterizer.color import RGBA, Color, mixed, rgba
 from rasterizer.errors import RasterizerError, check_choices
 from rasterizer.figures.arranging import Member, members_of, rearranged
 from rasterizer.figures.parts import divided
+from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.naming import names_in
 from rasterizer.mesh.pieces import Each, uncut
 from rasterizer.pipeline.subjects import Drawable, scene_of
@@ -41,15 +43,19 @@ def highlighted(
         picked["fill"] = "part" if color is None else mixed(rgba(color), paper, _TINT)
 
     wanted, replacements = set(names), []
-    for member in members:
-        mesh, whole = member.mesh, not wanted.isdisjoint(_names(member))
+
+    @cache  # Objects that share a mesh go on sharing its pieces.
+    def split(mesh: Mesh, whole: bool) -> dict[int, Mesh]:
         counts = mesh.face_count, len(mesh.lines), len(mesh.points)
         labels = Each._make(np.full(count, whole) for count in counts)
         for section in mesh.sections:
             if not wanted.isdisjoint(section.names):
                 for some, run in zip(labels, section[3:], strict=True):
                     some[run.start : run.stop] = True
-        pieces = divided(mesh, labels).items()
+        return divided(mesh, labels)
+
+    for member in members:
+        pieces = split(member.mesh, not wanted.isdisjoint(_names(member))).items()
         replacements.append([member.holding(own, **(picked if k else faded)) for k, own in pieces])
     return rearranged(scene, replacements)
 

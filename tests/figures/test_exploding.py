@@ -140,6 +140,13 @@ def test_a_highlight_lists_the_parts_of_an_exploded_mesh_once(stack, monkeypatch
     assert asked == [stack]
 
 
+def test_copies_of_a_mesh_share_its_highlighted_pieces(stack):
+    copies = [rz.Object(stack, name=f"copy{k}", position=(5 * k, 0, 0)) for k in range(4)]
+    scene = highlighted(copies, "lid", "copy2", color="red")
+    assert [color == rgba("red") for color in colors(scene)] == [0, 1, 0, 1, 1, 0, 1]
+    assert len({item.mesh for item in scene.objects}) == 3
+
+
 def test_a_highlight_can_fill(stack):
     pixels = np.asarray(rz.render(highlighted(stack, "lid", color="red", fill="white")))[..., :3]
     assert (pixels == (255, 165, 165)).all(axis=2).sum() > 10_000
