@@ -11,7 +11,8 @@ from OCP.STEPControl import STEPControl_AsIs, STEPControl_Writer
 from OCP.StlAPI import StlAPI_Writer
 
 from examples.make_flange import filleted, flange, turned
-from rasterizer.readers.brep import compound, silence
+from rasterizer.readers.brep import silence
+from rasterizer.readers.brep_shapes import compound
 
 
 def write(name: str, stl: Path) -> None:

@@ -3,46 +3,47 @@
 import logging
 import math
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 from OCP.Bnd import Bnd_Box
-from OCP.BRep import BRep_Builder, BRep_Tool
+from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve
 from OCP.BRepBndLib import BRepBndLib
-from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_Sewing
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
 from OCP.BRepMesh import BRepMesh_IncrementalMesh
 from OCP.GCPnts import GCPnts_TangentialDeflection
 from OCP.Message import Message, Message_Printer
 from OCP.ShapeUpgrade import ShapeUpgrade_UnifySameDomain
 from OCP.TopAbs import (
-    TopAbs_COMPOUND,
     TopAbs_EDGE,
     TopAbs_FACE,
     TopAbs_REVERSED,
-    TopAbs_SHAPE,
     TopAbs_SHELL,
-    TopAbs_SOLID,
     TopAbs_VERTEX,
 )
-from OCP.TopExp import TopExp_Explorer
 from OCP.TopLoc import TopLoc_Location
-from OCP.TopoDS import TopoDS, TopoDS_Compound, TopoDS_Iterator
 
 from rasterizer import limits
 from rasterizer.jit.arrays import I32, F64x2, I32x2
 from rasterizer.readers.assemblies import Geometry, Run, times
 from rasterizer.readers.brep_arrays import arrays_of
+from rasterizer.readers.brep_fillets import cut_thin_fillets
+from rasterizer.readers.brep_sewing import sewn
+from rasterizer.readers.brep_shapes import (
+    Shape,
+    below,
+    faces_of,
+    has_surface,
+    shape_numbers,
+    typed,
+)
 from rasterizer.readers.kinds import FACE, LINE
-
-Shape = Any  # A TopoDS_Shape.
 
 # As shares of a part's diagonal. The first is 0.4 pixels when that spans 2,000.
 _CHORD_ERROR = 2e-4
-_SEWN_GAP = 2e-5
 _SLACK = 0.05
 _ROUNDING = 2.0**-32
 # The most that a curve turns in one step, in radians, so that small holes are round too.
@@ -65,41 +66,6 @@ def silence() -> Iterator[None]:
                 messenger.AddPrinter(printer)
 
 
-def collection(name: str, old_name: str) -> Any:
-    """An empty collection. Version 8 renamed them, and CadQuery still comes with version 7."""
-    try:
-        return getattr(import_module("OCP.collections"), name)()
-    except ImportError:
-        return getattr(import_module(f"OCP.{old_name.partition('_')[0]}"), old_name)()
-
-
-def shape_numbers() -> Any:
-    """A map whose `Add(shape)` gives each distinct shape a number, from 1."""
-    return collection(
-        "IndexedMap_TopoDS_Shape_TopTools_ShapeMapHasher", "TopTools_IndexedMapOfShape"
-    )
-
-
-def below(shape: Shape, kind: Any, outside: Any = TopAbs_SHAPE) -> Iterator[Shape]:
-    """The shapes of one kind in a shape, except for those within one of the kind `outside`."""
-    explorer = TopExp_Explorer(shape, kind, outside)
-    while explorer.More():
-        yield explorer.Current()
-        explorer.Next()
-
-
-def faces_of(shape: Shape) -> list[Shape]:
-    return [_as("Face", face) for face in below(shape, TopAbs_FACE)]
-
-
-def compound(shapes: Iterable[Shape]) -> Shape:
-    whole, builder = TopoDS_Compound(), BRep_Builder()
-    builder.MakeCompound(whole)
-    for shape in shapes:
-        builder.Add(whole, shape)
-    return whole
-
-
 def matrix_of(location: Any) -> F64x2:
     value = location.Transformation().Value
     rows = [[value(row, column) for column in (1, 2, 3, 4)] for row in (1, 2, 3)]
@@ -115,9 +81,10 @@ def tessellate(shape: Shape, source: object, *, parallel: bool = False) -> Geome
     size = _diagonal(shape) or 1.0
     curves = [_polyline(edge, size) for edge in below(shape, TopAbs_EDGE, TopAbs_FACE)]
     knows_faces = not _holds_a_mesh(shape)
-    shape = _sewn(shape, size)
+    shape = sewn(shape, size)
     faces = faces_of(shape)
     labels = _patches(shape, faces)
+    cut_thin_fillets(faces, size * _CHORD_ERROR, _TURN, parallel)
     BRepMesh_IncrementalMesh(shape, size * _CHORD_ERROR, False, _TURN, parallel)
     points, triangles, counts = _triangles(faces)
     if missing := np.count_nonzero(counts == 0):
@@ -132,59 +99,10 @@ def tessellate(shape: Shape, source: object, *, parallel: bool = False) -> Geome
     return geometry._replace(patches=patches if knows_faces else None)
 
 
-def _as(kind: str, shape: Shape) -> Any:
-    return (getattr(TopoDS, kind, None) or getattr(TopoDS, f"{kind}_s"))(shape)
-
-
-def _sewn(shape: Shape, size: float) -> Shape:
-    """The shape with its loose faces joined along their edges, as those of IGES seldom are."""
-    bodies: list[Shape] = []
-    rest = _open_surfaces(shape, size, bodies)
-    if rest:  # Even one is sewn, as a ball or a tube meets itself.
-        bodies.append(_sewing(rest, size).SewedShape())
-    if not bodies:
-        return shape
-    # Sewing would drop the faces that have only triangles.
-    meshes = [face for face in below(shape, TopAbs_FACE, TopAbs_SOLID) if not _has_surface(face)]
-    return compound([*below(shape, TopAbs_SOLID), *bodies, *meshes])
-
-
-def _open_surfaces(shape: Shape, size: float, bodies: list[Shape]) -> list[Shape]:
-    """The loose surfaces that are left when each group in `shape` that closes by itself has gone
-    to `bodies`. Such a group is a part, and must not be sewn to those that it touches."""
-    if shape.ShapeType() != TopAbs_COMPOUND:
-        return list(filter(_has_surface, below(shape, TopAbs_FACE, TopAbs_SOLID)))
-    groups, children = [], TopoDS_Iterator(shape)
-    while children.More():
-        if faces := _open_surfaces(children.Value(), size, bodies):
-            groups.append(faces)
-        children.Next()
-    rest: list[Shape] = []
-    for faces in groups:
-        if min(len(groups), len(faces)) > 1 and not (sewing := _sewing(faces, size)).NbFreeEdges():
-            bodies.append(sewing.SewedShape())
-        else:
-            rest += faces
-    return rest
-
-
-def _sewing(surfaces: list[Shape], size: float) -> Any:
-    sewing = BRepBuilderAPI_Sewing(size * _SEWN_GAP)
-    for face in surfaces:
-        sewing.Add(face)
-    sewing.Perform()
-    return sewing
-
-
-def _has_surface(face: Shape) -> bool:
-    """A face of tessellated STEP (AP242) has only triangles."""
-    return BRep_Tool.Surface_s(_as("Face", face)) is not None
-
-
 def _holds_a_mesh(shape: Shape) -> bool:
     """Whether some body is one set of triangles, which does not tell its CAD faces."""
     bodies = map(faces_of, [*below(shape, TopAbs_SHELL), *below(shape, TopAbs_FACE, TopAbs_SHELL)])
-    return any(len(faces) == 1 and not _has_surface(faces[0]) for faces in bodies)
+    return any(len(faces) == 1 and not has_surface(faces[0]) for faces in bodies)
 
 
 def _patches(shape: Shape, faces: list[Shape]) -> list[int]:
@@ -213,7 +131,7 @@ def _diagonal(shape: Shape) -> float:
     for edge in below(shape, TopAbs_EDGE, TopAbs_FACE):
         BRepBndLib.AddOptimal_s(edge, box, False, False)
     for vertex in below(shape, TopAbs_VERTEX):
-        box.Add(BRep_Tool.Pnt_s(_as("Vertex", vertex)))
+        box.Add(BRep_Tool.Pnt_s(typed("Vertex", vertex)))
     for face in below(shape, TopAbs_FACE):
         BRepBndLib.Add_s(face, quick := Bnd_Box(), False)
         quick.Add(box)
@@ -240,7 +158,7 @@ def _triangles(faces: list[Shape]) -> tuple[F64x2, I32x2, I32]:
 
 
 def _polyline(edge: Shape, size: float) -> F64x2:
-    edge = _as("Edge", edge)
+    edge = typed("Edge", edge)
     if BRep_Tool.Degenerated_s(edge) or not BRep_Tool.IsGeometric_s(edge):
         return np.empty((0, 3))
     along = GCPnts_TangentialDeflection(BRepAdaptor_Curve(edge), _TURN, size * _CHORD_ERROR)

@@ -20,6 +20,7 @@ from rasterizer import limits
 from rasterizer.mesh.units import MILLIMETRES
 from rasterizer.readers import brep
 from rasterizer.readers.assemblies import Geometry, Instance, damaged
+from rasterizer.readers.brep_shapes import Shape, below, compound, shape_numbers
 
 # What OpenCascade and other programs call a shape that nobody named.
 _NO_NAME = re.compile(
@@ -58,15 +59,15 @@ def _document() -> Iterator[Any]:
 
 
 def _instances(document: Any, unit: str, source: object) -> Iterator[Instance]:
-    def tessellated(shape: brep.Shape) -> Geometry:
+    def tessellated(shape: Shape) -> Geometry:
         geometry = brep.tessellate(shape, source, parallel=True)
         return geometry._replace(vertices=geometry.vertices / MILLIMETRES[unit])
 
-    known = brep.shape_numbers()
+    known = shape_numbers()
     geometries: list[Geometry] = []
     loose = defaultdict(list)
     for name, shape in _leaves(document):
-        if next(brep.below(shape, TopAbs_SOLID), None) is None:
+        if next(below(shape, TopAbs_SOLID), None) is None:
             loose[name].append(shape)  # Surfaces and curves, to be sewn together.
             continue
         matrix, shape = brep.matrix_of(shape.Location()), shape.Located(TopLoc_Location())
@@ -75,10 +76,10 @@ def _instances(document: Any, unit: str, source: object) -> Iterator[Instance]:
             geometries.append(tessellated(shape))
         yield Instance((name,), geometries[number - 1], matrix)
     for name, shapes in loose.items():
-        yield Instance((name,), tessellated(brep.compound(shapes)))
+        yield Instance((name,), tessellated(compound(shapes)))
 
 
-def _leaves(document: Any) -> Iterator[tuple[str, brep.Shape]]:
+def _leaves(document: Any) -> Iterator[tuple[str, Shape]]:
     """Each placed shape that is no assembly. What has no name takes that of its assembly."""
     explorer, names, count = XCAFPrs_DocumentExplorer(document, 2), [""], 0  # 2: without styles.
     while explorer.More():

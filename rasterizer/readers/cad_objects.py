@@ -5,6 +5,7 @@ from typing import Any
 
 from rasterizer.readers import brep
 from rasterizer.readers.assemblies import Instance, decoding
+from rasterizer.readers.brep_shapes import Shape, compound
 
 
 def parts_of(source: Any) -> Iterator[Instance]:
@@ -16,7 +17,7 @@ def parts_of(source: Any) -> Iterator[Instance]:
     return iter(parts)
 
 
-def _shapes(source: Any) -> Iterator[tuple[str, brep.Shape]]:
+def _shapes(source: Any) -> Iterator[tuple[str, Shape]]:
     """Each shape in its place, with its name."""
     if hasattr(source, "TShape"):
         if not source.IsNull():
@@ -27,16 +28,16 @@ def _shapes(source: Any) -> Iterator[tuple[str, brep.Shape]]:
     elif hasattr(type(source), "wrapped") or hasattr(source, "wrapped"):
         yield from _wrapped(source)
     elif hasattr(source, "finalize") or isinstance(source, list):
-        yield "", brep.compound(shape.wrapped for shape in source)
+        yield "", compound(shape.wrapped for shape in source)
     elif hasattr(source, "vals"):
         # A Workplane's stack may also hold points and places, which have no faces.
         drawn = [each for each in source.vals() if hasattr(each, "faces")]
-        yield "", brep.compound(shape for each in drawn for _, shape in _shapes(each))
+        yield "", compound(shape for each in drawn for _, shape in _shapes(each))
     elif source._obj is not None:
         yield from _shapes(source._obj)
 
 
-def _wrapped(source: Any) -> Iterator[tuple[str, brep.Shape]]:
+def _wrapped(source: Any) -> Iterator[tuple[str, Shape]]:
     label = getattr(source, "label", "")
     try:
         own = source.wrapped

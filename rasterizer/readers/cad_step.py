@@ -15,6 +15,7 @@ from rasterizer.errors import RasterizerError, printable
 from rasterizer.mesh.units import unit_named
 from rasterizer.readers import brep, cad
 from rasterizer.readers.assemblies import Instance, damaged, decoding
+from rasterizer.readers.brep_shapes import collection
 from rasterizer.readers.step_references import References
 
 _GEOMETRY = StepGeom_GeometricRepresentationItem, StepShape_TopologicalRepresentationItem
@@ -94,7 +95,7 @@ def _in_our_words(fail: str) -> str | None:
 def _unit(reader: Any) -> str:
     """The file's first unit of length. One that has no name here is converted to millimetres."""
     lengths, angles, solid_angles = (
-        brep.collection("Sequence_TCollection_AsciiString", "TColStd_SequenceOfAsciiString")
+        collection("Sequence_TCollection_AsciiString", "TColStd_SequenceOfAsciiString")
         for _ in range(3)
     )
     reader.FileUnits(lengths, angles, solid_angles)

@@ -17,11 +17,18 @@ LENSES = st.sampled_from([rz.Perspective(), rz.Orthographic()])
 
 
 @pytest.fixture(scope="module")
-def puck():
+def puck(tmp_path_factory):
+    """As FreeCAD and CadQuery export it."""
     pytest.importorskip("OCP")
+    from OCP.BRepMesh import BRepMesh_IncrementalMesh
+    from OCP.StlAPI import StlAPI_Writer
+
     from examples.make_flange import filleted, turned
 
-    return rz.load(filleted(turned([(25, 0), (25, 4)], 0, 0), 1, lambda x, y, z: z != 2))
+    solid = filleted(turned([(25, 0), (25, 4)]), 1, lambda x, y, z: z != 2)
+    BRepMesh_IncrementalMesh(solid, 0.015, False, 0.3)
+    StlAPI_Writer().Write(solid, str(path := tmp_path_factory.mktemp("fins") / "puck.stl"))
+    return rz.load(path)
 
 
 def drawn(subject, view, *, ticks=False):

@@ -28,6 +28,7 @@ from OCP.TopLoc import TopLoc_Location
 from OCP.XCAFDoc import XCAFDoc_DocumentTool
 
 from rasterizer.readers import brep
+from rasterizer.readers.brep_shapes import compound, faces_of
 
 
 def cylinder():
@@ -127,7 +128,7 @@ def test_a_shape_is_tessellated_finely_and_left_as_it_was():
     mesh = rz.load(shape := cylinder())
     x, y, _ = mesh.vertices[mesh.faces[np.ptp(mesh.vertices[mesh.faces][..., 2], 1) > 0]].mean(1).T
     assert 25.4 - np.hypot(x, y).min() < 2e-4 * math.dist(*mesh.bounds)
-    assert not BRep_Tool.Triangulation_s(brep.faces_of(shape)[0], TopLoc_Location())
+    assert not BRep_Tool.Triangulation_s(faces_of(shape)[0], TopLoc_Location())
 
 
 def test_objects_like_those_of_build123d_and_cadquery():
@@ -164,15 +165,15 @@ def test_a_lone_face_of_iges_is_sewn_to_itself(tmp_path):
 @pytest.mark.parametrize("nested", [False, True])
 def test_touching_bodies_of_iges_keep_their_own_faces(tmp_path, nested):
     boxes = [BRepPrimAPI_MakeBox(gp_Pnt(x, y, 0), 1, 1, 1).Shape() for x in (0, 1) for y in (0, 1)]
-    groups = [brep.compound(boxes[:3]), boxes[3]] if nested else boxes
-    mesh = load(tmp_path, "a.igs", iges(tmp_path, shape=brep.compound(groups)))
+    groups = [compound(boxes[:3]), boxes[3]] if nested else boxes
+    mesh = load(tmp_path, "a.igs", iges(tmp_path, shape=compound(groups)))
     assert np.bincount(mesh.patches).tolist() == [2] * 24
     assert np.linalg.det(mesh.vertices[mesh.faces]).sum() / 6 == pytest.approx(4)
 
 
 def test_open_groups_of_iges_are_sewn_to_each_other(tmp_path):
-    side, *ends = brep.faces_of(cylinder())
-    shape = brep.compound([brep.compound(ends), side])
+    side, *ends = faces_of(cylinder())
+    shape = compound([compound(ends), side])
     mesh = load(tmp_path, "a.igs", iges(tmp_path, shape=shape))
     assert volume(mesh) == pytest.approx(2 * math.pi * 25.4**3, rel=2e-3)
 
