@@ -5,6 +5,7 @@ classes that they fill: keys may be added, but none is removed, renamed or given
 """
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
@@ -129,7 +130,9 @@ def read(path: files.PathLike) -> tuple[Flight, Source]:
     except OSError as error:
         raise RasterizerError(f"cannot read: {error.strerror or error}", path) from error
     except (msgspec.DecodeError, RecursionError) as error:
-        raise RasterizerError(f"not a recorded flight: {error}", path) from None
+        cause, *place = re.split(r" \(byte (\d+)\)$", str(error))
+        line = 1 + text.encode().count(b"\n", 0, int(place[0])) if place else None
+        raise RasterizerError(f"not a recorded flight: {cause}", path, line) from None
     except RasterizerError as error:
         raise RasterizerError(error.cause, path) from None
     return flight, Source(stored.inputs, stored.settings)

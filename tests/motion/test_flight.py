@@ -140,6 +140,14 @@ def test_a_damaged_file_is_refused_by_name(tmp_path, old, new, message):
         rz.load_flight(path)
 
 
+def test_a_slip_of_syntax_is_refused_by_its_line(tmp_path):
+    lines = SAMPLE.read_text().replace("yellow", "\N{YELLOW HEART}" * 99).splitlines()
+    lines[-4] = lines[-4].replace(":", "=", 1)
+    (path := tmp_path / "bad.json").write_text("\n".join(lines), "utf-8")
+    with pytest.raises(rz.RasterizerError, match=rf"bad\.json:{len(lines) - 3}: .*expected ':'$"):
+        rz.load_flight(path)
+
+
 def test_a_recording_brings_its_scene_and_settings_and_flags_override_them():
     setup = rz.load_scene(SAMPLE, time=1.5)
     assert [item.name for item in setup.scene.objects] == ["cube"]
