@@ -51,6 +51,13 @@ def refitted(x: F64, y: F64, weights: F64, sets: I64, slack: float) -> F64:
     return _refined(x, y, weights, sets, _least_squares(x, y, sets, int(sets[-1]) + 1)[0], slack)
 
 
+def exactly_fitted(x: F64, y: F64, sets: I64, slack: float) -> tuple[F64, Mask]:
+    """Rows of x, y and radius, and whether each set is on its circle to within rounding."""
+    fits, counts = _least_squares(x, y, sets, int(sets[-1]) + 1)
+    astray = abs(_off(x, y, fits, sets)) > slack + 1e-6 * fits[2, sets]
+    return fits, (counts > 0) & (np.bincount(sets, astray) == 0)
+
+
 def _off(x: F64, y: F64, fits: F64, sets: I64) -> F64:
     a, b, radii = fits.take(sets, axis=1)
     return np.asarray(np.sqrt((x - a) * (x - a) + (y - b) * (y - b)) - radii)

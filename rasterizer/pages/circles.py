@@ -13,10 +13,11 @@ from rasterizer.mesh.graphs import components
 from rasterizer.mesh.half_edges import link_sides, sides_of
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.precision import precision_of
-from rasterizer.mesh.shells import edge_keys, is_among
-from rasterizer.mesh.triangulation import triangles_of
+from rasterizer.mesh.shells import edge_keys, is_among, rings_of
+from rasterizer.mesh.triangulation import triangulated
 from rasterizer.mesh.vectors import dots
 from rasterizer.pages.circle_fits import ROUND, SAG, fitted, medians, refitted
+from rasterizer.pages.crowns import crowns_of
 
 # A prism with sides this far apart, or nearer, stands for a cylinder: nine sides or more.
 _STEP_DEGREES, _STEP_COSINE, _STEP_CHORD = 41.0, 0.75, 0.7
@@ -25,6 +26,7 @@ _UPRIGHT, _LEANING = 0.005, 0.1
 _FLAT = 1 - 1e-6  # The cosine between two triangles of one facet is above this.
 _COVERED = 0.7  # The share of a circle that must be there. A slot's end has half.
 _FEWEST_TRIANGLES = 6
+_CROWN = 0.02  # The share of its radius by which facets may fall short of a crown.
 
 
 class Circle(NamedTuple):
@@ -65,12 +67,12 @@ def rounds_of(mesh: Mesh, points: F64x2, stretch: float, mirrored: bool) -> Roun
 
 
 def _arcs(mesh: Mesh, points: F64x2, slack: float, mirrored: bool) -> list[_Arc]:
-    triangles = triangles_of(mesh)
+    triangles = triangulated(mesh)
     a, b, c = (points.take(triangles[:, k], axis=0) for k in range(3))
     normals = np.cross(b - a, c - a) * (-1.0 if mirrored else 1.0)
     areas = np.sqrt(dots(normals, normals))
-    near = abs(normals[:, 2]) < _LEANING * areas
-    if np.count_nonzero(near) < _FEWEST_TRIANGLES:
+    leans = np.divide(abs(normals[:, 2]), areas, out=np.ones(len(areas)), where=areas > 0)
+    if len(near := np.flatnonzero(leans < _LEANING)) < _FEWEST_TRIANGLES:
         return []
     triangles, normals, areas = triangles[near], normals[near] / areas[near, None], areas[near]
     tails, heads = sides_of(triangles)
@@ -86,7 +88,8 @@ def _arcs(mesh: Mesh, points: F64x2, slack: float, mirrored: bool) -> list[_Arc]
     np.maximum.at(squares, facets.repeat(3), x * x + y * y)
     squares = squares[facets[pairs]]
     alike = (squares[:, 0] < 9 * squares[:, 1]) & (squares[:, 1] < 9 * squares[:, 0])
-    ways = upright, ~_on_boundaries(mesh, tails, heads), upright & alike
+    inner = ~_on_boundaries(mesh, tails, heads)
+    ways = upright, inner, upright & alike
     joins = [pairs[smooth & way] + k * len(triangles) for k, way in enumerate(ways)]
     walls = components(len(ways) * len(triangles), *np.concatenate(joins).T)
     chosen = np.flatnonzero(np.bincount(walls)[walls] >= _FEWEST_TRIANGLES)
@@ -94,7 +97,25 @@ def _arcs(mesh: Mesh, points: F64x2, slack: float, mirrored: bool) -> list[_Arc]
         return []
     walls, chosen = np.unique(walls[chosen], return_inverse=True)[1], chosen % len(triangles)
     some = triangles[chosen], normals[chosen], areas[chosen], facets[chosen]
-    return _fitted(points, *some, walls, slack)
+    # A cylinder's face ends where its triangles stop being upright. A crown's goes on.
+    onward = inner & (leans[rings_of(mesh).reshape(-1, 3)[near].ravel() // 3] > _UPRIGHT)
+    curved = np.bincount(walls, onward.reshape(-1, 3).any(axis=1)[chosen]) > np.bincount(walls) / 2
+    arcs = _fitted(points, *some, walls, slack)
+    if suspects := [wall for wall in arcs if curved[wall]]:
+        members = (walls << 32 | near[chosen])[is_among(walls, np.array(suspects))]
+        within = ~_on_boundaries(mesh, *sides_of(triangulated(mesh))).reshape(-1, 3)
+        for wall, circle in crowns_of(mesh, points, within, members, slack):
+            arcs[wall] = _moved(arcs[wall], *circle)
+    return [*arcs.values()]
+
+
+def _moved(arc: _Arc, x: float, y: float, radius: float) -> _Arc:
+    """With its points on a crown, if that is near. A bore's rims can be on a ball too."""
+    if math.dist(arc.circle[:3], (x, y, radius)) > _CROWN * radius:
+        return arc
+    across, down = (out := arc.points - (x, y)).T
+    points = out * (radius / np.sqrt(across * across + down * down))[:, None] + (x, y)
+    return _Arc(Circle(x, y, radius, arc.circle.hole), points, arc.weights)
 
 
 def _on_boundaries(
@@ -113,7 +134,7 @@ def _fitted(
     facets: I64,
     walls: I64,
     slack: float,
-) -> list[_Arc]:
+) -> dict[int, _Arc]:
     """The arcs of those walls that are round. `walls` numbers that of each triangle."""
     keys, corners = np.unique((walls[:, None] << 32 | triangles).ravel(), return_inverse=True)
     sets, places = keys >> 32, points[keys & 0xFFFFFFFF, :2]
@@ -132,7 +153,7 @@ def _fitted(
     found, starts = np.unique(sets[on], return_index=True)
     each = zip(*circles[:, found].tolist(), holes[found].tolist(), strict=True)
     columns = (np.split(column[on], starts[1:]) for column in (places, weights * used))
-    return list(map(_Arc, map(Circle._make, each), *columns))
+    return dict(zip(found.tolist(), map(_Arc, map(Circle._make, each), *columns), strict=True))
 
 
 def _same_circle(a: Circle, b: Circle) -> bool:

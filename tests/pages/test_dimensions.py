@@ -4,12 +4,14 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+import solids
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from plates import plate, prism, ring, written
 
 import rasterizer as rz
 from rasterizer.drawing.notes import Diameter, Text
+from rasterizer.pages.circles import rounds_of
 
 TIMES, DIAMETER = "\N{MULTIPLICATION SIGN}", "\N{DIAMETER SIGN}"
 
@@ -303,3 +305,42 @@ def test_views_that_are_worked_on_side_by_side_give_the_same_sheet():
         rz.sheet(part(), page="A3", dimensions=True, threads=count).svg() for count in (1, 4)
     )
     assert one == four
+
+
+def lathed(profile, sides=64):
+    rows = [
+        np.column_stack([ring(0, 0, radius, sides=sides), [z] * sides]) for radius, z in profile
+    ]
+    return rz.Mesh(*solids.sheet(np.array(rows), closed=(False, True)), up="z")
+
+
+def diameters(mesh):
+    return sorted(2 * c.radius for c in rounds_of(mesh, mesh.vertices, 1.0, False).circles)
+
+
+@pytest.mark.parametrize("strips", [7, 13, 41, 101])
+@pytest.mark.parametrize("way", [-1, 1])
+def test_a_round_groove_or_bead_is_measured_to_its_crown(strips, way):
+    turns = np.linspace(0, np.pi, strips + 1)  # An odd count leaves a chord across the crown.
+    profile = [
+        (30, -9),
+        *zip(30 + way * 2 * np.sin(turns), -2 * np.cos(turns), strict=True),
+        (30, 9),
+    ]
+    assert diameters(lathed(profile)) == pytest.approx(sorted([60, 60 + 4 * way]), abs=1e-4)
+
+
+@pytest.mark.parametrize("rotation", [(0, 0, 0), (90, 0, 0), (31, 47, 5)])
+def test_a_ball_has_its_true_diameter_however_it_is_turned(rotation):
+    turns = np.linspace(0, np.pi, 62)
+    ball = lathed(zip(25 * np.sin(turns), 25 * np.cos(turns), strict=True), 120)
+    found = dimensions(rz.Object(ball, rotation=rotation))
+    assert set(found) == {"50", f"{DIAMETER}50"}
+
+
+def test_a_short_wall_between_two_tapers_or_twisted_rims_is_no_crown():
+    assert diameters(lathed([(19.8, -2), (20, -0.5), (20, 0.5), (19.8, 2)])) == pytest.approx([40])
+    band = lathed([(20, -1), (20, 1)])
+    vertices = band.vertices.copy()
+    vertices[64:112, :2] = ring(0, 0, 20, sides=128)[1:96:2]  # Most of one rim is out of step.
+    assert diameters(rz.Mesh(vertices, band.faces)) == pytest.approx([40])
