@@ -23,6 +23,8 @@ from OCP.TopExp import TopExp_Explorer
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS
 
+from rasterizer.readers.brep_fillets import cut_thin_fillets
+
 _TURN = 0.3  # Radians between the segments of a curve, at most.
 
 
@@ -75,9 +77,10 @@ def flattened(compound: Any, chord_error: float) -> NDArray[np.float64]:
 
 
 def triangle_count(shape: Any, chord_error: float) -> int:
-    """Tessellate a shape. The triangles stay inside OpenCascade."""
+    """Tessellate a shape with the calls that we make. The triangles stay inside OpenCascade."""
+    faces = [*map(TopoDS.Face, _within(shape, TopAbs_FACE))]
+    cut_thin_fillets(faces, chord_error, _TURN, True)
     BRepMesh_IncrementalMesh(shape, chord_error, False, _TURN, True)
-    faces = map(TopoDS.Face, _within(shape, TopAbs_FACE))
     meshes = (BRep_Tool.Triangulation_s(face, TopLoc_Location()) for face in faces)
     return sum(mesh.NbTriangles() for mesh in meshes if mesh is not None)
 
