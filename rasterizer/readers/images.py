@@ -97,9 +97,13 @@ def _from_image(image: "Image.Image") -> Pixels:
         # In strips that stay in the CPU's cache, this takes a third of the time.
         (width, height), step = image.size, 1 + 65_536 // image.width
         pixels = np.empty((height, width, 4), np.uint8)
+        words, opaque = pixels.view("<u4"), image.mode == "RGB" and "transparency" not in image.info
         for top in range(0, height, step):
             strip = image.crop((0, top, width, min(top + step, height)))
-            pixels[top : top + step] = np.asarray(strip.convert("RGBA"))
+            # Pillow keeps RGB in four bytes already, so that needs no converting.
+            data = strip.tobytes("raw", "RGBX") if opaque else strip.convert("RGBA").tobytes()
+            given = np.frombuffer(data, "<u4").reshape(-1, width, 1)
+            np.bitwise_or(given, np.uint32(0xFF000000 * opaque), out=words[top : top + step])
         return pixels
     grey = np.asarray(image)  # Pillow's own conversion would clip it at 255.
     if image.mode == "F" or grey.min() < 0 or grey.max() > 0xFFFF:

@@ -145,6 +145,12 @@ GREYS = [[128, 128, 128, 255], [255, 255, 255, 255]]
         (Image.fromarray(np.array([[False, True]])), "a.png", {}, [[0, 0, 0, 255], GREYS[1]]),
         (Image.fromarray(np.uint8([[[7, 9]]])), "a.png", {}, [[7, 7, 7, 9]]),
         (palette_image(), "a.png", {"transparency": 0}, [[10, 20, 30, 0], [40, 50, 60, 255]]),
+        (
+            palette_image().convert("RGB"),
+            "a.png",
+            {"transparency": (10, 20, 30)},
+            [[10, 20, 30, 0], [40, 50, 60, 255]],
+        ),
         (Image.new("CMYK", (1, 1), (0, 255, 255, 0)), "a.tif", {}, [[255, 0, 0, 255]]),
     ],
 )
