@@ -21,6 +21,7 @@ from rasterizer.jit.simd import Simd, load, pack
 from rasterizer.jit.vectors import crossed, dot, length, square, triple
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.pieces import uncut
 from rasterizer.mesh.shells import rings_of
 
 _FOLD = gap_of(2.0)  # A fan of fins shares out a steep fold.
@@ -40,6 +41,9 @@ class Fins(NamedTuple):
 
 @derived
 def fins_of(mesh: Mesh) -> Fins | None:
+    """None if there are none. A mesher writes only triangles, so other polygons were modelled."""
+    if len((whole := uncut(mesh)).corners) > 3 * whole.face_count:
+        return None
     found = dihedrals_of(mesh)
     edges, heights = found.edges[: len(found.adjacent)], np.zeros(len(found.points))
     pairs, folds = unpacked(edges), np.zeros(len(found.triangles), np.uint8)
