@@ -99,7 +99,7 @@ def _arcs(mesh: Mesh, points: F64x2, slack: float, mirrored: bool) -> list[_Arc]
     some = triangles[chosen], normals[chosen], areas[chosen], facets[chosen]
     # A cylinder's face ends where its triangles stop being upright. A crown's goes on.
     onward = inner & (leans[rings_of(mesh).reshape(-1, 3)[near].ravel() // 3] > _UPRIGHT)
-    curved = np.bincount(walls, onward.reshape(-1, 3).any(axis=1)[chosen]) > np.bincount(walls) / 2
+    curved = np.bincount(walls, onward.reshape(-1, 3)[chosen].any(axis=1)) > np.bincount(walls) / 2
     arcs = _fitted(points, *some, walls, slack)
     if suspects := [wall for wall in arcs if curved[wall]]:
         members = (walls << 32 | near[chosen])[is_among(walls, np.array(suspects))]
