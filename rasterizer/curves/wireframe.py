@@ -5,9 +5,8 @@ from numpy.typing import NDArray
 
 from rasterizer.curves.segments import NO_SEGMENTS, Kind, Segments
 from rasterizer.jit.arrays import I32, U8, I32x2
-from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.shells import edge_keys
+from rasterizer.mesh.shells import edge_index, edge_keys
 from rasterizer.mesh.triangulation import triangles_of, triangulated
 from rasterizer.scene.packing import Group, Packing, per_layout
 from rasterizer.scene.placing import Points
@@ -43,7 +42,7 @@ def edge_numbers(mesh: Mesh, pairs: I32x2) -> I32:
     """Where each pair of vertices is in `mesh.edges`, or -1."""
     if not len(pairs) or not len(mesh.edges):
         return np.full(len(pairs), -1, np.int32)
-    keys, order = _edge_index(mesh.rest)
+    keys, order = edge_index(mesh.rest)
     wanted = edge_keys(pairs)
     places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
     return np.where(keys[places] == wanted, order[places], np.int32(-1))
@@ -94,10 +93,3 @@ def _loose_vertices(mesh: Mesh) -> I32x2:
         a, b, c = every.T
         parts.append(every[np.flatnonzero((a == b) | (b == c) | (c == a))].ravel())
     return np.concatenate(parts)[:, None]
-
-
-@derived
-def _edge_index(mesh: Mesh) -> tuple[NDArray[np.int64], I32]:
-    keys = edge_keys(mesh.edges)
-    order = np.argsort(keys, kind="stable").astype(np.int32)
-    return keys[order], order

@@ -12,7 +12,7 @@ from rasterizer.mesh import assembly, topology
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.numbering import Elements, Section
-from rasterizer.mesh.shells import edge_keys, faces_of
+from rasterizer.mesh.shells import edge_index, edge_keys, faces_of
 
 
 class Each(NamedTuple):
@@ -65,16 +65,9 @@ class Piece(Mesh):
         spans = np.stack([ends.min(axis=(1, 2)), ends.max(axis=(1, 2))], axis=1)
         on_one = (ends[..., None] == spans[:, None, None]).any(axis=3).all(axis=(1, 2))
         spans[~on_one] = ends[~on_one, 0]
-        keys, order = _sorted_edges(self.whole)
+        keys, order = edge_index(self.whole.rest)
         places = np.searchsorted(keys, edge_keys(spans))
         return values[order[np.minimum(places, len(keys) - 1)]]
-
-
-@derived
-def _sorted_edges(mesh: Mesh) -> tuple[I64, I64]:
-    """The rising keys of its edges, and the edge of each."""
-    order = np.argsort(keys := edge_keys(mesh.edges))
-    return keys[order], order
 
 
 def uncut(mesh: Mesh) -> Mesh:

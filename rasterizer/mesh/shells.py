@@ -52,6 +52,14 @@ def edge_keys(pairs: NDArray[Any]) -> I64:
     return np.asarray(np.minimum(a, b) << 32 | np.maximum(a, b))
 
 
+@derived
+def edge_index(mesh: Mesh) -> tuple[I64, I32]:
+    """The rising keys of `mesh.edges`, and the edge of each."""
+    keys = edge_keys(mesh.edges)
+    order = np.argsort(keys, kind="stable").astype(np.int32)
+    return keys[order], order
+
+
 def is_among(edges: I64, others: I64) -> NDArray[np.bool_]:
     """It is several times as quick as `np.isin`."""
     if not len(others):
