@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from rasterizer.curves.surface import feature_edges
 from rasterizer.jit.arrays import F64, I64, F64x2, I32x2
+from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import components
 from rasterizer.mesh.half_edges import link_sides, sides_of
 from rasterizer.mesh.mesh import Mesh
@@ -88,7 +89,7 @@ def _arcs(mesh: Mesh, points: F64x2, slack: float, mirrored: bool) -> list[_Arc]
     np.maximum.at(squares, facets.repeat(3), x * x + y * y)
     squares = squares[facets[pairs]]
     alike = (squares[:, 0] < 9 * squares[:, 1]) & (squares[:, 1] < 9 * squares[:, 0])
-    inner = ~_on_boundaries(mesh, tails, heads)
+    inner = _inner_sides(mesh)[near].ravel()
     ways = upright, inner, upright & alike
     joins = [pairs[smooth & way] + k * len(triangles) for k, way in enumerate(ways)]
     walls = components(len(ways) * len(triangles), *np.concatenate(joins).T)
@@ -103,8 +104,7 @@ def _arcs(mesh: Mesh, points: F64x2, slack: float, mirrored: bool) -> list[_Arc]
     arcs = _fitted(points, *some, walls, slack)
     if suspects := [wall for wall in arcs if curved[wall]]:
         members = (walls << 32 | near[chosen])[is_among(walls, np.array(suspects))]
-        within = ~_on_boundaries(mesh, *sides_of(triangulated(mesh))).reshape(-1, 3)
-        for wall, circle in crowns_of(mesh, points, within, members, slack):
+        for wall, circle in crowns_of(mesh, points, _inner_sides(mesh), members, slack):
             arcs[wall] = _moved(arcs[wall], *circle)
     return [*arcs.values()]
 
@@ -118,12 +118,13 @@ def _moved(arc: _Arc, x: float, y: float, radius: float) -> _Arc:
     return _Arc(Circle(x, y, radius, arc.circle.hole), points, arc.weights)
 
 
-def _on_boundaries(
-    mesh: Mesh, tails: NDArray[np.int32], heads: NDArray[np.int32]
-) -> NDArray[np.bool_]:
+@derived
+def _inner_sides(mesh: Mesh) -> NDArray[np.bool_]:
+    """For each triangle, which of its three sides are on no boundary of a face."""
     kinds = frozenset(["crease", "tangent"])
     found = feature_edges(mesh, np.ones((1, 4)), np.zeros(1), kinds, _STEP_DEGREES).pairs
-    return is_among(edge_keys(np.stack([tails, heads], axis=1)), edge_keys(found))
+    sides = np.stack(sides_of(triangulated(mesh)), axis=1)
+    return ~is_among(edge_keys(sides), edge_keys(found)).reshape(-1, 3)
 
 
 def _fitted(
