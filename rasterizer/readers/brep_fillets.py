@@ -12,9 +12,7 @@ from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
 from OCP.BRepMesh import BRepMesh_IncrementalMesh
 from OCP.GeomAbs import GeomAbs_Circle, GeomAbs_Torus
 from OCP.IMeshTools import IMeshTools_Parameters
-from OCP.TopAbs import (
-    TopAbs_EDGE,
-)
+from OCP.TopAbs import TopAbs_EDGE
 
 from rasterizer.readers.brep_shapes import Shape, below, compound, has_surface, shape_numbers, typed
 

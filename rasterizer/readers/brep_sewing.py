@@ -3,11 +3,7 @@
 from typing import Any
 
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Sewing
-from OCP.TopAbs import (
-    TopAbs_COMPOUND,
-    TopAbs_FACE,
-    TopAbs_SOLID,
-)
+from OCP.TopAbs import TopAbs_COMPOUND, TopAbs_FACE, TopAbs_SOLID
 from OCP.TopoDS import TopoDS_Iterator
 
 from rasterizer.readers.brep_shapes import Shape, below, compound, has_surface

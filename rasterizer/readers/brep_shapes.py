@@ -5,10 +5,7 @@ from importlib import import_module
 from typing import Any
 
 from OCP.BRep import BRep_Builder, BRep_Tool
-from OCP.TopAbs import (
-    TopAbs_FACE,
-    TopAbs_SHAPE,
-)
+from OCP.TopAbs import TopAbs_FACE, TopAbs_SHAPE
 from OCP.TopExp import TopExp_Explorer
 from OCP.TopoDS import TopoDS, TopoDS_Compound
 
