@@ -32,11 +32,12 @@ class Assembly(NamedTuple):
     caps: F64x2  # Planes that walls may stand on,
     cap_starts: I64  # and where each object's start.
 
-    def edges(self, eyes: F64x2, blurs: F64) -> Segments:
+    def edges(self, eyes: F64x2, blurs: F64, threads: int) -> Segments:
         """As `surface.feature_edges`, from an eye and a blur for each row of the scene."""
         eyes, outline, found = eyes.take(self.rows, axis=0), self.shifts[:0], []
         if self.blocks:
-            outline = silhouettes(self.blocks, self.owners, eyes, blurs[self.rows], self.shifts)
+            sights = self.owners, eyes, blurs[self.rows], self.shifts
+            outline = silhouettes(self.blocks, *sights, threads)
         if len(self.caps) and not eyes[0, 3]:
             found = walls.walls_along(self.meshes, eyes, self.caps, self.cap_starts)
         known = self.steady, self.labels, self.borders, outline, found, self.shifts

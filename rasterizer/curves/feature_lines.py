@@ -12,16 +12,17 @@ from rasterizer.scene.style import Style
 
 
 def feature_lines(
-    instances: Instances, kinds: frozenset[str], style: Style, looks: Sequence[Look]
+    instances: Instances, kinds: frozenset[str], style: Style, looks: Sequence[Look], threads: int
 ) -> list[Segments]:
     """The lines of these kinds. With "all" that is every edge, with the outline told apart."""
     mesh, eyes, blurs = instances.mesh, instances.eyes, instances.blurs
     known = mesh, eyes, blurs, kinds, style.crease_angle
     if "all" in kinds or (regions := regions_of(mesh)) is None:
-        return [instances.along_edges(feature_edges(*known))]
+        return [instances.along_edges(feature_edges(*known, threads=threads))]
     from rasterizer.curves.smooth import lines  # Late, as most pictures have no use for it.
 
-    parts = [instances.along_edges(edges := feature_edges(*known, lines.without_stubble))]
+    edges = feature_edges(*known, lines.without_stubble, threads)
+    parts = [instances.along_edges(edges)]
     if "crease" in kinds:
         parts.append(lines.ridge_lines(instances, style.crease_angle))
         if style.crease_angle <= SHALLOW_ANGLE and len(regions.rims):

@@ -35,7 +35,7 @@ def found_lines(
     threads: int,
 ) -> list[Segments]:
     """`crossing` has the first rows of the groups whose intersections are drawn."""
-    features = partial(_features, scene, projection, style, kinds)
+    features = partial(_features, scene, projection, style, kinds, threads)
     if not crossing:
         parts = features()
     elif found := intersections.known(scene, crossing):
@@ -52,16 +52,18 @@ def found_lines(
     return parts
 
 
-def _features(scene: Scene, projection: Projection, style: Style, kinds: Kinds) -> list[Segments]:
+def _features(
+    scene: Scene, projection: Projection, style: Style, kinds: Kinds, threads: int
+) -> list[Segments]:
     packing, parts, alone = scene.packing, [], set(kinds)
     if len(kinds) >= FEWEST:
         assemblies, alone = _assemblies(packing, tuple(kinds.items()), style.crease_angle)
-        parts = [assembly.edges(*sights_of(scene, projection)) for assembly in assemblies]
+        parts = [assembly.edges(*sights_of(scene, projection), threads) for assembly in assemblies]
     if alone:
         groups = [group for group in packing.groups if group.rows.start in alone]
         for instances in instances_of(scene, projection, groups):
             own = kinds[instances.rows.start]
-            parts += feature_lines(instances, own, style, packing.looks)
+            parts += feature_lines(instances, own, style, packing.looks, threads)
     return parts
 
 

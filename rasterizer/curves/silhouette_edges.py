@@ -9,9 +9,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rasterizer import threads as threading
 from rasterizer.curves.dihedrals import LEAST_ROUNDING
 from rasterizer.curves.features import dihedrals_of
-from rasterizer.jit.arrays import F64, I32, I64, F64x2, F64x2Out, I16Out, I32x2, I64Out, I64x2
+from rasterizer.jit.arrays import (
+    F64,
+    I32,
+    I64,
+    F64x2,
+    F64x2Out,
+    I16Out,
+    I32x2,
+    I64Out,
+    I64x2,
+    joined,
+)
 from rasterizer.jit.decorators import helper, kernel, routine
 from rasterizer.jit.simd import Simd, bits, cast, load, lowest_bit, store, vmax, vmin
 from rasterizer.jit.vectors import add, cross, dot, length, row, square, step
@@ -23,6 +35,7 @@ _BLOCK = 32
 _ONE = 16384.0  # In a rounded plane.
 _GRAZING = 0.01  # The greatest slope at which a triangle can count as thin.
 _THIN = 4
+_SHARE = 1500  # Blocks that are worth waking another thread for.
 
 Eye = tuple[float, float, float, float]
 
@@ -41,13 +54,23 @@ class Blocks(NamedTuple):
     runs: I64x2  # and its first edge, which starts a block, and its count of them.
 
 
-def silhouettes(blocks: Blocks, meshes: I64, eyes: F64x2, blurs: F64, shifts: I64) -> I64:
+def silhouettes(
+    blocks: Blocks, meshes: I64, eyes: F64x2, blurs: F64, shifts: I64, threads: int = 1
+) -> I64:
     """The packed edges of the silhouette of `meshes[i]` from each homogeneous eye i, with that
     eye's shift added."""
     runs = blocks.runs
-    room = len(eyes) * runs.item(1) if len(runs) == 1 else runs[:, 1].take(meshes).sum()
-    edges = np.empty(room, np.int64)
-    return edges[: _find(*blocks, meshes, eyes, blurs, shifts, edges)]
+    if len(runs) == 1:
+        total = len(eyes) * len(blocks.boxes)
+    else:
+        total = int((-(-runs[:, 1] // _BLOCK)).take(meshes).sum())
+
+    def find(share: tuple[int, int]) -> I64:
+        edges = np.empty(_BLOCK * (share[1] - share[0]), np.int64)
+        return edges[: _find(*blocks, meshes, eyes, blurs, shifts, *share, edges)]
+
+    parts = min(total // _SHARE + 1, threads)
+    return joined(threading.spread(find, threading.shares(total, parts), threads))
 
 
 @derived
@@ -151,9 +174,12 @@ def _find(
     eyes: F64x2,
     blurs: F64,
     shifts: I64,
+    first: int,
+    last: int,
     found: I64Out,
 ) -> int:
-    """List each eye's silhouette edges, plus its shift, and count them.
+    """List each eye's silhouette edges, plus its shift, and count them. With the blocks counted on
+    from eye to eye, only those from `first` up to `last` are searched.
 
     A triangle faces the eye, faces away or lies in a plane that is edge-on. Where any two of these
     meet is a silhouette, so a step that is seen edge-on keeps its line. So is every bent edge of a
@@ -166,12 +192,15 @@ def _find(
     for i in range(len(eyes)):
         mesh = meshes[i]
         scale, start, stop = frames[mesh, 3], runs[mesh, 0], runs[mesh, 0] + runs[mesh, 1]
+        own = (runs[mesh, 1] + _BLOCK - 1) // _BLOCK
+        begin, end = start // _BLOCK + max(first, 0), start // _BLOCK + min(last, own)
+        first, last = first - own, last - own
         eye = framed_eye(frames, mesh, eyes, i)
         sizes = abs(eye[0]), abs(eye[1]), abs(eye[2]), abs(eye[3])
         low = _GRAZING * (length((eye[0], eye[1], eye[2])) + sizes[3])
         narrow = min(3 * max(blurs[i] * scale, 2 * LEAST_ROUNDING), _GRAZING)
         doubt = low * _ONE + 5  # Each of a plane's four parts is out by up to one.
-        for block in range(start // _BLOCK, (stop + _BLOCK - 1) // _BLOCK):
+        for block in range(begin, end):
             if abs(_apply(boxes, block, 0, eye)) > _apply(boxes, block, 4, sizes) + low:
                 continue
             one, other = _heights(rounded, 8 * block, eye), _heights(rounded, 8 * block + 4, eye)

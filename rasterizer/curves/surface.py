@@ -31,6 +31,7 @@ def feature_edges(
     kinds: frozenset[str],
     crease_angle: float,
     steady: Callable[[Mesh, frozenset[str], float], tuple[I64, U8]] | None = None,
+    threads: int = 1,
 ) -> Segments:
     """The chosen edges of each instance of a mesh, none twice. Objects count the instances.
 
@@ -43,7 +44,8 @@ def feature_edges(
     shifts = np.arange(count, dtype=np.int64) * step if count > 1 else _NO_SHIFT
     borders, outline, walls = border_edges(mesh, kinds), _NO_EDGES, []
     if mesh.face_count and has_silhouettes(kinds):
-        outline = silhouettes(blocks_of(mesh), np.zeros(count, np.int64), eyes, blurs, shifts)
+        sights = np.zeros(count, np.int64), eyes, blurs, shifts
+        outline = silhouettes(blocks_of(mesh), *sights, threads)
         walls = [] if "all" in kinds else end_on(mesh, eyes)
         if "all" not in kinds and steady is None:
             outline = without_ticks(mesh, outline, eyes, blurs, shifts)

@@ -8,9 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from digests import knot
 from PIL import Image, ImageDraw
 
 import rasterizer as rz
+from rasterizer.curves import silhouette_edges
 from rasterizer.curves.features import dihedrals_of
 from rasterizer.curves.segments import Kind
 from rasterizer.curves.surface import feature_edges
@@ -325,3 +327,14 @@ def test_a_sliver_that_is_folded_back_inside_a_patch_makes_no_line(lift):
 def test_a_doubled_triangle_in_one_patch_keeps_its_border():
     mesh = Mesh(np.eye(3), [[0, 1, 2], [2, 1, 0]], patches=np.zeros(2, int))
     assert drawn(mesh) == {(0, 1), (1, 2), (0, 2)}
+
+
+@pytest.mark.parametrize("threads", [2, 5])
+def test_threads_that_share_the_search_find_each_eyes_own_silhouette(threads, monkeypatch):
+    """The shares begin and end in the middle of an eye's blocks."""
+    monkeypatch.setattr(silhouette_edges, "_SHARE", 1)
+    mesh, eyes = knot(60, 12), np.random.default_rng(0).normal(0, 9, (3, 4))
+    found = feature_edges(mesh, eyes, np.zeros(3), frozenset(["silhouette"]), 30, threads=threads)
+    for number, eye in enumerate(eyes):
+        own = found.pairs[found.objects == number] - number * len(mesh.vertices)
+        assert {*map(tuple, own.tolist())} == drawn(mesh, eye, "silhouette") != set()
