@@ -7,21 +7,31 @@ triangle that covers it, and is usually a small share of the sides.
 
 import numpy as np
 
+from rasterizer import threads as threading
 from rasterizer.drawing.solids import Solid
-from rasterizer.jit.arrays import I32, U8, F64x2, I32x2, I32x2Out, U8Out
+from rasterizer.jit.arrays import I32, U8, F64x2, I32x2, I32x2Out, U8Out, joined
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.mesh.half_edges import link_sides, sides_of
 from rasterizer.projection.facets import corners
 
+_SHARE = 40_000  # Triangles that are worth waking another thread for.
 
-def outline_of(solid: Solid) -> I32x2:
+
+def outline_of(solid: Solid, threads: int = 1) -> I32x2:
     """The pairs of points, each from its tail to its head."""
     points, triangles, twins = solid.points, solid.triangles, solid.twins
     if twins is None:
         twins = link_sides(*sides_of(triangles), len(points))
-    pairs, turns = np.empty((triangles.size, 2), np.int32), np.empty(triangles.size, np.uint8)
+    turns = np.empty(triangles.size, np.uint8)
     colors = solid.colors[:0] if solid.uniform else solid.colors
-    return pairs[: _find_outline(points, triangles, colors, twins, turns, pairs)]
+
+    def find(share: tuple[int, int]) -> I32x2:
+        pairs = np.empty((3 * (share[1] - share[0]), 2), np.int32)
+        return pairs[: _find_outline(triangles, colors, twins, turns, *share, pairs)]
+
+    shares = threading.shares(len(triangles), min(len(triangles) // _SHARE + 1, threads))
+    threading.spread(lambda share: _find_turns(points, triangles, *share, turns), shares, threads)
+    return joined(threading.spread(find, shares, threads))
 
 
 @helper
@@ -32,19 +42,23 @@ def _cancels(side: int, twins: I32, turns: U8, colors: I32) -> bool:
 
 
 @kernel
-def _find_outline(
-    points: F64x2, triangles: I32x2, colors: I32, twins: I32, turns: U8Out, pairs: I32x2Out
-) -> int:
-    """`turns` notes for each side whether it is run from its lower point number."""
-    for number in range(len(triangles)):
+def _find_turns(points: F64x2, triangles: I32x2, start: int, stop: int, turns: U8Out) -> None:
+    """Note for each side of some triangles whether it is run from its lower point number."""
+    for number in range(start, stop):
         p, q, r = corners(points, triangles, number)
         u, v = q - p, r - p
         clockwise = u[0] * v[1] > u[1] * v[0]
         i, j, k = triangles[number, 0], triangles[number, 1], triangles[number, 2]
         turns[3 * number], turns[3 * number + 1] = (i < j) == clockwise, (j < k) == clockwise
         turns[3 * number + 2] = (k < i) == clockwise
+
+
+@kernel
+def _find_outline(
+    triangles: I32x2, colors: I32, twins: I32, turns: U8, start: int, stop: int, pairs: I32x2Out
+) -> int:
     count = 0
-    for side in range(len(twins)):
+    for side in range(3 * start, 3 * stop):
         if not _cancels(side, twins, turns, colors):
             i, j = triangles[side // 3, side % 3], triangles[side // 3, (side + 1) % 3]
             pairs[count, 0], pairs[count, 1] = (i, j) if (i < j) == turns[side] else (j, i)

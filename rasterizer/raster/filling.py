@@ -22,11 +22,12 @@ Filler = Callable[[Band, int], int]
 
 def filler(solid: Solid, antialias: bool, threads: int) -> Filler:
     if solid.uniform and solid.lit is None:
-        return winding.filler(solid, SMOOTH if antialias else CRISP)
+        return winding.filler(solid, SMOOTH if antialias else CRISP, threads)
     known = solid.points, solid.triangles, solid.colors if solid.lit is None else solid.lit, 0
     coarse = sheet_of(*known, solid.ties, CENTRES, solid.window, threads)
     fine = sheet_of(*known, solid.ties, SMOOTH, solid.window, threads) if antialias else coarse
-    sides = Sides.of(solid.points, outline_of(solid) if antialias else np.empty((0, 2), np.int32))
+    outline = outline_of(solid, threads) if antialias else np.empty((0, 2), np.int32)
+    sides = Sides.of(solid.points, outline)
     _, top, _, bottom = solid.window
 
     def fill(band: Band, cleared: int) -> int:

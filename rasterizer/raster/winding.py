@@ -60,8 +60,9 @@ def _downward(sides: Sides, side: int) -> tuple[Simd, Simd, int]:
     return (p, q, 1) if p[1] < q[1] else (q, p, -1)
 
 
-def filler(solid: Solid, pattern: Pattern) -> Callable[[Band, int], int]:
-    sides, (left, top, right, bottom) = Sides.of(solid.points, outline_of(solid)), solid.window
+def filler(solid: Solid, pattern: Pattern, threads: int) -> Callable[[Band, int], int]:
+    sides = Sides.of(solid.points, outline_of(solid, threads))
+    left, top, right, bottom = solid.window
     outline = sides, pattern, int(solid.colors[0]) & 0xFFFFFFFF
 
     def fill(band: Band, cleared: int) -> int:
