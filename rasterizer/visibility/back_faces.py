@@ -85,15 +85,22 @@ def _signs(solids: I32, screen: Screen, triangles: I32x2, areas: F64) -> F64:
 
     That is the sign of its volume on the screen, however it is wound, posed or mirrored.
     """
-    count, depths = len(solids), screen.points[: len(solids), 2].copy()
-    owners = solids.take(triangles[:, 0])
-    a, b, c = (depths.take(corners) for corners in triangles.T)
-    heights = a + b + c - 3 * depths.take(owners, mode="clip")
-    signs = np.sign(np.bincount(owners, areas * heights, count + 1))
-    signs[count] = 0
+    count = len(solids)
+    _add_volumes(screen.points, triangles, areas, solids, volumes := np.zeros(count + 1))
+    signs = np.sign(volumes)
     if screen.code & RAW:  # The near plane opens a solid, and the eye may be in it.
         signs[solids[screen.codes[:count] & RAW != 0]] = 0
     return np.append(signs.take(solids), 0.0)
+
+
+@kernel
+def _add_volumes(points: F64x2, triangles: I32x2, areas: F64, solids: I32, volumes: F64Out) -> None:
+    """In proportion to the prisms between each triangle and the depth of its solid's point."""
+    for row in range(len(triangles)):
+        solid = solids[triangles[row, 0]]
+        if solid < len(solids):
+            p, q, r = corners_of(points, triangles, row)
+            volumes[solid] += areas[row] * (p[2] + q[2] + r[2] - 3 * points[solid, 2])
 
 
 @derived
