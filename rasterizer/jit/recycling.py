@@ -21,7 +21,7 @@ class Recycler:
 
     def __init__(self, dtype: DTypeLike, *, blank: bool = False) -> None:
         """With `blank`, arrays come full of zeros, and whoever takes one must leave it so."""
-        self._dtype, self._make = np.dtype(dtype), np.zeros if blank else np.empty
+        self.dtype, self._make = np.dtype(dtype), np.zeros if blank else np.empty
         self._spares: deque[NDArray[Any]] = deque(maxlen=_SPARES)
         self._loans: dict[int, tuple[object, NDArray[Any]]] = {}
         self._count = 0
@@ -31,17 +31,17 @@ class Recycler:
             self._count, self._spares = count, deque(maxlen=_SPARES)
             # A size is kept only once it recurs, so a lone picture leaves nothing behind. Freeing
             # it also lets glibc, which adapts to what is freed, keep later frames' scratch at hand.
-            return self._make(count, self._dtype)
-        if not _SMALLEST <= count * self._dtype.itemsize <= _LARGEST:
-            return self._make(count, self._dtype)
+            return self._make(count, self.dtype)
+        if not _SMALLEST <= count * self.dtype.itemsize <= _LARGEST:
+            return self._make(count, self.dtype)
         try:
             memory = self._spares.pop()
         except IndexError:
             memory = None
         if memory is None or len(memory) != count:  # Another thread may want another size.
-            memory = aligned(count, self._dtype, self._make)
+            memory = aligned(count, self.dtype, self._make)
         # numpy points a view at the last array in its chain of bases, which the memoryview ends.
-        lent = np.frombuffer(memory.data, self._dtype)
+        lent = np.frombuffer(memory.data, self.dtype)
         loan = weakref.ref(lent, self._take_back)
         self._loans[id(loan)] = loan, memory
         return lent

@@ -3,13 +3,15 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rasterizer import threads as threading
 from rasterizer.jit.arrays import I32, F64x2, I16Out, I32Out, I32x2, I32x2Out, frozen
 from rasterizer.jit.decorators import helper, kernel
+from rasterizer.jit.recycling import Recycler
 from rasterizer.jit.simd import (
     cast,
     concat,
@@ -34,6 +36,7 @@ _SHARED = 30_000  # Fewer triangles and edges are binned before another thread w
 _PER_THREAD = 50_000  # Triangles and edges.
 # Of so many, one in each stride tries the first grid: a prime, to fall in with no pattern.
 _MANY, _STRIDE = 400_000, 127
+_boxes, _members = Recycler(np.int16), Recycler(np.int32)
 
 
 class Share(NamedTuple):
@@ -80,8 +83,14 @@ def shares_of(geometry: Geometry, region: Region, threads: int) -> tuple[list[Sh
     boxes = len(region.triangles) + len(region.edges)
     threads = threads if boxes > _SHARED else 1
     parts, margin = min(threads, 1 + boxes // _PER_THREAD), BIN_MARGIN * geometry.tolerance.max_e
-    shares = _shares(geometry.triangles, region.triangles, margin, parts)
-    return shares + _shares(geometry.edges, region.edges, 0.0, parts), threads
+    memory, middle = _room(_boxes, 4 * boxes, boxes), 4 * len(region.triangles)
+    shares = _shares(geometry.triangles, region.triangles, margin, parts, memory)
+    return shares + _shares(geometry.edges, region.edges, 0.0, parts, memory[middle:]), threads
+
+
+def _room(recycler: Recycler, count: int, boxes: int) -> NDArray[Any]:
+    """The small grids of a large frame do not make the recycler forget the large one."""
+    return recycler.take_at_least(count) if boxes > _MANY else np.empty(count, recycler.dtype)
 
 
 def blank_counts(grid: Grid, shares: list[Share]) -> I32x2Out:
@@ -106,7 +115,8 @@ def distributed(
 ) -> Tiling:
     parts = len(shares) // 2
     starts = np.zeros((2 * parts, grid.columns * grid.rows + 1), np.int32)
-    members = np.empty(sum(areas[:parts]), np.int32), np.empty(sum(areas[parts:]), np.int32)
+    memory = _room(_members, sum(areas), sum(len(share.chosen) for share in shares))
+    members = memory[: sum(areas[:parts])], memory[sum(areas[:parts]) : sum(areas)]
 
     def distribute(share: int) -> None:
         first = share - share % parts
@@ -147,9 +157,9 @@ def _ends(count: int) -> I32:
     return frozen(np.array((0, count), np.int32))
 
 
-def _shares(rows: I32x2, chosen: I32, margin: float, parts: int) -> list[Share]:
+def _shares(rows: I32x2, chosen: I32, margin: float, parts: int, boxes: I16Out) -> list[Share]:
     return [
-        Share(rows, chosen[start:stop], margin, np.empty(4 * (stop - start), np.int16))
+        Share(rows, chosen[start:stop], margin, boxes[4 * start : 4 * stop])
         for start, stop in threading.shares(len(chosen), parts)
     ]
 
