@@ -23,7 +23,7 @@ class Cut(NamedTuple):
     outline: Outline
     part: Hashable
     tolerance: float
-    folds: F64  # Those of its chords that lie in the cap of an earlier cut.
+    folds: F64  # Those of its chords that cross a hole or lie in the cap of an earlier cut.
 
 
 class Cap(NamedTuple):

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.figures.polygons import ENTRY, EXIT, FACE, chords_of, remains
+from rasterizer.figures.polygons import ENTRY, EXIT, FACE, Polygons, chords_of, remains
 from rasterizer.figures.solids import solids_of
-from rasterizer.jit.arrays import F64, I32, I32x2
+from rasterizer.jit.arrays import F64, I32, I64, I32x2
 from rasterizer.jit.vectors import cross, dot
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.numbering import Elements
@@ -15,17 +15,21 @@ from rasterizer.mesh.shells import edge_keys
 from rasterizer.mesh.topology import ranges, starts_of
 
 
-class Clipped(NamedTuple):
-    """What is left, and the chords along which faces were cut. Chord k runs between two `ends`,
-    which have the numbers `pairs[k]`, across the face `faces[k]` of the whole."""
+class Chords(NamedTuple):
+    """Where faces were cut. Chord k runs between two `ends`, which have the numbers `pairs[k]`,
+    across the face `faces[k]`."""
 
-    body: Piece
     ends: F64  # (n, 2, 3)
     pairs: I32x2
     faces: I32
 
+    def only(self, chosen: I64) -> "Chords":
+        return Chords(
+            self.ends.take(chosen, 0), self.pairs.take(chosen, 0), self.faces.take(chosen)
+        )
 
-def clipped(mesh: Mesh, heights: F64, normal: F64) -> Clipped:
+
+def clipped(mesh: Mesh, heights: F64, normal: F64) -> tuple[Piece, Chords]:
     """Keep what is below height 0.
 
     A vertex at 0 goes with what is above, so the chords outline the solid just below the plane.
@@ -33,7 +37,7 @@ def clipped(mesh: Mesh, heights: F64, normal: F64) -> Clipped:
     """
     solids = solids_of(mesh)
     chords, marks = chords_of(mesh, heights, solids.labels.faces, solids.closed.view(np.uint8))
-    edges = np.concatenate([chords[:, EXIT : EXIT + 2], chords[:, ENTRY : ENTRY + 2]])
+    edges = _crossed_sides(chords)
     lines, lines_left = mesh.lines, np.empty(0, np.int64)
     if len(lines):
         low, high = np.sort(heights[lines], axis=1).T
@@ -44,22 +48,42 @@ def clipped(mesh: Mesh, heights: F64, normal: F64) -> Clipped:
     numbers, cuts = _cuts(edges, heights)
     if len(lines):
         lines[beyond] = numbers[2 * len(chords) :]
-
-    pairs = numbers[: 2 * len(chords)].reshape(2, -1).T.copy()
-    ends, new = mesh.vertices.take(pairs, 0, mode="clip"), pairs >= len(heights)
-    ends[new] = between(mesh.vertices.take(cuts[0], 0), cuts[1]).take(pairs[new] - len(heights), 0)
-    if np.count_nonzero(chords[1:, FACE] == chords[:-1, FACE]):
-        _pair_along_the_cut(mesh, normal, chords, pairs, ends)
-    corners, starts, faces = remains(mesh, chords, pairs, marks)
+    found = _placed(mesh, normal, chords, numbers, cuts)
+    corners, starts, faces = remains(mesh, chords, found.pairs, marks)
 
     points_left = (heights[mesh.points] <= 0).nonzero()[0]
     elements = Elements(corners, starts, lines, mesh.points[points_left])
     body = piece_of(mesh, elements, Each(faces, lines_left, points_left), cuts, labels_of(mesh))
-    long = (pairs[:, 0] != pairs[:, 1]).nonzero()[0]
-    return Clipped(body, ends.take(long, 0), pairs.take(long, 0), chords[:, FACE].take(long))
+    return body, found.only((found.pairs[:, 0] != found.pairs[:, 1]).nonzero()[0])
 
 
-def _pair_along_the_cut(mesh: Mesh, normal: F64, chords: I32x2, pairs: I32x2, ends: F64) -> None:
+def stitches(holes: Polygons, heights: F64, normal: F64) -> Chords:
+    """The chords across a mesh's holes. Their ends are exactly the loose ends of its own."""
+    one_solid = np.zeros(len(holes.face_starts) - 1, np.int64), np.ones(1, np.uint8)
+    chords, _ = chords_of(holes, heights, *one_solid)
+    return _placed(holes, normal, chords, *_cuts(_crossed_sides(chords), heights))
+
+
+def _crossed_sides(chords: I32x2) -> I32x2:
+    """All the exits and then all the entries, each from its kept vertex."""
+    return np.concatenate([chords[:, EXIT : EXIT + 2], chords[:, ENTRY : ENTRY + 2]])
+
+
+def _placed(
+    mesh: Mesh | Polygons, normal: F64, chords: I32x2, numbers: I32, cuts: tuple[I32x2, F64]
+) -> Chords:
+    """The chords in space, given the `_cuts` of their sides."""
+    pairs, count = numbers[: 2 * len(chords)].reshape(2, -1).T.copy(), len(mesh.vertices)
+    ends, new = mesh.vertices.take(pairs, 0, mode="clip"), pairs >= count
+    ends[new] = between(mesh.vertices.take(cuts[0], 0), cuts[1]).take(pairs[new] - count, 0)
+    if np.count_nonzero(chords[1:, FACE] == chords[:-1, FACE]):
+        _pair_along_the_cut(mesh, normal, chords, pairs, ends)
+    return Chords(ends, pairs, chords[:, FACE])
+
+
+def _pair_along_the_cut(
+    mesh: Mesh | Polygons, normal: F64, chords: I32x2, pairs: I32x2, ends: F64
+) -> None:
     """A concave face may be cut several times. Along the cut, its exits and entries alternate."""
     crossed, owners = np.unique(chords[:, FACE], return_inverse=True)
     sizes = mesh.face_starts[crossed + 1] - mesh.face_starts[crossed]

@@ -32,12 +32,14 @@ class CuttingPlane(NamedTuple):
         offsets = points - self.origin
         return np.stack([dots(offsets, self.right), dots(offsets, self.up)], -1)
 
-    def heights(self, vertices: F64, pose: F64) -> tuple[F64, F64]:
-        """Those of a posed mesh's vertices, and the normal in the mesh's coordinates."""
+    def heights(self, vertices: F64, pose: F64, tolerance: float) -> tuple[F64, F64]:
+        """Those of a posed mesh's vertices, or 0 if within the tolerance; and the normal in the
+        mesh's coordinates."""
         normal = summed(pose[:9].reshape(3, 3) * self.normal)
         heights = np.full(len(vertices), summed((pose[12:] - self.origin) * self.normal))
         for axis in np.flatnonzero(normal):
             heights += (vertices[:, axis] - pose[9 + axis]) * normal[axis]
+        heights[abs(heights) <= tolerance] = 0.0
         return heights, normal
 
     def lifted(self, points: F64) -> F64:

@@ -4,11 +4,14 @@ A side that leads from a kept corner to one that is not is an *exit*, and the re
 A chord joins each exit to an entry.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from rasterizer.jit.arrays import F64, I32, I64, U8, I32Out, I32x2, I32x2Out, I64Out
+from rasterizer.jit.arrays import F64, I32, I64, U8, F64x2, I32Out, I32x2, I32x2Out, I64Out
 from rasterizer.jit.decorators import kernel
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.topology import ranges
 
 # The columns of a chord. For its exit and then its entry: the kept vertex, the other one, and the
 # kept one's place among the corners. Last is its face.
@@ -17,7 +20,26 @@ _PLACE = 2
 _KEPT, _GONE = -1, -2  # A corner's mark, unless that is the chord that it leads to.
 
 
-def chords_of(mesh: Mesh, heights: F64, solids: I64, closed: U8) -> tuple[I32x2, I32]:
+class Polygons(NamedTuple):
+    """Faces as a mesh keeps them, with nothing else."""
+
+    vertices: F64x2
+    corners: I32
+    face_starts: I32
+
+    @classmethod
+    def none(cls, mesh: Mesh) -> "Polygons":
+        return cls(mesh.vertices, np.empty(0, np.int32), np.zeros(1, np.int32))
+
+    def fans(self) -> tuple[I32x2, I64]:
+        """Triangles from each one's first corner, and the polygon of each triangle."""
+        firsts, counts = self.face_starts[:-1], np.diff(self.face_starts) - 2
+        seconds = ranges(firsts + 1, counts)
+        places = np.stack([firsts.repeat(counts), seconds, seconds + 1], axis=1)
+        return self.corners[places], np.arange(len(counts)).repeat(counts)
+
+
+def chords_of(mesh: Mesh | Polygons, heights: F64, solids: I64, closed: U8) -> tuple[I32x2, I32]:
     """The chords, with each face's exits and entries paired in turn, and the corners' marks.
 
     `solids` numbers the faces. One that lies in the plane stays, unless its solid is `closed`.

@@ -11,19 +11,16 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer.figures.sweeping import swept
-from rasterizer.jit.arrays import F64, I64, joined
+from rasterizer.jit.arrays import F64, joined
 
 
 class Outline(NamedTuple):
     """Chords in a plane, (n, 2, 2), that enclose a region.
 
-    loose: the ends, counted through all chords, that meet another only to within `slack`.
     wound: the region is where they wind round a point; or else, cross a ray an odd number of times.
     """
 
     chords: F64
-    loose: I64
-    slack: float
     wound: bool
 
     def turned(self, sine: float, cosine: float) -> "Outline":
@@ -37,20 +34,6 @@ def turned(points: F64, sine: float, cosine: float) -> F64:
     return found
 
 
-def _closed(outline: Outline) -> F64:
-    """Its chords with loose ends at equal heights in pairs, so that no level slips through."""
-    if not len(outline.loose):
-        return outline.chords
-    ends = outline.chords.reshape(-1, 2).copy()
-    loose = outline.loose[np.argsort(ends[outline.loose, 1], kind="stable")]
-    # Two gaps may be at about one height, and then all four ends must be.
-    fresh = (np.arange(len(loose)) % 2 == 0) & (
-        np.diff(ends[loose, 1], prepend=-np.inf) > outline.slack
-    )
-    ends[loose, 1] = ends[loose[fresh], 1][np.cumsum(fresh) - 1]
-    return ends.reshape(-1, 2, 2)
-
-
 def hatch_lines(outlines: Sequence[Outline], spacing: float, shortest: float) -> F64:
     """The (n, 2, 2) stretches of evenly spaced horizontal lines that are within the first outline
     and no other."""
@@ -58,25 +41,24 @@ def hatch_lines(outlines: Sequence[Outline], spacing: float, shortest: float) ->
     levels = (
         np.arange(math.floor(ys.min() / spacing), math.ceil(ys.max() / spacing)) + 0.5
     ) * spacing
-    lines = _swept(outlines, list(map(_closed, outlines)), levels, levels, 0.0)[:, :2]
+    lines = _swept(outlines, levels, levels, 0.0)[:, :2]
     return lines.compress(lines[:, 1, 0] - lines[:, 0, 0] > shortest, axis=0)
 
 
 def trapezoids(outlines: Sequence[Outline], tolerance: float) -> F64:
     """(n, 4, 2) anticlockwise corners that cover what is within the first outline and no other."""
-    chords = list(map(_closed, outlines))
+    chords = [outline.chords for outline in outlines]
     ys = np.sort(
         joined(chords)[..., 1].clip(chords[0][..., 1].min(), chords[0][..., 1].max()), None
     )
     ys = np.append(ys[0], ys[1:][ys[1:] - ys[:-1] > 1e-6 * tolerance])  # Each slab has a middle.
-    corners = _swept(outlines, chords, ys[:-1], ys[1:], tolerance)
+    corners = _swept(outlines, ys[:-1], ys[1:], tolerance)
     widths = np.maximum(corners[:, 1, 0] - corners[:, 0, 0], corners[:, 2, 0] - corners[:, 3, 0])
     return corners.compress(widths > 0, axis=0)
 
 
-def _swept(
-    outlines: Sequence[Outline], chords: list[F64], lows: F64, highs: F64, tolerance: float
-) -> F64:
+def _swept(outlines: Sequence[Outline], lows: F64, highs: F64, tolerance: float) -> F64:
+    chords = [outline.chords for outline in outlines]
     owners = np.arange(len(chords), dtype=np.int32).repeat(list(map(len, chords)))
     wound = np.array([outline.wound for outline in outlines], np.uint8)
     return swept(joined(chords), owners, wound, lows, highs, tolerance)

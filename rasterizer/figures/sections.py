@@ -1,27 +1,23 @@
 """Cutting a scene with a plane, and capping and hatching the solids that it goes through."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from rasterizer import checks, limits
 from rasterizer.curves.intersections.search import blur_of
-from rasterizer.curves.posed import in_world, inverse_axes, stretches, summed
+from rasterizer.curves.posed import inverse_axes, stretches, summed
 from rasterizer.errors import RasterizerError
 from rasterizer.figures.arranging import Member, members_of, rearranged
 from rasterizer.figures.capping import Cut, caps_of
-from rasterizer.figures.clipping import Clipped, clipped, labels_of
+from rasterizer.figures.clipping import clipped, labels_of
 from rasterizer.figures.cutting_plane import CuttingPlane, cutting_plane
-from rasterizer.figures.duplicates import duplicates_of
+from rasterizer.figures.outlines import outlines_of
 from rasterizer.figures.parts import check_parts, is_one_part
-from rasterizer.figures.scanlines import Outline
-from rasterizer.figures.solids import solids_of
-from rasterizer.jit.arrays import F64, I32, I64
+from rasterizer.jit.arrays import F64, I64
 from rasterizer.mesh.numbering import Elements
-from rasterizer.mesh.pieces import Each, Piece, cover_of, cuts_of, sections_of, uncut
-from rasterizer.mesh.shells import is_among
+from rasterizer.mesh.pieces import Each, Piece, cover_of, sections_of, uncut
 from rasterizer.pipeline.subjects import Drawable, scene_of
 from rasterizer.scene.coloring import division_of
 from rasterizer.scene.scene import Scene
@@ -60,14 +56,13 @@ class Cutaway:
         for number, member in enumerate(self._members):
             mesh = member.mesh
             tolerance = blur_of(uncut(mesh)) * float(stretches(member.pose[None])[0])
-            heights, normal = plane.heights(mesh.vertices, member.pose)
-            heights[abs(heights) <= tolerance] = 0.0
+            heights, normal = plane.heights(mesh.vertices, member.pose, tolerance)
             if not np.count_nonzero(heights >= 0):
                 self._bodies.append(member)
                 continue
-            found = clipped(mesh, heights, normal)
-            self._bodies.append(member.holding(found.body))
-            if not member.role and (outlines := _outlines(member, found, plane, tolerance)):
+            body, chords = clipped(mesh, heights, normal)
+            self._bodies.append(member.holding(body))
+            if not member.role and (outlines := outlines_of(member, chords, plane, tolerance)):
                 own = slice(len(cuts), len(cuts) + len(outlines))
                 self._capped[number] = np.array(list(outlines)), own
                 parts = labels_of(mesh).faces if by_solid else division_of(mesh, "part").faces
@@ -110,55 +105,6 @@ class Cutaway:
             for number, body in enumerate(self._bodies)
         ]
         return rearranged(self._scene, replacements)
-
-
-def _outlines(
-    member: Member, found: Clipped, plane: CuttingPlane, tolerance: float
-) -> dict[int, tuple[Outline, F64]]:
-    """The outline and the folds of each closed solid that was cut, by its first face."""
-    mesh, outlines = member.mesh, {}
-    if len(found.faces) and len(copies := duplicates_of(mesh)[0]):
-        single = ~is_among(found.faces.astype(np.int64), copies)
-        found = Clipped(found.body, found.ends[single], found.pairs[single], found.faces[single])
-    if not len(found.faces):
-        return {}
-    again = cuts_of(mesh) == 1  # The solids are open, but only along one plane.
-    solids = solids_of(uncut(mesh) if again else mesh)
-    by_face = labels_of(mesh).faces if again else solids.labels.faces
-    chords, labels = plane.flat(in_world(found.ends, member.pose)), by_face[found.faces]
-    order = labels.argsort(kind="stable")
-    labels = labels[order]
-    stops = [*((labels[1:] != labels[:-1]).nonzero()[0] + 1).tolist(), len(labels)]
-    firsts: Any = solids.firsts
-    if again:
-        firsts = dict(zip(*np.unique(by_face, return_index=True), strict=True))
-    for start, stop in pairwise([0, *stops]):
-        solid, own = labels[start], order[start:stop]
-        mine = chords.take(own, axis=0)
-        if solids.closed[solid] and all(np.count_nonzero(c != c[0]) for c in mine.reshape(-1, 2).T):
-            loose, folds = _unpaired(found.pairs.take(own, axis=0).ravel()), chords[:0]
-            wound = bool(solids.wound[solid]) and not len(loose)
-            if again and len(loose):
-                if not solids.wound[solid] or len(loose) % 2:  # Some may be at T-junctions.
-                    continue
-                folds, loose = _paired(mine.reshape(-1, 2)[loose]), loose[:0]
-            outline = Outline(np.concatenate([mine, folds]), loose, 8 * tolerance, wound)
-            outlines[int(firsts[solid])] = outline, folds
-    return dict(sorted(outlines.items()))
-
-
-def _unpaired(ends: I32) -> I64:
-    """The first place of each number that occurs an odd number of times."""
-    if not np.count_nonzero(np.diff(np.sort(ends).reshape(-1, 2))):
-        return np.empty(0, np.int64)
-    _, firsts, counts = np.unique(ends, return_index=True, return_counts=True)
-    return np.asarray(firsts[counts % 2 == 1])
-
-
-def _paired(ends: F64) -> F64:
-    """Chords between points in a line, which goes into a solid and out of it by turns."""
-    along = ends[:, np.ptp(ends, axis=0).argmax()]
-    return np.asarray(ends[np.argsort(along, kind="stable")].reshape(-1, 2, 2))
 
 
 def _cover(

@@ -19,7 +19,7 @@ def test_what_is_left_of_a_saw_is_its_teeth(heights, first):
     count = len(heights)
     x, y = np.array([[*range(count), count - 1, 0], [*heights, 4, 4]], float)
     saw = rz.Mesh(np.column_stack([x, y]), [np.roll(np.arange(count + 2), first)])
-    body = clipped(saw, saw.vertices[:, 1].copy(), np.array([0.0, 1.0, 0.0])).body
+    body, _ = clipped(saw, saw.vertices[:, 1].copy(), np.array([0.0, 1.0, 0.0]))
 
     areas = [shoelace(*body.vertices[face, :2].T) for face in body.faces]
     along = (np.arange(600 * (count - 1)) + 0.5) / 600

@@ -5,43 +5,18 @@ import pickle
 import numpy as np
 import pytest
 import solids
+from caps import cap_area, hatch, inverted, mesh_of, placed
 from chosen_lines import chosen, total_length
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rasterizer as rz
 from rasterizer import transform as tf
-from rasterizer.curves.posed import in_world
 from rasterizer.curves.segments import Kind
 from rasterizer.figures.planes import parse_plane
-from rasterizer.figures.scanlines import Outline, trapezoids
 from rasterizer.figures.sections import section
 
 FRONT = rz.View("front", lens=rz.Orthographic())
-
-
-def mesh_of(*parts, **traits):
-    return rz.Mesh(*solids.together(*parts), **traits)
-
-
-def inverted(part):
-    return part[0], [face[::-1] for face in part[1]]
-
-
-def placed(scene, role):
-    """The world's vertices and the mesh of each cap or hatch."""
-    items = [item for item in scene.objects if (item.name or "").split("/")[-1] == role]
-    return [(in_world(item.mesh.vertices, rz.Scene([item]).poses[0]), item.mesh) for item in items]
-
-
-def cap_area(scene):
-    quads = np.concatenate([np.empty((0, 4, 3))] + [v[m.faces] for v, m in placed(scene, "cap")])
-    diagonals = quads[:, 2] - quads[:, 0], quads[:, 3] - quads[:, 1]
-    return np.linalg.norm(np.cross(*diagonals), axis=1).sum() / 2
-
-
-def hatch(scene):
-    return np.concatenate([v[m.lines] for v, m in placed(scene, "hatch")])
 
 
 @pytest.mark.parametrize(
@@ -145,10 +120,10 @@ def test_a_solid_that_fills_a_cavity_is_no_copy_of_it():
 
 @pytest.mark.parametrize("missing", range(6))
 @pytest.mark.parametrize(("outer", "inner", "area"), [(1, -1, 0), (1, 1, 4), (-1, 1, 4)])
-def test_the_cavity_of_a_shell_with_a_hole_is_not_hatched(missing, outer, inner, area):
+def test_the_cavity_of_an_open_box_is_not_hatched(missing, outer, inner, area):
     (corners, walls), (points, faces) = solids.cube(4), solids.cube(2)
     walls = [wall[::outer] for wall in walls]
-    walls[missing] = walls[missing][:3]
+    del walls[missing]
     mesh = mesh_of((corners, walls), (points, [face[::inner] for face in faces]))
     assert cap_area(section(mesh, "z=0.1")) == pytest.approx(area)
     assert len(rz.exploded(mesh, 0.5).objects) == (2 if area else 1)
@@ -263,25 +238,6 @@ def test_values_keep_their_colours():
     middles = body.mesh.vertices[body.mesh.edges].mean(axis=1)
     old = middles[:, 0] < 0.5
     assert (np.asarray(body.edge_values)[old] == middles[old, 1]).all()
-
-
-def test_two_gaps_at_one_height_leave_no_crack_in_the_cap():
-    ends = [
-        (0, 1),
-        (0, 0),
-        (0, 0),
-        (1, 0),
-        (1, 0),
-        (1, 1),
-        (1, 1.01),
-        (1, 2),
-        (1, 2),
-        (0, 2),
-        (0, 2),
-        (0, 1.01),
-    ]
-    outline = Outline(np.reshape(ends, (-1, 2, 2)), np.array([0, 5, 6, 11]), 0.02, False)
-    assert np.ptp(trapezoids([outline], 1e-9), axis=1).prod(axis=1).sum() == pytest.approx(2)
 
 
 def test_a_second_section_caps_what_the_first_left():

@@ -16,7 +16,7 @@ seeds = given(st.integers(0, 2**32))
 
 def outline(rings, wound):
     chords = np.concatenate([np.stack([ring, np.roll(ring, -1, 0)], 1) for ring in rings])
-    return Outline(chords, np.zeros(0, np.int64), 0.0, wound)
+    return Outline(chords, wound)
 
 
 @settings(max_examples=40, deadline=None, derandomize=True)
@@ -41,7 +41,7 @@ def test_trapezoids_and_hatch_fill_crossing_rings_less_another_outline(seed):
 
 
 @pytest.mark.parametrize("holed", [False, True])
-def test_one_t_junction_in_a_large_solid_is_mended_and_one_hole_is_not(holed):
+def test_one_t_junction_in_a_large_solid_is_told_from_one_hole(holed):
     u, v = np.indices((30, 20)).reshape(2, -1)
     a, b = u * np.pi / 15, v * np.pi / 10
     points = np.column_stack([(3 + np.cos(b)) * np.cos(a), (3 + np.cos(b)) * np.sin(a), np.sin(b)])
@@ -50,7 +50,11 @@ def test_one_t_junction_in_a_large_solid_is_mended_and_one_hole_is_not(holed):
     p, q, r, s = quads.pop(77)
     faces = [*quads, [p, 600, s], [600, q, r], [600, r, s]][: -1 if holed else None]
     mesh = rz.Mesh(np.vstack([points, (points[p] + points[q]) / 2]), faces)
-    assert solids_of(mesh).closed.tolist() == [not holed]
+    solid = solids_of(mesh)
+    assert solid.closed.tolist() == [True]
+    a, b, c = mesh.vertices[solid.holes.fans()[0].T]
+    lost = np.cross(*(points[[r, s]] - mesh.vertices[-1])) * holed
+    assert np.cross(b - a, c - a).sum(axis=0) == pytest.approx(lost)
 
 
 def test_a_sheet_cuts_once(monkeypatch):
