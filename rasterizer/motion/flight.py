@@ -45,7 +45,7 @@ class Switch:
 
     def __post_init__(self) -> None:
         checks.settle(self, time=checks.number("time", self.time, 0))
-        check_choice("name", self.name, SWITCHES)
+        check_choice("a switch's name", self.name, SWITCHES)
         self.applied(Style())
 
     def applied(self, style: Style) -> Style:

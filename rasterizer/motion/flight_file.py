@@ -6,9 +6,10 @@ classes that they fill: keys may be added, but none is removed, renamed or given
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import msgspec
 import webencodings
@@ -23,6 +24,8 @@ from rasterizer.motion.shots import Shot
 from rasterizer.motion.source import Source
 
 VERSION = 1
+
+T = TypeVar("T")
 
 _Vector = tuple[float, float, float]
 _LENSES: dict[str, type[Lens]] = {
@@ -124,8 +127,8 @@ def read(path: files.PathLike) -> tuple[Flight, Source]:
         stored = msgspec.json.decode(text, type=_File)
         flight = Flight(
             list(_moments(stored.moments)),
-            shots=[Shot(**msgspec.structs.asdict(shot)) for shot in stored.shots],
-            switches=[Switch(**msgspec.structs.asdict(switch)) for switch in stored.switches],
+            shots=list(_made(Shot, "shots", stored.shots)),
+            switches=list(_made(Switch, "switches", stored.switches)),
         )
     except OSError as error:
         raise RasterizerError(f"cannot read: {error.strerror or error}", path) from error
@@ -188,11 +191,24 @@ def _moments(stored: tuple[_Moment, ...]) -> Iterator[Moment]:
     for index, record in enumerate(stored):
         changed = msgspec.to_builtins(record)
         time, clock = changed.pop("time"), changed.pop("clock")
-        try:
+        with _at("moments", index):
             if lens := changed.get("lens"):
                 changed["lens"] = _LENSES[lens.pop("kind")](**lens)
             if "eye" not in (parts := parts | changed):
                 raise RasterizerError("the first moment needs an eye")
             yield Moment(time, clock, Camera(**parts))
-        except RasterizerError as error:
-            raise RasterizerError(f"moments[{index}]: {error.cause}") from None
+
+
+def _made(kind: Callable[..., T], key: str, records: Iterable[_Record]) -> Iterator[T]:
+    for index, record in enumerate(records):
+        with _at(key, index):
+            yield kind(**msgspec.structs.asdict(record))
+
+
+@contextmanager
+def _at(key: str, index: int) -> Iterator[None]:
+    """Make an error say which item of the file it is about."""
+    try:
+        yield
+    except RasterizerError as error:
+        raise RasterizerError(f"{key}[{index}]: {error.cause}") from None

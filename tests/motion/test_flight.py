@@ -130,7 +130,8 @@ def test_a_file_saved_again_by_an_editor_reads_the_same(tmp_path, encoding):
         ('"eye":[0.0,0.0,10.0],', "", "first moment needs an eye"),
         ('"time":2.5', '"time":1.5', "times must rise"),
         ('"fov":90.0', '"fov":190', r"moments\[0\]: fov"),
-        ('"dashed"', '"dotted"', "hidden must be one of"),
+        ('"dashed"', '"dotted"', r"switches\[0\]: hidden must be one of"),
+        ('"hidden"', '"hiden"', r"switches\[0\]: a switch's name .* edges, not 'hiden'"),
         ("[0,0,255,255]", "[0,0,256,255]", "color"),
     ],
 )
