@@ -49,10 +49,8 @@ def solids_of(mesh: Mesh) -> Solids:
         faces[kept], firsts = single.labels.faces, kept[single.firsts].astype(np.int32)
         faces[copies] = faces[originals]
         corners = piece.origins[piece.given_from_vertex[single.holes.corners], 0]
-        holes, of_holes = (
-            Polygons(mesh.vertices, corners, single.holes.face_starts),
-            single.of_holes,
-        )
+        holes = Polygons(mesh.vertices, corners, single.holes.face_starts)
+        of_holes = single.of_holes
     elif mesh.face_count:
         shells = shells_of(mesh)
         surfaces = surfaces_of(mesh, shells)
@@ -61,17 +59,10 @@ def solids_of(mesh: Mesh) -> Solids:
         if len(surfaces.of_shells) > 1:
             used, places = np.unique(numbers[surfaces.of_shells], return_index=True)
             numbers = used.searchsorted(numbers)
-        firsts, closed, wound = (
-            faces_of(mesh, shells.firsts[places]),
-            surfaces.closed[used],
-            wound[used],
-        )
-        holes, of_holes, owners = (
-            surfaces.holes,
-            numbers[surfaces.of_holes],
-            numbers[surfaces.of_shells],
-        )
-        labels = shells.of_triangles
+        firsts = faces_of(mesh, shells.firsts[places])
+        closed, wound = surfaces.closed[used], wound[used]
+        holes, of_holes = surfaces.holes, numbers[surfaces.of_holes]
+        labels, owners = shells.of_triangles, numbers[surfaces.of_shells]
         if len(labels) > mesh.face_count:
             labels = labels[mesh.face_starts[:-1] - 2 * np.arange(mesh.face_count)]
         faces = owners.take(labels) if len(used) > 1 else np.zeros(len(labels), np.int64)

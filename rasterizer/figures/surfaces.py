@@ -22,7 +22,7 @@ _FLAT = 0.5  # Holes with this share of a surface's area make it a sheet, whatev
 class Surfaces(NamedTuple):
     """Shells that meet along cracks or at the corners of their borders.
 
-    closed: whether it is a solid's, and its holes are only flaws.
+    closed: whether it bounds a solid, and its holes are only flaws.
     wound: whether all of it is wound one way.
     volumes: positive if that is outward.
     holes: the polygons that make the surfaces watertight.
@@ -40,10 +40,8 @@ def surfaces_of(mesh: Mesh, shells: Shells) -> Surfaces:
     count, links = len(shells.sealed), _collapsed(mesh, shells)
     if shells.sealed.all():
         labels = components(count, *links) if links.size else np.arange(count)
-        wound, volumes = (
-            np.bincount(labels, ~shells.wound) == 0,
-            np.bincount(labels, shells.volumes),
-        )
+        wound = np.bincount(labels, ~shells.wound) == 0
+        volumes = np.bincount(labels, shells.volumes)
         none = Polygons.none(mesh)
         return Surfaces(labels, np.ones(len(wound), np.bool_), wound, volumes, none, labels[:0])
 
@@ -60,14 +58,10 @@ def surfaces_of(mesh: Mesh, shells: Shells) -> Surfaces:
     wound = np.bincount(labels, ~shells.wound) == 0
     wound[of_triangles[holes.twisted]] = False
     normals = _normals(mesh.vertices, fans)
-    closed = _closed(
-        mesh, of_triangles, holes, np.bincount(of_fans, lengths(normals), len(holes.beside))
-    )
+    areas = np.bincount(of_fans, lengths(normals), len(holes.beside))
+    closed, of_holes = _closed(mesh, of_triangles, holes, areas), of_triangles[holes.beside]
     # A shell's volume is that of the cone to it from vertex 0, and so must its holes' be.
-    of_holes, cones = (
-        of_triangles[holes.beside],
-        dots(mesh.vertices[fans[:, 0]] - mesh.vertices[0], normals) / 3,
-    )
+    cones = dots(mesh.vertices[fans[:, 0]] - mesh.vertices[0], normals) / 3
     volumes = np.bincount(labels, shells.volumes)
     volumes += closed * np.bincount(of_holes[of_fans], cones, len(closed))
     return Surfaces(labels, closed, wound, volumes, holes.polygons, of_holes)
