@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rasterizer.curves.faces.surfaces import AREA, SIZE, Surfaces
+from rasterizer.curves.faces.surfaces import AREA, SIZE, Surfaces, free_regions
 from rasterizer.curves.features import Dihedrals
-from rasterizer.jit.arrays import F64, I32, F64x2Out, I32Out, I32x2
-from rasterizer.jit.decorators import helper, kernel
+from rasterizer.jit.arrays import F64, I32, U8, F64x2Out, I32Out, I32x2
+from rasterizer.jit.decorators import kernel
 from rasterizer.mesh.graphs import unite
 
 FEWEST_ORGANIC = 200  # Triangles.
@@ -21,23 +21,24 @@ _FOLDS, _ALL, _FREE, _SPARE = range(4)
 def may_be_organic(found: Dihedrals, surfaces: Surfaces, blended: I32) -> bool:
     """`blended` are triangles on tangent edges. They show their shell to be a CAD model's, on which
     only a scan or a thread is organic."""
+    frees = free_regions(surfaces).view(np.uint8)
     scratch = surfaces.stretches.copy(), np.zeros((len(surfaces.tallies), _SPARE + 1))
-    return _survey(found.gaps, found.adjacent, surfaces, blended, *scratch)
-
-
-@helper
-def _is_free(surfaces: Surfaces, region: int) -> bool:
-    """Any flat quad is a facet, so only larger facets count as planes."""
-    return bool((region >= len(surfaces.primitives.rows)) & (surfaces.tallies[region, SIZE] < 3))
+    return _survey(found.gaps, found.adjacent, surfaces, frees, blended, *scratch)
 
 
 @kernel
 def _survey(
-    gaps: F64, adjacent: I32x2, surfaces: Surfaces, blended: I32, shells: I32Out, sums: F64x2Out
+    gaps: F64,
+    adjacent: I32x2,
+    surfaces: Surfaces,
+    frees: U8,
+    blended: I32,
+    shells: I32Out,
+    sums: F64x2Out,
 ) -> bool:
     regions, tallies, count = surfaces.regions, surfaces.tallies, 0.0
     for region in range(len(tallies)):
-        count += tallies[region, SIZE] * _is_free(surfaces, region)
+        count += tallies[region, SIZE] * frees[region]
     if count < FEWEST_ORGANIC or not len(blended):
         return bool(count >= FEWEST_ORGANIC)
     for edge in range(len(adjacent)):
@@ -49,7 +50,7 @@ def _survey(
     between = 0
     for region in range(len(tallies)):
         shell = shells[region] = shells[shells[region]]
-        size, free = tallies[region, SIZE], _is_free(surfaces, region)
+        size, free = tallies[region, SIZE], frees[region] > 0
         between += free & (size == 1) & (sums[region, _FOLDS] > 1)
         sums[shell, _ALL] += size
         sums[shell, _FREE] += size * free

@@ -4,9 +4,10 @@ import numpy as np
 
 from rasterizer.curves.faces.evidence import APART, CERTAIN, CUT, WALL, weigh
 from rasterizer.curves.faces.file_order import written_together
+from rasterizer.curves.faces.fronts import split_at_fronts
 from rasterizer.curves.faces.multicut import merged
 from rasterizer.curves.faces.surfaces import MODELLED, Surfaces
-from rasterizer.curves.faces.tessellation import Tessellation
+from rasterizer.curves.faces.tessellation import CORNER, Tessellation
 from rasterizer.jit.arrays import I32, I64, U8, F64Out, F64x2Out, U8Out
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.vectors import row, square, step
@@ -37,11 +38,13 @@ def recover_faces(mesh: Tessellation, surfaces: Surfaces, polygons: I32 | None) 
         weights = _BY_CUT.take(marks[boundary]) * mesh.lengths[boundary]
         faces = merged(faces, sides, weights, count)
 
-    # Last, join faces whose boundary is jagged, as no true one is.
+    # Join faces whose boundary is jagged, as no true one is.
     boundary, sides = mesh.between(faces)
     weights = np.empty(len(boundary))
     _weigh_boundary(mesh, boundary, marks, np.zeros((len(mesh.points), 5)), weights)
-    return merged(faces, sides, weights, count)
+    faces = merged(faces, sides, weights, count)
+    by_mesher = pieces is not None and polygons is None
+    return split_at_fronts(mesh, surfaces, faces) if by_mesher else faces
 
 
 @kernel
@@ -93,7 +96,7 @@ def _weigh_boundary(
         corners, mark, length = 0, marks[boundary[i]], mesh.lengths[boundary[i]]
         for k in range(2):
             own = edges[boundary[i], k]
-            turns = square(row(sums, own)) > 0.6  # 2 - 2 cos 45°.
+            turns = square(row(sums, own)) > CORNER
             corners += turns & (sums[own, 3] == 2) & (sums[own, 4] == 0)
         loose = 0.0 if mark & CERTAIN else min(_JAG / length, 1.0)
         weight = (-1.0 if mark & APART else -_UNSEEN) if mark & CUT else 1.0

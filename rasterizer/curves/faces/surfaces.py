@@ -10,6 +10,7 @@ from rasterizer.curves.faces.tessellation import Tessellation
 from rasterizer.jit.arrays import I32, I64, F64x2, F64x2Out, I32Out, I32x2
 from rasterizer.jit.decorators import kernel
 from rasterizer.mesh.graphs import lowest_connected
+from rasterizer.mesh.vectors import Mask
 
 _LARGE = 50_000  # Triangles. A larger mesh is searched only if it looks like a part.
 _LEAST_PRECISION = 1e-7  # Exporters work to about this, whatever the file holds.
@@ -55,6 +56,13 @@ def fit_surfaces(mesh: Tessellation, precision: float, polygons: I32 | None) -> 
     surfaces = Surfaces(facets, primitives, tolerance, regions, borders, sides, tallies, stretches)
     _tally(mesh, surfaces, tallies, np.zeros(count, np.int32))
     return surfaces
+
+
+def free_regions(surfaces: Surfaces) -> Mask:
+    """Those that fit nothing. Any flat quad is a facet, so only larger facets count as planes."""
+    free = surfaces.tallies[:, SIZE] < 3
+    free[: len(surfaces.primitives.rows)] = False
+    return free
 
 
 def _is_even(mesh: Tessellation, facets: Facets) -> bool:

@@ -20,6 +20,10 @@ from rasterizer.jit.arrays import (
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.vectors import cross, dot, step
 
+# Two unit vectors along a line's edges, from a vertex, have a sum with a greater square than this
+# if the line turns there by more than 45°: it is 2 - 2 cos 45°.
+CORNER = 0.6
+
 
 class Tessellation(NamedTuple):
     """The dual graph of a mesh's shallow edges. Lengths are in units of the mesh's size.

@@ -1,0 +1,136 @@
+"""Where a free-form face ends in the file, if the next face written lies beside it.
+
+Take a cluster's triangles in the order of the file. The *front* is the edges between those that
+have come and those still to come. A mesher writes a free-form face in no tidy order, so the front
+is ragged while that lasts. When the face is complete the front is its boundary, which is smooth.
+"""
+
+import numpy as np
+
+from rasterizer.curves.faces.surfaces import Surfaces, free_regions
+from rasterizer.curves.faces.tessellation import CORNER, Tessellation
+from rasterizer.jit.arrays import I32, I64, U8, F64x2, F64x2Out, U8Out
+from rasterizer.jit.decorators import helper, kernel
+from rasterizer.jit.vectors import row, square, step
+from rasterizer.mesh.graphs import lowest_connected
+
+_FEWEST = 40  # Triangles that fit nothing, in a cluster that is worth a look.
+_ROUNDS = 3  # Each boundary that is found takes its corners out of the later fronts.
+_RAGGED, _SMOOTH = 16, 2  # Corners.
+_SHORTEST, _PER_CORNER = 4, 10  # Edges of a boundary.
+# Rows of triangles. The two sides of a boundary were written this far apart on average, which those
+# of a front that only happens to be smooth were not.
+_APART = 4
+_LONE = 0.08  # The share of a mesher's triangles that are lone. In a model of quads, none is.
+
+# A front's columns. It counts its corners, and sums its turns as the squares of sums of unit ways.
+# It counts its edges; those inside a plane or primitive; and those beside a triangle that fits
+# nothing. It sums how far apart each edge's triangles are in the file. Last, it counts the *lone*
+# triangles so far, which touch neither the one before them nor the one after.
+_CORNERS, _TURNS, _EDGES, _INSIDE, _FREE, _SPANS, _LONES, _COLUMNS = range(8)
+# A vertex sums the unit ways of the front's edges that leave it, and counts them.
+_WAYS = 3
+
+
+def split_at_fronts(mesh: Tessellation, surfaces: Surfaces, clusters: I32) -> I32:
+    """The clusters of a file that was written face by face, with such faces set apart."""
+    regions, free = surfaces.regions, free_regions(surfaces).take(surfaces.regions)
+    for _ in range(_ROUNDS):
+        sizes = np.bincount(clusters[free], minlength=int(clusters.max()) + 1)
+        if not len(order := np.flatnonzero(sizes.take(clusters) >= _FEWEST)):
+            break
+        order = order[clusters[order].argsort(kind="stable")]
+        places = np.zeros_like(clusters)
+        places[order] = np.arange(len(order))
+        fronts, vertices = np.zeros((len(order) + 1, _COLUMNS)), np.zeros((len(mesh.points), 4))
+        _measure(mesh, regions, free.view(np.uint8), clusters, order, places, vertices, fronts)
+        _choose(fronts, ends := np.zeros(len(fronts), np.uint8))
+        # A mirrored model is written half by half, and its middle is no boundary.
+        starts = np.flatnonzero(np.diff(clusters[order], prepend=-1, append=-1))
+        ends[(starts[:-1] + starts[1:]) // 2] = 0
+        if not ends.any():
+            break
+        a, b = (clusters * np.int64(len(ends)) + ends.cumsum().take(places)).take(mesh.pairs.T)
+        clusters = lowest_connected(len(clusters), mesh.pairs.compress(a == b, axis=0))
+    return clusters
+
+
+@helper
+def _turn(vertices: F64x2Out, vertex: int) -> float:
+    """The most that there can be, if the front passes the vertex twice."""
+    ways = vertices[vertex, _WAYS]
+    return 0.0 if ways < 2 else 4.0 if ways > 2 else square(row(vertices, vertex))
+
+
+@kernel
+def _measure(
+    mesh: Tessellation,
+    regions: I32,
+    free: U8,
+    clusters: I32,
+    order: I64,
+    places: I32,
+    vertices: F64x2Out,
+    fronts: F64x2Out,
+) -> None:
+    """Row k is the front after k triangles. An edge joins it with one of its triangles, and leaves
+    it with the other."""
+    for place in range(len(order)):
+        t, front, lone = order[place], fronts[place + 1], 1
+        for column in range(_COLUMNS):
+            front[column] = fronts[place, column]
+        following = mesh.first[t]
+        while following >= 0:
+            half, following = following, mesh.following[following]
+            edge, other = half >> 1, mesh.owners[half ^ 1]
+            if clusters[other] != clusters[t]:
+                continue
+            sign = 1.0 if other > t else -1.0
+            lone &= abs(other - t) != 1
+            front[_EDGES] += sign
+            front[_INSIDE] += sign * (regions[t] == regions[other])
+            front[_FREE] += sign * (free[t] | free[other])
+            front[_SPANS] += places[other] - place
+            for end in range(2):
+                vertex = mesh.edges[edge, end]
+                before, way = (
+                    _turn(vertices, vertex),
+                    step(mesh.points, vertex, mesh.edges[edge, 1 - end]),
+                )
+                for k in range(3):
+                    vertices[vertex, k] += sign * way[k] / mesh.lengths[edge]
+                vertices[vertex, _WAYS] += sign
+                after = _turn(vertices, vertex)
+                front[_TURNS] += after - before
+                front[_CORNERS] += int(after > CORNER) - int(before > CORNER)
+        front[_LONES] += lone
+
+
+@helper
+def _smoothest(fronts: F64x2, start: int, way: int) -> int:
+    """Of the fronts within about a row of triangles from `start`, the one that turns least, and
+    cuts through no plane or primitive."""
+    best = start
+    for count in range(int(fronts[start, _EDGES]) + 8):
+        at = min(max(start + way * count, 0), len(fronts) - 1)
+        better = fronts[best, _INSIDE] or fronts[at, _TURNS] < fronts[best, _TURNS] - 1e-4
+        best = at if better and not fronts[at, _INSIDE] else best
+    return best
+
+
+@kernel
+def _choose(fronts: F64x2, ends: U8Out) -> None:
+    """Mark the boundaries on either side of each stretch of ragged fronts."""
+    last, most = 0, 0.0
+    for place in range(1, len(fronts)):
+        if fronts[place, _CORNERS] > _SMOOTH:
+            most = max(most, fronts[place, _CORNERS])
+            continue
+        lones = fronts[place, _LONES] - fronts[last, _LONES]
+        for side in range(2 if most >= _RAGGED and lones >= _LONE * (place - last) else 0):
+            at = _smoothest(fronts, place if side else last, 2 * side - 1)
+            corners, edges = fronts[at, _CORNERS], fronts[at, _EDGES]
+            smooth = (corners <= _SMOOTH) & (edges >= max(_PER_CORNER * corners, _SHORTEST))
+            free = (fronts[at, _INSIDE] == 0) & (2 * fronts[at, _FREE] >= edges)
+            ends[at] |= smooth & free & (fronts[at, _SPANS] >= _APART * edges * edges)
+        last, most = place, 0.0
