@@ -17,10 +17,11 @@ from rasterizer.mesh.graphs import lowest_connected
 _FEWEST = 40  # Triangles that fit nothing, in a cluster that is worth a look.
 _ROUNDS = 3  # Each boundary that is found takes its corners out of the later fronts.
 _RAGGED, _SMOOTH = 16, 2  # Corners.
-_SHORTEST, _PER_CORNER = 4, 10  # Edges of a boundary.
+_SHORTEST, _PER_CORNER = 1, 10  # Edges of a boundary.
 # Rows of triangles. The two sides of a boundary were written this far apart on average, which those
 # of a front that only happens to be smooth were not.
 _APART = 4
+_TIE = 1e-3  # The turn that an edge counts as, so that of straight fronts the shortest wins.
 _LONE = 0.08  # The share of a mesher's triangles that are lone. In a model of quads, none is.
 
 # A front's columns. It counts its corners, and sums its turns as the squares of sums of unit ways.
@@ -113,7 +114,9 @@ def _smoothest(fronts: F64x2, start: int, way: int) -> int:
     best = start
     for count in range(int(fronts[start, _EDGES]) + 8):
         at = min(max(start + way * count, 0), len(fronts) - 1)
-        better = fronts[best, _INSIDE] or fronts[at, _TURNS] < fronts[best, _TURNS] - 1e-4
+        gain = fronts[best, _TURNS] - fronts[at, _TURNS]
+        gain += _TIE * (fronts[best, _EDGES] - fronts[at, _EDGES])
+        better = fronts[best, _INSIDE] or gain > _TIE / 2
         best = at if better and not fronts[at, _INSIDE] else best
     return best
 
@@ -132,5 +135,5 @@ def _choose(fronts: F64x2, ends: U8Out) -> None:
             corners, edges = fronts[at, _CORNERS], fronts[at, _EDGES]
             smooth = (corners <= _SMOOTH) & (edges >= max(_PER_CORNER * corners, _SHORTEST))
             free = (fronts[at, _INSIDE] == 0) & (2 * fronts[at, _FREE] >= edges)
-            ends[at] |= smooth & free & (fronts[at, _SPANS] >= _APART * edges * edges)
+            ends[at] |= smooth & free & (fronts[at, _SPANS] >= _APART * max(edges, 10.0) * edges)
         last, most = place, 0.0
