@@ -28,6 +28,7 @@ _WIDER, _NEAR_DEFLECTION = 6, 0.5  # or if it is this much wider than the other,
 _FAR_OVER_DEFLECTION = 30  # With this many, there is no doubt.
 _OVER_TOLERANCE = 4  # A neighbour leaves a surface if it departs by this many tolerances,
 _OVER_SAG = 0.7  # and this many sags, which is a jump in curvature of about a quarter.
+_FIRM = 8  # A fit to fewer rulings or circles strays twice as far beyond them.
 _PLAINLY = 6  # With this many, it does so plainly.
 _THICK = 2  # Rows of triangles.
 _TANGENT = 0.1  # Of the triangles' angle: fits that agree this well confirm each other.
@@ -161,7 +162,8 @@ def _judge(
             known |= stepped & (chord > deflection) & (deflection < COARSEST)
             # Departures grow as squares, so a narrow neighbour of a trusted fit need show less.
             nearer = min(max(other_width / (width + 1e-300), 1 - 0.5 * thick), 1.0)
-            leaves = departure > max(noise, _OVER_SAG * sag * nearer * nearer)
+            loose = region < len(rows) and rows[region, PLACES] < _FIRM
+            leaves = departure > max(noise * (1 + loose), _OVER_SAG * sag * nearer * nearer)
             folded = (thick | straight & proven) & other_thick & (sides[i, KINK] > _KINK)
             apart, broad = leaves & (known | straight) | folded, broad & leaves & (size > 1)
             certain = folded | broad & (was_broad | (chord > _FAR_OVER_DEFLECTION * deflection))
