@@ -67,10 +67,14 @@ def _refined(x: F64, y: F64, weights: F64, sets: I64, fits: F64, slack: float) -
     """The fits without the first rows of a fillet, which are all but on the wall and have little of
     its area: they keep what lies within a few median deviations of the median radius."""
     for _ in range(3):
-        if abs(off := _off(x, y, fits, sets)).max() <= slack / 2:
+        off = _off(x, y, fits, sets)
+        if not (rough := np.bincount(sets, abs(off) > slack / 2) > 0).any():
             break
-        off = abs(off - medians(off, weights, sets)[sets])
-        kept = off <= 3 * medians(off, weights, sets)[sets] + slack
+        some = np.flatnonzero(rough[sets])
+        x, y, weights, sets, off = (column[some] for column in (x, y, weights, sets, off))
+        ranks = (rough.cumsum() - 1)[sets]
+        off = abs(off - medians(off, weights, ranks)[ranks])
+        kept = off <= 3 * medians(off, weights, ranks)[ranks] + slack
         better, counts = _least_squares(x[kept], y[kept], sets[kept], fits.shape[1])
         fits = np.where(counts >= _FEWEST, better, fits)
     return fits

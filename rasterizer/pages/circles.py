@@ -1,32 +1,22 @@
 """Finding the round holes and bosses that lie along a direction, from a model's own walls."""
 
 import math
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rasterizer.curves.surface import feature_edges
-from rasterizer.jit.arrays import F64, I64, F64x2, I32x2
-from rasterizer.mesh.derived import derived
-from rasterizer.mesh.graphs import components
-from rasterizer.mesh.half_edges import link_sides, sides_of
+from rasterizer.jit.arrays import F64, F64x2
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.precision import precision_of
-from rasterizer.mesh.shells import edge_keys, is_among, rings_of
+from rasterizer.mesh.shells import is_among, rings_of
 from rasterizer.mesh.triangulation import triangulated
-from rasterizer.mesh.vectors import dots
 from rasterizer.pages.circle_fits import ROUND, SAG, fitted, medians, refitted
 from rasterizer.pages.crowns import crowns_of
+from rasterizer.pages.walls import UPRIGHT, Walls, inner_sides, normals_of, walls_of
 
-# A prism with sides this far apart, or nearer, stands for a cylinder: nine sides or more.
-_STEP_DEGREES, _STEP_COSINE, _STEP_CHORD = 41.0, 0.75, 0.7
-# The sines of how far a wall's triangles may lean: as in strips, and round a crossing hole.
-_UPRIGHT, _LEANING = 0.005, 0.1
-_FLAT = 1 - 1e-6  # The cosine between two triangles of one facet is above this.
+_STEP_CHORD = 0.7  # On a unit circle, the side of a prism that has nine is shorter than this.
 _COVERED = 0.7  # The share of a circle that must be there. A slot's end has half.
-_FEWEST_TRIANGLES = 6
 _CROWN = 0.02  # The share of its radius by which facets may fall short of a crown.
 
 
@@ -68,43 +58,20 @@ def rounds_of(mesh: Mesh, points: F64x2, stretch: float, mirrored: bool) -> Roun
 
 
 def _arcs(mesh: Mesh, points: F64x2, slack: float, mirrored: bool) -> list[_Arc]:
-    triangles = triangulated(mesh)
-    a, b, c = (points.take(triangles[:, k], axis=0) for k in range(3))
-    normals = np.cross(b - a, c - a) * (-1.0 if mirrored else 1.0)
-    areas = np.sqrt(dots(normals, normals))
-    leans = np.divide(abs(normals[:, 2]), areas, out=np.ones(len(areas)), where=areas > 0)
-    if len(near := np.flatnonzero(leans < _LEANING)) < _FEWEST_TRIANGLES:
+    normals, areas = normals_of(mesh, points, mirrored)
+    if (walls := walls_of(mesh, points, normals)) is None:
         return []
-    triangles, normals, areas = triangles[near], normals[near] / areas[near, None], areas[near]
-    tails, heads = sides_of(triangles)
-    pairs = np.stack([np.arange(len(tails)), link_sides(tails, heads, len(points))], 1) // 3
-    cosines = abs(dots(normals[pairs[:, 0]], normals[pairs[:, 1]]))
-    smooth = cosines > _STEP_COSINE
-    upright = (abs(normals[:, 2]) < _UPRIGHT)[pairs].all(axis=1)
-    # A plain bore is a ring of upright strips. One that runs into a flat or a fillet is found
-    # between the boundaries of its face.
-    # Where that boundary was not found, a flat still shows by being far wider than the strips.
-    x, y = (points[tails, :2] - points[heads, :2]).T
-    facets, squares = components(len(triangles), *pairs[cosines > _FLAT].T), np.zeros(len(areas))
-    np.maximum.at(squares, facets.repeat(3), x * x + y * y)
-    squares = squares[facets[pairs]]
-    alike = (squares[:, 0] < 9 * squares[:, 1]) & (squares[:, 1] < 9 * squares[:, 0])
-    inner = _inner_sides(mesh)[near].ravel()
-    ways = upright, inner, upright & alike
-    joins = [pairs[smooth & way] + k * len(triangles) for k, way in enumerate(ways)]
-    walls = components(len(ways) * len(triangles), *np.concatenate(joins).T)
-    chosen = np.flatnonzero(np.bincount(walls)[walls] >= _FEWEST_TRIANGLES)
-    if not len(chosen):
-        return []
-    walls, chosen = np.unique(walls[chosen], return_inverse=True)[1], chosen % len(triangles)
-    some = triangles[chosen], normals[chosen], areas[chosen], facets[chosen]
+    numbers, chosen, _ = walls
+    arcs = _fitted(mesh, points, normals.T.take(chosen, axis=1), areas[chosen], walls, slack)
     # A cylinder's face ends where its triangles stop being upright. A crown's goes on.
-    onward = inner & (leans[rings_of(mesh).reshape(-1, 3)[near].ravel() // 3] > _UPRIGHT)
-    curved = np.bincount(walls, onward.reshape(-1, 3)[chosen].any(axis=1)) > np.bincount(walls) / 2
-    arcs = _fitted(points, *some, walls, slack)
+    beside = rings_of(mesh).reshape(-1, 3).take(chosen, axis=0) // 3
+    onward = inner_sides(mesh).take(chosen, axis=0) & (abs(normals[:, 2].take(beside)) > UPRIGHT)
+    curved = 2 * np.bincount(numbers, onward[:, 0] | onward[:, 1] | onward[:, 2]) > np.bincount(
+        numbers
+    )
     if suspects := [wall for wall in arcs if curved[wall]]:
-        members = (walls << 32 | near[chosen])[is_among(walls, np.array(suspects))]
-        for wall, circle in crowns_of(mesh, points, _inner_sides(mesh), members, slack):
+        members = (numbers << 32 | chosen)[is_among(numbers, np.array(suspects))]
+        for wall, circle in crowns_of(mesh, points, inner_sides(mesh), members, slack):
             arcs[wall] = _moved(arcs[wall], *circle)
     return [*arcs.values()]
 
@@ -118,43 +85,34 @@ def _moved(arc: _Arc, x: float, y: float, radius: float) -> _Arc:
     return _Arc(Circle(x, y, radius, arc.circle.hole), points, arc.weights)
 
 
-@derived
-def _inner_sides(mesh: Mesh) -> NDArray[np.bool_]:
-    """For each triangle, which of its three sides are on no boundary of a face."""
-    kinds = frozenset(["crease", "tangent"])
-    found = feature_edges(mesh, np.ones((1, 4)), np.zeros(1), kinds, _STEP_DEGREES).pairs
-    sides = np.stack(sides_of(triangulated(mesh)), axis=1)
-    return ~is_among(edge_keys(sides), edge_keys(found)).reshape(-1, 3)
-
-
 def _fitted(
-    points: F64x2,
-    triangles: I32x2,
-    normals: F64x2,
-    areas: F64,
-    facets: I64,
-    walls: I64,
-    slack: float,
+    mesh: Mesh, points: F64x2, normals: F64x2, areas: F64, walls: Walls, slack: float
 ) -> dict[int, _Arc]:
-    """The arcs of those walls that are round. `walls` numbers that of each triangle."""
-    keys, corners = np.unique((walls[:, None] << 32 | triangles).ravel(), return_inverse=True)
-    sets, places = keys >> 32, points[keys & 0xFFFFFFFF, :2]
+    """The arcs of those walls that are round. `normals` has rows of x, y and z."""
+    numbers, triangles = walls.numbers, triangulated(mesh).take(walls.triangles, axis=0)
+    keys, corners = np.unique((numbers[:, None] << 32 | triangles).ravel(), return_inverse=True)
+    sets, (x, y) = keys >> 32, points.T[:2].take(keys & 0xFFFFFFFF, axis=1)
     weights = np.asarray(np.bincount(corners, areas.repeat(3)), np.float64)
     # A vertex between two facets is on the circle. One in a single facet may be where a rib or a
     # slit has cut a chord.
-    facets, first = facets.repeat(3), np.full(len(keys), facets.max())
-    np.minimum.at(first, corners, facets)
-    folded = np.bincount(corners, facets != first[corners]) > 0
-    circles, on, used = fitted(places[:, 0], places[:, 1], weights, sets, folded, slack)
-    x, y = points[triangles[:, 0], :2].T - circles[:2, walls]
-    holes = np.bincount(walls, np.where(x * normals[:, 0] + y * normals[:, 1] < 0, 1, -1)) > 0
+    facets, any_one = walls.facets.repeat(3), np.empty(len(keys), np.int64)
+    any_one[corners] = facets
+    folded = np.bincount(corners, facets != any_one[corners]) > 0
+    circles, on, used = fitted(x, y, weights, sets, folded, slack)
+    across, down = (z[corners[::3]] - circles[k, numbers] for k, z in enumerate((x, y)))
+    holes = np.bincount(numbers, np.where(across * normals[0] + down * normals[1] < 0, 1, -1)) > 0
     # A taper, or the first row of a fillet, leans one way all round. Round a crossing hole a
     # cylinder's triangles lean both ways.
-    on &= (abs(medians(normals[:, 2], areas, walls)) < _UPRIGHT)[sets]
-    found, starts = np.unique(sets[on], return_index=True)
-    each = zip(*circles[:, found].tolist(), holes[found].tolist(), strict=True)
-    columns = (np.split(column[on], starts[1:]) for column in (places, weights * used))
-    return dict(zip(found.tolist(), map(_Arc, map(Circle._make, each), *columns), strict=True))
+    up, down = (np.bincount(numbers, areas * (way * normals[2] >= UPRIGHT)) for way in (1, -1))
+    on &= (2 * np.maximum(up, down) < np.bincount(numbers, areas))[sets]
+    places, weights = np.column_stack([x[on], y[on]]), (weights * used)[on]
+    starts = np.searchsorted(sets[on], range(len(holes) + 1)).tolist()
+    each = map(Circle, *circles.tolist(), holes.tolist())
+    return {
+        wall: _Arc(circle, places[start:stop], weights[start:stop])
+        for wall, (circle, (start, stop)) in enumerate(zip(each, pairwise(starts), strict=True))
+        if start < stop
+    }
 
 
 def _same_circle(a: Circle, b: Circle) -> bool:
@@ -163,22 +121,23 @@ def _same_circle(a: Circle, b: Circle) -> bool:
 
 
 def _united(arcs: list[_Arc]) -> list[_Arc]:
-    """Arcs of one circle as one, with the fit that had the most points."""
-    united: list[_Arc] = []
+    """Arcs of one circle as one."""
+    groups: list[list[_Arc]] = []  # Each starts with the arc that has the most points.
     for arc in sorted(arcs, key=lambda arc: arc.circle):
-        for back in range(len(united) - 1, -1, -1):
-            if _same_circle(arc.circle, (other := united[back]).circle):
-                best = max(other, arc, key=lambda one: len(one.points)).circle
-                united[back] = _Arc(
-                    best, *map(np.concatenate, zip(other[1:], arc[1:], strict=True))
-                )
+        x, _, radius, *_ = circle = arc.circle
+        for group in reversed(groups):
+            if x - (other := group[0].circle).x > SAG * radius:
+                groups.append([arc])
                 break
-            if arc.circle.x - other.circle.x > arc.circle.radius:
-                united.append(arc)
+            if _same_circle(circle, other):
+                group.insert(len(group) * (len(arc.points) <= len(group[0].points)), arc)
                 break
         else:
-            united.append(arc)
-    return united
+            groups.append([arc])
+    return [
+        _Arc(circles[0], np.concatenate(points), np.concatenate(weights))
+        for circles, points, weights in (zip(*group, strict=True) for group in groups)
+    ]
 
 
 def _refitted(arcs: list[_Arc], slack: float) -> list[_Arc]:

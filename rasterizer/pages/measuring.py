@@ -116,7 +116,7 @@ def _in_view(mesh: Mesh, pose: tuple[float, ...], ways: tuple[Vector, ...]) -> t
     x, y, z, centre = ((pose[k], pose[k + 1], pose[k + 2]) for k in range(0, 12, 3))
     a, b, c = (mesh.vertices - centre).T
     columns = [a * tf.dot(x, way) + b * tf.dot(y, way) + c * tf.dot(z, way) for way in ways]
-    points, mirrored = np.stack(columns, 1), tf.dot(x, tf.cross(y, z)) < 0
+    points, mirrored = np.array(columns).T, tf.dot(x, tf.cross(y, z)) < 0
     tips = np.concatenate([_extremes(points[:, :2], axis) for axis in (0, 1)])
     return tips, rounds_of(mesh, points, max(map(tf.length, (x, y, z))), mirrored)
 
