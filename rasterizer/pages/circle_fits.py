@@ -11,7 +11,7 @@ from rasterizer.mesh.vectors import Mask
 
 ROUND = 0.002  # How far a vertex may be off its circle, as a share of the radius.
 SAG = 0.065  # How far inside it a chord may run, where a cut has put a vertex on one.
-_FEWEST = 6
+FEWEST = 6  # Points that show a circle.
 
 
 def fitted(
@@ -23,14 +23,14 @@ def fitted(
     Gives rows of x, y and radius, the points that are on those (none for a set with no circle),
     and those of them that were fitted.
     """
-    sure = sure | (np.bincount(sets, sure) < _FEWEST)[sets]
+    sure = sure | (np.bincount(sets, sure) < FEWEST)[sets]
     sizes = np.bincount(sets[sure])
     circles, on = np.zeros((3, len(sizes))), np.zeros(len(sets), np.bool_)
     pending, kept = np.ones(len(sizes), np.bool_), sure
     for _ in range(4):
         fits, counts = _least_squares(x[kept], y[kept], sets[kept], len(sizes))
         off, radii = _off(x, y, fits, sets), fits[2, sets]
-        pending &= counts >= np.maximum(sizes // 2, _FEWEST)
+        pending &= counts >= np.maximum(sizes // 2, FEWEST)
         pending &= np.bincount(sets, abs(off) > SAG * radii) == 0
         tolerances = ROUND * radii + slack
         done = pending & (np.bincount(sets, off > tolerances) == 0)
@@ -71,12 +71,12 @@ def _refined(x: F64, y: F64, weights: F64, sets: I64, fits: F64, slack: float) -
         if not (rough := np.bincount(sets, abs(off) > slack / 2) > 0).any():
             break
         some = np.flatnonzero(rough[sets])
-        x, y, weights, sets, off = (column[some] for column in (x, y, weights, sets, off))
+        x, y, weights, sets, off = x[some], y[some], weights[some], sets[some], off[some]
         ranks = (rough.cumsum() - 1)[sets]
         off = abs(off - medians(off, weights, ranks)[ranks])
         kept = off <= 3 * medians(off, weights, ranks)[ranks] + slack
         better, counts = _least_squares(x[kept], y[kept], sets[kept], fits.shape[1])
-        fits = np.where(counts >= _FEWEST, better, fits)
+        fits = np.where(counts >= FEWEST, better, fits)
     return fits
 
 

@@ -1,7 +1,6 @@
-"""Walls that are no cylinders, but the facets across the crown of a ball, a bead or a groove.
+"""The circle that a view sees round a ball, a bead or a round groove: its crown.
 
-Their vertices fall short of the crown. But with those beside them they lie on a torus or a sphere,
-and that reaches it.
+Vertices fall short of the crown. But those near it lie on a torus or a sphere, which reaches it.
 """
 
 from collections.abc import Iterator
@@ -9,66 +8,69 @@ from collections.abc import Iterator
 import numpy as np
 
 from rasterizer.jit.arrays import I64, F64x2
+from rasterizer.mesh.graphs import components
+from rasterizer.mesh.half_edges import ends_of
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.shells import rings_of
 from rasterizer.mesh.triangulation import triangulated
-from rasterizer.mesh.vectors import Mask, crosses, dots, lengths
-from rasterizer.pages.circle_fits import exactly_fitted
+from rasterizer.pages.arcs import Arc, Circle
+from rasterizer.pages.circle_fits import SAG
+from rasterizer.pages.patches import (
+    face_numbers,
+    grown,
+    neighbours,
+    patches_of,
+    rows_of,
+    spheres_of,
+    tori_of,
+)
 
-_STEPS = 3  # From triangle to triangle: enough for two more rows on each side.
-_LEVELS = 10_000  # Vertices that share one of so many heights are a row.
-_LOW = 0xFFFFFFFF
+_STEPS = 5  # From triangle to triangle: enough for two more rows on each side.
+_BULGING = 0.2  # The sine of how far a face must lean each way. A fillet on a draft does not.
+# Round 70% of a circle, the mean normal is shorter than this, as is that at twice each angle.
+_LOPSIDED = 0.5
 
 
 def crowns_of(
-    mesh: Mesh, points: F64x2, inner: Mask, members: I64, slack: float
-) -> Iterator[tuple[int, list[float]]]:
-    """The number of each wall that is on a crown, with the crown's x, y and radius.
-
-    A member is a wall's number above that of one of its triangles. More are gathered across the
-    `inner` sides, which are on no boundary of a face. The crown is round the third axis.
-    """
-    for _ in range(_STEPS):
-        beside = rings_of(mesh).reshape(-1, 3)[members & _LOW] // 3
-        more = members[:, None] & ~_LOW | beside
-        members = np.union1d(members, more[inner[members & _LOW]])
-    corners = np.unique(members[:, None] & ~_LOW | triangulated(mesh)[members & _LOW])
-    walls, sets = np.unique(corners >> 32, return_inverse=True)
-    points = points[corners & _LOW]
-    levels = (points[:, 2] - points[:, 2].min()) / (np.ptp(points[:, 2]) or 1.0) * _LEVELS + 0.37
-    keys = sets << 32 | levels.astype(np.int64)
-    rows, places, sizes = np.unique(keys, return_inverse=True, return_counts=True)
-    counts = np.bincount(rows >> 32)
-    fullest = places == np.lexsort((sizes, rows >> 32))[counts.cumsum() - 1][sets]
-    rings, on_ring = _rings(points, sets, fullest, slack)
-    with np.errstate(all="ignore"):  # Points in a plane give no centre.
-        balls, on_ball = _balls(points, sets, slack)
-    # Any two rows are on a sphere, and any four that mirror each other on a torus.
-    found, exact = np.where(on_ball[:, None], balls, rings), (on_ring | on_ball) & (counts > 4)
-    return zip(walls[exact].tolist(), found[exact].tolist(), strict=True)
+    mesh: Mesh, points: F64x2, triangles: I64, numbers: I64, slack: float
+) -> Iterator[tuple[int, Circle]]:
+    """The number of each set of triangles that is on a crown round the third axis, and that."""
+    numbers, ranks = np.unique(numbers, return_inverse=True)
+    patches = patches_of(mesh, *grown(mesh, triangles, ranks, _STEPS))
+    points, sets = points[patches.vertices], patches.of_vertices
+    rows, owners = rows_of(points[:, 2], sets)
+    counts = np.bincount(owners)
+    fullest = rows == np.lexsort((np.bincount(rows), owners))[counts.cumsum() - 1][sets]
+    tori = tori_of(points, patches, fullest, counts, slack)
+    (x, y, short), _, (middles, _, minor), on_torus = tori
+    centres, radii, on_ball = spheres_of(points, patches, slack)
+    x, y, radii = np.where(
+        on_ball, [*centres.T[:2], radii], [x, y, middles + np.copysign(minor, short - middles)]
+    ).tolist()
+    for k in np.flatnonzero(on_torus | on_ball).tolist():
+        yield int(numbers[k]), Circle(x[k], y[k], radii[k], ball=bool(on_ball[k]))
 
 
-def _rings(points: F64x2, sets: I64, one: Mask, slack: float) -> tuple[F64x2, Mask]:
-    """The crown of each set, and whether it is on a torus. `one` row of each gives its axis."""
-    x, y, z = points.T
-    (across, down, short), is_round = exactly_fitted(x[one], y[one], sets[one], slack)
-    x, y = x - across[sets], y - down[sets]
-    (middles, _, radii), is_arc = exactly_fitted(np.sqrt(x * x + y * y), z, sets, slack)
-    crowns = middles + np.copysign(radii, short - middles)
-    return np.column_stack([across, down, crowns]), is_round & is_arc
-
-
-def _balls(points: F64x2, sets: I64, slack: float) -> tuple[F64x2, Mask]:
-    """The same for a sphere, which need have no rows. The fit is Kåsa's, by Cramer's rule."""
-
-    def means(columns: F64x2) -> F64x2:
-        return np.column_stack([np.bincount(sets, each) / np.bincount(sets) for each in columns.T])
-
-    offsets = points - (middles := means(points))[sets]
-    a, b, c, d = (means(offsets * each[:, None]) for each in (*offsets.T, dots(offsets, offsets)))
-    centres = crosses(b, c) * d[:, :1] + crosses(c, a) * d[:, 1:2] + crosses(a, b) * d[:, 2:]
-    centres /= 2 * dots(a, crosses(b, c))[:, None]
-    distances = lengths(offsets - centres[sets])
-    radii = means(distances[:, None])[:, 0]
-    on = abs(distances - radii[sets]) <= slack + 1e-6 * radii[sets]
-    return np.column_stack([(middles + centres)[:, :2], radii]), np.bincount(sets, ~on) == 0
+def contour_arcs(mesh: Mesh, points: F64x2, normals: F64x2, slack: float) -> Iterator[Arc]:
+    """The crowns at which a face turns away from the view."""
+    faces, leans = face_numbers(mesh), normals[:, 2]
+    bulging = np.bincount(faces, leans > _BULGING) * np.bincount(faces, leans < -_BULGING) > 0
+    front = np.flatnonzero((leans < 0) & (leans > -0.7) & bulging[faces])
+    if not len(sides := np.flatnonzero(leans.take(neighbours(mesh, front)) >= 0)):
+        return
+    triangles = front[sides // 3]
+    ends = ends_of(triangulated(mesh), 3 * triangles + sides % 3)
+    loops = np.unique(components(len(points), *ends.T)[ends[:, 0]], return_inverse=True)[1]
+    x, y = normals[triangles, :2].T
+    round_enough = np.ones(loops.max() + 1, np.bool_)
+    for a, b in (x, y), (x * x - y * y, 2 * x * y):
+        a, b = (np.bincount(loops, each) / np.bincount(loops) for each in (a, b))
+        round_enough &= a * a + b * b < _LOPSIDED * _LOPSIDED
+    if not (kept := round_enough[loops]).any():
+        return
+    for loop, circle in crowns_of(mesh, points, triangles[kept], loops[kept], slack):
+        own = np.flatnonzero(loops == loop)
+        arc = Arc(circle, points[ends[own, 0], :2], np.ones(len(own)))
+        across, down = (arc.points - circle[:2]).T
+        hole = 2 * np.count_nonzero(across * x[own] + down * y[own] < 0) > len(own)
+        if arc.is_within(SAG * circle.radius):
+            yield arc.moved_to(circle._replace(hole=bool(hole)))

@@ -12,8 +12,11 @@ from rasterizer.camera.camera import Camera
 from rasterizer.jit.arrays import F64x2
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.precision import precision_of
 from rasterizer.mesh.units import MILLIMETRES
-from rasterizer.pages.circles import Circle, Rounds, rounds_of
+from rasterizer.pages.arcs import Circle
+from rasterizer.pages.circles import Rounds, rounds_of
+from rasterizer.pages.extremes import bounds_of
 from rasterizer.scene.scene import Scene
 from rasterizer.transform import Vector
 
@@ -61,43 +64,69 @@ class Measures(NamedTuple):
     callouts: tuple[Callout, ...] = ()
 
 
+class _Survey(NamedTuple):
+    circles: list[Circle]
+    tips: F64x2  # The outermost vertices.
+    reaches: list[
+        tuple[Vector, float]
+    ]  # A direction, and how far along it the model starts or ends.
+
+
 def measures_of(
     scene: Scene, cameras: list[Camera | None], units: Units, threads: int = 1
 ) -> list[Measures]:
     """Each overall length and each circle, once, on the first of the views that shows it."""
+    given = {k: camera for k, camera in enumerate(cameras) if camera is not None}
     looked: list[Vector] = []
-    reaches: list[tuple[Vector, float]] = []
-    seen, given = {}, {k: camera for k, camera in enumerate(cameras) if camera is not None}
-    surveys = threading.spread(partial(_survey, scene), given.values(), threads)
-    for (number, camera), (circles, tips, bounds) in zip(given.items(), surveys, strict=True):
-        for way, column in zip(_ways(camera)[:2], zip(*bounds, strict=True), strict=False):
-            start = tf.dot(way, camera.target)
-            reaches += [(way, start + min(column)), (way, start + max(column))]
-        fresh = _is_new(camera.axes[2], looked)
-        seen[number] = camera, tips, _callouts(circles if fresh else [], units)
+    views = [(camera, k == min(given)) for k, camera in given.items()]
+    surveys = threading.spread(lambda view: _survey(scene, *view), views, threads)
+    reaches = [reach for survey in surveys for reach in survey.reaches]
+    circles = _balls_once(
+        [
+            survey.circles if _is_new(camera.axes[2], looked) else []
+            for camera, survey in zip(given.values(), surveys, strict=True)
+        ],
+        units,
+    )
     measured: list[Vector] = []
     found = [Measures()] * len(cameras)
-    for number, (camera, points, callouts) in seen.items():
+    for (number, camera), survey, own in zip(given.items(), surveys, circles, strict=True):
         across, down = (
-            _ends(points, axis, camera, reaches) if _is_new(camera.axes[axis], measured) else None
+            _ends(survey.tips, axis, camera, reaches)
+            if _is_new(camera.axes[axis], measured)
+            else None
             for axis in (0, 1)
         )
-        found[number] = Measures(across, down, callouts)
+        found[number] = Measures(across, down, _callouts(own, units))
     return found
 
 
-def _survey(scene: Scene, camera: Camera) -> tuple[list[Circle], F64x2, list[Place]]:
-    """The circles, the outermost vertices and the corners of the bounds of all objects."""
-    circles, tips, bounds, ways = [], [np.empty((0, 2))], [], _ways(camera)
+def _survey(scene: Scene, camera: Camera, first: bool) -> _Survey:
+    """Of all objects. Only the `first` view looks for how far they reach along all three ways."""
+    circles, tips, reaches, ways = [], [np.empty((0, 2))], [], _ways(camera)
     for mesh, rows, *_ in scene.packing.groups:
         turned = cache(partial(_in_view, mesh))  # Copies that are turned alike measure alike.
         for pose in scene.poses[rows].tolist():
-            own, rounds = turned(tuple(pose[:12]), ways)
+            own, rounds = turned(tuple(pose[:12]), ways, first)
             x, y = (tf.dot(tf.subtract(pose[12:], camera.target), way) for way in ways[:2])
             circles += [c._replace(x=c.x + x, y=c.y + y) for c in rounds.circles]
             tips.append(np.add(own, (x, y)))
-            bounds += np.add(rounds.bounds, (x, y)).tolist()
-    return circles, np.concatenate(tips), bounds
+            reaches.append(rounds.bounds + [tf.dot(pose[12:], way) for way in ways[: 2 + first]])
+    ends = [np.min(reaches, axis=(0, 1)), np.max(reaches, axis=(0, 1))] if reaches else []
+    pairs = [pair for end in ends for pair in zip(ways, end.tolist(), strict=False)]
+    return _Survey(circles, np.concatenate(tips), pairs)
+
+
+def _balls_once(views: list[list[Circle]], units: Units) -> list[list[Circle]]:
+    """Each view's circles, with balls of one size only in the first that shows the most of them."""
+    most: dict[tuple[str, bool], tuple[int, int]] = {}
+    for view, circles in enumerate(views):
+        for size, same in _grouped([one for one in circles if one.ball], units).items():
+            most[size] = max(most.get(size, (0, 0)), (len(same), -view))
+    return [
+        [one for one in circles if not one.ball or most[_size(one, units)][1] == -view]
+        for view, circles in enumerate(views)
+    ]
 
 
 def _ways(camera: Camera) -> tuple[Vector, Vector, Vector]:
@@ -111,14 +140,23 @@ def _is_new(way: Vector, known: list[Vector]) -> bool:
 
 
 @derived
-def _in_view(mesh: Mesh, pose: tuple[float, ...], ways: tuple[Vector, ...]) -> tuple[F64x2, Rounds]:
+def _in_view(
+    mesh: Mesh, pose: tuple[float, ...], ways: tuple[Vector, ...], first: bool
+) -> tuple[F64x2, Rounds]:
     """Its outermost vertices and its round walls, as right and down from its centre."""
     x, y, z, centre = ((pose[k], pose[k + 1], pose[k + 2]) for k in range(0, 12, 3))
     a, b, c = (mesh.vertices - centre).T
     columns = [a * tf.dot(x, way) + b * tf.dot(y, way) + c * tf.dot(z, way) for way in ways]
     points, mirrored = np.array(columns).T, tf.dot(x, tf.cross(y, z)) < 0
     tips = np.concatenate([_extremes(points[:, :2], axis) for axis in (0, 1)])
-    return tips, rounds_of(mesh, points, max(map(tf.length, (x, y, z))), mirrored)
+    slack = 3 * precision_of(mesh) * max(map(tf.length, (x, y, z)))
+    rounds = rounds_of(mesh, points, slack, mirrored)
+    if first:
+        bounds = bounds_of(mesh, points, slack, mirrored)
+        bounds[0, :2] = np.minimum(bounds[0, :2], rounds.bounds[0])
+        bounds[1, :2] = np.maximum(bounds[1, :2], rounds.bounds[1])
+        rounds = rounds._replace(bounds=bounds)
+    return tips, rounds
 
 
 def _extremes(points: F64x2, axis: int) -> F64x2:
@@ -151,17 +189,25 @@ def _ends(
     return (a, b), (c, d)
 
 
-def _callouts(circles: list[Circle], units: Units) -> tuple[Callout, ...]:
+def _size(circle: Circle, units: Units) -> tuple[str, bool]:
+    return units.written(2 * circle.radius), circle.hole
+
+
+def _grouped(circles: list[Circle], units: Units) -> dict[tuple[str, bool], list[Circle]]:
     groups: dict[tuple[str, bool], dict[tuple[int, int], Circle]] = defaultdict(dict)
     for circle in circles:
-        same = groups[units.written(2 * circle.radius), circle.hole]
+        same = groups[_size(circle, units)]
         # Holes in line, in several parts, are one circle in this view.
         step = next(iter(same.values()), circle).radius / 8
         same.setdefault((round(circle.x / step + 0.37), round(circle.y / step + 0.37)), circle)
+    return {size: [*same.values()] for size, same in groups.items()}
+
+
+def _callouts(circles: list[Circle], units: Units) -> tuple[Callout, ...]:
     callouts = []
-    for (size, _), same in groups.items():
+    for (size, _), same in _grouped(circles, units).items():
         count = f"{len(same)} \N{MULTIPLICATION SIGN} " * (len(same) > 1)
-        from_right = sorted(same.values(), key=lambda one: (-round(one.x / one.radius), one.y))
+        from_right = sorted(same, key=lambda one: (-round(one.x / one.radius), one.y))
         callouts.append(Callout(f"{count}\N{DIAMETER SIGN}{size}", from_right))
     return tuple(callouts)
 
@@ -169,7 +215,7 @@ def _callouts(circles: list[Circle], units: Units) -> tuple[Callout, ...]:
 def seen_first(callout: Callout, ends: F64x2) -> Callout:
     """With a circle in front that is in sight, if one of its first few is: that is, many of the
     `ends` of the view's visible lines lie on it."""
-    for place, (x, y, radius, _) in enumerate(callout.circles[:_MOST_TRIED]):
+    for place, (x, y, radius, *_) in enumerate(callout.circles[:_MOST_TRIED]):
         across, down = ends[:, 0] - x, ends[:, 1] - y
         on = abs(across * across + down * down - radius * radius) < 0.02 * radius * radius
         if np.count_nonzero(on) >= _FEWEST_ENDS:

@@ -11,6 +11,8 @@ from plates import plate, prism, ring, written
 
 import rasterizer as rz
 from rasterizer.drawing.notes import Diameter, Text
+from rasterizer.mesh.precision import precision_of
+from rasterizer.pages.arcs import Arc, Circle
 from rasterizer.pages.circles import rounds_of
 
 TIMES, DIAMETER = "\N{MULTIPLICATION SIGN}", "\N{DIAMETER SIGN}"
@@ -307,15 +309,17 @@ def test_views_that_are_worked_on_side_by_side_give_the_same_sheet():
     assert one == four
 
 
-def lathed(profile, sides=64):
+def lathed(profile, sides=64, closed=False):
     rows = [
         np.column_stack([ring(0, 0, radius, sides=sides), [z] * sides]) for radius, z in profile
     ]
-    return rz.Mesh(*solids.sheet(np.array(rows), closed=(False, True)), up="z")
+    return rz.Mesh(*solids.sheet(np.array(rows), closed=(closed, True)), up="z")
 
 
 def diameters(mesh):
-    return sorted(2 * c.radius for c in rounds_of(mesh, mesh.vertices, 1.0, False).circles)
+    return sorted(
+        2 * c.radius for c in rounds_of(mesh, mesh.vertices, 3 * precision_of(mesh), False).circles
+    )
 
 
 @pytest.mark.parametrize("strips", [7, 13, 41, 101])
@@ -334,8 +338,89 @@ def test_a_round_groove_or_bead_is_measured_to_its_crown(strips, way):
 def test_a_ball_has_its_true_diameter_however_it_is_turned(rotation):
     turns = np.linspace(0, np.pi, 62)
     ball = lathed(zip(25 * np.sin(turns), 25 * np.cos(turns), strict=True), 120)
-    found = dimensions(rz.Object(ball, rotation=rotation))
-    assert set(found) == {"50", f"{DIAMETER}50"}
+    assert dimensions(rz.Object(ball, rotation=rotation)) == ["50", "50", "50", f"{DIAMETER}50"]
+
+
+def arc(middle, radius, start, stop, strips):
+    """A profile that is part of a circle, from one angle in degrees down to another."""
+    turns = np.radians(np.linspace(start, stop, strips + 1))
+    return [*zip(middle + radius * np.cos(turns), -radius * np.sin(turns), strict=True)]
+
+
+@pytest.mark.parametrize("rotation", [(0, 0, 0), (31, 47, 5)])
+@pytest.mark.parametrize(("strips", "sides"), [(12, 25), (13, 26)])
+def test_a_coarse_ball_is_measured_to_its_sphere(strips, sides, rotation):
+    ball = rz.Object(lathed(arc(0, 10, -90, 90, strips), sides), rotation=rotation)
+    assert dimensions(ball) == ["20", "20", "20", f"{DIAMETER}20"]
+
+
+def test_balls_in_a_row_are_counted_in_the_view_that_shows_them_all():
+    ball = lathed(arc(0, 5, -90, 90, 15), 30)
+    row = [rz.Object(ball, position=(0, 12 * k, 0)) for k in range(3)]
+    assert dimensions(row) == ["10", "10", f"3 {TIMES} {DIAMETER}10", "34"]
+
+
+@pytest.mark.parametrize("bore", [1, 2, 6])
+def test_a_drilled_ball_is_only_as_high_as_its_rims(bore):
+    latitude = np.degrees(np.arccos(bore / 10))
+    profile = arc(0, 10, -latitude, latitude, 13)
+    bead = rz.Object(lathed(profile, 25, True), rotation=(0, 0, 3))
+    height = f"{2 * (100 - bore**2) ** 0.5:.4g}"
+    assert dimensions(bead) == sorted(
+        [height, "20", "20", f"{DIAMETER}20", f"{DIAMETER}{2 * bore}"]
+    )
+
+
+@pytest.mark.parametrize(("strips", "start"), [(26, 0), (24, 7.5), (25, 3)])
+@pytest.mark.parametrize("rotation", [(0, 0, 2), (90, 0, 0)])
+def test_an_o_ring_is_measured_to_its_torus(strips, start, rotation):
+    seal = rz.Object(
+        lathed(arc(15, 2, start, start + 360, strips)[1:], 41, True), rotation=rotation
+    )
+    assert dimensions(seal) == ["34", "34", "4", f"{DIAMETER}26", f"{DIAMETER}34"]
+
+
+@pytest.mark.parametrize("sides", [13, 25, 30])
+def test_a_cone_is_measured_to_the_circle_of_its_rim(sides):
+    cone = rz.Object(lathed([(0, 30), (15, 30), (20, 0), (0, 0)], sides), rotation=(0, 0, 3))
+    assert dimensions(cone) == ["30", "40", "40"]
+
+
+def test_a_round_groove_does_not_add_to_a_width():
+    groove = [(60 - radius, z) for radius, z in arc(30, 2, -90, 90, 12)]
+    piston = lathed([(0, 2), *groove, (0, -2)])
+    assert dimensions(piston) == ["4", "60", "60", f"{DIAMETER}56"]
+
+
+def test_a_tilted_cylinder_is_not_measured_to_the_sphere_that_its_rims_are_on():
+    rod = rz.Object(lathed([(0, 8), (10, 8), (10, 0), (0, 0)]), rotation=(15, 0, 0))
+    sine, cosine = np.sin(np.radians(15)), np.cos(np.radians(15))
+    expected = [20, 20 * cosine + 8 * sine, 20 * sine + 8 * cosine]
+    assert [*map(float, dimensions(rod))] == pytest.approx(sorted(expected), abs=0.005)
+
+
+def test_one_view_measures_a_shaft_that_it_sees_from_the_side_to_its_circle():
+    shaft = rz.Mesh(*prism(ring(0, 0, 10, 25), 0, 7), up="z")
+    assert written(rz.on_page(shaft, rz.View("front"), dimensions=True))[:2] == ["20", "7"]
+
+
+@pytest.mark.parametrize("height", [0.6, 1, 3, 10, 50])
+@pytest.mark.parametrize("sides", [24, 61])
+def test_a_band_between_staggered_rims_has_its_diameter(sides, height):
+    rims = ring(0, 0, 20, sides=2 * sides)
+    vertices = np.column_stack([rims, [0, height] * sides])
+    strip = (np.arange(2 * sides)[:, None] + [(0, 2, 1), (0, 1, 2)] * sides) % (2 * sides)
+    caps = [range(2 * sides - 2, -1, -2), range(1, 2 * sides, 2)]
+    found = dimensions(rz.Mesh(vertices, [*strip, *caps], up="z"))
+    assert found == sorted(["40", "40", f"{height}", f"{DIAMETER}40"])
+
+
+def test_many_vertices_on_a_short_arc_do_not_pass_for_a_circle():
+    """Near the ends of a diameter, a vertex that is a little off its circle seems far round it."""
+    turns = np.linspace(-0.8, 0.8, 400)
+    radii = np.random.default_rng(0).uniform(1.997, 2.003, len(turns))
+    points = np.column_stack([radii * np.cos(turns), radii * np.sin(turns)])
+    assert not Arc(Circle(0, 0, 2), points, np.ones(len(points))).is_covered()
 
 
 def test_a_short_wall_between_two_tapers_or_twisted_rims_is_no_crown():

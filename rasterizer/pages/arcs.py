@@ -1,0 +1,71 @@
+"""A circle with the vertices that lie on it: how much of it they cover, and how far it reaches."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rasterizer.jit.arrays import F64, F64x2
+from rasterizer.pages.circle_fits import medians
+
+_STEP_CHORD = 0.7  # On a unit circle, the side of a prism that has nine is shorter than this.
+_COVERED = 0.7  # The share of a circle that must be there. A slot's end has half.
+
+
+class Circle(NamedTuple):
+    x: float
+    y: float
+    radius: float
+    hole: bool = False
+    ball: bool = False  # Then every view sees it.
+
+
+class Arc(NamedTuple):
+    circle: Circle
+    points: F64x2  # Those of its vertices that lie on it,
+    weights: F64  # and how much each counts in its fit, if at all.
+
+    def is_covered(self) -> bool:
+        """Whether enough of the circle lies between near vertices."""
+        chords = self._chords()[1]
+        return math.fsum(chords[chords < _STEP_CHORD].tolist()) >= _COVERED * math.tau
+
+    def is_within(self, distance: float) -> bool:
+        """Whether all its points are so near to the circle."""
+        return bool(abs(self._polar()[2] - self.circle.radius).max() <= distance)
+
+    def moved_to(self, circle: Circle) -> "Arc":
+        """With each point moved along its radius of that circle, to lie on it."""
+        x, y, radii = self._replace(circle=circle)._polar()
+        points = np.column_stack([x, y]) * (circle.radius / radii)[:, None] + circle[:2]
+        return Arc(circle, points, self.weights)
+
+    def is_round_toward(self, axis: int, sign: int) -> bool:
+        """Whether a facet like the rest lies across one way along an axis, and not a flat, a keyway
+        or the arc's end. If so, it goes as far that way as its circle does."""
+        units, chords = self._chords()
+        distinct = chords > 1e-3  # A wall's top and its bottom have vertices at the same angles.
+        units, chords = units[distinct], chords[distinct]
+        along, aside = sign * units[:, axis], units[:, 1 - axis]
+        nearest, near = int(along.argmax()), chords * (chords < _STEP_CHORD)
+        # The chord that leaves the nearest vertex, or else the one that comes to it.
+        onward = sign * aside[nearest] * (-1, 1)[axis] > 0
+        chord = chords[nearest - (not onward)]
+        return bool(
+            4 * chord < math.fsum(near.tolist())
+            and chord < 1.2 * medians(near, near, np.zeros(len(near), np.int64))[0]
+        )
+
+    def _polar(self) -> tuple[F64, F64, F64]:
+        """Each point's x and y from the centre, and its distance."""
+        x, y = self.points[:, 0] - self.circle.x, self.points[:, 1] - self.circle.y
+        return x, y, np.sqrt(x * x + y * y)
+
+    def _chords(self) -> tuple[F64x2, F64]:
+        """Its points in order on the unit circle, and the distance from each to the next."""
+        x, y, radii = self._polar()
+        x, y = x / radii, y / radii
+        order = np.argsort(np.where(y < 0, x - 1, 1 - x), kind="stable")  # By their angles.
+        x, y = units = np.array([x, y]).take(np.append(order, order[0]), axis=1)
+        across, down = x[1:] - x[:-1], y[1:] - y[:-1]
+        return units.T[:-1], np.sqrt(across * across + down * down)
