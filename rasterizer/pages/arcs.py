@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer.jit.arrays import F64, F64x2
-from rasterizer.pages.circle_fits import medians
+from rasterizer.pages.circle_fits import ROUND, medians
 
 _STEP_CHORD = 0.7  # On a unit circle, the side of a prism that has nine is shorter than this.
 _COVERED = 0.7  # The share of a circle that must be there. A slot's end has half.
@@ -18,6 +18,10 @@ class Circle(NamedTuple):
     radius: float
     hole: bool = False
     ball: bool = False  # Then every view sees it.
+
+    def is_same(self, other: "Circle") -> bool:
+        off = max(abs(self.x - other.x), abs(self.y - other.y), abs(self.radius - other.radius))
+        return self.hole == other.hole and off < 2 * ROUND * self.radius
 
 
 class Arc(NamedTuple):

@@ -11,7 +11,8 @@ from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shells import is_among
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.pages.arcs import Arc, Circle
-from rasterizer.pages.circle_fits import ROUND, SAG, fitted, refitted
+from rasterizer.pages.circle_fits import SAG, fitted, refitted
+from rasterizer.pages.countersinks import countersinks_of
 from rasterizer.pages.crowns import contour_arcs, crowns_of
 from rasterizer.pages.patches import neighbours, normals_of
 from rasterizer.pages.walls import UPRIGHT, Walls, walls_of
@@ -65,7 +66,8 @@ def _arcs(mesh: Mesh, points: F64x2, slack: float, mirrored: bool) -> list[Arc]:
             circle = arcs[wall].circle
             if math.dist(circle[:3], crown[:3]) <= _CROWN * crown.radius:
                 arcs[wall] = arcs[wall].moved_to(crown._replace(hole=circle.hole))
-    return [*arcs.values(), *contours]
+    holes = [arc.circle for arc in arcs.values() if arc.circle.hole]
+    return [*arcs.values(), *contours, *countersinks_of(mesh, points, normals, holes, slack)]
 
 
 def _fitted(
@@ -99,11 +101,6 @@ def _fitted(
     }
 
 
-def _same_circle(a: Circle, b: Circle) -> bool:
-    off = max(abs(a.x - b.x), abs(a.y - b.y), abs(a.radius - b.radius))
-    return a.hole == b.hole and off < 2 * ROUND * a.radius
-
-
 def _united(arcs: list[Arc]) -> list[Arc]:
     """Arcs of one circle as one."""
     groups: list[list[Arc]] = []  # Each starts with the arc that has the most points.
@@ -113,7 +110,7 @@ def _united(arcs: list[Arc]) -> list[Arc]:
             if x - (other := group[0].circle).x > SAG * radius:
                 groups.append([arc])
                 break
-            if _same_circle(circle, other):
+            if circle.is_same(other):
                 group.insert(len(group) * (len(arc.points) <= len(group[0].points)), arc)
                 break
         else:

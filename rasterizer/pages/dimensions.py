@@ -153,7 +153,8 @@ def _diameters(
     centres = [placement.pixel(circle[:2]) for circle in targets]
     discs = discs + [Disc(*at, radius + mm / 2, CIRCLE) for at, radius in marks.items()]
     radii = [circle.radius * placement.scale for circle in targets]
-    elbows = [(column, row) for row in rows_for(centres, column, rows, discs)]
+    chords = [callout.in_sight for callout in callouts]
+    elbows = [(column, row) for row in rows_for(centres, chords, column, rows, discs)]
     paths = fanned(centres, radii, elbows, mm)
     for callout, radius, centre, path in zip(callouts, radii, centres, paths, strict=True):
         elbow, row = path[-1], path[-1][1]

@@ -26,7 +26,7 @@ from rasterizer.pages.patches import (
 
 _STEPS = 12  # From triangle to triangle: enough for six more facets each way.
 _FACING = 0.02  # The least cosine between a triangle and its end.
-_WAYS = np.kron(np.eye(3), [[-1], [1]])  # A unit vector for each end.
+_WAYS = np.array([sign * way for way in np.eye(3) for sign in (-1, 1)], np.float64)
 _MOST_FACES = 8  # At one end. More are copies of these, as a rule.
 
 

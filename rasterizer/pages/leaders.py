@@ -18,6 +18,7 @@ from rasterizer.pages.pencil import Line
 # What it costs a leader to pass through lettering, an arrow or a circle, to cross another leader,
 # to lie along its own centre mark, and to be a row from where it would like to be.
 LETTERING, ARROW, CIRCLE, _CROSSING, _LEVEL, _ASTRAY = 1e6, 2.0, 3.0, 8.0, 1.5, 0.1
+_ADRIFT = 5.0  # And to point at a part of its circle that is not there, as at a keyway.
 _SLOPE, _LEAST_SLOPE = 0.4, 0.12
 # The millimetres that a fan puts between arrows, the share of them at which it is needed, and the
 # degrees that it may take.
@@ -35,9 +36,16 @@ class Disc(NamedTuple):
 
 
 def rows_for(
-    starts: Sequence[Pixel], column: float, rows: Sequence[float], discs: Sequence[Disc]
+    starts: Sequence[Pixel],
+    chords: Sequence[F64 | None],
+    column: float,
+    rows: Sequence[float],
+    discs: Sequence[Disc],
 ) -> list[float]:
-    """A row for each leader, of the evenly spaced `rows`, which are at least as many."""
+    """A row for each leader, of the evenly spaced `rows`, which are at least as many.
+
+    A leader starts at a circle's centre. Its arrow should land on one of that circle's `chords`.
+    """
     count, pitch = len(starts), rows[1] - rows[0] if len(rows) > 1 else 1.0
     middle = (rows[0] + rows[-1] + pitch / 2) / 2
     wishes = []
@@ -49,8 +57,11 @@ def rows_for(
         wishes.append((y + (column - x) * slope - rows[0]) / pitch)
     if count * len(rows) * len(discs) > _MOST_TESTS:
         discs = [disc for disc in discs if disc.cost == LETTERING]
-    table, taken = np.array(discs).reshape(-1, 4), _spread(wishes, len(rows))
-    hits = [_hits(start, column, np.array(rows), table).tolist() for start in starts]
+    table, ys, taken = np.array(discs).reshape(-1, 4), np.array(rows), _spread(wishes, len(rows))
+    hits = [
+        (_hits(start, column, ys, table) + _misses(column - start[0], ys - start[1], own)).tolist()
+        for start, own in zip(starts, chords, strict=True)
+    ]
 
     def cross(i: int, j: int) -> bool:
         (x, y), (other_x, other_y) = starts[i], starts[j]
@@ -142,6 +153,16 @@ def _spread(wishes: list[float], rows: int) -> list[int]:
         taken[index] = min(max(round(wishes[index]), first), rows - len(wishes) + place)
         first = taken[index] + 1
     return taken
+
+
+def _misses(run: float, rises: F64, chords: F64 | None) -> F64:
+    """The cost of each way from a centre that passes between the ends of none of its chords."""
+    if chords is None:
+        return np.zeros(len(rises))
+    (x, y), rises = chords[:, :, None], rises[:, None]
+    a, b = x * rises - y * run
+    met = (a * b <= 0) & (x[0] * run + y[0] * rises > 0)
+    return np.asarray(_ADRIFT * ~met.any(axis=1))
 
 
 def _hits(start: Pixel, column: float, rows: F64, discs: F64) -> F64:

@@ -9,20 +9,22 @@ import numpy as np
 from rasterizer import threads as threading
 from rasterizer import transform as tf
 from rasterizer.camera.camera import Camera
-from rasterizer.jit.arrays import F64x2
+from rasterizer.jit.arrays import F64, F64x2
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.precision import precision_of
 from rasterizer.mesh.units import MILLIMETRES
+from rasterizer.mesh.vectors import Mask
 from rasterizer.pages.arcs import Circle
 from rasterizer.pages.circles import Rounds, rounds_of
 from rasterizer.pages.extremes import bounds_of
+from rasterizer.pages.patches import STEP_COSINE
 from rasterizer.scene.scene import Scene
 from rasterizer.transform import Vector
 
 Place = tuple[float, float]
 
-_MOST_TRIED, _FEWEST_ENDS = 16, 12
+_MOST_TRIED, _FEWEST_LINES = 16, 6
 
 
 class Units(NamedTuple):
@@ -49,10 +51,14 @@ class Units(NamedTuple):
 
 
 class Callout(NamedTuple):
-    """Equal circles, and what is written of them. The leader goes to the first."""
+    """Equal circles, and what is written of them. The leader goes to the first.
+
+    `in_sight` has the view's visible lines along that one, from its centre, if they are many.
+    """
 
     text: str
     circles: list[Circle]
+    in_sight: F64 | None = None
 
 
 class Measures(NamedTuple):
@@ -212,12 +218,19 @@ def _callouts(circles: list[Circle], units: Units) -> tuple[Callout, ...]:
     return tuple(callouts)
 
 
-def seen_first(callout: Callout, ends: F64x2) -> Callout:
+def seen_first(callout: Callout, lines: F64) -> Callout:
     """With a circle in front that is in sight, if one of its first few is: that is, many of the
-    `ends` of the view's visible lines lie on it."""
+    view's visible `lines` are short chords of it. Those have x and y, each for two ends."""
     for place, (x, y, radius, *_) in enumerate(callout.circles[:_MOST_TRIED]):
-        across, down = ends[:, 0] - x, ends[:, 1] - y
-        on = abs(across * across + down * down - radius * radius) < 0.02 * radius * radius
-        if np.count_nonzero(on) >= _FEWEST_ENDS:
-            return callout._replace(circles=callout.circles[place:] + callout.circles[:place])
+        across, down = lines[0, 0] - x, lines[1, 0] - y
+        near = np.flatnonzero(_is_on(across, down, radius))
+        across, down = chords = lines[..., near] - [[[x]], [[y]]]
+        short = across[0] * across[1] + down[0] * down[1] > STEP_COSINE * radius * radius
+        if np.count_nonzero(on := short & _is_on(across[1], down[1], radius)) >= _FEWEST_LINES:
+            circles = callout.circles[place:] + callout.circles[:place]
+            return Callout(callout.text, circles, chords[..., on])
     return callout
+
+
+def _is_on(x: F64, y: F64, radius: float) -> Mask:
+    return np.asarray(abs(x * x + y * y - radius * radius) < 0.02 * radius * radius)

@@ -56,10 +56,11 @@ class Panel(NamedTuple):
         self, drawing: Drawing, units: Units, placement: Placement, pencil: Pencil
     ) -> Iterator[Note]:
         measures, (points, pairs, *_) = self.measures, drawing.seen
-        if any(len(callout.circles) > 1 for callout in measures.callouts):
-            ends = (points[pairs.ravel(), :2] - placement.middle) / placement.scale
+        if measures.callouts:
+            places = (points[:, :2] - placement.middle) / placement.scale
+            lines = places.T.take(pairs.T, axis=1)
             measures = measures._replace(
-                callouts=tuple(seen_first(callout, ends) for callout in measures.callouts)
+                callouts=tuple(seen_first(callout, lines) for callout in measures.callouts)
             )
         x, y = (side / 2 for side in self.extent)
         box = Box(*placement.pixel((-x, -y)), *placement.pixel((x, y)))

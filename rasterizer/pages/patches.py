@@ -16,7 +16,8 @@ from rasterizer.mesh.triangulation import triangulated
 from rasterizer.mesh.vectors import Mask, crosses, dots, lengths
 from rasterizer.pages.circle_fits import exactly_fitted
 
-STEP_DEGREES = 41.0  # A prism with sides this far apart stands for a cylinder: nine sides or more.
+# A prism with sides this far apart, or nearer, stands for a cylinder: nine sides or more.
+_STEP_DEGREES, STEP_COSINE = 41.0, 0.75
 _LEVELS = 10_000  # Vertices that share one of so many heights are a row.
 _LOW = 0xFFFFFFFF
 
@@ -25,7 +26,7 @@ _LOW = 0xFFFFFFFF
 def inner_sides(mesh: Mesh) -> Mask:
     """For each triangle, which of its three sides are on no boundary of a face."""
     kinds = frozenset(["crease", "tangent", "border"])
-    found = feature_edges(mesh, np.ones((1, 4)), np.zeros(1), kinds, STEP_DEGREES).pairs
+    found = feature_edges(mesh, np.ones((1, 4)), np.zeros(1), kinds, _STEP_DEGREES).pairs
     triangles, bounding = triangulated(mesh), np.zeros(len(mesh.vertices), np.bool_)
     bounding[found] = True
     tails, heads = sides_of(triangles)

@@ -14,9 +14,8 @@ from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shells import rings_of
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.mesh.vectors import Mask, dots
-from rasterizer.pages.patches import inner_sides
+from rasterizer.pages.patches import STEP_COSINE, inner_sides
 
-_SMOOTH = 0.75  # The cosine of `STEP_DEGREES`.
 # The sines of how far a wall's triangles may lean: as in strips, round a crossing hole, and between
 # two rims whose vertices are staggered.
 UPRIGHT, _LEANING, _ZIGZAG = 0.005, 0.1, 0.35
@@ -52,7 +51,7 @@ def walls_of(mesh: Mesh, points: F64x2, normals: F64x2) -> Walls | None:
     alike = (squares[a] < 9 * squares[b]) & (squares[b] < 9 * squares[a])
     zigzag, inner = zigzag[near], inner_sides(mesh).take(near, axis=0).take(sides)
     upright = (upright[a] & upright[b]) | (zigzag[a] & zigzag[b])
-    ways = (way & (cosines > _SMOOTH) for way in (upright, inner, upright & alike))
+    ways = (way & (cosines > STEP_COSINE) for way in (upright, inner, upright & alike))
     numbers, members = _distinct([components(count, a[way], b[way]) for way in ways])
     return Walls(numbers, near[members], facets[members]) if len(members) else None
 

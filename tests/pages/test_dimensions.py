@@ -415,6 +415,32 @@ def test_a_band_between_staggered_rims_has_its_diameter(sides, height):
     assert found == sorted(["40", "40", f"{height}", f"{DIAMETER}40"])
 
 
+@pytest.mark.parametrize("rotation", [(0, 0, 0), (180, 0, 0), (90, 0, 0)])
+@pytest.mark.parametrize(
+    ("profile", "expected"),
+    [
+        ([(2.25, 0), (2.25, 2), (4.25, 4), (9, 4)], ["18", "4.5", "8.5"]),
+        ([(2.25, 0), (2.25, 3.5), (2.75, 4), (9, 4)], ["18", "4.5"]),  # A chamfer,
+        ([(2.25, 0), (2.25, 6), (5, 4), (9, 4)], ["18", "4.5"]),  # a nozzle,
+        ([(2.25, 0), (6.25, 4), (9, 4)], ["18"]),  # and a cone that leads to no hole.
+    ],
+)
+def test_a_countersink_has_the_diameter_of_its_rim(profile, expected, rotation):
+    washer = rz.Object(lathed([*profile, (9, 0)], 26, True), rotation=rotation)
+    assert [text[1:] for text in dimensions(washer) if DIAMETER in text] == expected
+
+
+@pytest.mark.parametrize("turn", range(-45, 46, 15))
+def test_an_arrow_does_not_point_into_a_keyway(turn):
+    bore = np.array([*ring(0, 0, 10)[3:46], (13, -3.8), (13, 3.8)])
+    vertices, walls = prism(bore, 0, 5)
+    hole = rz.Mesh(vertices, [wall[::-1] for wall in walls], up="z")
+    drawing = rz.on_page(rz.Object(hole, rotation=(0, 0, turn)), rz.View("top"), dimensions=True)
+    (found,) = {n.meaning for n in drawing.notes if isinstance(n.meaning, Diameter)}
+    across, down = np.subtract(found.elbow, found.centre)
+    assert abs(np.degrees(np.arctan2(-down, across)) - turn) > 22
+
+
 def test_many_vertices_on_a_short_arc_do_not_pass_for_a_circle():
     """Near the ends of a diameter, a vertex that is a little off its circle seems far round it."""
     turns = np.linspace(-0.8, 0.8, 400)
