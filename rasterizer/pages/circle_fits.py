@@ -76,7 +76,9 @@ def _refined(x: F64, y: F64, weights: F64, sets: I64, fits: F64, slack: float) -
         off = abs(off - medians(off, weights, ranks)[ranks])
         kept = off <= 3 * medians(off, weights, ranks)[ranks] + slack
         better, counts = _least_squares(x[kept], y[kept], sets[kept], fits.shape[1])
-        fits = np.where(counts >= FEWEST, better, fits)
+        fits, before = np.where(counts >= FEWEST, better, fits), fits
+        if (fits == before).all():
+            break
     return fits
 
 

@@ -15,7 +15,7 @@ from rasterizer.pages.circle_fits import SAG, fitted, refitted
 from rasterizer.pages.countersinks import countersinks_of
 from rasterizer.pages.crowns import contour_arcs, crowns_of
 from rasterizer.pages.patches import neighbours, normals_of
-from rasterizer.pages.walls import UPRIGHT, Walls, walls_of
+from rasterizer.pages.walls import UPRIGHT, Walls, shared, walls_of
 
 _CROWN = 0.02  # The share of its radius by which facets may fall short of a crown.
 
@@ -32,7 +32,7 @@ def rounds_of(mesh: Mesh, points: F64x2, slack: float, mirrored: bool) -> Rounds
 
     `slack` is how far rounding may have moved them, and `mirrored` whether they are inside out.
     """
-    arcs = _refitted(_united(_arcs(mesh, points, slack, mirrored)), slack)
+    arcs = _united(_arcs(mesh, points, slack, mirrored), slack)
     bounds = [[float(end(points[:, axis])) for axis in (0, 1)] for end in (np.min, np.max)]
     for arc in (arc for arc in arcs if not (arc.circle.hole or arc.circle.ball)):
         for (side, sign), axis in product(enumerate((-1, 1)), (0, 1)):
@@ -57,10 +57,12 @@ def _arcs(mesh: Mesh, points: F64x2, slack: float, mirrored: bool) -> list[Arc]:
     numbers, chosen, _ = walls
     arcs = _fitted(mesh, points, normals.T.take(chosen, axis=1), areas[chosen], walls, slack)
     # A cylinder's face ends where its triangles stop being upright. Facets across a crown make a
-    # wall too, but their face goes on.
+    # wall too, but their face goes on. Most are strips across fillets, and make no whole circle.
     a, b, c = abs(normals[:, 2].take(neighbours(mesh, chosen).T)) > UPRIGHT
     curved = 2 * np.bincount(numbers, a | b | c) >= np.bincount(numbers)
-    if suspects := [wall for wall in arcs if curved[wall]]:
+    suspects = [wall for wall in arcs if curved[wall]]
+    circles = map(_joined, _grouped([arcs[wall] for wall in suspects]))
+    if suspects and (contours or any(arc.is_covered() for arc in circles)):
         some = is_among(numbers, np.array(suspects))
         for wall, crown in crowns_of(mesh, points, chosen[some], numbers[some], slack):
             circle = arcs[wall].circle
@@ -80,17 +82,15 @@ def _fitted(
     weights = np.asarray(np.bincount(corners, areas.repeat(3)), np.float64)
     # A vertex between two facets is on the circle. One in a single facet may be where a rib or a
     # slit has cut a chord.
-    facets, any_one = walls.facets.repeat(3), np.empty(len(keys), np.int64)
-    any_one[corners] = facets
-    folded = np.bincount(corners, facets != any_one[corners]) > 0
+    folded = shared(walls.facets.repeat(3), corners)[1]
     circles, on, used = fitted(x, y, weights, sets, folded, slack)
-    across, down = (z[corners[::3]] - circles[k, numbers] for k, z in enumerate((x, y)))
+    across, down = x[corners[::3]] - circles[0, numbers], y[corners[::3]] - circles[1, numbers]
     holes = np.bincount(numbers, np.where(across * normals[0] + down * normals[1] < 0, 1, -1)) > 0
     # A taper, or the first row of a fillet, leans one way all round. Round a crossing hole a
     # cylinder's triangles lean both ways, and between staggered rims each leans against the next.
-    up, down = (np.bincount(numbers, areas * (way * normals[2] >= UPRIGHT)) for way in (1, -1))
+    ahead, back = (np.bincount(numbers, areas * (way * normals[2] >= UPRIGHT)) for way in (1, -1))
     total = np.bincount(numbers, areas)
-    on &= ((2 * np.maximum(up, down) < total) | (3 * np.minimum(up, down) > total))[sets]
+    on &= ((2 * np.maximum(ahead, back) < total) | (3 * np.minimum(ahead, back) > total))[sets]
     places, weights = np.column_stack([x[on], y[on]]), (weights * used)[on]
     starts = np.searchsorted(sets[on], range(len(holes) + 1)).tolist()
     each = map(Circle, *circles.tolist(), holes.tolist())
@@ -101,9 +101,16 @@ def _fitted(
     }
 
 
-def _united(arcs: list[Arc]) -> list[Arc]:
+def _united(arcs: list[Arc], slack: float) -> list[Arc]:
     """Arcs of one circle as one."""
-    groups: list[list[Arc]] = []  # Each starts with the arc that has the most points.
+    groups = _grouped(arcs)
+    refits = iter(_refitted([_joined(group) for group in groups if group[1:]], slack))
+    return [next(refits) if group[1:] else group[0] for group in groups]
+
+
+def _grouped(arcs: list[Arc]) -> list[list[Arc]]:
+    """By their circles. Each group starts with the arc that has the most points."""
+    groups: list[list[Arc]] = []
     for arc in sorted(arcs, key=lambda arc: arc.circle):
         x, _, radius, *_ = circle = arc.circle
         for group in reversed(groups):
@@ -111,18 +118,16 @@ def _united(arcs: list[Arc]) -> list[Arc]:
                 groups.append([arc])
                 break
             if circle.is_same(other):
-                group.insert(len(group) * (len(arc.points) <= len(group[0].points)), arc)
+                group.insert(0 if len(arc.points) > len(group[0].points) else len(group), arc)
                 break
         else:
             groups.append([arc])
-    return [
-        Arc(
-            circles[0],
-            np.concatenate(points),
-            np.concatenate(weights),
-        )
-        for circles, points, weights in (zip(*group, strict=True) for group in groups)
-    ]
+    return groups
+
+
+def _joined(group: list[Arc]) -> Arc:
+    circles, points, weights = zip(*group, strict=True)
+    return Arc(circles[0], np.concatenate(points), np.concatenate(weights))
 
 
 def _refitted(arcs: list[Arc], slack: float) -> list[Arc]:

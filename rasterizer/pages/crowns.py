@@ -25,6 +25,7 @@ from rasterizer.pages.patches import (
 )
 
 _STEPS = 5  # From triangle to triangle: enough for two more rows on each side.
+_FEWEST_SIDES = 9
 _BULGING = 0.2  # The sine of how far a face must lean each way. A fillet on a draft does not.
 # Round 70% of a circle, the mean normal is shorter than this, as is that at twice each angle.
 _LOPSIDED = 0.5
@@ -61,7 +62,7 @@ def contour_arcs(mesh: Mesh, points: F64x2, normals: F64x2, slack: float) -> Ite
     ends = ends_of(triangulated(mesh), 3 * triangles + sides % 3)
     loops = np.unique(components(len(points), *ends.T)[ends[:, 0]], return_inverse=True)[1]
     x, y = normals[triangles, :2].T
-    round_enough = np.ones(loops.max() + 1, np.bool_)
+    round_enough = np.bincount(loops) >= _FEWEST_SIDES
     for a, b in (x, y), (x * x - y * y, 2 * x * y):
         a, b = (np.bincount(loops, each) / np.bincount(loops) for each in (a, b))
         round_enough &= a * a + b * b < _LOPSIDED * _LOPSIDED

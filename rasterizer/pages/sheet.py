@@ -33,7 +33,8 @@ from rasterizer.scene.style import Pen, Style, style_for
 
 # In millimetres: the least room between views on a page, and the least width of a title block.
 _GAP, _NARROWEST = 3.0, 140.0
-_SHARED = 2_000  # Vertices.
+# The vertices from which views are traced side by side, and measured so.
+_TRACED_ABREAST, _MEASURED_ABREAST = 2_000, 20_000
 
 Tracks = list[list[Track]]  # The columns, and the rows.
 
@@ -112,7 +113,7 @@ def sheet(
         if not any(panel.plain for panel in panels):
             raise RasterizerError("dimensions need a view along an axis, such as front or top")
         cameras = [p.camera if p.plain else None for p in panels]
-        found = measures_of(scene, cameras, units, _abreast(scene, threads))
+        found = measures_of(scene, cameras, units, _abreast(scene, _MEASURED_ABREAST, threads))
         panels = [p._replace(measures=each) for p, each in zip(panels, found, strict=True)]
     if page is None:
         size = limits.check_size(DEFAULT_SIZE if size is None else size)
@@ -214,10 +215,10 @@ def _on_page(
     return replace(merged(drawings, None), style=style, notes=tuple(notes), paper=sheet)
 
 
-def _abreast(scene: Scene, threads: int | None) -> int:
+def _abreast(scene: Scene, vertices: int, threads: int | None) -> int:
     """How many views to work on at once, as part of each one's work is serial. For a small scene
     that part is Python, which would only wait for the GIL."""
-    return threading.count(threads) if scene.packing.point_count >= _SHARED else 1
+    return threading.count(threads) if scene.packing.point_count >= vertices else 1
 
 
 def _traced(
@@ -235,7 +236,8 @@ def _traced(
         panel = panels[k].at_scale(scale / mm)
         return panel.traced(styles[k], size, slots[k].viewport, scale, threads)
 
-    return threading.spread(traced, range(len(panels)), _abreast(panels[0].scene, threads))
+    abreast = _abreast(panels[0].scene, _TRACED_ABREAST, threads)
+    return threading.spread(traced, range(len(panels)), abreast)
 
 
 def _slots(grid: _Grid, tracks: Tracks, area: Box, pixels: float) -> list[_Slot]:

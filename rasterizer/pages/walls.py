@@ -52,7 +52,7 @@ def walls_of(mesh: Mesh, points: F64x2, normals: F64x2) -> Walls | None:
     zigzag, inner = zigzag[near], inner_sides(mesh).take(near, axis=0).take(sides)
     upright = (upright[a] & upright[b]) | (zigzag[a] & zigzag[b])
     ways = (way & (cosines > STEP_COSINE) for way in (upright, inner, upright & alike))
-    numbers, members = _distinct([components(count, a[way], b[way]) for way in ways])
+    numbers, members = _distinct([components(count, a[way], b[way]) for way in ways], facets)
     return Walls(numbers, near[members], facets[members]) if len(members) else None
 
 
@@ -66,19 +66,23 @@ def _zigzagging(mesh: Mesh, leans: F64) -> Mask:
     return zigzag
 
 
-def _distinct(partitions: list[I64]) -> tuple[I64, I64]:
-    """The sets that are large enough, each once: a number for the set, and a member, in each row.
-    A partition has a label for each member."""
+def shared(values: I64, sets: I64) -> tuple[I64, Mask]:
+    """Any one of each set's values, and whether the set has others too."""
+    one = np.empty(sets.max() + 1, np.int64)
+    one[sets] = values
+    return one, np.bincount(sets, values != one[sets]) > 0
+
+
+def _distinct(partitions: list[I64], facets: I64) -> tuple[I64, I64]:
+    """The sets that are large enough and not flat, each once: a number for the set, and a member,
+    in each row. A partition has a label for each member."""
     sizes = [np.bincount(labels) for labels in partitions]
     numbers, members, count = [], [], 0
     for k, labels in enumerate(partitions):
-        fresh = sizes[k] >= _FEWEST_TRIANGLES
+        fresh = (sizes[k] >= _FEWEST_TRIANGLES) & shared(facets, labels)[1]
         for others, other_sizes in zip(partitions[:k], sizes, strict=False):
-            match = np.empty(len(fresh), np.int64)  # The other label of any one member.
-            match[labels] = others
-            fresh &= (other_sizes[match] != sizes[k]) | (
-                np.bincount(labels, others != match[labels]) > 0
-            )
+            other, mixed = shared(others, labels)
+            fresh &= mixed | (other_sizes[other] != sizes[k])
         members.append(np.flatnonzero(fresh[labels]))
         numbers.append((count - 1 + fresh.cumsum())[labels[members[-1]]])
         count += int(fresh.sum())

@@ -299,10 +299,10 @@ def test_figures_keep_clear_of_the_border(length):
 
 def test_views_that_are_worked_on_side_by_side_give_the_same_sheet():
     def part():
-        holes = [ring(x, x / 3, 2 + x / 40, 128) for x in range(-32, 33, 8)]
+        holes = [ring(x, x / 3, 2 + x / 40, 1200) for x in range(-32, 33, 8)]
         return plate(80, 50, 6, holes)
 
-    assert len(part().vertices) > 2000
+    assert len(part().vertices) > 20_000
     one, four = (
         rz.sheet(part(), page="A3", dimensions=True, threads=count).svg() for count in (1, 4)
     )
