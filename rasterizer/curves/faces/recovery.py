@@ -9,12 +9,13 @@ from rasterizer.curves.faces.multicut import merged
 from rasterizer.curves.faces.surfaces import MODELLED, Surfaces
 from rasterizer.curves.faces.tessellation import CORNER, Tessellation
 from rasterizer.jit.arrays import I32, I64, U8, F64Out, F64x2Out, U8Out
-from rasterizer.jit.decorators import kernel
-from rasterizer.jit.vectors import row, square, step
+from rasterizer.jit.decorators import helper, kernel
+from rasterizer.jit.vectors import Vector, dot, row, scaled, square, step
 
 _REPULSION = 0.7  # Against an attraction of 1: a false line is worse than a missing one.
 _CORNER = 0.9  # The attraction that each corner of a boundary adds to its edges,
 _JAG = 0.08  # along no more than this length: a long straight edge is no part of a zigzag.
+_WOBBLE = 0.01  # As `CORNER`, for 6°. Opposite turns at the ends of one edge need be no sharper.
 _UNSEEN = 0.5  # The repulsion of a boundary's edges that do not look like one.
 _BY_CUT = np.repeat([1.0, -1.0], CUT)  # A weight for each set of marks.
 
@@ -69,6 +70,12 @@ def _mark_cuts(mesh: Tessellation, faces: I32, borders: I64, marks: U8Out) -> No
         marks[edge] = marks[edge] | CUT if parted else marks[edge] & 255 - CERTAIN - WALL
 
 
+@helper
+def _bend(sums: F64x2Out, vertex: int) -> Vector:
+    """Toward the inside of the boundary's turn, if it goes on there and meets no crease."""
+    return scaled(row(sums, vertex), 1.0 * ((sums[vertex, 3] == 2) & (sums[vertex, 4] == 0)))
+
+
 @kernel
 def _weigh_boundary(
     mesh: Tessellation, boundary: I64, marks: U8, sums: F64x2Out, weights: F64Out
@@ -93,11 +100,11 @@ def _weigh_boundary(
             sums[own, k] += along[k] / mesh.lengths[edge]
         sums[own, 3] += 1
     for i in range(len(boundary)):
-        corners, mark, length = 0, marks[boundary[i]], mesh.lengths[boundary[i]]
-        for k in range(2):
-            own = edges[boundary[i], k]
-            turns = square(row(sums, own)) > CORNER
-            corners += turns & (sums[own, 3] == 2) & (sums[own, 4] == 0)
+        mark, length = marks[boundary[i]], mesh.lengths[boundary[i]]
+        p, q = _bend(sums, edges[boundary[i], 0]), _bend(sums, edges[boundary[i], 1])
+        corners = int(square(p) > CORNER) + int(square(q) > CORNER)
+        if min(square(p), square(q), -dot(p, q)) > _WOBBLE:
+            corners = 2
         loose = 0.0 if mark & CERTAIN else min(_JAG / length, 1.0)
         weight = (-1.0 if mark & APART else -_UNSEEN) if mark & CUT else 1.0
         weights[i] = (weight + _CORNER * loose * corners) * length
