@@ -10,7 +10,7 @@ its *deflection*. A side that is far wider than that allows is really straight.
 import numpy as np
 
 from rasterizer.curves.faces.primitives import PLACES, SAG
-from rasterizer.curves.faces.sides import DEPARTURE, KINK, RULED, TURN, WIDTH, measure_sides
+from rasterizer.curves.faces.sides import DEPARTURE, KINK, LENGTH, RULED, TURN, WIDTH, measure_sides
 from rasterizer.curves.faces.surfaces import AREA, INNER, RIM, SIZE, Surfaces
 from rasterizer.curves.faces.tessellation import Tessellation
 from rasterizer.jit.arrays import F64, I32, U8, F64Out, F64x2, F64x2Out, I32Out, U8Out
@@ -155,6 +155,7 @@ def _judge(
             broad = (chord > _OVER_DEFLECTION * deflection) & (not mitred)
             wider = width > _WIDER * other_width
             straight = broad | wider & (chord > _NEAR_DEFLECTION * deflection)
+            straight &= (size > 1) | (lengths[runs[region]] <= _MANY) | (width > sides[i, LENGTH])
 
             # A fit says how a surface goes on only in directions in which it has several rows.
             known = thick | proven & (sides[i, RULED] > 0)

@@ -17,12 +17,12 @@ from rasterizer.jit.vectors import cross, dot, row, step, subtract, unit
 _CHORD = 1.15  # In sags. A strip's middle is 9/8 as far from its cylinder as a triangle's.
 
 # The columns of a side. Rows 2i and 2i + 1 are the sides of edge i.
-# WIDTH: across the edge.
+# LENGTH: of the edge; WIDTH: across it.
 # DEPARTURE: how far the other side gets from this side's surface.
 # RULED: 1 if the edge is a ruling of this side's cylinder or cone.
 # TURN: the sine of the angle between the two triangles,
 # KINK: and between the two surfaces, if both are primitives.
-WIDTH, DEPARTURE, RULED, TURN, KINK = range(5)
+LENGTH, WIDTH, DEPARTURE, RULED, TURN, KINK = range(6)
 
 
 def measure_sides(mesh: Tessellation, surfaces: Surfaces, edges: I64) -> F64x2:
@@ -82,6 +82,7 @@ def _measure(
         twist = cross(normal, row(mesh.planes, facets.largest[facet] if whole else other))
         turn, width = math.sqrt(dot(twist, twist)), math.sqrt(width)
         out[i ^ 1, WIDTH], out[i, RULED], out[i, TURN] = width, ruled, turn
+        out[i, LENGTH] = mesh.lengths[edge]
         out[i, DEPARTURE] = departure if region >= 0 else width * turn
         if region >= 0 and labels[other] >= 0:
             twist = cross(outward, probe(surface_of(rows, labels[other]), start)[1])
