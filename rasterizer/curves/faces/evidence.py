@@ -45,7 +45,8 @@ def weigh(mesh: Tessellation, surfaces: Surfaces) -> tuple[U8, int]:
     runs, lengths = np.arange(count, dtype=np.int32), np.zeros(count, np.int32)
     chords, marks = np.empty(len(surfaces.borders)), np.zeros(len(mesh.edges), np.uint8)
     chords = chords[: _find_runs(surfaces, sides, runs, lengths, chords)]
-    deflection = max(_near_top(surfaces.primitives.rows[:, SAG].copy()), _near_top(chords))
+    sags = surfaces.primitives.rows[:, SAG]
+    deflection = max(_near_top(sags.copy()), _near_top(chords), _usual_sag(sags, surfaces))
     return marks, _judge(surfaces, sides, runs, lengths, deflection, np.zeros(count), marks)
 
 
@@ -54,6 +55,15 @@ def _near_top(values: F64) -> float:
         return 0.0
     values.partition(place := len(values) * 9 // 10)
     return values.item(place)
+
+
+def _usual_sag(sags: F64, surfaces: Surfaces) -> float:
+    """The median by area, as hundreds of tiny fillets may outnumber the faces that were cut at the
+    deflection. It counts only so far, since one large primitive may be a chance fit."""
+    if not len(sags):
+        return 0.0
+    areas = surfaces.tallies[order := sags.argsort(kind="stable"), AREA].cumsum()
+    return min(sags.item(order[areas.searchsorted(areas[-1] / 2)]), COARSEST / 10)
 
 
 @helper
@@ -155,6 +165,7 @@ def _judge(
             broad = (chord > _OVER_DEFLECTION * deflection) & (not mitred)
             wider = width > _WIDER * other_width
             straight = broad | wider & (chord > _NEAR_DEFLECTION * deflection)
+            # Along its long sides, one triangle of a curved face says nothing by its width.
             straight &= (size > 1) | (lengths[runs[region]] <= _MANY) | (width > sides[i, LENGTH])
 
             # A fit says how a surface goes on only in directions in which it has several rows.
