@@ -8,38 +8,66 @@ mixed together are one face, whatever primitives its pieces fit.
 import numpy as np
 
 from rasterizer.curves.faces.evidence import ALIKE, CERTAIN, CUT, WALL
+from rasterizer.curves.faces.free_form import FEWEST_ORGANIC
+from rasterizer.curves.faces.surfaces import SIZE, Surfaces, free_regions
 from rasterizer.curves.faces.tessellation import Tessellation
 from rasterizer.jit.arrays import I32, I64, U8, I32Out, I32x2Out, U8Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.mesh.graphs import unite
+from rasterizer.mesh.vectors import Mask
 
 _NEAR = 100  # Triangles that are no farther apart in the file may be of one face,
 _SHORT = 30  # if no more than this many of another cluster come between.
 _FEWEST = 3  # Fewer triangles than this may be in a row by chance.
 _EVEN = 1.25  # The ratio of areas within which two strips are alike.
+_PLANE, _PLANES, _WHOLE = 6, 5, 0.8  # Of enough planes of so many triangles, a share comes whole.
+LONE = 0.02  # More of a mesher's triangles than this are lone. In a model of quads, none is.
 
 
 def written_together(
-    mesh: Tessellation, clusters: I32, count: int, borders: I64, marks: U8
+    mesh: Tessellation, surfaces: Surfaces, clusters: I32, marks: U8, *, has_polygons: bool
 ) -> I32 | None:
     """For each triangle, the first of a piece that was written in one go, if the file is by face.
 
-    There are up to `count` clusters. An edge that is CERTAIN or a WALL does not join a piece
-    together, and a doubtful border is CUT just where something else was written between its pieces.
+    An edge that is CERTAIN or a WALL does not join a piece together, and a doubtful border is CUT
+    just where something else was written between its pieces.
     """
     runs, starts = np.empty_like(clusters), np.empty(len(clusters) + 1, np.int32)
-    if not (total := _find_runs(clusters, runs, starts, np.zeros((count, 2), np.int32))):
+    tallies = np.zeros((len(surfaces.tallies), 2), np.int32)
+    total, by_face = _find_runs(clusters, runs, starts, tallies)
+    if not by_face and (has_polygons or not _planes_come_whole(mesh, surfaces)):
         return None
     pieces = np.arange(len(clusters), dtype=np.int32)
     _join(mesh, clusters, runs, starts, marks, np.zeros(total + 1, np.int32), pieces)
-    _cut(mesh, pieces, borders, runs, starts, marks)
+    _cut(mesh, pieces, surfaces.borders, runs, starts, marks)
     return pieces
 
 
+def lone_triangles(mesh: Tessellation) -> Mask:
+    """Those that lie beside neither the one before them in the file nor the one after."""
+    (a, b), lone = mesh.pairs.T, np.ones(len(mesh.triangles), np.bool_)
+    lone[mesh.pairs.compress(abs(a - b) == 1, axis=0)] = False
+    return lone
+
+
+def _planes_come_whole(mesh: Tessellation, surfaces: Surfaces) -> bool:
+    """The sign that a free-form part is by face, as each of its clusters holds many faces.
+
+    A modeller's n-gons come whole too, so the other triangles must be a mesher's.
+    """
+    regions, curved = surfaces.regions, len(surfaces.primitives.rows)
+    planes = curved + np.flatnonzero(surfaces.tallies[curved:, SIZE] >= _PLANE)
+    free = free_regions(surfaces).take(regions)
+    if len(planes) < _PLANES or np.count_nonzero(free) < FEWEST_ORGANIC:
+        return False
+    runs = np.bincount(regions[np.diff(regions, prepend=-1) != 0]).take(planes)
+    return bool(np.mean(runs == 1) > _WHOLE and np.mean(lone_triangles(mesh)[free]) > LONE)
+
+
 @kernel
-def _find_runs(clusters: I32, runs: I32Out, starts: I32Out, tallies: I32x2Out) -> int:
-    """Number the runs of each cluster's triangles, and count them: as 0 unless clusters mostly come
-    in one or two, as they do not in a file that was sorted."""
+def _find_runs(clusters: I32, runs: I32Out, starts: I32Out, tallies: I32x2Out) -> tuple[int, bool]:
+    """Number the runs of each cluster's triangles, and count them. Also tell whether clusters
+    mostly come in one or two, as they do not in a file that was sorted."""
     count = sizeable = whole = 0
     for t in range(len(clusters)):
         starts[count] = t
@@ -52,7 +80,7 @@ def _find_runs(clusters: I32, runs: I32Out, starts: I32Out, tallies: I32x2Out) -
     for cluster in range(len(tallies)):
         sizeable += tallies[cluster, 0] >= 8
         whole += (tallies[cluster, 0] >= 8) & (tallies[cluster, 1] <= 2)
-    return count if sizeable >= 3 and 2 * whole > sizeable else 0
+    return count, bool(sizeable >= 3 and 2 * whole > sizeable)
 
 
 @kernel

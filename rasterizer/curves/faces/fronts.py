@@ -7,53 +7,66 @@ is ragged while that lasts. When the face is complete the front is its boundary,
 
 import numpy as np
 
+from rasterizer.curves.faces.file_order import LONE, lone_triangles
 from rasterizer.curves.faces.surfaces import Surfaces, free_regions
 from rasterizer.curves.faces.tessellation import CORNER, Tessellation
 from rasterizer.jit.arrays import I32, I64, U8, F64x2, F64x2Out, U8Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.vectors import row, square, step
 from rasterizer.mesh.graphs import lowest_connected
+from rasterizer.mesh.vectors import Mask
 
 _FEWEST = 40  # Triangles that fit nothing, in a cluster that is worth a look.
 _ROUNDS = 3  # Each boundary that is found takes its corners out of the later fronts.
 _RAGGED, _SMOOTH = 16, 2  # Corners.
-_SHORTEST, _PER_CORNER = 1, 10  # Edges of a boundary.
+_PER_CORNER = 10  # Edges of a boundary.
 # Rows of triangles. The two sides of a boundary were written this far apart on average, which those
 # of a front that only happens to be smooth were not.
-_APART = 4
+_APART, _ROW = 4, 10.0  # A row counts as at least so many triangles.
 _TIE = 1e-3  # The turn that an edge counts as, so that of straight fronts the shortest wins.
-_LONE = 0.08  # The share of a mesher's triangles that are lone. In a model of quads, none is.
 
 # A front's columns. It counts its corners, and sums its turns as the squares of sums of unit ways.
 # It counts its edges; those inside a plane or primitive; and those beside a triangle that fits
-# nothing. It sums how far apart each edge's triangles are in the file. Last, it counts the *lone*
-# triangles so far, which touch neither the one before them nor the one after.
-_CORNERS, _TURNS, _EDGES, _INSIDE, _FREE, _SPANS, _LONES, _COLUMNS = range(8)
+# nothing. It sums how far apart each edge's triangles are in the file.
+_CORNERS, _TURNS, _EDGES, _INSIDE, _FREE, _SPANS, _COLUMNS = range(7)
 # A vertex sums the unit ways of the front's edges that leave it, and counts them.
 _WAYS = 3
 
 
 def split_at_fronts(mesh: Tessellation, surfaces: Surfaces, clusters: I32) -> I32:
     """The clusters of a file that was written face by face, with such faces set apart."""
-    regions, free = surfaces.regions, free_regions(surfaces).take(surfaces.regions)
+    free = free_regions(surfaces).take(surfaces.regions)
+    sizes = np.bincount(clusters[free], minlength=int(clusters.max()) + 1)
+    order = np.flatnonzero(sizes.take(clusters) >= _FEWEST)
     for _ in range(_ROUNDS):
-        sizes = np.bincount(clusters[free], minlength=int(clusters.max()) + 1)
-        if not len(order := np.flatnonzero(sizes.take(clusters) >= _FEWEST)):
+        if not len(order):
             break
         order = order[clusters[order].argsort(kind="stable")]
-        places = np.zeros_like(clusters)
-        places[order] = np.arange(len(order))
-        fronts, vertices = np.zeros((len(order) + 1, _COLUMNS)), np.zeros((len(mesh.points), 4))
-        _measure(mesh, regions, free.view(np.uint8), clusters, order, places, vertices, fronts)
-        _choose(fronts, ends := np.zeros(len(fronts), np.uint8))
-        # A mirrored model is written half by half, and its middle is no boundary.
-        starts = np.flatnonzero(np.diff(clusters[order], prepend=-1, append=-1))
-        ends[(starts[:-1] + starts[1:]) // 2] = 0
+        ends = _ends(mesh, surfaces.regions, free, clusters, order)
         if not ends.any():
             break
-        a, b = (clusters * np.int64(len(ends)) + ends.cumsum().take(places)).take(mesh.pairs.T)
+        split = np.zeros(int(clusters.max()) + 1, np.bool_)
+        split[clusters[order[ends]]] = True
+        pieces = clusters * np.int64(len(order))
+        pieces[order] += ends.cumsum()
+        a, b = pieces.take(mesh.pairs.T)
+        order = order[split[clusters[order]]]
         clusters = lowest_connected(len(clusters), mesh.pairs.compress(a == b, axis=0))
     return clusters
+
+
+def _ends(mesh: Tessellation, regions: I32, free: Mask, clusters: I32, order: I64) -> Mask:
+    """For some triangles, cluster by cluster, whether a face ends just before each."""
+    places = np.empty_like(clusters)
+    places[order] = np.arange(len(order))
+    fronts, vertices = np.zeros((len(order) + 1, _COLUMNS)), np.zeros((len(mesh.points), 4))
+    _measure(mesh, regions, free.view(np.uint8), clusters, order, places, vertices, fronts)
+    ends = np.zeros(len(fronts), np.bool_)
+    _choose(fronts, lone_triangles(mesh).take(order).view(np.uint8), ends.view(np.uint8))
+    # A mirrored model is written half by half, and its middle is no boundary.
+    starts = np.flatnonzero(np.diff(clusters[order], prepend=-1, append=-1))
+    ends[(starts[:-1] + starts[1:]) // 2] = False
+    return ends[:-1]
 
 
 @helper
@@ -77,7 +90,7 @@ def _measure(
     """Row k is the front after k triangles. An edge joins it with one of its triangles, and leaves
     it with the other."""
     for place in range(len(order)):
-        t, front, lone = order[place], fronts[place + 1], 1
+        t, front = order[place], fronts[place + 1]
         for column in range(_COLUMNS):
             front[column] = fronts[place, column]
         following = mesh.first[t]
@@ -87,7 +100,6 @@ def _measure(
             if clusters[other] != clusters[t]:
                 continue
             sign = 1.0 if other > t else -1.0
-            lone &= abs(other - t) != 1
             front[_EDGES] += sign
             front[_INSIDE] += sign * (regions[t] == regions[other])
             front[_FREE] += sign * (free[t] | free[other])
@@ -104,7 +116,6 @@ def _measure(
                 after = _turn(vertices, vertex)
                 front[_TURNS] += after - before
                 front[_CORNERS] += int(after > CORNER) - int(before > CORNER)
-        front[_LONES] += lone
 
 
 @helper
@@ -122,18 +133,18 @@ def _smoothest(fronts: F64x2, start: int, way: int) -> int:
 
 
 @kernel
-def _choose(fronts: F64x2, ends: U8Out) -> None:
+def _choose(fronts: F64x2, lone: U8, ends: U8Out) -> None:
     """Mark the boundaries on either side of each stretch of ragged fronts."""
-    last, most = 0, 0.0
+    last, most, lones = 0, 0.0, 0
     for place in range(1, len(fronts)):
+        lones += int(lone[place - 1])
         if fronts[place, _CORNERS] > _SMOOTH:
             most = max(most, fronts[place, _CORNERS])
             continue
-        lones = fronts[place, _LONES] - fronts[last, _LONES]
-        for side in range(2 if most >= _RAGGED and lones >= _LONE * (place - last) else 0):
+        for side in range(2 if most >= _RAGGED and lones > LONE * (place - last) else 0):
             at = _smoothest(fronts, place if side else last, 2 * side - 1)
             corners, edges = fronts[at, _CORNERS], fronts[at, _EDGES]
-            smooth = (corners <= _SMOOTH) & (edges >= max(_PER_CORNER * corners, _SHORTEST))
+            smooth = (corners <= _SMOOTH) & (edges >= max(_PER_CORNER * corners, 1.0))
             free = (fronts[at, _INSIDE] == 0) & (2 * fronts[at, _FREE] >= edges)
-            ends[at] |= smooth & free & (fronts[at, _SPANS] >= _APART * max(edges, 10.0) * edges)
-        last, most = place, 0.0
+            ends[at] |= smooth & free & (fronts[at, _SPANS] >= _APART * max(edges, _ROW) * edges)
+        last, most, lones = place, 0.0, 0

@@ -33,7 +33,8 @@ def recover_faces(mesh: Tessellation, surfaces: Surfaces, polygons: I32 | None) 
     faces = merged(regions, surfaces.sides.copy(), weights, count)
     _mark_cuts(mesh, faces, borders, marks)
 
-    if (pieces := written_together(mesh, faces, count, borders, marks)) is not None:
+    pieces = written_together(mesh, surfaces, faces, marks, has_polygons=polygons is not None)
+    if pieces is not None:
         faces, count = pieces if polygons is None else pieces.take(polygons), len(pieces)
         boundary, sides = mesh.between(faces)
         weights = _BY_CUT.take(marks[boundary]) * mesh.lengths[boundary]
