@@ -101,7 +101,7 @@ def _measure(
                 continue
             sign = 1.0 if other > t else -1.0
             front[_EDGES] += sign
-            front[_INSIDE] += sign * (regions[t] == regions[other])
+            front[_INSIDE] += sign * ((regions[t] == regions[other]) & (free[t] == 0))
             front[_FREE] += sign * (free[t] | free[other])
             front[_SPANS] += places[other] - place
             for end in range(2):

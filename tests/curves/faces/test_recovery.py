@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from profiles import arc, extruded, lathe, lengths, ring, rounded_box
 from solids import sheet, soup, spoiled, terrain, together, torus
 
 import rasterizer as rz
@@ -18,56 +19,6 @@ from rasterizer.mesh.graphs import lowest_connected
 from rasterizer.transform import rotation_matrices
 
 QUICK = settings(max_examples=12, derandomize=True, deadline=None, database=None)
-
-
-def arc(centre, radius, start, stop, steps):
-    angles = np.radians(np.linspace(start, stop, steps + 1))
-    return list(centre + radius * np.stack([np.cos(angles), np.sin(angles)], 1))
-
-
-def ring(radius, height, sides):
-    angles = np.arange(sides) * 2 * np.pi / sides
-    return np.stack([radius * np.cos(angles), radius * np.sin(angles), np.full(sides, height)], 1)
-
-
-def lathe(profile, sides):
-    """A profile of (radius, height), turned about Z."""
-    return sheet(np.stack([ring(*point, sides) for point in profile]), closed=(False, True))
-
-
-def extruded(profile, length=15):
-    return sheet(np.array([[(x, y, z) for z in (0, length)] for x, y in profile], float))
-
-
-def rounded_box(half, radius, steps):
-    """Six planes, twelve cylinders and eight pieces of sphere."""
-    around = [
-        (sx, sy, angle)
-        for quarter, (sx, sy) in enumerate([(1, 1), (-1, 1), (-1, -1), (1, -1)])
-        for angle in np.linspace(quarter, quarter + 1, steps + 1) * np.pi / 2
-    ]
-    up = [
-        (sz, (a + (sz - 1) / 2) * np.pi / 2) for sz in (-1, 1) for a in np.linspace(0, 1, steps + 1)
-    ]
-    net = [
-        [
-            np.multiply((sx, sy, sz), half)
-            + radius * np.array([np.cos(b) * np.cos(a), np.cos(b) * np.sin(a), np.sin(b)])
-            for sx, sy, a in around
-        ]
-        for sz, b in up
-    ]
-    points, faces = sheet(np.round(net, 12), closed=(False, True))
-    for first in 0, len(points) - len(around):
-        a, b, c, d = first + np.arange(4) * (steps + 1)
-        faces += [[a, b, c], [a, c, d]]
-    return points, faces
-
-
-def lengths(mesh):
-    """The whole length of the recovered creases, and of the tangent edges."""
-    ends = (mesh.vertices[unpacked(edges)] for edges in boundaries_of(mesh)[:2])
-    return [np.linalg.norm(pairs[:, 0] - pairs[:, 1], axis=1).sum() for pairs in ends]
 
 
 def rim(radius, sides):
@@ -189,32 +140,6 @@ def test_quads_that_a_hole_has_nicked_stay_in_their_sphere():
     assert lengths(both) == pytest.approx(lengths(rz.Mesh(*box)))
 
 
-def beside_bores(*parts):
-    """With enough faces that were written in one go for the file to seem to be written by face."""
-    bores = [lathe([(2, 30 + 2 * k), (2, 31 + 2 * k)], 32) for k in range(12)]
-    return rz.Mesh(*together(*parts, *bores))
-
-
-def test_walls_that_were_written_amid_their_rounded_corners_keep_their_ends():
-    centres = (6, 6), (-6, 6), (-6, -6), (6, -6)
-    profile = [p for k, at in enumerate(centres) for p in arc(at, 4, 90 * k, 90 * k + 90, 8)]
-    points, faces = extruded([*profile, profile[0]], 5)
-    quads = np.reshape(faces, (4, 9, 2, 3))[:, [0, 1, 2, 3, 8, 4, 5, 6, 7]]
-    oval = extruded(ring(1, 0, 48)[[*range(48), 0], :2] * (1, 2), 1)
-    plate = beside_bores((points, quads.reshape(-1, 3).tolist()), oval)
-    assert lengths(plate) == pytest.approx([0, 8 * 5])
-
-
-@pytest.mark.parametrize("way", [1, -1])
-def test_an_extruded_outline_has_no_line_where_it_began(way):
-    turns = np.linspace(0, 2 * np.pi, 81)[::way]
-    outline = np.stack([np.cos(turns) * 14, np.sin(turns) * 9], 1).round(12)
-    outline[[20, 60]] *= 0.8  # Two notches, whose creases part the outline into faces.
-    box = rounded_box((2, 2, 2), 1, 5)
-    rest = box[0] + 20, box[1]
-    assert lengths(beside_bores(extruded(outline), rest)) == pytest.approx(lengths(rz.Mesh(*box)))
-
-
 def contract(nodes, pairs, weights):
     return merged(np.arange(nodes, dtype=np.int32), pairs.copy(), weights.copy(), nodes)
 
@@ -306,23 +231,6 @@ def test_broken_meshes_give_only_their_own_edges(seed):
     assert set(map(tuple, recovered)) <= set(map(tuple, mesh.edges.tolist()))
 
 
-def wave_and_wave(between):
-    """Two free-form faces that meet smoothly at x = 0, with something written between them."""
-    left, right = (np.linspace(0, stop, 12) for stop in (-10, 10))
-    waves = [
-        extruded(np.stack([x, np.sin(x / k) * k * x / 40], 1)) for x, k in ((left, 3), (right, 4))
-    ]
-    box = rounded_box((2, 2, 2), 1, 5)
-    loose = [lathe([(2, 30 + k), (2, 30.5 + k)], 20) for k in range(40)]
-    order = [waves[0], *loose, waves[1]] if between else [*waves, *loose]
-    return rz.Mesh(*together(*order, (box[0] + 20, box[1])))
-
-
-def test_free_form_faces_are_told_apart_by_what_was_written_between_them():
-    (_, apart), (_, in_a_row) = lengths(wave_and_wave(True)), lengths(wave_and_wave(False))
-    assert apart - in_a_row == pytest.approx(15)
-
-
 def test_patches_are_taken_as_they_are():
     points, faces = extruded([(-9, 0), *arc((0, 5), 5, 270, 310, 4), (9, 9)])
     mesh = rz.Mesh(points, faces, patches=np.repeat([0, 1, 1, 2, 2, 3], 2))
@@ -354,3 +262,38 @@ def test_contraction_leaves_no_clusters_that_attract(seed):
         assert weights[(sides == (a, b)).all(axis=1)].sum() <= 0
     assert (lowest_connected(30, pairs[sides[:, 0] == sides[:, 1]]) == clusters).all()
     assert (contract(30, pairs, -abs(weights)) == np.arange(30)).all()
+
+
+def rough_bend(seed, extra=()):
+    """Two planes and the half cylinder between them, whose vertices are too far off for a fit.
+    Its upper rim has vertices at some `extra` angles."""
+    rng, turns = np.random.default_rng(seed), np.linspace(0, np.pi, 25)
+    rims = turns, np.sort([*turns, *extra])
+    points = []
+    for z, angles in enumerate(rims):
+        radii = np.r_[9, rng.normal(9, 1e-3, len(angles) - 2), 9]
+        curve = np.column_stack([radii * np.cos(angles), radii * np.sin(angles)])
+        points += [(x, y, 6 * z) for x, y in [(9, -20), *curve, (-9, -20)]]
+    faces, low, high = [], 0, 27
+    for step in np.argsort([*rims[0], 4, *rims[1], 4], kind="stable") < 26:
+        faces.append([low, low + 1 if step else high + 1, high])
+        low, high = low + step, high + (not step)
+    return np.array(points), faces
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sliver_between_the_strips_of_a_rough_cylinder_is_no_face(seed):
+    points, faces = rough_bend(seed, np.linspace(0, np.pi, 25)[3:-3:4] + 0.01)
+    shuffled = np.random.default_rng(seed).permutation(faces)
+    assert sum(lengths(rz.Mesh(points, shuffled))) == pytest.approx(2 * 6)
+
+
+def test_many_tiny_bores_do_not_make_the_strips_of_a_large_face_seem_flat():
+    """With them, too few facets of the rough face count to tell the deflection."""
+    points, faces = rough_bend(0)
+    tube = lathe([(9, 10), (9, 16)], 48)
+    bores = [lathe([(0.3, k / 8), (0.3, k / 8 + 0.1)], 48) for k in range(20)]
+    threads = [extruded(ring(0.3, 0, 48)[:40, :2] * (1, 1.5 + k / 9), 0.1) for k in range(8)]
+    points, faces = together((points, faces), tube, *bores, *threads)
+    shuffled = np.random.default_rng(0).permutation(faces)
+    assert sum(lengths(rz.Mesh(points, shuffled))) == pytest.approx(2 * 6, abs=1)
