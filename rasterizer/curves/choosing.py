@@ -15,6 +15,7 @@ from rasterizer.transform import Vector
 
 # A CAD model's triangles are an accident of reading it, so its wireframe is its true edges.
 _CAD_WIREFRAME = frozenset(FEATURE_KINDS) - {"intersection"}
+_BY_ROLE = {"hatch": Kind.HATCH, "fold": Kind.BORDER}  # A fold is part of a cap's outline.
 
 
 class _Plan(NamedTuple):
@@ -45,8 +46,8 @@ def _plan(packing: Packing, style: Style) -> _Plan:
     for group in packing.groups:
         own = restyled(style, group.look)
         kinds = _kinds(group, own)
-        if kinds and isinstance(group.mesh, Piece) and group.mesh.role == "hatch":
-            edges.append(Segments.of(*wireframe(packing, group)[:2], Kind.HATCH))
+        if kinds and isinstance(group.mesh, Piece) and group.mesh.role in _BY_ROLE:
+            edges.append(Segments.of(*wireframe(packing, group)[:2], _BY_ROLE[group.mesh.role]))
         elif kinds == {"all"} and style.outline_width is None:
             edges.append(wireframe(packing, group))
         elif kinds:

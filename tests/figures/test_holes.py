@@ -44,6 +44,14 @@ def test_a_box_that_lacks_a_triangle_has_the_same_cap_hatch_and_outline(missing)
     assert total_length(ends[(abs(ends[..., 2] - 0.3) < 1e-9).all(axis=1)]) == pytest.approx(8)
 
 
+@pytest.mark.parametrize("missing", range(12))
+def test_the_outline_is_as_wide_across_a_hole_as_elsewhere(missing):
+    style, view = rz.Style.theme("technical"), rz.View("front")
+    cuts = (section(mesh_of(part), "z=0.3") for part in (box(2), without(box(2), missing)))
+    clean, cut = (rz.render(each, view, style, size=(200, 200)).pixels.astype(int) for each in cuts)
+    assert abs(clean - cut).max() < 40
+
+
 @pytest.mark.parametrize("lost", [(0, 96), (0, 97)])
 def test_triangles_lost_on_both_sides_of_a_thin_wall_do_not_cut_through_it(lost):
     vertices, faces = lathed([(1, -1), (1, 1), (0.99, 1), (0.99, -1), (1, -1)])
