@@ -59,11 +59,12 @@ class Page:
         return self.unit or scene.unit or "mm"
 
     def fitted(
-        self, needs: Callable[[float], tuple[float, float]], longest: float
+        self, needs: Callable[[float], tuple[float, float]], longest: float, what: str
     ) -> tuple[float, Paper]:
         """The scale and the paper, for a drawing that `needs` so many millimetres at each scale.
 
-        `longest` is the longest side of any of its views, in millimetres at 1:1.
+        `longest` is the longest side of any of its views, in millimetres at 1:1. An error says that
+        the page is too small for `what`.
         """
         asked: Any = self.scale
         if self.size is None:
@@ -75,16 +76,18 @@ class Page:
             )
         width, height = paper.page_size(self.size)
 
-        def fits(scale: float) -> bool:
-            across, down = needs(scale)
-            return across <= width * (1 + 1e-9) and down <= height * (1 + 1e-9)
+        def fits(scale: float, room: Sequence[float] = (width, height)) -> bool:
+            return all(n <= side * (1 + 1e-9) for n, side in zip(needs(scale), room, strict=True))
 
         if not (asked and fits(asked)):
             top = 1.001 * max(width, height) / longest if longest else 1.0  # A point has no size.
             scales = paper.standard_scales(min(asked or 1e12, top))
             if not (best := next(filter(fits, scales), 0.0)):
+                larger = (f"A{k}" for k in range(4, -1, -1) if scales)
+                name = next((n for n in larger if fits(scales[-1], paper.page_size(n))), None)
                 raise RasterizerError(
-                    f"a page of {width:g} x {height:g} mm is too small for it at any scale"
+                    f"a page of {width:g} x {height:g} mm is too small for {what} at any scale"
+                    + (f": it fits on {name}" if name else "")
                 )
             if asked:
                 raise RasterizerError(

@@ -119,3 +119,10 @@ def labelled(views: Views, up: str | Sequence[float] | None) -> list[tuple[str, 
             label = " ".join([view.name or "view", *angles])
         found.append((str(label), replace(view, up=view.up or up, lens=Orthographic())))
     return found
+
+
+def described(panels: Sequence[Panel]) -> str:
+    """For an error about room. A column of diameters is as tall at any scale."""
+    most = max(len(panel.measures.callouts) for panel in panels)
+    whole = f"a sheet of {len(panels)} views" if len(panels) > 1 else "the view"
+    return f"{whole} with a column of {most} diameters" if most > 1 else whole

@@ -22,7 +22,7 @@ from rasterizer.pages.dimensions import Placement
 from rasterizer.pages.grid import Cell, Track, borders_of, cells_of, length_of, tracks_of
 from rasterizer.pages.measuring import Units, measures_of
 from rasterizer.pages.page import MARGIN, Page, page_for, pixels_of, with_pens
-from rasterizer.pages.panels import Panel, Views, labelled, panel_of
+from rasterizer.pages.panels import Panel, Views, described, labelled, panel_of
 from rasterizer.pages.pencil import LABEL, LETTER, Box, Pencil, text_length
 from rasterizer.pages.section_view import with_section
 from rasterizer.pipeline.drawing import Drawing
@@ -147,9 +147,7 @@ def _in_pixels(
 
     tried = [scale * (1 - step / 50) for step in range(50)] if scale > 0 else []
     if not (scale := next(filter(fits, tried), 0.0)):
-        raise RasterizerError(
-            f"size {size[0]}x{size[1]} is too small for a sheet of {len(panels)} views"
-        )
+        raise RasterizerError(f"size {size[0]}x{size[1]} is too small for {described(panels)}")
     slots = _slots(grid, grid.tracks(scale), Box(0, 0, *size), 1.0)
     pencil = Pencil(grid.mm, rgba(style.color))
     styles = [style if p.scene is panels[0].scene else _unhidden(style) for p in panels]
@@ -192,7 +190,7 @@ def _on_page(
         return tried[0]
 
     longest = max(side for panel in panels for side in panel.extent) * life
-    ratio, sheet = page.fitted(lambda scale: best(scale)[0], longest)
+    ratio, sheet = page.fitted(lambda scale: best(scale)[0], longest, described(panels))
     mm, size, style = sheet.pixels_per_mm, pixels_of(sheet), with_pens(style, sheet)
     area = Box(MARGIN, MARGIN, sheet.width - MARGIN, sheet.height - MARGIN - title_block.HEIGHT)
     slots, scale = _slots(*best(ratio)[1:], area, mm), ratio * life * mm

@@ -15,7 +15,7 @@ from rasterizer.mesh.units import MILLIMETRES
 from rasterizer.pages.dimensions import Placement
 from rasterizer.pages.measuring import Units, measures_of
 from rasterizer.pages.page import Page, page_for, pixels_of, with_pens
-from rasterizer.pages.panels import Panel, is_plain
+from rasterizer.pages.panels import Panel, described, is_plain
 from rasterizer.pages.pencil import LABEL, Box, Pencil, text_length
 from rasterizer.pages.true_scale import is_to_scale
 from rasterizer.pipeline.drawing import Drawing
@@ -71,7 +71,7 @@ def on_page(
         width, height = (side * scale * life + 2 * _MARGIN for side in panel.extent)
         return width + left + right, height + top + bottom
 
-    ratio, sheet = page.fitted(needs, max(panel.extent) * life)
+    ratio, sheet = page.fitted(needs, max(panel.extent) * life, described([panel]))
     mm, size, style = sheet.pixels_per_mm, pixels_of(sheet), with_pens(style, sheet)
     left, top, right, bottom = (round(side * mm) for side in margins(ratio))
     width, height, scale = size[0] - left - right, size[1] - top - bottom, ratio * life * mm

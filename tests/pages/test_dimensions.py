@@ -455,3 +455,13 @@ def test_a_short_wall_between_two_tapers_or_twisted_rims_is_no_crown():
     vertices = band.vertices.copy()
     vertices[64:112, :2] = ring(0, 0, 20, sides=128)[1:96:2]  # Most of one rim is out of step.
     assert diameters(rz.Mesh(vertices, band.faces)) == pytest.approx([40])
+
+
+def test_a_page_that_is_too_short_for_the_diameters_says_so_and_names_one_that_is_not():
+    model = plate(200, holes=[ring(6 * k - 87, 0, 1 + k / 20) for k in range(30)])
+    with pytest.raises(rz.RasterizerError, match=r"column of 30 diameters.*fits on A3$"):
+        rz.sheet(model, up="z", dimensions=True, page="A4")
+    with pytest.raises(rz.RasterizerError, match="column of 30 diameters"):
+        rz.sheet(model, up="z", dimensions=True, size=(800, 200))
+    sheet = rz.sheet(model, up="z", dimensions=True, page="A3")
+    assert sum(DIAMETER in text for text in written(sheet)) == 30
