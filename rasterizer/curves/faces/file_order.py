@@ -14,7 +14,6 @@ from rasterizer.curves.faces.tessellation import Tessellation
 from rasterizer.jit.arrays import I32, I64, U8, I32Out, I32x2Out, U8Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.mesh.graphs import unite
-from rasterizer.mesh.vectors import Mask
 
 _NEAR = 100  # Triangles that are no farther apart in the file may be of one face,
 _SHORT = 30  # if no more than this many of another cluster come between.
@@ -43,13 +42,6 @@ def written_together(
     return pieces
 
 
-def lone_triangles(mesh: Tessellation) -> Mask:
-    """Those that lie beside neither the one before them in the file nor the one after."""
-    (a, b), lone = mesh.pairs.T, np.ones(len(mesh.triangles), np.bool_)
-    lone[mesh.pairs.compress(abs(a - b) == 1, axis=0)] = False
-    return lone
-
-
 def _planes_come_whole(mesh: Tessellation, surfaces: Surfaces) -> bool:
     """The sign that a free-form part is by face, as each of its clusters holds many faces.
 
@@ -57,11 +49,28 @@ def _planes_come_whole(mesh: Tessellation, surfaces: Surfaces) -> bool:
     """
     regions, curved = surfaces.regions, len(surfaces.primitives.rows)
     planes = curved + np.flatnonzero(surfaces.tallies[curved:, SIZE] >= _PLANE)
-    free = free_regions(surfaces).take(regions)
-    if len(planes) < _PLANES or np.count_nonzero(free) < FEWEST_ORGANIC:
+    free = free_regions(surfaces).take(regions).nonzero()[0]
+    if len(planes) < _PLANES or len(free) < FEWEST_ORGANIC:
         return False
     runs = np.bincount(regions[np.diff(regions, prepend=-1) != 0]).take(planes)
-    return bool(np.mean(runs == 1) > _WHOLE and np.mean(lone_triangles(mesh)[free]) > LONE)
+    return bool(np.mean(runs == 1) > _WHOLE and _count_lone(mesh, free) > LONE * len(free))
+
+
+@helper
+def is_lone(mesh: Tessellation, t: int) -> int:
+    """1 if a triangle lies beside neither the one before it in the file nor the one after."""
+    half, lone = mesh.first[t], 1
+    while half >= 0:
+        lone, half = lone & int(abs(mesh.owners[half ^ 1] - t) != 1), mesh.following[half]
+    return lone
+
+
+@kernel
+def _count_lone(mesh: Tessellation, triangles: I64) -> int:
+    count = 0
+    for t in triangles:
+        count += is_lone(mesh, t)
+    return count
 
 
 @kernel

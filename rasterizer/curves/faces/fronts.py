@@ -7,14 +7,12 @@ is ragged while that lasts. When the face is complete the front is its boundary,
 
 import numpy as np
 
-from rasterizer.curves.faces.file_order import LONE, lone_triangles
+from rasterizer.curves.faces.file_order import LONE, is_lone
 from rasterizer.curves.faces.surfaces import Surfaces, free_regions
 from rasterizer.curves.faces.tessellation import CORNER, Tessellation
-from rasterizer.jit.arrays import I32, I64, U8, F64x2, F64x2Out, U8Out
+from rasterizer.jit.arrays import I32, I64, U8, F64x2, F64x2Out, I32Out, I64Out, U8Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.vectors import row, square, step
-from rasterizer.mesh.graphs import lowest_connected
-from rasterizer.mesh.vectors import Mask
 
 _FEWEST = 40  # Triangles that fit nothing, in a cluster that is worth a look.
 _ROUNDS = 3  # Each boundary that is found takes its corners out of the later fronts.
@@ -34,39 +32,22 @@ _WAYS = 3
 
 
 def split_at_fronts(mesh: Tessellation, surfaces: Surfaces, clusters: I32) -> I32:
-    """The clusters of a file that was written face by face, with such faces set apart."""
+    """The clusters of a file that was written face by face, with such faces set apart. Each is
+    known by its first triangle."""
     free = free_regions(surfaces).take(surfaces.regions)
-    sizes = np.bincount(clusters[free], minlength=int(clusters.max()) + 1)
-    order = np.flatnonzero(sizes.take(clusters) >= _FEWEST)
+    sizes = np.bincount(clusters[free], minlength=len(clusters))
+    order = (sizes >= _FEWEST).take(clusters).nonzero()[0]
+    order, clusters = order[clusters[order].argsort(kind="stable")], clusters.copy()
+    known = mesh, surfaces.regions, free.view(np.uint8), clusters
     for _ in range(_ROUNDS):
         if not len(order):
             break
-        order = order[clusters[order].argsort(kind="stable")]
-        ends = _ends(mesh, surfaces.regions, free, clusters, order)
-        if not ends.any():
-            break
-        split = np.zeros(int(clusters.max()) + 1, np.bool_)
-        split[clusters[order[ends]]] = True
-        pieces = clusters * np.int64(len(order))
-        pieces[order] += ends.cumsum()
-        a, b = pieces.take(mesh.pairs.T)
-        order = order[split[clusters[order]]]
-        clusters = lowest_connected(len(clusters), mesh.pairs.compress(a == b, axis=0))
+        places, vertices = np.empty_like(clusters), np.zeros((len(mesh.points), 4))
+        fronts, ends = np.zeros((len(order) + 1, _COLUMNS)), np.zeros(len(order) + 1, np.uint8)
+        _measure(*known, order, places, vertices, fronts)
+        _choose(mesh, order, fronts, ends)
+        order = order[: _split(ends, order, clusters)]
     return clusters
-
-
-def _ends(mesh: Tessellation, regions: I32, free: Mask, clusters: I32, order: I64) -> Mask:
-    """For some triangles, cluster by cluster, whether a face ends just before each."""
-    places = np.empty_like(clusters)
-    places[order] = np.arange(len(order))
-    fronts, vertices = np.zeros((len(order) + 1, _COLUMNS)), np.zeros((len(mesh.points), 4))
-    _measure(mesh, regions, free.view(np.uint8), clusters, order, places, vertices, fronts)
-    ends = np.zeros(len(fronts), np.bool_)
-    _choose(fronts, lone_triangles(mesh).take(order).view(np.uint8), ends.view(np.uint8))
-    # A mirrored model is written half by half, and its middle is no boundary.
-    starts = np.flatnonzero(np.diff(clusters[order], prepend=-1, append=-1))
-    ends[(starts[:-1] + starts[1:]) // 2] = False
-    return ends[:-1]
 
 
 @helper
@@ -83,12 +64,14 @@ def _measure(
     free: U8,
     clusters: I32,
     order: I64,
-    places: I32,
+    places: I32Out,
     vertices: F64x2Out,
     fronts: F64x2Out,
 ) -> None:
     """Row k is the front after k triangles. An edge joins it with one of its triangles, and leaves
     it with the other."""
+    for place in range(len(order)):
+        places[order[place]] = place
     for place in range(len(order)):
         t, front = order[place], fronts[place + 1]
         for column in range(_COLUMNS):
@@ -133,11 +116,11 @@ def _smoothest(fronts: F64x2, start: int, way: int) -> int:
 
 
 @kernel
-def _choose(fronts: F64x2, lone: U8, ends: U8Out) -> None:
+def _choose(mesh: Tessellation, order: I64, fronts: F64x2, ends: U8Out) -> None:
     """Mark the boundaries on either side of each stretch of ragged fronts."""
     last, most, lones = 0, 0.0, 0
     for place in range(1, len(fronts)):
-        lones += int(lone[place - 1])
+        lones += is_lone(mesh, order[place - 1])
         if fronts[place, _CORNERS] > _SMOOTH:
             most = max(most, fronts[place, _CORNERS])
             continue
@@ -148,3 +131,22 @@ def _choose(fronts: F64x2, lone: U8, ends: U8Out) -> None:
             free = (fronts[at, _INSIDE] == 0) & (2 * fronts[at, _FREE] >= edges)
             ends[at] |= smooth & free & (fronts[at, _SPANS] >= _APART * max(edges, _ROW) * edges)
         last, most, lones = place, 0.0, 0
+
+
+@kernel
+def _split(ends: U8Out, order: I64Out, clusters: I32Out) -> int:
+    """Start a new cluster at each end. Keep in `order` only the clusters that were split, and
+    return the count of their triangles."""
+    start = kept = 0
+    for stop in range(1, len(order) + 1):
+        if stop < len(order) and clusters[order[stop]] == clusters[order[start]]:
+            continue
+        # A mirrored model is written half by half, and its middle is no boundary.
+        ends[(start + stop) // 2], first, before = 0, order[start], kept
+        own = first
+        for place in range(start, stop):
+            t = order[kept] = order[place]
+            own = t if ends[place] else own
+            clusters[t], kept = own, kept + 1
+        start, kept = stop, kept if own != first else before
+    return kept
