@@ -15,7 +15,8 @@ import numpy as np
 from rasterizer import threads as threading
 from rasterizer.color import rgba
 from rasterizer.drawing.artwork import Artwork
-from rasterizer.drawing.chains import chained, dashed, mended, thinned
+from rasterizer.drawing.bridges import mended
+from rasterizer.drawing.chains import chained, dashed, thinned
 from rasterizer.drawing.cutting import by_pen, chosen, compacted, runs_of, stacked, within
 from rasterizer.drawing.fading import faded
 from rasterizer.drawing.gradients import Tagged, graded

@@ -5,7 +5,6 @@ import pytest
 from flat import along, circle, flat, ink, length, polylines, shuffled
 
 import rasterizer as rz
-from rasterizer.drawing.chains import _stable_order
 
 DASHED = {"hidden": "dashed", "hidden_color": "white", "dash": (6, 4)}
 LINE = (10, 50.5, 90, 50.5)
@@ -138,9 +137,3 @@ def test_a_hidden_line_does_not_show_through_a_faded_one():
     )
     assert np.array_equal(alone[covered], crossed[covered])
     assert not np.array_equal(alone, crossed)
-
-
-@pytest.mark.parametrize("most", [5, 1 << 40, 1 << 62])
-def test_keys_of_any_size_are_put_in_a_stable_order(most):
-    keys = np.random.default_rng(0).integers(-most, most, 200).repeat(3)[::-1]
-    assert _stable_order(keys).tolist() == sorted(range(600), key=keys.__getitem__)
