@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rasterizer import threads as threading
 from rasterizer.curves.dihedrals import LEAST_ROUNDING, gap_of
 from rasterizer.curves.faces.evidence import COARSEST
 from rasterizer.curves.features import dihedrals_of, unpacked
 from rasterizer.curves.silhouette_edges import blocks_of, framed_eye
-from rasterizer.jit.arrays import F64, I32, I64, F64Out, F64x2, I32Out, I32x2, I64Out, U8Out
+from rasterizer.jit.arrays import F64, I32, I64, F64Out, F64x2, I32Out, I32x2, I64Out, U8Out, joined
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import Simd, load, pack
 from rasterizer.jit.vectors import crossed, dot, length, square, triple
@@ -29,6 +30,7 @@ _THIN = 0.2  # The most that a fin is high for its length.
 _BEHIND = 5  # In a fin's heights: how far the surface behind a tick may be.
 _NEAR = 64  # The triangles round an edge that are tried.
 _SAMPLES = 62  # Along an edge.
+_SHARE = 150  # Edges to try that are worth waking another thread for.
 
 
 class Fins(NamedTuple):
@@ -56,14 +58,23 @@ def fins_of(mesh: Mesh) -> Fins | None:
     return Fins(edges[some], found.adjacent[some] >> 1, heights[some])
 
 
-def without_ticks(mesh: Mesh, outline: I64, eyes: F64x2, blurs: F64, shifts: I64) -> I64:
+def without_ticks(
+    mesh: Mesh, outline: I64, eyes: F64x2, blurs: F64, shifts: I64, threads: int
+) -> I64:
     """The packed silhouettes from some eyes, each with its own shift added, less the ticks."""
     if (fins := fins_of(mesh)) is None:
         return outline
     points, triangles, planes, *_, frames, _ = blocks_of(mesh)
     shape, sights = (points, triangles, planes, rings_of(mesh)), (frames, eyes, blurs, shifts)
-    marks, kept = np.zeros(len(triangles), np.int32), np.empty_like(outline)
-    return kept[: _sift(*shape, fins, *sights, outline, marks, np.empty(_NEAR + 3, np.int32), kept)]
+
+    def sift(share: tuple[int, int]) -> I64:
+        own, kept = outline[slice(*share)], np.empty(share[1] - share[0], np.int64)
+        scratch = np.zeros(len(triangles), np.int32), np.empty(_NEAR + 3, np.int32)
+        return kept[: _sift(*shape, fins, *sights, own, *scratch, kept)]
+
+    tried = len(outline) * len(fins.edges) // len(dihedrals_of(mesh).adjacent)  # About.
+    shares = threading.shares(len(outline), min(tried // _SHARE + 1, threads))
+    return joined(threading.spread(sift, shares, threads))
 
 
 @helper

@@ -48,7 +48,7 @@ def feature_edges(
         outline = silhouettes(blocks_of(mesh), *sights, threads)
         walls = [] if "all" in kinds else end_on(mesh, eyes)
         if "all" not in kinds and steady is None:
-            outline = without_ticks(mesh, outline, eyes, blurs, shifts)
+            outline = without_ticks(mesh, outline, eyes, blurs, shifts, threads)
     edges, labels = (steady or steady_edges)(mesh, kinds, crease_angle)
     if count > 1:
         edges, labels = (shifts[:, None] + edges).ravel(), np.tile(labels, count)
