@@ -75,12 +75,6 @@ def replaced(spans: Spans, kept: NDArray[np.bool_], sources: I64, ends: F64x2) -
     return Spans(joined([spans.points, ends.reshape(-1, 4)]), pairs, starts, spans.pens)
 
 
-def parts(spans: Spans, sources: I64, shares: F64x2) -> F64x2:
-    """The (n, 2, 4) ends of the parts of spans that lie between two shares of their lengths."""
-    ends = spans.points.take(spans.pairs.take(sources, axis=0), axis=0)
-    return np.asarray(ends[:, :1] + (ends[:, 1:] - ends[:, :1]) * shares[..., None])
-
-
 def within(spans: Spans, window: Window) -> Spans:
     """The parts of spans that are in a window."""
     _, kept, outside, _ = _gathered(spans, window, 0)

@@ -6,13 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer.drawing import coincident, collinear
-from rasterizer.drawing.collinear import DOT, END_ON, NEAR, SHARED
-from rasterizer.drawing.cutting import by_pen, parts, replaced, stacked
+from rasterizer.drawing.collinear import END_ON, SHARED
+from rasterizer.drawing.cutting import by_pen, replaced, stacked
 from rasterizer.drawing.spans import Spans
-from rasterizer.jit.arrays import I32, I64, U8, F64x2
-
-# A stop is a rail's number and a place along it, in steps of a pixel, packed in one integer.
-_STEPS, _PLACE_BITS = 1 << 16, 33
+from rasterizer.jit.arrays import I64, F64x2
 
 
 def without_overlaps(seen: Spans, unseen: Spans, *, nearest: bool = False) -> tuple[Spans, Spans]:
@@ -27,9 +24,8 @@ def without_overlaps(seen: Spans, unseen: Spans, *, nearest: bool = False) -> tu
     fineness = max(math.sqrt(count) / 256, 0.25)  # So that a bin holds few rails.
     if collinear.find_rails(spans.points, spans.pairs, fineness, *scratch, rails, lies):
         rivals = _by_priority(spans, np.flatnonzero(lies >= SHARED), hidden_runs, nearest)
-        whole, sources, ends = _contest(spans, rivals, rails[rivals], lies[rivals] - SHARED)
         kept = (lies < SHARED) & ~_needless(spans, lies == END_ON, len(unseen.pairs))
-        kept[whole] = True
+        sources, ends = _contest(collinear.Rivals(*spans[:2], rivals, rails, lies), kept)
         if not kept.all():
             spans = replaced(spans, kept, sources, ends)
     return by_pen(spans, range(hidden_runs, len(spans.pens))), by_pen(spans, range(hidden_runs))
@@ -61,33 +57,13 @@ def _by_priority(spans: Spans, rivals: I64, hidden_runs: int, nearest: bool) -> 
     return rivals[np.argsort(ranks, kind="stable")]
 
 
-def _contest(spans: Spans, rivals: I64, rails: I32, lies: U8) -> tuple[I64, I64, F64x2]:
-    """The rivals that stay whole, then the sources and ends of what is left of the others."""
-    along = spans.points.take(spans.pairs.take(rivals, axis=0) * np.int64(4) + (lies & 1)[:, None])
-    places = (along * _STEPS).astype(np.int64)
-    dots = lies == DOT
-    places[dots] = (along[dots] / NEAR + 0.37).astype(np.int64) * int(NEAR * _STEPS) + (0, 1)
-    low, high = np.minimum(*places.T), np.maximum(*places.T)
-    zeros = (rails.astype(np.int64) << _PLACE_BITS) + (1 << _PLACE_BITS - 2)
-    stops, numbers = _ranked(np.stack([zeros + low, zeros + high], 1).reshape(-1))
-    won = np.empty(3 * len(stops), np.int64)
-    count = collinear.claim(numbers.reshape(-1, 2), np.arange(len(stops) + 1), won)
-    rows, first, last = won[: 3 * count].reshape(-1, 3).T
-    first, last = stops[first] - zeros[rows], stops[last] - zeros[rows]
-    whole = last - first == (high - low)[rows]
-    part = ~whole & (last - first > _STEPS // 512)  # Anything shorter is rounding.
-    cut, reach = rows[part], np.stack([first[part], last[part]], 1) / _STEPS
-    shares = (reach - along[cut, :1]) / (along[cut, 1:] - along[cut, :1])
-    return rivals[rows[whole]], rivals[cut], parts(spans, rivals[cut], shares)
-
-
-def _ranked(values: I64) -> tuple[I64, I64]:
-    """`np.unique` with its inverse. These are mostly in order, which suits a stable sort."""
-    order, numbers = values.argsort(kind="stable"), np.empty_like(values)
-    values, fresh = values.take(order), np.ones(len(values), np.bool_)
-    fresh[1:] = values[1:] != values[:-1]
-    numbers[order] = fresh.cumsum() - 1
-    return values[fresh], numbers
+def _contest(rivals: collinear.Rivals, kept: NDArray[np.bool_]) -> tuple[I64, F64x2]:
+    """Mark the rivals that stay whole. Returns the sources and ends of what is left of the rest."""
+    collinear.find_stops(rivals, stops := np.empty(room := 2 * len(rivals.spans), np.int64))
+    sources, ends = np.empty(room, np.int64), np.empty((room, 8))
+    scratch = stops.argsort(kind="stable"), np.empty((3, room), np.int64)  # Mostly in order.
+    count = collinear.claim(rivals, stops, *scratch, kept.view(np.uint8), sources, ends)
+    return sources[:count], ends[:count]
 
 
 def _needless(spans: Spans, end_on: NDArray[np.bool_], hidden: int) -> NDArray[np.bool_]:

@@ -10,7 +10,7 @@ from rasterizer.curves.faces.surfaces import MODELLED, Surfaces
 from rasterizer.curves.faces.tessellation import CORNER, Tessellation
 from rasterizer.jit.arrays import I32, I64, U8, F64Out, F64x2Out, U8Out
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.vectors import Vector, dot, row, scaled, square, step
+from rasterizer.jit.vectors import Vector, dot, row, square, step
 
 _REPULSION = 0.7  # Against an attraction of 1: a false line is worse than a missing one.
 _CORNER = 0.9  # The attraction that each corner of a boundary adds to its edges,
@@ -74,7 +74,8 @@ def _mark_cuts(mesh: Tessellation, faces: I32, borders: I64, marks: U8Out) -> No
 @helper
 def _bend(sums: F64x2Out, vertex: int) -> Vector:
     """Toward the inside of the boundary's turn, if it goes on there and meets no crease."""
-    return scaled(row(sums, vertex), 1.0 * ((sums[vertex, 3] == 2) & (sums[vertex, 4] == 0)))
+    goes_on = (sums[vertex, 3] == 2) & (sums[vertex, 4] == 0)
+    return row(sums, vertex) if goes_on else (0.0, 0.0, 0.0)
 
 
 @kernel
