@@ -87,7 +87,12 @@ def _joined(found: list[Cuts], flags: U8Out) -> Cuts:
 def _sorted_by_numpy(found: list[Cuts], flags: U8Out) -> Cuts:
     edges, stretches, _, _ = _joined(found, flags)
     kept = (flags[PART_SEEN::4] > flags[ALL_HIDDEN::4]).take(edges).nonzero()[0]
-    order = kept.take(np.lexsort((stretches[:, 0].take(kept), edges.take(kept))))
+    # Two of numpy's fastest sorts take half as long as `np.lexsort`. The second is made stable by
+    # putting each cut's place in the low half of its key.
+    order = kept.take(stretches.take(2 * kept).argsort())
+    keys = edges.take(order) * np.int64(1 << 32) + np.arange(len(order))
+    keys.sort()
+    order = order.take(keys & 0xFFFFFFFF)
     return Cuts(edges.take(order), stretches.take(order, axis=0), flags)
 
 
