@@ -1,6 +1,5 @@
 """Choosing the lines of organic regions, before visibility is known."""
 
-import math
 from itertools import accumulate
 
 import numpy as np
@@ -117,10 +116,15 @@ def ridge_lines(instances: Instances, crease_angle: float) -> Segments:
 
 @helper
 def _lifted(ends: F64x2, end: int, eye: F64) -> tuple[Simd, float]:
-    """An end of a ridge's segment, and the cosine between its normal and the view."""
+    """An end of a ridge's segment, and the cosine between its normal and the view.
+
+    It is lifted toward the eye, since along its normal it could pass outside the outline. The slant
+    counts only up to twice the lift, or it would show through a thin wall.
+    """
     point, normal = load(ends, 7 * end, 3), load(ends, 7 * end + 3, 3)
-    facing = dot(normal, ray_to(load(eye, 0, 4), point))
-    return point + normal * math.copysign(ends[end, 6], facing), facing
+    ray = ray_to(load(eye, 0, 4), point)
+    facing = dot(normal, ray)
+    return point + ray * (ends[end, 6] / max(abs(facing), 0.5)), facing
 
 
 @kernel

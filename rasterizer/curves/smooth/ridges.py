@@ -23,12 +23,13 @@ _CONTRAST = 0.12  # The share of that by which it must also exceed the curvature
 _WEIGHT, _SHORTEST = 0.15, 0.05  # The least of a line's length times its strength, and its length.
 _LIFT = 6e-4
 _FAIRING = 14  # Steps of smoothing along a line.
+_FARTHEST = 0.015  # That it may move a point. Among long triangles it would cut across the model.
 
 
 class Ridges(NamedTuple):
-    """Segments along lines in turn, which must be lifted along the normals to clear the mesh."""
+    """Segments along lines in turn, which must be lifted to clear the mesh."""
 
-    ends: F64x2  # Two rows for each segment, of a point, a normal and a lift.
+    ends: F64x2  # Two rows for each segment, of a point, a normal and a lift along that.
     faces: I32
 
 
@@ -83,6 +84,8 @@ def _faired(rows: F64x2, pairs: I32x2) -> F64x2:
     """Smooth the lines, and lift them by as much as that sank them."""
     weights = np.ones(len(pairs))
     fair = diffused(rows, pairs, weights, _FAIRING)
+    moves = lengths(fair[:, :3] - rows[:, :3]) / (_FARTHEST * rows[:, 7])
+    fair = rows + (fair - rows) / np.maximum(moves, 1.0)[:, None]
     normals = units(fair[:, 3:6])
     lifts = abs(dots(rows[:, :3] - fair[:, :3], normals)) + rows[:, 6]
     for _ in range(2):
