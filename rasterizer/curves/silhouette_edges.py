@@ -4,6 +4,7 @@ Edges come in blocks that face alike. A box round a block's planes rules out mos
 In the rest, rounded copies of the planes settle all but the edges whose faces the view grazes.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from rasterizer.jit.arrays import (
     F64,
     I32,
     I64,
+    F64Out,
     F64x2,
     F64x2Out,
     I16Out,
@@ -33,7 +35,9 @@ from rasterizer.mesh.topology import ranges, starts_of
 
 _BLOCK = 32
 _ONE = 16384.0  # In a rounded plane.
-_GRAZING = 0.01  # The greatest slope at which a triangle can count as thin.
+# The greatest slope at which a triangle can count as thin. On a tiny fillet it can at a greater
+# one, if it looks half as wide and the triangle beside it is this many times as steep.
+_GRAZING, _GLANCING, _STEEPER = 0.01, 0.12, 1.7
 _THIN = 4
 _SHARE = 1500  # Blocks that are worth waking another thread for.
 
@@ -50,6 +54,7 @@ class Blocks(NamedTuple):
     edges: I64
     boxes: F64x2
     rounded: I16Out
+    widths: F64  # Of each block's narrowest triangle.
     frames: F64x2  # Each mesh's centre and scale,
     runs: I64x2  # and its first edge, which starts a block, and its count of them.
 
@@ -78,8 +83,9 @@ def blocks_of(mesh: Mesh) -> Blocks:
     found = dihedrals_of(mesh)
     count = -(-len(found.adjacent) // _BLOCK)
     boxes, rounded = np.empty((count, 8)), np.zeros(count * 8 * _BLOCK, np.int16)
-    _gather(found.planes, found.adjacent.reshape(-1), boxes, rounded)
-    parts = found.points, found.triangles, found.planes, found.adjacent, found.edges, boxes, rounded
+    shape, widths = (found.points, found.triangles, found.planes), np.full(count, np.inf)
+    _gather(*shape, found.areas, found.adjacent.reshape(-1), boxes, rounded, widths)
+    parts = *shape, found.adjacent, found.edges, boxes, rounded, widths
     frames = np.array([[*found.centre.tolist(), found.scale]])
     return Blocks(*parts, frames, np.array([[0, len(found.adjacent)]], np.int64))
 
@@ -101,7 +107,16 @@ def blocks_together(meshes: Sequence[Mesh]) -> Blocks:
 
 
 @kernel
-def _gather(planes: F64x2, faces: I32, boxes: F64x2Out, rounded: I16Out) -> None:
+def _gather(
+    points: F64x2,
+    triangles: I32x2,
+    planes: F64x2,
+    areas: F64,
+    faces: I32,
+    boxes: F64x2Out,
+    rounded: I16Out,
+    widths: F64Out,
+) -> None:
     """A box is a middle and a half size. A block has a row for each part of each face's plane."""
     for block in range(len(boxes)):
         low = high = load(planes, 0, 4)
@@ -109,6 +124,10 @@ def _gather(planes: F64x2, faces: I32, boxes: F64x2Out, rounded: I16Out) -> None
             face = int(faces[2 * _BLOCK * block + place])
             plane = load(planes, 4 * (face >> 1), 4) * (1.0 - 2 * (face & 1))
             low, high = (vmin(low, plane), vmax(high, plane)) if place else (plane, plane)
+            a, b, c = triangles[face >> 1, 0], triangles[face >> 1, 1], triangles[face >> 1, 2]
+            longest = max(square(step(points, a, b)), square(step(points, a, c)))
+            longest = math.sqrt(max(longest, square(step(points, b, c))))
+            widths[block] = min(widths[block], 2 * areas[face >> 1] / longest + 1e-300)
             parts = cast(plane * _ONE, np.int32)
             for k in range(4):
                 rounded[(8 * block + 4 * (place & 1) + k) * _BLOCK + (place >> 1)] = parts[k]
@@ -140,8 +159,11 @@ def framed_eye(frames: F64x2, mesh: int, eyes: F64x2, i: int) -> Eye:
 
 
 @routine
-def _facing(points: F64x2, triangles: I32x2, t: int, height: float, eye: Eye, narrow: float) -> int:
-    """How a triangle is turned, with the eye at this height over it: 1, -1, 0 or _THIN."""
+def _facing(
+    points: F64x2, triangles: I32x2, t: int, height: float, beside: float, eye: Eye, narrow: float
+) -> int:
+    """How a triangle is turned, with the eye at these heights over it and over the one `beside` it:
+    1, -1, 0 or _THIN."""
     a, b, c = triangles[t, 0], triangles[t, 1], triangles[t, 2]
     ray = (
         eye[0] - eye[3] * points[a, 0],
@@ -150,7 +172,9 @@ def _facing(points: F64x2, triangles: I32x2, t: int, height: float, eye: Eye, na
     )
     if 3 * height * height <= narrow * narrow * square(ray):  # No triangle is longer than √3.
         return 0
-    if height * height <= _GRAZING * _GRAZING * square(ray):
+    slope = _GLANCING if abs(beside) > _STEEPER * abs(height) else _GRAZING
+    if height * height <= slope * slope * square(ray):
+        narrow *= 1.0 if height * height <= _GRAZING * _GRAZING * square(ray) else 0.5
         # Its width is twice its area over its longest side, both as seen along the ray.
         u, v = cross(step(points, a, b), ray), cross(step(points, a, c), ray)
         area, w = dot(u, step(points, a, c)), (u[0] - v[0], u[1] - v[1], u[2] - v[2])
@@ -168,6 +192,7 @@ def _find(
     edges: I64,
     boxes: F64x2,
     rounded: I16Out,
+    widths: F64,
     frames: F64x2,
     runs: I64x2,
     meshes: I64,
@@ -197,12 +222,13 @@ def _find(
         first, last = first - own, last - own
         eye = framed_eye(frames, mesh, eyes, i)
         sizes = abs(eye[0]), abs(eye[1]), abs(eye[2]), abs(eye[3])
-        low = _GRAZING * (length((eye[0], eye[1], eye[2])) + sizes[3])
+        farthest = length((eye[0], eye[1], eye[2])) + sizes[3]
         narrow = min(3 * max(blurs[i] * scale, 2 * LEAST_ROUNDING), _GRAZING)
-        doubt = low * _ONE + 5  # Each of a plane's four parts is out by up to one.
         for block in range(begin, end):
+            low = farthest * min(max(0.5 * narrow / widths[block], _GRAZING), _GLANCING)
             if abs(_apply(boxes, block, 0, eye)) > _apply(boxes, block, 4, sizes) + low:
                 continue
+            doubt = low * _ONE + 5  # Each of a plane's four parts is out by up to one.
             one, other = _heights(rounded, 8 * block, eye), _heights(rounded, 8 * block + 4, eye)
             lower, higher = vmin(one, other), vmax(one, other)
             sure = bits((lower < -doubt) & (higher > doubt))
@@ -216,7 +242,8 @@ def _find(
                     height = _apply(planes, t, 0, eye)
                     facing = 1 if height > 0 else -1
                     if abs(height) <= low:
-                        facing = _facing(points, triangles, t, height, eye, narrow)
+                        beside = _apply(planes, adjacent[edge, 1 - k] >> 1, 0, eye)
+                        facing = _facing(points, triangles, t, height, beside, eye, narrow)
                     change += _THIN if facing == _THIN else sign * facing
                 found[count] = edges[edge] + shifts[i]
                 count += 1 if change else 0

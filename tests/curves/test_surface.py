@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from digests import knot
 from PIL import Image, ImageDraw
+from profiles import arc, extruded
 
 import rasterizer as rz
 from rasterizer.curves import silhouette_edges
@@ -338,3 +339,18 @@ def test_threads_that_share_the_search_find_each_eyes_own_silhouette(threads, mo
     for number, eye in enumerate(eyes):
         own = found.pairs[found.objects == number] - number * len(mesh.vertices)
         assert {*map(tuple, own.tolist())} == drawn(mesh, eye, "silhouette") != set()
+
+
+@pytest.mark.parametrize("radius", [1e-4, 2e-4, 4e-4, 7e-4, 1e-3])
+def test_the_outline_of_a_tiny_fillet_is_whole_from_every_side(radius):
+    """Its strips are so narrow that one which is far from edge-on looks as thin as a tolerance."""
+    corner = arc((0.5, 0.5), radius, 0, 90, 12)
+    points, faces = extruded([(corner[0][0], -0.5), *corner, (-0.5, corner[-1][1])], 1)
+    mesh, style = rz.Mesh(points, faces), rz.Style(edges="silhouette,border")
+    for angle in np.radians(np.linspace(30, 37.5, 60)):
+        eye = 5 * np.array([np.sin(angle), -np.cos(angle), 0.1])
+        camera = rz.Camera(eye=eye, target=(0, 0, 0.5), up="z", lens=rz.Orthographic(height=2))
+        right = camera.project(points, (400, 400))[:, 0].max()
+        lines = rz.trace(mesh, camera, style, size=(400, 400)).visible
+        outline = lines[(abs(lines[..., 0] - right) < 0.05).all(axis=1)]
+        assert np.ptp(outline[..., 1], axis=1).sum() > 199
