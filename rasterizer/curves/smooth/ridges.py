@@ -81,13 +81,17 @@ def _lines(proxy: Proxy, strengths: F64, across: F64x2, extremality: F64) -> Rid
 
 
 def _faired(rows: F64x2, pairs: I32x2) -> F64x2:
-    """Smooth the lines, and lift them by as much as that sank them."""
+    """Smooth the lines, and raise them by about as much as that sank them. The lift makes up what
+    they may still be under the mesh."""
     weights = np.ones(len(pairs))
     fair = diffused(rows, pairs, weights, _FAIRING)
     moves = lengths(fair[:, :3] - rows[:, :3]) / (_FARTHEST * rows[:, 7])
     fair = rows + (fair - rows) / np.maximum(moves, 1.0)[:, None]
     normals = units(fair[:, 3:6])
-    lifts = abs(dots(rows[:, :3] - fair[:, :3], normals)) + rows[:, 6]
+    sunk = dots(rows[:, :3] - fair[:, :3], normals)
+    raised = diffused(sunk[:, None], pairs, weights, _FAIRING)
+    fair[:, :3] += normals * raised
+    lifts = abs(sunk - raised[:, 0]) + rows[:, 6]
     for _ in range(2):
         np.maximum.at(lifts, pairs.ravel(), lifts[pairs[:, ::-1]].ravel())
     lifts = diffused(lifts[:, None], pairs, weights, 2)[:, 0] + _LIFT * fair[:, 7]

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from organic import ball, peanut, ring, skyline, stroke_lengths, total_length, twisted
@@ -75,6 +76,21 @@ def test_ridges_are_visible_and_lie_by_the_surface():
     assert len(points) > 30
     assert not behind_a_face(points, corners, SQUARE_ON).any()
     assert behind_a_face(points - back, corners, SQUARE_ON).all()
+
+
+@pytest.mark.parametrize(("power", "stretch"), [(16, 1), (4, 10)])
+def test_no_ridge_strays_outside_the_outline_of_a_coarse_model(power, stretch):
+    """A rounded cube, which is convex, and whose middle may be pulled out into long triangles."""
+    points, faces = ball(4, 0.02, radius=lambda p: (p**power).sum(1) ** (-1 / power))
+    points[:, 0] += (stretch - 1) * np.sign(points[:, 0].round(9))
+    mesh, length = rz.Mesh(points, faces), 0
+    for azimuth in range(10, 90, 15):
+        camera = rz.View(azimuth=azimuth, elevation=azimuth / 2).fit(mesh, SIZE)
+        ridges = of_kind(trace(mesh, camera), "crease")
+        body = shapely.MultiPoint(camera.project(mesh.vertices, SIZE)).convex_hull
+        assert shapely.distance(shapely.points(ridges), body).max(initial=0) < 0.5
+        length += total_length(ridges)
+    assert length > 200
 
 
 def test_kinds_select_the_lines():
