@@ -9,7 +9,7 @@ from rasterizer.curves.smooth.edges import FIRM, PLEAT
 from rasterizer.curves.smooth.roles import CONTOUR, FIXED, HIDDEN, OUTER, Roles
 from rasterizer.curves.smooth.strokes import Strokes
 from rasterizer.jit.arrays import I32, U8, F64Out, F64x2Out, I64Out
-from rasterizer.jit.decorators import kernel
+from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import pack, store
 from rasterizer.mesh.vectors import Mask
 
@@ -18,6 +18,7 @@ from rasterizer.mesh.vectors import Mask
 _CLEARANCE, _MIN_LENGTH = 3.0, 10.0
 _FIRM_CLEARANCE, _FIRM_MIN_LENGTH, _SPECK = 1.0, 6.0, 2.5
 _LENGTH_PER_NOISE, _MAX_NOISE = 2.8, 14.0
+_HOLE = 2 * _MIN_LENGTH  # The outline of a hole is drawn from this length, however noisy the mesh.
 _MERGING = 3.0  # In clearances: how far a silhouette may run beside another before it ends.
 
 
@@ -43,6 +44,15 @@ def thresholds_of(
     longest, tips = np.full(int(objects.max()) + 1, -1, np.int64), held.view(np.uint8).reshape(-1)
     _set(strokes, roles, objects, tips, closed.view(np.uint8), longest, thresholds)
     return thresholds
+
+
+@helper
+def _twice_area(ends: F64x2Out, start: int, stop: int) -> float:
+    """Of a closed stroke, by the shoelace formula."""
+    total = 0.0
+    for span in range(start, stop):
+        total += ends[span, 0] * ends[span, 5] - ends[span, 1] * ends[span, 4]
+    return total
 
 
 @kernel
@@ -71,6 +81,8 @@ def _set(
         # and an object that is far away must keep its longest.
         vital = outer & (held[2 * stroke] & held[2 * stroke + 1] > 0) & (size > _SPECK)
         vital |= longest[objects[rows[start]]] == stroke
+        if outer & (closed[stroke] > 0) & (size > _HOLE):
+            vital |= _twice_area(strokes.ends, start, stop) < 0  # The solid is outside it.
         min_length = overshoot = 0.0
         for span in range(stop - 1, start - 1, -1):
             own, noise = roles.marks[rows[span]], min(_MAX_NOISE, roles.noise[rows[span]])

@@ -10,7 +10,7 @@ from rasterizer.curves.smooth.thinning import thinned
 from rasterizer.curves.smooth.thresholds import thresholds_of
 
 
-def strokes(*lines, thin=False):
+def strokes(*lines, thin=False, noise=0.0):
     """Each line is a role and its points. Gives the points of each stroke, longest first."""
     points = np.array([(*point, 0.5, 1) for _, *own in lines for point in own], float)
     lasts = np.cumsum([len(line) - 1 for line in lines]) - 1
@@ -18,6 +18,7 @@ def strokes(*lines, thin=False):
     roles, objects = Roles.unknown(len(tails)), np.zeros(len(tails), np.int32)
     roles.roles[:] = [role for role, *own in lines for _ in own[1:]]
     roles.marks[:] = OUTER * (roles.roles == OUTLINE)
+    roles.noise[:] = noise
     pieces, tips = linked(points, np.c_[tails, tails + 1], roles, np.arange(len(tails)))
     found, held, closed = envelope_of(pieces, objects, roles, np.zeros(len(tips), bool))
     if thin:
@@ -47,3 +48,12 @@ def test_an_outline_stops_where_a_fixed_line_meets_it():
 def test_a_ridge_is_drawn_only_if_enough_of_it_is_clear(gap, length, count):
     ridge = RIDGE, (5, 50 + gap), (5 + length, 50 + gap)
     assert len(strokes((OUTLINE, (0, 50), (100, 50)), ridge, thin=True)) == count
+
+
+def test_on_a_noisy_mesh_a_small_hole_keeps_its_outline_and_a_small_bump_loses_it():
+    def square(low, high):
+        return [(low, low), (high, low), (high, high), (low, high), (low, low)]
+
+    body = OUTLINE, *square(0, 200)
+    assert len(strokes(body, (OUTLINE, *square(50, 58)), thin=True, noise=12)) == 1
+    assert len(strokes(body, (OUTLINE, *square(50, 58)[::-1]), thin=True, noise=12)) == 2
