@@ -41,7 +41,7 @@ def surfaces_of(mesh: Mesh, shells: Shells) -> Surfaces:
     if shells.sealed.all():
         labels = components(count, *links) if links.size else np.arange(count)
         wound = np.bincount(labels, ~shells.wound) == 0
-        volumes = np.bincount(labels, shells.volumes)
+        volumes = np.asarray(np.bincount(labels, shells.volumes), np.float64)
         none = Polygons.none(mesh)
         return Surfaces(labels, np.ones(len(wound), np.bool_), wound, volumes, none, labels[:0])
 
@@ -58,11 +58,11 @@ def surfaces_of(mesh: Mesh, shells: Shells) -> Surfaces:
     wound = np.bincount(labels, ~shells.wound) == 0
     wound[of_triangles[holes.twisted]] = False
     normals = _normals(mesh.vertices, fans)
-    areas = np.bincount(of_fans, lengths(normals), len(holes.beside))
+    areas = np.asarray(np.bincount(of_fans, lengths(normals), len(holes.beside)), np.float64)
     closed, of_holes = _closed(mesh, of_triangles, holes, areas), of_triangles[holes.beside]
     # A shell's volume is that of the cone to it from vertex 0, and so must its holes' be.
     cones = dots(mesh.vertices[fans[:, 0]] - mesh.vertices[0], normals) / 3
-    volumes = np.bincount(labels, shells.volumes)
+    volumes = np.asarray(np.bincount(labels, shells.volumes), np.float64)
     volumes += closed * np.bincount(of_holes[of_fans], cones, len(closed))
     return Surfaces(labels, closed, wound, volumes, holes.polygons, of_holes)
 
