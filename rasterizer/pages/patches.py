@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rasterizer.curves.faces.boundaries import boundaries_of
+from rasterizer.curves.features import unpacked
 from rasterizer.curves.surface import feature_edges
 from rasterizer.jit.arrays import F64, I64, F64x2, I32x2
 from rasterizer.jit.vectors import TINY
@@ -27,6 +29,7 @@ def inner_sides(mesh: Mesh) -> Mask:
     """For each triangle, which of its three sides are on no boundary of a face."""
     kinds = frozenset(["crease", "tangent", "border"])
     found = feature_edges(mesh, np.ones((1, 4)), np.zeros(1), kinds, _STEP_DEGREES).pairs
+    found = np.concatenate([found, unpacked(boundaries_of(mesh).creases)])  # However shallow.
     triangles, bounding = triangulated(mesh), np.zeros(len(mesh.vertices), np.bool_)
     bounding[found] = True
     tails, heads = sides_of(triangles)

@@ -465,3 +465,13 @@ def test_a_page_that_is_too_short_for_the_diameters_says_so_and_names_one_that_i
         rz.sheet(model, up="z", dimensions=True, size=(800, 200))
     sheet = rz.sheet(model, up="z", dimensions=True, page="A3")
     assert sum(DIAMETER in text for text in written(sheet)) == 30
+
+
+def test_a_spigot_that_runs_into_a_loft_at_a_shallow_fold_has_its_diameter():
+    """The loft is upright along one side, where nothing but the fold ends the cylinder."""
+    rows = [(0, 10, -4), *((k / 4, 10 + k / 4, 3 * k) for k in range(9))]
+    net = np.array([np.c_[ring(x, 0, radius, 96), np.full(96, z)] for x, radius, z in rows])
+    net[..., 1] *= 1 + np.maximum(net[..., 2], 0) / 80
+    points, faces = solids.sheet(net, closed=(False, True))
+    mesh = rz.Mesh(points, faces, patches=np.repeat([0, 1], [2 * 96, 16 * 96]))
+    assert f"{DIAMETER}20" in written(rz.sheet(mesh, up="z", dimensions=True, page="A4"))
