@@ -43,8 +43,10 @@ def _points_of(chains: Chains, tip: int) -> tuple[int, int]:
 
 
 @helper
-def _nearest(latest: I32Out, earlier: I32Out, tips: F64x2Out, tip: int, lowest: int) -> int:
-    """Of the listed tips from the `lowest` on, the nearest that faces this one, or -1."""
+def _nearest(
+    latest: I32Out, earlier: I32Out, tips: F64x2Out, tip: int, lowest: int, barred: int
+) -> int:
+    """The nearest listed tip that faces this one, from the `lowest` on and not `barred`, or -1."""
     own, best, least = load(tips, 4 * tip, 4), -1, _BRIDGE * _BRIDGE
     low, high = (own - _BRIDGE) / _CELL, (own + _BRIDGE) / _CELL
     for i in range(math.floor(low[0]), math.floor(high[0]) + 1):
@@ -52,7 +54,8 @@ def _nearest(latest: I32Out, earlier: I32Out, tips: F64x2Out, tip: int, lowest: 
             other, tried = int(latest[slot(i, j, len(latest))]), 0
             while other >= lowest and tried < _CROWD:
                 its = load(tips, 4 * other, 4)
-                if (_square(its - own) < least) & (its[2] * own[2] + its[3] * own[3] < _FACING):
+                facing = its[2] * own[2] + its[3] * own[3] < _FACING
+                if facing & (_square(its - own) < least) & (other != barred):
                     best, least = other, _square(its - own)
                 other, tried = int(earlier[other]), tried + 1
     return best
@@ -86,9 +89,10 @@ def _mend(
                 way = place - load(points, 4 * inner, 2)
                 way = way / (math.sqrt(_square(way)) + 1e-300)
                 store(tips, 4 * tip, pack(place[0], place[1], way[0], way[1]))
-                other = _nearest(latest, earlier, tips, tip, 2 * runs[run])
                 # The two tips of one short stroke are near, and point opposite ways too.
-                if other >= 0 and (other >> 1 != chain or reach > _BRIDGE * _BRIDGE):
+                barred = -1 if reach > _BRIDGE * _BRIDGE else tip ^ 1
+                other = _nearest(latest, earlier, tips, tip, 2 * runs[run], barred)
+                if other >= 0:
                     pairs[count, 0], pairs[count, 1] = _points_of(chains, other)[0], end
                     tips[other, 2] = tips[other, 3] = 0.0
                     count += 1

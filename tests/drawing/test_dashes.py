@@ -61,6 +61,13 @@ def test_feature_curves_with_different_corners_leave_the_gaps_open():
     assert polylines(under.svg(), "hidden") == []
 
 
+@pytest.mark.parametrize("flipped", [False, True])
+def test_a_short_stroke_is_bridged_to_its_neighbour_and_not_to_itself(flipped):
+    short = (21.6, 50, 20.9, 50) if flipped else (20.9, 50, 21.6, 50)  # Shorter than the gap.
+    lines = dashes([(10, 50, 20, 50), short], edges="feature", dash=(30, 4))
+    assert [length(line) for line in lines] == pytest.approx([11.6], abs=0.03)
+
+
 def test_feature_lines_that_cross_or_are_dots_lose_nothing():
     rows = [(10, 50, 86, 50), (50, 7, 50, 83), (20, 20, 20, 20)]
     assert sorted(map(length, dashes(rows, edges="feature"))) == [0] + [6] * 16
