@@ -14,7 +14,7 @@ from rasterizer.pages.arcs import Arc, Circle
 from rasterizer.pages.circle_fits import SAG, fitted, refitted
 from rasterizer.pages.countersinks import countersinks_of
 from rasterizer.pages.crowns import contour_arcs, crowns_of
-from rasterizer.pages.patches import neighbours, normals_of
+from rasterizer.pages.patches import neighbours, normals_of, vertices_of
 from rasterizer.pages.walls import UPRIGHT, Walls, shared, walls_of
 
 _CROWN = 0.02  # The share of its radius by which facets may fall short of a crown.
@@ -76,9 +76,9 @@ def _fitted(
     mesh: Mesh, points: F64x2, normals: F64x2, areas: F64, walls: Walls, slack: float
 ) -> dict[int, Arc]:
     """The arcs of those walls that are round. `normals` has rows of x, y and z."""
-    numbers, triangles = walls.numbers, triangulated(mesh).take(walls.triangles, axis=0)
-    keys, corners = np.unique((numbers[:, None] << 32 | triangles).ravel(), return_inverse=True)
-    sets, (x, y) = keys >> 32, points.T[:2].take(keys & 0xFFFFFFFF, axis=1)
+    numbers = walls.numbers
+    vertices, sets, corners = vertices_of(mesh, walls.triangles, numbers)
+    x, y = points.T[:2].take(vertices, axis=1)
     weights = np.asarray(np.bincount(corners, areas.repeat(3)), np.float64)
     # A vertex between two facets is on the circle. One in a single facet may be where a rib or a
     # slit has cut a chord.

@@ -70,7 +70,7 @@ class Patches(NamedTuple):
     of_triangles: I64
     vertices: I64
     of_vertices: I64
-    inside: Mask  # Whether a patch has a vertex that is on no boundary of its face.
+    inside: Mask  # Whether a patch has more than two vertices on no boundary of its face.
 
 
 def grown(mesh: Mesh, seeds: I64, numbers: I64, steps: int) -> tuple[I64, I64]:
@@ -81,13 +81,20 @@ def grown(mesh: Mesh, seeds: I64, numbers: I64, steps: int) -> tuple[I64, I64]:
     return members & _LOW, members >> 32
 
 
-def patches_of(mesh: Mesh, triangles: I64, numbers: I64) -> Patches:
-    """The `numbers` leave none out."""
+def vertices_of(mesh: Mesh, triangles: I64, numbers: I64) -> tuple[I64, I64, I64]:
+    """Of numbered sets of triangles: each set's vertices, once each; the rising number of the set
+    that each is in; and the place among them of each corner of each triangle."""
     ends = numbers[:, None] << 32 | triangulated(mesh).take(triangles, axis=0)
     keys, corners = np.unique(ends.ravel(), return_inverse=True)
+    return keys & _LOW, keys >> 32, corners
+
+
+def patches_of(mesh: Mesh, triangles: I64, numbers: I64) -> Patches:
+    """The `numbers` leave none out."""
+    vertices, sets, corners = vertices_of(mesh, triangles, numbers)
     bounding = np.bincount(corners, ~inner_sides(mesh).take(triangles, axis=0).ravel())
-    inside = np.bincount(keys >> 32, bounding == 0) > 2  # Where a patch stops, two may seem so.
-    return Patches(corners.reshape(-1, 3), numbers, keys & _LOW, keys >> 32, inside)
+    inside = np.bincount(sets, bounding == 0) > 2  # Where a patch stops, two may seem so.
+    return Patches(corners.reshape(-1, 3), numbers, vertices, sets, inside)
 
 
 def rows_of(heights: F64, sets: I64) -> tuple[I64, I64]:
