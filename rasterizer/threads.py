@@ -25,6 +25,11 @@ def count(threads: int | None) -> int:
     return _cores() if threads is None else checks.whole("threads", threads, 1, limits.THREADS)
 
 
+def needed(work: int, per_thread: int, threads: int) -> int:
+    """How many of the `threads` to use, if it takes `per_thread` of work to repay waking one."""
+    return min(threads, 1 + work // per_thread)
+
+
 class _Pool:
     """Threads that run what they are sent. A frame shares out its work up to ten times, and the
     standard library's futures would take a tenth of a small one."""

@@ -83,6 +83,10 @@ def test_shares_are_even_and_cover_everything(total, parts):
     assert max(map(len, pieces)) - min(map(len, pieces)) <= 1
 
 
+def test_a_thread_is_woken_only_for_enough_work():
+    assert [threads.needed(work, 100, 3) for work in (0, 99, 100, 200, 10**9)] == [1, 1, 2, 3, 3]
+
+
 @pytest.mark.parametrize("count", [0, -1, 1.5, "2", 10**6, np.ones(2)])
 def test_a_wrong_count_is_refused(count):
     with pytest.raises(RasterizerError, match="threads must be a whole number from 1"):

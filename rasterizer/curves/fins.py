@@ -73,7 +73,7 @@ def without_ticks(
         return kept[: _sift(*shape, fins, *sights, own, *scratch, kept)]
 
     tried = len(outline) * len(fins.edges) // len(dihedrals_of(mesh).adjacent)  # About.
-    shares = threading.shares(len(outline), min(tried // _SHARE + 1, threads))
+    shares = threading.shares(len(outline), threading.needed(tried, _SHARE, threads))
     return joined(threading.spread(sift, shares, threads))
 
 

@@ -60,7 +60,7 @@ class Blocks(NamedTuple):
 
 
 def silhouettes(
-    blocks: Blocks, meshes: I64, eyes: F64x2, blurs: F64, shifts: I64, threads: int = 1
+    blocks: Blocks, meshes: I64, eyes: F64x2, blurs: F64, shifts: I64, threads: int
 ) -> I64:
     """The packed edges of the silhouette of `meshes[i]` from each homogeneous eye i, with that
     eye's shift added."""
@@ -74,7 +74,7 @@ def silhouettes(
         edges = np.empty(_BLOCK * (share[1] - share[0]), np.int64)
         return edges[: _find(*blocks, meshes, eyes, blurs, shifts, *share, edges)]
 
-    parts = min(total // _SHARE + 1, threads)
+    parts = threading.needed(total, _SHARE, threads)
     return joined(threading.spread(find, threading.shares(total, parts), threads))
 
 

@@ -29,7 +29,7 @@ def outline_of(solid: Solid, threads: int = 1) -> I32x2:
         pairs = np.empty((3 * (share[1] - share[0]), 2), np.int32)
         return pairs[: _find_outline(triangles, colors, twins, turns, *share, pairs)]
 
-    shares = threading.shares(len(triangles), min(len(triangles) // _SHARE + 1, threads))
+    shares = threading.shares(len(triangles), threading.needed(len(triangles), _SHARE, threads))
     threading.spread(lambda share: _find_turns(points, triangles, *share, turns), shares, threads)
     return joined(threading.spread(find, shares, threads))
 

@@ -82,7 +82,8 @@ def shares_of(geometry: Geometry, region: Region, threads: int) -> tuple[list[Sh
     """The triangles' shares, then as many of the edges, and the threads that they are worth."""
     boxes = len(region.triangles) + len(region.edges)
     threads = threads if boxes > _SHARED else 1
-    parts, margin = min(threads, 1 + boxes // _PER_THREAD), BIN_MARGIN * geometry.tolerance.max_e
+    parts = threading.needed(boxes, _PER_THREAD, threads)
+    margin = BIN_MARGIN * geometry.tolerance.max_e
     memory, middle = _room(_boxes, 4 * boxes, boxes), 4 * len(region.triangles)
     shares = _shares(geometry.triangles, region.triangles, margin, parts, memory)
     return shares + _shares(geometry.edges, region.edges, 0.0, parts, memory[middle:]), threads

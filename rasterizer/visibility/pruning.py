@@ -241,7 +241,7 @@ def piece_cuts(geometry: Geometry, pieces: list[Pruned], flags: U8Out, threads: 
 
     shares = []
     for tiles in pieces:
-        parts = min(threads, 1 + int(tiles.hidden.sum()) // _PER_THREAD)
+        parts = threading.needed(int(tiles.hidden.sum()), _PER_THREAD, threads)
         shares += [(tiles, share) for share in threading.shares(len(tiles.hidden), parts)]
     return threading.spread(work, shares, threads if len(shares) > len(pieces) else 1)
 

@@ -48,7 +48,7 @@ def sorted_shares(
         room = edges + len(cuts.edges)
         after = Share(edges, edges, room, room, used + 2 * len(cuts.edges))
         return [(cuts, Share(0, edges, 0, 0, used))], after
-    threads = min(threads, 1 + (count + edges) // _PER_THREAD)
+    threads = threading.needed(count + edges, _PER_THREAD, threads)
     # Threads that make many short calls only wait for each other's turn in Python.
     short = [len(cuts.edges) < _SHORT and not len(cuts.windows) for cuts in found]
     long = [cuts for cuts, is_short in zip(found, short, strict=True) if not is_short]
