@@ -97,11 +97,17 @@ def _say(message: str) -> None:
 
 
 class _Messages(logging.Handler):
-    """Shows warnings and notices as plain lines."""
+    """Shows warnings and notices as plain lines. Each shows once, however many frames give it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.levelno >= logging.WARNING or getattr(record, "notice", False):
-            _say(record.getMessage())
+        wanted = record.levelno >= logging.WARNING or getattr(record, "notice", False)
+        if wanted and (message := record.getMessage()) not in self._shown:
+            self._shown.add(message)
+            _say(message)
 
 
 def _watch_signals() -> None:

@@ -148,7 +148,8 @@ class Setup:
             frames, options["frame"] = setup._whole, n  # A frame keeps its number.
         yield Saving(frames, workers, **options)
         scene, over = setup.animation.scene, self.over is not None
-        warn_of_unused(self.dependent, setup.layout, setup.style, scene, over=over)
+        timed = self.scene.moves or self.motion is not None or self.frames is not None
+        warn_of_unused(self.dependent, setup.layout, setup.style, scene, over=over, timed=timed)
         if ignored := ignored_framing(self.dependent, setup.layout, self.camera):
             warn_of_framing(ignored)  # What that framing would have shown is beside the point.
         elif cause := why_misplaced(setup.animation) or why_blank(setup.animation, workers.threads):

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from rasterizer.pages.layout import Layout
@@ -14,6 +15,11 @@ _HIDDEN, _DASHES = "hidden lines: add --hidden dashed or dim", "dashes: add --hi
 _FEATURES = "feature lines: add --edges feature"
 _CONTOURS, _DEPTH_CUE = "contours: add --contours N", "a depth cue: add --depth-cue 0.6"
 _BACKGROUND = "a plain background: the photograph of --over takes its place"
+_OUTLINES = "silhouettes or borders: add them to --edges"
+_TANGENTS = "tangent edges: add them to --edges"
+_SIZES = "a page or dimensions: add one, such as --page A4"
+_FACES = "faces: the scene has only lines and points"
+_MOTION = "a motion: add one, such as --turntable 72"
 
 FOR_PAGES = "dpi", "title", "date"
 NEEDS = {
@@ -21,12 +27,20 @@ NEEDS = {
     "dpi": [_PAGE],
     "title": [_PAGE, _SHEET],
     "date": [_PAGE, _SHEET],
+    "unit": [_SIZES],
     "projection": [_SHEET],
     "hidden_color": [_HIDDEN],
     "hidden_width": [_HIDDEN],
     "dash": [_DASHES],
     "crease_angle": [_FEATURES],
-    "tangent_width": [_FEATURES],
+    "outline_width": [_OUTLINES],
+    "tangent_width": [_FEATURES, _TANGENTS],
+    "hidden": [_FACES],
+    "fill": [_FACES],
+    "contours": [_FACES],
+    "fps": [_MOTION],
+    "time": [_MOTION],
+    "frame": [_MOTION],
     "contour_axis": [_CONTOURS],
     "depth_range": [_DEPTH_CUE],
 }
@@ -59,13 +73,21 @@ def warn_of_framing(ignored: Iterable[str]) -> None:
 
 
 def warn_of_unused(
-    given: Iterable[str], layout: Layout, style: Style, scene: Scene | None, *, over: bool = False
+    given: Iterable[str],
+    layout: Layout,
+    style: Style,
+    scene: Scene | None,
+    *,
+    over: bool = False,
+    timed: bool = False,
 ) -> None:
     """`given` are the names of settings, and `layout` and `style` are as the format takes them.
-    `over` says that it is drawn over a photograph."""
+    `over` says that it is drawn over a photograph, and `timed` that it is of an animation."""
     if names := [name for name in given if name in NEEDS]:
         looks: list[Any] = [style, *(() if scene is None else scene.objects)]
         hidden = {look.hidden for look in looks}
+        edges = {look.edges for look in looks} - {None}
+        kinds = {kind for each in edges for kind in replace(style, edges=each).edge_kinds}
         present = {
             # The colours of parts are chosen to show on it, even where it is not drawn.
             _BACKGROUND: not over or _has_colors(scene, "part"),
@@ -73,7 +95,14 @@ def warn_of_unused(
             _SHEET: layout.views,
             _HIDDEN: hidden & {"dashed", "dim"},
             _DASHES: "dashed" in hidden,
-            _FEATURES: {look.edges for look in looks} - {None, "all", "none"},
+            _FEATURES: kinds - {"all"},
+            _OUTLINES: kinds & {"all", "silhouette", "border"},
+            _TANGENTS: "tangent" in kinds,
+            _SIZES: layout.has_page or layout.dimensions,
+            _FACES: scene is None
+            or scene.moves
+            or any(g.mesh.face_count for g in scene.packing.groups),
+            _MOTION: timed,
             _CONTOURS: style.contours,
             _DEPTH_CUE: style.depth_cue,
         }

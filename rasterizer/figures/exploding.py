@@ -1,5 +1,6 @@
 """Moving the parts of an assembly apart."""
 
+import logging
 from collections.abc import Hashable
 from itertools import chain
 
@@ -25,7 +26,8 @@ from rasterizer.scene.scene import Scene
 def exploded(subject: Drawable, amount: float, *, seconds: float | None = None) -> Scene:
     """The subject with its parts moved away from its middle. At 0.5 they are clear of each other.
 
-    With `seconds`, they start assembled and move so as to reach `amount` at that time.
+    With `seconds`, they start assembled and move so as to reach `amount` at that time. A subject of
+    one part stays as it is, with a warning.
     """
     scene, amount = scene_of(subject), checks.number("amount", amount, 0, 1000)
     field, rate = "position", amount
@@ -51,6 +53,10 @@ def exploded(subject: Drawable, amount: float, *, seconds: float | None = None) 
             ]
         )
     check_parts(len(numbers))
+    if len(numbers) < 2 and amount:
+        logging.getLogger("rasterizer").warning(
+            "--explode does nothing without two parts or more: the model is all one piece"
+        )
     if len(numbers) < 2 or not amount:
         return scene
     shapes: list[list[Shape]] = [[] for _ in numbers]

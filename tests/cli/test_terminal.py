@@ -105,3 +105,9 @@ def test_a_page_does_not_flood_a_terminal():
     assert done.returncode == 2 and b"too large for a terminal" in done.stderr
     os.close(ours)
     os.close(theirs)
+
+
+def test_a_warning_that_every_frame_gives_is_shown_once(python):
+    line = "-m rasterizer render cube cube --sequence --explode 1 --size 8 -o a.gif"
+    done = python(*line.split())
+    assert (done.returncode, done.stderr.count("--explode does nothing")) == (0, 1)

@@ -49,6 +49,28 @@ TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
         ("render bare.obj painted.obj --color-by material", []),
         ("render bare.obj --color-by material", ["--color-by material coloured materials"]),
         ("render bare.obj --color-by part", ["--color-by part named parts"]),
+        ("render cube --explode 0.5", ["--explode two parts or more"]),
+        ("render cube --explode 0.5 --section y", ["--explode two parts or more"]),
+        ("render lander --explode 0.5", []),
+        ("render cube --explode 0", []),
+        ("render cube --unit inch", ["--unit page or dimensions"]),
+        ("render cube --unit inch --dimensions", []),
+        ("render cube --unit inch --format dxf", []),
+        (
+            "render cube --edges crease --outline-width 3",
+            ["--outline-width silhouettes or borders"],
+        ),
+        ("render cube --outline-width 3", []),
+        ("render cube --edges crease --tangent-width 3", ["--tangent-width tangent edges"]),
+        ("render cube --edges feature --tangent-width 3", []),
+        ("render wire.obj --fill red --hidden dim", ["--hidden faces", "--fill faces"]),
+        ("render wire.obj --contours 5", ["--contours faces"]),
+        ("render wire.obj cube --contours 5 --fill red --hidden dim", []),
+        ("render cube --fps 10 --frame 3", ["--fps motion", "--frame motion"]),
+        ("render cube --time 2", ["--time motion"]),
+        ("render cube --fps 10 --frame 1 --turntable 8", []),
+        ("render drifting.toml --time 2", []),
+        ("batch cube --explode 0.5", ["--explode two parts or more"]),
         ("batch cube --shading --dpi 30", ["--dpi page", "--shading fill"]),
         ("batch cube --sheet --title Cube --format pdf", []),
         ("batch cube --tangent-width 2", ["--tangent-width feature lines"]),
@@ -61,6 +83,8 @@ def test_a_setting_that_does_nothing_says_what_it_lacks(
     monkeypatch.chdir(tmp_path)
     Path("filled.toml").write_text(f'{CUBE}fill = "red"\n')
     Path("box.toml").write_text('version = 1\nobjects = [{ shape = "box" }]\n')
+    Path("wire.obj").write_text(TRIANGLE.replace("f", "l"))
+    Path("drifting.toml").write_text(f"{CUBE}velocity = [0.1, 0, 0]\n")
     Path("bare.obj").write_text(TRIANGLE)
     Path("painted.obj").write_text(f"mtllib painted.mtl\no fin\nusemtl red\n{TRIANGLE}")
     Path("painted.mtl").write_text("newmtl red\nKd 1 0 0\n")

@@ -90,10 +90,12 @@ def test_with_seconds_they_start_assembled(stack):
     assert boxes(moving.at(4)) == pytest.approx(boxes(exploded(turned, 0.8)))
 
 
-def test_a_grid_and_a_lone_part_stay(stack):
+def test_a_grid_and_a_lone_part_stay(stack, caplog):
     grid = rz.grid()
     assert (boxes(exploded(rz.Scene([grid, stack]), 1))[0] == grid.bounds).all()
+    assert not caplog.messages
     assert (exploded(rz.box(), 1).bounds == rz.box().bounds).all()
+    assert ["all one piece" in said for said in caplog.messages] == [True]
 
 
 @pytest.mark.parametrize("options", [{"amount": -1}, {"amount": "a"}, {"amount": 1, "seconds": 0}])
