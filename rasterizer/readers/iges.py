@@ -7,22 +7,55 @@ from typing import BinaryIO
 
 from rasterizer.errors import RasterizerError
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.readers import cad_files
+from rasterizer.readers import cad_files, spelling
 
 _COLUMNS = 80
 # Each line ends with the letter of its section, and its number there.
 _MARK = re.compile(rb"([SGDPT]) *(\d{1,7})\Z")
+# Bytes that OpenCascade leaves alone in a name, as they start no letter of UTF-8 and are no space.
+_STAND_INS = bytes(code for code in range(0x80, 0xC0) if not chr(code).isspace())
+
+
+class _Letters:
+    """Lends a byte to each letter that OpenCascade would garble. The columns leave no room for
+    escapes."""
+
+    def __init__(self) -> None:
+        self._codes: dict[str, int] = {}
+        self.lines: dict[int, str] = {}  # Those that have any, by their numbers.
+
+    def in_columns(self, line: bytes, number: int) -> bytes:
+        """Saved again as UTF-8, a line's accents push its columns along."""
+        text = spelling.decoded(line)
+        if line.isascii() or not (len(line) > _COLUMNS or spelling.STRAY.search(text)):
+            return line
+        self.lines[number] = spelling.escaped(text)
+        letters = text if len(line) > _COLUMNS else line.decode("ascii", "surrogateescape")
+        return bytes(ord(one) if one.isascii() else self._code(one) for one in letters)
+
+    def _code(self, letter: str) -> int:
+        return self._codes.setdefault(letter, _STAND_INS[len(self._codes) % len(_STAND_INS)])
+
+    def restored(self, name: str) -> str:
+        """If the letters were too many to have a byte each, the bytes are spelled out."""
+        table = {code: letter for letter, code in self._codes.items()}
+        if len(table) < len(self._codes):
+            table = {code: f"%{code:02X}" for code in table}
+        content = name.translate(table).encode(errors="surrogateescape")
+        return spelling.escaped(spelling.decoded(content))
 
 
 def read(file: BinaryIO, path: Path | None) -> Mesh:
-    lines = _checked_lines(file.read())
-    return cad_files.read("IGES", (line + b"\n" for line in lines), path)
+    lines = _checked_lines(file.read(), letters := _Letters())
+    mesh = cad_files.read("IGES", (line + b"\n" for line in lines), path, letters.restored)
+    spelling.warn_of_parts(mesh.parts, letters.lines, path)
+    return mesh
 
 
-def _checked_lines(content: bytes) -> list[bytes]:
+def _checked_lines(content: bytes, letters: _Letters) -> list[bytes]:
     """OpenCascade reads on past a lost line, and then draws rubbish or crashes."""
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        content = content.decode("utf-16", "replace").encode("ascii", "replace")
+        content = content.decode("utf-16", "replace").encode()
     # Columns count bytes, so any other text stays as it is.
     lines = content.removeprefix(codecs.BOM_UTF8).rstrip(b"\0\x1a \r\n").splitlines()
     if len(lines) == 1:  # Records of one length, with no line ends.
@@ -32,8 +65,7 @@ def _checked_lines(content: bytes) -> list[bytes]:
     for number, line in enumerate(map(bytes.rstrip, lines), 1):
         if not line:
             continue
-        if len(line) > _COLUMNS:  # Saved again as UTF-8, its accents push the columns along.
-            line = line.decode(errors="replace").encode("ascii", "replace")
+        line = letters.in_columns(line, number)
         if not (mark := _MARK.search(line[-8:])) and not kept:
             raise RasterizerError("not an IGES model: its first line does not end in 'S      1'")
         is_data = mark and mark[1] in b"DP"

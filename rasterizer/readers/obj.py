@@ -13,7 +13,7 @@ from rasterizer import limits
 from rasterizer.errors import RasterizerError
 from rasterizer.jit.arrays import F64, I32, I32x2, joined
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.readers import mtl, obj_scanner, text
+from rasterizer.readers import mtl, obj_scanner, spelling, text
 from rasterizer.readers.decimals import powers_of_ten
 from rasterizer.readers.elements import Label, build
 from rasterizer.readers.indices import line_holding
@@ -56,11 +56,14 @@ class _Names:
     libraries: list[str] = field(default_factory=list)
     labels: dict[int, Label] = field(default_factory=dict)
     free_form_line: int | None = None
+    stray: tuple[str, int] | None = None  # The first name that is not UTF-8, and its line.
 
     def add(self, keyword: bytes, rest: bytes, element: int, line: int) -> None:
-        name = mtl.name_in(_CONTINUATION.sub(b" ", rest))
+        name = spelling.escaped(given := mtl.name_in(_CONTINUATION.sub(b" ", rest)))
+        if name != given:
+            self.stray = self.stray or (name, line)
         if keyword == b"mtllib":
-            self.libraries.append(name)
+            self.libraries.append(given)  # On some systems a file's name is bytes too.
             return
         if keyword == b"o":
             self.object = (name,) if name else ()
@@ -122,17 +125,27 @@ def _read(file: BinaryIO, path: Path | None) -> Mesh:
     indices = joined([piece.indices for piece in pieces])
     kinds, sizes = np.concatenate([piece.elements[:2] for piece in pieces], axis=1)
     pieces.clear()
-    colors = mtl.read_colors(path, names.libraries) if names.labels else {}
-    labels = [
-        each._replace(color=colors.get(mtl.key_of(each.material))) for each in names.labels.values()
-    ]
     xyz, line_of = coordinates.reshape(-1, 3), odd.nan_lines.__getitem__
-    mesh = build(xyz, indices, sizes, kinds, labels=labels, line_of_vertex=line_of)
+    mesh = build(xyz, indices, sizes, kinds, labels=_labels(names, path), line_of_vertex=line_of)
     if ending.is_cut:
         cause = "the file ends in the middle of a statement, so it may be truncated"
         warning = RasterizerError(cause, path, line - 2)  # Two line ends were added to it.
         logging.getLogger("rasterizer").warning("%s (drawing the rest)", warning)
     return mesh
+
+
+def _labels(names: _Names, path: Path | None) -> list[Label]:
+    """With their materials' colours, and a warning if a name that matters is not UTF-8."""
+    strays: list[spelling.Stray] = []
+    colors = mtl.read_colors(path, names.libraries, strays) if names.labels else {}
+    labels = [
+        each._replace(color=colors.get(mtl.key_of(each.material))) for each in names.labels.values()
+    ]
+    if names.stray:
+        spelling.warn_of_name(names.stray[0], path, names.stray[1])
+    elif strays and any(each.material and each.color is None for each in labels):
+        spelling.warn_of_name(*strays[0])
+    return labels
 
 
 def _scan(piece: bytes) -> _Piece:

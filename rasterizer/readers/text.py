@@ -25,13 +25,13 @@ _NAN = re.compile(r"[-+]?(nan(\(\w*\))?|1[.,]#(IND|[QS]NAN)0*)", re.IGNORECASE)
 def pieces(file: BinaryIO, mend: Callable[[bytes], bytes] = bytes) -> Iterator[bytes]:
     """The rest of a file as UTF-8, in pieces that each end with a line end and a statement.
 
-    What follows the last sure end of a statement goes through `mend`.
+    Bytes that are not UTF-8 stay as they are. What follows the last sure end of a statement goes
+    through `mend`.
     """
-    decoded, _ = webencodings.iter_decode(iter(partial(file.read, PIECE_BYTES), b""), "utf-8")
     held: list[bytes | memoryview] = []
     size, begun = 0, False
-    for text in decoded:
-        block = _plain(text).encode()
+    for text in _decoded(file):
+        block = _plain(text).encode(errors="surrogateescape")
         if cut := _last_break(block):
             yield _intact(b"".join([*held, memoryview(block)[:cut]]))
             held, size, begun = [], 0, True
@@ -43,6 +43,15 @@ def pieces(file: BinaryIO, mend: Callable[[bytes], bytes] = bytes) -> Iterator[b
         yield (
             mend(_intact(rest)) + b"\n\n"
         )  # The second ends a statement that a backslash left open.
+
+
+def _decoded(file: BinaryIO) -> Iterator[str]:
+    blocks = iter(partial(file.read, PIECE_BYTES), b"")
+    try:
+        yield from webencodings.iter_decode(blocks, "utf-8", "surrogateescape")[0]
+    except UnicodeDecodeError as error:
+        if error.reason != "truncated data":  # An odd byte at the end does no harm.
+            raise RasterizerError("the file is damaged: its text is not sound UTF-16") from None
 
 
 def _intact(piece: bytes) -> bytes:

@@ -19,6 +19,7 @@ from OCP.BRep import BRep_Tool
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge
 from OCP.BRepPrimAPI import BRepPrimAPI_MakeBox, BRepPrimAPI_MakeCylinder, BRepPrimAPI_MakeTorus
 from OCP.gp import gp_Pnt, gp_Trsf, gp_Vec
+from OCP.IGESCAFControl import IGESCAFControl_Writer
 from OCP.IGESControl import IGESControl_Writer
 from OCP.STEPCAFControl import STEPCAFControl_Writer
 from OCP.TCollection import TCollection_ExtendedString
@@ -245,4 +246,76 @@ def test_iges_whose_columns_count_letters_keeps_its_shape(tmp_path):
             lines[number] = f"{line[:56]}{'Größe':>8}{'':8}{line[72:]}"
     mesh = rz.load(io.StringIO("".join(lines)), format="iges")
     assert volume(mesh) == pytest.approx(2 * math.pi * 25.4**3, rel=2e-3)
-    assert mesh.parts == ("Gr??e",)
+    assert mesh.parts == ("Größe",)
+
+
+def two_boxes(tmp_path, writer, names):
+    """The bytes of a file of two named boxes."""
+    document = TDocStd_Document(TCollection_ExtendedString("BinXCAF"))
+    shapes = XCAFDoc_DocumentTool.ShapeTool_s(document.Main())
+    for x, name in enumerate(names):
+        label = shapes.AddShape(BRepPrimAPI_MakeBox(gp_Pnt(3 * x, 0, 0), 1, 1, 1).Shape(), False)
+        TDataStd_Name.Set_s(label, TCollection_ExtendedString(name))
+    with brep.silence():
+        writer().Perform(document, str(tmp_path / "written"))
+    return (tmp_path / "written").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding", "letters", "parts", "warned"),
+    [
+        ("a.step", "utf-8", "öü", ("Größe", "Grüße"), False),
+        ("a.step", "cp1252", "öü", ("Gr%F6%DFe", "Gr%FC%DFe"), True),
+        ("a.igs", "cp1252", "öü", ("Gr%F6%DFe", "Gr%FC%DFe"), True),
+        ("a.igs", "cp1252", "Ää", ("Gr%C4%DFe", "Gr%E4%DFe"), True),
+        ("a.igs", "utf-8", "öü", ("Größe", "Grüße"), False),
+        ("a.igs", "utf-16", "öü", ("Größe", "Grüße"), False),
+        ("a.igs", "utf-8", "жф", ("Grжße", "Grфße"), False),
+    ],
+)
+def test_names_stay_distinct_in_any_encoding(
+    tmp_path, caplog, name, encoding, letters, parts, warned
+):
+    writer = IGESCAFControl_Writer if name == "a.igs" else STEPCAFControl_Writer
+    text = two_boxes(tmp_path, writer, ["GrXZe", "GrYZe"]).decode()
+    lines = [n for n, line in enumerate(text.splitlines(), 1) if "GrXZe" in line]
+    text = text.replace("GrXZ", f"Gr{letters[0]}ß").replace("GrYZ", f"Gr{letters[1]}ß")
+    mesh = load(tmp_path, name, text.encode(encoding))
+    assert (mesh.parts, volume(mesh)) == (parts, pytest.approx(2))
+    start = f"{tmp_path / name}:{lines[0]}: the name {parts[0]!r} is not UTF-8"
+    assert [said[: len(start)] for said in caplog.messages] == [start] * warned
+
+
+def test_iges_in_utf_8_whose_columns_count_bytes(tmp_path, caplog):
+    content = two_boxes(tmp_path, IGESCAFControl_Writer, ["XZ1", "YZ1"])
+    content = content.replace(b"XZ", "°".encode()).replace(b"YZ1", "軸".encode())
+    assert (load(tmp_path, "a.igs", content).parts, caplog.messages) == (("°1", "軸"), [])
+
+
+def test_iges_with_more_letters_than_spare_bytes_keeps_its_parts(tmp_path, caplog):
+    text = two_boxes(tmp_path, IGESCAFControl_Writer, ["X" * 40, "Y" * 40]).decode()
+    for letter, first in ("X", 0x4E00), ("Y", 0x4F00):
+        text = text.replace(letter * 40, "".join(map(chr, range(first, first + 40))))
+    assert (len(load(tmp_path, "a.igs", text.encode()).parts), len(caplog.messages)) == (2, 1)
+
+
+def test_latin_1_outside_the_names_of_step_is_passed_over(tmp_path, caplog):
+    content = step().replace("DATA;", "DATA; /* Müller */").encode("latin-1")
+    assert (load(tmp_path, "a.step", content).parts, caplog.messages) == (("pyramid",), [])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_touching_bodies_in_a_flat_list_of_faces_stay_apart(tmp_path, seed):
+    random = np.random.default_rng(seed)
+    cells = random.permutation([(x, y, 0.0) for x in (0, 1) for y in (0, 1)]).tolist()
+    heights = random.integers(1, 3, 4).tolist()  # A short edge may end half way along a tall one.
+    with brep.silence():
+        writer = IGESControl_Writer("MM", 0)
+        for cell, height in zip(cells, heights, strict=True):
+            for face in faces_of(BRepPrimAPI_MakeBox(gp_Pnt(*cell), 1, 1, height).Shape()):
+                writer.AddShape(face)
+        writer.Write(str(tmp_path / "a.igs"))
+    mesh = rz.load(tmp_path / "a.igs")
+    assert np.bincount(mesh.patches).tolist() == [2] * 24
+    assert np.linalg.det(mesh.vertices[mesh.faces]).sum() / 6 == pytest.approx(sum(heights))
+    assert len(rz.exploded(mesh, 0.5).objects) == 4
