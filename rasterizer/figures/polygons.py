@@ -12,6 +12,7 @@ from rasterizer.jit.arrays import F64, I32, I64, U8, F64x2, I32Out, I32x2, I32x2
 from rasterizer.jit.decorators import kernel
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.topology import ranges
+from rasterizer.mesh.vectors import crosses
 
 # The columns of a chord. For its exit and then its entry: the kept vertex, the other one, and the
 # kept one's place among the corners. Last is its face.
@@ -37,6 +38,12 @@ class Polygons(NamedTuple):
         seconds = ranges(firsts + 1, counts)
         places = np.stack([firsts.repeat(counts), seconds, seconds + 1], axis=1)
         return self.corners[places], np.arange(len(counts)).repeat(counts)
+
+
+def area_normals(vertices: F64x2, triangles: I32x2) -> F64:
+    """Each is as long as its triangle's area."""
+    a, b, c = (vertices.take(column, axis=0) for column in triangles.T)
+    return crosses(b - a, c - a) / 2
 
 
 def chords_of(mesh: Mesh | Polygons, heights: F64, solids: I64, closed: U8) -> tuple[I32x2, I32]:

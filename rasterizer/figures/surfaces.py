@@ -5,18 +5,20 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer.figures.holes import LOOP, WIDE_CRACK, Holes, holes_of
-from rasterizer.figures.polygons import Polygons
-from rasterizer.jit.arrays import F64, I64, F64x2, I32x2
+from rasterizer.figures.necks import across_necks
+from rasterizer.figures.polygons import Polygons, area_normals
+from rasterizer.jit.arrays import F64, I64, I32x2
 from rasterizer.mesh.graphs import components
 from rasterizer.mesh.half_edges import ends_of
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shells import Shells, faces_of
 from rasterizer.mesh.triangulation import triangulated
-from rasterizer.mesh.vectors import Mask, crosses, dots, lengths
+from rasterizer.mesh.vectors import Mask, dots, lengths
 
 _FEW_SIDES = 6  # A hole with no more is a few missing triangles, however large they are.
 _SMALL = 0.05  # The share of a closed surface that may be missing, by area and by triangles.
 _FLAT = 0.5  # Holes with this share of a surface's area make it a sheet, whatever their sides.
+_PINHOLE = 0.001  # A smaller share of the area is a flaw, even at the end of a neck.
 
 
 class Surfaces(NamedTuple):
@@ -57,9 +59,11 @@ def surfaces_of(mesh: Mesh, shells: Shells) -> Surfaces:
     of_triangles = labels[shells.of_triangles]
     wound = np.bincount(labels, ~shells.wound) == 0
     wound[of_triangles[holes.twisted]] = False
-    normals = _normals(mesh.vertices, fans)
+    normals = area_normals(mesh.vertices, fans)
     areas = np.asarray(np.bincount(of_fans, lengths(normals), len(holes.beside)), np.float64)
-    closed, of_holes = _closed(mesh, of_triangles, holes, areas), of_triangles[holes.beside]
+    of_holes = of_triangles[holes.beside]
+    necks = across_necks(mesh, sides, holes.polygons, wound[of_holes])
+    closed = _closed(mesh, of_triangles, holes, areas, necks)
     # A shell's volume is that of the cone to it from vertex 0, and so must its holes' be.
     cones = dots(mesh.vertices[fans[:, 0]] - mesh.vertices[0], normals) / 3
     volumes = np.asarray(np.bincount(labels, shells.volumes), np.float64)
@@ -67,28 +71,25 @@ def surfaces_of(mesh: Mesh, shells: Shells) -> Surfaces:
     return Surfaces(labels, closed, wound, volumes, holes.polygons, of_holes)
 
 
-def _closed(mesh: Mesh, labels: I64, holes: Holes, areas: F64) -> Mask:
+def _closed(mesh: Mesh, labels: I64, holes: Holes, areas: F64, necks: Mask) -> Mask:
     """Tell flaws from openings, given each triangle's surface and each hole's area.
 
     A cup's mouth is large. The ends of a long pipe are not, but they would take about as many
     triangles as the pipe has. Each hole's first triangle is free, so that a box may lack two.
+    A bottle's mouth is small both ways, but is one of the holes across `necks`. Where other holes
+    outweigh those, all are taken for damage.
     """
-    whole = np.bincount(labels, lengths(_normals(mesh.vertices, triangulated(mesh))))
+    whole = np.bincount(labels, lengths(area_normals(mesh.vertices, triangulated(mesh))))
     sides, loops = np.diff(holes.polygons.face_starts), holes.kinds == LOOP
     # The mouth of a tiny cup in a large mesh is zipped as a wide crack.
     wide = (loops & (sides > _FEW_SIDES)) | (holes.kinds == WIDE_CRACK)
-    spanned, mouths, triangles = (
+    spanned, mouths, of_necks, triangles = (
         np.bincount(labels[holes.beside], weights, len(whole))
-        for weights in (areas, areas * wide, (sides - 3) * loops)
+        for weights in (areas, areas * wide, areas * (wide & loops & necks), (sides - 3) * loops)
     )
     small = (mouths <= _SMALL * whole) & (triangles <= _SMALL * np.bincount(labels))
+    small &= (of_necks < _PINHOLE * whole) | (2 * of_necks < mouths)
     return np.asarray(small & (spanned <= _FLAT * whole))
-
-
-def _normals(vertices: F64x2, triangles: I32x2) -> F64:
-    """Each is as long as its triangle's area."""
-    a, b, c = (vertices.take(column, axis=0) for column in triangles.T)
-    return crosses(b - a, c - a) / 2
 
 
 def _collapsed(mesh: Mesh, shells: Shells) -> I32x2:

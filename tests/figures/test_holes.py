@@ -127,7 +127,12 @@ def test_a_tube_with_random_flaws_keeps_its_ring(seed):
 
 
 CUP = [(0, -1), (1, -1), (1, 1)]
+BOTTLE = [(0, -2), *((1, y) for y in np.linspace(-2, 1, 40)), (0.2, 2), (0.2, 3)]
 OPEN = {
+    "bottle": lathed(BOTTLE),
+    "bottle with a lip": lathed([*BOTTLE, (0.3, 3)]),
+    "conical flask": lathed([*BOTTLE[:-2], (0.2, 2.5)]),
+    "bottle inside out": inverted(lathed(BOTTLE)),
     "triangle": (np.eye(3), [[0, 1, 2]]),
     "terrain": solids.terrain(30, 0.3),
     "half pipe": solids.sheet(np.stack([solids.circle(24, y)[:13] for y in (-1, 1)])),
@@ -147,6 +152,28 @@ OPEN = {
 @pytest.mark.parametrize("plane", ["x", "y=0.001", "1,2,3"])
 def test_an_open_surface_gets_no_cap(name, plane):
     assert len(section(mesh_of(OPEN[name]), plane).objects) == 1
+
+
+@settings(max_examples=20, deadline=None, derandomize=True)
+@seeds
+def test_a_bottle_is_open_however_it_lies_and_solid_once_it_is_stoppered(seed):
+    random = np.random.default_rng(seed)
+    turn = tf.rotation_matrices(random.uniform(-180, 180, (1, 3)))[0]
+    n, mouth = int(random.integers(8, 50)), random.uniform(0.15, 0.5)
+    profile = [*BOTTLE[:-2], (mouth, 2), (mouth, 3)]
+    # A hole in the stopper's flat top is as round as the mouth, but lies along the surface.
+    for top, area in ([], 0), ([(0.9 * mouth, 3)], polygon_area(n)):
+        vertices, faces = lathed(profile + top, n)
+        cut = section(mesh_of((vertices @ turn.T, faces)), (turn[:, 1], turn[:, 1] * 0.01))
+        assert (cap_area(cut) if cut.objects[1:] else 0) == pytest.approx(area)
+
+
+def test_a_ragged_hole_at_the_end_of_a_neck_is_a_flaw():
+    vertices, faces = lathed(BOTTLE)
+    vertices[vertices[:, 1] == 3, 1] += np.resize([0, 0.1], 24)
+    assert cap_area(section(mesh_of((vertices, faces)), "y=0.01")) == pytest.approx(
+        polygon_area(24)
+    )
 
 
 def test_a_second_section_caps_a_solid_whose_holes_it_misses():
