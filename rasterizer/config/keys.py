@@ -132,7 +132,9 @@ PAGE = (
     ),
     Setting("unit", kind.choice(MILLIMETRES), "The model's. Default: that of its file, or mm."),
     Setting("dpi", kind.number("N", 10, 10_000), "Of a page in pixels. Default: 254."),
-    Setting("dimensions", SWITCH, "Give overall lengths, and the diameters of holes and bosses."),
+    Setting(
+        "dimensions", SWITCH, "Give overall lengths, and the sizes of holes, bosses and slots."
+    ),
     Setting("projection", kind.choice(("third", "first")), "The angle of a sheet. Default: third."),
     Setting("title", _TEXT, "For the title block. Default: the model's name."),
     Setting("date", _TEXT, "For the title block. Default: none."),

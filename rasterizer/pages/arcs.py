@@ -18,10 +18,27 @@ class Circle(NamedTuple):
     radius: float
     hole: bool = False
     ball: bool = False  # Then every view sees it.
+    to_other_end: tuple[float, float] | None = None  # From centre to centre, if it ends a slot.
 
     def is_same(self, other: "Circle") -> bool:
         off = max(abs(self.x - other.x), abs(self.y - other.y), abs(self.radius - other.radius))
         return self.hole == other.hole and off < 2 * ROUND * self.radius
+
+    @property
+    def centres(self) -> list[tuple[float, float]]:
+        x, y, run = self.x, self.y, self.to_other_end
+        return [(x, y), (x + run[0], y + run[1])] if run else [(x, y)]
+
+    def reach(self, x: float, y: float) -> float:
+        """How far its wall, or its slot's, is from its centre in a direction."""
+        (a, b), radius = self.to_other_end or (0.0, 0.0), self.radius
+        length, run = math.sqrt(x * x + y * y), a * a + b * b
+        if x * a + y * b <= 0:
+            return radius
+        along, aside = (x * a + y * b) / length, abs(x * b - y * a) / length  # Of the other end.
+        if radius * along < aside * math.sqrt(run):  # It meets a flat.
+            return radius * math.sqrt(run) / aside
+        return along + math.sqrt(radius * radius - aside * aside)
 
 
 class Arc(NamedTuple):

@@ -15,13 +15,14 @@ from rasterizer.pages.circle_fits import SAG, fitted, refitted
 from rasterizer.pages.countersinks import countersinks_of
 from rasterizer.pages.crowns import contour_arcs, crowns_of
 from rasterizer.pages.patches import neighbours, normals_of, vertices_of
+from rasterizer.pages.slots import slots_of
 from rasterizer.pages.walls import UPRIGHT, Walls, shared, walls_of
 
 _CROWN = 0.02  # The share of its radius by which facets may fall short of a crown.
 
 
 class Rounds(NamedTuple):
-    """Whole circles; and the least and greatest x and y of the model, were its walls round."""
+    """Whole circles and slots; and the model's least and greatest x and y, were its walls round."""
 
     circles: list[Circle]
     bounds: F64x2
@@ -32,11 +33,12 @@ def rounds_of(mesh: Mesh, points: F64x2, slack: float, mirrored: bool) -> Rounds
 
     `slack` is how far rounding may have moved them, and `mirrored` whether they are inside out.
     """
-    arcs = _united(_arcs(mesh, points, slack, mirrored), slack)
+    arcs, slots = _arcs_and_slots(mesh, points, slack, mirrored)
+    arcs = _united(arcs, slack)
     bounds = [[float(end(points[:, axis])) for axis in (0, 1)] for end in (np.min, np.max)]
     for arc in (arc for arc in arcs if not (arc.circle.hole or arc.circle.ball)):
         for (side, sign), axis in product(enumerate((-1, 1)), (0, 1)):
-            end = arc.circle[axis] + sign * arc.circle.radius
+            end = arc.circle[:2][axis] + sign * arc.circle.radius
             if (
                 0 < sign * (end - bounds[side][axis]) < SAG * arc.circle.radius
                 # A flat between two fillets may pass for a short arc, but not to within rounding.
@@ -44,16 +46,18 @@ def rounds_of(mesh: Mesh, points: F64x2, slack: float, mirrored: bool) -> Rounds
                 and arc.is_round_toward(axis, sign)
             ):
                 bounds[side][axis] = end
-    return Rounds([arc.circle for arc in arcs if arc.is_covered()], np.array(bounds))
+    return Rounds([arc.circle for arc in arcs if arc.is_covered()] + slots, np.array(bounds))
 
 
-def _arcs(mesh: Mesh, points: F64x2, slack: float, mirrored: bool) -> list[Arc]:
+def _arcs_and_slots(
+    mesh: Mesh, points: F64x2, slack: float, mirrored: bool
+) -> tuple[list[Arc], list[Circle]]:
     if not mesh.face_count:
-        return []
+        return [], []
     normals, areas = normals_of(points, triangulated(mesh), mirrored)
     contours = [*contour_arcs(mesh, points, normals, slack)]
     if (walls := walls_of(mesh, points, normals)) is None:
-        return contours
+        return contours, []
     numbers, chosen, _ = walls
     arcs = _fitted(mesh, points, normals.T.take(chosen, axis=1), areas[chosen], walls, slack)
     # A cylinder's face ends where its triangles stop being upright. Facets across a crown make a
@@ -69,7 +73,8 @@ def _arcs(mesh: Mesh, points: F64x2, slack: float, mirrored: bool) -> list[Arc]:
             if math.dist(circle[:3], crown[:3]) <= _CROWN * crown.radius:
                 arcs[wall] = arcs[wall].moved_to(crown._replace(hole=circle.hole))
     holes = [arc.circle for arc in arcs.values() if arc.circle.hole]
-    return [*arcs.values(), *contours, *countersinks_of(mesh, points, normals, holes, slack)]
+    found = [*arcs.values(), *contours, *countersinks_of(mesh, points, normals, holes, slack)]
+    return found, [*slots_of(mesh, points, normals, areas, walls, slack)]
 
 
 def _fitted(

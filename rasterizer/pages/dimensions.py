@@ -143,9 +143,9 @@ def _diameters(
     mm = pencil.mm
     marks: dict[Pixel, float] = {}
     for circle in (circle for callout in callouts for circle in callout.circles):
-        x, y = placement.pixel(circle[:2])
-        place = round(x, 2), round(y, 2)
-        marks[place] = max(marks.get(place, 0.0), circle.radius * placement.scale)
+        for x, y in map(placement.pixel, circle.centres):
+            place = round(x, 2), round(y, 2)
+            marks[place] = max(marks.get(place, 0.0), circle.radius * placement.scale)
     lines = [line for at, radius in marks.items() for line in _centre_mark(at, radius, mm)]
     yield pencil.note("centres", lines)
 
@@ -158,9 +158,12 @@ def _diameters(
     paths = fanned(centres, radii, elbows, mm)
     for callout, radius, centre, path in zip(callouts, radii, centres, paths, strict=True):
         elbow, row = path[-1], path[-1][1]
-        tip, end = toward(centre, path[0], radius), column + _SHOULDER * mm
+        circle = callout.circles[0]
+        reach = circle.reach(path[0][0] - centre[0], path[0][1] - centre[1]) * placement.scale
+        tip, end = toward(centre, path[0], reach), column + _SHOULDER * mm
         text = pencil.placed(callout.text, (end + _GAP * mm, row + LETTER * mm / 2), align=0)
-        meaning = Diameter(centre, radius, elbow, per_pixel, text)
+        # No format has a dimension for a slot, so that is plain lines and text.
+        meaning = None if circle.to_other_end else Diameter(centre, radius, elbow, per_pixel, text)
         lines = [
             *(line for leg in polyline(tip, *path) for line in broken(*leg, discs)),
             (elbow, (end, row)),

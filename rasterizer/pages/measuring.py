@@ -1,5 +1,6 @@
 """What a view's dimensions say. It is measured on the model, in the view's right and down."""
 
+import math
 from collections import defaultdict
 from functools import cache, partial
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from rasterizer.mesh.precision import precision_of
 from rasterizer.mesh.units import MILLIMETRES
 from rasterizer.mesh.vectors import Mask
 from rasterizer.pages.arcs import Circle
+from rasterizer.pages.circle_fits import ROUND
 from rasterizer.pages.circles import Rounds, rounds_of
 from rasterizer.pages.extremes import bounds_of
 from rasterizer.pages.patches import STEP_COSINE
@@ -25,6 +27,7 @@ from rasterizer.transform import Vector
 Place = tuple[float, float]
 
 _MOST_TRIED, _FEWEST_LINES = 16, 6
+_MOST_SLOTS = 6  # More sizes in one view are a grille, and would crowd out the holes.
 
 
 class Units(NamedTuple):
@@ -51,7 +54,7 @@ class Units(NamedTuple):
 
 
 class Callout(NamedTuple):
-    """Equal circles, and what is written of them. The leader goes to the first.
+    """Equal circles or slots, and what is written of them. The leader goes to the first.
 
     `in_sight` has the view's visible lines along that one, from its centre, if they are many.
     """
@@ -81,7 +84,8 @@ class _Survey(NamedTuple):
 def measures_of(
     scene: Scene, cameras: list[Camera | None], units: Units, threads: int = 1
 ) -> list[Measures]:
-    """Each overall length and each circle, once, on the first of the views that shows it."""
+    """Each overall length and each circle, once, on the first of the views that shows it. A length
+    that is a diameter is given as that."""
     given = {k: camera for k, camera in enumerate(cameras) if camera is not None}
     looked: list[Vector] = []
     views = [(camera, k == min(given)) for k, camera in given.items()]
@@ -94,7 +98,12 @@ def measures_of(
         ],
         units,
     )
-    measured: list[Vector] = []
+    measured = [
+        camera.axes[axis]
+        for camera, survey in zip(given.values(), surveys, strict=True)
+        for axis in (0, 1)
+        if _is_diameter(survey, axis, _ends(survey.tips, axis, camera, reaches), units)
+    ]
     found = [Measures()] * len(cameras)
     for (number, camera), survey, own in zip(given.items(), surveys, circles, strict=True):
         across, down = (
@@ -121,6 +130,25 @@ def _survey(scene: Scene, camera: Camera, first: bool) -> _Survey:
     ends = [np.min(reaches, axis=(0, 1)), np.max(reaches, axis=(0, 1))] if reaches else []
     pairs = [pair for end in ends for pair in zip(ways, end.tolist(), strict=False)]
     return _Survey(circles, np.concatenate(tips), pairs)
+
+
+def _is_diameter(
+    survey: _Survey, axis: int, ends: tuple[Place, Place] | None, units: Units
+) -> bool:
+    """Whether a boss alone spans the model. A block as wide as its boss has a width of its own."""
+    if ends is None:
+        return False
+    size, tips = units.written(ends[1][axis] - ends[0][axis]), _corners(survey.tips, axis).tolist()
+    return any(
+        _size(circle, units) == (f"\N{DIAMETER SIGN}{size}", False)
+        and all(_length(x - circle.x, y - circle.y) < (1 + ROUND) * circle.radius for x, y in tips)
+        for circle in survey.circles
+        if not circle.hole
+    )
+
+
+def _length(x: float, y: float) -> float:
+    return math.sqrt(x * x + y * y)
 
 
 def _balls_once(views: list[list[Circle]], units: Units) -> list[list[Circle]]:
@@ -154,7 +182,7 @@ def _in_view(
     a, b, c = (mesh.vertices - centre).T
     columns = [a * tf.dot(x, way) + b * tf.dot(y, way) + c * tf.dot(z, way) for way in ways]
     points, mirrored = np.array(columns).T, tf.dot(x, tf.cross(y, z)) < 0
-    tips = np.concatenate([_extremes(points[:, :2], axis) for axis in (0, 1)])
+    tips = np.concatenate([_corners(points[:, :2], axis) for axis in (0, 1)])
     slack = 3 * precision_of(mesh) * max(map(tf.length, (x, y, z)))
     rounds = rounds_of(mesh, points, slack, mirrored)
     if first:
@@ -179,6 +207,11 @@ def _extremes(points: F64x2, axis: int) -> F64x2:
     return ends
 
 
+def _corners(points: F64x2, axis: int) -> F64x2:
+    """The two ends along an axis, each as far as it goes to either side."""
+    return np.concatenate([_extremes(points, axis), -_extremes(-points, axis)])
+
+
 def _ends(
     points: F64x2, axis: int, camera: Camera, reaches: list[tuple[Vector, float]]
 ) -> tuple[Place, Place] | None:
@@ -196,7 +229,12 @@ def _ends(
 
 
 def _size(circle: Circle, units: Units) -> tuple[str, bool]:
-    return units.written(2 * circle.radius), circle.hole
+    """What is written of it, and whether it is a hole."""
+    width = units.written(2 * circle.radius)
+    if circle.to_other_end:
+        length = units.written(2 * circle.radius + _length(*circle.to_other_end))
+        return f"SLOT {width} \N{MULTIPLICATION SIGN} {length}", circle.hole
+    return f"\N{DIAMETER SIGN}{width}", circle.hole
 
 
 def _grouped(circles: list[Circle], units: Units) -> dict[tuple[str, bool], list[Circle]]:
@@ -210,11 +248,13 @@ def _grouped(circles: list[Circle], units: Units) -> dict[tuple[str, bool], list
 
 
 def _callouts(circles: list[Circle], units: Units) -> tuple[Callout, ...]:
-    callouts = []
-    for (size, _), same in _grouped(circles, units).items():
+    callouts, groups = [], _grouped(circles, units)
+    if sum(bool(same[0].to_other_end) for same in groups.values()) > _MOST_SLOTS:
+        groups = {size: same for size, same in groups.items() if not same[0].to_other_end}
+    for (size, _), same in groups.items():
         count = f"{len(same)} \N{MULTIPLICATION SIGN} " * (len(same) > 1)
         from_right = sorted(same, key=lambda one: (-round(one.x / one.radius), one.y))
-        callouts.append(Callout(f"{count}\N{DIAMETER SIGN}{size}", from_right))
+        callouts.append(Callout(count + size, from_right))
     return tuple(callouts)
 
 

@@ -94,7 +94,7 @@ def sheet(
     views: names or `View`s, or a mapping from labels to them.
     up: the up axis of the views that name none.
     page: a `Page` or its size, in place of a `size` in pixels. It gets a title block.
-    dimensions: give the overall lengths, and the diameters of round holes and bosses.
+    dimensions: give the overall lengths, the diameters of holes and bosses, and the sizes of slots.
     unit: the model's, in place of its file's or the page's.
     section: a plane, as `section` takes it, for one more view.
     projection: "third" or "first" angle.

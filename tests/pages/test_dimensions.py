@@ -1,5 +1,6 @@
 """Dimensions say what the model was made with, and keep out of one another's way."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -20,8 +21,8 @@ TIMES, DIAMETER = "\N{MULTIPLICATION SIGN}", "\N{DIAMETER SIGN}"
 
 def dimensions(subject, **options):
     drawing = rz.sheet(subject, page="A3", dimensions=True, **options)
-    texts = dict.fromkeys(n.meaning for n in drawing.notes if n.layer == "dimensions")
-    return sorted(meaning.text.text for meaning in texts)
+    notes = tuple(note for note in drawing.notes if note.layer == "dimensions")
+    return sorted(written(replace(drawing, notes=notes)))
 
 
 def test_lengths_and_counted_holes():
@@ -44,11 +45,61 @@ def test_equal_holes_half_way_between_two_figures_are_counted_together():
 
 
 def test_what_is_not_round_gets_no_diameter():
-    slot = np.concatenate([ring(3, 0, 3)[np.r_[36:48, 0:13]], ring(-3, 0, 3)[12:37]]) + np.array(
-        [-25, 0]
-    )
-    holes = [slot, ring(0, 0, 5, sides=6), ring(0, 0, 5) * (1, 1.1) + (25, 0)]
+    holes = [ring(0, 0, 5, sides=6), ring(0, 0, 5) * (1, 1.1) + (25, 0)]
     assert dimensions(plate(holes=holes)) == ["50", "6", "80"]
+
+
+def test_a_block_as_wide_as_its_boss_keeps_its_widths():
+    boss = rz.Mesh(*prism(ring(0, 0, 10), 6, 15), up="z")
+    assert dimensions([plate(20, 20), boss]) == ["15", "20", "20", f"{DIAMETER}20"]
+
+
+def slot(x, width, length, degrees=0.0, strips=12):
+    turns = np.linspace(-np.pi / 2, np.pi / 2, strips + 1)
+    end = (length - width) / 2 + width / 2 * np.exp(1j * turns)
+    outline = x + np.append(end, -end) * np.exp(1j * np.radians(degrees))
+    return np.column_stack([outline.real, outline.imag])
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.integers(0, 2**32))
+def test_slots_have_their_width_and_length_and_a_leader_that_ends_on_one(seed):
+    random = np.random.default_rng(seed)
+    width, strips = int(random.integers(2, 9)), int(random.integers(5, 30))
+    length, turns = width + int(random.integers(1, 20)), random.choice([0, 90, 17, 135, 250], 2)
+    holes = [slot(x, width, length, turn, strips) for x, turn in zip((-20, 20), turns, strict=True)]
+    part = plate(holes=holes)
+    part = rz.Mesh(part.vertices.astype(np.float32), part.faces, up="z")
+    drawing = rz.on_page(part, rz.View("top"), page=rz.Page("A4", scale=1), dimensions=True)
+    assert written(drawing)[:-1] == ["80", "50", f"2 {TIMES} SLOT {width} {TIMES} {length}"]
+    (leader,) = (n.spans for n in drawing.notes if n.layer == "dimensions" and not n.meaning)
+    corners = drawing.visible.reshape(-1, 2)
+    x, y = leader.points[leader.pairs[0, 0], :2] - (corners.min(0) + corners.max(0)) / 2
+    tip = (complex(x, -y) / drawing.paper.pixels_per_mm - 20) / np.exp(1j * np.radians(turns[1]))
+    run = (length - width) / 2
+    assert abs(tip - np.clip(tip.real, -run, run)) == pytest.approx(width / 2, abs=0.01)
+
+
+def test_what_is_only_like_a_slot_is_none():
+    outline = slot(0, 6, 20)
+    rounded_rectangle = outline + np.sign(outline) * (0, 1)
+    walls = [
+        outline[::-1] * (1, 1.2),  # Its ends are not round.
+        outline[::-1] * (1 + 0.01 * outline[::-1, :1]),  # It tapers.
+        rounded_rectangle[::-1],
+        outline,  # A bar.
+    ]
+    meshes = [rz.Mesh(*prism(wall, 0, 5), up="z") for wall in walls]
+    vertices, faces = prism(outline[::-1], 0, 5)
+    meshes.append(rz.Mesh(vertices, faces[:-1], up="z"))  # It is open at one side.
+    assert [len(dimensions(mesh)) for mesh in meshes] == [3] * 5
+    assert dimensions(rz.Mesh(vertices, faces, up="z"))[-1] == f"SLOT 6 {TIMES} 20"
+
+
+@pytest.mark.parametrize(("count", "given"), [(6, 6), (7, 0)])
+def test_the_slots_of_a_grille_are_left_out(count, given):
+    holes = [slot(8 * k - 30, 3, 10 + k, 90) for k in range(count)]
+    assert sum("SLOT" in text for text in dimensions(plate(holes=holes))) == given
 
 
 def test_a_teardrop_hole_is_round_even_if_its_faces_are_not_known():
@@ -151,13 +202,13 @@ def test_text_is_clear_of_the_part_of_other_text_and_of_every_line(seed, count, 
 def test_a_round_side_is_measured_to_its_circle(sides):
     vertices, walls = prism(ring(0, 0, 10, sides), 0, 7)
     shaft = rz.Object(rz.Mesh(vertices, walls, up="z"), rotation=(0, 0, 3), position=(5, 6, 7))
-    assert dimensions(shaft) == ["20", "20", "7", f"{DIAMETER}20"]
+    assert dimensions(shaft) == ["7", f"{DIAMETER}20"]
 
 
 def test_a_flat_on_a_shaft_is_measured_to_the_flat():
     turns = np.linspace(np.arccos(0.98), 2 * np.pi - np.arccos(0.98), 26)
     vertices, walls = prism(10 * np.stack([np.cos(turns), np.sin(turns)], 1), 0, 7)
-    assert dimensions(rz.Mesh(vertices, walls, up="z")) == ["19.8", "20", "7", f"{DIAMETER}20"]
+    assert dimensions(rz.Mesh(vertices, walls, up="z")) == ["19.8", "7", f"{DIAMETER}20"]
 
 
 def test_a_half_round_end_is_measured_to_its_circle():
@@ -338,7 +389,7 @@ def test_a_round_groove_or_bead_is_measured_to_its_crown(strips, way):
 def test_a_ball_has_its_true_diameter_however_it_is_turned(rotation):
     turns = np.linspace(0, np.pi, 62)
     ball = lathed(zip(25 * np.sin(turns), 25 * np.cos(turns), strict=True), 120)
-    assert dimensions(rz.Object(ball, rotation=rotation)) == ["50", "50", "50", f"{DIAMETER}50"]
+    assert dimensions(rz.Object(ball, rotation=rotation)) == [f"{DIAMETER}50"]
 
 
 def arc(middle, radius, start, stop, strips):
@@ -351,13 +402,14 @@ def arc(middle, radius, start, stop, strips):
 @pytest.mark.parametrize(("strips", "sides"), [(12, 25), (13, 26)])
 def test_a_coarse_ball_is_measured_to_its_sphere(strips, sides, rotation):
     ball = rz.Object(lathed(arc(0, 10, -90, 90, strips), sides), rotation=rotation)
-    assert dimensions(ball) == ["20", "20", "20", f"{DIAMETER}20"]
+    *lengths, diameter = dimensions(ball)  # Only the view down its poles may find it round.
+    assert diameter == f"{DIAMETER}20" and lengths in ([], ["20"])
 
 
 def test_balls_in_a_row_are_counted_in_the_view_that_shows_them_all():
     ball = lathed(arc(0, 5, -90, 90, 15), 30)
     row = [rz.Object(ball, position=(0, 12 * k, 0)) for k in range(3)]
-    assert dimensions(row) == ["10", "10", f"3 {TIMES} {DIAMETER}10", "34"]
+    assert dimensions(row) == [f"3 {TIMES} {DIAMETER}10", "34"]
 
 
 @pytest.mark.parametrize("bore", [1, 2, 6])
@@ -366,9 +418,7 @@ def test_a_drilled_ball_is_only_as_high_as_its_rims(bore):
     profile = arc(0, 10, -latitude, latitude, 13)
     bead = rz.Object(lathed(profile, 25, True), rotation=(0, 0, 3))
     height = f"{2 * (100 - bore**2) ** 0.5:.4g}"
-    assert dimensions(bead) == sorted(
-        [height, "20", "20", f"{DIAMETER}20", f"{DIAMETER}{2 * bore}"]
-    )
+    assert dimensions(bead) == sorted([height, f"{DIAMETER}20", f"{DIAMETER}{2 * bore}"])
 
 
 @pytest.mark.parametrize(("strips", "start"), [(26, 0), (24, 7.5), (25, 3)])
@@ -377,7 +427,7 @@ def test_an_o_ring_is_measured_to_its_torus(strips, start, rotation):
     seal = rz.Object(
         lathed(arc(15, 2, start, start + 360, strips)[1:], 41, True), rotation=rotation
     )
-    assert dimensions(seal) == ["34", "34", "4", f"{DIAMETER}26", f"{DIAMETER}34"]
+    assert dimensions(seal) == ["4", f"{DIAMETER}26", f"{DIAMETER}34"]
 
 
 @pytest.mark.parametrize("sides", [13, 25, 30])
@@ -412,7 +462,7 @@ def test_a_band_between_staggered_rims_has_its_diameter(sides, height):
     strip = (np.arange(2 * sides)[:, None] + [(0, 2, 1), (0, 1, 2)] * sides) % (2 * sides)
     caps = [range(2 * sides - 2, -1, -2), range(1, 2 * sides, 2)]
     found = dimensions(rz.Mesh(vertices, [*strip, *caps], up="z"))
-    assert found == sorted(["40", "40", f"{height}", f"{DIAMETER}40"])
+    assert found == sorted([f"{height}", f"{DIAMETER}40"])
 
 
 @pytest.mark.parametrize("rotation", [(0, 0, 0), (180, 0, 0), (90, 0, 0)])
