@@ -108,6 +108,14 @@ def shares(total: int, parts: int) -> list[tuple[int, int]]:
     return [(total * part // parts, total * (part + 1) // parts) for part in range(parts)]
 
 
+def in_shares(work: Callable[[int, int], R], total: int, per_thread: int, threads: int) -> list[R]:
+    """`work(start, stop)` on an equal piece of range(total) for each thread that is `needed`."""
+    parts = needed(total, per_thread, threads)
+    if parts == 1:
+        return [work(0, total)]
+    return spread(lambda share: work(*share), shares(total, parts), threads)
+
+
 def tapered(total: int, threads: int) -> list[tuple[int, int]]:
     """Cut range(total) into ever smaller pieces, as in guided self-scheduling. There are few to
     hand out, and threads that take them in turn still finish together."""

@@ -12,10 +12,22 @@ of the mesh's size.
 import math
 from functools import lru_cache
 
-from rasterizer.jit.arrays import F64, I32, F64Out, F64x2, F64x2Out, I16Out, I32x2, I32x2Out
+from rasterizer.jit.arrays import (
+    F64,
+    I32,
+    I64,
+    F64Out,
+    F64x2,
+    F64x2Out,
+    I16Out,
+    I32Out,
+    I32x2,
+    I32x2Out,
+    I64Out,
+)
 from rasterizer.jit.decorators import helper, kernel, routine
 from rasterizer.jit.simd import load, store
-from rasterizer.jit.vectors import Vector, cross, dot, row, scaled, square, step, triple
+from rasterizer.jit.vectors import TINY, Vector, cross, dot, row, scaled, square, step, triple
 from rasterizer.transform import sin_cos
 
 # The rounding of a mesh that shows less. It may have been rounded and then transformed in doubles.
@@ -68,10 +80,11 @@ def face_planes(
     points: F64x2Out,
     planes: F64x2Out,
     areas: F64Out,
+    widths: F64Out,
     normals: F64x2Out,
     sides: I32x2Out,
 ) -> int:
-    """Move and scale the vertices. Give each triangle its plane, its area and its face's normal.
+    """Move and scale the vertices. Give each triangle its plane, area, width and face's normal.
 
     Planes and normals start as zeros, and stay so if a triangle counts for nothing. Where all faces
     are triangles, `normals` is empty. The `sides` of those that count are listed, in rows of tails,
@@ -89,7 +102,7 @@ def face_planes(
             n = cross(u, v)
             ab, ac, bc = square(u), square(v), square(step(points, b, c))
             low, high, size = min(ab, min(ac, bc)), max(ab, max(ac, bc)), math.sqrt(square(n))
-            areas[t] = 0.5 * size
+            areas[t], widths[t] = 0.5 * size, size / (math.sqrt(high) + TINY)
             if _has_area(square(n), low, high, rounding):
                 _set_plane(planes, t, (n[0] / size, n[1] / size, n[2] / size), row(points, a))
             if len(normals):
@@ -216,3 +229,26 @@ def measure_dihedrals(
             gaps[count], buckets[count] = gap, bucket if bent else UNBENT
             count, bends = count + 1, bends + bent
     return count, bends, shallow
+
+
+@kernel
+def sort_by_bucket(
+    buckets: I16Out,
+    edges: I64,
+    outer: I64,
+    gaps: F64,
+    places: I32Out,
+    sorted_edges: I64Out,
+    sorted_outer: I64Out,
+    sorted_gaps: F64Out,
+) -> None:
+    """A stable counting sort. `places` has a zero for each possible bucket."""
+    for bucket in buckets:
+        places[bucket + UNBENT + 1] += 1
+    total = 0
+    for bucket in range(len(places)):
+        places[bucket], total = total, total + places[bucket]
+    for edge in range(len(edges)):
+        at = places[buckets[edge] + UNBENT + 1]
+        places[buckets[edge] + UNBENT + 1] = at + 1
+        sorted_edges[at], sorted_outer[at], sorted_gaps[at] = edges[edge], outer[edge], gaps[edge]

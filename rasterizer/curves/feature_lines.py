@@ -21,6 +21,7 @@ def feature_lines(
         return [instances.along_edges(feature_edges(*known, threads=threads))]
     from rasterizer.curves.smooth import lines  # Late, as most pictures have no use for it.
 
+    lines.organic_edges(mesh, style.crease_angle, threads=threads)  # Kept for all that follows.
     edges = feature_edges(*known, lines.without_stubble, threads)
     parts = [instances.along_edges(edges)]
     if "crease" in kinds:

@@ -40,6 +40,7 @@ class Dihedrals(NamedTuple):
     triangles: I32x2
     planes: F64x2
     areas: F64
+    widths: F64  # A triangle's height over its longest side.
     borders: I64
     edges: I64  # First those that can be silhouettes, if many with like normals together.
     gaps: F64
@@ -87,11 +88,12 @@ def dihedrals_of(mesh: Mesh) -> Dihedrals:
     scale = math.ldexp(1.0, min(-math.frexp(max(tf.subtract(high, low)))[1], 972))
     rounding = max(_NOISY_HEIGHT * precision_of(mesh) * scale, dihedrals.LEAST_ROUNDING)
     total = len(triangles)
-    points, planes, areas = np.empty_like(mesh.vertices), np.zeros((total, 4)), np.empty(total)
+    points, planes = np.empty_like(mesh.vertices), np.zeros((total, 4))
+    areas, widths = np.empty(total), np.empty(total)
     normals = np.zeros((total * (total > mesh.face_count), 3))
     sides = np.empty((3, 3 * total), np.int32)
     given = mesh.vertices, triangles, mesh.face_starts, centre, scale, rounding
-    count = dihedrals.face_planes(*given, points, planes, areas, normals, sides)
+    count = dihedrals.face_planes(*given, points, planes, areas, widths, normals, sides)
 
     def measure(tails: I32, heads: I32, faces: I32, ring: I32) -> _Measured:
         room, inputs = len(ring), (normals if len(normals) else planes, tails, heads, faces, ring)
@@ -118,10 +120,14 @@ def dihedrals_of(mesh: Mesh) -> Dihedrals:
     pairs, adjacent, gaps, buckets, *shallow = found
     edges, borders = packed(pairs), NO_EDGES
     if len(edges) > min(bent, _FEW_EDGES):
-        order = buckets.argsort(kind="stable")
-        edges, gaps, adjacent = edges[order], gaps[order], unpacked(packed(adjacent)[order[:bent]])
+        given_rows = edges, packed(adjacent), gaps
+        edges, outer, gaps = map(np.empty_like, given_rows)
+        dihedrals.sort_by_bucket(
+            buckets, *given_rows, np.zeros(1 << 16, np.int32), edges, outer, gaps
+        )
+        adjacent = unpacked(outer[:bent])
         borders = edges[bent:][gaps[bent:] == dihedrals.BORDER]
-    geometry = centre, scale, rounding, points, triangles, planes, areas
+    geometry = centre, scale, rounding, points, triangles, planes, areas, widths
     return Dihedrals(*geometry, borders, edges, gaps, adjacent, *shallow)
 
 

@@ -49,7 +49,7 @@ def fins_of(mesh: Mesh) -> Fins | None:
     found = dihedrals_of(mesh)
     edges, heights = found.edges[: len(found.adjacent)], np.zeros(len(found.points))
     pairs, folds = unpacked(edges), np.zeros(len(found.triangles), np.uint8)
-    shape = found.points, found.triangles, found.planes, found.areas
+    shape = found.points, found.triangles, found.planes, found.areas, found.widths
     if not _find(*shape, pairs, found.adjacent, found.gaps, folds, heights):
         return None
     heights = np.maximum(*heights.take(pairs).T)
@@ -89,6 +89,7 @@ def _find(
     triangles: I32x2,
     planes: F64x2,
     areas: F64,
+    widths: F64,
     edges: I32x2,
     adjacent: I32x2,
     gaps: F64,
@@ -104,14 +105,12 @@ def _find(
         along = triple(points, edges[edge, 1]) - triple(points, edges[edge, 0])
         for k in range(2 if gaps[edge] > _FOLD else 0):
             t = adjacent[edge, k] >> 1
-            a, b = triple(points, triangles[t, 0]), triple(points, triangles[t, 1])
-            c = triple(points, triangles[t, 2])
-            longest = max(square(b - a), square(c - b), square(a - c))
-            if 4 * square(along) < longest or 2 * areas[t] > _THIN * longest:
+            height, longest = widths[t], 2 * areas[t] / widths[t]
+            if 4 * square(along) < longest * longest or height > _THIN * longest:
                 continue
-            onward = _middle(points, triangles, adjacent[edge, 1 - k] >> 1) - a
+            beyond = _middle(points, triangles, adjacent[edge, 1 - k] >> 1)
+            onward = beyond - triple(points, triangles[t, 0])
             folds[t] |= 1 + int(dot(load(planes, 4 * t, 3), onward) > 0)
-            height = 2 * areas[t] / math.sqrt(longest)
             if folds[t] == 3 and height < COARSEST:
                 count += 1
                 for corner in triangles[t, 0], triangles[t, 1], triangles[t, 2]:

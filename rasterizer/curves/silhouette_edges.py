@@ -6,6 +6,7 @@ In the rest, rounded copies of the planes settle all but the edges whose faces t
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,7 @@ from rasterizer.jit.arrays import (
     joined,
 )
 from rasterizer.jit.decorators import helper, kernel, routine
-from rasterizer.jit.simd import Simd, bits, cast, load, lowest_bit, store, vmax, vmin
+from rasterizer.jit.simd import Simd, bits, cast, load, lowest_bit, prefetch, store, vmax, vmin
 from rasterizer.jit.vectors import add, cross, dot, length, row, square, step
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
@@ -70,21 +71,21 @@ def silhouettes(
     else:
         total = int((-(-runs[:, 1] // _BLOCK)).take(meshes).sum())
 
-    def find(share: tuple[int, int]) -> I64:
-        edges = np.empty(_BLOCK * (share[1] - share[0]), np.int64)
-        return edges[: _find(*blocks, meshes, eyes, blurs, shifts, *share, edges)]
+    def find(first: int, last: int) -> I64:
+        edges = np.empty(_BLOCK * (last - first), np.int64)
+        return edges[: _find(*blocks, meshes, eyes, blurs, shifts, first, last, edges)]
 
-    parts = threading.needed(total, _SHARE, threads)
-    return joined(threading.spread(find, threading.shares(total, parts), threads))
+    return joined(threading.in_shares(find, total, _SHARE, threads))
 
 
 @derived
-def blocks_of(mesh: Mesh) -> Blocks:
+def blocks_of(mesh: Mesh, *, threads: int = 1) -> Blocks:
     found = dihedrals_of(mesh)
     count = -(-len(found.adjacent) // _BLOCK)
     boxes, rounded = np.empty((count, 8)), np.zeros(count * 8 * _BLOCK, np.int16)
-    shape, widths = (found.points, found.triangles, found.planes), np.full(count, np.inf)
-    _gather(*shape, found.areas, found.adjacent.reshape(-1), boxes, rounded, widths)
+    shape, widths = (found.points, found.triangles, found.planes), np.empty(count)
+    known = found.planes, found.widths, found.adjacent.reshape(-1)
+    threading.in_shares(partial(_gather, *known, boxes, rounded, widths), count, _SHARE, threads)
     parts = *shape, found.adjacent, found.edges, boxes, rounded, widths
     frames = np.array([[*found.centre.tolist(), found.scale]])
     return Blocks(*parts, frames, np.array([[0, len(found.adjacent)]], np.int64))
@@ -108,29 +109,30 @@ def blocks_together(meshes: Sequence[Mesh]) -> Blocks:
 
 @kernel
 def _gather(
-    points: F64x2,
-    triangles: I32x2,
     planes: F64x2,
-    areas: F64,
+    widths: F64,
     faces: I32,
     boxes: F64x2Out,
     rounded: I16Out,
-    widths: F64Out,
+    narrowest: F64Out,
+    first: int,
+    last: int,
 ) -> None:
     """A box is a middle and a half size. A block has a row for each part of each face's plane."""
-    for block in range(len(boxes)):
+    for block in range(first, last):
         low = high = load(planes, 0, 4)
+        width = math.inf
         for place in range(min(2 * _BLOCK, len(faces) - 2 * _BLOCK * block)):
             face = int(faces[2 * _BLOCK * block + place])
+            soon = int(faces[min(2 * _BLOCK * block + place + _BLOCK, len(faces) - 1)]) >> 1
+            prefetch(planes, 4 * soon)
+            prefetch(widths, soon)
             plane = load(planes, 4 * (face >> 1), 4) * (1.0 - 2 * (face & 1))
             low, high = (vmin(low, plane), vmax(high, plane)) if place else (plane, plane)
-            a, b, c = triangles[face >> 1, 0], triangles[face >> 1, 1], triangles[face >> 1, 2]
-            longest = max(square(step(points, a, b)), square(step(points, a, c)))
-            longest = math.sqrt(max(longest, square(step(points, b, c))))
-            widths[block] = min(widths[block], 2 * areas[face >> 1] / longest + 1e-300)
-            parts = cast(plane * _ONE, np.int32)
+            width, parts = min(width, widths[face >> 1]), cast(plane * _ONE, np.int32)
             for k in range(4):
                 rounded[(8 * block + 4 * (place & 1) + k) * _BLOCK + (place >> 1)] = parts[k]
+        narrowest[block] = width + 1e-300
         store(boxes, 8 * block, (low + high) / 2.0)
         store(boxes, 8 * block + 4, (high - low) / 2.0)
 

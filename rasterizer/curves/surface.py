@@ -45,7 +45,7 @@ def feature_edges(
     borders, outline, walls = border_edges(mesh, kinds), _NO_EDGES, []
     if mesh.face_count and has_silhouettes(kinds):
         sights = np.zeros(count, np.int64), eyes, blurs, shifts
-        outline = silhouettes(blocks_of(mesh), *sights, threads)
+        outline = silhouettes(blocks_of(mesh, threads=threads), *sights, threads)
         walls = [] if "all" in kinds else end_on(mesh, eyes)
         if "all" not in kinds and steady is None:
             outline = without_ticks(mesh, outline, eyes, blurs, shifts, threads)

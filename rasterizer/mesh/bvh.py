@@ -22,7 +22,7 @@ from rasterizer.jit.arrays import (
     frozen,
 )
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import cast, load, pack, store, vmax, vmin
+from rasterizer.jit.simd import Simd, cast, load, pack, store, vabs, vmax, vmin
 from rasterizer.jit.vectors import Vector, add, cross, dot, row, step, unit
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
@@ -37,6 +37,12 @@ START, STOP, CHILD, CHILDREN, HUB = range(5)
 AXES, SIDES, CENTRE, HALVES, GIRTH, BOXES = 0, 36, 72, 84, 96, 100
 DEEPEST = 64
 _BY_SPACE = 32  # Nodes deeper than this are halved by count, which bounds the depth.
+_SAMPLE = 256  # A node of many times as many triangles is split by about so many of them.
+_TIGHT = (
+    128  # A node of more triangles is fitted to the boxes of its descendants that have no more.
+)
+
+_Axes = tuple[Simd, Simd, Simd]  # The x, y and z of three axes, one to a lane.
 
 
 class Bvh(NamedTuple):
@@ -68,7 +74,8 @@ def bvh_of(mesh: Mesh) -> Bvh:
     used = tiered(_divide, count)(vertices, triangles, scale, keys, numbers, corners, nodes)
     nodes.resize((used, HUB + 1), refcheck=False)
     boxes = aligned(used // WIDE * BOXES, make=np.empty)
-    tiered(_bound, count)(vertices, corners, nodes, np.empty((2 * used, 3)), boxes)
+    scratch = np.empty((2 * used, 3)), keys[:count]
+    tiered(_bound, count)(vertices, corners, nodes, *scratch, boxes)
     return Bvh(vertices, frozen(numbers), frozen(corners), frozen(nodes), frozen(boxes))
 
 
@@ -136,16 +143,16 @@ def _divide(
 def _partition(keys: I32Out, start: int, stop: int) -> int:
     """Put first the keys below the mean of the part that varies most, and say where they end."""
     low = high = load(keys, 8 * start, 8)
-    total = cast(low - low, np.float64)
-    for t in range(start, stop):
-        key = load(keys, 8 * t, 8)
+    total, stride, count = cast(low - low, np.float64), (stop - start) // _SAMPLE | 1, 0
+    for t in range(start, stop, stride):
+        key, count = load(keys, 8 * t, 8), count + 1
         low, high, total = vmin(key, low), vmax(key, high), total + cast(key, np.float64)
     sizes, most, sum_ = high - low, -1, 0.0
     part = 0
     for lane in range(6):
         if sizes[lane] > most:
             part, most, sum_ = lane, sizes[lane], total[lane]
-    middle, split = int(sum_ / (stop - start)), start
+    middle, split = int(sum_ / count), start
     for t in range(start, stop):  # Swapping every time spares a branch that is a toss-up.
         key, below = load(keys, 8 * t, 8), keys[8 * t + part] < middle
         store(keys, 8 * t, load(keys, 8 * split, 8))
@@ -156,9 +163,12 @@ def _partition(keys: I32Out, start: int, stop: int) -> int:
 
 @kernel
 def _bound(
-    vertices: F64x2, corners: I32x2, nodes: I32x2Out, trends: F64x2Out, boxes: F64Out
+    vertices: F64x2, corners: I32x2, nodes: I32x2Out, trends: F64x2Out, tight: I32Out, boxes: F64Out
 ) -> None:
-    """Fill in hubs and boxes. A node's two trends are its summed normal and its longest side."""
+    """Fill in hubs and boxes. A node's two trends are its summed normal and its longest side.
+
+    `tight` has the largest node that starts at a triangle and is fitted to the vertices.
+    """
     for node in range(len(nodes) - 1, -1, -1):
         start, stop, child = int(nodes[node, START]), int(nodes[node, STOP]), nodes[node, CHILD]
         if start == stop:
@@ -183,7 +193,20 @@ def _bound(
         for axis in range(3):
             trends[2 * node, axis], trends[2 * node + 1, axis] = normal[axis], longest[axis]
         nodes[node, HUB] = _hub(corners, start, stop)
-        _fit(vertices, corners, start, stop, normal, longest, boxes, box_of(node))
+        axes = _axes(normal, longest)
+        low = high = dot(axes, row(vertices, corners[0, start]))
+        if stop - start <= _TIGHT:
+            tight[start] = node
+            for t in range(start, stop):
+                p, q = row(vertices, corners[0, t]), row(vertices, corners[1, t])
+                u, v, w = dot(axes, p), dot(axes, q), dot(axes, row(vertices, corners[2, t]))
+                low, high = vmin(vmin(vmin(u, v), w), low), vmax(vmax(vmax(u, v), w), high)
+        else:
+            while start < stop:
+                middle, reach = _projected(boxes, box_of(tight[start]), axes)
+                low, high = vmin(middle - reach, low), vmax(middle + reach, high)
+                start = int(nodes[tight[start], STOP])
+        _put_box(axes, low, high, boxes, box_of(node))
 
 
 @helper
@@ -204,29 +227,33 @@ def _hub(corners: I32x2, start: int, stop: int) -> int:
 
 
 @helper
-def _fit(
-    vertices: F64x2,
-    corners: I32x2,
-    start: int,
-    stop: int,
-    n: Vector,
-    u: Vector,
-    boxes: F64Out,
-    at: int,
-) -> None:
-    """Write the box of some triangles, with axes as near to `u` and the normal `n` as may be."""
+def _axes(n: Vector, u: Vector) -> _Axes:
+    """Three that are square to each other, and as near to `u` and the normal `n` as may be."""
     n = unit(n)
     v = cross(n, unit(u))
     if not dot(v, v) > 1e-3:
         v, n = (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
     v = unit(v)
     u = cross(v, n)
-    axes = pack(u[0], v[0], n[0], 0.0), pack(u[1], v[1], n[1], 0.0), pack(u[2], v[2], n[2], 0.0)
-    low = high = dot(axes, row(vertices, corners[0, start]))
-    for t in range(start, stop):
-        a, b = dot(axes, row(vertices, corners[0, t])), dot(axes, row(vertices, corners[1, t]))
-        c = dot(axes, row(vertices, corners[2, t]))
-        low, high = vmin(vmin(vmin(a, b), c), low), vmax(vmax(vmax(a, b), c), high)
+    return pack(u[0], v[0], n[0], 0.0), pack(u[1], v[1], n[1], 0.0), pack(u[2], v[2], n[2], 0.0)
+
+
+@helper
+def _vector(boxes: F64Out, at: int) -> Vector:
+    return boxes[at], boxes[at + WIDE], boxes[at + 2 * WIDE]
+
+
+@helper
+def _projected(boxes: F64Out, at: int, axes: _Axes) -> tuple[Simd, Simd]:
+    """A box's centre along some axes, and how far it reaches from there."""
+    reach = axes[0] * 0.0
+    for side in range(at + SIDES, at + CENTRE, 3 * WIDE):
+        reach = reach + vabs(dot(axes, _vector(boxes, side)))
+    return dot(axes, _vector(boxes, at + CENTRE)), reach
+
+
+@helper
+def _put_box(axes: _Axes, low: Simd, high: Simd, boxes: F64Out, at: int) -> None:
     middle, halves = (low + high) * 0.5, (high - low) * 0.5
     for k in range(3):
         along = axes[k]

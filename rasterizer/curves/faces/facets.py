@@ -8,10 +8,11 @@ import numpy as np
 from rasterizer.curves.faces.tessellation import Tessellation
 from rasterizer.jit.arrays import F64, I32, I32Out
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import cast, pack, reinterpret
+from rasterizer.jit.simd import cast, pack, prefetch, reinterpret
 from rasterizer.jit.vectors import add, cross, dot, row
 
 _FARTHEST = 8.0  # In tolerances. Beside a sliver, the barycentric bound would allow anything.
+_AHEAD = 6  # Seeds.
 _RANKS = 1024  # Of areas, with 16 to each halving from 2 down.
 
 
@@ -44,6 +45,25 @@ def _sort_by_area(areas: F64, tally: I32Out, order: I32Out, ranks: I32Out) -> No
         tally[ranks[t]] += 1
 
 
+@helper
+def _fetch_ahead(mesh: Tessellation, order: I32Out, labels: I32Out, i: int) -> None:
+    """Seeds are scattered over the mesh, and on a scan most triangles are one."""
+    later, soon = (
+        int(order[min(i + 2 * _AHEAD, len(order) - 1)]),
+        int(order[min(i + _AHEAD, len(order) - 1)]),
+    )
+    prefetch(labels, later)
+    prefetch(mesh.first, later)
+    prefetch(mesh.triangles, 3 * later)
+    if labels[soon] < 0:
+        for k in range(3):
+            prefetch(mesh.points, 3 * int(mesh.triangles[soon, k]))
+        half = max(int(mesh.first[soon]), 0)
+        prefetch(mesh.following, half)
+        prefetch(mesh.owners, half)
+        prefetch(mesh.tips, half)
+
+
 @kernel
 def _grow(
     mesh: Tessellation,
@@ -66,6 +86,7 @@ def _grow(
     for t in range(len(labels)):
         labels[t] = -1
     for i in range(len(order)):
+        _fetch_ahead(mesh, order, labels, i)
         seed = order[i]
         if labels[seed] >= 0:
             continue

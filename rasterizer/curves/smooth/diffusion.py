@@ -1,11 +1,16 @@
 """Laplacian smoothing: in each step, a row moves half way to the mean of those linked to it."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
+from rasterizer import threads as threading
 from rasterizer.jit.arrays import F64, I32, F32Out, F64Out, F64x2, F64x2Out, I32x2
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.simd import load, store
+
+SHARE = 30_000  # Triangles that are worth waking another thread for.
 
 
 def diffused(rows: F64x2, links: I32x2, weights: F64, steps: int) -> F64x2:
@@ -50,21 +55,26 @@ def _diffuse(
             rows[row, min(first + k, last)] = values[row, k]
 
 
-def diffuse_across(twins: I32, shares: F32Out, values: NDArray[np.float32], steps: int) -> None:
+def diffuse_across(
+    twins: I32, shares: F32Out, values: NDArray[np.float32], steps: int, threads: int = 1
+) -> None:
     """Smooth four values on each triangle, in place, for an even number of steps.
 
     The `shares` of a triangle's sides add up to a half. A large mesh's time goes on reading memory,
     which single precision halves.
     """
     own, spare = values.reshape(-1), np.empty(values.size, np.float32)
-    for _ in range(steps // 2):
-        _step_across(twins, shares, own, spare)
-        _step_across(twins, shares, spare, own)
+    for _ in range(steps):
+        step = partial(_step_across, twins, shares, own, spare)
+        threading.in_shares(step, len(values), SHARE, threads)
+        own, spare = spare, own
 
 
 @kernel
-def _step_across(twins: I32, shares: F32Out, before: F32Out, after: F32Out) -> None:
-    for triangle in range(len(twins) // 3):
+def _step_across(
+    twins: I32, shares: F32Out, before: F32Out, after: F32Out, start: int, stop: int
+) -> None:
+    for triangle in range(start, stop):
         value = own = load(before, 4 * triangle, 4)
         beyond, own_shares = load(twins, 3 * triangle, 3), load(shares, 3 * triangle, 3)
         for k in range(3):

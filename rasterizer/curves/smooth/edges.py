@@ -1,20 +1,22 @@
 """The edges of organic regions: which are real creases, and how the surface lies at each."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.curves.smooth.diffusion import diffuse_across
+from rasterizer import threads as threading
+from rasterizer.curves.smooth.diffusion import SHARE, diffuse_across
 from rasterizer.curves.smooth.graphs import chains_of, matched, meetings
 from rasterizer.curves.smooth.regions import Regions
 from rasterizer.jit.arrays import F64, I32, U8, F32Out, F64x2, I32Out, I32x2, U8Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.hashing import slot
-from rasterizer.jit.simd import cast, pack, store
-from rasterizer.jit.vectors import dot, length, triple
+from rasterizer.jit.simd import Simd, cast, pack, prefetch, store
+from rasterizer.jit.vectors import crossed, dot, length, triple
 from rasterizer.mesh.half_edges import ends_of, following
-from rasterizer.mesh.vectors import crosses, dots, lengths, units
+from rasterizer.mesh.vectors import dots, lengths, units
 from rasterizer.transform import sin_cos
 
 FIRM, PLEAT = 1, 2  # A border or a sharp crease; any other edge between two pleats.
@@ -24,6 +26,7 @@ _FEWEST_EDGES, _SHORTEST = 8, 0.12  # Of a crease; the length is a share of the 
 # In a relief: the share of edges that are folds, and the most for each that are half as sharp.
 _RELIEF, _HALF_AS_SHARP = (0.1, 0.45), 1.2
 _STEPS = 8
+_AHEAD = 24  # Edges, whose places in the table are fetched early.
 # The noise is so many times the height of the folds that undo each other, plus part of an edge.
 # Edges that are longer than a share of the scale are a modeller's, and count as no longer.
 _BUMPS, _FACETS, _COARSEST = 5.0, 0.6, 0.006
@@ -49,23 +52,27 @@ class Edges(NamedTuple):
         return sides
 
 
-def edges_of(regions: Regions, crease_angle: float) -> Edges:
+def edges_of(regions: Regions, crease_angle: float, threads: int = 1) -> Edges:
     twins, chord = regions.twins, 2 * sin_cos(crease_angle / 2)[0]
     net = regions.points, regions.triangles.ravel(), twins
     table = np.full(len(twins) + np.count_nonzero(twins < 0) + 1, -1, np.int32)
     marks, traits = (twins < 0).view(np.uint8), np.empty((len(twins) // 3, 4), np.float32)
     edges = Edges(*net, table, marks, traits.reshape(-1), float(regions.scales.max()))
     folds, hems = np.empty(len(twins) // 2 + 1, np.int32), regions.hems.view(np.uint8)
-    folds = folds[: _index(edges, hems, regions.normals, chord, folds)]
-    sharp = folds if _is_relief(regions, len(folds), chord) else _creases(regions, folds, chord)
+    count, half_as_sharp = _index(edges, hems, regions.normals, chord, folds)
+    sharp = folds[:count]
+    if not _is_relief(len(twins), count, half_as_sharp):
+        sharp = _creases(regions, edges, sharp, chord)
     marks[sharp] = marks[twins[sharp]] = FIRM
     pleats = (3 * np.flatnonzero(regions.pleated)[:, None] + np.arange(3)).ravel()
     marks[pleats[(marks[pleats] == 0) & regions.pleated[twins[pleats] // 3]]] = PLEAT
 
     shares, bumps = np.empty(len(twins), np.float32), np.empty_like(traits)
-    _weigh(edges, regions.normals, regions.areas, regions.scales, shares, bumps.reshape(-1))
-    diffuse_across(twins, shares, traits, _STEPS)
-    diffuse_across(twins, shares, bumps, _STEPS // 2)
+    known = edges, regions.normals, regions.areas, regions.scales
+    weigh = partial(_weigh, *known, shares, bumps.reshape(-1))
+    threading.in_shares(weigh, len(traits), SHARE, threads)
+    diffuse_across(twins, shares, traits, _STEPS, threads)
+    diffuse_across(twins, shares, bumps, _STEPS // 2, threads)
     areas, (up, down, facets, _) = traits[:, 3] + np.float32(1e-37), bumps.T
     for k in range(3):
         traits[:, k] /= areas
@@ -76,6 +83,8 @@ def edges_of(regions: Regions, crease_angle: float) -> Edges:
 @kernel
 def _look_up(table: I32, corners: I32, pairs: I32x2, sides: I32Out) -> None:
     for k in range(len(pairs)):
+        soon = min(k + _AHEAD, len(pairs) - 1)
+        prefetch(table, _home(table, pairs[soon, 0], pairs[soon, 1]))
         a, b, sides[k] = pairs[k, 0], pairs[k, 1], -1
         at = _home(table, a, b)
         while table[at] >= 0:
@@ -92,11 +101,13 @@ def _home(table: I32, a: int, b: int) -> int:
 
 
 @kernel
-def _index(edges: Edges, hems: U8, normals: F64x2, chord: float, folds: I32Out) -> int:
-    """Fill in the table, and list and count the edges at which the normal changes by a chord."""
-    corners, table, count = edges.corners, edges.table, 0
+def _index(edges: Edges, hems: U8, normals: F64x2, chord: float, folds: I32Out) -> tuple[int, int]:
+    """Fill in the table. List and count the edges at which the normal changes by a chord, and count
+    those at which it changes by half that."""
+    corners, table, count, halves = edges.corners, edges.table, 0, 0
     for side in range(len(corners)):
-        twin = edges.twins[side]
+        twin, soon = edges.twins[side], min(side + 2 * _AHEAD, len(corners) - 1)
+        prefetch(table, _home(table, corners[soon], corners[following(soon)]))
         if twin < side and not hems[side]:
             at = _home(table, corners[side], corners[following(side)])
             while table[at] >= 0:
@@ -104,12 +115,20 @@ def _index(edges: Edges, hems: U8, normals: F64x2, chord: float, folds: I32Out) 
             gap = triple(normals, side // 3) - triple(normals, max(twin, 0) // 3)
             table[at] = folds[count] = side
             count += int((twin >= 0) & (dot(gap, gap) > chord * chord))
-    return count
+            halves += int((twin >= 0) & (4 * dot(gap, gap) > chord * chord))
+    return count, halves
 
 
 @kernel
 def _weigh(
-    edges: Edges, normals: F64x2, areas: F64, scales: F64, shares: F32Out, bumps: F32Out
+    edges: Edges,
+    normals: F64x2,
+    areas: F64,
+    scales: F64,
+    shares: F32Out,
+    bumps: F32Out,
+    start: int,
+    stop: int,
 ) -> None:
     """Set out what is to be smoothed, and each side's share in that.
 
@@ -117,7 +136,7 @@ def _weigh(
     Noise folds a surface both up and down at once, which a smooth one does only a little.
     """
     points, corners = edges.points, edges.corners
-    for t in range(len(areas)):
+    for t in range(start, stop):
         up = down = total = 0.0
         for side in range(3 * t, 3 * t + 3):
             shares[side], twin = 0.0, int(edges.twins[side])
@@ -137,48 +156,63 @@ def _weigh(
         store(bumps, 4 * t, cast(pack(up, down, facet, 0.0), np.float32))
 
 
-def _is_relief(regions: Regions, folds: int, chord: float) -> bool:
+def _is_relief(sides: int, folds: int, half_as_sharp: int) -> bool:
     """Whether so many folds are a pattern on a smooth surface, such as tiles. Noise would also
     leave many edges that are half as sharp, and in a zigzag most edges are folds."""
-    if not _RELIEF[0] < 2 * folds / len(regions.twins) < _RELIEF[1]:
-        return False
-    sides = np.flatnonzero(regions.twins > np.arange(len(regions.twins), dtype=np.int32))
-    near, far = (regions.normals.take(s // 3, axis=0) for s in (sides, regions.twins[sides]))
-    return bool(np.count_nonzero(lengths(near - far) > chord / 2) < _HALF_AS_SHARP * folds)
+    return _RELIEF[0] < 2 * folds / sides < _RELIEF[1] and half_as_sharp < _HALF_AS_SHARP * folds
 
 
-def _creases(regions: Regions, folds: I32, chord: float) -> I32:
+def _creases(regions: Regions, edges: Edges, folds: I32Out, chord: float) -> I32:
     """The folds that the folds beside them do not undo, and that go on for some way."""
-    twins, pairs = regions.twins[folds], ends_of(regions.triangles, folds)
+    convex = np.empty(len(folds), np.uint8)
+    folds = folds[: _keep_lasting(edges, regions.normals, regions.areas, chord, folds, convex)]
+    pairs = ends_of(regions.triangles, folds)
     ways = regions.points.take(pairs[:, 1], axis=0) - regions.points.take(pairs[:, 0], axis=0)
-    left, right = _flank(regions, folds), _flank(regions, twins)
-    near, far = (regions.normals.take(sides // 3, axis=0) for sides in (folds, twins))
-    convex = dots(crosses(near, far), ways) > 0
-    alike = (dots(crosses(left, right), ways) > 0) == convex
-    found = np.flatnonzero(alike & (lengths(left - right) > chord))
-    convex = convex[found]
 
-    a, b = meetings(pairs[found].ravel())
-    outward = units(ways[found]).repeat(2, axis=0)
+    a, b = meetings(pairs.ravel())
+    outward = units(ways).repeat(2, axis=0)
     outward[1::2] *= -1
-    straightness = -dots(outward[a], outward[b])
+    straightness = -dots(outward.take(a, axis=0), outward.take(b, axis=0))
     offered = (straightness > _STRAIGHT) & (convex[a >> 1] == convex[b >> 1])
     chains = chains_of(matched(len(outward), a[offered], b[offered], straightness[offered]))
-    found = found[chains.entries >> 1]
-    long = chains.totals(lengths(ways[found])) > _SHORTEST * regions.scales[folds[found] // 3]
-    return np.asarray(folds[found][long & (chains.totals(np.ones(len(found))) >= _FEWEST_EDGES)])
+    order = chains.entries >> 1
+    long = chains.totals(lengths(ways)[order]) > _SHORTEST * regions.scales[folds[order] // 3]
+    return np.asarray(folds[order][long & (chains.totals(np.ones(len(order))) >= _FEWEST_EDGES)])
 
 
-def _flank(regions: Regions, sides: I32) -> F64x2:
+@helper
+def _along(edges: Edges, side: int) -> Simd:
+    head = triple(edges.points, edges.corners[following(side)])
+    return head - triple(edges.points, edges.corners[side])
+
+
+@helper
+def _flank(edges: Edges, normals: F64x2, areas: F64, side: int) -> Simd:
     """The normal on one side of an edge: its triangle's, and those of the triangles beyond."""
+    own = triple(normals, side // 3) * areas[side // 3]
+    total = own * 0.0
+    for _ in range(2):
+        side = following(side)
+        beyond = (side if edges.twins[side] < 0 else int(edges.twins[side])) // 3
+        total = total + (own + triple(normals, beyond) * areas[beyond]) * length(
+            _along(edges, side)
+        )
+    return total / length(total)
 
-    def weighted(triangles: I32) -> F64x2:
-        return regions.normals.take(triangles, axis=0) * regions.areas[triangles, None]
 
-    triangles, total = sides // 3, np.zeros((len(sides), 3))
-    for turn in (1, 2):
-        side = 3 * triangles + (sides + turn) % 3
-        tails, heads = regions.points.take(ends_of(regions.triangles, side).T, axis=0)
-        beyond = np.where(regions.twins[side] < 0, triangles, regions.twins[side] // 3)
-        total += (weighted(triangles) + weighted(beyond)) * lengths(heads - tails)[:, None]
-    return units(total)
+@kernel
+def _keep_lasting(
+    edges: Edges, normals: F64x2, areas: F64, chord: float, folds: I32Out, convex: U8Out
+) -> int:
+    """Keep and count the folds whose flanks bend the same way, and still by a chord."""
+    count = 0
+    for k in range(len(folds)):
+        side = int(folds[k])
+        twin, way = int(edges.twins[side]), _along(edges, side)
+        left, right = _flank(edges, normals, areas, side), _flank(edges, normals, areas, twin)
+        bulges = dot(crossed(triple(normals, side // 3), triple(normals, twin // 3)), way) > 0
+        folds[count], convex[count] = side, bulges
+        count += int(
+            ((dot(crossed(left, right), way) > 0) == bulges) & (length(left - right) > chord)
+        )
+    return count

@@ -41,8 +41,8 @@ def organic_regions(mesh: Mesh) -> Regions:
 
 
 @derived
-def organic_edges(mesh: Mesh, crease_angle: float) -> Edges:
-    return edges_of(organic_regions(mesh), crease_angle)
+def organic_edges(mesh: Mesh, crease_angle: float, *, threads: int = 1) -> Edges:
+    return edges_of(organic_regions(mesh), crease_angle, threads)
 
 
 @derived
