@@ -111,10 +111,12 @@ def _compare_pair(
 
 def _compare_text(old: Path, new: Path, format: Format) -> str:
     try:
-        a, b = (path.read_bytes().replace(b"\r\n", b"\n") for path in (old, new))
+        both = [path.read_bytes() for path in (old, new)]
     except OSError as error:
         raise RasterizerError(f"cannot read: {error.strerror}", error.filename) from error
-    lines = (unstamped(data, format).splitlines() for data in (a, b))
+    if format.packed:
+        both = [*map(format.writer.as_text, both)]
+    lines = (unstamped(data.replace(b"\r\n", b"\n"), format).splitlines() for data in both)
     for line, (first, second) in enumerate(zip_longest(*lines), 1):
         if first != second:
             return f"the text differs from line {line}"

@@ -1,11 +1,14 @@
 """A drawing as one page of PDF: real strokes and fills, at their size on paper."""
 
 import io
+import re
 import zlib
 from collections.abc import Iterator
 
 import pydyf
+from zlib_ng import zlib_ng
 
+from rasterizer import limits
 from rasterizer.color import RGBA, mixed, rgba
 from rasterizer.drawing.artwork import Artwork
 from rasterizer.drawing.layers import plot
@@ -18,6 +21,8 @@ from rasterizer.writers.path_data import operators
 _POINTS_PER_MM = 72 / 25.4
 _PAPER = rgba(THEMES["paper"]["background"])  # The sheet itself stands for it, and takes no ink.
 _COURIER_WIDTH = 0.6  # Of every letter, as a share of the font's size.
+_STREAM = re.compile(rb"/Length \d+\s*>>\nstream\n")
+_OFFSET = re.compile(rb"\d{10} 00000 n |startxref\n\d+")
 _CODES, _ASCII = 256, "".join(map(chr, range(128)))
 
 
@@ -52,7 +57,7 @@ def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
             content.stroke()
     letters = _searchable(content, dict.fromkeys(_texts(artwork)), across)
 
-    packed = zlib.compress(b"\n".join(map(_bytes, content.stream)), 3)
+    packed = zlib_ng.compress(b"\n".join(map(_bytes, content.stream)), 3)
     document.add_object(stream := pydyf.Stream([packed], {"Filter": "/FlateDecode"}))
     states = {
         f"opacity{a}": pydyf.Dictionary({"CA": a / 255, "ca": a / 255}) for a in sorted(opacities)
@@ -85,6 +90,19 @@ def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
         document.info["Title"] = pydyf.String(artwork.paper.title)
     document.write(file := io.BytesIO())
     return file.getvalue()
+
+
+def as_text(data: bytes) -> bytes:
+    """A file without what depends on the machine's compressor: its stream is unpacked, and the
+    stream's length and the objects' offsets are left out."""
+    if not (start := _STREAM.search(data)):
+        return data
+    unpacker = zlib.decompressobj()
+    try:
+        content = unpacker.decompress(data[start.end() :], limits.FILE_BYTES)
+    except zlib.error:  # Not one of ours, or a damaged one.
+        return data
+    return data[: start.start()] + content + _OFFSET.sub(b"", unpacker.unused_data)
 
 
 def _faded(color: RGBA, background: RGBA, shade: int) -> RGBA:

@@ -19,6 +19,7 @@ class Format(NamedTuple):
     movie: the name of the module's subclass of `Movie`, if the format can be animated.
     tick: the milliseconds in which it counts time, if it cannot state any fraction.
     text: whether it is fit for a terminal.
+    packed: whether it is compressed text, which the module's `as_text(data)` unpacks.
     size: the size of a picture when none is given.
     page: the paper of a picture when neither that nor a size is given.
     life_size: whether the paper is then cut to fit, and one view is at 1:1 on any paper.
@@ -35,6 +36,7 @@ class Format(NamedTuple):
     movie: str | None = None
     tick: int = 0
     text: bool = False
+    packed: bool = False
     size: Size = DEFAULT_SIZE
     page: str | None = None
     life_size: bool = False
@@ -66,7 +68,7 @@ FORMATS = (
     Format("jpeg", ("jpg", "jpeg"), end=b"\xff\xd9"),
     Format("webp", ("webp",), movie="Webp", tick=1),
     Format("svg", ("svg",), vector=True, text=True, comment=b"<!-- %s -->\n"),
-    Format("pdf", ("pdf",), vector=True, page="A4", comment=b"%% %s\n"),
+    Format("pdf", ("pdf",), vector=True, packed=True, page="A4", comment=b"%% %s\n"),
     Format("dxf", ("dxf",), vector=True, life_size=True, comment=b"999\n%s\n", end=b"  0\nEOF\n"),
     Format("braille", ("txt",), text=True, size=(160, 96), cell=(2, 4), comment=b"%s\n"),
     Format("gif", ("gif",), still=False, movie="Gif", tick=10, end=b";"),

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import zlib
 from contextlib import suppress
 from types import SimpleNamespace
 
@@ -348,3 +349,15 @@ def test_a_diff_of_sheets_follows_the_theme():
     assert found.box[3] < 700  # The front view, at the bottom, is in the same place in both.
     red, green = ((pixels[..., k] > 150) & (pixels[..., 1 - k] == 0) for k in (0, 1))
     assert red.any() and green.any()
+
+
+def test_a_pdf_is_compared_whatever_compressed_it(here, monkeypatch):
+    rz.trace("ship").save("a.pdf")
+    monkeypatch.setattr("zlib_ng.zlib_ng.compress", lambda data, _: zlib.compress(data, 0))
+    rz.trace("ship").save("b.pdf")
+    rz.trace("ship", rz.View("top")).save("c.pdf")
+    stored = (here / "b.pdf").read_bytes()
+    assert len(stored) > (here / "a.pdf").stat().st_size
+    (here / "d.pdf").write_bytes(stored + b"5 0 obj\n(a later note)\nendobj\n")
+    (here / "e.pdf").write_bytes(stored.replace(b"stream\nx", b"stream\n?"))
+    assert [run("a.pdf", f"{name}.pdf")[0] for name in "bcde"] == [0, 1, 1, 1]
