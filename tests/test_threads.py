@@ -91,3 +91,10 @@ def test_a_thread_is_woken_only_for_enough_work():
 def test_a_wrong_count_is_refused(count):
     with pytest.raises(RasterizerError, match="threads must be a whole number from 1"):
         threads.count(count)
+
+
+@given(st.integers(0, 500), st.integers(1, 200), st.integers(1, 9))
+def test_work_in_shares_covers_everything_in_order(total, per_thread, count):
+    pieces = threads.in_shares(range, total, per_thread, count)
+    assert [*chain(*pieces)] == [*range(total)]
+    assert len(pieces) == (1 if total < per_thread else min(count, 1 + total // per_thread))

@@ -40,9 +40,26 @@ def chosen_curves(
     return with_pens(merged([plan.steady, *parts]), packing, style)
 
 
+def search_ahead(scene: Scene, style: Style, threads: int) -> None:
+    """Find and keep the intersections that a style draws, for a caller that has other work to do
+    before it knows its views."""
+    from rasterizer.curves.intersections.lines import intersections
+
+    if crossing := _crossing(scene.packing, style):
+        intersections(scene, crossing, threads=threads)
+
+
+def _crossing(packing: Packing, style: Style) -> frozenset[int]:
+    return frozenset(
+        group.rows.start
+        for group in packing.groups
+        if group.mesh.face_count and "intersection" in _kinds(group, restyled(style, group.look))
+    )
+
+
 @per_layout
 def _plan(packing: Packing, style: Style) -> _Plan:
-    edges, spots, left, crossing = [], [], {}, set()
+    edges, spots, left = [], [], {}
     for group in packing.groups:
         own = restyled(style, group.look)
         kinds = _kinds(group, own)
@@ -52,12 +69,10 @@ def _plan(packing: Packing, style: Style) -> _Plan:
             edges.append(wireframe(packing, group))
         elif kinds:
             left[group.rows.start] = kinds
-        if "intersection" in kinds and group.mesh.face_count:
-            crossing.add(group.rows.start)
         spots.append(dots(packing, group, bool(own.dots)))
     steady = merged(edges + spots)
     finished = None if left or style.contours else with_pens(steady, packing, style)
-    return _Plan(steady, left, frozenset(crossing), finished)
+    return _Plan(steady, left, _crossing(packing, style) if left else frozenset(), finished)
 
 
 def _kinds(group: Group, style: Style) -> frozenset[str]:

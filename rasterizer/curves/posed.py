@@ -1,7 +1,8 @@
 """What follows from a scene's poses alone, and is kept for as long as they stay."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from threading import Lock
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -19,29 +20,42 @@ UNMOVED = np.eye(5, 3).reshape(1, 15)
 _AXES, _SAME_AXES = UNMOVED[0, :9].tolist(), frozen(np.eye(3)[None])
 
 
+class _Entry(NamedTuple):
+    poses: F64x2
+    options: Any
+    lock: Lock
+    result: list[Any]  # Empty until it is known.
+
+
 class PerPoses(Generic[R]):
     """Keeps the last result of `function(scene, *options)` for each packing.
 
-    It takes no lock, so threads that draw different moments do not wait for each other.
-    Keywords are hints, as for `derived`.
+    Threads that ask for the same poses, as the views of a sheet do, wait for one answer. Those that
+    draw different moments do not wait for each other. Keywords are hints, as for `derived`.
     """
 
     def __init__(self, function: Callable[..., R]) -> None:
         self._function = function
-        self._last: WeakKeyDictionary[Packing, tuple[F64x2, Any, R]] = WeakKeyDictionary()
+        self._last: WeakKeyDictionary[Packing, _Entry] = WeakKeyDictionary()
+
+    def _entry(self, scene: Scene, options: Any) -> _Entry | None:
+        if (last := self._last.get(scene.packing)) is None or last.options != options:
+            return None
+        return (
+            last if last.poses is scene.poses or np.array_equal(last.poses, scene.poses) else None
+        )
 
     def known(self, scene: Scene, *options: Any) -> R | None:
-        if (last := self._last.get(scene.packing)) is None:
-            return None
-        poses, asked, result = last
-        same = asked == options and (poses is scene.poses or np.array_equal(poses, scene.poses))
-        return result if same else None
+        entry = self._entry(scene, options)
+        return cast(R, entry.result[0]) if entry and entry.result else None
 
     def __call__(self, scene: Scene, *options: Any, **hints: Any) -> R:
-        if (result := self.known(scene, *options)) is None:
-            result = self._function(scene, *options, **hints)
-            self._last[scene.packing] = scene.poses, options, result
-        return result
+        if (entry := self._entry(scene, options)) is None:
+            entry = self._last[scene.packing] = _Entry(scene.poses, options, Lock(), [])
+        with entry.lock:
+            if not entry.result:
+                entry.result.append(self._function(scene, *options, **hints))
+        return cast(R, entry.result[0])
 
 
 @PerPoses

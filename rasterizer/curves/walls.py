@@ -12,16 +12,17 @@ import numpy as np
 
 from rasterizer.curves.faces.evidence import COARSEST
 from rasterizer.curves.features import dihedrals_of, unpacked
-from rasterizer.jit.arrays import I64, F64x2, F64x2Out, I64Out
-from rasterizer.jit.decorators import kernel
-from rasterizer.jit.vectors import TINY, dot, row, scaled, unit
+from rasterizer.jit.arrays import F64, I32, I64, F64x2, F64x2Out, I32x2, I64Out, U8Out
+from rasterizer.jit.decorators import helper, kernel
+from rasterizer.jit.simd import load
+from rasterizer.jit.vectors import TINY, crossed, dot, row, scaled, square, triple, unit
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import lowest_connected
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.vectors import crosses, dots
 from rasterizer.transform import Vector
 
 _CAPS_TRIED = 256
+_ELSEWHERE, _OUTLINE, _REDUNDANT = range(3)  # The parts that an edge can play.
 
 
 class Walls(NamedTuple):
@@ -76,34 +77,90 @@ def cap_planes(mesh: Mesh) -> F64x2:
 
 
 @derived
+def _stretches(mesh: Mesh) -> I32:
+    """For each triangle, the lowest that it reaches without crossing a crease."""
+    found = dihedrals_of(mesh)
+    return lowest_connected(len(found.triangles), found.shallow_pairs)
+
+
+@derived
 def _walls(mesh: Mesh, direction: Vector) -> Walls:
-    found, toward = dihedrals_of(mesh), np.array(direction)
-    depths = dots(found.points, toward)
-    corners = (found.points - depths[:, None] * toward)[found.triangles]
-    sides = np.roll(corners, -1, axis=1) - corners  # As they are seen.
-    squares = dots(sides, sides)
-    longest = sides[np.arange(len(sides)), squares.argmax(axis=1)]
-    areas = dots(crosses(sides[:, 0], sides[:, 1]), toward)
-    reach, noise = squares.max(axis=1), found.rounding * found.rounding
+    found, stretches = dihedrals_of(mesh), _stretches(mesh)
+    shape = found.points, found.triangles, stretches, np.array(direction)
+    leans, parts = np.zeros((len(stretches), 2)), np.empty(len(found.adjacent), np.uint8)
+    _measure_leans(*shape, found.rounding, leans)
+    _sort_edges(*shape, leans, unpacked(found.edges), found.adjacent, parts)
+    edges = found.edges[: len(parts)]
+    return Walls(edges[parts == _OUTLINE], edges[parts == _REDUNDANT])
 
-    # Three points of a curve make a sliver whose sides all run along it. On a wall that is really
-    # tapered or crowned, some side runs across, or all the triangles lean the same way.
-    along = dots(sides, longest[:, None])
-    thin = ((along * along >= 0.75 * squares * reach[:, None]) | (squares <= noise)).all(axis=1)
-    thin &= areas * areas <= COARSEST * COARSEST * reach
-    stretches = lowest_connected(len(thin), found.shallow_pairs)
-    leaning = np.where(areas * areas > noise * reach, areas, 0.0)
-    wall = np.bincount(stretches, ~thin) == 0
-    wall &= abs(np.bincount(stretches, leaning)) < 0.8 * np.bincount(stretches, abs(leaning))
 
-    triangles = found.adjacent >> 1
-    in_wall, edges = wall[stretches[triangles]], found.edges[: len(triangles)]
-    inner, rim = in_wall[:, 0] & in_wall[:, 1], in_wall[:, 0] != in_wall[:, 1]
-    own = found.triangles[triangles[rim][in_wall[rim]]]
-    a, b = unpacked(edges[rim]).T
-    run = found.points[b] - found.points[a]
-    inward = found.points[own[:, 0]] + found.points[own[:, 1]] + found.points[own[:, 2]]
-    inward = inward / 3 - found.points[a]
-    # How far the wall comes toward the eye, at right angles to its rim.
-    rise = dots(inward, toward) * dots(run, run) - dots(inward, run) * dots(run, toward)
-    return Walls(edges[rim][rise < 0], np.concatenate([edges[inner], edges[rim][rise >= 0]]))
+@kernel
+def _measure_leans(
+    points: F64x2,
+    triangles: I32x2,
+    stretches: I32,
+    direction: F64,
+    rounding: float,
+    leans: F64x2Out,
+) -> None:
+    """Sum each stretch's areas as they are seen: with their signs, and without. The second is -1
+    if it is not all slivers.
+
+    Three points of a curve make a sliver whose sides all run along it. On a wall that is really
+    tapered or crowned, some side runs across, or all the triangles lean the same way.
+    """
+    toward, noise = load(direction, 0, 3), rounding * rounding
+    for t in range(len(triangles)):
+        own = stretches[t]
+        if leans[own, 1] < 0:
+            continue
+        a, b = triple(points, triangles[t, 0]), triple(points, triangles[t, 1])
+        c = triple(points, triangles[t, 2])
+        a, b, c = (
+            a - toward * dot(a, toward),
+            b - toward * dot(b, toward),
+            c - toward * dot(c, toward),
+        )
+        longest = b - a
+        for side in c - b, a - c:
+            longest = side if square(side) > square(longest) else longest
+        reach, area = square(longest), dot(crossed(b - a, c - b), toward)
+        thin = area * area <= COARSEST * COARSEST * reach
+        for side in b - a, c - b, a - c:
+            along = dot(side, longest)
+            thin &= (along * along >= 0.75 * square(side) * reach) | (square(side) <= noise)
+        lean = area if area * area > noise * reach else 0.0
+        leans[own, 0] += lean
+        leans[own, 1] = leans[own, 1] + abs(lean) if thin else -1.0
+
+
+@helper
+def _is_wall(leans: F64x2, stretch: int) -> bool:
+    return bool(abs(leans[stretch, 0]) < 0.8 * leans[stretch, 1])
+
+
+@kernel
+def _sort_edges(
+    points: F64x2,
+    triangles: I32x2,
+    stretches: I32,
+    direction: F64,
+    leans: F64x2,
+    edges: I32x2,
+    adjacent: I32x2,
+    parts: U8Out,
+) -> None:
+    """Tell the part that each edge plays. A rim is outline if its wall goes away from the eye."""
+    toward = load(direction, 0, 3)
+    for edge in range(len(parts)):
+        t, u = adjacent[edge, 0] >> 1, adjacent[edge, 1] >> 1
+        first, second = _is_wall(leans, stretches[t]), _is_wall(leans, stretches[u])
+        parts[edge] = _REDUNDANT if first | second else _ELSEWHERE
+        if first != second:
+            t, start = t if first else u, triple(points, edges[edge, 0])
+            run = triple(points, edges[edge, 1]) - start
+            a, b = triple(points, triangles[t, 0]), triple(points, triangles[t, 1])
+            inward = (a + b + triple(points, triangles[t, 2])) / 3.0 - start
+            # How far the wall comes toward the eye, at right angles to its rim.
+            if dot(inward, toward) * square(run) < dot(inward, run) * dot(run, toward):
+                parts[edge] = _OUTLINE

@@ -24,7 +24,7 @@ from rasterizer.drawing.overlaps import without_overlaps
 from rasterizer.drawing.plotting import Polylines, in_plotting_order
 from rasterizer.drawing.spans import Spans
 from rasterizer.drawing.streams import Stream, unjoined_ink
-from rasterizer.jit.arrays import U8, U32, F64x2
+from rasterizer.jit.arrays import U8, U32, F64x2, distinct
 from rasterizer.mesh.derived import derived
 from rasterizer.scene.style import Pen
 
@@ -204,7 +204,7 @@ def _by_color(spans: Spans, shades: U8, colors: U32) -> Iterator[PenWork]:
     """One pen's pieces as the work of a pen for each colour. Too many are rounded together."""
     keys = colors.astype(np.int64) << 8 | shades
     for bits in range(1, 8):
-        if len(np.unique(keys)) <= _MOST_COLORS:
+        if len(distinct(keys)) <= _MOST_COLORS:
             break
         keys = keys & ~(0x01010101 * ((1 << bits) - 1)) | 0x01010101 << bits - 1
         keys[shades == 255] |= 255

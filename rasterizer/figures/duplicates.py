@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rasterizer.jit.arrays import I64
+from rasterizer.jit.arrays import I64, distinct
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import components
 from rasterizer.mesh.mesh import Mesh
@@ -20,7 +20,7 @@ def duplicates_of(mesh: Mesh) -> tuple[I64, I64]:
     """
     ring = rings_of(mesh)
     crowded = np.flatnonzero(renumbered(ring, ring) != np.arange(len(ring), dtype=np.int32))
-    faces = np.unique(faces_of(mesh, crowded // 3)).astype(np.int64)
+    faces = distinct(faces_of(mesh, crowded // 3)).astype(np.int64)
     if not len(faces):
         return faces, faces
     sizes = mesh.face_starts[faces + 1] - mesh.face_starts[faces]
@@ -32,7 +32,7 @@ def duplicates_of(mesh: Mesh) -> tuple[I64, I64]:
     edges = np.unique(edges, return_inverse=True)[1]
 
     firsts = np.arange(len(faces))
-    for size in np.unique(sizes):
+    for size in distinct(sizes):
         own = np.flatnonzero(sizes == size)
         rows = np.sort(edges[starts[own, None] + np.arange(size)], axis=1)
         _, places, kinds = np.unique(rows, axis=0, return_index=True, return_inverse=True)

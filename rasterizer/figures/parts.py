@@ -9,7 +9,7 @@ from rasterizer.errors import RasterizerError
 from rasterizer.figures.arranging import Member
 from rasterizer.figures.clipping import labels_of
 from rasterizer.figures.solids import solids_of
-from rasterizer.jit.arrays import I64, F64x2, I32x2
+from rasterizer.jit.arrays import I64, F64x2, I32x2, distinct
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.pieces import Each, cuts_of, subset, uncut, uncut_triangles
@@ -46,7 +46,7 @@ def part_labels(mesh: Mesh, by_solid: bool) -> tuple[Each, Sequence[Hashable]]:
 
 def divided(mesh: Mesh, labels: Each) -> dict[int, Mesh]:
     """The mesh of each label that is in use."""
-    used = np.unique(np.concatenate(labels))
+    used = distinct(np.concatenate(labels))
     if len(used) < 2:
         return {int(label): mesh for label in used}
     check_parts(len(used))
@@ -65,7 +65,7 @@ def before_cuts(mesh: Mesh) -> tuple[F64x2, I32x2]:
         return mesh.vertices, triangles
     whole, sources = uncut_triangles(mesh, np.arange(len(triangles)))
     labels, order, starts = _lumps(whole)
-    own = np.unique(labels[sources])
+    own = distinct(labels[sources])
     chosen = order[ranges(starts[own], starts[own + 1] - starts[own])]
     used, corners = np.unique(triangulated(whole)[chosen].ravel(), return_inverse=True)
     return whole.vertices[used], corners.reshape(-1, 3).astype(np.int32)

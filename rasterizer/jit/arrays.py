@@ -64,7 +64,8 @@ def aligned(
     return memory[to_a_line(memory) // memory.itemsize :][:count]
 
 
-def distinct(values: F64) -> F64:
-    """`np.unique` would import `numpy.ma`, which is 2% of a still's whole process."""
-    values = np.sort(values)
-    return np.concatenate([values[:1], values[1:][values[1:] > values[:-1]]])
+def distinct(values: A) -> A:
+    """A plain `np.unique` hashes whole numbers, which takes many times as long. It would also
+    import `numpy.ma`, which is 2% of a still's whole process."""
+    flat = np.sort(values, axis=None)
+    return cast(A, np.concatenate([flat[:1], flat[1:][flat[1:] > flat[:-1]]]))

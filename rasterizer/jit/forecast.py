@@ -16,6 +16,7 @@ _TILES, _PRUNING = "visibility.tiles", "visibility.pruning"
 _AFTER = {
     _FEATURES: "curves.dihedrals curves.silhouette_edges curves.fins "
     "drawing.coincident drawing.collinear drawing.bridges",
+    "curves.walls:_square_on": "curves.walls",
     "mesh.bvh:_divide": "mesh.bvh curves.intersections.traversal:find_meetings",
     "curves.faces.primitives:_find": "curves.faces drawing.linking",
     "curves.smooth.edges:_index": "curves.smooth",

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rasterizer import checks
 from rasterizer.errors import RasterizerError, check_choice, check_choices
-from rasterizer.jit.arrays import I32, F64x2, I32x2, frozen
+from rasterizer.jit.arrays import I32, F64x2, I32x2, distinct, frozen
 from rasterizer.mesh import assembly, inputs, topology
 from rasterizer.mesh.naming import names_in
 from rasterizer.mesh.numbering import Elements, Numbering, Section, Subset
@@ -234,7 +234,7 @@ def extract(mesh: Mesh, sections: Sequence[Section]) -> Mesh:
         raise RasterizerError("the chosen parts hold nothing to draw")
     rows, used = mesh.vertex_from_given, None
     if len(indices) < len(rows) // 8:
-        used = Subset(np.unique(indices), len(rows))
+        used = Subset(distinct(indices), len(rows))
         rows = rows[used.members]
     some_faces = Subset(mesh.given_from_face[faces], len(mesh.face_from_given))
     shape = assembly.geometry(mesh.vertices.take(rows, 0), part, some_faces, used)

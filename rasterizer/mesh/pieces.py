@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
+from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2, distinct
 from rasterizer.mesh import assembly, topology
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
@@ -146,7 +146,7 @@ def subset(mesh: Mesh, chosen: Each) -> Piece:
 def _in_use(indices: Sequence[I32], total: int) -> I64:
     """The numbers below `total` that occur, in order."""
     if _is_sparse(sum(some.size for some in indices), total):
-        return np.unique(np.concatenate([some.ravel() for some in indices])).astype(np.int64)
+        return distinct(np.concatenate([some.ravel() for some in indices])).astype(np.int64)
     return topology.in_use(indices, total).nonzero()[0]
 
 
@@ -191,7 +191,7 @@ def sections_of(whole: Mesh, sources: Each) -> tuple[Section, ...]:
     starts, stops = _runs(whole)
     # A small part of a mesh of many must cost only its own sections.
     owners = [ends.searchsorted(some, "right") for ends, some in zip(stops, sources, strict=True)]
-    own = np.unique(np.concatenate([some[np.diff(some, prepend=-1) > 0] for some in owners]))
+    own = distinct(np.concatenate([some[np.diff(some, prepend=-1) > 0] for some in owners]))
     own = own[own < len(whole.sections)]
     wanted = np.stack([starts[:, own], stops[:, own]], axis=2)
     runs = np.stack(list(map(np.searchsorted, sources, wanted)), axis=1)

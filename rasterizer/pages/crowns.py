@@ -68,8 +68,9 @@ def contour_arcs(mesh: Mesh, points: F64x2, normals: F64x2, slack: float) -> Ite
         round_enough &= a * a + b * b < _LOPSIDED * _LOPSIDED
     if not (kept := round_enough[loops]).any():
         return
+    order, starts = loops.argsort(kind="stable"), np.append(0, np.bincount(loops).cumsum())
     for loop, circle in crowns_of(mesh, points, triangles[kept], loops[kept], slack):
-        own = np.flatnonzero(loops == loop)
+        own = order[starts[loop] : starts[loop + 1]]
         arc = Arc(circle, points[ends[own, 0], :2], np.ones(len(own)))
         across, down = (arc.points - circle[:2]).T
         hole = 2 * np.count_nonzero(across * x[own] + down * y[own] < 0) > len(own)

@@ -5,7 +5,7 @@ An end is one of the six ways along the axes: end 2k goes down axis k, and end 2
 
 import numpy as np
 
-from rasterizer.jit.arrays import F64, I64, F64x2
+from rasterizer.jit.arrays import F64, I64, F64x2, distinct
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.mesh.vectors import Mask, dots, units
@@ -59,7 +59,7 @@ def _seeds(mesh: Mesh, heights: list[F64], limits: F64) -> tuple[I64, I64, I64]:
     bits = (a | b | c)[touching] & ~flats
     ends, rows = np.nonzero(bits >> np.arange(6)[:, None] & 1)
     keys = ends << 32 | face_numbers(mesh)[touching[rows]]
-    found = np.unique(keys)
+    found = distinct(keys)
     found = found[np.arange(len(found)) - found.searchsorted(found >> 32 << 32) < _MOST_FACES]
     kept = np.isin(keys, found)
     return touching[rows[kept]], found.searchsorted(keys[kept]), found >> 32

@@ -7,7 +7,7 @@ import numpy as np
 from rasterizer.curves.faces.boundaries import boundaries_of
 from rasterizer.curves.features import unpacked
 from rasterizer.curves.surface import feature_edges
-from rasterizer.jit.arrays import F64, I64, F64x2, I32x2
+from rasterizer.jit.arrays import F64, I64, F64x2, I32x2, distinct
 from rasterizer.jit.vectors import TINY
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import components
@@ -75,9 +75,10 @@ class Patches(NamedTuple):
 
 def grown(mesh: Mesh, seeds: I64, numbers: I64, steps: int) -> tuple[I64, I64]:
     """Numbered sets of triangles, each with those near it in its face. The numbers rise."""
-    members = np.unique(numbers << 32 | seeds)
+    members = distinct(numbers << 32 | seeds)
     for _ in range(steps):
-        members = np.union1d(members, members[:, None] & ~_LOW | neighbours(mesh, members & _LOW))
+        beside = members[:, None] & ~_LOW | neighbours(mesh, members & _LOW)
+        members = distinct(np.append(members, beside))
     return members & _LOW, members >> 32
 
 

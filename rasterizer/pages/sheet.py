@@ -1,9 +1,10 @@
 """Several labelled views of one subject, at one scale, in one drawing."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from operator import call
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from rasterizer import checks, limits, paper
 from rasterizer import threads as threading
 from rasterizer.color import rgba
+from rasterizer.curves.choosing import search_ahead
 from rasterizer.drawing.lettering import lettered
 from rasterizer.drawing.notes import Note
 from rasterizer.drawing.spans import flat_spans
@@ -109,17 +111,27 @@ def sheet(
     panels = [panel_of(*one, framed)._replace(scene=scene) for one in labelled(views, up)]
     if section is not None:
         panels = with_section(panels, section)
+    if page is None:
+        style = style_for(style)
+    else:
+        style = style_for(
+            Style.theme("technical", hidden="dashed") if style is None else style, None
+        )
     if checks.flag("dimensions", dimensions):
         if not any(panel.plain for panel in panels):
             raise RasterizerError("dimensions need a view along an axis, such as front or top")
         cameras = [p.camera if p.plain else None for p in panels]
-        found = measures_of(scene, cameras, units, _abreast(scene, _MEASURED_ABREAST, threads))
+        abreast = _abreast(scene, _MEASURED_ABREAST, threads)
+        jobs: list[Callable[[], Any]] = [
+            partial(measures_of, scene, cameras, units, abreast),
+            partial(search_ahead, scene, style, abreast),
+        ]
+        found = threading.spread(call, jobs, _abreast(scene, _TRACED_ABREAST, threads))[0]
         panels = [p._replace(measures=each) for p, each in zip(panels, found, strict=True)]
     if page is None:
         size = limits.check_size(DEFAULT_SIZE if size is None else size)
-        return _in_pixels(panels, units, projection, style_for(style), size, threads)
-    style = Style.theme("technical", hidden="dashed") if style is None else style
-    return _on_page(panels, units, projection, style_for(style, None), page, threads)
+        return _in_pixels(panels, units, projection, style, size, threads)
+    return _on_page(panels, units, projection, style, page, threads)
 
 
 def _in_pixels(

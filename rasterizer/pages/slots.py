@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rasterizer.jit.arrays import F64, F64x2
+from rasterizer.jit.arrays import F64, F64x2, distinct
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.pages.arcs import Arc, Circle
-from rasterizer.pages.circle_fits import FEWEST, ROUND
+from rasterizer.pages.circle_fits import FEWEST, ROUND, medians
 from rasterizer.pages.walls import Walls
 
 _PARALLEL = 1 - 1e-6  # A cosine.
@@ -31,7 +31,7 @@ def slots_of(
     for wall in np.flatnonzero((2 * facing > own) & (own > 0)).tolist():
         corners = triangulated(mesh)[triangles[starts[wall] : starts[wall + 1]]]
         origin = points[corners[-1, 0], :2]
-        if slot := _slot(points[np.unique(corners), :2], origin, ways[wall], slack):
+        if slot := _slot(points[distinct(corners), :2], origin, ways[wall], slack):
             yield slot
 
 
@@ -46,8 +46,8 @@ def _slot(points: F64x2, origin: F64, way: F64, slack: float) -> Circle | None:
     if min(np.count_nonzero(clear & side) for side in (ahead, ~ahead)) < FEWEST // 2:
         return None
     reaches = np.sqrt(radius * radius - across[clear] * across[clear])
-    first = float(np.median((along[clear] + reaches)[~ahead[clear]]))
-    last = float(np.median((along[clear] - reaches)[ahead[clear]]))
+    centres = along[clear] + np.where(ahead[clear], -reaches, reaches)
+    first, last = medians(centres, np.ones(len(centres)), ahead[clear].astype(np.int64)).tolist()
     # With its flats taken out, a slot is a circle.
     ends = np.column_stack([along - along.clip(first, last), across])
     arc = Arc(Circle(0.0, 0.0, radius), ends, np.ones(len(ends)))

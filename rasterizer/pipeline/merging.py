@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rasterizer.drawing.cutting import stacked
+from rasterizer.drawing.cutting import compacted, stacked
 from rasterizer.drawing.spans import Spans
 from rasterizer.jit.arrays import F64x2
 from rasterizer.pipeline.drawing import Drawing
@@ -21,11 +21,14 @@ def merged(drawings: Sequence[Drawing], extra: Spans | None = None) -> Drawing:
         blank = [np.full((len(extra.pairs), 4), np.nan)] if extra else []
         seen, unseen = zip(*map(_tints, drawings), strict=True)
         tints = np.concatenate([*seen, *blank]), np.concatenate(unseen)
+    # Each view has all the model's vertices among its points, and its lines may use few of them.
+    seens, unseens = zip(*(compacted([each.seen, each.unseen]) for each in drawings), strict=True)
+    visible = stacked([*seens, extra] if extra else seens)
     return replace(
         first,
         window=(0, 0, *first.size),
-        seen=stacked([drawing.seen for drawing in drawings] + ([extra] if extra else [])),
-        unseen=stacked([drawing.unseen for drawing in drawings]),
+        seen=visible,
+        unseen=stacked(unseens)._replace(points=visible.points),
         notes=tuple(note for drawing in drawings for note in drawing.notes),
         solids=tuple(solid for drawing in drawings for solid in drawing.solids),
         tints=tints,

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from rasterizer.camera.view import AnyCamera, camera_for
 from rasterizer.color import rgba
+from rasterizer.jit.arrays import distinct
 from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.pages.sheet import sheet
@@ -65,5 +66,5 @@ def _lines(mesh: Mesh | None) -> NDArray[np.float64]:
     edges = np.sort(np.minimum(a, b) * len(order) + np.maximum(a, b))
     counts = len(order), len(edges)
     return np.concatenate(
-        [counts, mesh.vertices[order].ravel(), edges, np.unique(rank[mesh.points])]
+        [counts, mesh.vertices[order].ravel(), edges, distinct(rank[mesh.points])]
     )

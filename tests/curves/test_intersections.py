@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import time
 
 import numpy as np
 import pytest
@@ -262,3 +263,17 @@ def test_long_slivers_that_run_every_way_match_brute_force(seed):
     corners = np.concatenate([tips[:, None], feet], axis=1)
     mesh = rz.Mesh(corners.reshape(-1, 3), np.arange(180).reshape(-1, 3))
     assert length(mesh) == pytest.approx(brute_length(corners), 1e-3)
+
+
+def test_the_views_of_a_sheet_share_one_search_between_objects(monkeypatch):
+    searches, between = [], search.meetings_between
+
+    def slow(*arguments):
+        searches.append(time.sleep(0.05))
+        return between(*arguments)
+
+    monkeypatch.setattr(search, "meetings_between", slow)
+    monkeypatch.setattr("rasterizer.pages.sheet._TRACED_ABREAST", 0)
+    drawing = rz.sheet(apart(SLAB, POST), style=FEATURE, up="z", threads=4)
+    assert "intersection" in drawing.sources.kind
+    assert len(searches) == 1

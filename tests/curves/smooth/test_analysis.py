@@ -67,3 +67,12 @@ def test_a_deformed_mesh_has_the_lines_of_one_made_afresh():
     frames = rest.with_vertices(moved), rz.Mesh(moved, faces)
     one, other = (rz.trace(mesh, style=style).visible for mesh in frames)
     assert len(one) and np.array_equal(one, other)
+
+
+def test_threads_that_share_the_analysis_change_nothing(monkeypatch):
+    for module in "smooth.diffusion.SHARE", "smooth.edges.SHARE", "silhouette_edges._SHARE":
+        monkeypatch.setattr(f"rasterizer.curves.{module}", 7)
+    style = rz.Style(edges="feature")
+    one, many = (rz.trace(rz.Mesh(*ball(4, 0.1)), None, style, threads=n) for n in (1, 5))
+    assert len(one.visible) > 50
+    assert np.array_equal(one.visible, many.visible)
