@@ -51,6 +51,16 @@ def fans(triangles: int) -> Shape:
     return Shape(vertices, np.vstack([_triangles(index), top, bottom]))
 
 
+def gear(triangles: int) -> Shape:
+    """An extruded outline, with a sliver from each of its points to the bore, on both faces."""
+    count = triangles // 8
+    rim = _circle(count)[:, [0, 2, 1]]
+    teeth = 1 + 0.05 * np.clip(2 * np.sin(np.arange(count) * np.pi / 10), -1, 1)[:, None]
+    section = (teeth, 0), (teeth, 0.3), (0.3, 0.3), (0.3, 0)
+    vertices = np.vstack([rim * radius + (0, height, 0) for radius, height in section])
+    return Shape(vertices, _triangles(np.pad(np.arange(4 * count).reshape(4, -1), (0, 1), "wrap")))
+
+
 def layers(triangles: int) -> Shape:
     """Open sheets of 200 triangles each, stacked in a cube."""
     count = triangles // 200

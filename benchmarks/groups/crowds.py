@@ -23,6 +23,7 @@ _CROWDS: dict[str, tuple[Callable[[int], Shape], int]] = {
     "bolts": (shapes.bolts, 150_000),
     "pins": (shapes.pins, 90_000),
     "tubes": (shapes.tubes, 65_000),
+    "gear": (shapes.gear, 48_000),
     "knots": (shapes.knots, 200_000),
     "plates": (shapes.plates, 12_000),
     "needles": (shapes.needles, 200_000),

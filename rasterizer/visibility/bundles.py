@@ -95,7 +95,10 @@ def bundled_cuts(
 
 
 def _parts_for(edges: int) -> int:
-    return 4 if edges > 4 * _PER_SHARE else 2 if edges > _PER_SHARE else 1
+    """Each share looks through all the triangles, so only a large region has more than four."""
+    if edges <= 4 * _PER_SHARE:
+        return 2 if edges > _PER_SHARE else 1
+    return min(max(edges // (8 * _PER_SHARE), 4), 32)
 
 
 @routine

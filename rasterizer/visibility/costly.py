@@ -12,7 +12,7 @@ from rasterizer.visibility.bundles import bundled_cuts
 from rasterizer.visibility.crowds import CROWDED, SPARSE, crowd_cuts, crowding, size_of
 from rasterizer.visibility.grids import Batch
 from rasterizer.visibility.records import ALL_HIDDEN, Culled, Cuts, Geometry, Region
-from rasterizer.visibility.scanning import scanned_cuts
+from rasterizer.visibility.scanning import Fullness, scanned_cuts
 from rasterizer.visibility.tiles import FAIR, FEW, PATIENT, Credit, tile_cuts
 from rasterizer.visibility.tiling import Found
 
@@ -24,7 +24,9 @@ _MANY, _SOME, _SHARE = 20_000, 8_000, 0.6
 _MOSTLY = 0.4
 _HEAP = 0.75  # So is a heap of convex solids, if this share is costly and at least layered.
 _LAST = Credit(5_000, 200)  # For many edges, beyond which shafts are quicker.
-_HUB = 448  # Triangles in each tile of a finer grid, as near a fan's hub. Shafts are then quicker.
+# Triangles in each tile of a finer grid, as near a fan's hub; and in all of an edge's tiles, as on
+# the face of a gear. Shafts are then quicker.
+_HUB, _FACE = 448, 1600
 # Tests for each edge, at which a finer grid is quicker than the exact test; and even one with hubs.
 _SCANNED, _ANY_GRID = 200, 600
 
@@ -68,7 +70,7 @@ class _Tries(NamedTuple):
         self.found.cuts.extend(cuts for cuts, _ in tried)
         return [batch for _, batch in tried if len(batch.tiles)]
 
-    def refine(self, batches: list[Batch], credit: Credit, most: float = _HUB) -> list[Batch]:
+    def refine(self, batches: list[Batch], credit: Credit, most: Fullness) -> list[Batch]:
         """With a finer grid in the tiles that are full of slivers."""
         fine, others = scanned_cuts(self.geometry, batches, credit, most, self.flags, self.threads)
         self.found.cuts.extend(fine.cuts)
@@ -79,7 +81,7 @@ class _Tries(NamedTuple):
         """In the way that suits the `cost` that a trial has found."""
         if cost <= _SCANNED * edges_in(batches):
             return self.test(batches, credit)
-        most = np.inf if cost > _ANY_GRID * edges_in(batches) else _HUB
+        most = Fullness() if cost > _ANY_GRID * edges_in(batches) else Fullness(_HUB)
         return self.refine(batches, credit, most)
 
 
@@ -122,7 +124,7 @@ def settle_costly(
         if last:
             costly = tries.test(costly, _LAST if many() else PATIENT)
         else:
-            costly = tries.refine(costly, FAIR)
+            costly = tries.refine(costly, FAIR, Fullness(_HUB, _FACE))
     if costly:
         bundled, left = bundled_cuts(geometry, _regions_of(costly), many(), flags, threads)
         found.cuts.extend(bundled)

@@ -1,6 +1,7 @@
 """Binning by scan conversion, for long thin triangles, whose boxes are mostly empty."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,11 +30,18 @@ _LEAST_CROSSED, _MOST_CROSSED = 1.5, 8.0  # Columns, and as many rows, by a mean
 _SLACK = 1e-9  # In tiles: more than rounding moves a border.
 
 
+class Fullness(NamedTuple):
+    """The most triangles that an edge may meet for a grid to be of use, on average."""
+
+    in_a_tile: float = math.inf
+    in_all: float = math.inf
+
+
 def scanned_cuts(
     geometry: Geometry,
     batches: list[Batch],
     credit: Credit,
-    most: float,
+    most: Fullness,
     flags: U8Out,
     threads: int,
 ) -> tuple[Found, list[Batch]]:
@@ -56,9 +64,8 @@ def scanned_cuts(
     return found, others
 
 
-def scanned(geometry: Geometry, region: Region, threads: int, most: float) -> Tiling | None:
-    """A grid whose tiles are shorter than the triangles, unless a mean edge's would hold more of
-    them than `most`."""
+def scanned(geometry: Geometry, region: Region, threads: int, most: Fullness) -> Tiling | None:
+    """A grid whose tiles are shorter than the triangles, unless they would be too full."""
     (left, top, right, bottom), triangles, edges = region
     width, height, boxes = right - left, bottom - top, len(triangles) + len(edges)
     shares, threads = shares_of(geometry, region, threads)
@@ -83,7 +90,7 @@ def scanned(geometry: Geometry, region: Region, threads: int, most: float) -> Ti
     shares = threading.spread(scan, range(len(shares)), threads)
     tiles = counts[:, : columns * rows]
     faces, lines = tiles.reshape(2, -1, columns * rows).sum(1)
-    if faces @ lines > most * lines.sum():
+    if faces @ lines > min(most.in_a_tile * lines.sum(), most.in_all * len(edges)):
         return None
     return distributed(grid, shares, counts, tiles.sum(1).tolist(), threads)
 

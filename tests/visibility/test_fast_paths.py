@@ -67,7 +67,7 @@ def scanned_tiles(geometry, region, flags, threads, culled):
     """The tiles are small, so that even these models' triangles reach across several."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(scanning, "_PER_TILE", 16)
-        patch.setattr(tiling, "binned", partial(scanning.scanned, most=np.inf))
+        patch.setattr(tiling, "binned", partial(scanning.scanned, most=scanning.Fullness()))
         return pruned_tiles(geometry, region, flags, threads, culled)
 
 

@@ -33,7 +33,7 @@ def test_slivers_are_in_the_tiles_that_they_cross(seed, thinness, zoom, upright)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(scanning, "_PER_TILE", 0.01)
         (left, top, width, height, columns, rows), *kinds = scanning.scanned(
-            geometry, region, 1, np.inf
+            geometry, region, 1, scanning.Fullness()
         )
     y, x = np.divmod(np.arange(columns * rows), columns)
     x, y = left + x * width, top + y * height
@@ -49,6 +49,17 @@ def test_slivers_are_in_the_tiles_that_they_cross(seed, thinness, zoom, upright)
         apart = shapely.distance(tiles[:, None], items)
         assert (binned[apart == 0] == 1).all()
         assert not binned[apart > 0.2].any()
+
+
+def test_the_face_of_a_gear_is_left_to_shafts_and_is_exact(monkeypatch):
+    mesh, grids, scanned = rz.Mesh(*shapes.gear(48_000)), [], scanning.scanned
+    camera = rz.View().fit(mesh, size := (1920, 1080))
+    monkeypatch.setattr(scanning, "scanned", lambda *a: grids.append(scanned(*a)) or grids[-1])
+    rz.trace(mesh, camera, size=size)
+    assert grids
+    assert sum(len(grid.edges.members) for grid in grids if grid) < 4 * len(mesh.edges)
+    wrong, count = disagreements(mesh, rz.View().fit(mesh, SIZE), samples=150)
+    assert wrong <= count / 100
 
 
 @pytest.mark.parametrize("elevation", [89, 75])
