@@ -1,12 +1,16 @@
 """A circle with the vertices that lie on it: how much of it they cover, and how far it reaches."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterator
+from itertools import product, starmap
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from rasterizer.jit.arrays import F64, F64x2
-from rasterizer.pages.circle_fits import ROUND, medians
+from rasterizer.pages.circle_fits import ROUND, SAG, medians
+
+T = TypeVar("T")
 
 _STEP_CHORD = 0.7  # On a unit circle, the side of a prism that has nine is shorter than this.
 _COVERED = 0.7  # The share of a circle that must be there. A slot's end has half.
@@ -39,6 +43,28 @@ class Circle(NamedTuple):
         if radius * along < aside * math.sqrt(run):  # It meets a flat.
             return radius * math.sqrt(run) / aside
         return along + math.sqrt(radius * radius - aside * aside)
+
+
+class CircleMap(Generic[T]):
+    """Things that are kept by their circles, in cells about as wide as each one's radius."""
+
+    def __init__(self) -> None:
+        self._cells: dict[tuple[int, int, int], list[T]] = {}
+
+    def add(self, circle: Circle, thing: T) -> None:
+        self._cells.setdefault(_cell(*circle[:3]), []).append(thing)
+
+    def near(self, circle: Circle) -> Iterator[T]:
+        """Those of circles that may be the same as this, the latest in each cell first."""
+        reach = SAG * circle.radius
+        corners = product(*((value - reach, value + reach) for value in circle[:3]))
+        for cell in dict.fromkeys(starmap(_cell, corners)):
+            yield from reversed(self._cells.get(cell, ()))
+
+
+def _cell(x: float, y: float, radius: float) -> tuple[int, int, int]:
+    size = math.frexp(radius)[1]
+    return size, math.floor(math.ldexp(x, -size)), math.floor(math.ldexp(y, -size))
 
 
 class Arc(NamedTuple):

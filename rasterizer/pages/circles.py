@@ -10,7 +10,7 @@ from rasterizer.jit.arrays import F64, F64x2
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shells import is_among
 from rasterizer.mesh.triangulation import triangulated
-from rasterizer.pages.arcs import Arc, Circle
+from rasterizer.pages.arcs import Arc, Circle, CircleMap
 from rasterizer.pages.circle_fits import SAG, fitted, refitted
 from rasterizer.pages.countersinks import countersinks_of
 from rasterizer.pages.crowns import contour_arcs, crowns_of
@@ -74,7 +74,7 @@ def _arcs_and_slots(
                 arcs[wall] = arcs[wall].moved_to(crown._replace(hole=circle.hole))
     holes = [arc.circle for arc in arcs.values() if arc.circle.hole]
     found = [*arcs.values(), *contours, *countersinks_of(mesh, points, normals, holes, slack)]
-    return found, [*slots_of(mesh, points, normals, areas, walls, slack)]
+    return found, [*slots_of(mesh, points, normals, areas, walls, arcs, slack)]
 
 
 def _fitted(
@@ -115,18 +115,15 @@ def _united(arcs: list[Arc], slack: float) -> list[Arc]:
 
 def _grouped(arcs: list[Arc]) -> list[list[Arc]]:
     """By their circles. Each group starts with the arc that has the most points."""
-    groups: list[list[Arc]] = []
+    groups, found = list[list[Arc]](), CircleMap[list[Arc]]()
     for arc in sorted(arcs, key=lambda arc: arc.circle):
-        x, _, radius, *_ = circle = arc.circle
-        for group in reversed(groups):
-            if x - (other := group[0].circle).x > SAG * radius:
-                groups.append([arc])
-                break
-            if circle.is_same(other):
+        for group in found.near(arc.circle):
+            if arc.circle.is_same(group[0].circle):
                 group.insert(0 if len(arc.points) > len(group[0].points) else len(group), arc)
                 break
         else:
             groups.append([arc])
+            found.add(arc.circle, groups[-1])
     return groups
 
 

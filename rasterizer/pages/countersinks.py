@@ -6,7 +6,7 @@ import numpy as np
 
 from rasterizer.jit.arrays import F64x2
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.pages.arcs import Arc, Circle
+from rasterizer.pages.arcs import Arc, Circle, CircleMap
 from rasterizer.pages.circle_fits import FEWEST, exactly_fitted
 from rasterizer.pages.patches import face_numbers, patches_of, rows_of
 
@@ -35,9 +35,13 @@ def countersinks_of(
     narrow, wide = (rows == (counts.cumsum() - back)[sets] for back in (counts, 1))
     throats, _ = exactly_fitted(x[narrow], y[narrow], sets[narrow], slack)
     rims, exact = exactly_fitted(x[wide], y[wide], sets[wide], slack)
+    bores, starts = CircleMap[Circle](), sets[wide].searchsorted(range(len(exact) + 1)).tolist()
+    for hole in holes:
+        bores.add(hole, hole)
+    places = np.column_stack([x[wide], y[wide]])
     for k in np.flatnonzero(exact & (rims[2] > _WIDENING * throats[2])).tolist():
         throat = Circle(*throats[:, k].tolist())._replace(hole=True)
-        if any(throat.is_same(hole) for hole in holes):
-            own = wide & (sets == k)
+        if any(throat.is_same(hole) for hole in bores.near(throat)):
+            own = places[starts[k] : starts[k + 1]]
             rim = Circle(*rims[:, k].tolist())._replace(hole=True)
-            yield Arc(rim, np.column_stack([x[own], y[own]]), np.ones(np.count_nonzero(own)))
+            yield Arc(rim, own, np.ones(len(own)))

@@ -1,6 +1,6 @@
 """Finding slots: closed walls of two flats and two half cylinders, seen end-on."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import numpy as np
 
@@ -16,9 +16,16 @@ _SHORTEST = 0.1  # The distance between the ends' centres, as a share of their r
 
 
 def slots_of(
-    mesh: Mesh, points: F64x2, normals: F64x2, areas: F64, walls: Walls, slack: float
+    mesh: Mesh,
+    points: F64x2,
+    normals: F64x2,
+    areas: F64,
+    walls: Walls,
+    round_: Container[int],
+    slack: float,
 ) -> Iterator[Circle]:
-    """Each as its right end. `normals` and `areas` are those of all the mesh's triangles."""
+    """Each as its right end. `normals` and `areas` are those of all the mesh's triangles, and
+    `round_` has the walls that are known to be cylinders."""
     order = np.lexsort((areas[walls.triangles], walls.numbers))
     numbers, triangles = walls.numbers[order], walls.triangles[order]
     starts = numbers.searchsorted(np.arange(numbers[-1] + 2))
@@ -29,6 +36,8 @@ def slots_of(
         np.bincount(numbers, areas[triangles] * (s * cosines > _PARALLEL)) for s in (1, -1)
     )
     for wall in np.flatnonzero((2 * facing > own) & (own > 0)).tolist():
+        if wall in round_:
+            continue
         corners = triangulated(mesh)[triangles[starts[wall] : starts[wall + 1]]]
         origin = points[corners[-1, 0], :2]
         if slot := _slot(points[distinct(corners), :2], origin, ways[wall], slack):

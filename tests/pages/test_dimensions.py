@@ -13,7 +13,7 @@ from plates import plate, prism, ring, written
 import rasterizer as rz
 from rasterizer.drawing.notes import Diameter, Text
 from rasterizer.mesh.precision import precision_of
-from rasterizer.pages.arcs import Arc, Circle
+from rasterizer.pages.arcs import Arc, Circle, CircleMap
 from rasterizer.pages.circles import rounds_of
 
 TIMES, DIAMETER = "\N{MULTIPLICATION SIGN}", "\N{DIAMETER SIGN}"
@@ -525,3 +525,19 @@ def test_a_spigot_that_runs_into_a_loft_at_a_shallow_fold_has_its_diameter():
     points, faces = solids.sheet(net, closed=(False, True))
     mesh = rz.Mesh(points, faces, patches=np.repeat([0, 1], [2 * 96, 16 * 96]))
     assert f"{DIAMETER}20" in written(rz.sheet(mesh, up="z", dimensions=True, page="A4"))
+
+
+@given(st.integers(0, 999), st.integers(-30, 30))
+def test_a_map_of_circles_finds_all_that_are_the_same_and_few_others(seed, power):
+    random, found = np.random.default_rng(seed), CircleMap()
+    # Whole numbers and powers of two are on the borders of its cells.
+    rows = np.column_stack(
+        [random.integers(-4, 4, (150, 2)) * 3, 2.0 ** random.integers(0, 2, 150)]
+    )
+    circles = [Circle(*row) for row in (rows + random.normal(0, 0.002, rows.shape)) * 2.0**power]
+    for circle in circles:
+        found.add(circle, circle)
+    for circle in circles[:20]:
+        near = [*found.near(circle)]
+        assert {*filter(circle.is_same, circles)} <= {*near}
+        assert len(near) < 30
