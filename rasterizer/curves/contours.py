@@ -5,7 +5,10 @@ import numpy as np
 from rasterizer import transform as tf
 from rasterizer.curves.posed import PerPoses, in_world, stretches, summed, world_segments
 from rasterizer.curves.segments import NO_SEGMENTS, Kind, Segments
-from rasterizer.jit.arrays import I32, joined
+from rasterizer.jit.arrays import F64, I32, F64x2, F64x2Out, I32x2, joined
+from rasterizer.jit.decorators import kernel
+from rasterizer.jit.simd import store
+from rasterizer.jit.vectors import triple
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.precision import precision_of
 from rasterizer.mesh.shells import faces_of
@@ -27,7 +30,7 @@ def contours(scene: Scene, count: int, axis: Vector) -> Segments:
     for mesh, rows, *_ in groups:
         world.append(in_world(mesh.vertices, scene.poses[rows, None]).reshape(-1, 3))
         blur = max(blur, precision_of(mesh) * float(stretches(scene.poses[rows]).max()))
-    points = joined(world)
+    points = np.ascontiguousarray(joined(world))
     heights = summed(points * way)
     low, high = float(heights.min()), float(heights.max())
     noise = 2 * blur + 1e-14 * float(abs(scene.bounding_box).max())
@@ -37,10 +40,17 @@ def contours(scene: Scene, count: int, axis: Vector) -> Segments:
     triangles = packing.gathered(triangulated)
     levels = low + (np.arange(count) + 0.5) * step
     edges, shares, pairs, crossed = sliced(heights, triangles, levels, min(noise, step / 4))
-    cuts = points[edges[:, 0]] * (1 - shares[:, None]) + points[edges[:, 1]] * shares[:, None]
+    _interpolate(points, edges, shares, cuts := np.empty((len(edges), 3)))
     objects = np.searchsorted(packing.table[:, 1], triangles[crossed, 0], "right") - 1
     faces = joined([np.tile(_faces(g.mesh), g.rows.stop - g.rows.start) for g in groups])
     return world_segments(scene, Kind.CONTOUR, cuts, pairs, objects, faces[crossed])
+
+
+@kernel
+def _interpolate(points: F64x2, edges: I32x2, shares: F64, cuts: F64x2Out) -> None:
+    for cut in range(len(cuts)):
+        a, b = triple(points, edges[cut, 0]), triple(points, edges[cut, 1])
+        store(cuts, 3 * cut, a * (1 - shares[cut]) + b * shares[cut])
 
 
 def _faces(mesh: Mesh) -> I32:

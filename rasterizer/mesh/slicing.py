@@ -47,11 +47,18 @@ def sliced(heights: F64, triangles: I32x2, levels: F64, tolerance: float) -> Sli
     bottoms, tops = bands[edges].T
     bases = (starts_of(tops - bottoms)[:-1] - bottoms)[numbers].reshape(-1, 3)
     owners, level = np.arange(len(crossed)).repeat(high - low), ranges(low, high - low)
-    short = np.where(level < middle[owners], bases[owners, 1], bases[owners, 2])
-    pairs = np.column_stack([bases[owners, 0] + level, short + level]).astype(np.int64)
+    # A triangle's long side is joined to its lower short one, and then to its upper one.
+    pairs = np.empty((count, 2), np.int64)
+    pairs[:, 0] = bases[:, 0].repeat(high - low) + level
+    pairs[:, 1] = (
+        bases[:, 1:].repeat(np.column_stack([middle - low, high - middle]).ravel()) + level
+    )
 
-    edges, level = edges.repeat(tops - bottoms, axis=0), ranges(bottoms, tops - bottoms)
-    below, above = (heights[edges] - levels[level, None]).T
+    counts = tops - bottoms
+    below, above = (heights.take(ends).repeat(counts) for ends in edges.T)
+    edges, level_heights = edges.repeat(counts, axis=0), levels.take(ranges(bottoms, counts))
+    below -= level_heights
+    above -= level_heights
     shares = below / (below - above)
     if len(at_vertex := np.flatnonzero(above <= tolerance)):  # All cuts there are one point.
         shares[at_vertex] = 1.0
