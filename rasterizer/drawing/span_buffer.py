@@ -2,7 +2,7 @@
 
 A line is a linked list of spans, each with the triangle that is nearest there so far. Every cell
 of the line starts a span, so a triangle finds its place at once. Triangles come front to back, and
-pass over a cell that is already covered by nearer ones.
+a cell that is covered by nearer ones is closed to all the rest.
 """
 
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from rasterizer.drawing.layering import lifted
 from rasterizer.drawing.solids import Solid
 from rasterizer.jit.arrays import F64, I64, F64Out, F64x2, F64x2Out, I32Out
 from rasterizer.jit.decorators import helper, kernel
+from rasterizer.mesh.graphs import root_of
 
 # The columns of a triangle's row. Its corners' y rise, and its sides' slopes are dx/dy.
 Y0, Y1, Y2, _X0, _X1, _LONG, _UPPER, _LOWER, _Z0, _PER_X, _PER_Y, _NEAREST, _LIFT, _RANK = range(14)
@@ -23,7 +24,8 @@ _FAR_BACK = -1e300
 class _Line(NamedTuple):
     """Span s starts at `starts[s]`, on a border with `slopes[s]`. The first ones start the cells.
 
-    `owners` are triangles, or -1. `floors` has the depth of the farthest point of each cell.
+    `owners` are triangles, or -1. `floors` has the depth of the farthest point of each cell, and
+    `onward` leads from a closed cell toward the next open one.
     """
 
     starts: F64Out
@@ -31,6 +33,8 @@ class _Line(NamedTuple):
     owners: I32Out
     nexts: I32Out
     floors: F64Out
+    onward: I32Out
+    uniform: bool  # Whether all triangles have one colour.
 
 
 def triangle_rows(solid: Solid, ranks: I64) -> F64x2:
@@ -51,14 +55,15 @@ def triangle_rows(solid: Solid, ranks: I64) -> F64x2:
     return np.asarray(np.column_stack(columns)[np.argsort(-nearest, kind="stable")], np.float64)
 
 
-def borders_along(triangles: F64x2, ys: F64, edges: F64) -> F64x2:
+def borders_along(triangles: F64x2, ys: F64, edges: F64, uniform: bool) -> F64x2:
     """(line, x, slope, rank to the right or -1) for each change of rank along the lines at `ys`,
     line by line from the left. `edges` are the x of their cells' ends, evenly spaced."""
     spans, found = 16 * len(edges), np.empty((len(ys) * len(edges), 4))
     while True:
         starts, slopes = np.empty((2, spans))
         owners, nexts = np.empty((2, spans), np.int32)
-        line = _Line(starts, slopes, owners, nexts, np.empty(len(edges)))
+        cells = np.empty(len(edges)), np.empty(len(edges), np.int32)
+        line = _Line(starts, slopes, owners, nexts, *cells, uniform)
         if (count := _scan(triangles, ys, edges, line, found)) >= 0:
             return found[:count]
         spans, found = 4 * spans, np.empty((4 * len(found), 4))
@@ -93,6 +98,8 @@ def _insert(
     span, before = cell, used
     while span != cell + 1 and line.starts[span] < ends[2]:
         following, old = int(line.nexts[span]), int(line.owners[span])
+        while line.uniform and old >= 0 and following != cell + 1 and line.owners[following] >= 0:
+            following = line.nexts[span] = int(line.nexts[following])  # Slivers merge.
         low, high = max(line.starts[span], ends[0]), min(line.starts[following], ends[2])
         low_slope, high_slope = ends[1], ends[3]
         if low < high and old >= 0:
@@ -162,6 +169,7 @@ def _scan(triangles: F64x2, ys: F64, edges: F64, line: _Line, found: F64x2Out) -
         for cell in range(cells + 1):
             line.starts[cell], line.slopes[cell], line.floors[cell] = edges[cell], 0.0, _FAR_BACK
             line.owners[cell], line.nexts[cell] = -1, cell + 1 if cell < cells else -1
+            line.onward[cell] = cell
         for t in range(len(triangles)):
             if not triangles[t, Y0] <= y < triangles[t, Y2]:
                 continue
@@ -173,11 +181,15 @@ def _scan(triangles: F64x2, ys: F64, edges: F64, line: _Line, found: F64x2Out) -
             ends = (a, long, b, short) if a < b else (b, short, a, long)
             first = min(max((ends[0] - edges[0]) * per_pixel, 0.0), float(cells))
             stop = min(max((ends[2] - edges[0]) * per_pixel + 1.0, 0.0), float(cells))
-            for cell in range(int(first), int(stop)):
+            cell = root_of(line.onward, int(first))
+            while cell < int(stop):
                 if triangles[t, _NEAREST] > line.floors[cell]:
                     used = _insert(triangles, t, y, ends, line, cell, used)
                     if used < 0:
                         return -1
+                else:
+                    line.onward[cell] = cell + 1
+                cell = root_of(line.onward, cell + 1)
         if count + used > len(found):
             return -1
         count = _note_borders(triangles, line, row, found, count)

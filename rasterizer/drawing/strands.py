@@ -41,7 +41,7 @@ def scanned_rings(solid: Solid) -> Iterator[tuple[int, F64x2, I64]]:
     for start in range(0, len(ys) if cells else 0, _BAND):
         some = ys[start : start + _BAND]
         if len(near := np.flatnonzero((tops <= some[-1]) & (bottoms > some[0]))):
-            borders = borders_along(triangles.take(near, axis=0), some, edges)
+            borders = borders_along(triangles.take(near, axis=0), some, edges, solid.uniform)
             held.append(_strands(borders, start, 1 / per_pixel, colors))
         if held and (start + _BAND >= len(ys) or sum(map(len, held)) > _MOST_STRANDS):
             yield from _rings(np.concatenate(held), colors, solid, 1 / per_pixel)
