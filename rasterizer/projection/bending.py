@@ -12,7 +12,19 @@ from rasterizer import limits
 from rasterizer.camera.distortion import SAG, Distortion, distorted
 from rasterizer.jit.arrays import I32, I64, F64x2, F64x2Out, I32Out, I32x2, I32x2Out, I64Out, U8Out
 from rasterizer.jit.decorators import helper, kernel, routine
-from rasterizer.jit.simd import Simd, bits, load, pack, store, vmax, vmin
+from rasterizer.jit.simd import (
+    Simd,
+    bits,
+    concat,
+    load,
+    pack,
+    select,
+    shuffled,
+    store,
+    vmax,
+    vmin,
+    vsqrt,
+)
 from rasterizer.projection.clipping import numbered
 from rasterizer.projection.screen import Runs, Screen
 from rasterizer.projection.transforming import GUARD
@@ -49,6 +61,7 @@ def bent_runs(screen: Screen, runs: Runs) -> Runs:
 def bent_triangles(screen: Screen, lens: Distortion, triangles: I32x2) -> tuple[I32x2, I32]:
     """The same for triangles; and which of them each piece is from. Neighbours split alike."""
     room, stack = 2 * len(triangles) + 65536, np.empty((4 * _LAST_GENERATION, 3), np.int32)
+    bends = np.empty(stack.shape)
     while True:
         limits.check_counts(corners=3 * room)
         screen.make_room(screen.used + room // 2)
@@ -56,7 +69,7 @@ def bent_triangles(screen: Screen, lens: Distortion, triangles: I32x2) -> tuple[
         table = np.full(2 * (len(screen.points) - screen.used) + 1, -1, np.int32)
         known = lens, screen.camera, screen.points, screen.used, triangles
         generations = np.zeros(len(screen.points), np.uint8)
-        used, count = _halve_triangles(*known, table, generations, stack, kept, origins)
+        used, count = _halve_triangles(*known, table, generations, stack, bends, kept, origins)
         if count >= 0:
             screen.used = used
             return kept[:count], origins[:count]
@@ -74,21 +87,36 @@ def _beyond(lens: Distortion, point: Simd) -> bool:
     return x * x + y * y > lens.radius * lens.radius
 
 
-@routine
-def moved(lens: Distortion, point: Simd) -> Simd:
-    """A point's place in the picture. One beyond the disc is first drawn in to its rim."""
-    x, y = _from_axis(lens, point)
-    if x * x + y * y > lens.radius * lens.radius:
-        share = lens.radius / math.sqrt(x * x + y * y)
+@helper
+def _moved(lens: Distortion, xs: Simd, ys: Simd) -> tuple[Simd, Simd]:
+    """Some points' places in the picture. One beyond the disc is first drawn in to its rim."""
+    x, y = (xs - lens.cx) / lens.fx, (ys - lens.cy) / lens.fy
+    squares = x * x + y * y
+    if bits(squares > lens.radius * lens.radius):
+        share = select(squares > lens.radius * lens.radius, lens.radius / vsqrt(squares), 1.0)
         x, y = x * share, y * share
     x, y = distorted(lens.model, x, y)
-    return vmin(vmax(pack(x * lens.fx + lens.cx, y * lens.fy + lens.cy), -GUARD), GUARD)
+    x, y = x * lens.fx + lens.cx, y * lens.fy + lens.cy
+    return vmin(vmax(x, -GUARD), GUARD), vmin(vmax(y, -GUARD), GUARD)
+
+
+@routine
+def moved(lens: Distortion, point: Simd) -> Simd:
+    x, y = _moved(lens, pack(point[0]), pack(point[1]))
+    return concat(x, y)
 
 
 @kernel
 def _move(lens: Distortion, points: F64x2Out) -> None:
     for row in range(len(points)):
         store(points, 4 * row, moved(lens, load(points, 4 * row, 4)))
+
+
+@helper
+def _with_thirds(a: float, b: float) -> Simd:
+    """Two numbers, after the two that divide the way between them in three."""
+    ends = pack(a, b)
+    return concat((ends + ends + shuffled(ends, 1, 0)) * (1 / 3), ends)
 
 
 @routine
@@ -101,11 +129,10 @@ def _bent_length(lens: Distortion, p: Simd, q: Simd) -> float:
     length = float(way[0] * way[0] + way[1] * way[1])
     if length <= lens.straight * lens.straight:
         return 0.0
-    a, b = moved(lens, p), moved(lens, q)
-    first = moved(lens, (p + p + q) * (1 / 3)) - (a + a + b) * (1 / 3)
-    second = moved(lens, (q + q + p) * (1 / 3)) - (b + b + a) * (1 / 3)
-    strays = vmax(first * first, second * second)
-    return length if strays[0] + strays[1] > SAG * SAG else 0.0
+    x, y = _moved(lens, _with_thirds(p[0], q[0]), _with_thirds(p[1], q[1]))
+    x, y = x - _with_thirds(x[2], x[3]), y - _with_thirds(y[2], y[3])
+    x, y = x * x, y * y
+    return length if max(x[0], x[1]) + max(y[0], y[1]) > SAG * SAG else 0.0
 
 
 @helper
@@ -161,6 +188,14 @@ def _halve_edges(
     return used
 
 
+@helper
+def _bend(lens: Distortion, points: F64x2Out, generations: U8Out, i: int, j: int) -> float:
+    """The `_bent_length` of a triangle's side."""
+    if max(generations[i], generations[j]) >= _LAST_GENERATION:
+        return 0.0
+    return _bent_length(lens, load(points, 4 * int(i), 4), load(points, 4 * int(j), 4))
+
+
 @kernel
 def _halve_triangles(
     lens: Distortion,
@@ -171,13 +206,21 @@ def _halve_triangles(
     table: I32Out,
     generations: U8Out,
     stack: I32x2Out,
+    bends: F64x2Out,
     kept: I32x2Out,
     origins: I32Out,
 ) -> tuple[int, int]:
-    """Returns the points in use and the triangles kept, or -1 for those if room ran out."""
+    """Returns the points in use and the triangles kept, or -1 for those if room ran out.
+
+    `bends` has the `_bend` of each side of each triangle on the stack.
+    """
     count, low, high = 0, load(camera, 20, 4), load(camera, 24, 4)
     for number in range(len(triangles)):
         store(stack, 0, load(triangles, 3 * number, 3))
+        for side in range(3):
+            bends[0, side] = _bend(
+                lens, points, generations, stack[0, side], stack[0, (side + 1) % 3]
+            )
         height = 1
         while height:
             if used >= len(points) or count >= len(kept):
@@ -187,21 +230,24 @@ def _halve_triangles(
             p, q, r = load(points, 4 * i, 4), load(points, 4 * j, 4), load(points, 4 * k, 4)
             if bits((vmax(vmax(p, q), r) < low) | (vmin(vmin(p, q), r) > high)) & 3:
                 continue
-            a = _bent_length(lens, p, q) * (max(generations[i], generations[j]) < _LAST_GENERATION)
-            b = _bent_length(lens, q, r) * (max(generations[j], generations[k]) < _LAST_GENERATION)
-            c = _bent_length(lens, r, p) * (max(generations[k], generations[i]) < _LAST_GENERATION)
+            a, b, c = bends[height, 0], bends[height, 1], bends[height, 2]
             if a + b + c == 0 or height + 2 > len(stack):
                 kept[count, 0], kept[count, 1], kept[count, 2], origins[count] = i, j, k, number
                 count += int(not (_beyond(lens, p) and _beyond(lens, q) and _beyond(lens, r)))
                 continue
             if b > a and b >= c:  # The longest side that bends comes first.
-                i, j, k, p, q = j, k, i, q, r
+                i, j, k, p, q, b, c = j, k, i, q, r, c, a
             elif c > a:
-                i, j, k, p, q = k, i, j, r, p
+                i, j, k, p, q, b, c = k, i, j, r, p, a, b
             middle = numbered(points, used, table, (p + q) * 0.5)
             if middle == used:
                 generations[used], used = max(generations[i], generations[j]) + 1, used + 1
             store(stack, 3 * height, pack(i, middle, k))
             store(stack, 3 * height + 3, pack(np.int32(middle), j, k))
+            median = _bend(lens, points, generations, middle, k)
+            store(bends, 3 * height, pack(_bend(lens, points, generations, i, middle), median, c))
+            store(
+                bends, 3 * height + 3, pack(_bend(lens, points, generations, middle, j), b, median)
+            )
             height += 2
     return used, count
