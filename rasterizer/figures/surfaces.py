@@ -18,6 +18,7 @@ from rasterizer.mesh.vectors import Mask, dots, lengths
 _FEW_SIDES = 6  # A hole with no more is a few missing triangles, however large they are.
 _SMALL = 0.05  # The share of a closed surface that may be missing, by area and by triangles.
 _FLAT = 0.5  # Holes with this share of a surface's area make it a sheet, whatever their sides.
+_DAMAGED = 8  # Other holes and cracks for each neck.
 _PINHOLE = 0.001  # A smaller share of the area is a flaw, even at the end of a neck.
 
 
@@ -77,18 +78,25 @@ def _closed(mesh: Mesh, labels: I64, holes: Holes, areas: F64, necks: Mask) -> M
     A cup's mouth is large. The ends of a long pipe are not, but they would take about as many
     triangles as the pipe has. Each hole's first triangle is free, so that a box may lack two.
     A bottle's mouth is small both ways, but is one of the holes across `necks`. Where other holes
-    outweigh those, all are taken for damage.
+    outweigh or far outnumber those, all are taken for damage.
     """
     whole = np.bincount(labels, lengths(area_normals(mesh.vertices, triangulated(mesh))))
     sides, loops = np.diff(holes.polygons.face_starts), holes.kinds == LOOP
     # The mouth of a tiny cup in a large mesh is zipped as a wide crack.
     wide = (loops & (sides > _FEW_SIDES)) | (holes.kinds == WIDE_CRACK)
-    spanned, mouths, of_necks, triangles = (
+    necks = necks & wide & loops
+    spanned, mouths, of_necks, triangles, spare = (
         np.bincount(labels[holes.beside], weights, len(whole))
-        for weights in (areas, areas * wide, areas * (wide & loops & necks), (sides - 3) * loops)
+        for weights in (
+            areas,
+            areas * wide,
+            areas * necks,
+            (sides - 3) * loops,
+            np.where(necks, -_DAMAGED, 1),
+        )
     )
     small = (mouths <= _SMALL * whole) & (triangles <= _SMALL * np.bincount(labels))
-    small &= (of_necks < _PINHOLE * whole) | (2 * of_necks < mouths)
+    small &= (of_necks < _PINHOLE * whole) | (2 * of_necks < mouths) | (spare > 0)
     return np.asarray(small & (spanned <= _FLAT * whole))
 
 

@@ -168,6 +168,16 @@ def test_a_bottle_is_open_however_it_lies_and_solid_once_it_is_stoppered(seed):
         assert (cap_area(cut) if cut.objects[1:] else 0) == pytest.approx(area)
 
 
+@pytest.mark.parametrize(("missing", "is_solid"), [(3, False), (20, True)])
+def test_a_neck_among_many_flaws_is_one_more(missing, is_solid):
+    vertices, faces = lathed(BOTTLE)
+    faces = [face for k, face in enumerate(faces) if k % 37 or not 100 < k <= 100 + 37 * missing]
+    cut = section(mesh_of((vertices, faces)), "y=0.01")
+    assert (cap_area(cut) if cut.objects[1:] else 0) == pytest.approx(
+        is_solid * polygon_area(24), rel=0.01
+    )
+
+
 def test_a_ragged_hole_at_the_end_of_a_neck_is_a_flaw():
     vertices, faces = lathed(BOTTLE)
     vertices[vertices[:, 1] == 3, 1] += np.resize([0, 0.1], 24)
