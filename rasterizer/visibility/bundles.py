@@ -21,11 +21,12 @@ from rasterizer.jit.arrays import (
     U8Out,
 )
 from rasterizer.jit.decorators import helper, kernel, routine
-from rasterizer.jit.simd import load, pack, store
+from rasterizer.jit.simd import bit_count, load, pack, store
 from rasterizer.mesh.half_edges import link_sides, sides_of
 from rasterizer.visibility import occlusion, shafts
 from rasterizer.visibility.occlusion import edge_of
 from rasterizer.visibility.records import PART_SEEN, Cuts, Geometry, Region, add_cut, collected
+from rasterizer.visibility.shaft_classes import BATCH, EACH, classify
 from rasterizer.visibility.shafts import Piece, Shaft, piece_at, put_piece
 from rasterizer.visibility.tolerances import INSET, MIN_LENGTH, MIN_SPREAD
 
@@ -153,6 +154,30 @@ def _halved(
     return stop, stop + count
 
 
+@routine
+def _sift(
+    geometry: Geometry, shaft: Shaft, members: I32Out, known: int, number: int, classes: I32Out
+) -> tuple[int, int, int]:
+    """Move those of the first `known` members that matter to the front, and note their classes.
+
+    Returns how many they are; how many more lie on the long axis than on the short one; and a seed
+    for `covered`, or -1.
+    """
+    (points, triangles, _, _, tolerance), kept, surplus, seed = geometry, 0, 0, -1
+    for first in range(0, known, BATCH):
+        found = classify(shaft, points, triangles, members, first, known - 1, tolerance)
+        surplus += bit_count(found & shafts.ON_LONG_AXIS * EACH) - bit_count(
+            found & shafts.ON_SHORT_AXIS * EACH
+        )
+        for member in range(first, min(first + BATCH, known) if found else first):
+            triangle, own, found = int(members[member]), found & 255, found >> 8
+            members[member], members[kept] = members[kept], triangle
+            classes[triangle], kept = number << 8 | own, kept + int(own != 0)
+            if own & _SEED == _SEED and (seed < 0 or own & occlusion.SIDES == 0):
+                seed = triangle
+    return kept, surplus, seed
+
+
 @kernel
 def hide_in_bundles(
     geometry: Geometry, twins: I32, box: F64, chosen: I32, scratch: _Scratch, cuts: Cuts
@@ -179,17 +204,7 @@ def hide_in_bundles(
         depth, number = depth - 1, number % 0x7FFFFF + 1
         start, stop, known = int(waiting[depth, 0]), int(waiting[depth, 1]), int(waiting[depth, 2])
         shaft = shafts.fit(pieces, start, stop, tolerance)
-        kept, surplus, seed = 0, 0, -1
-        for member in range(known):
-            triangle = int(members[member])
-            found = shafts.classify(shaft, points, triangles, triangle, tolerance)
-            if found:
-                members[member], members[kept] = members[kept], triangle
-                classes[triangle] = number << 8 | found
-                kept += 1
-                surplus += (found & shafts.ON_LONG_AXIS != 0) - (found & shafts.ON_SHORT_AXIS != 0)
-                if found & _SEED == _SEED and (seed < 0 or found & occlusion.SIDES == 0):
-                    seed = triangle
+        kept, surplus, seed = _sift(geometry, shaft, members, known, number, classes)
         credit[0] -= known + stop - start
         if shaft.speck and stop - start > _FEW:  # As at a fan's hub: its middle decides.
             whole, kept = seed >= 0, 0

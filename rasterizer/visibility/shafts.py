@@ -11,18 +11,11 @@ import numpy as np
 
 from rasterizer.jit.arrays import I32, F64x2, F64x2Out, I32Out, I32x2
 from rasterizer.jit.decorators import helper, routine
-from rasterizer.jit.simd import Simd, bits, load, pack, shuffled, store, vmax, vmin
-from rasterizer.visibility.occlusion import (
-    SIDES,
-    corners_of,
-    depth_tolerance,
-    functions_at,
-    occluder_of,
-    twice_area,
-)
-from rasterizer.visibility.tolerances import GAP, HUGE, RIDGE, RIDGE_E, TINY, Tolerance
+from rasterizer.jit.simd import Simd, load, pack, shuffled, store, vmax, vmin
+from rasterizer.visibility.occlusion import depth_tolerance, twice_area
+from rasterizer.visibility.tolerances import GAP, RIDGE, RIDGE_E, TINY, Tolerance
 
-# A triangle's class, in bits. Those of SIDES say which of its sides run through the shaft.
+# A triangle's class, in bits. The lowest three say which of its sides run through the shaft.
 MATTERS, IN_FRONT, OVER_MIDDLE, ON_LONG_AXIS, ON_SHORT_AXIS = 8, 16, 32, 64, 128
 
 
@@ -148,57 +141,6 @@ def fit(pieces: F64x2Out, start: int, stop: int, tolerance: Tolerance) -> Shaft:
         per_x, per_y, 0.0 - bounds, xs, ys, zs, slab, axis, lowest, highest,
         length, e, low, 2 * high, pixel, speck,
     )  # fmt: skip
-
-
-@helper
-def _halves(within: Simd, e: float) -> int:
-    """The halves that a point is in or near: two bits for the ends, then two for the sides."""
-    return bits(within - shuffled(within, 1, 0, 3, 2) > -4 * e)
-
-
-@helper
-def classify(
-    shaft: Shaft, points: F64x2, triangles: I32x2, triangle: int, within: Tolerance
-) -> int:
-    """A triangle's class: 0 if it can hide nothing in the shaft."""
-    p, q, r = corners_of(points, triangles, triangle)
-    per_x, per_y, constant, xs, ys, zs, slab = shaft[:7]
-    e, behind = shaft.e, shaft.min_depth_tolerance
-    of_p, of_q = per_x * p[0] + per_y * p[1] + constant, per_x * q[0] + per_y * q[1] + constant
-    of_r = per_x * r[0] + per_y * r[1] + constant
-    out_p, out_q, out_r = bits(of_p < -2 * e), bits(of_q < -2 * e), bits(of_r < -2 * e)
-    heights = height(slab, p), height(slab, q), height(slab, r)
-    if out_p & out_q & out_r or max(heights[0], heights[1], heights[2]) <= behind:
-        return 0
-    occluder = occluder_of(points, triangles, triangle, within.errors)
-    a = functions_at(occluder, pack(xs[0], ys[0], zs[0]))
-    b = functions_at(occluder, pack(xs[1], ys[1], zs[1]))
-    c = functions_at(occluder, pack(xs[2], ys[2], zs[2]))
-    d = functions_at(occluder, pack(xs[3], ys[3], zs[3]))
-    slack = occluder.steepness * e
-    low, high = vmin(vmin(a, b), vmin(c, d)), vmax(vmax(a, b), vmax(c, d))
-    if (
-        occluder.box[0] == HUGE
-        or bits(high + slack < 0) & SIDES
-        or high[3] <= slack[3] / 4 + behind
-    ):
-        return 0
-
-    beside = (out_p & out_q != 0) | (out_q & out_r != 0) << 1 | (out_r & out_p != 0) << 2
-    found = MATTERS | bits(low + slack * 0.5 < 0.0) & ~beside & SIDES
-    rounding = within.max_rounding * within.scale * max(p[3], q[3], r[3])
-    clear = low[3] - occluder.steepness[3] * max(e, rounding)
-    clear = max(clear, min(heights[0], heights[1], heights[2]))
-    clear -= depth_tolerance(max(p[2], q[2], r[2]), max(rounding - e, 0.0), within)
-    found |= IN_FRONT * (clear > slab.thickness + shaft.max_depth_tolerance)
-    found |= OVER_MIDDLE * (bits((a + b) + (c + d) + slack < 0.0) & SIDES == 0)
-    # A triangle on an axis would stay with both halves of a bundle split there.
-    halves = _halves(of_p, e) | _halves(of_q, e) | _halves(of_r, e)
-    meets_long = bits(vmax(a + b, c + d) + slack * 2.0 < 0.0) & SIDES == 0
-    meets_short = bits(vmax(a + c, b + d) + slack * 2.0 < 0.0) & SIDES == 0
-    found |= ON_LONG_AXIS * (meets_long and halves & 12 == 12)
-    found |= ON_SHORT_AXIS * (meets_short and halves & 3 == 3)
-    return int(found)
 
 
 @routine
