@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from rasterizer.curves.dihedrals import SHALLOW_ANGLE
+from rasterizer.curves.features import dihedrals_of
 from rasterizer.curves.instances import Instances
 from rasterizer.curves.segments import Segments
 from rasterizer.curves.smooth.regions import regions_of
@@ -17,11 +18,13 @@ def feature_lines(
     """The lines of these kinds. With "all" that is every edge, with the outline told apart."""
     mesh, eyes, blurs = instances.mesh, instances.eyes, instances.blurs
     known = mesh, eyes, blurs, kinds, style.crease_angle
+    if mesh.face_count:
+        dihedrals_of(mesh, threads=threads)  # Kept for all that follows.
     if "all" in kinds or (regions := regions_of(mesh)) is None:
         return [instances.along_edges(feature_edges(*known, threads=threads))]
     from rasterizer.curves.smooth import lines  # Late, as most pictures have no use for it.
 
-    lines.organic_edges(mesh, style.crease_angle, threads=threads)  # Kept for all that follows.
+    lines.organic_edges(mesh, style.crease_angle, threads=threads)  # Likewise.
     edges = feature_edges(*known, lines.without_stubble, threads)
     parts = [instances.along_edges(edges)]
     if "crease" in kinds:

@@ -82,7 +82,7 @@ def creases(mesh: Mesh, angle: float) -> I64:
 
 
 @derived
-def dihedrals_of(mesh: Mesh) -> Dihedrals:
+def dihedrals_of(mesh: Mesh, *, threads: int = 1) -> Dihedrals:
     triangles, (low, high) = triangulated(mesh), mesh.bounds.tolist()
     centre = np.array(tf.scaled(tf.add(low, high), 0.5))
     scale = math.ldexp(1.0, min(-math.frexp(max(tf.subtract(high, low)))[1], 972))
@@ -111,7 +111,7 @@ def dihedrals_of(mesh: Mesh) -> Dihedrals:
     if bent < len(found[0]) and np.count_nonzero(gaping := found[2] == dihedrals.BORDER):
         # Wide enough to close what dropping a triangle without area has opened.
         reach = 4 * dihedrals.LEAST_ROUNDING + rounding, 4 * dihedrals.slenderness(rounding)
-        if pieces := repair_t_junctions(points, found[0].compress(gaping, axis=0), *reach):
+        if pieces := repair_t_junctions(points, found[0].compress(gaping, axis=0), *reach, threads):
             tails, heads, source = pieces
             faces = found[1][gaping, 0][source] ^ (tails > heads)
             more, mended = measure(tails, heads, faces, link_sides(tails, heads, len(points)))

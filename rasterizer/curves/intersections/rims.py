@@ -11,9 +11,12 @@ import numpy as np
 
 from rasterizer.curves.intersections.placed import Placed
 from rasterizer.curves.intersections.search import Meetings
-from rasterizer.jit.arrays import I32, I64, F64x2, I32x2
+from rasterizer.jit.arrays import F64, I32, I64, F64Out, F64x2, I32x2, I64Out
+from rasterizer.jit.decorators import kernel
+from rasterizer.jit.vectors import crossed, length, triple
 from rasterizer.mesh.graphs import lowest_connected
-from rasterizer.mesh.vectors import crosses, lengths, units
+from rasterizer.mesh.tiering import tiered
+from rasterizer.mesh.vectors import lengths
 
 # Sines of the angle at which a stand-in leaves its rim. At less than the first it is the edge
 # itself. The second allows for a decagon.
@@ -47,23 +50,22 @@ def stand_ins(
     if not len(tips):
         return None
     tips = tips[chains[tips // 2].argsort(kind="stable")]
-    runs, at = points[pairs[:, 1]] - points[pairs[:, 0]], points[ends[tips]]
+    runs = points.take(pairs[:, 1], axis=0) - points.take(pairs[:, 0], axis=0)
+    at = points.take(ends[tips], axis=0)
     way = np.bincount(chains, lengths(runs))[chains[tips[::2] // 2]]
     straight = (way < _DETOUR * lengths(at[::2] - at[1::2])).repeat(2)
     if not straight.any():
         return None
 
-    # Of the sides of its two triangles that a tip is on, the rim runs most nearly its way.
-    at, own = at[straight], tips[straight] // 2
-    rows, triangles = meetings.rows[sources[own]].ravel(), meetings.triangles[sources[own]].ravel()
+    at, own = at.compress(straight, axis=0), tips[straight] // 2
+    met = sources[own]
+    rows, triangles = (each.take(met, axis=0).ravel() for each in meetings[:2])
     around, corners, faces = placed.around(rows, triangles)
-    tails = around.reshape(-1, 6, 3)[:, :3]
-    sides = units(tails[:, (1, 2, 0)] - tails).reshape(-1, 6, 3)
-    off = lengths(crosses(sides, at[:, None] - tails.reshape(-1, 6, 3)))
-    sines = lengths(crosses(sides, units(runs[own])[:, None].repeat(6, axis=1)))
-    sines[off > 2 * meetings.tolerances[sources[own], None]] = 1.0
-    triangle, side = np.divmod(6 * np.arange(len(own)) + sines.argmin(axis=1), 3)
-    steeper, rows = sines.reshape(-1, 2, 6).min(axis=2).max(axis=1), rows[triangle]
+    sides, sines = np.empty(len(own), np.int64), np.empty(len(own))
+    known = around, at, runs.take(own, axis=0), meetings.tolerances[met]
+    tiered(_find_rims, len(own))(*known, sides, sines)
+    triangle, side = np.divmod(sides, 3)
+    steeper, rows = np.maximum(sines[::2], sines[1::2]), rows[triangle]
     firsts = 2 * np.flatnonzero((steeper > _LEAST) & (steeper < _MOST) & (rows[::2] == rows[1::2]))
     if not len(firsts):
         return None
@@ -74,3 +76,23 @@ def stand_ins(
     tip = tip_of[chains[segments]]
     edges = corners[triangle[tip, None], (side[tip, None] + np.arange(2)) % 3]
     return StandIns(segments, rows[tip], faces[triangle[tip]], edges)
+
+
+@kernel
+def _find_rims(
+    around: F64x2, tips: F64x2, runs: F64x2, tolerances: F64, sides: I64Out, sines: F64Out
+) -> None:
+    """Of the sides of its two triangles that a tip is on, the rim runs most nearly its way. Give
+    that side, counted through all the triangles, and the sine of the angle."""
+    for tip in range(len(tips)):
+        way, sides[tip], sines[tip] = triple(runs, tip) / length(triple(runs, tip)), 6 * tip, 1.0
+        for side in range(6 * tip, 6 * tip + 6):
+            tail = triple(around, side // 3 * 6 + side % 3)
+            along = triple(around, side // 3 * 6 + (side + 1) % 3) - tail
+            along = along / length(along)
+            off, sine = (
+                length(crossed(along, triple(tips, tip) - tail)),
+                length(crossed(along, way)),
+            )
+            if off <= 2 * tolerances[tip] and sine < sines[tip]:
+                sides[tip], sines[tip] = side, sine
