@@ -120,11 +120,9 @@ def dihedrals_of(mesh: Mesh, *, threads: int = 1) -> Dihedrals:
     pairs, adjacent, gaps, buckets, *shallow = found
     edges, borders = packed(pairs), NO_EDGES
     if len(edges) > min(bent, _FEW_EDGES):
-        given_rows = edges, packed(adjacent), gaps
-        edges, outer, gaps = map(np.empty_like, given_rows)
-        dihedrals.sort_by_bucket(
-            buckets, *given_rows, np.zeros(1 << 16, np.int32), edges, outer, gaps
-        )
+        unsorted, places = (edges, packed(adjacent), gaps), np.zeros(1 << 16, np.int32)
+        edges, outer, gaps = map(np.empty_like, unsorted)
+        dihedrals.sort_by_bucket(buckets, *unsorted, places, edges, outer, gaps)
         adjacent = unpacked(outer[:bent])
         borders = edges[bent:][gaps[bent:] == dihedrals.BORDER]
     geometry = centre, scale, rounding, points, triangles, planes, areas, widths

@@ -38,9 +38,7 @@ AXES, SIDES, CENTRE, HALVES, GIRTH, BOXES = 0, 36, 72, 84, 96, 100
 DEEPEST = 64
 _BY_SPACE = 32  # Nodes deeper than this are halved by count, which bounds the depth.
 _SAMPLE = 256  # A node of many times as many triangles is split by about so many of them.
-_TIGHT = (
-    128  # A node of more triangles is fitted to the boxes of its descendants that have no more.
-)
+_TIGHT = 128  # A node of more triangles is fitted to its descendants' boxes, not to vertices.
 
 _Axes = tuple[Simd, Simd, Simd]  # The x, y and z of three axes, one to a lane.
 

@@ -48,11 +48,9 @@ def sliced(heights: F64, triangles: I32x2, levels: F64, tolerance: float) -> Sli
     bases = (starts_of(tops - bottoms)[:-1] - bottoms)[numbers].reshape(-1, 3)
     owners, level = np.arange(len(crossed)).repeat(high - low), ranges(low, high - low)
     # A triangle's long side is joined to its lower short one, and then to its upper one.
-    pairs = np.empty((count, 2), np.int64)
+    pairs, on_short = np.empty((count, 2), np.int64), np.column_stack([middle - low, high - middle])
     pairs[:, 0] = bases[:, 0].repeat(high - low) + level
-    pairs[:, 1] = (
-        bases[:, 1:].repeat(np.column_stack([middle - low, high - middle]).ravel()) + level
-    )
+    pairs[:, 1] = bases[:, 1:].repeat(on_short.ravel()) + level
 
     counts = tops - bottoms
     below, above = (heights.take(ends).repeat(counts) for ends in edges.T)

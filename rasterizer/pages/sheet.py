@@ -111,12 +111,9 @@ def sheet(
     panels = [panel_of(*one, framed)._replace(scene=scene) for one in labelled(views, up)]
     if section is not None:
         panels = with_section(panels, section)
-    if page is None:
-        style = style_for(style)
-    else:
-        style = style_for(
-            Style.theme("technical", hidden="dashed") if style is None else style, None
-        )
+    if page is not None and style is None:
+        style = Style.theme("technical", hidden="dashed")
+    style = style_for(style) if page is None else style_for(style, None)
     if checks.flag("dimensions", dimensions):
         if not any(panel.plain for panel in panels):
             raise RasterizerError("dimensions need a view along an axis, such as front or top")

@@ -21,8 +21,7 @@ def merged(drawings: Sequence[Drawing], extra: Spans | None = None) -> Drawing:
         blank = [np.full((len(extra.pairs), 4), np.nan)] if extra else []
         seen, unseen = zip(*map(_tints, drawings), strict=True)
         tints = np.concatenate([*seen, *blank]), np.concatenate(unseen)
-    # Each view has all the model's vertices among its points, and its lines may use few of them.
-    seens, unseens = zip(*(compacted([each.seen, each.unseen]) for each in drawings), strict=True)
+    seens, unseens = zip(*map(_layers, drawings), strict=True)
     visible = stacked([*seens, extra] if extra else seens)
     return replace(
         first,
@@ -35,6 +34,12 @@ def merged(drawings: Sequence[Drawing], extra: Spans | None = None) -> Drawing:
         crowded=any(drawing.crowded for drawing in drawings),
         origins=tuple(origin for drawing in drawings for origin in drawing.origins),
     )
+
+
+def _layers(drawing: Drawing) -> list[Spans]:
+    """Its points include all the model's vertices, of which feature lines use few."""
+    both = [drawing.seen, drawing.unseen]
+    return both if drawing.wireframe else compacted(both)
 
 
 def _tints(drawing: Drawing) -> tuple[F64x2, ...]:

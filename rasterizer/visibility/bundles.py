@@ -166,9 +166,8 @@ def _sift(
     (points, triangles, _, _, tolerance), kept, surplus, seed = geometry, 0, 0, -1
     for first in range(0, known, BATCH):
         found = classify(shaft, points, triangles, members, first, known - 1, tolerance)
-        surplus += bit_count(found & shafts.ON_LONG_AXIS * EACH) - bit_count(
-            found & shafts.ON_SHORT_AXIS * EACH
-        )
+        surplus += bit_count(found & shafts.ON_LONG_AXIS * EACH)
+        surplus -= bit_count(found & shafts.ON_SHORT_AXIS * EACH)
         for member in range(first, min(first + BATCH, known) if found else first):
             triangle, own, found = int(members[member]), found & 255, found >> 8
             members[member], members[kept] = members[kept], triangle
