@@ -94,10 +94,8 @@ def classify(
 ) -> int:
     """A byte for each of the members from `at` on: its class, or 0 if it can hide nothing in the
     shaft."""
-    p, q = (
-        _corner(points, triangles, members, at, last, 0),
-        _corner(points, triangles, members, at, last, 1),
-    )
+    p = _corner(points, triangles, members, at, last, 0)
+    q = _corner(points, triangles, members, at, last, 1)
     r = _corner(points, triangles, members, at, last, 2)
     e, behind = shaft.e, shaft.min_depth_tolerance
     # Bit 4k + lane: whether a corner is well outside side k of the trapezoid.
@@ -113,14 +111,8 @@ def classify(
     if gone == _ALL:
         return 0
 
-    ux, uy, uz, vx, vy, vz = (
-        q[0] - p[0],
-        q[1] - p[1],
-        q[2] - p[2],
-        r[0] - p[0],
-        r[1] - p[1],
-        r[2] - p[2],
-    )
+    ux, uy, uz = q[0] - p[0], q[1] - p[1], q[2] - p[2]
+    vx, vy, vz = r[0] - p[0], r[1] - p[1], r[2] - p[2]
     area = ux * vy - uy * vx
     longest = vmax(vabs(ux) + vabs(uy), vabs(r[0] - q[0]) + vabs(r[1] - q[1]))
     gone |= _ALL ^ bits(vabs(area) > longest * SLIVER * longest)
@@ -140,9 +132,8 @@ def classify(
     for side in range(3):
         per_x, per_y = (p[1] - q[1]) * sign, (q[0] - p[0]) * sign
         slack = (vabs(per_x) + vabs(per_y)) * e
-        a, b, c, d = _at_corners(
-            shaft, per_x, per_y, 0.0 - (per_x * p[0] + per_y * p[1]), shaft.zs * 0.0
-        )
+        constant = 0.0 - (per_x * p[0] + per_y * p[1])
+        a, b, c, d = _at_corners(shaft, per_x, per_y, constant, shaft.zs * 0.0)
         gone |= bits(vmax(vmax(a, b), vmax(c, d)) + slack < 0.0)
         through = bits(vmin(vmin(a, b), vmin(c, d)) + slack * 0.5 < 0.0)
         found |= _in_bytes(through & ~_any_side(out_p & out_q)) << side
