@@ -19,7 +19,7 @@ from rasterizer.curves.silhouette_edges import blocks_of, framed_eye
 from rasterizer.jit.arrays import F64, I32, I64, F64Out, F64x2, I32Out, I32x2, I64Out, U8Out, joined
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import Simd, load, pack
-from rasterizer.jit.vectors import crossed, dot, length, square, triple
+from rasterizer.jit.vectors import centroid, crossed, dot, length, square, triple
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.pieces import uncut
@@ -77,12 +77,6 @@ def without_ticks(
     return joined(threading.spread(sift, shares, threads))
 
 
-@helper
-def _middle(points: F64x2, triangles: I32x2, t: int) -> Simd:
-    a, b = triple(points, triangles[t, 0]), triple(points, triangles[t, 1])
-    return (a + b + triple(points, triangles[t, 2])) / 3.0
-
-
 @kernel
 def _find(
     points: F64x2,
@@ -108,7 +102,7 @@ def _find(
             height, longest = widths[t], 2 * areas[t] / widths[t]
             if 4 * square(along) < longest * longest or height > _THIN * longest:
                 continue
-            beyond = _middle(points, triangles, adjacent[edge, 1 - k] >> 1)
+            beyond = centroid(points, triangles, adjacent[edge, 1 - k] >> 1)
             onward = beyond - triple(points, triangles[t, 0])
             folds[t] |= 1 + int(dot(load(planes, 4 * t, 3), onward) > 0)
             if folds[t] == 3 and height < COARSEST:
@@ -169,7 +163,9 @@ def _sift(
             # It is moved off its own two, or edges that coincide would excuse each other.
             out = crossed(b - a, eye - a * w)
             out = out / length(out)
-            aside = dot(out, a + a - _middle(points, triangles, t) - _middle(points, triangles, u))
+            aside = dot(
+                out, a + a - centroid(points, triangles, t) - centroid(points, triangles, u)
+            )
             clear = 3 * max(blurs[view] * frames[0, 3], LEAST_ROUNDING)
             out = out * math.copysign(clear, aside)
             queue[0], marks[t], at, count = t, i + 1, 0, int(abs(aside) > clear)

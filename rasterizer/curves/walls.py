@@ -15,7 +15,7 @@ from rasterizer.curves.features import dihedrals_of, unpacked
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, F64x2Out, I32x2, I64Out, U8Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import load
-from rasterizer.jit.vectors import TINY, crossed, dot, row, scaled, square, triple, unit
+from rasterizer.jit.vectors import TINY, centroid, crossed, dot, row, scaled, square, triple, unit
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import lowest_connected
 from rasterizer.mesh.mesh import Mesh
@@ -159,8 +159,7 @@ def _sort_edges(
         if first != second:
             t, start = t if first else u, triple(points, edges[edge, 0])
             run = triple(points, edges[edge, 1]) - start
-            a, b = triple(points, triangles[t, 0]), triple(points, triangles[t, 1])
-            inward = (a + b + triple(points, triangles[t, 2])) / 3.0 - start
+            inward = centroid(points, triangles, t) - start
             # How far the wall comes toward the eye, at right angles to its rim.
             if dot(inward, toward) * square(run) < dot(inward, run) * dot(run, toward):
                 parts[edge] = _OUTLINE

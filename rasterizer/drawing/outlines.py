@@ -25,13 +25,15 @@ def outline_of(solid: Solid, threads: int = 1) -> I32x2:
     turns = np.empty(triangles.size, np.uint8)
     colors = solid.colors[:0] if solid.uniform else solid.colors
 
-    def find(share: tuple[int, int]) -> I32x2:
-        pairs = np.empty((3 * (share[1] - share[0]), 2), np.int32)
-        return pairs[: _find_outline(triangles, colors, twins, turns, *share, pairs)]
+    def turn(start: int, stop: int) -> None:
+        _find_turns(points, triangles, start, stop, turns)
 
-    shares = threading.shares(len(triangles), threading.needed(len(triangles), _SHARE, threads))
-    threading.spread(lambda share: _find_turns(points, triangles, *share, turns), shares, threads)
-    return joined(threading.spread(find, shares, threads))
+    def find(start: int, stop: int) -> I32x2:
+        pairs = np.empty((3 * (stop - start), 2), np.int32)
+        return pairs[: _find_outline(triangles, colors, twins, turns, start, stop, pairs)]
+
+    threading.in_shares(turn, len(triangles), _SHARE, threads)
+    return joined(threading.in_shares(find, len(triangles), _SHARE, threads))
 
 
 @helper

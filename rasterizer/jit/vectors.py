@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rasterizer import transform as tf
-from rasterizer.jit.arrays import F64x2
+from rasterizer.jit.arrays import F64x2, I32x2
 from rasterizer.jit.decorators import helper
 from rasterizer.jit.simd import Simd, load, shuffled
 
@@ -56,6 +56,12 @@ def unit(v: Vector) -> Vector:
 def triple(rows: F64x2, i: int | np.integer[Any]) -> Simd:
     """A row as lanes."""
     return load(rows, 3 * int(i), 3)
+
+
+@helper
+def centroid(points: F64x2, triangles: I32x2, t: int) -> Simd:
+    a, b = triple(points, triangles[t, 0]), triple(points, triangles[t, 1])
+    return (a + b + triple(points, triangles[t, 2])) / 3.0
 
 
 @helper

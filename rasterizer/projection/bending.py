@@ -5,6 +5,7 @@ points need to be moved.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -77,20 +78,21 @@ def bent_triangles(screen: Screen, lens: Distortion, triangles: I32x2) -> tuple[
 
 
 @helper
-def _from_axis(lens: Distortion, point: Simd) -> tuple[float, float]:
+def _from_axis(lens: Distortion, point: Simd | tuple[Simd, Simd]) -> tuple[Any, Any]:
+    """Of one point, or of several whose x and y are given as lanes."""
     return (point[0] - lens.cx) / lens.fx, (point[1] - lens.cy) / lens.fy
 
 
 @helper
 def _beyond(lens: Distortion, point: Simd) -> bool:
     x, y = _from_axis(lens, point)
-    return x * x + y * y > lens.radius * lens.radius
+    return bool(x * x + y * y > lens.radius * lens.radius)
 
 
 @helper
 def _moved(lens: Distortion, xs: Simd, ys: Simd) -> tuple[Simd, Simd]:
     """Some points' places in the picture. One beyond the disc is first drawn in to its rim."""
-    x, y = (xs - lens.cx) / lens.fx, (ys - lens.cy) / lens.fy
+    x, y = _from_axis(lens, (xs, ys))
     squares = x * x + y * y
     if bits(squares > lens.radius * lens.radius):
         share = select(squares > lens.radius * lens.radius, lens.radius / vsqrt(squares), 1.0)

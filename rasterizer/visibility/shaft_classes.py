@@ -16,6 +16,7 @@ from rasterizer.visibility.shafts import (
     ON_SHORT_AXIS,
     OVER_MIDDLE,
     Shaft,
+    height,
 )
 from rasterizer.visibility.soa import Rows
 from rasterizer.visibility.tolerances import SLIVER, SLOPE_BIAS, Tolerance
@@ -40,12 +41,6 @@ def _corner(points: F64x2, triangles: I32x2, members: I32Out, at: int, last: int
 def _within(shaft: Shaft, side: int, p: Rows) -> Simd:
     """How far some points are within one side of the trapezoid."""
     return p[0] * shaft.per_x[side] + p[1] * shaft.per_y[side] + shaft.constant[side]
-
-
-@helper
-def _heights(shaft: Shaft, p: Rows) -> Simd:
-    corner, slope_x, slope_y, _ = shaft.slab
-    return (p[2] - corner[2]) - (p[0] - corner[0]) * slope_x - (p[1] - corner[1]) * slope_y
 
 
 @helper
@@ -104,7 +99,7 @@ def classify(
         out_p |= bits(_within(shaft, side, p) < -2 * e) << BATCH * side
         out_q |= bits(_within(shaft, side, q) < -2 * e) << BATCH * side
         out_r |= bits(_within(shaft, side, r) < -2 * e) << BATCH * side
-    heights = _heights(shaft, p), _heights(shaft, q), _heights(shaft, r)
+    heights = height(shaft.slab, p), height(shaft.slab, q), height(shaft.slab, r)
     gone = _any_side(out_p & out_q & out_r)
     gone |= bits(vmax(vmax(heights[0], heights[1]), heights[2]) <= behind)
     gone |= _ALL << min(last + 1 - at, BATCH) & _ALL

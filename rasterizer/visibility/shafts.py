@@ -5,7 +5,7 @@ parallel edges and the spokes of a fan alike. In depth it is a slab, tilted to f
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from rasterizer.jit.arrays import I32, F64x2, F64x2Out, I32Out, I32x2
 from rasterizer.jit.decorators import helper, routine
 from rasterizer.jit.simd import Simd, load, pack, shuffled, store, vmax, vmin
 from rasterizer.visibility.occlusion import depth_tolerance, twice_area
+from rasterizer.visibility.soa import Rows
 from rasterizer.visibility.tolerances import GAP, RIDGE, RIDGE_E, TINY, Tolerance
 
 # A triangle's class, in bits. The lowest three say which of its sides run through the shaft.
@@ -72,10 +73,12 @@ def along_and_across(axis: Simd, p: Simd, q: Simd) -> Simd:
 
 
 @helper
-def height(slab: Slab, p: Simd) -> float:
-    """How far a point is in front of the back of a slab."""
-    offset = p - slab.corner
-    return float(offset[2] - offset[0] * slab.slope_x - offset[1] * slab.slope_y)
+def height(slab: Slab, p: Simd | Rows) -> Any:
+    """How far a point, or one in each lane, is in front of the back of a slab."""
+    corner = slab.corner
+    return (
+        (p[2] - corner[2]) - (p[0] - corner[0]) * slab.slope_x - (p[1] - corner[1]) * slab.slope_y
+    )
 
 
 @routine
