@@ -6,7 +6,7 @@ A flaw lies along the surface that lost it, or else is ragged. A mouth is flat, 
 import numpy as np
 
 from rasterizer.figures.polygons import Polygons, area_normals
-from rasterizer.jit.arrays import I64
+from rasterizer.jit.arrays import I64, F64x2
 from rasterizer.mesh.half_edges import ends_of
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.triangulation import triangulated
@@ -16,13 +16,12 @@ _COSINE = 0.7  # A neck meets its mouth at 45° or more.
 _WARP = 0.01  # How far a rim may be off its plane on average, as a share of the root of its area.
 
 
-def across_necks(mesh: Mesh, open_sides: I64, holes: Polygons, wound: Mask) -> Mask:
-    """Which holes are mouths. `wound` says for each whether its surface is all wound one way."""
+def across_necks(mesh: Mesh, open_sides: I64, holes: Polygons, normals: F64x2, wound: Mask) -> Mask:
+    """Which holes are mouths. Each has one of the `normals`, as long as its area, and `wound` says
+    whether its surface is all wound one way."""
     triangles, beside = triangulated(mesh), np.zeros(len(mesh.vertices), np.int64)
     np.maximum.at(beside, ends_of(triangles, open_sides).ravel(), (open_sides // 3).repeat(2))
-    fans, of_fans = holes.fans()
-    normals, sizes = np.zeros((len(wound), 3)), np.diff(holes.face_starts)
-    np.add.at(normals, of_fans, area_normals(mesh.vertices, fans))
+    sizes = np.diff(holes.face_starts)
     areas, owners = lengths(normals), np.arange(len(sizes)).repeat(sizes)
     rims = area_normals(mesh.vertices, triangles[beside[holes.corners]])
     points = mesh.vertices[holes.corners]

@@ -63,7 +63,9 @@ def surfaces_of(mesh: Mesh, shells: Shells) -> Surfaces:
     normals = area_normals(mesh.vertices, fans)
     areas = np.asarray(np.bincount(of_fans, lengths(normals), len(holes.beside)), np.float64)
     of_holes = of_triangles[holes.beside]
-    necks = across_necks(mesh, sides, holes.polygons, wound[of_holes])
+    hole_normals = np.zeros((len(of_holes), 3))
+    np.add.at(hole_normals, of_fans, normals)
+    necks = across_necks(mesh, sides, holes.polygons, hole_normals, wound[of_holes])
     closed = _closed(mesh, of_triangles, holes, areas, necks)
     # A shell's volume is that of the cone to it from vertex 0, and so must its holes' be.
     cones = dots(mesh.vertices[fans[:, 0]] - mesh.vertices[0], normals) / 3

@@ -98,19 +98,21 @@ def measures_of(
         ],
         units,
     )
+    ends = {
+        (number, axis): _ends(survey.tips, axis, camera, reaches)
+        for (number, camera), survey in zip(given.items(), surveys, strict=True)
+        for axis in (0, 1)
+    }
     measured = [
         camera.axes[axis]
-        for camera, survey in zip(given.values(), surveys, strict=True)
+        for (number, camera), survey in zip(given.items(), surveys, strict=True)
         for axis in (0, 1)
-        if _is_diameter(survey, axis, _ends(survey.tips, axis, camera, reaches), units)
+        if _is_diameter(survey, axis, ends[number, axis], units)
     ]
     found = [Measures()] * len(cameras)
-    for (number, camera), survey, own in zip(given.items(), surveys, circles, strict=True):
+    for (number, camera), own in zip(given.items(), circles, strict=True):
         across, down = (
-            _ends(survey.tips, axis, camera, reaches)
-            if _is_new(camera.axes[axis], measured)
-            else None
-            for axis in (0, 1)
+            ends[number, axis] if _is_new(camera.axes[axis], measured) else None for axis in (0, 1)
         )
         found[number] = Measures(across, down, _callouts(own, units))
     return found

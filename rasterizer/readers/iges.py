@@ -26,8 +26,10 @@ class _Letters:
 
     def in_columns(self, line: bytes, number: int) -> bytes:
         """Saved again as UTF-8, a line's accents push its columns along."""
+        if line.isascii():
+            return line
         text = spelling.decoded(line)
-        if line.isascii() or not (len(line) > _COLUMNS or spelling.STRAY.search(text)):
+        if len(line) <= _COLUMNS and not spelling.STRAY.search(text):
             return line
         self.lines[number] = spelling.escaped(text)
         letters = text if len(line) > _COLUMNS else line.decode("ascii", "surrogateescape")
