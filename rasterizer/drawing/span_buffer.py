@@ -1,8 +1,9 @@
 """Where the colour in front changes along scan lines, exactly: a span buffer.
 
 A line is a linked list of spans, each with the triangle that is nearest there so far. Every cell
-of the line starts a span, so a triangle finds its place at once. Triangles come front to back, and
-a cell that is covered by nearer ones is closed to all the rest.
+of the line starts a span, so a triangle finds its place at once, or by hints where thousands of
+slivers share a cell. Triangles come front to back, and a cell that is covered by nearer ones is
+closed to all the rest.
 """
 
 from typing import NamedTuple
@@ -19,13 +20,16 @@ from rasterizer.mesh.graphs import root_of
 Y0, Y1, Y2, _X0, _X1, _LONG, _UPPER, _LOWER, _Z0, _PER_X, _PER_Y, _NEAREST, _LIFT, _RANK = range(14)
 _CRACK = 1e-3  # In pixels. A narrower span is a T-junction's crack, or a face seen edge on.
 _FAR_BACK = -1e300
+_FEW = 8  # Spans that are quicker to walk along than to skip.
+_HINTS = 1 << 16
 
 
 class _Line(NamedTuple):
     """Span s starts at `starts[s]`, on a border with `slopes[s]`. The first ones start the cells.
 
-    `owners` are triangles, or -1. `floors` has the depth of the farthest point of each cell, and
-    `onward` leads from a closed cell toward the next open one.
+    `owners` are triangles, or -1. No point of a cell is farther than its depth in `floors`, which
+    is measured again after so many changes as `waits` says. `onward` leads from a closed cell
+    toward the next open one. `hints` is a hash table of spans by where they were last looked for.
     """
 
     starts: F64Out
@@ -33,7 +37,9 @@ class _Line(NamedTuple):
     owners: I32Out
     nexts: I32Out
     floors: F64Out
+    waits: I32Out
     onward: I32Out
+    hints: I32Out
     uniform: bool  # Whether all triangles have one colour.
 
 
@@ -62,8 +68,9 @@ def borders_along(triangles: F64x2, ys: F64, edges: F64, uniform: bool) -> F64x2
     while True:
         starts, slopes = np.empty((2, spans))
         owners, nexts = np.empty((2, spans), np.int32)
-        cells = np.empty(len(edges)), np.empty(len(edges), np.int32)
-        line = _Line(starts, slopes, owners, nexts, *cells, uniform)
+        floors, (waits, onward) = np.empty(len(edges)), np.empty((2, len(edges)), np.int32)
+        hints = np.zeros(_HINTS, np.int32)
+        line = _Line(starts, slopes, owners, nexts, floors, waits, onward, hints, uniform)
         if (count := _scan(triangles, ys, edges, line, found)) >= 0:
             return found[:count]
         spans, found = 4 * spans, np.empty((4 * len(found), 4))
@@ -84,6 +91,60 @@ def _split(line: _Line, span: int, new: int, x: float, slope: float, owner: int)
 
 
 @helper
+def _following(line: _Line, cell: int, span: int) -> int:
+    """The next span. If there is only one colour, covered ones are first merged into this."""
+    following = int(line.nexts[span])
+    if line.uniform and line.owners[span] >= 0:
+        while following != cell + 1 and line.owners[following] >= 0:
+            line.starts[following] = np.inf  # So that no hint leads to it.
+            following = line.nexts[span] = int(line.nexts[following])
+    return following
+
+
+@helper
+def _span_at(line: _Line, cell: int, x: float, used: int) -> int:
+    """The span of a cell that x is in, or else its first."""
+    span, steps = cell, 0
+    while line.starts[_following(line, cell, span)] <= x < line.starts[cell + 1]:
+        span, steps = int(line.nexts[span]), steps + 1
+        if steps == _FEW:
+            span = _hinted(line, span, x, used)
+    for level in range(1, 4 if steps >= _FEW else 0):
+        line.hints[_slot(x, level) % _HINTS] = span
+    return span
+
+
+@helper
+def _slot(x: float, level: int) -> int:
+    """Each level's slots are a sixteenth as wide as the last one's."""
+    return 4 * int(x * (1 << 4 * level)) + level
+
+
+@helper
+def _hinted(line: _Line, span: int, x: float, used: int) -> int:
+    """A span from this one up to x. A stale hint does no harm, as its span says where it is."""
+    for level in range(1, 4):
+        for back in range(2):
+            hint = int(line.hints[(_slot(x, level) - 4 * back) % _HINTS])
+            if hint < used and line.starts[span] < line.starts[hint] <= x:
+                span = hint
+    return span
+
+
+@helper
+def _measure_floor(triangles: F64x2, y: float, line: _Line, cell: int) -> None:
+    span, floor, steps = cell, np.inf, 0
+    while span != cell + 1 and floor > _FAR_BACK:
+        old, low, span = int(line.owners[span]), line.starts[span], int(line.nexts[span])
+        if old < 0:
+            floor = _FAR_BACK
+        else:
+            a, b = _depth(triangles, old, low, y), _depth(triangles, old, line.starts[span], y)
+            floor, steps = min(floor, min(a, b)), steps + 1
+    line.floors[cell], line.waits[cell] = floor, steps // _FEW
+
+
+@helper
 def _insert(
     triangles: F64x2,
     t: int,
@@ -95,11 +156,9 @@ def _insert(
 ) -> int:
     """Give a triangle what it wins of a cell. `ends` are the x and slope of its left and right
     sides. Returns how many spans are then in use, or -1 if there is no room."""
-    span, before = cell, used
+    span, before = _span_at(line, cell, ends[0], used), used
     while span != cell + 1 and line.starts[span] < ends[2]:
-        following, old = int(line.nexts[span]), int(line.owners[span])
-        while line.uniform and old >= 0 and following != cell + 1 and line.owners[following] >= 0:
-            following = line.nexts[span] = int(line.nexts[following])  # Slivers merge.
+        following, old = _following(line, cell, span), int(line.owners[span])
         low, high = max(line.starts[span], ends[0]), min(line.starts[following], ends[2])
         low_slope, high_slope = ends[1], ends[3]
         if low < high and old >= 0:
@@ -129,15 +188,9 @@ def _insert(
                 line.owners[span], before = t, -1
         span = following
     if used != before:
-        span, floor = cell, np.inf
-        while span != cell + 1 and floor > _FAR_BACK:
-            old, low, span = int(line.owners[span]), line.starts[span], int(line.nexts[span])
-            if old < 0:
-                floor = _FAR_BACK
-            else:
-                a, b = _depth(triangles, old, low, y), _depth(triangles, old, line.starts[span], y)
-                floor = min(floor, min(a, b))
-        line.floors[cell] = floor
+        line.waits[cell] -= 1
+        if line.waits[cell] < 0:
+            _measure_floor(triangles, y, line, cell)
     return used
 
 
@@ -169,7 +222,7 @@ def _scan(triangles: F64x2, ys: F64, edges: F64, line: _Line, found: F64x2Out) -
         for cell in range(cells + 1):
             line.starts[cell], line.slopes[cell], line.floors[cell] = edges[cell], 0.0, _FAR_BACK
             line.owners[cell], line.nexts[cell] = -1, cell + 1 if cell < cells else -1
-            line.onward[cell] = cell
+            line.onward[cell], line.waits[cell] = cell, 0
         for t in range(len(triangles)):
             if not triangles[t, Y0] <= y < triangles[t, Y2]:
                 continue

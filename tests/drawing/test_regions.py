@@ -150,3 +150,25 @@ def test_a_ring_of_slivers_is_filled_whole(either_way, shuffled):
     regions = regions_of(rz.trace(ring, view, replace(CRISP, fill="white"), size=SIZE))
     expected = np.pi * (1 - 0.4**2) * (SIZE[1] / 2.5) ** 2
     assert area(regions, (255, 255, 255, 255)) == pytest.approx(expected, rel=2e-3)
+
+
+@pytest.mark.parametrize("colors", [("red",), ("red", "blue")])
+def test_slivers_at_a_hub_are_filled_in_whatever_order_their_depths_give(colors, monkeypatch):
+    """The colours take turns round a disc of radius 1, whose rim is ragged in depth."""
+    monkeypatch.setattr(arrangement, "_MOST_CORNERS", 0)
+    monkeypatch.setattr(strands, "_PER_SIDE", 5 * SIZE[0])
+    count, view = 6000, rz.View("front", lens=rz.Orthographic(height=2.5))
+    angles = np.linspace(0, 2 * np.pi, count, endpoint=False)
+    depths = np.random.default_rng(0).uniform(-1, 1, count)
+    points = np.vstack([np.column_stack([np.cos(angles), np.sin(angles), depths]), (0, 0, 0)])
+    rim = np.arange(count)
+    faces = np.column_stack([rim, np.roll(rim, -1), 0 * rim + count])
+    scene = rz.Scene(
+        rz.Object(rz.Mesh(points, faces[rim // 750 % len(colors) == k]), fill=color)
+        for k, color in enumerate(colors)
+    )
+    regions = regions_of(rz.trace(scene, view, CRISP, size=SIZE))
+    assert len(regions) == len(colors)
+    for region in regions:
+        expected = np.pi * (SIZE[1] / 2.5) ** 2 / len(colors)
+        assert area(regions, region.color) == pytest.approx(expected, rel=3e-3)
