@@ -66,10 +66,14 @@ def command(inputs: tuple[str, ...], output: str | None, **flags: Any) -> None:
 
     # These import numpy, which usage errors need not wait for.
     from rasterizer.config import layouts, unused
+    from rasterizer.config.ignored import ignored_by
 
     suited = layout.suited(row, camera, "size" in given)
     layouts.check_layout(given, suited, camera)
-    unused.warn_of_unused(given, suited, style, None)
+    # A contact sheet is in pixels, and shows what the pictures' format may not.
+    ignored = {} if "contact_sheet" in given else ignored_by(row, given, suited, style, None)
+    unused.warn_of_format(row, ignored)
+    unused.warn_of_unused(given, suited, style, None, ignored)
     own = {name: given[name] for name in signature(rz.batch).parameters if name in given}
     own |= {"layout": layout, "views": () if layout.views else given.get("views", ())}
     drawn, kept, failed = rz.batch(inputs, folder, camera, style, progress=True, **own)

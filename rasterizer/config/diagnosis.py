@@ -9,7 +9,7 @@ import numpy as np
 
 from rasterizer.camera.lenses import Orthographic, Pinhole
 from rasterizer.color import rgba
-from rasterizer.config.unused import is_filled
+from rasterizer.config.ignored import is_filled
 from rasterizer.drawing.cutting import by_pen
 from rasterizer.drawing.spans import Spans
 from rasterizer.jit.arrays import F64x2
@@ -47,8 +47,9 @@ def why_misplaced(animation: Animation) -> str | None:
     )
 
 
-def why_blank(animation: Animation, threads: int | None) -> str | None:
-    """What to change, if no line can be seen in a sample of the frames, or only a speck."""
+def why_blank(animation: Animation, threads: int | None, *, colored: bool = True) -> str | None:
+    """What to change, if no line can be seen in a sample of the frames, or only a speck.
+    `colored` says that the format takes the style's colours."""
     style = animation.style
     filled = is_filled(style, animation.scene)
     if spans := _in_view(animation, style, threads):
@@ -56,7 +57,7 @@ def why_blank(animation: Animation, threads: int | None) -> str | None:
         *ground, opacity = rgba(style.background)
         contrast = max(abs(pen.color[i] - ground[i]) for pen in pens for i in range(3))
         plain = animation.over is None and not filled and all(pen.cmap is None for pen in pens)
-        if plain and opacity == 255 and contrast < _FAINT:
+        if colored and plain and opacity == 255 and contrast < _FAINT:
             return "the lines have the colour of the background: set both, or a theme such as paper"
         tiny, has_faces = (
             _why_tiny(animation),

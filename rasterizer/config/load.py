@@ -20,6 +20,7 @@ from rasterizer.config.conflicts import (
     overridden,
     picked,
 )
+from rasterizer.config.ignored import IGNORABLE
 from rasterizer.config.layouts import check_layout, layout_from, style_from
 from rasterizer.config.motions import controller_from, timing_from
 from rasterizer.config.objects import Builder
@@ -63,7 +64,9 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
         raise RasterizerError(f"give one scene file, not {len(scene_files)}")
 
     builder, for_models = Builder(), picked(chosen, keys.names(keys.MODELS))
-    stored, objects = _scene_file(scene_files[0], builder, for_models) if scene_files else ({}, [])
+    stored, objects, of_objects = (
+        _scene_file(scene_files[0], builder, for_models) if scene_files else ({}, [], set())
+    )
     merged = overridden(stored, chosen)
     timing, layout, style = timing_from(merged), layout_from(merged), style_from(merged)
     if "flight" in merged:
@@ -111,6 +114,7 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
         inputs=(*scene_files, *builder.files.values(), *others, *chain(*series, pictures or ())),
         source=Source(tuple(map(str, paths)), chosen),
         dependent=tuple(picked(merged, [*FOR_PAGES, *FRAMING.split()]) | dependent),
+        stated=tuple(name for name in IGNORABLE if name in merged or name in of_objects),
         lens_left=leaves_lens(merged),
         **timing,
         **_picture_from(merged),
@@ -131,8 +135,9 @@ def _picture_from(settings: Settings) -> dict[str, Any]:
 
 def _scene_file(
     path: Path, builder: Builder, for_models: Settings
-) -> tuple[dict[str, Any], list[Object]]:
-    """A file's settings and objects, each tried alone so that an error can name its table."""
+) -> tuple[dict[str, Any], list[Object], set[str]]:
+    """A file's settings, its objects and the keys of those. Each table is tried alone, so that an
+    error can name it."""
     from rasterizer.config import file
 
     trials: dict[str, Callable[[Settings], object]] = {
@@ -166,4 +171,5 @@ def _scene_file(
             raise RasterizerError("objects is empty, so there is nothing to draw")
     except RasterizerError as error:
         raise RasterizerError(error.cause, path, error.line) from None
-    return stored, objects
+    # The size of a shape is not that of the picture.
+    return stored, objects, {key for table in tables["objects"] for key in table} - {"size"}

@@ -15,8 +15,9 @@ from rasterizer.camera.view import View
 from rasterizer.config.cameras import for_paper
 from rasterizer.config.conflicts import picked_for
 from rasterizer.config.diagnosis import why_blank, why_misplaced
+from rasterizer.config.ignored import ignored_by
 from rasterizer.config.layouts import check_layout, ignored_framing
-from rasterizer.config.unused import warn_of_framing, warn_of_unused
+from rasterizer.config.unused import warn_of_format, warn_of_framing, warn_of_unused
 from rasterizer.files import PathLike
 from rasterizer.jobs.animation import Animation
 from rasterizer.jobs.frames import Frames, Laid
@@ -50,6 +51,7 @@ class Setup:
     inputs: the files it was read from, which `save` never replaces.
     source: the inputs and settings that would load it again.
     dependent: the names of those settings that may do nothing without another.
+    stated: the names of those settings, or keys of objects, that a format may ignore.
     lens_left: whether no lens was asked for, so that a page chooses one.
     """
 
@@ -69,6 +71,7 @@ class Setup:
     inputs: tuple[Path, ...]
     source: Source
     dependent: tuple[str, ...] = ()
+    stated: tuple[str, ...] = ()
     lens_left: bool = False
 
     @cached_property
@@ -149,10 +152,15 @@ class Setup:
         yield Saving(frames, workers, **options)
         scene, over = setup.animation.scene, self.over is not None
         timed = self.scene.moves or self.motion is not None or self.frames is not None
-        warn_of_unused(self.dependent, setup.layout, setup.style, scene, over=over, timed=timed)
-        if ignored := ignored_framing(self.dependent, setup.layout, self.camera):
-            warn_of_framing(ignored)  # What that framing would have shown is beside the point.
-        elif cause := why_misplaced(setup.animation) or why_blank(setup.animation, workers.threads):
+        drawn = setup.layout, setup.style, scene
+        ignored = ignored_by(format, self.stated, *drawn, over=over)
+        warn_of_format(format, ignored)
+        warn_of_unused(self.dependent, *drawn, ignored, over=over, timed=timed)
+        if framing := ignored_framing(self.dependent, setup.layout, self.camera):
+            warn_of_framing(framing)  # What that framing would have shown is beside the point.
+        elif cause := why_misplaced(setup.animation) or why_blank(
+            setup.animation, workers.threads, colored=not format.life_size
+        ):
             logging.getLogger("rasterizer").warning(cause)
 
     def _suited(self, format: Format) -> "Setup":

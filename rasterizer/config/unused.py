@@ -1,14 +1,18 @@
-"""Warnings of settings that do nothing without another. A scene file may hold them for later."""
+"""Warnings of settings that do nothing: in the format that is written, or without another setting.
+A scene file may hold the second kind for later."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from rasterizer.config.ignored import is_filled
+from rasterizer.config.keys import KEYWORDS
 from rasterizer.pages.layout import Layout
 from rasterizer.scene.coloring import COLOR_SOURCES
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style
+from rasterizer.writers.table import Format
 
 _PAGE, _SHEET = "a page: add one, such as --page A4", "a sheet: add --sheet"
 _HIDDEN, _DASHES = "hidden lines: add --hidden dashed or dim", "dashes: add --hidden dashed"
@@ -47,10 +51,6 @@ NEEDS = {
 _log = logging.getLogger("rasterizer")
 
 
-def is_filled(style: Style, scene: Scene | None) -> bool:
-    return style.fill not in (None, "none") or (scene is not None and scene.packing.has_fills)
-
-
 def _has_colors(scene: Scene | None, by: str) -> bool:
     return scene is not None and scene.packing.has_colors(by)
 
@@ -72,18 +72,29 @@ def warn_of_framing(ignored: Iterable[str]) -> None:
         )
 
 
+def warn_of_format(format: Format, ignored: Mapping[str, str]) -> None:
+    """`ignored` is what `ignored_by` gives."""
+    title = "Braille text" if format.cell else format.name.upper()
+    for name, lack in ignored.items():
+        flag = _flag("no_antialias" if name == "antialias" else name)
+        said = flag if name in KEYWORDS else f"the key {name}"
+        _log.warning("%s does nothing in %s, which has no %s", said, title, lack)
+
+
 def warn_of_unused(
     given: Iterable[str],
     layout: Layout,
     style: Style,
     scene: Scene | None,
+    ignored: Container[str],
     *,
     over: bool = False,
     timed: bool = False,
 ) -> None:
     """`given` are the names of settings, and `layout` and `style` are as the format takes them.
+    Those that it has `ignored` are passed over, as no other setting would help them.
     `over` says that it is drawn over a photograph, and `timed` that it is of an animation."""
-    if names := [name for name in given if name in NEEDS]:
+    if names := [name for name in given if name in NEEDS and name not in ignored]:
         looks: list[Any] = [style, *(() if scene is None else scene.objects)]
         hidden = {look.hidden for look in looks}
         edges = {look.edges for look in looks} - {None}
@@ -109,12 +120,17 @@ def warn_of_unused(
         for name in names:
             if lacking := [need for need in NEEDS[name] if not present[need]]:
                 _warn(name, lacking[0])
-    warn_of_unused_shading(style, scene)
+    if "shading" not in ignored:
+        warn_of_unused_shading(style, scene)
     asked = () if scene is None else {group.color_by for group in scene.packing.groups}
     for by, need in COLOR_SOURCES.items():
-        if by in asked and not _has_colors(scene, by):
+        if by in asked and "color_by" not in ignored and not _has_colors(scene, by):
             _warn(f"color_by {by}", f"{need}: the scene has none")
 
 
 def _warn(name: str, need: str) -> None:
-    _log.warning("--%s does nothing without %s", name.replace("_", "-"), need)
+    _log.warning("%s does nothing without %s", _flag(name), need)
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
