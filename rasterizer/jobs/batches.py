@@ -74,7 +74,8 @@ def batch(
     manifest: a JSON Lines file to write, with a line for each picture or bad model.
     contact_sheet: an image to write, with a labelled thumbnail of each picture.
     prune: remove what an earlier batch drew of a model that now fails.
-    The rest are as for `Animation.save`. Failures are also logged, as they happen.
+    The rest are as for `Animation.save`. Failures are also logged as they happen, and so are
+    warnings, each with the name of its model.
     """
     workers, folder = (
         Workers(threads, executor, scheduler, progress),
@@ -118,7 +119,9 @@ def batch(
         open_manifest(manifest) as note,
         workers.results(recipe.follow, map(order, models, plan), len(models), "model") as results,
     ):
-        for (pictures, error), model, outputs in zip(results, models, plan, strict=True):
+        for (pictures, error, warnings), model, outputs in zip(results, models, plan, strict=True):
+            for warning in warnings:
+                _log.warning("%s", escaped(warning))
             stamp = _stamp(model, folder, recipe)
             error = error or _write(pictures, outputs, stamp)
             if error:

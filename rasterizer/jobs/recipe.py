@@ -16,6 +16,7 @@ from rasterizer.errors import RasterizerError
 from rasterizer.jobs.animation import Animation
 from rasterizer.jobs.data_sets import Sampled
 from rasterizer.jobs.frames import Frames, Laid, Stills
+from rasterizer.jobs.model_warnings import kept_warnings
 from rasterizer.jobs.stamps import Stamp
 from rasterizer.limits import Size
 from rasterizer.mesh.mesh import Mesh
@@ -44,6 +45,14 @@ class Picture(NamedTuple):
     thumbnail: Frame | None
     buffers: bytes | None
     colored: bool  # Whether `color_by` found a part or a material to colour.
+
+
+class Outcome(NamedTuple):
+    """A model's pictures, or none and the message that says why; and what it was warned of."""
+
+    pictures: list[Picture]
+    error: str | None
+    warnings: list[str]
 
 
 @dataclass(frozen=True)
@@ -106,8 +115,11 @@ class Recipe:
     def endings(self) -> list[str]:
         return [f"_{view}" * (view is not None) + self.extension for view in self.cameras]
 
-    def follow(self, order: Order, threads: int) -> tuple[list[Picture], str | None]:
-        """A model's pictures, or none and the message that says why."""
+    def follow(self, order: Order, threads: int) -> Outcome:
+        with kept_warnings(order.name, order.source) as warnings:
+            return Outcome(*self._attempt(order, threads), warnings)
+
+    def _attempt(self, order: Order, threads: int) -> tuple[list[Picture], str | None]:
         try:
             return self._pictures(order, threads), None
         except RasterizerError as error:
@@ -120,8 +132,9 @@ class Recipe:
     def digests(self, order: Order) -> list[str | None]:
         """Those of a model's pictures, which are not drawn. There are none for a bad model."""
         try:
-            return [stills.digest(0) for _, stills in self._shots(order)]
-        except Exception:  # `follow` reports it.
+            with kept_warnings(order.name, order.source):
+                return [stills.digest(0) for _, stills in self._shots(order)]
+        except Exception:  # `follow` reports it, and the warnings too.
             return []
 
     def _shots(self, order: Order) -> Iterator[tuple[Animation, Stills]]:

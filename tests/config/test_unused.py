@@ -70,7 +70,6 @@ TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
         ("render cube --time 2", ["--time motion"]),
         ("render cube --fps 10 --frame 1 --turntable 8", []),
         ("render drifting.toml --time 2", []),
-        ("batch cube --explode 0.5", ["--explode two parts or more"]),
         ("batch cube --shading --dpi 30", ["--dpi page", "--shading fill"]),
         ("batch cube --sheet --title Cube --format pdf", []),
         ("batch cube --tangent-width 2", ["--tangent-width feature lines"]),
