@@ -13,6 +13,8 @@ from rasterizer.pages.circle_fits import ROUND, SAG, medians
 T = TypeVar("T")
 
 _STEP_CHORD = 0.7  # On a unit circle, the side of a prism that has nine is shorter than this.
+_SAME_ANGLE = 1e-3  # A wall's top and its bottom have vertices no farther apart on a unit circle.
+_HALF_CHORD = 1.999  # Across half a unit circle, give or take a fine facet of 3.6 degrees.
 _COVERED = 0.7  # The share of a circle that must be there. A slot's end has half.
 
 
@@ -23,6 +25,12 @@ class Circle(NamedTuple):
     hole: bool = False
     ball: bool = False  # Then every view sees it.
     to_other_end: tuple[float, float] | None = None  # From centre to centre, if it ends a slot.
+    opening: tuple[float, float] | None = None  # The way a curved slot leaves this end.
+    bend: float = 0.0  # The radius of a curved slot's centre line.
+
+    @property
+    def is_slot(self) -> bool:
+        return bool(self.to_other_end or self.opening)
 
     def is_same(self, other: "Circle") -> bool:
         off = max(abs(self.x - other.x), abs(self.y - other.y), abs(self.radius - other.radius))
@@ -34,7 +42,10 @@ class Circle(NamedTuple):
         return [(x, y), (x + run[0], y + run[1])] if run else [(x, y)]
 
     def reach(self, x: float, y: float) -> float:
-        """How far its wall, or its slot's, is from its centre in a direction."""
+        """How far its wall, or its slot's, is from its centre in a direction. The end of a
+        curved slot may have none that way: then it is as far behind, which is negative."""
+        if self.opening:
+            return self.radius * (-1 if x * self.opening[0] + y * self.opening[1] > 0 else 1)
         (a, b), radius = self.to_other_end or (0.0, 0.0), self.radius
         length, run = math.sqrt(x * x + y * y), a * a + b * b
         if x * a + y * b <= 0:
@@ -77,6 +88,23 @@ class Arc(NamedTuple):
         chords = self._chords()[1]
         return math.fsum(chords[chords < _STEP_CHORD].tolist()) >= _COVERED * math.tau
 
+    def is_smooth(self) -> bool:
+        """Whether it has two like chords in a row at least, with no straight run among them."""
+        chords = np.sort(self._chords()[1])[:-1]  # The longest is taken for the gap.
+        chords = chords[chords > _SAME_ANGLE]
+        return len(chords) > 1 and bool(
+            chords[-1] < min(_STEP_CHORD, 3 * chords[len(chords) // 2 - 1])
+        )
+
+    def opening(self) -> tuple[float, float] | None:
+        """The unit vector toward its missing half, if it is half a circle."""
+        units, chords = self._chords()
+        gap = int(chords.argmax())
+        (x, y), (next_x, next_y) = units[gap].tolist(), units[(gap + 1) % len(units)].tolist()
+        if chords[gap] < _HALF_CHORD or not self.is_smooth():
+            return None
+        return (next_y - y) / float(chords[gap]), (x - next_x) / float(chords[gap])
+
     def is_within(self, distance: float) -> bool:
         """Whether all its points are so near to the circle."""
         return bool(abs(self._polar()[2] - self.circle.radius).max() <= distance)
@@ -91,7 +119,7 @@ class Arc(NamedTuple):
         """Whether a facet like the rest lies across one way along an axis, and not a flat, a keyway
         or the arc's end. If so, it goes as far that way as its circle does."""
         units, chords = self._chords()
-        distinct = chords > 1e-3  # A wall's top and its bottom have vertices at the same angles.
+        distinct = chords > _SAME_ANGLE
         units, chords = units[distinct], chords[distinct]
         along, aside = sign * units[:, axis], units[:, 1 - axis]
         nearest, near = int(along.argmax()), chords * (chords < _STEP_CHORD)

@@ -163,7 +163,7 @@ def _diameters(
         tip, end = toward(centre, path[0], reach), column + _SHOULDER * mm
         text = pencil.placed(callout.text, (end + _GAP * mm, row + LETTER * mm / 2), align=0)
         # No format has a dimension for a slot, so that is plain lines and text.
-        meaning = None if circle.to_other_end else Diameter(centre, radius, elbow, per_pixel, text)
+        meaning = None if circle.is_slot else Diameter(centre, radius, elbow, per_pixel, text)
         lines = [
             *(line for leg in polyline(tip, *path) for line in broken(*leg, discs)),
             (elbow, (end, row)),

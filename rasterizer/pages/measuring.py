@@ -233,6 +233,8 @@ def _ends(
 def _size(circle: Circle, units: Units) -> tuple[str, bool]:
     """What is written of it, and whether it is a hole."""
     width = units.written(2 * circle.radius)
+    if circle.opening:
+        return f"SLOT {width} ON R{units.written(circle.bend)}", circle.hole
     if circle.to_other_end:
         length = units.written(2 * circle.radius + _length(*circle.to_other_end))
         return f"SLOT {width} \N{MULTIPLICATION SIGN} {length}", circle.hole
@@ -251,8 +253,8 @@ def _grouped(circles: list[Circle], units: Units) -> dict[tuple[str, bool], list
 
 def _callouts(circles: list[Circle], units: Units) -> tuple[Callout, ...]:
     callouts, groups = [], _grouped(circles, units)
-    if sum(bool(same[0].to_other_end) for same in groups.values()) > _MOST_SLOTS:
-        groups = {size: same for size, same in groups.items() if not same[0].to_other_end}
+    if sum(same[0].is_slot for same in groups.values()) > _MOST_SLOTS:
+        groups = {size: same for size, same in groups.items() if not same[0].is_slot}
     for (size, _), same in groups.items():
         count = f"{len(same)} \N{MULTIPLICATION SIGN} " * (len(same) > 1)
         from_right = sorted(same, key=lambda one: (-round(one.x / one.radius), one.y))

@@ -1,6 +1,6 @@
-"""Finding slots: closed walls of two flats and two half cylinders, seen end-on."""
+"""Finding slots, seen end-on. A closed straight one is two flats and two half cylinders."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.pages.arcs import Arc, Circle
 from rasterizer.pages.circle_fits import FEWEST, ROUND, medians
+from rasterizer.pages.slot_ends import curved_slots
 from rasterizer.pages.walls import Walls
 
 _PARALLEL = 1 - 1e-6  # A cosine.
@@ -21,11 +22,11 @@ def slots_of(
     normals: F64x2,
     areas: F64,
     walls: Walls,
-    round_: Container[int],
+    arcs: Mapping[int, Arc],
     slack: float,
 ) -> Iterator[Circle]:
-    """Each as its right end. `normals` and `areas` are those of all the mesh's triangles, and
-    `round_` has the walls that are known to be cylinders."""
+    """Each as one end: the right one, if it is closed and straight. `normals` and `areas` are those
+    of all the mesh's triangles, and `arcs` has the walls that are known to be cylinders."""
     order = np.lexsort((areas[walls.triangles], walls.numbers))
     numbers, triangles = walls.numbers[order], walls.triangles[order]
     starts = numbers.searchsorted(np.arange(numbers[-1] + 2))
@@ -35,13 +36,16 @@ def slots_of(
     own, facing = (
         np.bincount(numbers, areas[triangles] * (s * cosines > _PARALLEL)) for s in (1, -1)
     )
+    closed = set()
     for wall in np.flatnonzero((2 * facing > own) & (own > 0)).tolist():
-        if wall in round_:
+        if wall in arcs:
             continue
         corners = triangulated(mesh)[triangles[starts[wall] : starts[wall + 1]]]
         origin = points[corners[-1, 0], :2]
         if slot := _slot(points[distinct(corners), :2], origin, ways[wall], slack):
+            closed.add(wall)
             yield slot
+    yield from curved_slots(mesh, points, walls, arcs, closed, slack)
 
 
 def _slot(points: F64x2, origin: F64, way: F64, slack: float) -> Circle | None:
