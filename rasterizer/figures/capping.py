@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer import transform as tf
-from rasterizer.figures.scanlines import Outline, hatch_lines, trapezoids, turned
+from rasterizer.figures.scanlines import Outline, hatch_lines, sides_of, trapezoids, turned
 from rasterizer.jit.arrays import F64
 
 # Degrees, for one part after another. No two are alike, and neighbours differ by much.
@@ -30,14 +30,16 @@ class Cap(NamedTuple):
     """A cut's trapezoids, and what its hatch follows from."""
 
     trapezoids: F64
-    outlines: list[Outline]  # Its own, then those of the solids that it gives way to.
+    outline: Outline
     tolerance: float
     angle: float
     spacing: float  # Unless one is given.
 
     def hatch(self, spacing: float | None) -> F64:
+        if not len(self.trapezoids):
+            return np.empty((0, 2, 2))
         sine, cosine = tf.sin_cos(self.angle)
-        level = [outline.turned(-sine, cosine) for outline in self.outlines]
+        level = self.outline.turned(-sine, cosine)
         return turned(hatch_lines(level, spacing or self.spacing, 4 * self.tolerance), sine, cosine)
 
 
@@ -45,22 +47,39 @@ def caps_of(cuts: Sequence[Cut], diagonal: float) -> list[Cap]:
     """Where solids overlap, the smaller has the cap."""
     if not cuts:
         return []
-    boxes = [_box(cut.outline.chords) for cut in cuts]
-    left, bottom, right, top = np.array(boxes).T.copy()
-    ranks = np.argsort(np.argsort((left - right) * (top - bottom), kind="stable"))
-    found, measures = [], {cut.part: np.zeros(2) for cut in cuts}
-    for cut, (x0, y0, x1, y1), rank in zip(cuts, boxes, ranks, strict=True):
-        over = np.flatnonzero(
-            (ranks > rank) & (left < x1) & (x0 < right) & (bottom < y1) & (y0 < top)
-        )
-        outlines = [cut.outline, *(cuts[k].outline for k in over.tolist())]
-        found.append((corners := trapezoids(outlines, cut.tolerance), outlines, cut.tolerance))
-        measures[cut.part] += _area(corners), _girth(cut.outline)
+    found, measures = _shared_out(cuts), {cut.part: np.zeros(2) for cut in cuts}
+    for number, cut in enumerate(cuts):
+        measures[cut.part] += _area(found[number][0]), _girth(cut.outline)
     usual, looks = diagonal / _LINES, {}
     for number, (part, (area, girth)) in enumerate(measures.items()):
         angle = _ANGLES[number] if number < len(_ANGLES) else number * _GOLDEN
         looks[part] = angle, min(usual, max(_FINEST * usual, 1.5 * area / girth))
-    return [Cap(*own, *looks[cut.part]) for own, cut in zip(found, cuts, strict=True)]
+    return [Cap(*found[number], cut.tolerance, *looks[cut.part]) for number, cut in enumerate(cuts)]
+
+
+def _shared_out(cuts: Sequence[Cut]) -> dict[int, tuple[F64, Outline]]:
+    """The trapezoids and the outline of each cut's cap, by its number.
+
+    A cut is swept with the smaller ones that reach into its box. That also settles those that lie
+    wholly in the box, so solids that are nested take one sweep.
+    """
+    boxes = np.array([_box(cut.outline.chords) for cut in cuts])
+    sizes = boxes[:, 2:] - boxes[:, :2]
+    order = np.argsort(-sizes[:, 0] * sizes[:, 1], kind="stable")
+    numbers, (left, bottom, right, top) = order.tolist(), boxes[order].T.copy()
+    found: dict[int, tuple[F64, Outline]] = {}
+    for rank, (x0, y0, x1, y1) in enumerate(boxes[order].tolist()):
+        if numbers[rank] in found:
+            continue
+        meets = (left[rank:] < x1) & (x0 < right[rank:]) & (bottom[rank:] < y1) & (y0 < top[rank:])
+        meets[0] = True
+        ranks = (rank + np.flatnonzero(meets)).tolist()
+        swept = [cuts[numbers[k]] for k in ranks]
+        caps = trapezoids([cut.outline for cut in swept], min(cut.tolerance for cut in swept))
+        for k, cut, corners in zip(ranks, swept, caps, strict=True):
+            if x0 <= left[k] and right[k] <= x1 and y0 <= bottom[k] and top[k] <= y1:
+                found[numbers[k]] = corners, cut.outline if k == ranks[-1] else sides_of(corners)
+    return found
 
 
 def _box(chords: F64) -> tuple[float, float, float, float]:

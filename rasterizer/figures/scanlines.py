@@ -6,6 +6,7 @@ holes, islands and outlines that touch or overlap need no special case.
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -34,30 +35,44 @@ def turned(points: F64, sine: float, cosine: float) -> F64:
     return found
 
 
-def hatch_lines(outlines: Sequence[Outline], spacing: float, shortest: float) -> F64:
-    """The (n, 2, 2) stretches of evenly spaced horizontal lines that are within the first outline
-    and no other."""
-    ys = outlines[0].chords[..., 1]
+def sides_of(corners: F64) -> Outline:
+    """The outline of some `trapezoids`."""
+    return Outline(np.stack([corners, np.roll(corners, -1, 1)], 2).reshape(-1, 2, 2), wound=True)
+
+
+def hatch_lines(outline: Outline, spacing: float, shortest: float) -> F64:
+    """The (n, 2, 2) stretches of evenly spaced horizontal lines that are within an outline. None is
+    the `shortest` or less, and nor is a gap."""
+    ys = outline.chords[..., 1]
     levels = (
         np.arange(math.floor(ys.min() / spacing), math.ceil(ys.max() / spacing)) + 0.5
     ) * spacing
-    lines = _swept(outlines, levels, levels, 0.0)[:, :2]
+    lines = _swept([outline], levels, levels, 0.0)[0][:, :2]
+    starts, stops = lines[1:, 0], lines[:-1, 1]
+    goes_on = (starts[:, 1] == stops[:, 1]) & (starts[:, 0] - stops[:, 0] <= shortest)
+    if np.count_nonzero(goes_on):
+        firsts, lasts = np.append(True, ~goes_on), np.append(~goes_on, True)
+        lines = np.stack([lines[firsts, 0], lines[lasts, 1]], 1)
     return lines.compress(lines[:, 1, 0] - lines[:, 0, 0] > shortest, axis=0)
 
 
-def trapezoids(outlines: Sequence[Outline], tolerance: float) -> F64:
-    """(n, 4, 2) anticlockwise corners that cover what is within the first outline and no other."""
+def trapezoids(outlines: Sequence[Outline], tolerance: float) -> list[F64]:
+    """For each outline, (n, 4, 2) anticlockwise corners that cover what is within it and no later
+    one, from the bottom of the first to its top."""
     chords = [outline.chords for outline in outlines]
     ys = np.sort(
         joined(chords)[..., 1].clip(chords[0][..., 1].min(), chords[0][..., 1].max()), None
     )
     ys = np.append(ys[0], ys[1:][ys[1:] - ys[:-1] > 1e-6 * tolerance])  # Each slab has a middle.
-    corners = _swept(outlines, ys[:-1], ys[1:], tolerance)
+    corners, owners = _swept(outlines, ys[:-1], ys[1:], tolerance)
     widths = np.maximum(corners[:, 1, 0] - corners[:, 0, 0], corners[:, 2, 0] - corners[:, 3, 0])
-    return corners.compress(widths > 0, axis=0)
+    kept = (widths > 0).nonzero()[0]
+    kept = kept[owners[kept].argsort(kind="stable")]
+    corners, starts = corners.take(kept, 0), owners[kept].searchsorted(range(len(outlines) + 1))
+    return [corners[start:stop] for start, stop in pairwise(starts.tolist())]
 
 
-def _swept(outlines: Sequence[Outline], lows: F64, highs: F64, tolerance: float) -> F64:
+def _swept(outlines: Sequence[Outline], lows: F64, highs: F64, tolerance: float) -> tuple[F64, F64]:
     chords = [outline.chords for outline in outlines]
     owners = np.arange(len(chords), dtype=np.int32).repeat(list(map(len, chords)))
     wound = np.array([outline.wound for outline in outlines], np.uint8)

@@ -1,8 +1,8 @@
-"""A plane sweep over chords, which finds the trapezoids that lie within their outline.
+"""A plane sweep over chords, which finds the trapezoids that lie within their outlines.
 
 Slab by slab from the bottom, the *active* chords that cross it are kept in order from the left.
 A slab is cut short where two of them cross, and a trapezoid grows upward for as long as it lies
-between the same two.
+between the same two. Where outlines overlap, it belongs to the last of them.
 """
 
 from typing import NamedTuple
@@ -11,6 +11,8 @@ import numpy as np
 
 from rasterizer.jit.arrays import F64, I32, I64, U8, F64Out, F64x2, F64x2Out, I32Out, frozen
 from rasterizer.jit.decorators import helper, kernel, routine
+
+_OWNER = 8  # A trapezoid's row has its corners, and then its outline.
 
 
 class _Chords(NamedTuple):
@@ -29,22 +31,26 @@ class _Scratch(NamedTuple):
     opened: I32Out  # For each chord, the last trapezoid that it was the left side of, or -1,
     rights: I32Out  # and that one's right side.
     windings: I32Out  # For each outline.
+    within: I32Out  # -1, and then the outlines that a point is within, in rising order.
 
 
-def swept(chords: F64, owners: I32, wound: U8, lows: F64, highs: F64, tolerance: float) -> F64:
-    """(n, 4, 2) corners of what is within outline 0 and no other, in the slabs from each low to its
-    high. Those of no height are lines."""
+def swept(
+    chords: F64, owners: I32, wound: U8, lows: F64, highs: F64, tolerance: float
+) -> tuple[F64, F64]:
+    """(n, 4, 2) corners of trapezoids in the slabs from each low to its high, and the outline that
+    each belongs to. Those of no height are lines."""
     rises = chords[:, 1, 1] > chords[:, 0, 1]
     ends = np.where(rises[:, None, None], chords, chords[:, ::-1]).reshape(-1, 4)
     order = ends[:, 1].argsort(kind="stable")
     known = _Chords._make(map(frozen, (ends, np.where(rises, 1, -1), owners, order, wound)))
-    found = np.empty((2 * len(ends) + 4 * len(lows), 8))
+    found = np.empty((2 * len(ends) + 4 * len(lows), _OWNER + 1))
     while True:
         active, opened, rights = np.full((3, len(ends)), -1, np.int32)
-        scratch = _Scratch(active, np.empty(len(ends)), opened, rights, np.empty(len(wound), "i4"))
+        windings, within = np.full((2, len(wound) + 1), -1, np.int32)
+        scratch = _Scratch(active, np.empty(len(ends)), opened, rights, windings, within)
         if (count := _sweep(known, lows, highs, tolerance, scratch, found)) >= 0:
-            return found[:count].reshape(-1, 4, 2)
-        found = np.empty((4 * len(found), 8))
+            return found[:count, :_OWNER].reshape(-1, 4, 2), found[:count, _OWNER]
+        found = np.empty((4 * len(found), _OWNER + 1))
 
 
 @helper
@@ -88,31 +94,49 @@ def _first_crossing(
 
 
 @helper
+def _toggle(within: I32Out, last: int, outline: int, enters: bool) -> int:
+    """Add an outline to those up to `within[last]`, or take it out. Returns the new last place."""
+    at = last
+    while within[at] > outline:
+        at -= 1
+    if enters:
+        for place in range(last, at, -1):
+            within[place + 1] = within[place]
+        within[at + 1] = outline
+        return last + 1
+    for place in range(at, last):
+        within[place] = within[place + 1]
+    return last - 1
+
+
+@helper
 def _fill_slab(
     chords: _Chords, s: _Scratch, count: int, low: float, high: float, found: F64x2Out, used: int
 ) -> int:
-    cover = left = 0  # 1 within outline 0, less 1 for each other outline that we are within.
+    last = left = 0
     for place in range(count):
         s.windings[chords.owners[s.active[place]]] = 0
     for place in range(count):
         chord = int(s.active[place])
-        owner, was = chords.owners[chord], cover > 0
+        owner, was = int(chords.owners[chord]), s.within[last]
         mask, before = -1 if chords.wound[owner] else 1, s.windings[owner]
         s.windings[owner] += chords.turns[chord]
-        cover += (int(s.windings[owner] & mask != 0) - int(before & mask != 0)) * (
-            -1 if owner else 1
-        )
-        if cover > 0 and not was:
-            left = chord
-        elif was and cover <= 0:
+        inside = bool(s.windings[owner] & mask)
+        if inside != bool(before & mask):
+            last = _toggle(s.within, last, owner, inside)
+        if s.within[last] == was:
+            continue
+        if was >= 0:
             row = int(s.opened[left])
-            if row < 0 or s.rights[left] != chord or found[row, 5] != low:
+            alike = row >= 0 and s.rights[left] == chord and found[row, _OWNER] == was
+            if not (alike and found[row, 5] == low):
                 row, used = used, used + 1
-                s.opened[left], s.rights[left] = row, chord
+                s.opened[left], s.rights[left], found[row, _OWNER] = row, chord, was
                 found[row, 0], found[row, 1] = _x_at(chords.ends, left, low), low
                 found[row, 2], found[row, 3] = _x_at(chords.ends, chord, low), low
             found[row, 4], found[row, 5] = _x_at(chords.ends, chord, high), high
             found[row, 6], found[row, 7] = _x_at(chords.ends, left, high), high
+        left = chord
     return used
 
 
