@@ -25,7 +25,7 @@ class Circle(NamedTuple):
     hole: bool = False
     ball: bool = False  # Then every view sees it.
     to_other_end: tuple[float, float] | None = None  # From centre to centre, if it ends a slot.
-    opening: tuple[float, float] | None = None  # The way a curved slot leaves this end.
+    opening: tuple[float, float] | None = None  # The way an open or a curved slot leaves this end.
     bend: float = 0.0  # The radius of a curved slot's centre line.
 
     @property
@@ -42,8 +42,8 @@ class Circle(NamedTuple):
         return [(x, y), (x + run[0], y + run[1])] if run else [(x, y)]
 
     def reach(self, x: float, y: float) -> float:
-        """How far its wall, or its slot's, is from its centre in a direction. The end of a
-        curved slot may have none that way: then it is as far behind, which is negative."""
+        """How far its wall, or its slot's, is from its centre in a direction. The end of an open
+        or a curved slot may have none that way: then it is as far behind, which is negative."""
         if self.opening:
             return self.radius * (-1 if x * self.opening[0] + y * self.opening[1] > 0 else 1)
         (a, b), radius = self.to_other_end or (0.0, 0.0), self.radius

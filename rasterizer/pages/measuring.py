@@ -234,7 +234,8 @@ def _size(circle: Circle, units: Units) -> tuple[str, bool]:
     """What is written of it, and whether it is a hole."""
     width = units.written(2 * circle.radius)
     if circle.opening:
-        return f"SLOT {width} ON R{units.written(circle.bend)}", circle.hole
+        more = f"ON R{units.written(circle.bend)}" if circle.bend else "WIDE"
+        return f"SLOT {width} {more}", circle.hole
     if circle.to_other_end:
         length = units.written(2 * circle.radius + _length(*circle.to_other_end))
         return f"SLOT {width} \N{MULTIPLICATION SIGN} {length}", circle.hole

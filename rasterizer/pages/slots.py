@@ -9,7 +9,7 @@ from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.pages.arcs import Arc, Circle
 from rasterizer.pages.circle_fits import FEWEST, ROUND, medians
-from rasterizer.pages.slot_ends import curved_slots
+from rasterizer.pages.slot_ends import open_and_curved_slots
 from rasterizer.pages.walls import Walls
 
 _PARALLEL = 1 - 1e-6  # A cosine.
@@ -45,7 +45,7 @@ def slots_of(
         if slot := _slot(points[distinct(corners), :2], origin, ways[wall], slack):
             closed.add(wall)
             yield slot
-    yield from curved_slots(mesh, points, walls, arcs, closed, slack)
+    yield from open_and_curved_slots(mesh, points, walls, arcs, closed, slack)
 
 
 def _slot(points: F64x2, origin: F64, way: F64, slack: float) -> Circle | None:

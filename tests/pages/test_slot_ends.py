@@ -73,3 +73,42 @@ def test_what_is_only_like_a_curved_slot_is_none():
     parts = [plate(120, 100, holes=[xy(hole)]) for hole in (bulging, mitred)]
     parts.append(rz.Mesh(*prism(xy(outline), 0, 5)))  # A curved bar.
     assert [slots(drawn(part)) for part in parts] == [[]] * 3
+
+
+def notched(side, turn=0):
+    """A plate with a notch 6 wide that ends round the origin. `side` is its lower side, from
+    that end out to x = 20."""
+    side = np.array(side)
+    corners = [20 + 15j, -20 + 15j, -20 - 15j, 20 - 15j]
+    outline = np.concatenate([corners, side[::-1], half(0, 3, 1j)[::-1], side.conj()])
+    outline = xy(outline * np.exp(1j * np.radians(turn)))
+    (vertices, walls), count = prism(outline, 0, 5), len(outline)
+    return rz.Mesh(vertices, [*walls, range(count)[::-1], range(count, 2 * count)]), outline
+
+
+@pytest.mark.parametrize("turn", [0, 17, 90, 180, 250])
+@pytest.mark.parametrize("side", [[20 - 3j], [18 - 3j, 20 - 5j], [4 - 3j, 4 - 9j, 20 - 9j]])
+def test_an_open_slot_has_its_width_and_a_leader_that_ends_on_it(side, turn):
+    part, outline = notched(side, turn)
+    drawing = drawn(part)
+    assert slots(drawing) == ["SLOT 6 WIDE"]
+    tip = arrow_tip(drawing, part)
+    assert shapely.LinearRing(outline).distance(tip) < 0.03
+    assert np.hypot(tip.x, tip.y) == pytest.approx(3, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    "side",
+    [
+        [20 - 4j],  # It tapers.
+        [1 - 3j, 1 - 9j, 20 - 9j],  # A scallop.
+        [15 - 3j, 17 - 1j, 20 - 1j],  # Its mouth is narrower.
+    ],
+)
+def test_what_is_only_like_an_open_slot_is_none(side):
+    assert slots(drawn(notched(side)[0])) == []
+
+
+def test_a_hole_with_one_round_end_is_not_open():
+    hole = np.append(half(0, 3, 1j), [20 - 3j, 20 + 3j])
+    assert slots(drawn(plate(holes=[xy(hole)]))) == []
