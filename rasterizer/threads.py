@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterable
-from functools import cache
+from contextvars import copy_context
+from functools import cache, partial
 from queue import SimpleQueue
 from threading import Thread
 from typing import TypeVar
@@ -40,7 +41,7 @@ class _Pool:
 
     def send(self, job: Callable[[], None], copies: int) -> None:
         for _ in range(copies):
-            self.jobs.put(job)
+            self.jobs.put(partial(copy_context().run, job))
         while self.size < _cores():
             self.size += 1
             Thread(target=self._serve, name="rasterizer", daemon=True).start()
@@ -59,7 +60,7 @@ def spread(work: Callable[[T], R], items: Iterable[T], threads: int) -> list[R]:
     """`[work(item) for item in items]`, on up to `threads` threads.
 
     The caller takes items too, and never waits for a helper that has not started, so nested
-    and concurrent calls cannot deadlock on the shared pool.
+    and concurrent calls cannot deadlock on the shared pool. Helpers see its context variables.
     """
     todo = list(items)
     if threads == 1 or len(todo) < 2:

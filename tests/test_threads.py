@@ -2,6 +2,7 @@
 
 import os
 import threading
+from contextvars import ContextVar
 from itertools import chain
 
 import numpy as np
@@ -98,3 +99,9 @@ def test_work_in_shares_covers_everything_in_order(total, per_thread, count):
     pieces = threads.in_shares(range, total, per_thread, count)
     assert [*chain(*pieces)] == [*range(total)]
     assert len(pieces) == (1 if total < per_thread else min(count, 1 + total // per_thread))
+
+
+def test_helpers_see_the_callers_context():
+    name, both = ContextVar("name", default=None), threading.Barrier(2, timeout=60)
+    name.set("ship")
+    assert threads.spread(lambda _: (both.wait(), name.get())[1], "ab", 2) == ["ship", "ship"]
