@@ -95,7 +95,7 @@ def warn_of_unused(
     Those that it has `ignored` are passed over, as no other setting would help them.
     `over` says that it is drawn over a photograph, and `timed` that it is of an animation."""
     if names := [name for name in given if name in NEEDS and name not in ignored]:
-        looks: list[Any] = [style, *(() if scene is None else scene.objects)]
+        looks: list[Any] = [style, *(() if scene is None else scene.packing.looks)]
         hidden = {look.hidden for look in looks}
         edges = {look.edges for look in looks} - {None}
         kinds = {kind for each in edges for kind in replace(style, edges=each).edge_kinds}

@@ -23,7 +23,7 @@ from rasterizer.drawing.gradients import Tagged, graded
 from rasterizer.drawing.overlaps import without_overlaps
 from rasterizer.drawing.plotting import Polylines, in_plotting_order
 from rasterizer.drawing.spans import Spans
-from rasterizer.drawing.streams import Stream, unjoined_ink
+from rasterizer.drawing.streams import MOST_STREAMS, Stream, unjoined_ink
 from rasterizer.jit.arrays import U8, U32, F64x2, distinct
 from rasterizer.mesh.derived import derived
 from rasterizer.scene.style import Pen
@@ -95,7 +95,8 @@ def _hidden_ink(artwork: Artwork, threads: int) -> list[Strokes]:
         return by_pen(_separated(replace(artwork, seen=seen, unseen=unseen))[1])
 
     unjoined, joined = threading.spread(call, (dense, sparse), threads)
-    if artwork.depths is not None:  # Shades are kept for each span, so all must be made first.
+    # Shades are kept for each span, so with a depth cue all must be made first.
+    if artwork.depths is not None or len(unjoined.pens) > MOST_STREAMS:
         dashes, plain = _by_dash(unjoined)
         spans = by_pen(stacked([plain, dashed(dashes, unjoined=True), joined]))
         return [_strokes(artwork, spans, None)]

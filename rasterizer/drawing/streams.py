@@ -8,6 +8,7 @@ from rasterizer.drawing.chains import check_dashes, dashed
 from rasterizer.drawing.spans import Spans
 from rasterizer.visibility.records import Batches
 
+MOST_STREAMS = 8  # Each takes planes of its own, as large as the picture.
 _SHARE = 1 << 14  # Spans.
 
 # Each thread takes a share of batches at a time. It can be read only once.

@@ -14,7 +14,7 @@ from rasterizer.curves.wireframe import off_the_faces
 from rasterizer.drawing.fading import depth_range
 from rasterizer.drawing.solids import solids_of
 from rasterizer.drawing.spans import Spans
-from rasterizer.drawing.streams import Stream
+from rasterizer.drawing.streams import MOST_STREAMS, Stream
 from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.mesh.derived import derived
 from rasterizer.pipeline.drawing import Drawing, painted
@@ -28,8 +28,6 @@ from rasterizer.scene.packing import Packing
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style, style_for
 from rasterizer.visibility.hidden_lines import Split, split_by_faces
-
-_STREAMED_PENS = 8  # Each takes planes of its own, and a look at every cut.
 
 
 def trace(
@@ -86,7 +84,7 @@ def _traced(
 def _is_plain(scene: Scene, style: Style, curves: Curves, screen: Screen) -> bool:
     """Whether nothing is done with the spans but to ink the visible ones, with a few pens."""
     return (
-        len(curves.pens) <= _STREAMED_PENS
+        len(curves.pens) <= MOST_STREAMS
         and not any(pen.cmap is not None for pen in curves.pens)
         and not any(pen.color[3] for pen in curves.hidden_pens)
         and not style.depth_cue

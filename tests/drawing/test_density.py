@@ -1,5 +1,6 @@
 """Hidden lines in solid ink are drawn the quick way, and all others as usual."""
 
+import tracemalloc
 from dataclasses import replace
 from itertools import chain
 
@@ -107,3 +108,22 @@ def test_the_limit_on_dashes_holds_for_all_of_a_stream(monkeypatch):
     assert len(next(first)[1]) == 10 * streams._SHARE
     with pytest.raises(rz.RasterizerError, match="more than 200,000 dashes"):
         list(chain(*others))
+
+
+def test_many_pens_in_solid_ink_take_no_more_memory_than_a_few():
+    """A plane of the picture for each of 200 pens would be 100 MB and more."""
+    blades = shapes.fur(40_000)
+    corners, faces = (
+        blades.vertices[blades.faces].reshape(200, -1, 3),
+        np.arange(600).reshape(-1, 3),
+    )
+    scene = rz.Scene(rz.Object(rz.Mesh(c, faces), color=(k, 99, 0)) for k, c in enumerate(corners))
+    drawing = rz.trace(scene, style=rz.Style(hidden="dashed"), size=(1000, 800))
+    rz.draw(replace(drawing))
+    tracemalloc.start()
+    try:
+        frame, (_, peak) = rz.draw(drawing), tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert len(drawing.unseen.pairs) > layers._CROWD and frame.pixels[..., 1].max() == 99
+    assert peak < 80e6
