@@ -79,22 +79,27 @@ def _pens(
     looks: tuple[Look, ...], runs: tuple[int, ...], style: Style
 ) -> tuple[tuple[Pen, ...], tuple[Pen, ...], tuple[bool, ...], float]:
     """The last four fields of `Curves`, for runs that are numbered by role and then by look."""
-    pens, hidden_pens, exposed = [], [], []
-    for role, look in (divmod(run, len(looks)) for run in runs):
-        own = restyled(style, looks[look]._replace(color=None))
-        color, width = looks[look].color or rgba(style.color), own.width
-        if looks[look].colored_by == "part":
-            color = legible(color, rgba(style.background))
-        if special := {_OUTLINE: style.outline_width, _THIN: style.tangent_width}.get(role):
-            width = min(special * (own.width / style.width), limits.LINE_WIDTH)
-        elif role == _HATCH:
-            width = own.width / 2
-        elif role == _DOT:
-            width = own.dots or own.width + 2
-        pens.append(Pen(color, width, cmap=looks[look].cmap))
-        hidden = own.hidden_pen(Pen(color, own.width if role == _OUTLINE else width))
-        hidden = hidden._replace(cmap=looks[look].cmap) if own.hidden_color is None else hidden
-        hidden_pens.append(Pen(NO_INK, width) if role <= _THIN else hidden)  # As draughtsmen do.
-        exposed.append(own.hidden == "show")
-    widest = max((pen.width for pen in pens + hidden_pens), default=0.0)
-    return tuple(pens), tuple(hidden_pens), tuple(exposed), widest
+    each = [_pens_of(run // len(looks), looks[run % len(looks)], style) for run in runs]
+    pens, hidden_pens, exposed = zip(*each, strict=True) if each else ((), (), ())
+    return pens, hidden_pens, exposed, max((pen.width for pen in pens + hidden_pens), default=0.0)
+
+
+@lru_cache(maxsize=1 << 14)  # In an assembly of many colours, each view has a few other runs.
+def _pens_of(role: int, look: Look, style: Style) -> tuple[Pen, Pen, bool]:
+    """A run's pen, that of its hidden parts, and whether it is exposed."""
+    own = restyled(style, look._replace(color=None))
+    color, width = look.color or rgba(style.color), own.width
+    if look.colored_by == "part":
+        color = legible(color, rgba(style.background))
+    if special := {_OUTLINE: style.outline_width, _THIN: style.tangent_width}.get(role):
+        width = min(special * (own.width / style.width), limits.LINE_WIDTH)
+    elif role == _HATCH:
+        width = own.width / 2
+    elif role == _DOT:
+        width = own.dots or own.width + 2
+    hidden = own.hidden_pen(Pen(color, own.width if role == _OUTLINE else width))
+    if role <= _THIN:  # As draughtsmen do.
+        hidden = Pen(NO_INK, width)
+    elif own.hidden_color is None:
+        hidden = hidden._replace(cmap=look.cmap)
+    return Pen(color, width, cmap=look.cmap), hidden, own.hidden == "show"

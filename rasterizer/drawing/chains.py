@@ -7,7 +7,7 @@ import numpy as np
 from rasterizer import limits
 from rasterizer.drawing import linking
 from rasterizer.drawing.cutting import by_pen
-from rasterizer.drawing.overlaps import clear_of
+from rasterizer.drawing.overlaps import clear_of, widest_first
 from rasterizer.drawing.spans import Spans
 from rasterizer.errors import RasterizerError
 from rasterizer.jit.arrays import I64, F64x2, I32x2
@@ -71,7 +71,7 @@ def thinned(cover: Spans, spans: Spans, close: float) -> Spans:
     """
     if not len(spans.pairs):
         return spans
-    runs = sorted(range(len(spans.pens)), key=lambda run: (-spans.pens[run].width, -run))
+    runs = widest_first(spans.pens)
     clear = clear_of(cover, _longest_first(by_pen(spans, runs)), close)
     return by_pen(clear, np.argsort(runs).tolist())
 

@@ -1,7 +1,7 @@
 """Making new spans from old: stacking, regrouping and cutting them."""
 
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,12 +30,12 @@ def stacked(layers: Sequence[Spans]) -> Spans:
 def by_pen(spans: Spans, runs: Iterable[int] | None = None) -> Spans:
     """All runs, or these in this order, with those of each pen made one where the last is."""
     groups: dict[Pen, list[I32x2]] = {}
-    for run in range(len(spans.pens)) if runs is None else runs:
-        pen, start, stop = spans.pens[run], spans.starts[run], spans.starts[run + 1]
-        if start < stop:
-            groups[pen] = groups.pop(pen, [])
-            groups[pen].append(spans.pairs[start:stop])
-    pairs = joined([spans.pairs[:0], *(part for group in groups.values() for part in group)])
+    every, bounds, pens = spans.pairs, spans.starts.tolist(), spans.pens
+    for run in range(len(pens)) if runs is None else runs:
+        if (start := bounds[run]) < (stop := bounds[run + 1]):
+            groups[pens[run]] = own = groups.pop(pens[run], [])
+            own.append(every[start:stop])
+    pairs = joined([*chain.from_iterable(groups.values())] or [every[:0]])
     starts = np.array([0, *accumulate(sum(map(len, own)) for own in groups.values())], np.int64)
     return Spans(spans.points, pairs, starts, tuple(groups))
 
@@ -43,16 +43,14 @@ def by_pen(spans: Spans, runs: Iterable[int] | None = None) -> Spans:
 def runs_of(spans: Spans) -> list[Spans]:
     return [
         Spans(spans.points, spans.pairs[start:stop], np.array([0, stop - start], np.int64), (pen,))
-        for pen, (start, stop) in zip(spans.pens, pairwise(spans.starts), strict=True)
+        for pen, (start, stop) in zip(spans.pens, pairwise(spans.starts.tolist()), strict=True)
     ]
 
 
 def chosen(spans: Spans, which: NDArray[np.bool_]) -> Spans:
-    counts = [np.count_nonzero(which[start:stop]) for start, stop in pairwise(spans.starts)]
-    starts = np.array([0, *accumulate(counts)], np.int64)
-    # As one number, a pair is copied several times as fast.
-    pairs = np.ascontiguousarray(spans.pairs).view(np.int64)[:, 0][which].view(np.int32)
-    return Spans(spans.points, pairs.reshape(-1, 2), starts, spans.pens)
+    numbers = which.nonzero()[0]
+    starts = numbers.searchsorted(spans.starts).astype(np.int64)
+    return Spans(spans.points, spans.pairs.take(numbers, axis=0), starts, spans.pens)
 
 
 def compacted(layers: Sequence[Spans]) -> list[Spans]:
@@ -63,6 +61,13 @@ def compacted(layers: Sequence[Spans]) -> list[Spans]:
     used, numbers = np.flatnonzero(named), np.empty(len(named), np.int32)
     numbers[used], points = np.arange(len(used)), layers[0].points.take(used, axis=0)
     return [Spans(points, numbers.take(layer.pairs), *layer[2:]) for layer in layers]
+
+
+def with_ends(spans: Spans, ends: F64x2) -> Spans:
+    """The same runs, in which each span has these (n, 2, 4) ends to itself. Dots stay dots."""
+    pairs = np.arange(2 * len(ends), dtype=np.int32).reshape(-1, 2)
+    pairs[:, 1] -= spans.pairs[:, 0] == spans.pairs[:, 1]
+    return Spans(ends.reshape(-1, 4), pairs, spans.starts, spans.pens)
 
 
 def replaced(spans: Spans, kept: NDArray[np.bool_], sources: I64, ends: F64x2) -> Spans:

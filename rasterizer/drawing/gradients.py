@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer.color import packed
+from rasterizer.drawing.cutting import with_ends
 from rasterizer.drawing.depth_levels import LEVELS as DEPTH_LEVELS
 from rasterizer.drawing.depth_levels import level_of
 from rasterizer.drawing.fading import DepthRange, shades_for
@@ -49,7 +50,7 @@ class Tagged(NamedTuple):
             ends = spans.points[spans.pairs]
             per_ws.append(ends[..., 3].copy())
             ends[..., 3] = np.arange(2 * first, 2 * (first + len(ends))).reshape(-1, 2)
-            tagged.append(_with_ends(spans, ends))
+            tagged.append(with_ends(spans, ends))
             first += len(ends)
         return Tagged(tagged, np.concatenate(tints), np.concatenate(per_ws))
 
@@ -62,14 +63,7 @@ class Tagged(NamedTuple):
         ends[..., 3] = start + (stop - start) * shares
         in_space = shares * stop / ends[..., 3]
         tints[:, 2:] = tints[:, 2:3] + (tints[:, 3:] - tints[:, 2:3]) * in_space
-        return _with_ends(spans, ends), tints
-
-
-def _with_ends(spans: Spans, ends: F64x2) -> Spans:
-    """The same runs, in which each span has these (n, 2, 4) ends to itself. Dots stay dots."""
-    pairs = np.arange(2 * len(ends), dtype=np.int32).reshape(-1, 2)
-    pairs[:, 1] -= spans.pairs[:, 0] == spans.pairs[:, 1]
-    return Spans(ends.reshape(-1, 4), pairs, spans.starts, spans.pens)
+        return with_ends(spans, ends), tints
 
 
 def graded(

@@ -17,7 +17,15 @@ from rasterizer.color import rgba
 from rasterizer.drawing.artwork import Artwork
 from rasterizer.drawing.bridges import mended
 from rasterizer.drawing.chains import chained, dashed, thinned
-from rasterizer.drawing.cutting import by_pen, chosen, compacted, runs_of, stacked, within
+from rasterizer.drawing.cutting import (
+    by_pen,
+    chosen,
+    compacted,
+    runs_of,
+    stacked,
+    with_ends,
+    within,
+)
 from rasterizer.drawing.fading import faded
 from rasterizer.drawing.gradients import Tagged, graded
 from rasterizer.drawing.overlaps import without_overlaps
@@ -182,10 +190,10 @@ def _by_dash(spans: Spans) -> tuple[Spans, Spans]:
 
 
 def _pen_work(artwork: Artwork, spans: Spans, *, tagged: bool) -> Iterator[PenWork]:
-    spans = within(spans, artwork.window)
-    for run, pen in enumerate(spans.pens):
-        if not (own := by_pen(spans, [run])).pens:
+    for own in runs_of(within(spans, artwork.window)):
+        if not len(own.pairs):
             continue
+        (pen,) = own.pens
         own, tints = _untagged(artwork, own) if tagged else (own, None)
         if tints is not None and pen.cmap is not None:
             yield from _by_color(*graded(own, tints, artwork.depths, artwork.style.depth_cue))
@@ -193,6 +201,7 @@ def _pen_work(artwork: Artwork, spans: Spans, *, tagged: bool) -> Iterator[PenWo
         if artwork.depths is None:
             yield PenWork(pen, [(None, in_plotting_order(chained(own), 0))])
             continue
+        own = with_ends(own, own.points.take(own.pairs, axis=0))  # Or each pen copies all points.
         own, shades = faded(own, artwork.depths, artwork.style.depth_cue)
         present = np.flatnonzero(counts := np.bincount(shades)).tolist()
         pairs = own.pairs.take(np.argsort(shades, kind="stable"), axis=0)

@@ -1,6 +1,7 @@
 """Leaving one stroke where several spans lie along the same line on the screen."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from rasterizer.drawing.collinear import END_ON, SHARED
 from rasterizer.drawing.cutting import by_pen, replaced, stacked
 from rasterizer.drawing.spans import Spans
 from rasterizer.jit.arrays import I64, F64x2
+from rasterizer.scene.style import Pen
 
 
 def without_overlaps(seen: Spans, unseen: Spans, *, nearest: bool = False) -> tuple[Spans, Spans]:
@@ -48,11 +50,17 @@ def clear_of(cover: Spans, spans: Spans, close: float) -> Spans:
     return Spans(ends[: 2 * found], pairs, sources[:found].searchsorted(spans.starts), spans.pens)
 
 
+def widest_first(pens: Sequence[Pen]) -> list[int]:
+    """The runs in the order in which they claim a stretch: of equal widths, the later first."""
+    widths = [pen.width for pen in pens]
+    return sorted(range(len(pens)), key=widths.__getitem__)[::-1]
+
+
 def _by_priority(spans: Spans, rivals: I64, hidden_runs: int, nearest: bool) -> I64:
     if nearest:
         depths = spans.points[spans.pairs[rivals], 2]
         rivals = rivals[np.argsort(-depths[:, 0] - depths[:, 1], kind="stable")]
-    runs = sorted(range(len(spans.pens)), key=lambda r: (r < hidden_runs, -spans.pens[r].width, -r))
+    runs = sorted(widest_first(spans.pens), key=lambda run: run < hidden_runs)
     ranks = np.argsort(runs)[np.searchsorted(spans.starts, rivals, side="right") - 1]
     return rivals[np.argsort(ranks, kind="stable")]
 

@@ -23,11 +23,13 @@ def merged(drawings: Sequence[Drawing], extra: Spans | None = None) -> Drawing:
         tints = np.concatenate([*seen, *blank]), np.concatenate(unseen)
     seens, unseens = zip(*map(_layers, drawings), strict=True)
     visible = stacked([*seens, extra] if extra else seens)
+    # The hidden spans have the same points, so only their count is wanted a second time.
+    hidden = stacked([spans._replace(points=spans.points[:, :0]) for spans in unseens])
     return replace(
         first,
         window=(0, 0, *first.size),
         seen=visible,
-        unseen=stacked(unseens)._replace(points=visible.points),
+        unseen=hidden._replace(points=visible.points),
         notes=tuple(note for drawing in drawings for note in drawing.notes),
         solids=tuple(solid for drawing in drawings for solid in drawing.solids),
         tints=tints,
