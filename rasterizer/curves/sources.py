@@ -1,6 +1,6 @@
 """Following a segment back to its object, its part and its edge."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from rasterizer.jit.arrays import I32, I64, I32x2
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.scene.coloring import division_of
-from rasterizer.scene.packing import Group, Packing
+from rasterizer.scene.packing import Group, Packing, per_layout
 
 
 def edges_of(segments: Segments, packing: Packing) -> I32:
@@ -23,25 +23,40 @@ def edges_of(segments: Segments, packing: Packing) -> I32:
 
 def parts_of(segments: Segments, packing: Packing) -> I32 | int:
     """Which part of its object each segment is on. An object of one colour is all part 0."""
-    if not any(group.color_by for group in packing.groups):
+    if not (divided := _divided(packing)):
         return 0
     parts = np.zeros(len(segments.pairs), np.int32)
-    for (mesh, _, _, color_by, _), chosen, pairs in by_group(segments, packing):
-        if color_by:
-            of_edges, of_vertices = _owners(mesh, color_by)
-            edges, faces = edge_numbers(mesh, pairs), segments.faces[chosen]
-            own = of_vertices.take(pairs[:, 0], mode="clip")  # For dots and diagonals.
-            own[edges >= 0] = of_edges[edges[edges >= 0]]
-            own[faces >= 0] = division_of(mesh, color_by).faces[faces[faces >= 0]]
-            parts[chosen] = own
+    for (mesh, rows, *_), chosen, pairs in by_group(segments, packing, divided):
+        color_by = divided[rows.start]
+        of_edges, of_vertices = _owners(mesh, color_by)
+        edges, faces = edge_numbers(mesh, pairs), segments.faces[chosen]
+        own = of_vertices.take(pairs[:, 0], mode="clip")  # For dots and diagonals.
+        own[edges >= 0] = of_edges[edges[edges >= 0]]
+        own[faces >= 0] = division_of(mesh, color_by).faces[faces[faces >= 0]]
+        parts[chosen] = own
     return parts
 
 
-def by_group(segments: Segments, packing: Packing) -> Iterator[tuple[Group, I64, I32x2]]:
-    """Each group, the indices of its segments, and their pairs as its mesh numbers them."""
+@per_layout
+def _divided(packing: Packing) -> dict[int, str]:
+    """What each group of several colours is coloured by, by its first row."""
+    return {
+        rows.start: color_by
+        for mesh, rows, _, color_by, _ in packing.groups
+        if color_by and len(division_of(mesh, color_by).parts) > 1
+    }
+
+
+def by_group(
+    segments: Segments, packing: Packing, rows: Container[int] | None = None
+) -> Iterator[tuple[Group, I64, I32x2]]:
+    """Each group, or each that starts at one of some `rows`; the indices of its segments; and their
+    pairs as its mesh numbers them."""
     order = np.argsort(segments.objects, kind="stable")
     objects = segments.objects[order]
     for group in packing.groups:
+        if rows is not None and group.rows.start not in rows:
+            continue
         start, stop = np.searchsorted(
             objects, np.array([group.rows.start, group.rows.stop], np.int32)
         )

@@ -2,6 +2,7 @@
 where its CAD faces meet, and which hue each of its parts has."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -188,21 +189,28 @@ def sections_of(whole: Mesh, sources: Each) -> tuple[Section, ...]:
     """The sections of elements that come from the rising `sources`, less the empty ones."""
     if not whole.sections:
         return ()
-    starts, stops = _runs(whole)
     # A small part of a mesh of many must cost only its own sections.
-    owners = [ends.searchsorted(some, "right") for ends, some in zip(stops, sources, strict=True)]
-    own = distinct(np.concatenate([some[np.diff(some, prepend=-1) > 0] for some in owners]))
-    own = own[own < len(whole.sections)]
-    wanted = np.stack([starts[:, own], stops[:, own]], axis=2)
-    runs = np.stack(list(map(np.searchsorted, sources, wanted)), axis=1)
-    return tuple(
-        Section(*whole.sections[own[k]][:3], *(range(*run) for run in runs[k].tolist()))
-        for k in np.flatnonzero((runs[..., 0] < runs[..., 1]).any(axis=1))
-    )
+    runs = [_runs_in(stops, some) for stops, some in zip(_stops(whole), sources, strict=True)]
+    ends, found = [0, 0, 0], []
+    for number in sorted({*chain(*runs)} - {len(whole.sections)}):
+        own = [some.get(number, range(end, end)) for some, end in zip(runs, ends, strict=True)]
+        found.append(Section(*whole.sections[number][:3], *own))
+        ends = [run.stop for run in own]
+    return tuple(found)
+
+
+def _runs_in(stops: I64, sources: NDArray[Any]) -> dict[int, range]:
+    """For each section that has any of some rising elements, where among them those are."""
+    if not len(sources):
+        return {}
+    owners = stops.searchsorted(sources, "right")
+    firsts = [0, *((owners[1:] != owners[:-1]).nonzero()[0] + 1).tolist()]
+    places = map(range, firsts, [*firsts[1:], len(owners)])
+    return dict(zip(owners[firsts].tolist(), places, strict=True))
 
 
 @derived
-def _runs(mesh: Mesh) -> I64:
-    """(2, 3, sections): where the faces, the lines and the points of each start and stop."""
-    runs = [(run.start, run.stop) for s in mesh.sections for run in (s.faces, s.lines, s.points)]
-    return np.array(runs, np.int64).reshape(-1, 3, 2).T.copy()
+def _stops(mesh: Mesh) -> I64:
+    """(3, sections): where the faces, the lines and the points of each stop."""
+    stops = [(s.faces.stop, s.lines.stop, s.points.stop) for s in mesh.sections]
+    return np.array(stops, np.int64).T.copy()

@@ -12,7 +12,7 @@ from rasterizer.curves.faces.steep import steep_strips
 from rasterizer.curves.faces.surfaces import fit_surfaces
 from rasterizer.curves.faces.tessellation import Tessellation, tessellation
 from rasterizer.curves.features import dihedrals_of, packed, unpacked
-from rasterizer.curves.inherited import inherited
+from rasterizer.curves.inherited import Inherited
 from rasterizer.jit.arrays import I32, I64, frozen
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
@@ -38,9 +38,13 @@ _NONE = Boundaries(_NO_EDGES, _NO_EDGES, _NO_EDGES)
 def boundaries_of(mesh: Mesh) -> Boundaries:
     """From the mesh's own patches if it has them, and else from the faces that can be recovered."""
     if isinstance(mesh, Piece):
-        pairs = (inherited(mesh, unpacked(edges)) for edges in boundaries_of(mesh.whole))
-        return Boundaries._make(frozen(packed(some)) for some in pairs)
+        return Boundaries._make(frozen(packed(some)) for some in _inherited(mesh.whole).by(mesh))
     return _recovered(mesh)[0]
+
+
+@derived
+def _inherited(whole: Mesh) -> Inherited:
+    return Inherited([*map(unpacked, boundaries_of(whole))], len(whole.vertices))
 
 
 def has_free_form(mesh: Mesh) -> bool:
