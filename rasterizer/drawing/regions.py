@@ -39,7 +39,7 @@ class Region(NamedTuple):
 
 
 @derived
-def regions_of(artwork: Artwork) -> list[Region]:
+def regions_of(artwork: Artwork, *, threads: int = 1) -> list[Region]:
     """A region for each colour of fill that shows, or more in a crowd. They lie under all lines."""
     if any(solid.lit is not None for solid in artwork.solids):
         _say_unshaded(artwork.style)
@@ -49,7 +49,7 @@ def regions_of(artwork: Artwork) -> list[Region]:
         if (colors := exact_rings(solid)) is None:
             from rasterizer.drawing.strands import scanned_rings
 
-            found += scanned_rings(solid)
+            found += scanned_rings(solid, threads)
         for color, rings in colors or ():
             exact[color] += rings
     found += [

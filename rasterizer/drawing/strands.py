@@ -13,6 +13,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from rasterizer import threads as threading
 from rasterizer.drawing import linking
 from rasterizer.drawing.layering import ranks_of
 from rasterizer.drawing.solids import Solid
@@ -22,13 +23,13 @@ from rasterizer.jit.arrays import F64, I32, I64, F64x2
 # Scan lines to a pixel, and along the window's longer side, at least.
 _PER_PIXEL, _PER_SIDE = 4, 7680
 _CELL = 8  # A cell's width, in gaps between lines.
-_BAND = 64  # Lines that are scanned at once.
+_BAND, _AT_ONCE = 64, 6  # Lines that are scanned together, and such bands for each thread.
 _STRAIGHT = 1e-2  # In gaps between lines: how far a strand may be from where it was heading.
 # A picture is cut across after so many strands, as XML parsers refuse an attribute of 10 MB.
 _MOST_STRANDS = 150_000
 
 
-def scanned_rings(solid: Solid) -> Iterator[tuple[int, F64x2, I64]]:
+def scanned_rings(solid: Solid, threads: int) -> Iterator[tuple[int, F64x2, I64]]:
     """Colours as the bits of a pixel, each with points and where each ring's start."""
     left, top, right, bottom = solid.window
     per_pixel = max(_PER_PIXEL, math.ceil(_PER_SIDE / max(right - left, bottom - top, 1)))
@@ -36,16 +37,25 @@ def scanned_rings(solid: Solid) -> Iterator[tuple[int, F64x2, I64]]:
     cells = math.ceil((right - left) * per_pixel / _CELL)
     edges = left + (right - left) * np.arange(cells + 1) / max(cells, 1)
     ranks, colors = ranks_of(solid)
-    triangles, held = triangle_rows(solid, ranks), []
+    triangles, held = triangle_rows(solid, ranks), list[F64]()
     tops, bottoms = triangles[:, Y0].copy(), triangles[:, Y2].copy()
-    for start in range(0, len(ys) if cells else 0, _BAND):
+
+    def scan(start: int) -> F64 | None:
         some = ys[start : start + _BAND]
-        if len(near := np.flatnonzero((tops <= some[-1]) & (bottoms > some[0]))):
-            borders = borders_along(triangles.take(near, axis=0), some, edges, solid.uniform)
-            held.append(_strands(borders, start, 1 / per_pixel, colors))
-        if held and (start + _BAND >= len(ys) or sum(map(len, held)) > _MOST_STRANDS):
-            yield from _rings(np.concatenate(held), colors, solid, 1 / per_pixel)
-            held.clear()
+        if not len(near := np.flatnonzero((tops <= some[-1]) & (bottoms > some[0]))):
+            return None
+        borders = borders_along(triangles.take(near, axis=0), some, edges, solid.uniform)
+        return _strands(borders, start, 1 / per_pixel, colors)
+
+    starts, step = range(0, len(ys) if cells else 0, _BAND), _AT_ONCE * threads
+    for first in range(0, len(starts), step):
+        for strands in threading.spread(scan, starts[first : first + step], threads):
+            held += [] if strands is None else [strands]
+            if sum(map(len, held)) > _MOST_STRANDS:
+                yield from _rings(np.concatenate(held), colors, solid, 1 / per_pixel)
+                held.clear()
+    if held:
+        yield from _rings(np.concatenate(held), colors, solid, 1 / per_pixel)
 
 
 def _strands(borders: F64x2, first_line: int, gap: float, colors: I32) -> F64:

@@ -78,7 +78,7 @@ class Drawing(Artwork):
             and not self.paper
         ):
             units_per_mm = 1 / MILLIMETRES[self.origins[0].scene.unit or "mm"]
-        data: bytes = row.writer.encode(self, units_per_mm)
+        data: bytes = row.writer.encode(self, units_per_mm, threading.count(threads))
         return data
 
     def save(self, path: files.PathLike, *, units_per_mm: float | None = None) -> Path:

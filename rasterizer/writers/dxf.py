@@ -27,7 +27,7 @@ _LAYERS = {"silhouette": "outline", "border": "outline", "label": "labels"}
 _MILLIMETRES, _BY_BACKGROUND = 4, 7  # DXF's numbers for the unit, and for black or white.
 
 
-def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
+def encode(artwork: Artwork, units_per_mm: float | None = None, threads: int = 1) -> bytes:
     # It is this option that keeps the hour and a random number out of the file.
     ezdxf.options.write_fixed_meta_data_for_testing = True  # type: ignore[attr-defined]
     writer = _Writer(on_paper(artwork, units_per_mm))

@@ -26,7 +26,7 @@ _OFFSET = re.compile(rb"\d{10} 00000 n |startxref\n\d+")
 _CODES, _ASCII = 256, "".join(map(chr, range(128)))
 
 
-def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
+def encode(artwork: Artwork, units_per_mm: float | None = None, threads: int = 1) -> bytes:
     page, document = on_paper(artwork, units_per_mm), pydyf.PDF()
     (width, height), (across, down) = page
     background, content, opacities = rgba(artwork.style.background), pydyf.Stream(), set()
@@ -44,7 +44,7 @@ def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
         ink(background, stroke=False)
         content.rectangle(0, 0, width, height)
         content.fill()
-    for region in regions_of(artwork) if artwork.solids else ():
+    for region in regions_of(artwork, threads=threads) if artwork.solids else ():
         ink(region.color, stroke=False)
         content.stream.append(operators(region.polylines, *page.pixel, page.decimals))
         content.fill(even_odd=True)

@@ -32,7 +32,7 @@ class _Page(NamedTuple):
         return f"{value:.{self.decimals + 1}f}".rstrip("0").rstrip(".")
 
 
-def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
+def encode(artwork: Artwork, units_per_mm: float | None = None, threads: int = 1) -> bytes:
     sheet = measured(artwork, units_per_mm)
     page = _Page() if sheet is None else _Page(*sheet.pixel, sheet.decimals, "mm")
     style, (width, height) = artwork.style, artwork.size
@@ -60,7 +60,7 @@ def encode(artwork: Artwork, units_per_mm: float | None = None) -> bytes:
         lines += [
             '<g id="fills" inkscape:groupmode="layer" inkscape:label="% fills"'
             f' fill-rule="evenodd" stroke="none"{crisp}>',
-            *(_filled(region, page) for region in regions_of(artwork)),
+            *(_filled(region, page) for region in regions_of(artwork, threads=threads)),
             "</g>",
         ]
         background = NO_INK  # Faded lines cannot be mixed with it.

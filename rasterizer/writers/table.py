@@ -15,7 +15,7 @@ class Format(NamedTuple):
     """A format, whose writer is the module `name`.
 
     still: the module has `encode(pixels, profile, dpi)`, or for a `vector` format
-        `encode(artwork, units_per_mm)`. Either gives the bytes of a file.
+        `encode(artwork, units_per_mm, threads)`. Either gives the bytes of a file.
     movie: the name of the module's subclass of `Movie`, if the format can be animated.
     tick: the milliseconds in which it counts time, if it cannot state any fraction.
     text: whether it is fit for a terminal.
