@@ -1,6 +1,7 @@
 """Finding a model, and handing it to the reader for its format."""
 
 import os
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, BinaryIO
@@ -19,6 +20,7 @@ __all__ = ["EXTENSIONS", "bundled_models", "is_model", "load", "locate", "model_
 _PACKAGE = Path(__file__).parent.parent
 
 
+@cache
 def bundled_models() -> dict[str, Path]:
     """The models that come with the package, by name."""
     in_wheel, in_checkout = _PACKAGE / "models", _PACKAGE.parent / "models"
