@@ -28,7 +28,7 @@ def parts_of(segments: Segments, packing: Packing) -> I32 | int:
     parts = np.zeros(len(segments.pairs), np.int32)
     for (mesh, rows, *_), chosen, pairs in by_group(segments, packing, divided):
         color_by = divided[rows.start]
-        of_edges, of_vertices = _owners(mesh, color_by)
+        of_edges, of_vertices = _owners(mesh.rest, color_by)
         edges, faces = edge_numbers(mesh, pairs), segments.faces[chosen]
         own = of_vertices.take(pairs[:, 0], mode="clip")  # For dots and diagonals.
         own[edges >= 0] = of_edges[edges[edges >= 0]]

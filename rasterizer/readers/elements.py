@@ -59,10 +59,11 @@ def build(
         lines = np.stack([indices[tails], indices[tails + 1]], axis=1)
         indices, starts = indices[np.repeat(is_face, sizes)], starts_of(sizes[is_face])
         marks = [starts_of(counts)[firsts].tolist() for counts in (is_face, segments, dots)]
+    runs = (map(range, mark, mark[1:]) for mark in marks)
     sections = tuple(
-        Section(*label[1:], *(range(mark[i], mark[i + 1]) for mark in marks))
-        for i, label in enumerate(labels)
-        if firsts[i] < firsts[i + 1]
+        Section(*label[1:], *own)
+        for label, stop, *own in zip(labels, firsts[1:], *runs, strict=True)
+        if label.first < stop
     )
     given = Elements(indices, starts, lines, points, sections)
     try:

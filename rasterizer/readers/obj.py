@@ -54,12 +54,18 @@ class _Names:
     grouped_from: int = 0
     material: str | None = None
     libraries: list[str] = field(default_factory=list)
-    labels: dict[int, Label] = field(default_factory=dict)
+    # The names and the material from each element on.
+    labels: dict[int, tuple[tuple[str, ...], str | None]] = field(default_factory=dict)
     free_form_line: int | None = None
     stray: tuple[str, int] | None = None  # The first name that is not UTF-8, and its line.
+    # Each name as given and as shown. Some exporters repeat one for every face.
+    spelled: dict[bytes, tuple[str, str]] = field(default_factory=dict)
 
     def add(self, keyword: bytes, rest: bytes, element: int, line: int) -> None:
-        name = spelling.escaped(given := mtl.name_in(_CONTINUATION.sub(b" ", rest)))
+        if rest not in self.spelled:
+            given = mtl.name_in(_CONTINUATION.sub(b" ", rest))
+            self.spelled[rest] = given, spelling.escaped(given)
+        given, name = self.spelled[rest]
         if name != given:
             self.stray = self.stray or (name, line)
         if keyword == b"mtllib":
@@ -76,8 +82,7 @@ class _Names:
         else:
             self.free_form_line = self.free_form_line or line
             return
-        self.labels.setdefault(0, Label(0, ()))
-        self.labels[element] = Label(element, self.object + self.groups, self.material)
+        self.labels[element] = self.object + self.groups, self.material
 
 
 def read(file: BinaryIO, path: Path | None) -> Mesh:
@@ -139,7 +144,8 @@ def _labels(names: _Names, path: Path | None) -> list[Label]:
     strays: list[spelling.Stray] = []
     colors = mtl.read_colors(path, names.libraries, strays) if names.labels else {}
     labels = [
-        each._replace(color=colors.get(mtl.key_of(each.material))) for each in names.labels.values()
+        Label(first, own, material, colors.get(mtl.key_of(material)))
+        for first, (own, material) in (names.labels and {0: ((), None)} | names.labels).items()
     ]
     if names.stray:
         spelling.warn_of_name(names.stray[0], path, names.stray[1])

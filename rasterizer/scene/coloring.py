@@ -41,9 +41,13 @@ class Division(NamedTuple):
     points: I32
 
 
-@derived
 def division_of(mesh: Mesh, by: str) -> Division:
     """Divide a mesh by "part", which gets a hue, or by "material", with its diffuse colour."""
+    return _division(mesh.rest, by)
+
+
+@derived
+def _division(mesh: Mesh, by: str) -> Division:
     groups = defaultdict(list)
     for section in mesh.sections:
         if section.faces or section.lines or section.points:

@@ -9,7 +9,6 @@ import numpy as np
 
 from rasterizer import limits
 from rasterizer import transform as tf
-from rasterizer.color import rgba
 from rasterizer.errors import RasterizerError
 from rasterizer.jit.arrays import F64x2, I32x2, frozen, joined
 from rasterizer.mesh.derived import F, derived
@@ -91,7 +90,8 @@ class Packing:
         for (mesh, color_by, lines), by_look in by_group.items():
             row, first, count = len(rows), self.point_count, len(mesh.vertices)
             for look, items in by_look.items():
-                if looks[-len(own := _part_looks(mesh, color_by, look)) :] != own:
+                own = _part_looks(mesh.rest, color_by, look) if color_by else [look]
+                if looks[-len(own) :] != own:
                     looks += own
                 for place in items:
                     rows.append((source, self.point_count, count, len(looks) - len(own), *place))
@@ -183,11 +183,10 @@ def _lines_of(edges: str | None, dots: float | None) -> Look:
     return Look(edges=edges, dots=dots)
 
 
-def _part_looks(mesh: Mesh, color_by: str | None, whole: Look) -> list[Look]:
-    if color_by is None:
-        return [whole]
+@derived
+def _part_looks(mesh: Mesh, color_by: str, whole: Look) -> list[Look]:
     parts = division_of(mesh, color_by).parts
     return [
-        whole._replace(color=rgba(part.color), colored_by=color_by) if part.color else whole
+        whole._replace(color=(*part.color, 255), colored_by=color_by) if part.color else whole
         for part in parts
     ]
