@@ -6,6 +6,7 @@ fast as an XML parser. Any other spelling is left to the parser.
 
 import re
 from io import BytesIO
+from itertools import groupby
 from xml.etree.ElementTree import Element, fromstring
 
 import numpy as np
@@ -15,43 +16,48 @@ from rasterizer.readers.assemblies import Geometry, Run
 from rasterizer.readers.kinds import FACE, LINE
 from rasterizer.readers.table import read_table
 
-Plain = dict[str, list[F64x2]]  # The rows of each plain list of "vertices" and of "triangles".
+Plain = list[F64x2]  # The rows of each plain list of vertices or of triangles.
 
 # A match remembers each repeat in case it must backtrack, so the repeats are bounded.
 _PLAIN_RUNS = {
-    "vertices": re.compile(rb'(?:<vertex x="[^"]*" y="[^"]*" z="[^<]*){1,256}'),
-    "triangles": re.compile(rb'(?:<triangle v1="[^"]*" v2="[^"]*" v3="[^<]*){1,256}'),
+    b"vertices": re.compile(rb'(?:<vertex x="[^"]*" y="[^"]*" z="[^<]*){1,256}'),
+    b"triangles": re.compile(rb'(?:<triangle v1="[^"]*" v2="[^"]*" v3="[^<]*){1,256}'),
 }
 _OPENING = re.compile(rb"<(vertices|triangles)>\s*(?=<)")
 _TAGS_TO_LINES = bytes.maketrans(b'"\r\n>/', b"    \n")
+_STRETCH = 1 << 19  # Bytes. Short lists within one are read together, as an assembly has thousands.
 
 
 def parsed(xml: bytes) -> tuple[Element, Plain]:
     """The tree, in which each plain list is empty and has its place in `Plain` as `plain`."""
-    plain: Plain = {name: [] for name in _PLAIN_RUNS}
-    kept, done, place = [], 0, 0
+    kept, lists, done, place = [], list[slice](), 0, 0
     while opening := _OPENING.search(xml, place):
-        name, start = opening[1].decode(), opening.end()
+        name, start = opening[1], opening.end()
         place = start
         while run := _PLAIN_RUNS[name].match(xml, place):
             place = run.end()
-        is_whole = place > start and xml.startswith(b"</%s>" % opening[1], place)
-        if is_whole and (rows := _attributes(xml[start:place])) is not None:
-            kept += [
-                xml[done : opening.start()],
-                b'<%s plain="%d">' % (opening[1], len(plain[name])),
-            ]
-            plain[name].append(rows)
+        if place > start and xml.startswith(b"</%s>" % name, place):
+            kept += [xml[done : opening.start()], b'<%s plain="%d">' % (name, len(lists))]
+            lists.append(slice(start, place))
             done = place
+    plain: Plain = []
+    for _, near in groupby(lists, lambda each: (each.start // _STRETCH, each.stop // _STRETCH)):
+        if (rows := _attributes([xml[each] for each in near])) is None:
+            return fromstring(xml), []
+        plain += rows
     return fromstring(b"".join([*kept, xml[done:]])), plain
 
 
-def _attributes(tags: bytes) -> F64x2 | None:
+def _attributes(lists: list[bytes]) -> Plain | None:
     """The values of the first three attributes of each tag, if all are plain numbers."""
-    table = read_table(BytesIO(tags.translate(_TAGS_TO_LINES)))  # A line reads <tag a= 1 b= 2 c= 3
+    tags = b"".join(lists).translate(_TAGS_TO_LINES)  # A line reads <tag a= 1 b= 2 c= 3
+    table = read_table(BytesIO(tags))
     if b"&" in tags or (table.stops - table.starts < 7).any():
         return None
-    return np.lib.stride_tricks.sliding_window_view(table.values, 7)[:, 2::2][table.starts]
+    rows = np.lib.stride_tricks.sliding_window_view(table.values, 7)[:, 2::2][table.starts]
+    # Rows are told apart by their lines, of which each "/" has ended one.
+    lines = np.cumsum([some.count(b"/") for some in lists[:-1]])
+    return np.split(rows, table.lines.searchsorted(lines, "right"))
 
 
 def geometry(mesh: Element, plain: Plain) -> Geometry:
@@ -59,7 +65,7 @@ def geometry(mesh: Element, plain: Plain) -> Geometry:
 
     def rows(name: str, tags: str, *keys: str) -> F64x2:
         if (whole := mesh.find(f"{{*}}{name}[@plain]")) is not None:
-            return plain[name][int(whole.attrib["plain"])]
+            return plain[int(whole.attrib["plain"])]
         words = [tag.attrib[key] for tag in mesh.iterfind(tags) for key in keys]
         return np.fromiter(map(float, words), np.float64, len(words)).reshape(-1, len(keys))
 

@@ -9,6 +9,7 @@ from model_files import GLTF_DATA, VERTICES, edges_of, expected_edges, gltf, loa
 
 import rasterizer as rz
 from rasterizer import limits
+from rasterizer.readers import threemf_meshes
 
 POSITIONS, INDICES = json.loads(gltf())["accessors"]
 
@@ -135,6 +136,29 @@ def test_gltf_integers_may_have_a_point(tmp_path):
 def test_3mf_in_any_spelling_of_xml(tmp_path, old, new):
     content = threemf(edit=lambda xml: xml.replace(old, new))
     assert edges_of(load(tmp_path, "a.3mf", content)) == expected_edges("a.3mf")
+
+
+@pytest.mark.parametrize("stretch", [1, 700, 1 << 19])
+@pytest.mark.parametrize("odd", ["", ' note="a/b"'])
+def test_3mf_meshes_that_are_read_together_stay_apart(tmp_path, monkeypatch, stretch, odd):
+    """Object n is a fan of n triangles, at height n."""
+
+    def fan(n):
+        vertices = "".join(f'<vertex x="{k}" y="{k * k}" z="{n}"/>\n' for k in range(n + 2))
+        triangles = "".join(
+            f'<triangle v1="0" v2="{k + 1}" v3="{k + 2}"{odd * (n == 5)}/>' for k in range(n)
+        )
+        lists = f"<vertices>{vertices}</vertices><triangles>{triangles}</triangles>"
+        return f'<object id="{n}" name="fan{n}"><mesh>{lists}</mesh></object>'
+
+    monkeypatch.setattr(threemf_meshes, "_STRETCH", stretch)
+    numbers = range(2, 12)
+    build = "".join(f'<item objectid="{n}"/>' for n in numbers)
+    mesh = load(tmp_path, "a.3mf", threemf("".join(map(fan, numbers)), build))
+    for n in numbers:
+        part = mesh.select(f"fan{n}")
+        assert part.face_count == n
+        assert sorted(part.vertices.tolist()) == [[k, k * k, n] for k in range(n + 2)]
 
 
 def test_3mf_components(tmp_path):
