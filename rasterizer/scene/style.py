@@ -165,7 +165,12 @@ def style_for(style: Style | None, pixels_per_mm: float | None = 1 / MM_PER_PIXE
         )
 
     dash = style.dash and [in_pixels(length, 0.5) for length in style.dash]
-    return replace(style, dash=dash, **dict(zip(WIDTHS, map(in_pixels, lengths), strict=True)))
+    widths = dict(zip(WIDTHS, map(in_pixels, lengths), strict=True))
+    for (name, width), given in zip(widths.items(), lengths, strict=True):
+        if width and width > limits.LINE_WIDTH:
+            cause = f"{name} of {given} is {width:,.0f} pixels at this scale, past the limit of"
+            raise RasterizerError(f"{cause} {limits.LINE_WIDTH:,.0f}")
+    return replace(style, dash=dash, **widths)
 
 
 @lru_cache(maxsize=64)

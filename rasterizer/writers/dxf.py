@@ -97,6 +97,9 @@ class _Writer:
         self._spelled.append(entities(lines, self.page, layer, owner, first))
 
     def finished(self) -> bytes:
+        # ezdxf would list these in the order of a set, which changes from run to run.
+        for name in sorted(self.document.entitydb.dxf_types_in_use()):
+            self.document.classes.add_class(name)
         self.document.write(text := io.StringIO())
         before, opening, after = text.getvalue().partition("\nSECTION\n  2\nENTITIES\n")
         return "".join([before, opening, *self._spelled, after]).encode()

@@ -176,3 +176,19 @@ def test_every_line_and_dot_is_in_a_dxf_once_and_handles_are_distinct():
 def test_a_dxf_states_its_extents():
     header = dxf_of(rz.on_page(PLATE, rz.View("top"), page="300x200mm")).header
     assert [*header["$EXTMIN"], *header["$EXTMAX"]] == [0, 0, 0, 300, 200, 0]
+
+
+def test_vector_files_do_not_depend_on_the_order_of_sets(python):
+    program = (
+        "import hashlib, rasterizer as rz\n"
+        "sheet = rz.sheet(rz.load('lander'), page='A4', dimensions=True, section='x')\n"
+        "print([hashlib.sha256(sheet.encode(f)).hexdigest() for f in ('dxf', 'pdf', 'svg')])"
+    )
+    runs = [python("-c", program, PYTHONHASHSEED=seed) for seed in range(1, 6)]
+    assert [run.stderr for run in runs] == [""] * 5
+    assert len({run.stdout for run in runs}) == 1
+
+
+def test_a_pen_that_is_too_wide_for_a_page_is_named_as_it_was_given():
+    with pytest.raises(rz.RasterizerError, match="width of 120mm is 1,200 pixels"):
+        rz.on_page(rz.box(), style=rz.Style(width="120mm"))
