@@ -12,7 +12,7 @@ import numpy as np
 
 from rasterizer.camera.projection import Window
 from rasterizer.drawing.cutting import lines_within
-from rasterizer.drawing.layering import Layers, crossings, front_ranks, layers_of_solid
+from rasterizer.drawing.layering import Layers, crossings, front_inks, layers_of_solid, ranks_of
 from rasterizer.drawing.outlines import outline_of
 from rasterizer.drawing.solids import Solid
 from rasterizer.drawing.spans import flat_spans
@@ -29,10 +29,12 @@ _AT_ONCE = 8192  # and pairs, which stay in the cache.
 
 def exact_rings(solid: Solid) -> list[tuple[int, list[F64x2]]] | None:
     """Each colour that shows, as the bits of a pixel, and its rings. None for a crowd."""
-    lines = _within(solid.points[outline_of(solid), :2], solid.window)
+    ranks = ranks_of(solid)
+    outline = outline_of(solid._replace(colors=ranks.of_triangles))
+    lines = _within(solid.points[outline, :2], solid.window)
     if _is_crowd(lines):
         return None
-    layers, colors = layers_of_solid(solid)
+    layers = layers_of_solid(solid, ranks)
     if not solid.uniform:
         lines = np.concatenate([lines, _within(_drawn_out(crossings(layers)), solid.window)])
         if _is_crowd(lines):
@@ -40,7 +42,7 @@ def exact_rings(solid: Solid) -> list[tuple[int, list[F64x2]]] | None:
     left, top, right, bottom = solid.window
     frame = np.array([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)])
     lines = np.concatenate([lines, np.stack([frame[:-1], frame[1:]], 1)])
-    return [(color, _rings(shape)) for color, shape in _shapes(lines, layers, colors)]
+    return [(color, _rings(shape)) for color, shape in _shapes(lines, layers, ranks.colors)]
 
 
 def _within(ends: F64x2, window: Window) -> F64x2:
@@ -76,12 +78,12 @@ def _shapes(lines: F64x2, layers: Layers, colors: I32) -> Iterator[tuple[int, An
     points = shapely.point_on_surface(cells)
     doubtful = shapely.dwithin(points, shapely.boundary(cells), 2) & (shapely.area(cells) > 4096)
     points[doubtful] = shapely.get_point(shapely.maximum_inscribed_circle(cells[doubtful]), 0)
-    ranks = front_ranks(layers, shapely.get_coordinates(points) / _STEPS)
-    order = np.argsort(ranks, kind="stable")
-    present, firsts = np.unique(ranks[order], return_index=True)
-    for rank, own in zip(present, np.split(cells[order], firsts[1:]), strict=False):
-        if rank >= 0 and colors[rank]:
-            yield int(colors[rank]), shapely.coverage_union_all(own)
+    inks = front_inks(layers, shapely.get_coordinates(points) / _STEPS)
+    order = np.argsort(inks, kind="stable")
+    present, firsts = np.unique(inks[order], return_index=True)
+    for ink, own in zip(present, np.split(cells[order], firsts[1:]), strict=False):
+        if ink >= 0 and colors[ink]:
+            yield int(colors[ink]), shapely.coverage_union_all(own)
 
 
 def _rings(shape: Any) -> list[F64x2]:

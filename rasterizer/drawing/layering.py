@@ -1,7 +1,7 @@
 """Which of a solid's colours is in front: at given points, and along which lines that changes.
 
-A colour's rank is its order of appearance. The later of two wins a tie, as its faces are then
-taken at their `lifted` depths. That also keeps faces in one plane from ever seeming to cross.
+Each run of triangles of one colour has the next *rank*. The later of two wins a tie, as its faces
+are then taken at their `lifted` depths. That also keeps faces in one plane from seeming to cross.
 """
 
 from typing import NamedTuple
@@ -22,19 +22,26 @@ _EDGE_ON = 1e-3
 class Layers(NamedTuple):
     """Triangles in the order of a `box_tree`, whose boxes are in x, y, depth and rank.
 
-    A point is (x, y, depth, lifted depth).
+    A point is (x, y, depth, lifted depth). `inks` numbers the colour of each rank.
     """
 
     points: F64x2
     triangles: I32x2
     tree: F64x2
+    inks: I64
 
 
-def ranks_of(solid: Solid) -> tuple[I64, I32]:
-    """The rank of each triangle, and the colour of each rank."""
-    colors, firsts, numbers = np.unique(solid.colors, return_index=True, return_inverse=True)
-    by_rank = np.argsort(firsts, kind="stable")
-    return np.argsort(by_rank, kind="stable")[numbers], colors[by_rank]
+class Ranks(NamedTuple):
+    of_triangles: I32
+    inks: I64  # For each rank, its colour's place in `colors`.
+    colors: I32  # In the order of appearance.
+
+
+def ranks_of(solid: Solid) -> Ranks:
+    changes = np.append(True, solid.colors[1:] != solid.colors[:-1])
+    colors, firsts, inks = np.unique(solid.colors[changes], return_index=True, return_inverse=True)
+    order = np.argsort(firsts)
+    return Ranks(changes.cumsum(dtype=np.int32) - np.int32(1), order.argsort()[inks], colors[order])
 
 
 def lifted(solid: Solid) -> F64x2:
@@ -46,9 +53,8 @@ def lifted(solid: Solid) -> F64x2:
     return points
 
 
-def layers_of_solid(solid: Solid) -> tuple[Layers, I32]:
-    """The layers, and the colour of each rank."""
-    (ranks, colors), points, count = ranks_of(solid), lifted(solid), len(solid.triangles)
+def layers_of_solid(solid: Solid, ranked: Ranks) -> Layers:
+    ranks, points, count = ranked.of_triangles, lifted(solid), len(solid.triangles)
     a, b, c = (points.take(column, axis=0) for column in solid.triangles.T)
     low, high = np.minimum(np.minimum(a, b), c)[:, :3], np.maximum(np.maximum(a, b), c)
     start = low.min(0)
@@ -61,7 +67,7 @@ def layers_of_solid(solid: Solid) -> tuple[Layers, I32]:
         first = (stop + 1) // 2
         below = tree[2 * first : 2 * stop]
         tree[first:stop], stop = np.minimum(below[::2], below[1::2]), first
-    return Layers(points, solid.triangles[order], tree), colors
+    return Layers(points, solid.triangles[order], tree, ranked.inks)
 
 
 def crossings(layers: Layers) -> F64x2:
@@ -72,11 +78,11 @@ def crossings(layers: Layers) -> F64x2:
     return ends[:count].reshape(-1, 2, 2)
 
 
-def front_ranks(layers: Layers, places: F64x2) -> I64:
-    """The rank of what is in front at each of (n, 2) places, or -1."""
+def front_inks(layers: Layers, places: F64x2) -> I64:
+    """The ink of what is in front at each of (n, 2) places, or -1."""
     ranks = np.empty(len(places), np.int64)
     _find_fronts(layers, places, ranks)
-    return ranks
+    return np.append(layers.inks, -1)[ranks]
 
 
 @helper
@@ -142,7 +148,7 @@ def _find_crossings(layers: Layers, ends: F64x2Out) -> int:
             if meets and row < leaves:
                 row *= 2
                 continue
-            if meets:
+            if meets and layers.inks[int(layers.tree[row, 3])] != layers.inks[int(box[3])]:
                 count = _cross(layers, early, row - leaves, ends, count)
             row = after(row)
             if row == 1:

@@ -10,14 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.drawing.layering import lifted
+from rasterizer.drawing.layering import Ranks, lifted
 from rasterizer.drawing.solids import Solid
-from rasterizer.jit.arrays import F64, I64, F64Out, F64x2, F64x2Out, I32Out
+from rasterizer.jit.arrays import F64, F64Out, F64x2, F64x2Out, I32Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.mesh.graphs import root_of
 
 # The columns of a triangle's row. Its corners' y rise, and its sides' slopes are dx/dy.
-Y0, Y1, Y2, _X0, _X1, _LONG, _UPPER, _LOWER, _Z0, _PER_X, _PER_Y, _NEAREST, _LIFT, _RANK = range(14)
+Y0, Y1, Y2, _X0, _X1, _LONG, _UPPER, _LOWER, _Z0, _PER_X, _PER_Y, _NEAREST, _LIFT = range(13)
+_RANK, _INK = 13, 14  # As in `layering`.
 _CRACK = 1e-3  # In pixels. A narrower span is a T-junction's crack, or a face seen edge on.
 _FAR_BACK = -1e300
 _FEW = 8  # Spans that are quicker to walk along than to skip.
@@ -43,7 +44,7 @@ class _Line(NamedTuple):
     uniform: bool  # Whether all triangles have one colour.
 
 
-def triangle_rows(solid: Solid, ranks: I64) -> F64x2:
+def triangle_rows(solid: Solid, ranks: Ranks) -> F64x2:
     """A row for each triangle, the nearest first. If all have one colour, depth does not matter."""
     points = lifted(solid) * (1.0, 1.0, not solid.uniform, not solid.uniform)
     order = np.argsort(points[solid.triangles, 1], axis=1, kind="stable")
@@ -57,12 +58,13 @@ def triangle_rows(solid: Solid, ranks: I64) -> F64x2:
     sides = over(v[0], v[1]), over(u[0], u[1]), over(w[0], w[1])
     plane = p[2], over(u[2] * v[1] - v[2] * u[1], area), over(v[2] * u[0] - u[2] * v[0], area)
     nearest = np.maximum(np.maximum(p[3], q[3]), r[3])
-    columns = p[1], q[1], r[1], p[0], q[0], *sides, *plane, nearest, p[3] - p[2], ranks
-    return np.asarray(np.column_stack(columns)[np.argsort(-nearest, kind="stable")], np.float64)
+    columns = p[1], q[1], r[1], p[0], q[0], *sides, *plane, nearest, p[3] - p[2]
+    rows = np.column_stack([*columns, ranks.of_triangles, ranks.inks[ranks.of_triangles]])
+    return np.asarray(rows[np.argsort(-nearest, kind="stable")], np.float64)
 
 
 def borders_along(triangles: F64x2, ys: F64, edges: F64, uniform: bool) -> F64x2:
-    """(line, x, slope, rank to the right or -1) for each change of rank along the lines at `ys`,
+    """(line, x, slope, ink to the right or -1) for each change of ink along the lines at `ys`,
     line by line from the left. `edges` are the x of their cells' ends, evenly spaced."""
     spans, found = 16 * len(edges), np.empty((len(ys) * len(edges), 4))
     while True:
@@ -162,7 +164,7 @@ def _insert(
         low, high = max(line.starts[span], ends[0]), min(line.starts[following], ends[2])
         low_slope, high_slope = ends[1], ends[3]
         if low < high and old >= 0:
-            # The later colour wins a tie. Of one colour, the triangle that is there stays.
+            # The later rank wins a tie. Of one rank, the triangle that is there stays.
             later = triangles[t, _RANK] > triangles[old, _RANK]
             lift = triangles[t, _LIFT] if later else -triangles[old, _LIFT]
             a = _depth(triangles, t, low, y) - _depth(triangles, old, low, y) + lift
@@ -196,18 +198,18 @@ def _insert(
 
 @helper
 def _note_borders(triangles: F64x2, line: _Line, row: int, found: F64x2Out, count: int) -> int:
-    """A border is noted where the rank first changes, and kept if a wide span bears that out."""
+    """A border is noted where the ink first changes, and kept if a wide span bears that out."""
     span, current, is_noted = 0, -1.0, False
     while span >= 0:
         owner, x, following = line.owners[span], line.starts[span], int(line.nexts[span])
-        rank = triangles[owner, _RANK] if owner >= 0 else -1.0
-        if rank != current and not is_noted:
+        ink = triangles[owner, _INK] if owner >= 0 else -1.0
+        if ink != current and not is_noted:
             found[count, 0], found[count, 1], found[count, 2] = row, x, line.slopes[span]
             is_noted = True
         if following < 0 or line.starts[following] - x > _CRACK:
-            if rank != current:
-                found[count, 3], count = rank, count + 1
-            current, is_noted = rank, False
+            if ink != current:
+                found[count, 3], count = ink, count + 1
+            current, is_noted = ink, False
         span = following
     return count
 

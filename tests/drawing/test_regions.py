@@ -1,3 +1,4 @@
+import io
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -172,3 +173,28 @@ def test_slivers_at_a_hub_are_filled_in_whatever_order_their_depths_give(colors,
     for region in regions:
         expected = np.pi * (SIZE[1] / 2.5) ** 2 / len(colors)
         assert area(regions, region.color) == pytest.approx(expected, rel=3e-3)
+
+
+@pytest.mark.parametrize("joined", [False, True])
+def test_a_colour_that_comes_again_in_one_plane_lies_on_top_again(either_way, joined):
+    """A white plate, a red square on it, and a white bar on that. Or the bar is the plate's own
+    right half, and shares a side with its left half."""
+
+    def patch(left, right, half):
+        return [(left, -half, 0), (right, -half, 0), (right, half, 0), (left, half, 0)]
+
+    plate, last = (
+        (patch(-4, 0, 4), patch(0, 4, 4)) if joined else (patch(-4, 4, 4), patch(-2, 2, 1))
+    )
+    text = "".join(f"v {x} {y} {z}\n" for x, y, z in [*plate, *patch(-3, 3, 3), *last])
+    text += "o white\nf 1 2 3 4\no red\nf 5 6 7 8\no white\nf 9 10 11 12\n"
+    sign, view = (
+        rz.load(io.StringIO(text), format="obj"),
+        rz.View("front", lens=rz.Orthographic(8.3)),
+    )
+    drawing = rz.trace(sign, view, replace(CRISP, fill="part"), size=SIZE)  # Ten pixels to a unit.
+    white, red = regions_of(drawing)
+    expected = 1800 if joined else 3600 - 800
+    assert area([red], red.color) == pytest.approx(expected, rel=0.02)
+    assert area([white], white.color) == pytest.approx(6400 - expected, rel=0.02)
+    assert np.count_nonzero((rz.draw(drawing).pixels == red.color).all(-1)) == expected
