@@ -35,21 +35,20 @@ def found_lines(
     threads: int,
 ) -> list[Segments]:
     """`crossing` has the first rows of the groups whose intersections are drawn."""
-    features = partial(_features, scene, projection, style, kinds, threads)
-    if not crossing:
-        parts = features()
-    elif found := intersections.known(scene, crossing):
-        parts = found.added_to(features())
-    else:  # The search is mostly kernels, so it runs well beside the rest.
-        threads = threads if scene.packing.point_count >= _SHARED else 1
-        search = partial(intersections, scene, crossing, threads=threads)
-        jobs: list[Callable[[], Any]] = [features, search]
-        others, found = threading.spread(call, jobs, threads)
-        parts = found.added_to(others)
+    jobs: list[Callable[[], Any]] = [partial(_features, scene, projection, style, kinds, threads)]
+    if scene.packing.point_count < _SHARED:
+        threads = 1
+    if crossing:
+        jobs.append(partial(intersections, scene, crossing, threads=threads))
     if style.contours:
         axis = checks.axis("contour_axis", style.contour_axis or up or scene.up or "y")
-        parts.append(contours(scene, style.contours, axis))
-    return parts
+        jobs.append(partial(contours, scene, style.contours, axis))
+    # These two are kept for the next view. The first time, they run beside the features.
+    is_new = (crossing and not intersections.known(scene, crossing)) or (
+        style.contours and not contours.known(scene, style.contours, axis)
+    )
+    parts, *kept = threading.spread(call, jobs, threads if is_new else 1)
+    return [*(kept.pop(0).added_to(parts) if crossing else parts), *kept]
 
 
 def _features(

@@ -2,10 +2,13 @@
 
 import numpy as np
 
+from rasterizer import threads as threading
 from rasterizer.curves.pens import Curves
 from rasterizer.curves.segments import Segments
 from rasterizer.curves.sources import by_group, edges_of
-from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
+from rasterizer.jit.arrays import F64, I32, I64, U8, F64x2, F64x2Out, I32x2
+from rasterizer.jit.decorators import helper, kernel
+from rasterizer.jit.simd import Simd, load, pack, store
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.projection.screen import Runs, Screen
@@ -13,9 +16,11 @@ from rasterizer.projection.transforming import RAW
 from rasterizer.scene.placing import Points
 from rasterizer.scene.scene import Scene
 
+_SHARE = 30_000  # Spans that are worth waking another thread for.
+
 
 def tints_of(
-    scene: Scene, screen: Screen, curves: Curves, seen: Runs, unseen: Runs
+    scene: Scene, screen: Screen, curves: Curves, seen: Runs, unseen: Runs, threads: int
 ) -> tuple[F64x2, F64x2] | None:
     """For each span, the tints at its segment's two ends, and how far along that its own ends are.
 
@@ -25,22 +30,53 @@ def tints_of(
         return None
     hidden: F64x2 = np.broadcast_to(np.nan, (len(unseen.pairs), 4))
     if len(hidden) and any(pen.color[3] for pen in curves.hidden_pens):
-        hidden = _of_runs(scene, screen, curves.segments, unseen)
-    return _of_runs(scene, screen, curves.segments, seen), hidden
+        hidden = _of_runs(scene, screen, curves.segments, unseen, threads)
+    return _of_runs(scene, screen, curves.segments, seen, threads), hidden
 
 
-def _of_runs(scene: Scene, screen: Screen, segments: Segments, runs: Runs) -> F64x2:
-    own = segments if runs.sources is None else segments.taken(runs.sources)
-    rows = np.empty((len(runs.pairs), 4))
-    rows[:, :2], rows[:, 2:] = _at_ends(scene, own), (0.0, 1.0)
-    if runs.sources is not None:
-        moved = runs.pairs != own.pairs
-        cut = np.flatnonzero(moved[:, 0] | moved[:, 1])
-        whole, part = (_clip_coordinates(screen, pairs[cut]) for pairs in (own.pairs, runs.pairs))
-        way = whole[:, 1:] - whole[:, :1]  # Clip coordinates are linear along a line in space.
-        shares = _dots(part - whole[:, :1], way) / np.maximum(_dots(way, way), 1e-300)
-        rows[cut, 2:] = shares.clip(0, 1)
+def _of_runs(scene: Scene, screen: Screen, segments: Segments, runs: Runs, threads: int) -> F64x2:
+    rows, sources = np.empty((len(runs.pairs), 4)), runs.sources
+    if sources is None or len(sources) < len(segments.pairs):  # Only the fewer are looked up.
+        segments = segments if sources is None else segments.taken(sources)
+        sources = np.arange(len(rows), dtype=np.int32)
+    known = screen.points, screen.codes, segments.pairs, _at_ends(scene, segments)
+
+    def fill(start: int, stop: int) -> None:
+        _fill(*known, runs.pairs[start:stop], sources[start:stop], rows[start:stop])
+
+    threading.in_shares(fill, len(rows), _SHARE, threads)
     return rows
+
+
+@helper
+def _clip_coordinates(points: F64x2, codes: U8, point: int) -> Simd:
+    place = load(points, 4 * point, 4)
+    if point < len(codes) and codes[point] & RAW:
+        return place
+    return pack(place[0], place[1], place[2], 1.0) / place[3]
+
+
+@helper
+def _dot(a: Simd, b: Simd) -> float:
+    return float(a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3])
+
+
+@kernel
+def _fill(
+    points: F64x2, codes: U8, ends: I32x2, tints: F64x2, pairs: I32x2, sources: I32, rows: F64x2Out
+) -> None:
+    """Span k is a piece of the segment `sources[k]`, which has these `ends` and `tints`."""
+    for span in range(len(pairs)):
+        source = sources[span]
+        store(rows, 4 * span, pack(tints[source, 0], tints[source, 1], 0.0, 1.0))
+        if pairs[span, 0] != ends[source, 0] or pairs[span, 1] != ends[source, 1]:
+            # Clip coordinates are linear along a line in space.
+            start = _clip_coordinates(points, codes, int(ends[source, 0]))
+            way = _clip_coordinates(points, codes, int(ends[source, 1])) - start
+            for end in range(2):
+                offset = _clip_coordinates(points, codes, int(pairs[span, end])) - start
+                share = _dot(offset, way) / max(_dot(way, way), 1e-300)
+                rows[span, 2 + end] = min(max(share, 0.0), 1.0)
 
 
 def _at_ends(scene: Scene, segments: Segments) -> F64x2:
@@ -108,14 +144,6 @@ def _in_the_world(blocks: list[Points], numbers: I32 | I64) -> F64x2:
         a, b, c = (vertices[table[runs[own], 0] + along[own]] - middle).T[..., None]
         places[own] = a * x + b * y + c * z + place
     return places
-
-
-def _clip_coordinates(screen: Screen, pairs: I32x2) -> F64:
-    points = screen.points[pairs]
-    raw = (screen.codes.take(pairs, mode="clip") & RAW > 0) & (pairs < len(screen.codes))
-    clip = points / np.where(raw, 1.0, points[..., 3])[..., None]
-    clip[..., 3] = np.where(raw, points[..., 3], 1 / np.where(raw, 1.0, points[..., 3]))
-    return clip
 
 
 def _dots(a: F64, b: F64) -> F64:

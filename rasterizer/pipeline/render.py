@@ -63,7 +63,7 @@ def _traced(
     )
     seen, unseen = tidied(scene, projection, style, curves, screen, seen, unseen)
     seen, unseen = bent_runs(screen, seen), bent_runs(screen, unseen)
-    points = picture_points(screen)
+    points = picture_points(screen, threads)
     drawing = Drawing(
         size,
         style,
@@ -72,7 +72,7 @@ def _traced(
         Spans(points, *unseen[:2], curves.hidden_pens),
         projection.pixel,
         depth_range(projection, scene.bounding_box, style.depth_range) if style.depth_cue else None,
-        tints=tints_of(scene, screen, curves, seen, unseen),
+        tints=tints_of(scene, screen, curves, seen, unseen, threads),
         solids=solids_of(scene, projection, screen, style, threads),
         wireframe=_is_wireframe(scene.packing, style),
         crowded=sampled,

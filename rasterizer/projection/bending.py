@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from rasterizer import limits
+from rasterizer import threads as threading
 from rasterizer.camera.distortion import SAG, Distortion, distorted
 from rasterizer.jit.arrays import I32, I64, F64x2, F64x2Out, I32Out, I32x2, I32x2Out, I64Out, U8Out
 from rasterizer.jit.decorators import helper, kernel, routine
@@ -33,14 +34,19 @@ from rasterizer.projection.transforming import GUARD
 # A midpoint is a generation after its ends. Part of a side may bend more than the whole, and
 # halving would then go on for ever, so a side with an end this late is left whole.
 _LAST_GENERATION = 40
+_SHARE = 20_000  # Points that are worth waking another thread for.
 
 
-def picture_points(screen: Screen) -> F64x2:
+def picture_points(screen: Screen, threads: int = 1) -> F64x2:
     """The screen's points where the picture shows them."""
     points = screen.points[: screen.used]  # The rest is stale memory, which must not be pickled.
-    if screen.distortion is not None:
-        _move(screen.distortion, points := points.copy())
-    return points
+    if (lens := screen.distortion) is None:
+        return points
+    shown = np.empty_like(points)
+    threading.in_shares(
+        lambda a, b: _move(lens, points[a:b], shown[a:b]), len(points), _SHARE, threads
+    )
+    return shown
 
 
 def bent_runs(screen: Screen, runs: Runs) -> Runs:
@@ -109,9 +115,10 @@ def moved(lens: Distortion, point: Simd) -> Simd:
 
 
 @kernel
-def _move(lens: Distortion, points: F64x2Out) -> None:
+def _move(lens: Distortion, points: F64x2, shown: F64x2Out) -> None:
     for row in range(len(points)):
-        store(points, 4 * row, moved(lens, load(points, 4 * row, 4)))
+        point = load(points, 4 * row, 4)
+        store(shown, 4 * row, concat(moved(lens, point), shuffled(point, 2, 3)))
 
 
 @helper
