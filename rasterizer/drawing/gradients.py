@@ -28,7 +28,7 @@ from rasterizer.jit.arrays import (
     U32Out,
 )
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import Simd, cast, load, ramp, store, vabs
+from rasterizer.jit.simd import Simd, cast, load, pack, ramp, store, vabs
 from rasterizer.scene.values import DIRECT, LEVELS
 
 # What a run has in place of the start of its map's table.
@@ -47,7 +47,7 @@ class Tagged(NamedTuple):
     def of(layers: list[Spans], tints: list[F64x2]) -> "Tagged":
         tagged, per_ws, first = [], [], 0
         for spans in layers:
-            ends = spans.points[spans.pairs]
+            ends = spans.points.take(spans.pairs, axis=0)
             per_ws.append(ends[..., 3].copy())
             ends[..., 3] = np.arange(2 * first, 2 * (first + len(ends))).reshape(-1, 2)
             tagged.append(with_ends(spans, ends))
@@ -56,14 +56,25 @@ class Tagged(NamedTuple):
 
     def restored(self, spans: Spans) -> tuple[Spans, F64x2]:
         """Parts of the tagged spans as plain ones, and their tints."""
-        ends = spans.points[spans.pairs]
-        numbers = (ends[:, 0, 3] / 2 + 0.25).astype(np.int64)
-        shares = (ends[..., 3] - 2 * numbers[:, None]).clip(0, 1)
-        (start, stop), tints = self.per_ws[numbers].T[..., None], self.tints[numbers]
-        ends[..., 3] = start + (stop - start) * shares
-        in_space = shares * stop / ends[..., 3]
-        tints[:, 2:] = tints[:, 2:3] + (tints[:, 3:] - tints[:, 2:3]) * in_space
+        ends, tints = np.empty((len(spans.pairs), 8)), np.empty((len(spans.pairs), 4))
+        _restore(spans.points, spans.pairs, self.tints, self.per_ws, ends, tints)
         return with_ends(spans, ends), tints
+
+
+@kernel
+def _restore(
+    points: F64x2, pairs: I32x2, tints: F64x2, per_ws: F64x2, ends: F64x2Out, own: F64x2Out
+) -> None:
+    for span in range(len(pairs)):
+        number = min(max(int(points[pairs[span, 0], 3] / 2 + 0.25), 0), len(tints) - 1)
+        start, stop, tint = per_ws[number, 0], per_ws[number, 1], load(tints, 4 * number, 4)
+        store(own, 4 * span, tint)
+        for end in range(2):
+            point = load(points, 4 * int(pairs[span, end]), 4)
+            share = min(max(point[3] - 2 * number, 0.0), 1.0)
+            per_w = start + (stop - start) * share
+            store(ends, 8 * span + 4 * end, pack(point[0], point[1], point[2], per_w))
+            own[span, 2 + end] = tint[2] + (tint[3] - tint[2]) * (share * stop / per_w)
 
 
 def graded(
@@ -80,7 +91,7 @@ def graded(
     )
     tables = np.frombuffer(b"".join(maps), np.uint8)
     known = *spans[:3], tints, runs.ravel(), tables, depths or DepthRange(True, 0.0, np.inf)
-    room, starts = len(spans.pairs) + 4096, np.zeros_like(spans.starts)
+    room, starts = 2 * len(spans.pairs) + 4096, np.zeros_like(spans.starts)
     while True:
         points, pairs = np.empty((2 * room, 4)), np.empty((room, 2), np.int32)
         levels, colors = np.empty(room, np.uint8), np.empty(room, np.uint32)

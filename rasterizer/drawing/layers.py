@@ -6,7 +6,6 @@ twice, so `plot` also leaves only one stroke along each, and joins them up.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from operator import call
 from typing import NamedTuple
 
@@ -88,26 +87,28 @@ def _hidden_ink(artwork: Artwork, threads: int) -> list[Strokes]:
     take ten times as long as drawing them, and make no line easier to follow."""
     many = _CROWD if artwork.crowded or not artwork.wireframe else _WIREFRAME
     many = many * min(max(artwork.size), _THUMBNAIL) // _THUMBNAIL
-    if len(artwork.unseen.pairs) < many or _tagged(artwork):
+    if len(artwork.unseen.pairs) < many:
         return [_strokes(artwork, *_untagged(artwork, _separated(artwork)[1]))]
     from rasterizer.drawing.density import in_solid_ink
 
-    both = artwork.seen, artwork.unseen
+    both = _tagged_layers(artwork)
     solid = in_solid_ink(both, artwork.size, threads)
 
     def dense() -> Spans:
-        return by_pen(chosen(artwork.unseen, solid[1]), _hidden_runs(artwork))
+        return by_pen(chosen(both[1], solid[1]), _hidden_runs(artwork))
 
     def sparse() -> Spans:
-        seen, unseen = compacted([chosen(a, ~b) for a, b in zip(both, solid, strict=True)])
-        return by_pen(_separated(replace(artwork, seen=seen, unseen=unseen))[1])
+        layers = [chosen(a, ~b) for a, b in zip(both, solid, strict=True)]
+        # Tagged spans have points of their own, which a layer does not share with the other.
+        layers = [compacted([a])[0] for a in layers] if _tagged(artwork) else compacted(layers)
+        return by_pen(_apart(artwork, *layers)[1])
 
     unjoined, joined = threading.spread(call, (dense, sparse), threads)
-    # Shades are kept for each span, so with a depth cue all must be made first.
-    if artwork.depths is not None or len(unjoined.pens) > MOST_STREAMS:
+    # Shades and colours are kept for each span, so then all must be made first.
+    if artwork.depths is not None or _tagged(artwork) or len(unjoined.pens) > MOST_STREAMS:
         dashes, plain = _by_dash(unjoined)
         spans = by_pen(stacked([plain, dashed(dashes, unjoined=True), joined]))
-        return [_strokes(artwork, spans, None)]
+        return [_strokes(artwork, *_untagged(artwork, spans))]
     layers = {run.pens: Strokes(run) for run in runs_of(joined)}
     for run in runs_of(unjoined):
         none = Spans(run.points, run.pairs[:0], np.zeros(2, np.int64), run.pens)
@@ -162,12 +163,20 @@ def _hidden_runs(artwork: Artwork) -> list[int]:
     return [run for run, pen in enumerate(artwork.unseen.pens) if pen.color[3]]
 
 
+def _tagged_layers(artwork: Artwork) -> tuple[Spans, Spans]:
+    """The visible and the hidden spans, with tags if they have tints."""
+    layers = tagged.layers if (tagged := _tagged(artwork)) else [artwork.seen, artwork.unseen]
+    return layers[0], layers[-1]
+
+
 @derived
 def _separated(artwork: Artwork) -> tuple[Spans, Spans]:
+    return _apart(artwork, *_tagged_layers(artwork))
+
+
+def _apart(artwork: Artwork, seen: Spans, unseen: Spans) -> tuple[Spans, Spans]:
     """The visible and the hidden strokes, none along another, with the hidden ones' dashes cut."""
     tagged, runs = _tagged(artwork), _hidden_runs(artwork)
-    layers = tagged.layers if tagged else [artwork.seen, artwork.unseen]
-    seen, unseen = layers[0], layers[-1]
     if not runs or len(runs) < len(unseen.pens):
         unseen = by_pen(unseen if runs else seen, runs)
     seen, unseen = without_overlaps(seen, unseen, nearest=bool(artwork.depths or tagged))

@@ -85,6 +85,21 @@ def test_dense_lines_keep_their_tone_though_they_are_exact(monkeypatch, make, ed
     assert abs((quick - usual).reshape(15, 60, 20, 60, 4).mean((1, 3))).max() < levels
 
 
+@pytest.mark.parametrize("hidden", ["dashed", "dim"])
+def test_hidden_lines_in_solid_ink_keep_the_colours_of_their_values(monkeypatch, hidden):
+    """From red on the left to blue on the right, so each column of pixels has a known hue."""
+    fur = shapes.fur(40_000)
+    x = fur.vertices[:, 0]
+    item = rz.Object(rz.Mesh(*fur), values=x, cmap=["#ff0000", "#0000ff"], value_range=(-3, 3))
+    camera, size = rz.Camera((0, 0, 9), lens=rz.Orthographic(width=6, height=4.5)), (800, 600)
+    drawing = rz.trace(item, camera, rz.Style(hidden=hidden, background="transparent"), size=size)
+    quick, usual = quick_and_usual(monkeypatch, drawing)
+    assert (quick != usual).any()
+    assert abs((quick - usual)[..., 3].reshape(15, 40, 20, 40).mean((1, 3))).max() < 12
+    rows, columns = np.nonzero(quick[..., 3] > 60)
+    assert abs(quick[rows, columns, 2] - 255 * (columns + 0.5) / 800).max() < 8
+
+
 def test_a_thumbnail_needs_fewer_spans_and_keeps_its_tone(monkeypatch):
     style = rz.Style(edges="feature", hidden="dashed", hidden_color="red")
     drawing = rz.trace(rz.Mesh(*shapes.foliage(12_000)), rz.View(), style, size=(256, 256))
