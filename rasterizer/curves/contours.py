@@ -3,7 +3,7 @@
 import numpy as np
 
 from rasterizer import transform as tf
-from rasterizer.curves.posed import PerPoses, in_world, stretches, summed, world_segments
+from rasterizer.curves.posed import PerPoses, stretches, summed, world_segments
 from rasterizer.curves.segments import NO_SEGMENTS, Kind, Segments
 from rasterizer.jit.arrays import F64, I32, F64x2, F64x2Out, I32x2, joined
 from rasterizer.jit.decorators import kernel
@@ -14,6 +14,7 @@ from rasterizer.mesh.precision import precision_of
 from rasterizer.mesh.shells import faces_of
 from rasterizer.mesh.slicing import sliced
 from rasterizer.mesh.triangulation import triangulated
+from rasterizer.scene.placing import world_points
 from rasterizer.scene.scene import Scene
 from rasterizer.transform import Vector
 
@@ -26,11 +27,8 @@ def contours(scene: Scene, count: int, axis: Vector) -> Segments:
     if not any(group.mesh.face_count for group in groups):
         return NO_SEGMENTS
     way = np.array(tf.unit(axis))
-    world, blur = [], 0.0
-    for mesh, rows, *_ in groups:
-        world.append(in_world(mesh.vertices, scene.poses[rows, None]).reshape(-1, 3))
-        blur = max(blur, precision_of(mesh) * float(stretches(scene.poses[rows]).max()))
-    points = np.ascontiguousarray(joined(world))
+    points, scales = world_points([scene.points]), stretches(scene.poses).tolist()
+    blur = max(precision_of(mesh) * max(scales[rows]) for mesh, rows, *_ in groups)
     heights = summed(points * way)
     low, high = float(heights.min()), float(heights.max())
     noise = 2 * blur + 1e-14 * float(abs(scene.bounding_box).max())

@@ -3,17 +3,15 @@
 import numpy as np
 
 from rasterizer import threads as threading
+from rasterizer.curves.face_tints import tints_on_faces
 from rasterizer.curves.pens import Curves
 from rasterizer.curves.segments import Segments
-from rasterizer.curves.sources import by_group, edges_of
-from rasterizer.jit.arrays import F64, I32, I64, U8, F64x2, F64x2Out, I32x2
+from rasterizer.curves.sources import edges_of
+from rasterizer.jit.arrays import I32, U8, F64x2, F64x2Out, I32x2
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import Simd, load, pack, store
-from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.triangulation import triangulated
 from rasterizer.projection.screen import Runs, Screen
 from rasterizer.projection.transforming import RAW
-from rasterizer.scene.placing import Points
 from rasterizer.scene.scene import Scene
 
 _SHARE = 30_000  # Spans that are worth waking another thread for.
@@ -39,7 +37,7 @@ def _of_runs(scene: Scene, screen: Screen, segments: Segments, runs: Runs, threa
     if sources is None or len(sources) < len(segments.pairs):  # Only the fewer are looked up.
         segments = segments if sources is None else segments.taken(sources)
         sources = np.arange(len(rows), dtype=np.int32)
-    known = screen.points, screen.codes, segments.pairs, _at_ends(scene, segments)
+    known = screen.points, screen.codes, segments.pairs, _at_ends(scene, segments, threads)
 
     def fill(start: int, stop: int) -> None:
         _fill(*known, runs.pairs[start:stop], sources[start:stop], rows[start:stop])
@@ -79,7 +77,7 @@ def _fill(
                 rows[span, 2 + end] = min(max(share, 0.0), 1.0)
 
 
-def _at_ends(scene: Scene, segments: Segments) -> F64x2:
+def _at_ends(scene: Scene, segments: Segments, threads: int) -> F64x2:
     packing, tinting = scene.packing, scene.packing.tinting
     assert tinting is not None, "only a scene with values has tints"
     objects = segments.objects if len(packing.table) > 1 else np.zeros(1, np.int32)
@@ -93,60 +91,9 @@ def _at_ends(scene: Scene, segments: Segments) -> F64x2:
             np.where(edges < 0, -1, tinting.firsts[own.objects] + edges), None
         ]
     if segments.points:
-        made = np.flatnonzero(segments.pairs.max(1) >= packing.point_count)
+        made = np.flatnonzero(np.maximum(*segments.pairs.T) >= packing.point_count)
         ends[made] = np.nan
         valued = (tinting.firsts >= 0) & ~tinting.on_edges
         made = made[valued[segments.objects[made]] & (segments.faces[made] >= 0)]
-        own = segments.taken(made)
-        for group, chosen, _ in by_group(own, packing):
-            for end in range(2 if len(chosen) else 0):
-                ends[made[chosen], end] = _on_faces(scene, group.mesh, own.taken(chosen), end)
+        ends[made] = tints_on_faces(scene, tinting, segments.taken(made), threads)
     return ends
-
-
-def _on_faces(scene: Scene, mesh: Mesh, segments: Segments, end: int) -> F64:
-    """The tints at one end of segments that cross faces, blended in the triangle that it is on."""
-    packing, tinting, faces = scene.packing, scene.packing.tinting, segments.faces
-    assert tinting is not None, "only a scene with values has tints"
-    counts = np.diff(mesh.face_starts)[faces] - 2
-    spans, firsts = np.arange(len(faces)).repeat(counts), np.cumsum(counts) - counts
-    numbers = (mesh.face_starts[faces] - 2 * faces - firsts)[spans] + np.arange(len(spans))
-    corners, objects = triangulated(mesh)[numbers], segments.objects[spans]
-    blocks = [Points(packing.vertices, packing.table, scene.poses), *segments.points]
-    a, b, c = (_in_the_world(blocks, packing.table[objects, 1] + each) for each in corners.T)
-    u, v, offset = b - a, c - a, _in_the_world(blocks, segments.pairs[:, end])[spans] - a
-    uu, uv, vv, ou, ov = _dots(u, u), _dots(u, v), _dots(v, v), _dots(offset, u), _dots(offset, v)
-    with np.errstate(all="ignore"):
-        s, t = np.array([vv * ou - uv * ov, uu * ov - uv * ou]) / (uu * vv - uv * uv)
-        weights = np.nan_to_num(np.stack([1 - s - t, s, t], 1), nan=-1e9, posinf=1e9, neginf=-1e9)
-    best = np.lexsort((-weights.min(1), spans))[firsts]
-    weights, objects = weights[best].clip(1e-12, 1), objects[best]
-    weights /= _dots(weights, np.ones(3))[:, None]
-    around = tinting.tints[tinting.firsts[objects, None] + corners[best]]
-    colors = np.zeros(len(best))
-    for place in 1, 256, 65536:
-        colors += np.floor(_dots(around // place % 256, weights) + 0.5) * place
-    return np.where(tinting.direct[objects], colors, _dots(around, weights))
-
-
-def _in_the_world(blocks: list[Points], numbers: I32 | I64) -> F64x2:
-    """Where the points with these numbers are."""
-    places = np.zeros((len(numbers), 3))
-    for vertices, table, poses in blocks:
-        rows = np.flatnonzero(table[:, 2])
-        rows = rows[np.argsort(table[rows, 1], kind="stable")]
-        if not len(rows):
-            continue
-        runs = rows[np.searchsorted(table[rows, 1], numbers, side="right") - 1]
-        along = numbers - table[runs, 1]
-        own = np.flatnonzero((along >= 0) & (along < table[runs, 2]))
-        x, y, z, middle, place = poses[runs[own]].reshape(-1, 5, 3).transpose(1, 0, 2)
-        a, b, c = (vertices[table[runs[own], 0] + along[own]] - middle).T[..., None]
-        places[own] = a * x + b * y + c * z + place
-    return places
-
-
-def _dots(a: F64, b: F64) -> F64:
-    """Products summed along the last axis, in a fixed order."""
-    first, *others = np.moveaxis(a * b, -1, 0)
-    return np.asarray(sum(others, first))

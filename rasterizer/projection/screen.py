@@ -88,9 +88,8 @@ class Screen:
             )
             return code, extent.tolist()
 
-        vertices = Points(packing.vertices, packing.table, scene.poses)
         threads = threading.needed(count, _PER_THREAD, threads)
-        jobs = [(vertices, share) for share in threading.shares(packing.point_count, threads)]
+        jobs = [(scene.points, share) for share in threading.shares(packing.point_count, threads)]
         jobs += [(block, (0, count)) for block in made]
         (self.code, self.extent), *others = threading.spread(project, jobs, threads)
         for code, extent in others:

@@ -1,9 +1,12 @@
 """Posed objects as kernels see them, and how far they reach."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from rasterizer.jit.arrays import F64, F64Out, F64x2, I64x2
+import numpy as np
+
+from rasterizer.jit.arrays import F64, F64Out, F64x2, F64x2Out, I64x2
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import Simd, bits, load, store, vmax
 from rasterizer.jit.vectors import dot
@@ -26,6 +29,14 @@ class Points(NamedTuple):
         return int(self.table[:, 2].sum())
 
 
+def world_points(blocks: Sequence[Points]) -> F64x2:
+    """Where each point is in the world. Between them, the blocks number the points with no gap."""
+    places = np.empty((sum(block.total for block in blocks), 3))
+    for block in blocks:
+        _place(*block, places)
+    return places
+
+
 @helper
 def mapped(columns: tuple[Simd, Simd, Simd], vector: Simd) -> Simd:
     return columns[0] * vector[0] + columns[1] * vector[1] + columns[2] * vector[2]
@@ -39,6 +50,19 @@ def pose_vector(poses: F64x2, i: int, vector: int) -> Simd:
 @helper
 def pose_axes(poses: F64x2, i: int) -> tuple[Simd, Simd, Simd]:
     return pose_vector(poses, i, 0), pose_vector(poses, i, 1), pose_vector(poses, i, 2)
+
+
+@kernel
+def _place(vertices: F64x2, table: I64x2, poses: F64x2, places: F64x2Out) -> None:
+    for i in range(len(table)):
+        axes, middle, centre = (
+            pose_axes(poses, i),
+            pose_vector(poses, i, 3),
+            pose_vector(poses, i, 4),
+        )
+        for k in range(table[i, 2]):
+            offset = load(vertices, 3 * (table[i, 0] + k), 3) - middle
+            store(places, 3 * (table[i, 1] + k), mapped(axes, offset) + centre)
 
 
 @kernel

@@ -85,6 +85,10 @@ class Scene(Assembly):
         )
 
     @property
+    def points(self) -> placing.Points:
+        return placing.Points(self.packing.vertices, self.packing.table, self.poses)
+
+    @property
     def moves(self) -> bool:
         """Whether any object has a velocity or a spin."""
         return self.packing.moves
@@ -118,9 +122,9 @@ class Scene(Assembly):
         gives for (x, y, z)·p + s·(p's distance from the unit `axis`)."""
         columns, farthest = np.zeros((4, 8)), np.full(8, -np.inf)
         columns.T[: len(directions)] = directions
-        vertices, table = self.packing.vertices, self.packing.table
-        placing.reach(vertices, table, self.poses, np.array(origin + axis), columns, farthest)
-        return list(farthest[: len(directions)].tolist()) if len(table) else [0.0] * len(directions)
+        placing.reach(*self.points, np.array(origin + axis), columns, farthest)
+        found = farthest[: len(directions)].tolist()
+        return list(found) if len(self.poses) else [0.0] * len(directions)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored, (self._members, self._time)
