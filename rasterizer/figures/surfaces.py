@@ -1,8 +1,9 @@
 """Which shells of a mesh make one surface, and which surfaces are closed but for their flaws."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rasterizer.figures.holes import LOOP, WIDE_CRACK, Holes, holes_of
 from rasterizer.figures.necks import across_necks
@@ -66,7 +67,7 @@ def surfaces_of(mesh: Mesh, shells: Shells) -> Surfaces:
     hole_normals = np.zeros((len(of_holes), 3))
     np.add.at(hole_normals, of_fans, normals)
     necks = across_necks(mesh, sides, holes.polygons, hole_normals, wound[of_holes])
-    closed = _closed(mesh, of_triangles, holes, areas, necks)
+    closed = _closed(of_triangles, np.bincount(labels, shells.areas), holes, areas, necks)
     # A shell's volume is that of the cone to it from vertex 0, and so must its holes' be.
     cones = dots(mesh.vertices[fans[:, 0]] - mesh.vertices[0], normals) / 3
     volumes = np.asarray(np.bincount(labels, shells.volumes), np.float64)
@@ -74,15 +75,14 @@ def surfaces_of(mesh: Mesh, shells: Shells) -> Surfaces:
     return Surfaces(labels, closed, wound, volumes, holes.polygons, of_holes)
 
 
-def _closed(mesh: Mesh, labels: I64, holes: Holes, areas: F64, necks: Mask) -> Mask:
-    """Tell flaws from openings, given each triangle's surface and each hole's area.
+def _closed(labels: I64, whole: NDArray[Any], holes: Holes, areas: F64, necks: Mask) -> Mask:
+    """Tell flaws from openings, given each triangle's surface and the surfaces' and holes' areas.
 
     A cup's mouth is large. The ends of a long pipe are not, but they would take about as many
     triangles as the pipe has. Each hole's first triangle is free, so that a box may lack two.
     A bottle's mouth is small both ways, but is one of the holes across `necks`. Where other holes
     outweigh or far outnumber those, all are taken for damage.
     """
-    whole = np.bincount(labels, lengths(area_normals(mesh.vertices, triangulated(mesh))))
     sides, loops = np.diff(holes.polygons.face_starts), holes.kinds == LOOP
     # The mouth of a tiny cup in a large mesh is zipped as a wide crack.
     wide = (loops & (sides > _FEW_SIDES)) | (holes.kinds == WIDE_CRACK)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from rasterizer.jit.arrays import F64, I32, I64, U8, F64Out, F64x2, I32Out, I32x2, U8Out, frozen
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.simd import concat, load, store, vmax, vmin
-from rasterizer.jit.vectors import crossed, dot, triple
+from rasterizer.jit.vectors import crossed, dot, length, triple
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import root_of
 from rasterizer.mesh.half_edges import ends_of, following, link_sides, sides_of
@@ -36,6 +36,7 @@ class Shells(NamedTuple):
     sealed: NDArray[np.bool_]
     wound: NDArray[np.bool_]
     volumes: F64
+    areas: F64
     bounds: F64  # (shells, 2, 3)
     flaws: U8
 
@@ -128,11 +129,12 @@ def shells_of(mesh: Mesh) -> Shells:
     if (count := join(tails, rings_of(mesh), labels, flaws)) < 0:
         count = join(tails, twins_of(mesh), labels, flaws)
     firsts, sound = np.empty(count, np.int32), np.empty(2 * count, np.uint8)
-    volumes, bounds = np.empty(count), np.empty(6 * count)
-    tiered(_measure, total)(mesh.vertices, triangles, labels, flaws, firsts, sound, volumes, bounds)
+    (volumes, areas), bounds = np.empty((2, count)), np.empty(6 * count)
+    found = firsts, sound, volumes, areas, bounds
+    tiered(_measure, total)(mesh.vertices, triangles, labels, flaws, *found)
     sealed, wound = sound.view(np.bool_).reshape(2, count)
     boxes = bounds.reshape(count, 2, 3)
-    return Shells(labels.astype(np.int64), firsts, sealed, wound, volumes, boxes, flaws)
+    return Shells(labels.astype(np.int64), firsts, sealed, wound, volumes, areas, boxes, flaws)
 
 
 @kernel
@@ -170,6 +172,7 @@ def _measure(
     firsts: I32Out,
     sound: U8Out,
     volumes: F64Out,
+    areas: F64Out,
     bounds: F64Out,
 ) -> None:
     """`sound` is a row for whether each shell is sealed, and then one for whether it is wound."""
@@ -177,18 +180,21 @@ def _measure(
     while start < len(labels):  # A shell's triangles come in runs, whose sums stay in registers.
         shell, t = labels[start], start
         if shell == count:
-            firsts[shell], volumes[shell], count = t, 0.0, count + 1
+            firsts[shell], volumes[shell], areas[shell], count = t, 0.0, 0.0, count + 1
             sound[shell] = sound[len(firsts) + shell] = 1
             corner = triple(vertices, triangles[t, 0])
             store(bounds, 6 * shell, concat(corner, corner))
-        low, high, volume, flaw = load(bounds, 6 * shell, 3), load(bounds, 6 * shell + 3, 3), 0.0, 0
+        low, high = load(bounds, 6 * shell, 3), load(bounds, 6 * shell + 3, 3)
+        volume, area, flaw = 0.0, 0.0, 0
         while t < len(labels) and labels[t] == shell:
             p, q = triple(vertices, triangles[t, 0]), triple(vertices, triangles[t, 1])
             r = triple(vertices, triangles[t, 2])
             low, high = vmin(vmin(vmin(p, q), r), low), vmax(vmax(vmax(p, q), r), high)
-            volume += dot(p - triple(vertices, 0), crossed(q - p, r - p))
+            normal = crossed(q - p, r - p)
+            volume, area = volume + dot(p - triple(vertices, 0), normal), area + length(normal)
             flaw, t = flaw | flaws[t], t + 1
         store(bounds, 6 * shell, concat(low, high))
         volumes[shell], start = volumes[shell] + volume / 6, t
+        areas[shell] += area / 2
         sound[shell] &= flaw % _TWISTED == 0
         sound[len(firsts) + shell] &= flaw < _TWISTED

@@ -137,7 +137,7 @@ def _inside(placed: Placed, rows: I32, triangles: I32, under: NDArray[Any], slac
     outward, bounds = np.zeros(len(rows)), np.empty((len(rows), 2, 3))
     for mesh, some in placed.by_mesh(rows):
         whole, own = uncut_triangles(mesh, triangles[some])  # A section leaves a solid open.
-        labels, _, sealed, wound, volumes, boxes, _ = shells_of(whole)
+        labels, _, sealed, wound, volumes, _, boxes, _ = shells_of(whole)
         own = labels[own]
         outward[some], bounds[some] = np.sign(volumes[own]) * (sealed & wound)[own], boxes[own]
     poses = placed.poses[rows]
