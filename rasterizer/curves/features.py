@@ -41,7 +41,7 @@ class Dihedrals(NamedTuple):
     planes: F64x2
     areas: F64
     widths: F64  # A triangle's height over its longest side.
-    borders: I64
+    borders: I64  # Sorted.
     edges: I64  # First those that can be silhouettes, if many with like normals together.
     gaps: F64
     adjacent: I32x2
@@ -124,7 +124,7 @@ def dihedrals_of(mesh: Mesh, *, threads: int = 1) -> Dihedrals:
         edges, outer, gaps = map(np.empty_like, unsorted)
         dihedrals.sort_by_bucket(buckets, *unsorted, places, edges, outer, gaps)
         adjacent = unpacked(outer[:bent])
-        borders = edges[bent:][gaps[bent:] == dihedrals.BORDER]
+        borders = frozen(np.sort(edges[bent:][gaps[bent:] == dihedrals.BORDER]))
     geometry = centre, scale, rounding, points, triangles, planes, areas, widths
     return Dihedrals(*geometry, borders, edges, gaps, adjacent, *shallow)
 

@@ -70,14 +70,14 @@ def border_edges(mesh: Mesh, kinds: frozenset[str]) -> I64:
 def with_outline(
     steady: I64, labels: U8, borders: I64, outline: I64, walls: list[tuple[int, Walls]], shifts: I64
 ) -> tuple[I32x2, U8]:
-    """Sorted steady edges, and then the borders and silhouettes that they give way to, with the
-    kinds of all. Only the walls' edges do not have their instances' shifts yet."""
+    """Steady edges, and then the borders and silhouettes that they give way to, with the kinds of
+    all. The first two come sorted. Only the walls' edges lack their instances' shifts as yet."""
     if walls:
         rims, redundant = (
             shifted([wall[k] for _, wall in walls], shifts[[i for i, _ in walls]]) for k in (0, 1)
         )
         outline = np.concatenate([features.without(outline, redundant), rims])
-    edges, kinds = _union([(borders, Kind.BORDER), (outline, Kind.SILHOUETTE)])
+    edges, kinds = _union([(borders, Kind.BORDER), (np.sort(outline), Kind.SILHOUETTE)])
     if len(steady):
         kept = features.absent(steady, np.concatenate([edges, redundant]) if walls else edges)
         edges, kinds = np.concatenate([steady[kept], edges]), np.concatenate([labels[kept], kinds])
@@ -106,19 +106,16 @@ def steady_edges(mesh: Mesh, kinds: frozenset[str], crease_angle: float) -> tupl
         chosen.append((features.packed(np.sort(mesh.lines, axis=1)), Kind.LOOSE))
     if "all" in kinds:
         chosen.append((features.packed(mesh.edges), Kind.EDGE))
-    return _union(chosen)
+    return _union([(np.sort(edges), kind) for edges, kind in chosen])
 
 
 def _union(parts: list[tuple[I64, Kind]]) -> tuple[I64, U8]:
-    """The packed edges of all the parts, sorted, each once with the kind of its first part."""
+    """The packed edges of some sorted parts, sorted, each once with the kind of its first part."""
     if not (parts := [part for part in parts if len(part[0])]):
         return _NO_EDGES, _NO_KINDS
     kinds = np.frombuffer(b"".join([bytes([kind]) * len(some) for some, kind in parts]), np.uint8)
-    runs = [some.copy() for some, _ in parts]
-    for run in runs:  # A stable sort is quick only at merging runs.
-        run.sort()
-    edges = joined(runs)
-    if len(parts) > 1:
+    edges = joined([some for some, _ in parts])
+    if len(parts) > 1:  # A stable sort is quick at merging runs.
         order = edges.argsort(kind="stable")
         edges, kinds = edges[order], kinds[order]
     if np.count_nonzero(again := edges[1:] == edges[:-1]):

@@ -30,6 +30,10 @@ class Intersections(NamedTuple):
         lines = self.lines
         if len(self.rims):
             features, lines = merged(others), lines._replace(kinds=lines.kinds.copy())
+            # Only the few lines that start at a rim's end need be looked for.
+            ends = np.zeros(int(self.rims.view(np.int32).max()) + 2, np.bool_)
+            ends[self.rims.view(np.int32)] = True
+            features = features.taken(np.flatnonzero(ends.take(features.pairs[:, 0], mode="clip")))
             for kind in Kind.BORDER, Kind.SILHOUETTE:
                 outline = edge_keys(features.pairs.compress(features.kinds == kind, axis=0))
                 lines.kinds[self.stand_ins[is_among(self.rims, outline)]] = kind
