@@ -18,7 +18,6 @@ _LACKS = {
         "pixels": "antialias size",
     },
     "pdf": {"pixels": "antialias"},
-    "braille": {"colours": "color background"},
 }
 _REASONS = {
     format: {name: lack for lack, names in lacks.items() for name in names.split()}
@@ -37,19 +36,14 @@ def ignored_by(
     layout: Layout,
     style: Style,
     scene: Scene | None,
-    *,
-    over: bool = False,
 ) -> dict[str, str]:
     """Those of the `stated` settings that do nothing in a format, each with what the format lacks.
 
     One that only switches something off, as `--fill none` does, has had its way and is left out.
     """
-    filled = is_filled(style, scene)
-    if format.cell and (over or filled):  # Then contrast decides which dots are raised.
-        return {}
     asks = {
         "background": rgba(style.background)[3],
-        "fill": filled,
+        "fill": is_filled(style, scene),
         "shading": style.shading,
         "depth_cue": style.depth_cue,
         "antialias": not style.antialias,

@@ -153,7 +153,7 @@ class Setup:
         scene, over = setup.animation.scene, self.over is not None
         timed = self.scene.moves or self.motion is not None or self.frames is not None
         drawn = setup.layout, setup.style, scene
-        ignored = ignored_by(format, self.stated, *drawn, over=over)
+        ignored = ignored_by(format, self.stated, *drawn)
         warn_of_format(format, ignored)
         warn_of_unused(self.dependent, *drawn, ignored, over=over, timed=timed)
         if framing := ignored_framing(self.dependent, setup.layout, self.camera):

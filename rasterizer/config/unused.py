@@ -74,11 +74,10 @@ def warn_of_framing(ignored: Iterable[str]) -> None:
 
 def warn_of_format(format: Format, ignored: Mapping[str, str]) -> None:
     """`ignored` is what `ignored_by` gives."""
-    title = "Braille text" if format.cell else format.name.upper()
     for name, lack in ignored.items():
         flag = _flag("no_antialias" if name == "antialias" else name)
         said = flag if name in KEYWORDS else f"the key {name}"
-        _log.warning("%s does nothing in %s, which has no %s", said, title, lack)
+        _log.warning("%s does nothing in %s, which has no %s", said, format.name.upper(), lack)
 
 
 def warn_of_unused(

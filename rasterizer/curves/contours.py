@@ -27,7 +27,7 @@ def contours(scene: Scene, count: int, axis: Vector) -> Segments:
     if not any(group.mesh.face_count for group in groups):
         return NO_SEGMENTS
     way = np.array(tf.unit(axis))
-    points, scales = world_points([scene.points]), stretches(scene.poses).tolist()
+    points, scales = world_points([scene.posed]), stretches(scene.poses).tolist()
     blur = max(precision_of(mesh) * max(scales[rows]) for mesh, rows, *_ in groups)
     heights = summed(points * way)
     low, high = float(heights.min()), float(heights.max())

@@ -31,7 +31,7 @@ class _Objects(NamedTuple):
 
 def tints_on_faces(scene: Scene, tinting: Tinting, segments: Segments, threads: int) -> F64x2:
     """At both ends of segments that cross faces: those of the corners round each end, blended."""
-    places, found = world_points([scene.points, *segments.points]), np.empty(segments.pairs.shape)
+    places, found = world_points([scene.posed, *segments.points]), np.empty(segments.pairs.shape)
     direct = tinting.direct.view(np.uint8)
     objects = _Objects(places, scene.packing.table, tinting.tints, tinting.firsts, direct)
     known = objects, segments.pairs, segments.objects, segments.faces

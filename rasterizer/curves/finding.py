@@ -43,12 +43,12 @@ def found_lines(
     if style.contours:
         axis = checks.axis("contour_axis", style.contour_axis or up or scene.up or "y")
         jobs.append(partial(contours, scene, style.contours, axis))
-    # These two are kept for the next view. The first time, they run beside the features.
+    # Intersections and contours are kept for the next view. At first they run beside the features.
     is_new = (crossing and not intersections.known(scene, crossing)) or (
         style.contours and not contours.known(scene, style.contours, axis)
     )
     parts, *kept = threading.spread(call, jobs, threads if is_new else 1)
-    return [*(kept.pop(0).added_to(parts) if crossing else parts), *kept]
+    return [*kept[0].added_to(parts), *kept[1:]] if crossing else [*parts, *kept]
 
 
 def _features(

@@ -71,7 +71,7 @@ def with_outline(
     steady: I64, labels: U8, borders: I64, outline: I64, walls: list[tuple[int, Walls]], shifts: I64
 ) -> tuple[I32x2, U8]:
     """Steady edges, and then the borders and silhouettes that they give way to, with the kinds of
-    all. The first two come sorted. Only the walls' edges lack their instances' shifts as yet."""
+    all. `steady` and `borders` are sorted. Only the walls' edges lack their instances' shifts."""
     if walls:
         rims, redundant = (
             shifted([wall[k] for _, wall in walls], shifts[[i for i, _ in walls]]) for k in (0, 1)

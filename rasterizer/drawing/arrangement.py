@@ -12,7 +12,7 @@ import numpy as np
 
 from rasterizer.camera.projection import Window
 from rasterizer.drawing.cutting import lines_within
-from rasterizer.drawing.layering import Layers, crossings, front_inks, layers_of_solid, ranks_of
+from rasterizer.drawing.layering import Layers, crossings, front_swatches, layers_of_solid, ranks_of
 from rasterizer.drawing.outlines import outline_of
 from rasterizer.drawing.solids import Solid
 from rasterizer.drawing.spans import flat_spans
@@ -78,12 +78,12 @@ def _shapes(lines: F64x2, layers: Layers, colors: I32) -> Iterator[tuple[int, An
     points = shapely.point_on_surface(cells)
     doubtful = shapely.dwithin(points, shapely.boundary(cells), 2) & (shapely.area(cells) > 4096)
     points[doubtful] = shapely.get_point(shapely.maximum_inscribed_circle(cells[doubtful]), 0)
-    inks = front_inks(layers, shapely.get_coordinates(points) / _STEPS)
-    order = np.argsort(inks, kind="stable")
-    present, firsts = np.unique(inks[order], return_index=True)
-    for ink, own in zip(present, np.split(cells[order], firsts[1:]), strict=False):
-        if ink >= 0 and colors[ink]:
-            yield int(colors[ink]), shapely.coverage_union_all(own)
+    swatches = front_swatches(layers, shapely.get_coordinates(points) / _STEPS)
+    order = np.argsort(swatches, kind="stable")
+    present, firsts = np.unique(swatches[order], return_index=True)
+    for swatch, own in zip(present, np.split(cells[order], firsts[1:]), strict=False):
+        if swatch >= 0 and colors[swatch]:
+            yield int(colors[swatch]), shapely.coverage_union_all(own)
 
 
 def _rings(shape: Any) -> list[F64x2]:

@@ -2,6 +2,7 @@
 
 Each run of triangles of one colour has the next *rank*. The later of two wins a tie, as its faces
 are then taken at their `lifted` depths. That also keeps faces in one plane from seeming to cross.
+A *swatch* is a colour's number, which its ranks share.
 """
 
 from typing import NamedTuple
@@ -22,26 +23,30 @@ _EDGE_ON = 1e-3
 class Layers(NamedTuple):
     """Triangles in the order of a `box_tree`, whose boxes are in x, y, depth and rank.
 
-    A point is (x, y, depth, lifted depth). `inks` numbers the colour of each rank.
+    A point is (x, y, depth, lifted depth). `swatches` numbers the colour of each rank.
     """
 
     points: F64x2
     triangles: I32x2
     tree: F64x2
-    inks: I64
+    swatches: I64
 
 
 class Ranks(NamedTuple):
     of_triangles: I32
-    inks: I64  # For each rank, its colour's place in `colors`.
+    swatches: I64  # For each rank, its colour's place in `colors`.
     colors: I32  # In the order of appearance.
 
 
 def ranks_of(solid: Solid) -> Ranks:
     changes = np.append(True, solid.colors[1:] != solid.colors[:-1])
-    colors, firsts, inks = np.unique(solid.colors[changes], return_index=True, return_inverse=True)
+    colors, firsts, swatches = np.unique(
+        solid.colors[changes], return_index=True, return_inverse=True
+    )
     order = np.argsort(firsts)
-    return Ranks(changes.cumsum(dtype=np.int32) - np.int32(1), order.argsort()[inks], colors[order])
+    return Ranks(
+        changes.cumsum(dtype=np.int32) - np.int32(1), order.argsort()[swatches], colors[order]
+    )
 
 
 def lifted(solid: Solid) -> F64x2:
@@ -67,7 +72,7 @@ def layers_of_solid(solid: Solid, ranked: Ranks) -> Layers:
         first = (stop + 1) // 2
         below = tree[2 * first : 2 * stop]
         tree[first:stop], stop = np.minimum(below[::2], below[1::2]), first
-    return Layers(points, solid.triangles[order], tree, ranked.inks)
+    return Layers(points, solid.triangles[order], tree, ranked.swatches)
 
 
 def crossings(layers: Layers) -> F64x2:
@@ -78,11 +83,11 @@ def crossings(layers: Layers) -> F64x2:
     return ends[:count].reshape(-1, 2, 2)
 
 
-def front_inks(layers: Layers, places: F64x2) -> I64:
-    """The ink of what is in front at each of (n, 2) places, or -1."""
+def front_swatches(layers: Layers, places: F64x2) -> I64:
+    """The swatch of what is in front at each of (n, 2) places, or -1."""
     ranks = np.empty(len(places), np.int64)
     _find_fronts(layers, places, ranks)
-    return np.append(layers.inks, -1)[ranks]
+    return np.append(layers.swatches, -1)[ranks]
 
 
 @helper
@@ -148,7 +153,7 @@ def _find_crossings(layers: Layers, ends: F64x2Out) -> int:
             if meets and row < leaves:
                 row *= 2
                 continue
-            if meets and layers.inks[int(layers.tree[row, 3])] != layers.inks[int(box[3])]:
+            if meets and layers.swatches[int(layers.tree[row, 3])] != layers.swatches[int(box[3])]:
                 count = _cross(layers, early, row - leaves, ends, count)
             row = after(row)
             if row == 1:

@@ -18,7 +18,7 @@ from rasterizer.mesh.graphs import root_of
 
 # The columns of a triangle's row. Its corners' y rise, and its sides' slopes are dx/dy.
 Y0, Y1, Y2, _X0, _X1, _LONG, _UPPER, _LOWER, _Z0, _PER_X, _PER_Y, _NEAREST, _LIFT = range(13)
-_RANK, _INK = 13, 14  # As in `layering`.
+_RANK, _SWATCH = 13, 14  # As in `layering`.
 _CRACK = 1e-3  # In pixels. A narrower span is a T-junction's crack, or a face seen edge on.
 _FAR_BACK = -1e300
 _FEW = 8  # Spans that are quicker to walk along than to skip.
@@ -59,13 +59,13 @@ def triangle_rows(solid: Solid, ranks: Ranks) -> F64x2:
     plane = p[2], over(u[2] * v[1] - v[2] * u[1], area), over(v[2] * u[0] - u[2] * v[0], area)
     nearest = np.maximum(np.maximum(p[3], q[3]), r[3])
     columns = p[1], q[1], r[1], p[0], q[0], *sides, *plane, nearest, p[3] - p[2]
-    rows = np.column_stack([*columns, ranks.of_triangles, ranks.inks[ranks.of_triangles]])
+    rows = np.column_stack([*columns, ranks.of_triangles, ranks.swatches[ranks.of_triangles]])
     return np.asarray(rows[np.argsort(-nearest, kind="stable")], np.float64)
 
 
 def borders_along(triangles: F64x2, ys: F64, edges: F64, uniform: bool) -> F64x2:
-    """(line, x, slope, ink to the right or -1) for each change of ink along the lines at `ys`,
-    line by line from the left. `edges` are the x of their cells' ends, evenly spaced."""
+    """(line, x, slope, swatch to the right or -1) for each change of swatch along the lines at
+    `ys`, line by line from the left. `edges` are the x of their cells' ends, evenly spaced."""
     spans, found = 16 * len(edges), np.empty((len(ys) * len(edges), 4))
     while True:
         starts, slopes = np.empty((2, spans))
@@ -198,18 +198,18 @@ def _insert(
 
 @helper
 def _note_borders(triangles: F64x2, line: _Line, row: int, found: F64x2Out, count: int) -> int:
-    """A border is noted where the ink first changes, and kept if a wide span bears that out."""
+    """A border is noted where the swatch first changes, and kept if a wide span bears that out."""
     span, current, is_noted = 0, -1.0, False
     while span >= 0:
         owner, x, following = line.owners[span], line.starts[span], int(line.nexts[span])
-        ink = triangles[owner, _INK] if owner >= 0 else -1.0
-        if ink != current and not is_noted:
+        swatch = triangles[owner, _SWATCH] if owner >= 0 else -1.0
+        if swatch != current and not is_noted:
             found[count, 0], found[count, 1], found[count, 2] = row, x, line.slopes[span]
             is_noted = True
         if following < 0 or line.starts[following] - x > _CRACK:
-            if ink != current:
-                found[count, 3], count = ink, count + 1
-            current, is_noted = ink, False
+            if swatch != current:
+                found[count, 3], count = swatch, count + 1
+            current, is_noted = swatch, False
         span = following
     return count
 

@@ -98,23 +98,23 @@ def _rings(strands: F64, colors: I32, solid: Solid, gap: float) -> Iterator[tupl
     left_by = walked[:, 1]
     points = corners[left_by][np.arange(2) < counts[left_by, None]]
     places = np.append(0, np.cumsum(counts[left_by]))[firsts[: runs[-1] + 1]]
-    for ink, (first, stop) in zip(present, pairwise(runs), strict=True):
+    for swatch, (first, stop) in zip(present, pairwise(runs), strict=True):
         own = places[first : stop + 1]
         if len(own := own[np.diff(own, prepend=-1) > 0]) > 1:
-            yield int(colors[ink]), points[own[0] : own[-1]], own - own[0]
+            yield int(colors[swatch]), points[own[0] : own[-1]], own - own[0]
 
 
 def _joints(strands: F64, gap: float) -> tuple[I32, F64, I64]:
     """For each end, the end that it is joined to; then two points on the way there, and how many
     of those it takes. Their y is from the window's top."""
-    lines, x, slopes, inks = strands.reshape(-1, 4).T.copy()
+    lines, x, slopes, swatches = strands.reshape(-1, 4).T.copy()
     is_lower = np.arange(len(x)) % 2
     levels, way = lines + is_lower, (is_lower - 0.5) * gap  # To halfway to the next line.
     exact = x + slopes * way
     reached = exact.clip(x - _CELL * gap, x + _CELL * gap)  # A flat side may end long before.
     # One key sorts several times as quickly as three. No picture has 2**18 lines or gaps across.
     keys = ((reached - reached.min(initial=np.inf)) * (64 / gap)).astype(np.int64)
-    keys |= (inks * 2**18 + levels).astype(np.int64) << 24
+    keys |= (swatches * 2**18 + levels).astype(np.int64) << 24
     a, b = np.argsort(keys, kind="stable").astype(np.int32).reshape(-1, 2).T.copy()
     partners = np.empty(len(x), np.int32)
     partners[a], partners[b] = b, a

@@ -41,8 +41,8 @@ def sides_of(corners: F64) -> Outline:
 
 
 def hatch_lines(outline: Outline, spacing: float, shortest: float) -> F64:
-    """The (n, 2, 2) stretches of evenly spaced horizontal lines that are within an outline. None is
-    the `shortest` or less, and nor is a gap."""
+    """The (n, 2, 2) stretches of evenly spaced horizontal lines that are within an outline. Gaps
+    and stretches of up to the `shortest` length are left out."""
     ys = outline.chords[..., 1]
     levels = (
         np.arange(math.floor(ys.min() / spacing), math.ceil(ys.max() / spacing)) + 0.5

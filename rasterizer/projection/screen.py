@@ -89,7 +89,7 @@ class Screen:
             return code, extent.tolist()
 
         threads = threading.needed(count, _PER_THREAD, threads)
-        jobs = [(scene.points, share) for share in threading.shares(packing.point_count, threads)]
+        jobs = [(scene.posed, share) for share in threading.shares(packing.point_count, threads)]
         jobs += [(block, (0, count)) for block in made]
         (self.code, self.extent), *others = threading.spread(project, jobs, threads)
         for code, extent in others:

@@ -50,13 +50,13 @@ def parsed(xml: bytes) -> tuple[Element, Plain]:
 
 def _attributes(lists: list[bytes]) -> Plain | None:
     """The values of the first three attributes of each tag, if all are plain numbers."""
-    tags = b"".join(lists).translate(_TAGS_TO_LINES)  # A line reads <tag a= 1 b= 2 c= 3
+    tags = b"/".join(lists).translate(_TAGS_TO_LINES)  # A line reads <tag a= 1 b= 2 c= 3
     table = read_table(BytesIO(tags))
     if b"&" in tags or (table.stops - table.starts < 7).any():
         return None
     rows = np.lib.stride_tricks.sliding_window_view(table.values, 7)[:, 2::2][table.starts]
     # Rows are told apart by their lines, of which each "/" has ended one.
-    lines = np.cumsum([some.count(b"/") for some in lists[:-1]])
+    lines = np.cumsum([some.count(b"/") + 1 for some in lists[:-1]])
     return np.split(rows, table.lines.searchsorted(lines, "right"))
 
 

@@ -30,7 +30,10 @@ class Points(NamedTuple):
 
 
 def world_points(blocks: Sequence[Points]) -> F64x2:
-    """Where each point is in the world. Between them, the blocks number the points with no gap."""
+    """Where each point is in the world. Between them, the blocks number the points with no gap.
+
+    For a few points, `curves.posed.in_world` gives the same with no kernel to compile.
+    """
     places = np.empty((sum(block.total for block in blocks), 3))
     for block in blocks:
         _place(*block, places)

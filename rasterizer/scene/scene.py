@@ -39,6 +39,7 @@ class Scene(Assembly):
         self.poses, self.bounding_box = (
             packing.placed(time) if time and self.moves else packing.at_rest
         )
+        self.posed = placing.Points(packing.vertices, packing.table, self.poses)
         return self
 
     @staticmethod
@@ -85,10 +86,6 @@ class Scene(Assembly):
         )
 
     @property
-    def points(self) -> placing.Points:
-        return placing.Points(self.packing.vertices, self.packing.table, self.poses)
-
-    @property
     def moves(self) -> bool:
         """Whether any object has a velocity or a spin."""
         return self.packing.moves
@@ -122,7 +119,7 @@ class Scene(Assembly):
         gives for (x, y, z)·p + s·(p's distance from the unit `axis`)."""
         columns, farthest = np.zeros((4, 8)), np.full(8, -np.inf)
         columns.T[: len(directions)] = directions
-        placing.reach(*self.points, np.array(origin + axis), columns, farthest)
+        placing.reach(*self.posed, np.array(origin + axis), columns, farthest)
         found = farthest[: len(directions)].tolist()
         return list(found) if len(self.poses) else [0.0] * len(directions)
 

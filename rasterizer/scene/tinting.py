@@ -49,4 +49,5 @@ def tinting_of(items: Sequence[Object | None]) -> Tinting:
             parts.append(tints(array, extent))
             known[key], total = (total, on_edges, array.ndim == 2), total + len(array)
         rows[row] = known[key]
-    return Tinting(np.concatenate([*parts, [np.nan]]), rows[:, 0], rows[:, 1] > 0, rows[:, 2] > 0)
+    firsts, by_edge, direct = rows.T.copy()
+    return Tinting(np.concatenate([*parts, [np.nan]]), firsts, by_edge > 0, direct > 0)

@@ -10,8 +10,8 @@ import rasterizer as rz
 CUBE = 'version = 1\n[[objects]]\nmodel = "cube"\n'
 # Each setting, and the others that it needs.
 TRIALS = [
-    ({"color": "red"}, {}),
-    ({"background": "navy"}, {}),
+    ({"color": "#202020"}, {}),
+    ({"background": "white"}, {}),
     ({"width": 4}, {}),
     ({"antialias": False}, {}),
     ({"outline_width": 5}, {}),

@@ -131,6 +131,8 @@ def test_gltf_integers_may_have_a_point(tmp_path):
         ('v1="0" v2="1"', 'v2="1" v1="0"'),
         ('x="2" y="0"', "y='0' x='&#50;'"),
         ("<vertices>", '<vertices><!-- <vertex x="9" y="9" z="9"/> -->'),
+        ("</vertices>", " # </vertices>"),
+        ("</vertices>", " x </vertices>"),
     ],
 )
 def test_3mf_in_any_spelling_of_xml(tmp_path, old, new):

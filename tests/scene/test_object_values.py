@@ -210,3 +210,23 @@ def test_a_sheet_with_colours_keeps_its_labels(cue):
     inked = [frame.pixels[..., 0] > 40 for frame in (plain, red)]
     assert np.count_nonzero(inked[0] != inked[1]) < 20
     assert np.count_nonzero(red.pixels[..., 2] > 100) > 50  # Only the labels are white.
+
+
+@pytest.mark.parametrize("cut", [False, True])
+def test_the_contours_of_several_objects_each_take_their_own_values(cut):
+    """The value is the height on the left box, and its opposite on the right. A plain one is
+    between them."""
+    box, ramp = rz.box(2), {"cmap": ["#000000", "#ff0000"], "value_range": (-1, 1)}
+    heights = box.vertices[box.vertex_from_given, 1]
+    left = rz.Object(box, values=heights, position=(-3, 0, 0), **ramp)
+    right = rz.Object(box, values=-heights, position=(3, 0, 0), **ramp)
+    scene = rz.Scene([left, rz.Object(box, color="lime"), right])
+    scene = rz.section(scene, "z=0", toward="-z") if cut else scene
+    camera = rz.Camera((0, 0, 9), lens=rz.Orthographic(height=4))  # 20 pixels to a unit.
+    style = rz.Style(edges="none", contours=4, width=4, background="blue")
+    pixels = rz.render(scene, camera, style, size=(200, 80)).pixels.astype(int)
+    for height in -0.75, -0.25, 0.25, 0.75:
+        row = pixels[round(40 - 20 * height)]
+        assert row[40, :3] == pytest.approx((127.5 * (1 + height), 0, 0), abs=2)
+        assert row[160, :3] == pytest.approx((127.5 * (1 - height), 0, 0), abs=2)
+        assert row[100, :3].tolist() == [0, 255, 0]

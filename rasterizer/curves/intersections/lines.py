@@ -30,7 +30,8 @@ class Intersections(NamedTuple):
         lines = self.lines
         if len(self.rims):
             features, lines = merged(others), lines._replace(kinds=lines.kinds.copy())
-            # Only the few lines that start at a rim's end need be looked for.
+            # Only the few lines that start at a rim's end need be looked for. A last mark, left
+            # False, stands for all later points.
             ends = np.zeros(int(self.rims.view(np.int32).max()) + 2, np.bool_)
             ends[self.rims.view(np.int32)] = True
             features = features.taken(np.flatnonzero(ends.take(features.pairs[:, 0], mode="clip")))
