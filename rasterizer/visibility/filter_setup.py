@@ -28,6 +28,7 @@ f32 = np.float32
 
 FUNCTIONS, ENDS, KEYS = 12, 8, 5
 _MAX_KEY, _NO_KEY = 32000.0, 32767
+_COARSE = 1 / 16  # In gaps. With a greater error in depth, too many edges would be in doubt.
 
 
 class Setups(NamedTuple):
@@ -48,14 +49,20 @@ class Setups(NamedTuple):
 
 
 class Ties(NamedTuple):
-    """Bounds on the tolerances of a tile's edges, in pixels."""
+    """Bounds on the tolerances of a tile's edges, in pixels.
+
+    As a rule float32 is finer than e, so an edge that it cannot tell from a face lies on that. In
+    a tile that is many times as deep as its objects, that holds only across the screen. There
+    `flush` is negative, and such an edge is left to the exact test.
+    """
 
     least_e: float
     most_e: float
     gap: float  # The least.
     pixel_depth: float  # The least.
     sure: float  # In `depth_ties`, how far behind a face is surely hidden.
-    error: float  # Of float32.
+    error: float  # Of float32. Unless it is below `least_e`, the filter is of no use.
+    flush: float  # How far behind a face an edge is still taken as not hidden.
 
 
 class Axes(NamedTuple):
@@ -82,8 +89,11 @@ def ties_of(geometry: Geometry, chosen: I32, low: Simd, high: Simd, reach: Simd)
     )
     pixel_depth = max(depth_tolerance(low[2], 1.0, tolerance), TINY)
     sure = SURE * widest / (pixel_depth * least_e + TINY)
-    error = SINGLE * max(reach[0], reach[1], reach[2] / pixel_depth)
-    return Ties(least_e, most_e, gap, pixel_depth, sure, error)
+    across = SINGLE * max(reach[0], reach[1])
+    error = max(across, SINGLE * reach[2] / pixel_depth)
+    if least_e <= error < _COARSE * gap:
+        return Ties(least_e, most_e, gap, pixel_depth, sure + 2 * error / least_e, across, -error)
+    return Ties(least_e, most_e, gap, pixel_depth, sure, error, error / 2)
 
 
 @helper
@@ -158,7 +168,7 @@ def set_up_triangles(
         slope_x, slope_y = slopes_of(p, q, r)
         slope_x, slope_y = select(sound, slope_x, 0.0), select(sound, slope_y, 0.0)
         per_pixel = (vabs(slope_x) + vabs(slope_y)) * SLOPE_BIAS + f32(ties.pixel_depth)
-        tie, flush = per_pixel * f32(ties.least_e), per_pixel * f32(ties.error / 2)
+        tie, flush = per_pixel * f32(ties.least_e), per_pixel * f32(ties.flush)
         plane = select(sound, p[2] - (slope_x * p[0] + slope_y * p[1]) - flush, 1 / SMALL)
         store(into.depth_ties, first, select(sound, tie, np.inf))
         scale = select(sound, area / vabs(area), 0.0) * f32(1 / ties.most_e)
@@ -176,7 +186,7 @@ def set_up_edges(count: int, tile: Tile, ties: Ties, axes: Axes, into: Setups) -
     """
     across, down = f32(tile.half_width + ties.most_e), f32(tile.half_height + ties.most_e)
     margin = f32(2 * ties.most_e * (abs(axes.cos) + abs(axes.sin)))
-    tie, keys = f32(0.5 * ties.error * ties.pixel_depth * axes.depth), into.edge_keys
+    tie, keys = f32(ties.flush * ties.pixel_depth * axes.depth), into.edge_keys
     for group in range(groups_in(count)):
         (x, y, z), end = corner(into.ends, 2 * group), corner(into.ends, 2 * group + 1)
         dx, dy, dz = end[0] - x, end[1] - y, end[2] - z

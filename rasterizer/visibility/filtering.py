@@ -70,7 +70,7 @@ def link_hits(pairs: Pairs, count: int, ties: Ties, slack: int, shift: int, link
     """Find each hit's stretch and each edge's verdict. Returns a bit for each hidden edge."""
     starts, stops, shown, verdicts, _ = links
     noise = f32(min(ties.error, ties.least_e / 8) / ties.most_e)  # In a side's function.
-    flush = f32(ties.error / ties.least_e)  # In depth ties.
+    flush = f32(2 * ties.flush / ties.least_e)  # In depth ties.
     for hit in range(0, count + LANES, LANES):
         a, b = fields(pairs.values, 8 * hit, 8), fields(pairs.values, 8 * hit + 4, 8)
         tie, zero = load(pairs.depth_ties, hit, LANES), ramp(LANES) & 0

@@ -204,6 +204,21 @@ def test_the_filter_keeps_the_tolerances_of_each_object():
         np.testing.assert_allclose(found, expected, atol=0.13)
 
 
+def test_the_filter_agrees_with_the_reference_in_a_deep_row_of_small_objects():
+    mesh, random = rz.Mesh(*solids.torus(16, 8)), np.random.default_rng(3)
+    scene = rz.Scene(
+        rz.Object(mesh, position=(*random.normal(0, 1, 2), -4 * k), rotation=random.random(3) * 360)
+        for k in range(24)
+    )
+    for lens in rz.Orthographic(height=30), rz.Perspective(fov=20):
+        found, expected = (
+            hidden_lengths(way, scene, rz.Camera((0, 0, 60), lens=lens), 24 * len(mesh.edges))
+            for way in (filter_alone, reference)
+        )
+        assert expected.sum() > 10_000
+        np.testing.assert_allclose(found, expected, atol=0.13)
+
+
 def test_the_filter_makes_few_cuts_and_their_ends_are_exact(monkeypatch):
     mesh, counts, spans = rz.Mesh(*SMALL["crossed tori"](None)), [], []
 
@@ -258,3 +273,23 @@ def test_a_corner_that_pokes_into_a_tile_counts_whatever_its_number():
         found, expected = (hidden_lengths(way, mesh, camera) for way in (pruned_tiles, reference))
         assert np.count_nonzero(expected) == 3
         np.testing.assert_allclose(found, expected, atol=0.13)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_filter_tells_thin_walls_in_a_tile_far_deeper_than_its_objects(seed, monkeypatch):
+    """Each unit square has a smaller one just behind it, by far less than float32 can tell over the
+    scene's depth, and one in its own plane. They are side by side, and face the eye."""
+    random = np.random.default_rng(seed)
+    square = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]) / 2
+    corners = np.vstack([square, 0.5 * square - (0, 0, 2e-5), 0.25 * square])
+    corners += random.normal(0, 1e-9, corners.shape)  # So that they pass for precise numbers.
+    mesh = rz.Mesh(corners, np.arange(12).reshape(3, 4))
+    places = np.column_stack([*(2 * np.indices((5, 5)).reshape(2, -1)), random.uniform(0, 250, 25)])
+    scene = rz.Scene(
+        rz.Object(mesh, position=place, rotation=(0, 0, random.uniform(0, 90))) for place in places
+    )
+    monkeypatch.setattr(tiling, "worth_pruning", lambda _: True)
+    monkeypatch.setattr(tiling, "tile_cuts", None)  # The filter must settle all.
+    camera = rz.Camera((4, 4, 300), (4, 4, 0), lens=rz.Orthographic(height=100))
+    ends = rz.trace(scene, camera, size=(1000, 1000)).visible
+    assert np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1).sum() == pytest.approx(25 * 10 * (4 + 1))
