@@ -17,6 +17,7 @@ from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.sharing import Queue, next_item
 from rasterizer.jit.simd import load, pack, prefetch, reinterpret, vmax
 from rasterizer.visibility import filter_setup, filtering
+from rasterizer.visibility.backdrops import VAST, set_aside
 from rasterizer.visibility.binning import PRUNABLE, VERY_DENSE
 from rasterizer.visibility.candidates import BLOCK, Pairs, keep_hits, match_keys
 from rasterizer.visibility.filter_setup import Axes, Setups, Ties
@@ -108,7 +109,7 @@ def _filter(
     geometry: Geometry,
     into: Pruned,
     item: int,
-    known: tuple[Tile, Ties, Axes],
+    known: tuple[I32Out, Tile, Ties, Axes],
     may_defer: bool,
     scratch: _Scratch,
     cuts: Cuts,
@@ -116,7 +117,7 @@ def _filter(
 ) -> tuple[int, bool]:
     """Settle a tile's waiting edges, which are set up. Returns the number of cuts, and whether
     what still waits is only what the front layer did not hide."""
-    (tile, ties, axes), (_, members, chosen) = known, contents(into.batch, item)
+    (members, tile, ties, axes), chosen = known, contents(into.batch, item)[2]
     deferred, _, setups, pairs, links, floors, limits, _ = scratch
     starts, every = into.batch.tiling.edges
     settled, hidden = every[starts[into.batch.tiles[item]] :], int(into.hidden[item])
@@ -180,9 +181,13 @@ def prune_tiles(
         if not 0 < len(members) <= PRUNABLE:
             continue
         origin = pack(box[0] + across, box[1] + down, points[edges[chosen[0], 0], 2], 0.0)
-        rows = list_corners(triangles, 3, members, numbers)
-        low, high = gather(points, numbers, rows, origin, groups)
-        reach = vmax(vmax(high, 0.0 - low), pack(across, down, 0.0, 0.0))
+        gathered = 0
+        while len(members) != gathered:
+            rows, gathered = list_corners(triangles, 3, members, numbers), len(members)
+            low, high = gather(points, numbers, rows, origin, groups)
+            reach = vmax(vmax(high, 0.0 - low), pack(across, down, 0.0, 0.0))
+            if max(reach[0], reach[1]) > VAST * max(across, down):
+                members = members[: set_aside(geometry, members, chosen, box)]
         error = SINGLE * max(reach[0], reach[1])
         long = reach[0] > _LONG * across or reach[1] > _LONG * down
         tile = Tile(across, down, origin[2], error, SINGLE * reach[2], high[3])
@@ -220,8 +225,9 @@ def prune_tiles(
                     clip_keys(groups, len(members), tile, ties, axes, setups)
                 for turn in range(2):
                     filter_setup.set_up_edges(len(chosen), tile, ties, axes, setups)
+                    known = members, tile, ties, axes
                     count, again = _filter(
-                        geometry, into, item, (tile, ties, axes), turn == 0, scratch, cuts, count
+                        geometry, into, item, known, turn == 0, scratch, cuts, count
                     )
                     if not again:
                         break

@@ -219,6 +219,31 @@ def test_the_filter_agrees_with_the_reference_in_a_deep_row_of_small_objects():
         np.testing.assert_allclose(found, expected, atol=0.13)
 
 
+@pytest.mark.parametrize("level", [-2.0, -0.1], ids=["under", "through"])
+def test_a_vast_ground_hides_just_what_is_below_it_and_leaves_the_rest_to_the_filter(level):
+    mesh, left = rz.Mesh(*solids.torus(120, 40)), []
+    ground = rz.Object(rz.box((300, 0.5, 300)), position=(0, level - 0.25, 0), edges="none")
+
+    def counting(geometry, region, flags, threads, culled):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(tiling, "tile_cuts", partial(counted, tiling.tile_cuts))
+            return pruned_tiles(geometry, region, flags, threads, culled)
+
+    def counted(tile_cuts, geometry, batch, *others):
+        left.append(int(batch.waiting.sum()))
+        return tile_cuts(geometry, batch, *others)
+
+    for elevation in -20, 3, 40:
+        camera = rz.View(elevation=elevation, up="y").fit(mesh, SIZE)
+        left.clear()
+        found, expected = (
+            hidden_lengths(way, rz.Scene([mesh, ground]), camera, len(mesh.edges))
+            for way in (counting, reference)
+        )
+        np.testing.assert_allclose(found, expected, atol=0.13)
+    assert level > -2 or sum(left) < len(mesh.edges) / 10
+
+
 def test_the_filter_makes_few_cuts_and_their_ends_are_exact(monkeypatch):
     mesh, counts, spans = rz.Mesh(*SMALL["crossed tori"](None)), [], []
 
