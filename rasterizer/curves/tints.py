@@ -95,5 +95,6 @@ def _at_ends(scene: Scene, segments: Segments, threads: int) -> F64x2:
         ends[made] = np.nan
         valued = (tinting.firsts >= 0) & ~tinting.on_edges
         made = made[valued[segments.objects[made]] & (segments.faces[made] >= 0)]
-        ends[made] = tints_on_faces(scene, tinting, segments.taken(made), threads)
+        if len(made):
+            ends[made] = tints_on_faces(scene, tinting, segments.taken(made), threads)
     return ends

@@ -12,7 +12,7 @@ import numpy as np
 
 from rasterizer.camera.projection import Window
 from rasterizer.drawing.cutting import lines_within
-from rasterizer.drawing.layering import Layers, crossings, front_swatches, layers_of_solid, ranks_of
+from rasterizer.drawing.layering import Layers, Ranks, crossings, front_swatches, layers_of_solid
 from rasterizer.drawing.outlines import outline_of
 from rasterizer.drawing.solids import Solid
 from rasterizer.drawing.spans import flat_spans
@@ -27,9 +27,8 @@ _POLLED = 256  # Sides whose crossings are counted,
 _AT_ONCE = 8192  # and pairs, which stay in the cache.
 
 
-def exact_rings(solid: Solid) -> list[tuple[int, list[F64x2]]] | None:
+def exact_rings(solid: Solid, ranks: Ranks) -> list[tuple[int, list[F64x2]]] | None:
     """Each colour that shows, as the bits of a pixel, and its rings. None for a crowd."""
-    ranks = ranks_of(solid)
     outline = outline_of(solid._replace(colors=ranks.of_triangles))
     lines = _within(solid.points[outline, :2], solid.window)
     if _is_crowd(lines):

@@ -10,6 +10,7 @@ import numpy as np
 from rasterizer.color import RGBA
 from rasterizer.drawing.arrangement import exact_rings
 from rasterizer.drawing.artwork import Artwork
+from rasterizer.drawing.layering import ranks_of
 from rasterizer.drawing.plotting import Polylines
 from rasterizer.jit.arrays import I64, F64x2
 from rasterizer.mesh.derived import derived
@@ -46,10 +47,11 @@ def regions_of(artwork: Artwork, *, threads: int = 1) -> list[Region]:
     exact: dict[int, list[F64x2]] = defaultdict(list)
     found: list[tuple[int, F64x2, I64]] = []
     for solid in artwork.solids:
-        if (colors := exact_rings(solid)) is None:
+        ranks = ranks_of(solid)
+        if (colors := exact_rings(solid, ranks)) is None:
             from rasterizer.drawing.strands import scanned_rings
 
-            found += scanned_rings(solid, threads)
+            found += scanned_rings(solid, ranks, threads)
         for color, rings in colors or ():
             exact[color] += rings
     found += [

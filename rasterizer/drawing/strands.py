@@ -15,7 +15,7 @@ import numpy as np
 
 from rasterizer import threads as threading
 from rasterizer.drawing import linking
-from rasterizer.drawing.layering import ranks_of
+from rasterizer.drawing.layering import Ranks
 from rasterizer.drawing.solids import Solid
 from rasterizer.drawing.span_buffer import Y0, Y2, borders_along, triangle_rows
 from rasterizer.jit.arrays import F64, I32, I64, F64x2
@@ -29,14 +29,13 @@ _STRAIGHT = 1e-2  # In gaps between lines: how far a strand may be from where it
 _MOST_STRANDS = 150_000
 
 
-def scanned_rings(solid: Solid, threads: int) -> Iterator[tuple[int, F64x2, I64]]:
+def scanned_rings(solid: Solid, ranks: Ranks, threads: int) -> Iterator[tuple[int, F64x2, I64]]:
     """Colours as the bits of a pixel, each with points and where each ring's start."""
     left, top, right, bottom = solid.window
     per_pixel = max(_PER_PIXEL, math.ceil(_PER_SIDE / max(right - left, bottom - top, 1)))
     ys = top + (np.arange((bottom - top) * per_pixel) + 0.5) / per_pixel
     cells = math.ceil((right - left) * per_pixel / _CELL)
     edges = left + (right - left) * np.arange(cells + 1) / max(cells, 1)
-    ranks = ranks_of(solid)
     colors = ranks.colors
     triangles, held = triangle_rows(solid, ranks), list[F64]()
     tops, bottoms = triangles[:, Y0].copy(), triangles[:, Y2].copy()

@@ -18,7 +18,7 @@ _keeper = ContextVar[Callable[[logging.LogRecord], None] | None]("keeper", defau
 
 @contextmanager
 def kept_warnings(name: Path, source: Path) -> Iterator[list[str]]:
-    """A list that takes this thread's warnings, each once, in place of the log.
+    """A list that takes, in place of the log, each warning of this thread and its workers once.
 
     `name` is the model as the user gave it, and `source` the path that it is read from.
     """

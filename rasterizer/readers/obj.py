@@ -143,9 +143,11 @@ def _labels(names: _Names, path: Path | None) -> list[Label]:
     """With their materials' colours, and a warning if a name that matters is not UTF-8."""
     strays: list[spelling.Stray] = []
     colors = mtl.read_colors(path, names.libraries, strays) if names.labels else {}
+    # Elements before the first `o`, `g` or `usemtl` have no name and no material.
+    runs = {0: ((), None)} | names.labels if names.labels else {}
     labels = [
         Label(first, own, material, colors.get(mtl.key_of(material)))
-        for first, (own, material) in (names.labels and {0: ((), None)} | names.labels).items()
+        for first, (own, material) in runs.items()
     ]
     if names.stray:
         spelling.warn_of_name(names.stray[0], path, names.stray[1])
