@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from rasterizer import threads as threading
 from rasterizer.drawing.spans import Spans
-from rasterizer.jit.arrays import F64x2, I32Out, I32x2, U8Out
+from rasterizer.jit.arrays import U8, F64x2, I32Out, I32x2, U8Out
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.simd import Simd, bit_count, cast, load, pack, vmax, vmin
+from rasterizer.jit.simd import Simd, cast, concat, load, pack, shuffled, vmax, vmin
 from rasterizer.limits import Size
+from rasterizer.visibility.occlusion import fetch_ahead
 
 _BLOCKS = 2.0, 1.0  # Pixels. The smaller find clumps that are too narrow for the larger.
 _SOLID = 14  # Blocks.
@@ -28,21 +29,36 @@ class _Grid(NamedTuple):
     scale: float  # From pixels to blocks.
 
 
+class _Share(NamedTuple):
+    """One thread's spans of a layer."""
+
+    points: F64x2
+    pairs: I32x2
+    solid: U8Out
+    left: I32Out  # Those that are not yet known to be in solid ink.
+
+
 def in_solid_ink(layers: Sequence[Spans], size: Size, threads: int) -> list[NDArray[np.bool_]]:
     """For each span of each layer, whether its ends and its middle are in solid cells.
 
     A poll of the spans fills the thick of a crowd. Then all those that it leaves have their say.
     """
+    solid = [np.empty(len(spans.pairs), np.bool_) for spans in layers]
+    strides = [len(spans.pairs) // _POLLED + 1 for spans in layers]
+
+    def dealt(thread: int) -> list[_Share]:
+        ranges = [threading.shares(len(own), threads)[thread] for own in solid]
+        return [
+            _Share(*spans[:2], own.view(np.uint8), np.arange(*some, dtype=np.int32))
+            for spans, own, some in zip(layers, solid, ranges, strict=True)
+        ]
+
+    shares = threading.spread(dealt, range(threads), threads)
     coarse, fine = (_blank(size, block) for block in _BLOCKS)
-    every = [spans[:2] for spans in layers]
-    strides = [len(pairs) // _POLLED + 1 for _, pairs in every]
-    solid = _judged(every, strides, *coarse, threads)
-    for grid in [coarse] * (max(strides) > 1) + [fine]:
-        left = [np.flatnonzero(~own) for own in solid]
-        rest = [(p, pairs.take(at, axis=0)) for (p, pairs), at in zip(every, left, strict=True)]
-        again = _judged(rest, [1] * len(rest), *grid, threads)
-        for own, at, verdicts in zip(solid, left, again, strict=True):
-            own[at] = verdicts
+    if max(strides) > 1:
+        shares = _judged(shares, strides, *coarse)
+    for grid in coarse, fine:
+        shares = _judged(shares, [1] * len(layers), *grid)
     return solid
 
 
@@ -52,61 +68,64 @@ def _blank(size: Size, block: float) -> tuple[_Grid, I32Out]:
 
 
 def _judged(
-    layers: list[tuple[F64x2, I32x2]], strides: list[int], grid: _Grid, cells: I32Out, threads: int
-) -> list[NDArray[np.bool_]]:
-    """Mark the cells with one span in each stride, and then look up all."""
-    solid = [np.empty(len(pairs), np.bool_) for _, pairs in layers]
+    shares: list[list[_Share]], strides: list[int], grid: _Grid, cells: I32Out
+) -> list[list[_Share]]:
+    """Mark the cells with one span in each stride, and then look up all. Returns what is left."""
 
-    def marked(thread: int) -> I32Out:
-        own = np.zeros_like(cells)
-        for (points, pairs), stride in zip(layers, strides, strict=True):
-            start, stop = threading.shares(len(pairs) // stride, threads)[thread]
-            _mark(points, pairs[stride * start : stride * stop], stride, grid, own)
-        return own
+    def marked(own: list[_Share]) -> I32Out:
+        marks = np.zeros_like(cells)
+        for share, stride in zip(own, strides, strict=True):
+            _mark(share, stride, grid, marks)
+        return marks
 
-    def look_up(thread: int) -> None:
-        for (points, pairs), own in zip(layers, solid, strict=True):
-            share = slice(*threading.shares(len(pairs), threads)[thread])
-            _look_up(points, pairs[share], grid, cells, own[share].view(np.uint8))
+    def sifted(own: list[_Share]) -> list[_Share]:
+        return [share._replace(left=share.left[: _look_up(share, grid, full)]) for share in own]
 
-    cells |= np.bitwise_or.reduce(threading.spread(marked, range(threads), threads))
-    threading.spread(look_up, range(threads), threads)
-    return solid
+    cells |= np.bitwise_or.reduce(threading.spread(marked, shares, len(shares)))
+    full = (np.bitwise_count(cells) >= _SOLID).view(np.uint8)
+    return threading.spread(sifted, shares, len(shares))
 
 
 @helper
-def _in_blocks(points: F64x2, point: int, grid: _Grid) -> Simd:
-    """A point that is beyond the picture is put at its border."""
-    last = pack(4.0 * grid.columns - 1, 4.0 * grid.rows - 1)
-    return vmin(vmax(load(points, 4 * point, 2) * grid.scale, 0.0), last)
+def _ends(share: _Share, place: int, grid: _Grid) -> Simd:
+    """The x and y of both, in blocks. A point that is beyond the picture is put at its border."""
+    fetch_ahead(share.points, share.pairs, share.left, place)
+    pair = load(share.pairs, 2 * int(share.left[place]), 2)
+    a, b = load(share.points, 4 * int(pair[0]), 2), load(share.points, 4 * int(pair[1]), 2)
+    right, bottom = 4.0 * grid.columns - 1, 4.0 * grid.rows - 1
+    return vmin(vmax(concat(a, b) * grid.scale, 0.0), pack(right, bottom, right, bottom))
 
 
 @helper
-def _cell(place: Simd, columns: int) -> tuple[int, int]:
-    """Its number, and the bit of the block within it."""
-    block = cast(place, np.int32)
-    x, y = int(block[0]), int(block[1])
-    return (y >> 2) * columns + (x >> 2), 1 << 4 * (y & 3) + (x & 3)
+def _cell(x: Simd, y: Simd, grid: _Grid) -> Simd:
+    """That of a block, or of one in each lane."""
+    return (y >> 2) * grid.columns + (x >> 2)
 
 
 @kernel
-def _mark(points: F64x2, pairs: I32x2, stride: int, grid: _Grid, cells: I32Out) -> None:
-    for span in range(0, len(pairs), stride):
-        a = _in_blocks(points, int(pairs[span, 0]), grid)
-        way = _in_blocks(points, int(pairs[span, 1]), grid) - a
+def _mark(share: _Share, stride: int, grid: _Grid, cells: I32Out) -> None:
+    first = -share.left[0] % stride if len(share.left) else 0  # The same spans for any threads.
+    for place in range(first, len(share.left), stride):
+        ends = _ends(share, place, grid)
+        a, way = shuffled(ends, 0, 1), shuffled(ends, 2, 3) - shuffled(ends, 0, 1)
         steps = int(max(abs(way[0]), abs(way[1]))) + 1
         way = way / float(steps)
         for step in range(steps):
-            cell, bit = _cell(a + way * (step + 0.5), grid.columns)
-            cells[cell] |= bit
+            block = cast(a + way * (step + 0.5), np.int32)
+            x, y = int(block[0]), int(block[1])
+            cells[_cell(x, y, grid)] |= 1 << 4 * (y & 3) + (x & 3)
 
 
 @kernel
-def _look_up(points: F64x2, pairs: I32x2, grid: _Grid, cells: I32Out, solid: U8Out) -> None:
-    for span in range(len(pairs)):
-        a = _in_blocks(points, int(pairs[span, 0]), grid)
-        b = _in_blocks(points, int(pairs[span, 1]), grid)
-        least = 16
-        for place in a, b, (a + b) * 0.5:
-            least = min(least, bit_count(cells[_cell(place, grid.columns)[0]]))
-        solid[span] = least >= _SOLID
+def _look_up(share: _Share, grid: _Grid, full: U8) -> int:
+    """Move those that are not in solid ink to the front of the list, and count them."""
+    (_, _, solid, left), count = share, 0
+    for place in range(len(left)):
+        ends = _ends(share, place, grid)
+        middle = (ends + shuffled(ends, 2, 3, 0, 1)) * 0.5
+        at = cast(concat(ends, middle), np.int32)
+        cells = _cell(shuffled(at, 0, 2, 4, 4), shuffled(at, 1, 3, 5, 5), grid)
+        solid[left[place]] = full[cells[0]] & full[cells[1]] & full[cells[2]]
+    for span in left:
+        left[count], count = span, count + 1 - int(solid[span])
+    return count

@@ -10,7 +10,7 @@ import pytest
 import rasterizer as rz
 from benchmarks import shapes
 from rasterizer import limits
-from rasterizer.drawing import layers, streams
+from rasterizer.drawing import density, layers, streams
 from rasterizer.drawing.chains import dashed
 from rasterizer.drawing.density import in_solid_ink
 from rasterizer.drawing.spans import flat_spans
@@ -34,6 +34,18 @@ def test_a_narrow_band_of_close_lines_is_solid_and_two_lines_are_not():
     pair = [((0, y), (63.9, y)) for y in (20.5, 21.5)]
     (solid,) = in_solid_ink([flat_spans(np.array(band + pair, float), PEN)], (64, 64), 1)
     assert solid.tolist() == [True] * 4 + [False] * 2
+
+
+def test_a_polled_clump_is_solid_in_its_middle_only_and_alike_for_any_threads(monkeypatch):
+    monkeypatch.setattr(density, "_POLLED", 3000)
+    rng = np.random.default_rng(0)
+    ends = rng.normal(200, 30, (20_000, 1, 2)) + rng.normal(0, 0.5, (20_000, 2, 2))
+    away, spans = np.linalg.norm(ends[:, 0] - 200, axis=1), flat_spans(ends, PEN)
+    (solid,) = in_solid_ink([spans], (400, 400), 1)
+    assert solid[away < 30].all()
+    assert not solid[away > 90].any()
+    for threads in 2, 7:
+        assert np.array_equal(in_solid_ink([spans], (400, 400), threads)[0], solid)
 
 
 @pytest.mark.parametrize("seed", range(3))
