@@ -17,12 +17,11 @@ from rasterizer.curves.wireframe import FloatingPoints
 from rasterizer.jit.arrays import F64, I32, I64, U8, F64x2, F64x2Out, I32Out, I32x2, joined
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import Simd, load, shuffled, store
-from rasterizer.jit.vectors import dot, length
+from rasterizer.jit.vectors import TINY, dot, length, triple
 from rasterizer.mesh.derived import derived
-from rasterizer.mesh.half_edges import ends_of
+from rasterizer.mesh.half_edges import following
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shells import edge_keys, is_among
-from rasterizer.mesh.vectors import dots, lengths, units
 
 _USUAL_ANGLE = 30.0
 # A ridge ends where the cosine between its normal and the view falls to this, as from there on it
@@ -30,6 +29,7 @@ _USUAL_ANGLE = 30.0
 _GRAZING = 0.2
 _FORWARD = 0.03  # Of a region's scale.
 _FAIRING = 4  # Steps of smoothing along a contour.
+_LEAST = 1e-100  # A height whose square is still more than 0.
 
 _Shape = tuple[F64x2, I32x2, I32]  # Points in the regions' coordinates, pairs, and their faces.
 
@@ -149,25 +149,46 @@ def contour_lines(instances: Instances, crease_angle: float) -> Segments:
     the mesh's own silhouette would be seen with all its zigzags.
     """
     proxy = _proxy(instances.mesh, crease_angle)
-    offsets, margins = dots(proxy.normals, proxy.points), np.ones(len(proxy.points))
+    margins = np.ones(len(proxy.points))
 
     def seen_from(eye: F64) -> _Shape:
-        heights, signs = dots(proxy.normals, eye) - eye[3] * offsets, np.zeros((len(margins), 3))
-        signs[:, 0] = (heights > 0) - 0.5
-        sides, partners = crossings(proxy, signs, margins)
-        a, b = ends_of(proxy.triangles, sides).T
-        p, q = proxy.points.take(a, axis=0), proxy.points.take(b, axis=0)
-        here, there = (
-            heights[k] / (lengths(eye[:3] - eye[3] * r) + 1e-300) for k, r in ((a, p), (b, q))
+        heights = np.zeros_like(proxy.points)
+        _heights(proxy.points, proxy.normals, eye, heights)
+        sides, partners = crossings(proxy, heights, margins)
+        points = np.empty((len(sides), 3))
+        _interpolate(
+            proxy.points, proxy.scales, proxy.triangles.ravel(), heights, sides, eye, points
         )
-        points = p + (q - p) * (here / (here - there))[:, None]
-        # Brought forward, a contour is not hidden by the bumps of its own surface.
-        points += units(eye[:3] - eye[3] * points) * (_FORWARD * proxy.scales[a])[:, None]
         pairs = np.maximum(partners, np.arange(len(sides))).astype(np.int32).reshape(-1, 2)
         fair = diffused(points, pairs, np.ones(len(pairs)), _FAIRING)
         return fair, pairs, proxy.faces[sides[::2] // 3]
 
     return _placed(instances, Kind.SILHOUETTE, [*map(seen_from, eyes_of(instances))])
+
+
+@kernel
+def _heights(points: F64x2, normals: F64x2, eye: F64, heights: F64x2Out) -> None:
+    """How far the eye is over each point's tangent plane, as a vector along x that is never 0."""
+    for point in range(len(points)):
+        normal = triple(normals, point)
+        height = dot(normal, load(eye, 0, 3)) - eye[3] * dot(normal, triple(points, point))
+        heights[point, 0] = max(height, _LEAST) if height > 0 else min(height, -_LEAST)
+
+
+@kernel
+def _interpolate(
+    points: F64x2, scales: F64, corners: I32, heights: F64x2, sides: I64, eye: F64, found: F64x2Out
+) -> None:
+    """Where along each of these sides the surface is seen edge-on."""
+    for k in range(len(sides)):
+        a, b = corners[sides[k]], corners[following(sides[k])]
+        p, q = triple(points, a), triple(points, b)
+        here = heights[a, 0] / (length(load(eye, 0, 3) - p * eye[3]) + 1e-300)
+        there = heights[b, 0] / (length(load(eye, 0, 3) - q * eye[3]) + 1e-300)
+        point = p + (q - p) * (here / (here - there))
+        # Brought forward, a contour is not hidden by the bumps of its own surface.
+        ray = load(eye, 0, 3) - point * eye[3]
+        store(found, 3 * k, point + ray / (length(ray) + TINY) * (_FORWARD * scales[a]))
 
 
 def _placed(instances: Instances, kind: Kind, shapes: list[_Shape]) -> Segments:

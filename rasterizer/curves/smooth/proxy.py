@@ -148,7 +148,7 @@ def smoothed(proxy: Proxy, rows: F64x2, times: float) -> F64x2:
     return diffused(rows, proxy.links, proxy.weights, max(int(times * proxy.steps), 1))
 
 
-def crossings(proxy: Proxy, vectors: F64x2, margins: F64) -> tuple[I64, I64]:
+def crossings(proxy: Proxy, vectors: F64x2, margins: F64) -> tuple[I64, I32]:
     """Marching triangles: a segment in each triangle that has just two crossed sides.
 
     A side is crossed if the vectors at its ends point apart and the margins add up to more than 0.
@@ -156,11 +156,10 @@ def crossings(proxy: Proxy, vectors: F64x2, margins: F64) -> tuple[I64, I64]:
     """
     ring, sides = proxy.ring, np.empty(len(proxy.ring) + 1, np.int64)
     if not len(sides := sides[: _march(proxy.triangles.ravel(), vectors, margins, sides)]):
-        return sides, sides
-    twins = ring[sides]
-    places = np.minimum(np.searchsorted(sides, twins), len(sides) - 1)
-    met = (sides[places] == twins) & (ring[twins] == sides) & (twins != sides)
-    return sides, np.where(met, places, -1)
+        return sides, ring[:0]
+    twins, places = ring.take(sides), np.full(len(ring), -1, np.int32)
+    places[sides] = np.arange(len(sides))
+    return sides, np.where((ring.take(twins) == sides) & (twins != sides), places.take(twins), -1)
 
 
 @kernel
