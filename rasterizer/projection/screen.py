@@ -77,7 +77,9 @@ class Screen:
                 *(right + margin, bottom + margin, 1.0, np.inf),
             ]
         ).reshape(7, 4)
-        self.used = count = packing.point_count + sum(block.total for block in made)
+        blocks = [(scene.posed, 0, packing.point_count)]
+        blocks += [(block, block.table.item(0, 1), block.total) for block in made]
+        self.used = count = sum([total for _, _, total in blocks])
         self.points: F64x2 = _points.take(4 * (count + count // 4 + 1024)).reshape(-1, 4)
         self.codes = np.empty(count, np.uint8)
 
@@ -89,8 +91,13 @@ class Screen:
             return code, extent.tolist()
 
         threads = threading.needed(count, _PER_THREAD, threads)
-        jobs = [(scene.posed, share) for share in threading.shares(packing.point_count, threads)]
-        jobs += [(block, (0, count)) for block in made]
+        jobs = [
+            (block, (first + start, first + stop))
+            for block, first, total in blocks
+            for start, stop in threading.shares(
+                total, threading.needed(total, _PER_THREAD, threads)
+            )
+        ]
         (self.code, self.extent), *others = threading.spread(project, jobs, threads)
         for code, extent in others:
             self.code |= code
