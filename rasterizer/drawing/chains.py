@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer import limits
+from rasterizer import threads as threading
 from rasterizer.drawing import linking
 from rasterizer.drawing.cutting import by_pen
 from rasterizer.drawing.overlaps import clear_of, widest_first
@@ -12,6 +13,8 @@ from rasterizer.drawing.spans import Spans
 from rasterizer.errors import RasterizerError
 from rasterizer.jit.arrays import I64, F64x2, I32x2
 from rasterizer.mesh.topology import ranges
+
+_PER_THREAD = 20_000  # Ends.
 
 
 class Chains(NamedTuple):
@@ -26,19 +29,23 @@ class Chains(NamedTuple):
     runs: I64
 
 
-def chained(spans: Spans) -> Chains:
+def chained(spans: Spans, threads: int = 1) -> Chains:
     """Join the spans of each run. Through a junction, a chain takes the straightest way on."""
     points, pairs, starts, _ = spans
     others, partners = np.empty((2, pairs.size), np.int32)
     linking.meet(points, pairs, starts, np.full(2 * pairs.size, -1, np.int32), others, partners)
-    crowd = np.empty(linking.CROWD, np.int32), np.empty(2 * linking.CROWD)
-    linking.pair_off(points, pairs, others, partners, *crowd)
+
+    def pair_off(start: int, stop: int) -> None:
+        crowd = np.empty(linking.CROWD, np.int32), np.empty(2 * linking.CROWD)
+        linking.pair_off(points, pairs, others, partners, *crowd, start, stop)
+
+    threading.in_shares(pair_off, pairs.size, _PER_THREAD, threads)
     walked, firsts = others.reshape(-1, 2), np.empty(len(pairs) + 1, np.int64)
     linking.walk(pairs, starts, partners, walked, firsts, runs := np.zeros_like(starts))
     return Chains(points, walked[: firsts[runs[-1]]], firsts[: runs[-1] + 1], runs)
 
 
-def dashed(spans: Spans, *, unjoined: bool = False) -> Spans:
+def dashed(spans: Spans, *, unjoined: bool = False, threads: int = 1) -> Spans:
     """The dashes along spans whose pens have them. Each chain starts with a whole one.
 
     With `unjoined`, no chains are sought, and the pattern runs on from each span to the next given.
@@ -47,7 +54,7 @@ def dashed(spans: Spans, *, unjoined: bool = False) -> Spans:
     if unjoined:
         course = Chains(*spans[:3], np.arange(len(spans.starts), dtype=np.int64))
     else:
-        course = chained(spans)
+        course = chained(spans, threads)
     starts = np.zeros_like(spans.starts)
     points = np.empty((3 * len(spans.pairs) + 8192, 4))
     while (used := linking.dash(*course, unjoined, patterns, points, starts)) > len(points):

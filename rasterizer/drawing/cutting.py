@@ -72,12 +72,21 @@ def with_ends(spans: Spans, ends: F64x2) -> Spans:
 
 def replaced(spans: Spans, kept: NDArray[np.bool_], sources: I64, ends: F64x2) -> Spans:
     """The spans that are `kept`, and pieces of the `sources` that have these (n, 2, 4) ends."""
-    numbers = np.concatenate([np.flatnonzero(kept), sources])
-    order = np.argsort(numbers, kind="stable")
-    added = np.arange(2 * len(sources), dtype=np.int32).reshape(-1, 2) + np.int32(len(spans.points))
-    pairs = np.concatenate([spans.pairs.compress(kept, axis=0), added]).take(order, axis=0)
-    starts = np.searchsorted(numbers[order], spans.starts).astype(np.int64)
-    return Spans(joined([spans.points, ends.reshape(-1, 4)]), pairs, starts, spans.pens)
+    order, gone = sources.argsort(kind="stable"), (~kept).nonzero()[0]
+    sources, added = (
+        sources.take(order),
+        (2 * order + len(spans.points)) * (1 << 32 | 1) + (1 << 32),
+    )
+    is_old = np.ones(len(kept) - len(gone) + len(sources), np.bool_)
+    is_old[places := sources - gone.searchsorted(sources) + np.arange(len(sources))] = False
+    pairs = np.empty(len(is_old), np.int64)  # numpy moves a pair many times as fast as one number.
+    pairs[is_old], pairs[places] = (
+        np.ascontiguousarray(spans.pairs).view(np.int64).ravel()[kept],
+        added,
+    )
+    starts = spans.starts - gone.searchsorted(spans.starts) + sources.searchsorted(spans.starts)
+    points = joined([spans.points, ends.reshape(-1, 4)])
+    return Spans(points, pairs.view(np.int32).reshape(-1, 2), starts, spans.pens)
 
 
 def within(spans: Spans, window: Window) -> Spans:

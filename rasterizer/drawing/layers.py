@@ -88,7 +88,7 @@ def _hidden_ink(artwork: Artwork, threads: int) -> list[Strokes]:
     many = _CROWD if artwork.crowded or not artwork.wireframe else _WIREFRAME
     many = many * min(max(artwork.size), _THUMBNAIL) // _THUMBNAIL
     if len(artwork.unseen.pairs) < many:
-        return [_strokes(artwork, *_untagged(artwork, _separated(artwork)[1]))]
+        return [_strokes(artwork, *_untagged(artwork, _separated(artwork, threads=threads)[1]))]
     from rasterizer.drawing.density import in_solid_ink
 
     both = _tagged_layers(artwork)
@@ -101,7 +101,7 @@ def _hidden_ink(artwork: Artwork, threads: int) -> list[Strokes]:
         layers = [chosen(a, ~b) for a, b in zip(both, solid, strict=True)]
         # Tagged spans have points of their own, which a layer does not share with the other.
         layers = [compacted([a])[0] for a in layers] if _tagged(artwork) else compacted(layers)
-        return by_pen(_apart(artwork, *layers)[1])
+        return by_pen(_apart(artwork, layers[0], layers[1], threads)[1])
 
     unjoined, joined = threading.spread(call, (dense, sparse), threads)
     # Shades and colours are kept for each span, so then all must be made first.
@@ -170,16 +170,18 @@ def _tagged_layers(artwork: Artwork) -> tuple[Spans, Spans]:
 
 
 @derived
-def _separated(artwork: Artwork) -> tuple[Spans, Spans]:
-    return _apart(artwork, *_tagged_layers(artwork))
+def _separated(artwork: Artwork, *, threads: int = 1) -> tuple[Spans, Spans]:
+    return _apart(artwork, *_tagged_layers(artwork), threads)
 
 
-def _apart(artwork: Artwork, seen: Spans, unseen: Spans) -> tuple[Spans, Spans]:
+def _apart(artwork: Artwork, seen: Spans, unseen: Spans, threads: int) -> tuple[Spans, Spans]:
     """The visible and the hidden strokes, none along another, with the hidden ones' dashes cut."""
     tagged, runs = _tagged(artwork), _hidden_runs(artwork)
     if not runs or len(runs) < len(unseen.pens):
         unseen = by_pen(unseen if runs else seen, runs)
-    seen, unseen = without_overlaps(seen, unseen, nearest=bool(artwork.depths or tagged))
+    seen, unseen = without_overlaps(
+        seen, unseen, nearest=bool(artwork.depths or tagged), threads=threads
+    )
     dashes, solid = _by_dash(unseen)
     if not dashes.pens:
         return seen, unseen
@@ -187,7 +189,8 @@ def _apart(artwork: Artwork, seen: Spans, unseen: Spans) -> tuple[Spans, Spans]:
         # Curves that all but coincide would fill each other's gaps. In a full wireframe the search
         # for them would cost more than the frame, and the gaps are lost in the crowd anyway.
         dashes = mended(thinned(seen, dashes, _COINCIDENT_DASHES))
-    return seen, stacked([solid, dashed(dashes)]) if solid.pens else dashed(dashes)
+    dashes = dashed(dashes, threads=threads)
+    return seen, stacked([solid, dashes]) if solid.pens else dashes
 
 
 def _by_dash(spans: Spans) -> tuple[Spans, Spans]:

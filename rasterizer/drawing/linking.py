@@ -6,7 +6,7 @@ the same place on the screen, whatever their point numbers.
 
 import math
 
-from rasterizer.drawing.collinear import NEAR
+from rasterizer.drawing.rails import NEAR
 from rasterizer.jit.arrays import (
     F64,
     I64,
@@ -22,8 +22,8 @@ from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.hashing import slot
 from rasterizer.jit.simd import load, pack, store
 
-# What an end has in place of a partner.
-_FREE, _WAITING, _DONE = -1, -2, -3
+# What an end has in place of a partner. The _FIRST at a place stands for all until they are paired.
+_FREE, _FIRST, _DONE = -1, -2, -3
 # The ends at a junction are paired this many at a time.
 CROWD = 12
 
@@ -61,7 +61,7 @@ def meet(
                     while first >= 0 and _place(points, pairs[first >> 1, first & 1]) != place:
                         at = at + 1 if at + 1 < size else 0
                         first = table[base + at]
-                    partners[end] = _WAITING
+                    partners[end] = _FIRST if first < 0 else _FREE
                     if turn:
                         partners[end] = partners[end + 1] = _FREE if first < 0 else _DONE
                     if first < 0:
@@ -72,11 +72,21 @@ def meet(
 
 @kernel
 def pair_off(
-    points: F64x2, pairs: I32x2, others: I32Out, partners: I32Out, ends: I32Out, ways: F64Out
+    points: F64x2,
+    pairs: I32x2,
+    others: I32Out,
+    partners: I32Out,
+    ends: I32Out,
+    ways: F64Out,
+    start: int,
+    stop: int,
 ) -> None:
-    """Pair the ends that meet, the straightest first. `ends` and `ways` hold a CROWD."""
-    for first in range(len(partners)):
-        end = first if partners[first] == _WAITING else -1
+    """Pair the ends that meet, the straightest first, at the places whose first end is in a range.
+
+    `ends` and `ways` hold a CROWD.
+    """
+    for first in range(start, stop):
+        end = first if partners[first] == _FIRST else -1
         other = int(others[end]) if end >= 0 else -1
         if end >= 0 and (other < 0 or others[other] < 0):  # Most have no choice to make.
             if other >= 0:

@@ -1,30 +1,28 @@
 """Leaving one stroke where several spans lie along the same line on the screen."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rasterizer.drawing import coincident, collinear
-from rasterizer.drawing.collinear import END_ON, SHARED
 from rasterizer.drawing.cutting import by_pen, replaced, stacked
+from rasterizer.drawing.rails import END_ON, SHARED, rails_of
 from rasterizer.drawing.spans import Spans
 from rasterizer.jit.arrays import I64, F64x2
 from rasterizer.scene.style import Pen
 
 
-def without_overlaps(seen: Spans, unseen: Spans, *, nearest: bool = False) -> tuple[Spans, Spans]:
+def without_overlaps(
+    seen: Spans, unseen: Spans, *, nearest: bool = False, threads: int = 1
+) -> tuple[Spans, Spans]:
     """Both sets of spans, with a run for each pen and no stretch of line left in twice.
 
     A visible span wins, then the wider pen, then the later run, and with `nearest` the nearer.
     """
     spans, hidden_runs = stacked([unseen, seen]), len(unseen.pens)
-    count = len(spans.pairs)
-    (links, rails), lies = np.empty((2, count), np.int32), np.empty(count, np.uint8)
-    scratch = np.full(4 * count, -1, np.int32), links
-    fineness = max(math.sqrt(count) / 256, 0.25)  # So that a bin holds few rails.
-    if collinear.find_rails(spans.points, spans.pairs, fineness, *scratch, rails, lies):
+    if found := rails_of(spans.points, spans.pairs, threads):
+        rails, lies = found
         rivals = _by_priority(spans, np.flatnonzero(lies >= SHARED), hidden_runs, nearest)
         kept = (lies < SHARED) & ~_needless(spans, lies == END_ON, len(unseen.pairs))
         sources, ends = _contest(collinear.Rivals(*spans[:2], rivals, rails, lies), kept)

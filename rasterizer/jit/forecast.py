@@ -15,7 +15,7 @@ _TILES, _PRUNING = "visibility.tiles", "visibility.pruning"
 # What follows once a kernel has been called: single kernels, or all those of a module or package.
 _AFTER = {
     _FEATURES: "curves.dihedrals:measure_dihedrals curves.silhouette_edges curves.fins "
-    "drawing.coincident drawing.collinear drawing.bridges",
+    "drawing.coincident drawing.rails drawing.collinear drawing.bridges",
     "curves.walls:_square_on": "curves.walls",
     "mesh.bvh:_divide": "mesh.bvh curves.intersections.traversal:find_meetings",
     "curves.faces.primitives:_find": "curves.faces drawing.linking",

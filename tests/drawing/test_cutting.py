@@ -1,10 +1,10 @@
-"""Spans cut to a window, against shapely."""
+"""Spans cut to a window, against shapely, and pieces put in the place of spans."""
 
 import numpy as np
 import pytest
 import shapely
 
-from rasterizer.drawing.cutting import lines_within, within
+from rasterizer.drawing.cutting import lines_within, replaced, within
 from rasterizer.drawing.spans import Spans
 from rasterizer.scene.style import NO_INK, Pen
 
@@ -28,3 +28,17 @@ def test_what_is_in_a_window_is_what_shapely_finds(seed, reach):
     cut = within(spans, WINDOW)
     left = shapely.length(shapely.linestrings(cut.points[cut.pairs, :2]))
     assert left.sum() == pytest.approx(lengths.sum())
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_pieces_take_the_place_of_their_spans_in_each_run(seed):
+    random = np.random.default_rng(seed)
+    points, pairs = random.random((30, 4)), random.integers(0, 30, (20, 2)).astype(np.int32)
+    starts = np.array([0, *np.sort(random.integers(0, 21, 3)), 20], np.int64)
+    kept = random.random(20) < seed / 11
+    sources = random.permutation(np.repeat(np.arange(20), random.integers(0, 3, 20) * ~kept))
+    ends = random.random((len(sources), 2, 4))
+    new = replaced(Spans(points, pairs, starts, (Pen(NO_INK, 1.0),) * 4), kept, sources, ends)
+    each = [points[pairs[[k]]] if kept[k] else ends[sources == k] for k in range(20)]
+    assert np.array_equal(new.points[new.pairs], np.concatenate(each))
+    assert new.starts.tolist() == [sum(map(len, each[:start])) for start in starts]
