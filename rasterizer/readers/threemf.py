@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
-from urllib.parse import unquote
-from xml.etree.ElementTree import Element, fromstring
+from xml.etree.ElementTree import Element, iterparse
 from zipfile import ZipFile
 
 import numpy as np
@@ -19,10 +19,10 @@ from rasterizer.mesh.units import unit_named
 from rasterizer.readers import slicers, threemf_meshes
 from rasterizer.readers.assemblies import IDENTITY, Geometry, Instance, decoding, times
 from rasterizer.readers.joining import joined
+from rasterizer.readers.threemf_package import Package, part_name
 
-_ROOT = "3d/3dmodel.model"
 _PATH = "{http://schemas.microsoft.com/3dmanufacturing/production/2015/06}path"
-_UNDERSTOOD = re.compile(rb"/(production|material|beamlattice|slice|trianglesets)/")
+_UNDERSTOOD = re.compile(r"/(production|material|beamlattice|slice|trianglesets)/")
 
 _Key = tuple[str, str]  # An object is known by its file in the archive and its id there.
 
@@ -37,49 +37,36 @@ class _Object(NamedTuple):
 
 def read(file: BinaryIO, path: Path | None) -> Mesh:
     with decoding("3MF"), ZipFile(file) as archive:
-        wanted = (".model", "_rels/.rels", *slicers.PROJECT_FILES)
-        members = {  # Beside a file that it packs, macOS adds notes under "._" and the same name.
-            name: member
-            for member in archive.infolist()
-            if (name := _part(member.filename)).endswith(wanted) and "/._" not in name
-        }
-        limits.check_file_size(sum(member.file_size for member in members.values()))
-        root = _ROOT
-        if index := members.get("_rels/.rels"):
-            for link in fromstring(archive.read(index)):
-                if link.get("Type", "").endswith("/3dmodel"):
-                    root = _part(link.attrib["Target"])
+        package = Package(archive)
+        root = package.root()
         project: dict[str, Element] = {}
-        for name in filter(members.__contains__, slicers.PROJECT_FILES):
-            project |= slicers.project_objects(archive.read(members[name]), path or "3MF")
+        for name in filter(package.parts.__contains__, slicers.PROJECT_FILES):
+            with package.reading(name) as xml:
+                project |= slicers.project_objects(xml, path or "3MF")
         objects: dict[_Key, _Object] = {}
-        unit = "millimeter"
-        for name in (name for name in members if name.endswith(".model")):
-            xml = archive.read(members[name])
-            model, plain = threemf_meshes.parsed(xml)
-            objects.update(_objects(model, plain, name, project if name == root else {}))
+        for name in (name for name in package.parts if name == root or name.endswith(".model")):
+            with package.reading(name) as xml:
+                model, plain = threemf_meshes.parsed(xml)
+                objects.update(_objects(model, plain, name, project if name == root else {}))
             if name == root:
-                unit = model.get("unit", unit)
+                unit = model.get("unit", "millimeter")
                 _check_extensions(model, xml)
         if (build := objects.get((root, ""))) is None:
-            if root in members:
-                raise RasterizerError("it has no build, so there is nothing to draw")
-            raise RasterizerError("not a 3MF model: it is an archive of other files, so unpack it")
+            raise RasterizerError("it has no build, so there is nothing to draw")
         limits.check_instances(_count_copies(build, objects))
         return joined(list(_placed(build, objects, IDENTITY, ())), up="z", unit=unit_named(unit))
 
 
-def _part(path: str) -> str:
-    return unquote(path).replace("\\", "/").strip("/").lower()
-
-
 def _check_extensions(model: Element, xml: bytes) -> None:
-    for prefix in model.get("requiredextensions", "").split()[:16]:
-        declaration = rb"xmlns:%s\s*=\s*[\"']([^\"']*)" % re.escape(prefix.encode())
-        found = re.search(declaration, xml[: limits.HEADER_BYTES])
-        if found and not _UNDERSTOOD.search(found[1]):
+    if not (required := model.get("requiredextensions", "").split()):
+        return
+    for event, declared in iterparse(BytesIO(xml), ("start-ns", "start")):
+        if event == "start":  # Of <model>, whose prefixes have all been told.
+            return
+        prefix, namespace = declared
+        if prefix in required and not _UNDERSTOOD.search(namespace):
             raise RasterizerError(
-                f"it requires the extension {found[1].decode(errors='replace')[:200]!r}, "
+                f"it requires the extension {namespace[:200]!r}, "
                 "which is not supported: export it as STL"
             )
 
@@ -106,8 +93,10 @@ def _objects(
 def _component(tag: Element, part: str) -> tuple[_Key, F64x2]:
     parent_from_local = np.identity(4)
     if numbers := tag.get("transform", "").split():
-        parent_from_local[:3] = np.array(numbers, np.float64).reshape(4, 3).T
-    return (_part(tag.get(_PATH, part)), tag.attrib["objectid"]), parent_from_local
+        if len(numbers) != 12:
+            raise ValueError(f"a transform must be 12 numbers, not {len(numbers)}")
+        parent_from_local[:3] = threemf_meshes.numbers(numbers).reshape(4, 3).T
+    return (part_name(tag.get(_PATH, part)), tag.attrib["objectid"]), parent_from_local
 
 
 def _count_copies(build: _Object, objects: dict[_Key, _Object]) -> int:

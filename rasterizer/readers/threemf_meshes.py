@@ -7,11 +7,11 @@ fast as an XML parser. Any other spelling is left to the parser.
 import re
 from io import BytesIO
 from itertools import groupby
-from xml.etree.ElementTree import Element, fromstring
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
 import numpy as np
 
-from rasterizer.jit.arrays import F64x2
+from rasterizer.jit.arrays import F64, F64x2
 from rasterizer.readers.assemblies import Geometry, Run
 from rasterizer.readers.kinds import FACE, LINE
 from rasterizer.readers.table import read_table
@@ -45,7 +45,10 @@ def parsed(xml: bytes) -> tuple[Element, Plain]:
         if (rows := _attributes([xml[each] for each in near])) is None:
             return fromstring(xml), []
         plain += rows
-    return fromstring(b"".join([*kept, xml[done:]])), plain
+    try:
+        return fromstring(b"".join([*kept, xml[done:]])), plain
+    except ParseError:  # Only the whole text can tell the line of the fault.
+        return fromstring(xml), []
 
 
 def _attributes(lists: list[bytes]) -> Plain | None:
@@ -55,9 +58,17 @@ def _attributes(lists: list[bytes]) -> Plain | None:
     if b"&" in tags or (table.stops - table.starts < 7).any():
         return None
     rows = np.lib.stride_tricks.sliding_window_view(table.values, 7)[:, 2::2][table.starts]
+    finite = np.isfinite(table.values)  # Two numbers side by side are one value with a space.
+    if not np.isfinite(rows).all() or (finite[1:] & finite[:-1]).any():
+        return None
     # Rows are told apart by their lines, of which each "/" has ended one.
     lines = np.cumsum([some.count(b"/") + 1 for some in lists[:-1]])
     return np.split(rows, table.lines.searchsorted(lines, "right"))
+
+
+def numbers(words: list[str]) -> F64:
+    """The decimal point may be a comma, as it may for the table reader."""
+    return np.fromiter((float(word.replace(",", ".")) for word in words), np.float64, len(words))
 
 
 def geometry(mesh: Element, plain: Plain) -> Geometry:
@@ -67,7 +78,7 @@ def geometry(mesh: Element, plain: Plain) -> Geometry:
         if (whole := mesh.find(f"{{*}}{name}[@plain]")) is not None:
             return plain[int(whole.attrib["plain"])]
         words = [tag.attrib[key] for tag in mesh.iterfind(tags) for key in keys]
-        return np.fromiter(map(float, words), np.float64, len(words)).reshape(-1, len(keys))
+        return numbers(words).reshape(-1, len(keys))
 
     triangles = rows("triangles", "{*}triangles/{*}triangle", "v1", "v2", "v3")
     beams = rows("beams", "{*}beamlattice/{*}beams/{*}beam", "v1", "v2")
