@@ -18,7 +18,7 @@ from rasterizer import limits
 from rasterizer.errors import RasterizerError
 from rasterizer.jit.arrays import F64x2
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.readers import gltf_nodes
+from rasterizer.readers import gltf_nodes, spelling
 from rasterizer.readers.assemblies import IDENTITY, Geometry, Instance, Run, decoding
 from rasterizer.readers.elements import size_of, strip_triangles, truncated
 from rasterizer.readers.gltf_data import DRACO, MESHOPT, Data, Tree, extension
@@ -44,7 +44,8 @@ _HARMLESS = re.compile(
 
 def read(file: BinaryIO, path: Path | None) -> Mesh:
     with decoding("glTF"):
-        tree, embedded = _unpack(file, size_of(file))
+        content, embedded = _unpack(file, size_of(file))
+        tree, strays = _parsed(content)
         if not str(tree["asset"]["version"]).startswith("2"):
             raise RasterizerError("only version 2 of glTF is supported")
         for name in tree.get("extensionsRequired", ()):
@@ -53,14 +54,16 @@ def read(file: BinaryIO, path: Path | None) -> Mesh:
                     f"it requires the extension {quoted(name)}, which is not supported "
                     "and may change the geometry: export it without"
                 )
-        return joined(_instances(tree, Data(tree, embedded, path)), up="y", unit="m")
+        mesh = joined(_instances(tree, Data(tree, embedded, path)), up="y", unit="m")
+    spelling.warn_of_parts(mesh.parts, strays, path)
+    return mesh
 
 
-def _unpack(file: BinaryIO, size: int) -> tuple[Tree, bytes]:
+def _unpack(file: BinaryIO, size: int) -> tuple[bytes, bytes]:
     """The JSON, and the binary chunk of a GLB."""
     if file.read(4) != b"glTF":
         file.seek(0)
-        return _parsed(file.read()), b""
+        return file.read(), b""
     version, length = struct.unpack("<II", file.read(8))
     if version != 2:
         raise RasterizerError("only version 2 of glTF is supported")
@@ -72,15 +75,22 @@ def _unpack(file: BinaryIO, size: int) -> tuple[Tree, bytes]:
         if file.tell() + chunk > size:
             raise truncated(f"a chunk of {chunk:,} bytes")
         chunks.append(file.read(chunk))
-    return _parsed(chunks[0].rstrip(b"\0")), b"".join(chunks[1:])
+    return chunks[0].rstrip(b"\0"), b"".join(chunks[1:])
 
 
-def _parsed(content: bytes) -> Tree:
+def _parsed(content: bytes) -> tuple[Tree, dict[int, str]]:
+    """The tree, and the lines that had bytes that are not UTF-8."""
+
     def number(word: str) -> float:  # glTF lets an integer be written as 3.0.
         return int(value) if (value := float(word)).is_integer() else value
 
-    tree: Tree = json.loads(webencodings.decode(content, "utf-8")[0], parse_float=number)
-    return tree
+    text, _ = webencodings.decode(content, "utf-8", "surrogateescape")
+    content, strays = spelling.in_utf8(text.encode(errors="surrogateescape"))
+    try:
+        return json.loads(content.decode(), parse_float=number), strays
+    except json.JSONDecodeError as error:
+        cause = f"it is truncated, or not valid JSON: {error.msg} (column {error.colno})"
+        raise RasterizerError(cause.replace(" at (", " ("), line=error.lineno) from None
 
 
 def _shown(tree: Tree) -> Iterator[tuple[Tree, str, F64x2]]:

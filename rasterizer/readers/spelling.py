@@ -23,6 +23,18 @@ def escaped(text: str) -> str:
     return STRAY.sub(lambda stray: f"%{ord(stray[0]) & 0xFF:02X}", text)
 
 
+def in_utf8(content: bytes) -> tuple[bytes, dict[int, str]]:
+    """With the bytes that are not UTF-8 escaped; and the lines that had any, by their numbers."""
+    if content.isascii():
+        return content, {}
+    lines, strays = content.splitlines(keepends=True), {}
+    for number, line in enumerate(lines, 1):
+        if not line.isascii() and STRAY.search(given := decoded(line)):
+            strays[number] = escaped(given)
+            lines[number - 1] = strays[number].encode()
+    return b"".join(lines), strays
+
+
 def warn_of_name(name: str, path: Path | None, line: int | None) -> None:
     cause = f"the name {quoted(name)} is not UTF-8, so it may be misspelt or match no other"
     logging.getLogger("rasterizer").warning(

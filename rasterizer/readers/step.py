@@ -16,19 +16,7 @@ def read(file: BinaryIO, path: Path | None) -> Mesh:
         raise RasterizerError("the file is truncated: it does not end with 'END-ISO-10303-21'")
     file.seek(0)
     # This process has time to spare while OpenCascade's is starting.
-    content, strays = _in_utf8(respelled(b"".join(text.pieces(file))))
+    content, strays = spelling.in_utf8(respelled(b"".join(text.pieces(file))))
     mesh = cad_files.read("STEP", [content], path)
     spelling.warn_of_parts(mesh.parts, strays, path)
     return mesh
-
-
-def _in_utf8(content: bytes) -> tuple[bytes, dict[int, str]]:
-    """With the bytes that are not UTF-8 escaped; and the lines that had any, by their numbers."""
-    if content.isascii():
-        return content, {}
-    lines, strays = content.splitlines(keepends=True), {}
-    for number, line in enumerate(lines, 1):
-        if not line.isascii() and spelling.STRAY.search(given := spelling.decoded(line)):
-            strays[number] = spelling.escaped(given)
-            lines[number - 1] = strays[number].encode()
-    return b"".join(lines), strays

@@ -116,6 +116,11 @@ def test_gltf_messages(tmp_path, changes, message):
         load(tmp_path, "a.gltf", gltf(**changes))
 
 
+def test_gltf_that_is_not_json_is_told_with_the_line(tmp_path):
+    with pytest.raises(rz.RasterizerError, match=r"a\.gltf:2: .*not valid JSON: .*\(column 1\)"):
+        load(tmp_path, "a.gltf", gltf().replace("{", "{\n// a note\n", 1))
+
+
 def test_gltf_integers_may_have_a_point(tmp_path):
     content = json.dumps(json.loads(gltf(), parse_int=float))
     assert edges_of(load(tmp_path, "a.gltf", content)) == expected_edges("a.gltf")

@@ -1,10 +1,10 @@
-"""Names in OBJ and MTL files that are not UTF-8."""
+"""Names in OBJ, MTL and glTF files that are not UTF-8."""
 
 from urllib.parse import quote
 
 import numpy as np
 import pytest
-from model_files import load
+from model_files import gltf, load
 
 import rasterizer as rz
 
@@ -63,3 +63,11 @@ def test_utf_16_may_end_in_an_odd_byte_but_not_hold_half_a_letter(tmp_path):
     assert load(tmp_path, "a.obj", content + b"\x1a").face_count == 1
     with pytest.raises(rz.RasterizerError, match="not sound UTF-16"):
         load(tmp_path, "a.obj", content + b"\0\xd8a\0\n\0")
+
+
+def test_the_parts_of_a_gltf_stay_distinct(tmp_path, caplog):
+    nodes = [{"mesh": 0, "name": "T1r"}, {"mesh": 0, "name": "T2r", "translation": [9, 0, 0]}]
+    text = "\n" + gltf(nodes=nodes, scenes=[{"nodes": [0, 1]}])
+    content = text.replace("T1r", "Tür").replace("T2r", "Tör").encode("cp1252")
+    assert load(tmp_path, "a.gltf", content).parts == ("T%FCr", "T%F6r")
+    assert places(caplog) == ["gltf:2: the name 'T%FCr'"]
