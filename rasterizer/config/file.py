@@ -21,6 +21,8 @@ from rasterizer.readers.load import bundled_models
 _PART = r"""\.[ \t]*(?:[\w-]+|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*')[ \t]*"""
 _DEEP_KEY = re.compile(f"(?:{_PART}){{{limits.SCENE_FILE_DEPTH}}}")
 
+_NO_LETTER = "\N{REPLACEMENT CHARACTER}"
+
 _TOML_WORDS = {
     "float": "a number",
     "int": "a whole number",
@@ -39,7 +41,8 @@ _ADVICE = {
 
 def read(path: Path) -> dict[str, Any]:
     """The tables of a scene file. Its errors name a key or a line; the caller adds the path."""
-    document = _parsed(_text(path))
+    document = _parsed(text := _text(path))
+    _check_letters(document, text)
     version = document.get("version")
     if version is None:
         raise RasterizerError(f"version is missing: start the file with version = {schema.VERSION}")
@@ -91,8 +94,18 @@ def _parsed(text: str) -> dict[str, Any]:
             else len(lines)
         )
         advice = next((f": {text}" for start, text in _ADVICE.items() if start in cause), "")
+        if re.search(r"[^\S \t]", lines[line - 1]):  # As text from a web page has.
+            advice = ": type its spaces again, as one is not a plain space"
         cause = f"not valid TOML: {cause[0].lower()}{cause[1:200]} in {lines[line - 1][:80]!r}"
         raise RasterizerError(cause + advice, line=line) from None
+
+
+def _check_letters(document: dict[str, Any], text: str) -> None:
+    """Bytes that are not UTF-8 do no harm in a comment, but would misspell a name or a title."""
+    if _NO_LETTER in text and _NO_LETTER in repr(document):
+        lines = enumerate(text.split("\n"), 1)
+        found = (n for n, line in lines if _NO_LETTER in line and line.lstrip()[0] != "#")
+        raise RasterizerError("it is not UTF-8: save the file as UTF-8", line=next(found, None))
 
 
 def beside(scene_file: Path, name: str) -> Path:

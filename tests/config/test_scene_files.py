@@ -121,6 +121,19 @@ def test_a_file_reads_the_same_however_it_was_saved(load, saved):
     assert load(saved(CUBE + "[camera]\nfov = 40\n")).camera.lens == rz.Perspective(40)
 
 
+@pytest.mark.parametrize(
+    ("saved", "message"),
+    [
+        (f'# für\n{CUBE}name = "Tür"'.encode("cp1252"), "toml:5: it is not UTF-8: save"),
+        (f"{CUBE}width =\xa02", "toml:4: .*one is not a plain space"),
+        (f"{CUBE}\u3000width = 2", "toml:4: .*one is not a plain space"),
+    ],
+)
+def test_a_fault_that_an_editor_does_not_show_is_named(load, saved, message):
+    with pytest.raises(rz.RasterizerError, match=message):
+        load(saved)
+
+
 def test_paths_are_relative_to_the_file_and_a_model_is_read_once(tmp_path, monkeypatch):
     (tmp_path / "scenes").mkdir()
     for decoy in ("parts.obj", "scenes/cube.obj", "ship"):
