@@ -84,6 +84,7 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
     if not (builder.files or series):
         warn_of_no_model(picked(given, for_models))
     scene, pictures = Scene(objects), numbered(merged.get("over"))
+    in_seconds = scene.moves or bool(picked(merged, "duration explode_time keyframes steps flight"))
     if series:
         if timing["time"] is None:
             check_implied(merged, "sequence", "a numbered name with no frame")
@@ -116,6 +117,7 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
         dependent=tuple(picked(merged, [*FOR_PAGES, *FRAMING.split()]) | dependent),
         stated=tuple(name for name in IGNORABLE if name in merged or name in of_objects),
         lens_left=leaves_lens(merged),
+        in_seconds=in_seconds,
         **timing,
         **_picture_from(merged),
     )

@@ -21,6 +21,7 @@ from rasterizer.config.unused import warn_of_format, warn_of_framing, warn_of_un
 from rasterizer.files import PathLike
 from rasterizer.jobs.animation import Animation
 from rasterizer.jobs.frames import Frames, Laid
+from rasterizer.jobs.numbering import Numbering
 from rasterizer.jobs.saving import Saved, Saving
 from rasterizer.jobs.timeline import Steps
 from rasterizer.jobs.workers import Workers
@@ -53,6 +54,7 @@ class Setup:
     dependent: the names of those settings that may do nothing without another.
     stated: the names of those settings, or keys of objects, that a format may ignore.
     lens_left: whether no lens was asked for, so that a page chooses one.
+    in_seconds: whether a motion or the length is given in seconds, so that `fps` picks the frames.
     """
 
     scene: Scene
@@ -73,6 +75,7 @@ class Setup:
     dependent: tuple[str, ...] = ()
     stated: tuple[str, ...] = ()
     lens_left: bool = False
+    in_seconds: bool = False
 
     @cached_property
     def animation(self) -> Animation:
@@ -123,7 +126,7 @@ class Setup:
 
         The path and options are those of `Animation.save`.
         """
-        with self._saving(format_of(path), options) as saving:
+        with self._saving(format_of(path), options, path) as saving:
             return saving.to(path)
 
     def save_into(
@@ -137,7 +140,9 @@ class Setup:
             return saving.into(folder, name or next(iter(self.source.inputs), "picture"), format)
 
     @contextmanager
-    def _saving(self, format: Format, options: dict[str, Any]) -> Iterator[Saving]:
+    def _saving(
+        self, format: Format, options: dict[str, Any], path: PathLike | None = None
+    ) -> Iterator[Saving]:
         setup = self._suited(format)
         if setup.layout is not self.layout:  # The format has brought a page or a scale.
             check_layout(self.source.settings, setup.layout, self.camera)
@@ -152,10 +157,13 @@ class Setup:
         yield Saving(frames, workers, **options)
         scene, over = setup.animation.scene, self.over is not None
         timed = self.scene.moves or self.motion is not None or self.frames is not None
+        plays = format.movie and not (path and Numbering.of(Path(path)))
+        # One frame is most often a trial of a movie, with the movie's flags.
+        paced = bool(self.in_seconds or plays or len(setup) == 1)
         drawn = setup.layout, setup.style, scene
         ignored = ignored_by(format, self.stated, *drawn)
         warn_of_format(format, ignored)
-        warn_of_unused(self.dependent, *drawn, ignored, over=over, timed=timed)
+        warn_of_unused(self.dependent, *drawn, ignored, over=over, timed=timed, paced=paced)
         if framing := ignored_framing(self.dependent, setup.layout, self.camera):
             warn_of_framing(framing)  # What that framing would have shown is beside the point.
         elif cause := why_misplaced(setup.animation) or why_blank(

@@ -24,6 +24,7 @@ _TANGENTS = "tangent edges: add them to --edges"
 _SIZES = "a page or dimensions: add one, such as --page A4"
 _FACES = "faces: the scene has only lines and points"
 _MOTION = "a motion: add one, such as --turntable 72"
+_PACE = "an animated file or a length in seconds: these stills are the same at any rate"
 
 FOR_PAGES = "dpi", "title", "date"
 NEEDS = {
@@ -42,7 +43,7 @@ NEEDS = {
     "hidden": [_FACES],
     "fill": [_FACES],
     "contours": [_FACES],
-    "fps": [_MOTION],
+    "fps": [_MOTION, _PACE],
     "time": [_MOTION],
     "frame": [_MOTION],
     "contour_axis": [_CONTOURS],
@@ -89,10 +90,12 @@ def warn_of_unused(
     *,
     over: bool = False,
     timed: bool = False,
+    paced: bool = False,
 ) -> None:
     """`given` are the names of settings, and `layout` and `style` are as the format takes them.
     Those that it has `ignored` are passed over, as no other setting would help them.
-    `over` says that it is drawn over a photograph, and `timed` that it is of an animation."""
+    `over` says that it is drawn over a photograph, `timed` that it is of an animation, and `paced`
+    that the frame rate may show in what is written."""
     if names := [name for name in given if name in NEEDS and name not in ignored]:
         looks: list[Any] = [style, *(() if scene is None else scene.packing.looks)]
         hidden = {look.hidden for look in looks}
@@ -113,6 +116,7 @@ def warn_of_unused(
             or scene.moves
             or any(g.mesh.face_count for g in scene.packing.groups),
             _MOTION: timed,
+            _PACE: paced,
             _CONTOURS: style.contours,
             _DEPTH_CUE: style.depth_cue,
         }

@@ -1,11 +1,15 @@
 """Settings that do nothing by themselves get a warning, and the picture is still drawn."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from commands import run_briefly
 from PIL import Image
+
+from rasterizer.cli import group
 
 CUBE = 'version = 1\n[[objects]]\nmodel = "cube"\n'
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
@@ -117,3 +121,39 @@ def test_a_page_that_centres_the_model_names_the_framing_that_it_leaves_out(
     Path("framed.toml").write_text(f"{CUBE}[camera]\n{camera}\n")
     assert "Wrote" in run_briefly(f"rasterizer render framed.toml {flags}")
     assert [said.split()[0] for said in caplog.messages] == [f"camera.{name}" for name in ignored]
+
+
+@pytest.mark.parametrize(
+    ("line", "idle"),
+    [
+        ("cube --turntable 3 -o out/", True),
+        ("cube --turntable 3 -o out/%d.webp", True),
+        ("cube ship --sequence -o out/%d.svg", True),
+        ("lander --explode 0.5 --frames 3 -o out/", True),
+        ("cube --turntable 3 -o out/a.webp", False),
+        ("cube --turntable 3 --format gif -o out/", False),
+        ("cube --turntable 3 --duration 1 -o out/", False),
+        ("lander --explode 0.5 --explode-time 1 -o out/", False),
+        ("spinning.toml --turntable 3 -o out/", False),
+        ("path.toml --frames 3 -o out/", False),
+    ],
+)
+def test_fps_gets_a_warning_just_where_it_changes_nothing(
+    tmp_path, monkeypatch, caplog, line, idle
+):
+    monkeypatch.chdir(tmp_path)
+    Path("spinning.toml").write_text(f"{CUBE}spin = [40, 0, 0]\n")
+    keys = "{ time = 0, eye = [0, 0, 9] }, { time = 2, eye = [9, 0, 9] }"
+    Path("path.toml").write_text(f"{CUBE}[motion]\nkeyframes = [{keys}]\n")
+
+    def written(fps):
+        assert CliRunner().invoke(group, f"render {line} --fps {fps} --size 64").exit_code == 0
+        files = sorted(Path("out").iterdir())
+        # What follows the word is the stamp, which hashes the rate too.
+        found = [path.read_bytes().partition(b"rasterizer")[0] for path in files]
+        shutil.rmtree("out")
+        return found
+
+    assert (written(2) == written(4)) == idle
+    warned = {said.partition(" without")[0] for said in caplog.messages}
+    assert warned == ({"--fps does nothing"} if idle else set())
