@@ -26,6 +26,10 @@ _REASONS = {
 IGNORABLE = tuple(dict.fromkeys(name for reasons in _REASONS.values() for name in reasons))
 
 
+def shows_colors(format: Format) -> bool:
+    return "colours" not in _LACKS.get(format.name, {})
+
+
 def is_filled(style: Style, scene: Scene | None) -> bool:
     return style.fill not in (None, "none") or (scene is not None and scene.packing.has_fills)
 

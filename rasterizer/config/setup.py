@@ -15,7 +15,7 @@ from rasterizer.camera.view import View
 from rasterizer.config.cameras import for_paper
 from rasterizer.config.conflicts import picked_for
 from rasterizer.config.diagnosis import why_blank, why_misplaced
-from rasterizer.config.ignored import ignored_by
+from rasterizer.config.ignored import ignored_by, shows_colors
 from rasterizer.config.layouts import check_layout, ignored_framing
 from rasterizer.config.unused import warn_of_format, warn_of_framing, warn_of_unused
 from rasterizer.files import PathLike
@@ -167,7 +167,7 @@ class Setup:
         if framing := ignored_framing(self.dependent, setup.layout, self.camera):
             warn_of_framing(framing)  # What that framing would have shown is beside the point.
         elif cause := why_misplaced(setup.animation) or why_blank(
-            setup.animation, workers.threads, colored=not format.life_size
+            setup.animation, workers.threads, colored=shows_colors(format)
         ):
             logging.getLogger("rasterizer").warning(cause)
 
