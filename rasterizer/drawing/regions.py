@@ -71,4 +71,6 @@ def _say_unshaded(style: Style) -> None:
     """Once is enough for the frames of an animation or a batch, which share their style."""
     if _warned.get(id(style)) is not style:
         _warned[id(style)] = style
-        logging.getLogger("rasterizer").warning("shading is for pixels only: here the fill is flat")
+        logging.getLogger("rasterizer").warning(
+            "shading is for pixels only: here the fill is flat", extra={"shared": True}
+        )

@@ -1,6 +1,7 @@
 """Keeping the warnings that one model of a batch gives, to be told with its name.
 
 They go back with its pictures, so they come in the models' order, and from other processes too.
+A warning of what all models share, such as the style, is logged with `extra={"shared": True}`.
 """
 
 import logging
@@ -11,8 +12,6 @@ from pathlib import Path
 
 from rasterizer.readers.load import model_stem
 
-# These packages warn of the compiler, the style and the title block, which all models share.
-_OF_ANY_MODEL = ("jit", "drawing", "pages")
 _keeper = ContextVar[Callable[[logging.LogRecord], None] | None]("keeper", default=None)
 
 
@@ -40,7 +39,7 @@ def _named(record: logging.LogRecord, name: Path, source: Path) -> str:
     if message.startswith(f"{source}:"):  # A reader's, perhaps with the number of a line.
         return f"{name}{message.removeprefix(str(source))}"
     quotes_name = repr(model_stem(source)) in message  # As a title, where none was given.
-    if Path(record.pathname).parent.name in _OF_ANY_MODEL and not quotes_name:
+    if getattr(record, "shared", False) and not quotes_name:
         return message
     return f"{name}: {message}"
 

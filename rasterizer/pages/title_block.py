@@ -23,6 +23,7 @@ def framed(sheet: Paper, fields: dict[str, str], projection: str, pencil: Pencil
                 "give a --%s in Latin, Greek or Cyrillic letters",
                 value,
                 name,
+                extra={"shared": True},
             )
     fields["projection"] = f"{projection} angle".upper()
     widths = [
