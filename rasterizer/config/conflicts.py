@@ -37,18 +37,11 @@ _WAYS = {
         *_FLAT,
         _OPENCV,
     ),
-    "move the camera": (
-        "turntable",
-        "keyframes loop",
-        "steps",
-        "flight",
-        "still",
+    "move the camera": ("turntable", "keyframes loop", "steps", "flight", "still"),
+    "set the length": ("frames sequence explode_time", "duration sequence explode_time"),
+    "draw, as a sheet or a page is one still": (
         "sheet page scale dimensions",
-    ),
-    "set the length": (
-        "frames sequence explode_time",
-        "duration sequence explode_time",
-        "sheet page scale dimensions",
+        "turntable keyframes loop steps flight still frames duration sequence explode_time",
     ),
     "pick one moment": ("time", "frame"),
     "fill the picture": ("sheet page scale dimensions", "over viewport"),

@@ -102,3 +102,9 @@ def test_a_scene_file_may_keep_the_views_of_a_sheet_that_is_off(tmp_path):
     (tmp_path / "off.toml").write_text(text + '[picture]\nsheet = false\nviews = ["front"]\n')
     plain, off = (rz.load_scene(tmp_path / f"{name}.toml") for name in ("plain", "off"))
     assert off.camera == plain.camera and not off.layout.views
+
+
+@pytest.mark.parametrize("motion", ["turntable", "frames", "duration"])
+def test_a_page_refuses_a_motion_because_it_is_one_still(motion):
+    with pytest.raises(rz.RasterizerError, match="a sheet or a page is one still"):
+        rz.load_scene("cube", page="A4", **{motion: 8})
