@@ -69,4 +69,5 @@ def _warn() -> None:
         "Some code had to be compiled the slow way by numba %s. Pictures are the same; "
         "a newer rasterizer or an older numba may be quicker.",
         numba.__version__,
+        extra={"shared": True},
     )
