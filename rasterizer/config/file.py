@@ -1,6 +1,7 @@
 """Reading a scene file into plain, type-checked tables. Nothing in it is executed."""
 
 import io
+import logging
 import os
 import re
 import tomllib
@@ -42,7 +43,7 @@ _ADVICE = {
 def read(path: Path) -> dict[str, Any]:
     """The tables of a scene file. Its errors name a key or a line; the caller adds the path."""
     document = _parsed(text := _text(path))
-    _check_letters(document, text)
+    _warn_of_letters(document, text, path)
     version = document.get("version")
     if version is None:
         raise RasterizerError(f"version is missing: start the file with version = {schema.VERSION}")
@@ -100,12 +101,15 @@ def _parsed(text: str) -> dict[str, Any]:
         raise RasterizerError(cause + advice, line=line) from None
 
 
-def _check_letters(document: dict[str, Any], text: str) -> None:
-    """Bytes that are not UTF-8 do no harm in a comment, but would misspell a name or a title."""
+def _warn_of_letters(document: dict[str, Any], text: str, path: Path) -> None:
+    """Bytes that are not UTF-8 do no harm in a comment, but misspell a name or a title."""
     if _NO_LETTER in text and _NO_LETTER in repr(document):
         lines = enumerate(text.split("\n"), 1)
         found = (n for n, line in lines if _NO_LETTER in line and line.lstrip()[0] != "#")
-        raise RasterizerError("it is not UTF-8: save the file as UTF-8", line=next(found, None))
+        cause = "it is not UTF-8, so some letters are lost: save the file as UTF-8"
+        logging.getLogger("rasterizer").warning(
+            "%s", RasterizerError(cause, path, next(found, None))
+        )
 
 
 def beside(scene_file: Path, name: str) -> Path:

@@ -124,7 +124,6 @@ def test_a_file_reads_the_same_however_it_was_saved(load, saved):
 @pytest.mark.parametrize(
     ("saved", "message"),
     [
-        (f'# für\n{CUBE}name = "Tür"'.encode("cp1252"), "toml:5: it is not UTF-8: save"),
         (f"{CUBE}width =\xa02", "toml:4: .*one is not a plain space"),
         (f"{CUBE}\u3000width = 2", "toml:4: .*one is not a plain space"),
     ],
@@ -132,6 +131,14 @@ def test_a_file_reads_the_same_however_it_was_saved(load, saved):
 def test_a_fault_that_an_editor_does_not_show_is_named(load, saved, message):
     with pytest.raises(rz.RasterizerError, match=message):
         load(saved)
+
+
+def test_a_value_that_is_not_utf8_still_opens_and_is_named(load, caplog):
+    assert len(load(f"# für\n{CUBE}".encode("cp1252")).scene.objects) == 1
+    assert not caplog.messages
+    assert len(load(f'# für\n{CUBE}name = "Tür"'.encode("cp1252")).scene.objects) == 1
+    (message,) = caplog.messages
+    assert "toml:5: it is not UTF-8, so some letters are lost" in message
 
 
 def test_paths_are_relative_to_the_file_and_a_model_is_read_once(tmp_path, monkeypatch):
