@@ -27,6 +27,28 @@ def extruded(profile, length=15):
     return sheet(np.array([[(x, y, z) for z in (0, length)] for x, y in profile], float))
 
 
+def bent_rod(radius, sides, straight, bends):
+    """Bends of (radius, degrees, steps) in the XY plane, each with a straight piece either side."""
+    place, heading = np.zeros(2), 0.0
+    stations = [(np.array([-straight, 0]), heading), (place, heading)]
+
+    def left(angle):
+        return np.array([-np.sin(angle), np.cos(angle)])
+
+    for bend, degrees, steps in bends:
+        bend = np.copysign(bend, degrees)
+        centre, angles = (
+            place + bend * left(heading),
+            np.linspace(0, np.radians(degrees), steps + 1),
+        )
+        stations += [(centre - bend * left(angle), angle) for angle in heading + angles[1:]]
+        place, heading = stations[-1]
+        stations.append((place := place + straight * left(heading - np.pi / 2), heading))
+    aside, up, _ = ring(radius, 0, sides).T
+    rings = [np.column_stack([at + aside[:, None] * left(angle), up]) for at, angle in stations]
+    return sheet(np.array(rings), closed=(False, True))
+
+
 def rounded_box(half, radius, steps):
     """Six planes, twelve cylinders and eight pieces of sphere."""
     around = [

@@ -156,6 +156,9 @@ def _judge(
         stepped = band & (lengths[runs[a]] <= _FEW)
         # A fillet round a polygon is many like cylinders, which are strips however wide they are.
         mitred = band & (lengths[runs[a]] > _MANY) & _are_even(sides[p, WIDTH], sides[q, WIDTH])
+        # Only by design do two firm fits have one tangent plane, as a pipe and its bend do.
+        smooth = both and min(rows[a, PLACES], rows[b, PLACES]) >= _FIRM
+        smooth &= (sides[p, KINK] < _TANGENT * sides[p, TURN]) & (sides[p, DEPARTURE] > noise)
         alike, mark, was_broad = both, 0, False
         for i in range(2 * edge, 2 * edge + 2):
             region, departure = surfaces.sides[edge, i & 1], sides[i, DEPARTURE]
@@ -188,15 +191,15 @@ def _judge(
                 aparts + apart,
                 sure | certain | apart & (width > 2 * _WIDER * other_width),
             )
-            clear = thick & apart & (departure > usual) & (size > _LARGE) & (sides[i, TURN] > _BENT)
-            rims[region] += clear - _MOSTLY
+            bent = (departure > usual) & (sides[i, TURN] > _BENT)
+            rims[region] += (thick & (size > _LARGE) & (apart & bent | smooth)) - _MOSTLY
             thick, other_thick, was_broad = other_thick, thick, broad
         marks[surfaces.borders[edge]], edges = mark | ALIKE * alike, edges + (mark & APART)
 
     # The pieces of a smooth shape part seldom, and by little. A solid has faces that plainly end.
     solid = (sure | (aparts >= _RARE * len(sides) / 2)) & (plains >= _RARE * aparts)
     # In a mesh of even triangles, as for finite elements, no face stands out by its width. But some
-    # large primitive is left, at an angle, along most of its rim.
+    # large primitive is left, at an angle or for another, along most of its rim.
     for region in range(len(rows)):
         solid |= rims[region] > 0
     return edges if solid else 0

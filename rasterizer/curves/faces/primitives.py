@@ -31,6 +31,7 @@ SHAPE, SIZE, PLACES, SAG = 10, 11, 12, 13
 
 # The search ends after this many seeds have failed, and this many more for each primitive found.
 _PATIENCE, _REWARD = 600, 40
+_ROW = 1.5  # In sags: the most for a flat row of a torus.
 _UPRIGHT = 0.005  # The sine by which a strip of a cylinder may lean from its axis.
 _REGULAR = 0.9  # The share of a prism's triangles that rounding leaves on its sides.
 
@@ -57,15 +58,26 @@ def surface_of(rows: F64x2, i: int) -> Surface:
 
 
 @routine
-def _sag(points: F64x2, triangles: I32x2, t: int, surface: Surface, tolerance: float) -> float:
-    """The sag of a triangle whose corners are on the surface; infinite if it is no part of that."""
+def _sag(
+    points: F64x2, triangles: I32x2, t: int, surface: Surface, tolerance: float, usual: float
+) -> float:
+    """The sag of a triangle whose corners are on the surface; infinite if it is no part of that.
+
+    One that is square to the axis is a cap, unless it joins two circles with about the `usual` sag,
+    as in the top row of a torus.
+    """
     a = triangles[t, 0]
     u, v = step(points, a, triangles[t, 1]), step(points, a, triangles[t, 2])
     sag = abs(probe(surface, add(add(row(points, a), u, 1 / 3), v, 1 / 3))[0])
     own, normal = cross(u, v), probe(surface, row(points, a))[1]
     facing = dot(own, normal)
     askew = facing * facing < 0.8 * dot(own, own) * dot(normal, normal) and sag > 4 * tolerance
-    cap = abs(dot(u, surface[1])) + abs(dot(v, surface[1])) < 2 * tolerance  # Across one circle.
+    cap = abs(dot(u, surface[1])) + abs(dot(v, surface[1])) < 2 * tolerance
+    if cap and sag < _ROW * usual:
+        out, across = cylindrical(surface, row(points, a))[0], 0.0
+        for k in range(1, 3):
+            across += abs(cylindrical(surface, row(points, triangles[t, k]))[0] - out)
+        cap = across < usual
     return math.inf if askew or cap else sag
 
 
@@ -76,7 +88,7 @@ def _even_sag(
     """The greatest sag in a seed; infinite if it is out of scale with the rest, as a flat's is."""
     most = total = 0.0
     for i in range(size):
-        sag = _sag(points, triangles, queue[i], surface, tolerance)
+        sag = _sag(points, triangles, queue[i], surface, tolerance, 0.0)
         most, total = most if sag <= most else sag, total + sag
     return most if most < 0.35 * total else math.inf
 
@@ -159,7 +171,7 @@ def _spread(
             off = abs(probe(surface, row(mesh.points, mesh.tips[twin]))[0])
             near |= tolerance < off < 12 * tolerance
             if off <= tolerance:
-                own = _sag(mesh.points, mesh.triangles, t, surface, tolerance)
+                own = _sag(mesh.points, mesh.triangles, t, surface, tolerance, sag)
                 if own <= 8 * sag + tolerance:  # A flat on a shaft has its corners on the shaft.
                     marks[t], queue[size] = mark, t
                     size, sag = size + 1, own if own > sag else sag

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from profiles import arc, extruded, lathe, lengths, ring, rounded_box
+from profiles import arc, bent_rod, extruded, lathe, lengths, ring, rounded_box
 from solids import sheet, soup, spoiled, terrain, together, torus
 
 import rasterizer as rz
@@ -63,6 +63,30 @@ def test_a_turned_part_has_its_fillets_and_its_shallow_cone(export, sides, steps
     creases, tangents = lengths(export(*lathe([*profile, (1, 28)], sides)))
     assert creases == pytest.approx(rim(10, sides) + rim(8, sides), rel=1e-3)
     assert tangents == pytest.approx(sum(rim(r, sides) for r in (12, 10, 8, 5)), rel=1e-3)
+
+
+@pytest.mark.parametrize("sides", [24, 26, 42, 45])  # With 26 and 42, a bend's top row is flat.
+@pytest.mark.parametrize(
+    ("straight", "bends"),
+    [(20, [(10, 180, 16)]), (12, [(9, 60, 6), (14, -45, 5)]), (1.5, [(12, 90, 10)])],
+)
+@settings(QUICK, max_examples=4)
+@given(export=exports())
+def test_a_bent_rod_has_a_line_at_each_end_of_each_bend(export, sides, straight, bends):
+    found = lengths(export(*bent_rod(3, sides, straight, bends)))
+    assert found == pytest.approx([0, 2 * len(bends) * rim(3, sides)], rel=0.02)
+
+
+@pytest.mark.parametrize("sides", [16, 20, 26])
+def test_an_elbow_has_its_lines_though_no_face_plainly_ends(sides):
+    points, faces = bent_rod(3, sides, 0.6, [(9, 90, 12)])
+    assert lengths(rz.Mesh(np.float32(points), faces)) == pytest.approx([0, 2 * rim(3, sides)])
+
+
+def test_a_flat_that_is_ground_on_a_ring_keeps_its_edges():
+    profile = [*arc((20, 0), 5, -60, 70, 13), *arc((20, 0), 5, 110, 240, 13)]
+    radii = 20 + 5 * np.cos(np.radians([70, 110]))
+    assert sum(lengths(rz.Mesh(*lathe(profile, 60)))) == pytest.approx(rim(radii, 60).sum())
 
 
 @QUICK
