@@ -46,7 +46,8 @@ def weigh(mesh: Tessellation, surfaces: Surfaces) -> tuple[U8, int]:
     chords, marks = np.empty(len(surfaces.borders)), np.zeros(len(mesh.edges), np.uint8)
     chords = chords[: _find_runs(surfaces, sides, runs, lengths, chords)]
     sags = surfaces.primitives.rows[:, SAG]
-    deflection = max(_near_top(sags.copy()), _near_top(chords), _usual_sag(sags, surfaces))
+    lasting = sags[surfaces.tallies[: len(sags), SIZE] > 0]  # A chance fit loses its triangles.
+    deflection = max(_near_top(lasting), _near_top(chords), _usual_sag(sags, surfaces))
     return marks, _judge(surfaces, sides, runs, lengths, deflection, np.zeros(count), marks)
 
 
@@ -156,9 +157,9 @@ def _judge(
         stepped = band & (lengths[runs[a]] <= _FEW)
         # A fillet round a polygon is many like cylinders, which are strips however wide they are.
         mitred = band & (lengths[runs[a]] > _MANY) & _are_even(sides[p, WIDTH], sides[q, WIDTH])
-        # Only by design do two firm fits have one tangent plane, as a pipe and its bend do.
-        smooth = both and min(rows[a, PLACES], rows[b, PLACES]) >= _FIRM
-        smooth &= (sides[p, KINK] < _TANGENT * sides[p, TURN]) & (sides[p, DEPARTURE] > noise)
+        # Two firm fits that are no rows of a turned spline are faces, such as a pipe and its bend.
+        firm = both and min(rows[a, PLACES], rows[b, PLACES]) >= _FIRM
+        firm &= (max(lengths[runs[a]], lengths[runs[b]]) <= _FEW) & (sides[p, DEPARTURE] > noise)
         alike, mark, was_broad = both, 0, False
         for i in range(2 * edge, 2 * edge + 2):
             region, departure = surfaces.sides[edge, i & 1], sides[i, DEPARTURE]
@@ -192,7 +193,7 @@ def _judge(
                 sure | certain | apart & (width > 2 * _WIDER * other_width),
             )
             bent = (departure > usual) & (sides[i, TURN] > _BENT)
-            rims[region] += (thick & (size > _LARGE) & (apart & bent | smooth)) - _MOSTLY
+            rims[region] += (thick & (size > _LARGE) & (apart & bent | firm)) - _MOSTLY
             thick, other_thick, was_broad = other_thick, thick, broad
         marks[surfaces.borders[edge]], edges = mark | ALIKE * alike, edges + (mark & APART)
 

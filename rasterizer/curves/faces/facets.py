@@ -22,13 +22,14 @@ class Facets(NamedTuple):
     of_triangle: I32
     largest: I32  # Each facet's largest triangle,
     remotest: I32  # and the one that is the most steps away from that.
+    sizes: I32  # In triangles.
 
 
 def find_facets(mesh: Tessellation, tolerance: float) -> Facets:
-    labels, largest, remotest, order, queue = (np.empty_like(mesh.first) for _ in range(5))
+    labels, largest, remotest, sizes, order, queue = np.empty((6, len(mesh.first)), np.int32)
     tally = np.zeros(_RANKS + 1, np.int32)
-    count = _grow(mesh, tolerance, tally, order, labels, largest, remotest, queue)
-    return Facets(labels, largest[:count], remotest[:count])
+    count = _grow(mesh, tolerance, tally, order, labels, largest, remotest, sizes, queue)
+    return Facets(labels, largest[:count], remotest[:count], sizes[:count])
 
 
 @helper
@@ -73,6 +74,7 @@ def _grow(
     labels: I32Out,
     largest: I32Out,
     remotest: I32Out,
+    sizes: I32Out,
     queue: I32Out,
 ) -> int:
     """Label the triangles, and count the facets.
@@ -118,6 +120,6 @@ def _grow(
                     b = tip
                 elif at_c > 1.5 * square:
                     c = tip
-        largest[count], remotest[count] = seed, queue[stop - 1]
+        largest[count], remotest[count], sizes[count] = seed, queue[stop - 1], stop
         count += 1
     return count

@@ -13,6 +13,7 @@ from rasterizer.curves.faces import axes, revolution
 from rasterizer.curves.faces.facets import Facets
 from rasterizer.curves.faces.least_squares import ROOM, SYSTEM
 from rasterizer.curves.faces.revolution import CYLINDER, TORUS, Surface, cylindrical, probe
+from rasterizer.curves.faces.sags import UPRIGHT, even_sag, sag_of
 from rasterizer.curves.faces.seeds import (
     PATCH,
     STRIPS,
@@ -21,9 +22,9 @@ from rasterizer.curves.faces.seeds import (
     sample_vertices,
 )
 from rasterizer.curves.faces.tessellation import Tessellation
-from rasterizer.jit.arrays import F64, I32, F64Out, F64x2, F64x2Out, I32Out, I32x2, aligned
+from rasterizer.jit.arrays import F64, I32, F64Out, F64x2, F64x2Out, I32Out, aligned
 from rasterizer.jit.decorators import helper, kernel, routine
-from rasterizer.jit.vectors import add, cross, dot, row, scaled, step, unit
+from rasterizer.jit.vectors import add, dot, row, scaled, unit
 
 # A primitive is a row: its surface, then its shape, its triangles, on how many rulings (or for a
 # torus, circles) its vertices lie, and its sag: how far a triangle's middle gets from the surface.
@@ -31,8 +32,6 @@ SHAPE, SIZE, PLACES, SAG = 10, 11, 12, 13
 
 # The search ends after this many seeds have failed, and this many more for each primitive found.
 _PATIENCE, _REWARD = 600, 40
-_ROW = 1.5  # In sags: the most for a flat row of a torus.
-_UPRIGHT = 0.005  # The sine by which a strip of a cylinder may lean from its axis.
 _REGULAR = 0.9  # The share of a prism's triangles that rounding leaves on its sides.
 
 
@@ -55,42 +54,6 @@ def find_primitives(mesh: Tessellation, facets: Facets, tolerance: float) -> Pri
 def surface_of(rows: F64x2, i: int) -> Surface:
     centre, axis = (rows[i, 0], rows[i, 1], rows[i, 2]), (rows[i, 3], rows[i, 4], rows[i, 5])
     return centre, axis, rows[i, 6], rows[i, 7], rows[i, 8], rows[i, 9]
-
-
-@routine
-def _sag(
-    points: F64x2, triangles: I32x2, t: int, surface: Surface, tolerance: float, usual: float
-) -> float:
-    """The sag of a triangle whose corners are on the surface; infinite if it is no part of that.
-
-    One that is square to the axis is a cap, unless it joins two circles with about the `usual` sag,
-    as in the top row of a torus.
-    """
-    a = triangles[t, 0]
-    u, v = step(points, a, triangles[t, 1]), step(points, a, triangles[t, 2])
-    sag = abs(probe(surface, add(add(row(points, a), u, 1 / 3), v, 1 / 3))[0])
-    own, normal = cross(u, v), probe(surface, row(points, a))[1]
-    facing = dot(own, normal)
-    askew = facing * facing < 0.8 * dot(own, own) * dot(normal, normal) and sag > 4 * tolerance
-    cap = abs(dot(u, surface[1])) + abs(dot(v, surface[1])) < 2 * tolerance
-    if cap and sag < _ROW * usual:
-        out, across = cylindrical(surface, row(points, a))[0], 0.0
-        for k in range(1, 3):
-            across += abs(cylindrical(surface, row(points, triangles[t, k]))[0] - out)
-        cap = across < usual
-    return math.inf if askew or cap else sag
-
-
-@helper
-def _even_sag(
-    points: F64x2, triangles: I32x2, queue: I32Out, size: int, surface: Surface, tolerance: float
-) -> float:
-    """The greatest sag in a seed; infinite if it is out of scale with the rest, as a flat's is."""
-    most = total = 0.0
-    for i in range(size):
-        sag = _sag(points, triangles, queue[i], surface, tolerance, 0.0)
-        most, total = most if sag <= most else sag, total + sag
-    return most if most < 0.35 * total else math.inf
 
 
 @helper
@@ -145,6 +108,7 @@ def _about_its_middle(mesh: Tessellation, sphere: Surface, queue: I32Out, size: 
 @routine
 def _spread(
     mesh: Tessellation,
+    facets: Facets,
     labels: I32Out,
     rows: F64x2Out,
     surface: Surface,
@@ -171,7 +135,7 @@ def _spread(
             off = abs(probe(surface, row(mesh.points, mesh.tips[twin]))[0])
             near |= tolerance < off < 12 * tolerance
             if off <= tolerance:
-                own = _sag(mesh.points, mesh.triangles, t, surface, tolerance, sag)
+                own = sag_of(mesh, facets, t, surface, tolerance, sag)
                 if own <= 8 * sag + tolerance:  # A flat on a shaft has its corners on the shaft.
                     marks[t], queue[size] = mark, t
                     size, sag = size + 1, own if own > sag else sag
@@ -187,7 +151,7 @@ def _is_on_prism(
     Every side is as deep as the rest, which is 9/8 of the sag of a triangle.
     """
     normal, radius = row(mesh.planes, facets.largest[facets.of_triangle[t]]), surface[2]
-    if abs(dot(normal, surface[1])) > _UPRIGHT:
+    if abs(dot(normal, surface[1])) > UPRIGHT:
         return False
     for k in range(3):
         out, _, away = cylindrical(surface, row(mesh.points, mesh.triangles[t, k]))
@@ -286,7 +250,7 @@ def _find(
                     surface, sample, count, shape, tolerance, True, scratch
                 )
                 if worst <= tolerance:
-                    sag = _even_sag(points, triangles, queue, size, surface, tolerance)
+                    sag = even_sag(mesh, facets, queue, size, surface, tolerance)
             if not 0.3 * tolerance < sag < math.inf:
                 failed += count > CYLINDER + 1
                 continue
@@ -294,7 +258,7 @@ def _find(
             while size > fitted:
                 fitted = size
                 size, sag, near = _spread(
-                    mesh, labels, rows, surface, tolerance, sag, size, queue, marks
+                    mesh, facets, labels, rows, surface, tolerance, sag, size, queue, marks
                 )
                 if size > fitted:
                     mark += 1

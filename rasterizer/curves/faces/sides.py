@@ -56,7 +56,7 @@ def _measure(
         ruled = region >= 0 and rows[region, SHAPE] < TORUS
         ruled = ruled and abs(dot(along, unit(cross(outward, surface[1])))) < 0.3
         # A program that cuts meshes, not solids, leaves vertices on a strip, inside its surface.
-        divided = facets.largest[facet] != facets.remotest[facet]
+        divided = facets.sizes[facet] > 1
         several, torus = whole and divided, region >= 0 and rows[region, SHAPE] == TORUS
         inside = _CHORD * sag if labels[other] < 0 and (ruled or (torus and divided)) else 0.0
         concave = -surface[5] if torus else surface[3]

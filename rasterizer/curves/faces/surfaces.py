@@ -89,6 +89,6 @@ def _tally(mesh: Tessellation, surfaces: Surfaces, tallies: F64x2Out, inners: I3
     for region in range(len(tallies)):
         tallies[region, INNER] = inners[region]
         facet = region - len(primitives.rows)
-        exact = facet < 0 or facets.largest[facet] != facets.remotest[facet]
+        exact = facet < 0 or facets.sizes[facet] > 1
         tallies[region, SURPLUS] = tallies[region, AREA] * (exact - _EXACT_SHARE)
         tallies[stretches[region], MODELLED] += tallies[region, SURPLUS]
