@@ -78,13 +78,15 @@ def _place(
         bins[span, 0] = math.floor(((slope + 4.0 * lie) * 1024.0 * fineness + 0.37) * 8)
         bins[span, 1] = math.floor(((v - slope * u) * fineness + 0.37) * 8)
     for span in range(start, stop):
-        (i, other_i), (j, other_j) = _bin_and_next(bins[span, 0]), _bin_and_next(bins[span, 1])
+        i, other_i = _bin_and_next(int(bins[span, 0]))
+        j, other_j = _bin_and_next(int(bins[span, 1]))
         bins[span, 0], bins[span, 1] = slot(i, j, bits), slot(i, other_j, bits)
         bins[span, 2], bins[span, 3] = slot(other_i, j, bits), slot(other_i, other_j, bits)
 
 
 @helper
 def _bin_and_next(eighths: int) -> tuple[int, int]:
+    """The bin of a place that is given in eighths of one, and the bin within an eighth of it."""
     return eighths >> 3, (eighths - 1 >> 3) + (eighths + 1 >> 3) - (eighths >> 3)
 
 
