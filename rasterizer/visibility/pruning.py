@@ -245,11 +245,12 @@ def piece_cuts(geometry: Geometry, pieces: list[Pruned], flags: U8Out, threads: 
         find = partial(_cut_pieces, geometry, tiles, start, stop)
         return collected(find, flags, 8 * (stop - start) + 2048)
 
-    shares = []
-    for tiles in pieces:
-        parts = threading.needed(int(tiles.hidden.sum()), _PER_THREAD, threads)
+    shares, counts = [], [int(tiles.hidden.sum()) for tiles in pieces]
+    for tiles, count in zip(pieces, counts, strict=True):
+        # Hidden pieces lie thicker in some rows of tiles, so many are cut into several shares each.
+        parts = threading.needed(count, _PER_THREAD, 4 * threads if threads > 1 else 1)
         shares += [(tiles, share) for share in threading.shares(len(tiles.hidden), parts)]
-    return threading.spread(work, shares, threads if len(shares) > len(pieces) else 1)
+    return threading.spread(work, shares, threading.needed(sum(counts), _PER_THREAD, threads))
 
 
 @kernel
