@@ -5,13 +5,12 @@ from functools import partial
 from operator import call
 from typing import NamedTuple
 
-import numpy as np
-
 from rasterizer import threads as threading
 from rasterizer.jit.arrays import U8Out
 from rasterizer.jit.sharing import Queue, close, queues
 from rasterizer.visibility.binning import DENSE, PRUNABLE, VERY_DENSE, binned
 from rasterizer.visibility.grids import Batch, Pruned, Tiling
+from rasterizer.visibility.polling import Judge, poll_tasks, scattered_first
 from rasterizer.visibility.records import Cuts, Geometry, Region
 from rasterizer.visibility.tiles import Credit, tile_cuts
 
@@ -20,14 +19,6 @@ _MAX_LEVELS = 6
 _SHARED = 10_000
 # Pruning is long to compile. It pays from so many edges of a wireframe, or so many triangles.
 _PRUNED_EDGES, _PRUNED_TRIANGLES = 4_000, 60_000
-_SLOW = 28  # Tests for each edge, at which sampling is quicker.
-_LEAST_POLLED, _MOST_POLLED = 8, 40  # Tiles.
-_EARLY = 20_000  # Edges.
-_GOLDEN = np.arange(1, _MOST_POLLED + 1) * 40503 & 0xFFFF
-
-# Given the share of the region's edges that each polled edge stands for, and the costly tiles of
-# a poll, whether to stop.
-Judge = Callable[[float, Batch], bool]
 
 
 class Found(NamedTuple):
@@ -79,14 +70,14 @@ def grid_cuts(
         return work.found
     dense = VERY_DENSE if pruning else DENSE
     batch, nested = _without_dense(whole, dense) if level < _MAX_LEVELS else (whole, [])
-    batch, polled = _scattered_first(batch) if judge else (batch, 0)
+    batch, polled = scattered_first(batch) if judge else (batch, 0)
     pruned = Pruned.blank(batch) if pruning else None
-    others = queues(polled, len(batch.tiles), threads)
+    others = work.deal(polled, len(batch.tiles), threads)
 
     tasks: list[Callable[[], object]] = []
     if judge and polled:
         share = float(batch.waiting.sum() / whole.waiting.sum())
-        tasks.append(partial(work.poll, batch, polled, pruned, judge, share, others))
+        tasks += poll_tasks(work, batch, polled, pruned, judge, share, threads)
     for tile in nested:  # The other tasks keep the threads busy, unless one is much of the whole.
         own = threads if 4 * threads * len(tile.edges) > len(tiling.edges.members) else 1
         tasks.append(partial(work.look_into, tile, own, level + 1))
@@ -104,7 +95,7 @@ class _Work:
 
     def __init__(self, geometry: Geometry, credit: Credit, flags: U8Out) -> None:
         self.geometry, self.credit, self.flags = geometry, credit, flags
-        self.found, self.stopped = Found([], [], []), False
+        self.found, self.queues, self.stopped = Found([], [], []), list[Queue](), False
 
     def prune(self, tiles: Pruned, queue: Queue) -> None:
         from rasterizer.visibility.pruning import pruned_cuts  # A small model never needs it.
@@ -120,34 +111,13 @@ class _Work:
         self.found.costly.extend([left] * bool(len(left.tiles)))
         return left
 
-    def poll(
-        self,
-        batch: Batch,
-        count: int,
-        pruned: Pruned | None,
-        judge: Judge,
-        share: float,
-        others: list[Queue],
-    ) -> None:
-        """Do the first tiles, and stop the others if the verdict on the costly ones says so.
+    def deal(self, start: int, stop: int, threads: int) -> list[Queue]:
+        self.queues += (ends := queues(start, stop, threads))
+        return ends
 
-        The batch holds a `share` of the region's edges. Where the first tiles hold many, a few of
-        those are judged early, and their evidence counts for half.
-        """
-        before, costly, done = batch.taken(np.arange(count)), np.zeros(count, np.bool_), 0
-        early = count > _LEAST_POLLED and before.waiting.sum() > _EARLY
-        for end in (_LEAST_POLLED, count) if early else (count,):
-            if pruned:  # A tile that is settled, but slowly, is costly too.
-                self.prune(pruned, *queues(done, end, 1))
-                costly[:end] |= pruned.work[:end] > _SLOW * before.waiting[:end]
-            left = self.test(batch.taken(done + batch.waiting[done:end].nonzero()[0]))
-            costly |= (before.tiles[:, None] == left.tiles).any(1)
-            weight = (1 if end == count else 0.5) * share / int(before.waiting[:end].sum())
-            if costly.any() and judge(weight, before.taken(costly)):
-                self.stopped = True
-                close(others)
-                return
-            done = end
+    def stop(self) -> None:
+        self.stopped = True
+        close(self.queues)
 
     def look_into(self, tile: Region, threads: int, level: int) -> None:
         if not self.stopped:
@@ -168,16 +138,3 @@ def _without_dense(batch: Batch, most: int) -> tuple[Batch, list[Region]]:
 def worth_pruning(geometry: Geometry) -> bool:
     edges, triangles = len(geometry.edges), len(geometry.triangles)
     return edges >= max(_PRUNED_EDGES, triangles // 2) or triangles >= _PRUNED_TRIANGLES
-
-
-def _scattered_first(batch: Batch) -> tuple[Batch, int]:
-    """The tiles with those to poll first, and how many those are.
-
-    Steps of the golden ratio fall in with no rows or columns.
-    """
-    if (tiles := len(batch.tiles)) <= _LEAST_POLLED:
-        return batch, 0
-    count, turns = min(max(tiles // 8, _LEAST_POLLED), _MOST_POLLED), np.full(tiles, 2, np.uint8)
-    polled = _GOLDEN[:count] * tiles >> 16
-    turns[polled], turns[polled[:_LEAST_POLLED]] = 1, 0
-    return batch.taken(turns.argsort(kind="stable")), count
