@@ -1,59 +1,24 @@
 """Sharing one job among cores. Kernels release the GIL, so plain threads are enough."""
 
-import os
 from collections.abc import Callable, Iterable
-from contextvars import copy_context
-from functools import cache, partial
 from queue import SimpleQueue
-from threading import Thread
 from typing import TypeVar
 
 from rasterizer import checks, limits
+from rasterizer.pool import POOL, cores
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 
-@cache
-def _cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
 def count(threads: int | None) -> int:
     """How many threads to use: the number asked for, or one for each core."""
-    return _cores() if threads is None else checks.whole("threads", threads, 1, limits.THREADS)
+    return cores() if threads is None else checks.whole("threads", threads, 1, limits.THREADS)
 
 
 def needed(work: int, per_thread: int, threads: int) -> int:
     """How many of the `threads` to use, if it takes `per_thread` of work to repay waking one."""
     return min(threads, 1 + work // per_thread)
-
-
-class _Pool:
-    """Threads that run what they are sent. A frame shares out its work up to ten times, and the
-    standard library's futures would take a tenth of a small one."""
-
-    def __init__(self) -> None:
-        self.jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
-        self.size = 0
-
-    def send(self, job: Callable[[], None], copies: int) -> None:
-        for _ in range(copies):
-            self.jobs.put(partial(copy_context().run, job))
-        while self.size < _cores():
-            self.size += 1
-            Thread(target=self._serve, name="rasterizer", daemon=True).start()
-
-    def _serve(self) -> None:
-        while True:
-            self.jobs.get()()
-
-
-_pool = _Pool()
-if hasattr(os, "register_at_fork"):  # Threads do not survive a fork.
-    os.register_at_fork(after_in_child=lambda: _Pool.__init__(_pool))
 
 
 def spread(work: Callable[[T], R], items: Iterable[T], threads: int) -> list[R]:
@@ -85,13 +50,13 @@ def spread(work: Callable[[T], R], items: Iterable[T], threads: int) -> list[R]:
             else:
                 outcomes.put(None)
 
-    _pool.send(assist, helpers)
+    POOL.send(assist, helpers)
     try:
         drain()
     finally:  # No helper is left in a kernel, where the interpreter's exit could pull its memory.
         while _taken(tickets):
             helpers -= 1
-        errors = [error for _ in range(helpers) if (error := outcomes.get()) is not None]
+        errors = [error for _ in range(helpers) if (error := POOL.outcome(outcomes)) is not None]
     if errors:
         raise errors[0]
     return [done[index] for index in range(len(done))]

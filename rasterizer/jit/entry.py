@@ -13,6 +13,7 @@ from numba.core import callconv, cgutils
 
 from rasterizer.jit import calling
 from rasterizer.jit.loading import DTYPES, ENTRY, KNOWN
+from rasterizer.pool import GIL_HELD
 
 # numpy's flags. Like numba we take unaligned arrays, which is how Dask unpickles them.
 _C_CONTIGUOUS, _WRITEABLE = 0x1, 0x400
@@ -82,6 +83,8 @@ def entry_module(context: Any, described: Any) -> Any:
     function = ir.Function(module, ir.FunctionType(anything, [anything] * 2), ENTRY)
     shape = ir.FunctionType(cgutils.bool_t, [*[anything] * 3, _INT, _INT, anything])
     unbox_array = ir.Function(module, shape, "unbox_array")
+    drop_gil = ir.Function(module, ir.FunctionType(anything, [anything]), "drop_gil")
+    take_gil = ir.Function(module, ir.FunctionType(ir.VoidType(), [anything] * 2), "take_gil")
     builder = ir.IRBuilder(function.append_basic_block())
     python = context.get_python_api(builder)
 
@@ -122,10 +125,11 @@ def entry_module(context: Any, described: Any) -> Any:
     ndarray = known(KNOWN.index(np.ndarray))
     mismatch = failure(TypeError, f"{described.qualname} was not given what its annotations say")
     unbox(tuple(described.argtypes), function.args[1], record)
-    thread = python.save_thread()
+    held = python.long_as_voidptr(known(KNOWN.index(GIL_HELD.address)))
+    thread = builder.call(drop_gil, [held])
     status, result = calling.call(context, builder, described, [record], error)
     status.attributes.add("noinline")  # Or all of the kernel would be optimised twice.
-    python.restore_thread(thread)
+    builder.call(take_gil, [held, thread])
     outside = failure(IndexError, "index is out of bounds")
     require(builder.icmp_signed("<=", status, status.type(0)), outside)
     builder.ret(python.from_native_return(described.restype, result, None))

@@ -26,6 +26,7 @@ from numba.core.registry import cpu_target
 from rasterizer.jit import passes
 from rasterizer.jit.loading import ENTRY
 from rasterizer.jit.lowering import Lower
+from rasterizer.jit.spinning import SPIN_WHILE
 
 Function = Callable[..., Any]
 
@@ -47,7 +48,7 @@ class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     def _optimize_final_module(self) -> None:
         """numba would optimise twice, the first time only to prune the counting of references."""
         for function in self._final_module.functions:
-            if not function.is_declaration and function.name != ENTRY:
+            if not function.is_declaration and function.name not in (ENTRY, SPIN_WHILE):
                 function.linkage = Linkage.internal  # So a routine can be fitted to its calls.
         steps, builder = self._codegen._module_pass_manager()
         steps.run(self._final_module, builder)

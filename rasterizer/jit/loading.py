@@ -10,12 +10,14 @@ from typing import Any
 import llvmlite.binding as llvm
 import numpy as np
 
+from rasterizer.jit.spinning import SPIN_WHILE, SpinWhile
 from rasterizer.jit.symbols import undefined
+from rasterizer.pool import GIL_HELD, POOL
 
 ENTRY = "entry"
 # What compiled code knows of Python. It gets these as its `self`, and finds them by their places.
 DTYPES = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f4 f8".split()]  # noqa: SIM905
-KNOWN = (np.ndarray, TypeError, IndexError, *DTYPES)
+KNOWN = (np.ndarray, TypeError, IndexError, GIL_HELD.address, *DTYPES)
 _METH_VARARGS = 1
 
 
@@ -49,7 +51,10 @@ def builtin(name: str, code: bytes) -> Callable[..., Any]:
     engine.finalize_object()
     if not (address := engine.get_function_address(ENTRY)):
         raise ValueError("the code has no entry")
+    if not POOL.spin_while and (spin_while := engine.get_function_address(SPIN_WHILE)):
+        POOL.spin_while = SpinWhile(spin_while)
+        POOL.spin_while.engine = engine  # type: ignore[attr-defined]
     method = _MethodDef(name.encode(), address, _METH_VARARGS, None)
     # The function holds on to its `self`, and so to the memory that it needs.
-    function: Callable[..., Any] = _new_function(method, (*KNOWN, engine, method), None)
+    function: Callable[..., Any] = _new_function(method, (*KNOWN, engine, method, GIL_HELD), None)
     return function

@@ -8,12 +8,12 @@ import operator
 from collections import Counter
 from typing import Any
 
-from llvmlite.binding import parse_assembly
+from llvmlite.binding import get_process_triple, parse_assembly
 from llvmlite.ir import InsertValue, IRBuilder
 from numba import types
 from numba.core import analysis, cgutils, ir, lowering
 
-from rasterizer.jit import calling, entry
+from rasterizer.jit import calling, entry, spinning
 from rasterizer.jit.simd_llvm import Vector
 
 _PLAIN = types.Number, types.Boolean, Vector
@@ -55,6 +55,7 @@ class Lower(lowering.Lower):  # type: ignore[misc]
     def create_cpython_wrapper(self, release_gil: bool) -> None:
         self.library.add_ir_module(entry.entry_module(self.context, self.fndesc))
         self.library.add_llvm_module(parse_assembly(entry.UNBOX_ARRAY))
+        self.library.add_llvm_module(parse_assembly(spinning.code_for(get_process_triple())))
 
     def lower_block(self, block: Any) -> None:
         for statement in block.body:
