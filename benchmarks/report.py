@@ -5,6 +5,7 @@ from pathlib import Path
 
 from benchmarks import harness, table
 from benchmarks.accuracy import Score, whole_score
+from benchmarks.groups.threads import serial_share
 from benchmarks.harness import Outcome, Row
 
 _MANY_CORES = 16
@@ -25,20 +26,16 @@ def timings(rows: list[Row], outcomes: list[Outcome], *, quick: bool) -> Iterato
     yield from serial_shares(outcomes)
 
 
-def serial_share(speedup: float) -> float:
-    """By Amdahl's law, two threads take s + (1 - s) / 2 of one thread's time."""
-    return min(max(2 / speedup - 1, 0.0), 1.0)
-
-
 def serial_shares(outcomes: Iterable[Outcome]) -> Iterator[str]:
-    gains = {o.row.name: o.ratio for o in outcomes if o.ratio and o.row.name.startswith("threads/")}
+    gains = [(o.row, o.ratio) for o in outcomes if o.ratio and o.row.name.startswith("threads/")]
     if gains:
         yield "### Serial share\n"
-        yield f"| Job | Two threads | Serial | Predicted for {_MANY_CORES} |\n|---|--:|--:|--:|"
-        for name, gain in gains.items():
-            serial = serial_share(gain)
-            most = 1 / (serial + (1 - serial) / _MANY_CORES)
-            yield table.cells(name, table.times(gain), f"{serial:.0%}", f"{most:.1f}x")
+        yield f"| Job | Two threads | Serial | At most, on 2 | On {_MANY_CORES} |"
+        yield "|---|--:|--:|--:|--:|"
+        for row, gain in gains:
+            serial = serial_share(row.ours())
+            most = (1 / (serial + (1 - serial) / cores) for cores in (2, _MANY_CORES))  # Amdahl.
+            yield table.cells(row.name, table.times(gain), f"{serial:.0%}", *map(table.times, most))
         yield ""
 
 

@@ -4,6 +4,7 @@ import shutil
 from collections import Counter
 from dataclasses import replace
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -19,6 +20,7 @@ from benchmarks.harness import Figure, Row
 from benchmarks.model_files import WRITERS
 from benchmarks.shots import SEE_THROUGH, shot
 from benchmarks.workloads import Workloads, mesh, shape_of
+from rasterizer.pool import POOL
 
 
 def costing(*figures):
@@ -160,11 +162,22 @@ def test_only_other_programs_count_as_peers(tmp_path):
         assert not rows[name].has_peer
 
 
-def test_the_serial_share_follows_from_two_threads():
+def test_the_serial_share_is_the_work_that_has_no_company(monkeypatch):
     # Of 8 seconds, 2 are serial: two threads take 2 + 6 / 2, and sixteen 2 + 6 / 16.
+    clock = SimpleNamespace(now=0, perf_counter=lambda: clock.now)
+
+    def work(seconds):
+        clock.now += seconds
+
+    def frame(_):
+        work(2)
+        POOL.send(partial(work, 3), 1)  # The caller's own half takes the same three seconds.
+
     row = Row("threads/job", costing(5), {"one thread": costing(8)}, check=pictures.equal)
-    assert "| threads/job | 1.60x | 25% | 3.4x |" in report.serial_shares([harness.run(row)])
-    assert [report.serial_share(gain) for gain in (0.9, 2, 2.1)] == [1, 0, 0]
+    outcome = replace(harness.run(row), row=replace(row, ours=lambda: frame))
+    monkeypatch.setattr(harness, "time", clock)
+    monkeypatch.setattr(POOL, "send", lambda job, copies: job())
+    assert "| threads/job | 1.60x | 25% | 1.60x | 3.36x |" in report.serial_shares([outcome])
 
 
 def test_blender_is_missing_unless_it_is_named(tmp_path):
