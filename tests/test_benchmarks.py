@@ -4,7 +4,6 @@ import shutil
 from collections import Counter
 from dataclasses import replace
 from functools import partial
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,11 +15,11 @@ import rasterizer as rz
 from benchmarks import accuracy, harness, lines, pictures, report, shapes, table
 from benchmarks.__main__ import main
 from benchmarks.groups import all_rows, chosen, scaling, vectors
+from benchmarks.groups.threads import serial_share, share_alone
 from benchmarks.harness import Figure, Row
 from benchmarks.model_files import WRITERS
 from benchmarks.shots import SEE_THROUGH, shot
 from benchmarks.workloads import Workloads, mesh, shape_of
-from rasterizer.pool import POOL
 
 
 def costing(*figures):
@@ -163,21 +162,15 @@ def test_only_other_programs_count_as_peers(tmp_path):
 
 
 def test_the_serial_share_is_the_work_that_has_no_company(monkeypatch):
-    # Of 8 seconds, 2 are serial: two threads take 2 + 6 / 2, and sixteen 2 + 6 / 16.
-    clock = SimpleNamespace(now=0, perf_counter=lambda: clock.now)
-
-    def work(seconds):
-        clock.now += seconds
-
-    def frame(_):
-        work(2)
-        POOL.send(partial(work, 3), 1)  # The caller's own half takes the same three seconds.
-
+    # Of 8 seconds of work, the caller does one alone, and a helper another while it waits.
+    caller, helper, waiting = [(0, 1), (5, -1)], [(1, 1), (5, -1)], [(4, -1), (5, 1)]
+    assert share_alone(caller + helper + waiting) == 0.25
+    assert serial_share(lambda _: sum(range(1000)), 3) == 1
+    # Two threads then take 2 + 6 / 2, and sixteen 2 + 6 / 16.
+    monkeypatch.setattr(report, "serial_share", lambda step: 0.25)
     row = Row("threads/job", costing(5), {"one thread": costing(8)}, check=pictures.equal)
-    outcome = replace(harness.run(row), row=replace(row, ours=lambda: frame))
-    monkeypatch.setattr(harness, "time", clock)
-    monkeypatch.setattr(POOL, "send", lambda job, copies: job())
-    assert "| threads/job | 1.60x | 25% | 1.60x | 3.36x |" in report.serial_shares([outcome])
+    line = "| threads/job | 1.60x | 25% | 1.60x | 3.36x |"
+    assert line in report.serial_shares([harness.run(row)])
 
 
 def test_blender_is_missing_unless_it_is_named(tmp_path):

@@ -1,5 +1,6 @@
 """Frames on two threads, against one."""
 
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -10,7 +11,7 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks import pictures
-from benchmarks.harness import POSES, Missing, Row, Step, timed
+from benchmarks.harness import POSES, Missing, Row, Step
 from benchmarks.shots import HIDDEN, SEE_THROUGH, Shot, shot
 from benchmarks.workloads import Workloads
 from rasterizer import threads
@@ -42,16 +43,29 @@ def serial_share(step: Step, frames: int = 2 * POSES) -> float:
 
     Unlike the gain from a second thread, this hardly depends on how the cores slow each other.
     """
-    helped: list[float] = []
-    send, shares = POOL.send, []
+    changes: list[tuple[float, int]] = []  # In the number of threads at work.
 
-    def send_timed(job: Callable[[], None], copies: int) -> None:
-        send(lambda: helped.append(timed(job).value), copies)
+    def counted(job: Callable[..., Any], change: int, *arguments: Any) -> Any:
+        changes.append((time.perf_counter(), change))
+        result = job(*arguments)
+        changes.append((time.perf_counter(), -change))
+        return result
 
     step(0)
-    with patch.object(POOL, "send", send_timed):
+    send, shares = POOL.send, []
+    with (
+        patch.object(POOL, "send", lambda job, copies: send(partial(counted, job, 1), copies)),
+        patch.object(POOL, "outcome", partial(counted, POOL.outcome, -1)),
+    ):
         for number in range(frames):
-            helped.clear()
-            whole = timed(partial(step, number)).value
-            shares.append(max(whole - sum(helped), 0.0) / (whole + sum(helped)))
+            counted(step, 1, number)
+            time.sleep(0.0001)  # A helper notes the end of its job after handing in the result.
+            shares.append(share_alone(changes.copy()))
+            changes.clear()
     return median(shares)
+
+
+def share_alone(changes: list[tuple[float, int]]) -> float:
+    times, steps = np.array(sorted(changes)).T
+    working, lengths = np.minimum(steps.cumsum()[:-1], 2), np.diff(times)
+    return float(lengths[working == 1].sum() / (lengths * working).sum())

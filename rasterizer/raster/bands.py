@@ -13,7 +13,7 @@ from rasterizer.raster.stamps import PATCH
 
 # Costs, in stamps: a span's own, that of filling a pixel, and that of waking a thread.
 _SPAN, _PIXEL, _WAKING = 3.0, 0.025, 6000.0
-_LEAD = 0.3  # Of a band: what the caller draws of a small picture before a helper wakes.
+_LEAD = 0.15  # Of a band: what the caller draws of a small picture before a helper starts.
 _FIRST = 0.88  # Of the work: what the large bands hold.
 _SAMPLES = 256
 _FEW = 1000  # Spans, which cost less than choosing bands for them would.
