@@ -82,7 +82,8 @@ def paint(
     elif all(shared) or any(solid.lit is not None or not solid.uniform for solid in artwork.solids):
         bands = even_bands(height, 2 * threads)
     else:
-        bands = balanced_bands(artwork.seen, artwork.size, threads)
+        fullest = max((layer.spans for layer in layers), key=lambda spans: len(spans.pairs))
+        bands = balanced_bands(fullest, artwork.size, threads)
     tint_planes = tinting.planes_for(len(plane)) if artwork.tints else None
     blend = BLEND_ONCE if on_background and _is_one_pass(artwork, layers, pixels) else BLEND
     for layer, by_spans in zip(layers, shared, strict=True):
