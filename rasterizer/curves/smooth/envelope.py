@@ -18,7 +18,7 @@ from rasterizer.curves.smooth.junctions import Junctions, junctions
 from rasterizer.curves.smooth.paths import Links, long_paths
 from rasterizer.curves.smooth.roles import Roles
 from rasterizer.curves.smooth.strokes import Strokes, excerpts, reverses
-from rasterizer.jit.arrays import I32, I64, U8, F64Out, I64Out, U8Out, distinct
+from rasterizer.jit.arrays import I32, I64, U8, F64Out, I64Out, U8Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.simd import Simd, load
 from rasterizer.mesh.vectors import Mask
@@ -44,7 +44,7 @@ def envelope_of(
     `cut` marks the pieces' tips that are no vertices. Pieces that are not `OUTER` stay as they are.
     """
     touches = junctions(pieces, roles, objects)
-    bounds = distinct(np.concatenate([pieces.starts.astype(np.float64), touches.places]))
+    bounds, onto = np.unique(np.concatenate([touches.places, pieces.starts]), return_inverse=True)
     count, most = len(bounds) - 1, len(bounds) + len(touches.tips)
     worths, held, astray = (
         np.zeros(count),
@@ -53,7 +53,7 @@ def envelope_of(
     )
     arcs = _Arcs(bounds, worths, held.view(np.uint8).reshape(-1), astray.view(np.uint8))
     links = Links(np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most))
-    known = pieces, roles, cut.view(np.uint8), touches, bounds.searchsorted(touches.places)
+    known = pieces, roles, cut.view(np.uint8), touches, onto[: len(touches.tips)]
     found = _connect(*known, np.empty(len(cut), np.int64), arcs, links)
     a, b, scores = links.tails[:found], links.heads[:found], links.scores[:found]
     partners = long_paths(Links(a, b, scores), worths, held)
