@@ -4,9 +4,12 @@ Seen from outside, a convex solid's front faces hide all that its back faces do,
 between two of those. That is not so of every closed shell, as one may pass through itself.
 """
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
+from rasterizer import threads as threading
 from rasterizer.jit.arrays import F64, I32, F64Out, F64x2, I32x2, I64Out, U8Out
 from rasterizer.jit.decorators import helper, kernel
 from rasterizer.jit.hashing import slot
@@ -19,18 +22,19 @@ from rasterizer.projection.screen import Screen
 from rasterizer.projection.transforming import RAW
 from rasterizer.scene.packing import Packing
 from rasterizer.visibility.occlusion import corners_of
-from rasterizer.visibility.records import Geometry, Region
+from rasterizer.visibility.records import Fronts, Geometry, Region
 from rasterizer.visibility.tolerances import DENT
 
 _FEW = 8  # Solids. Fewer make no crowd, and finding them has its cost.
 _SMALL = 200  # Corners, in all copies of a mesh. With fewer, testing it costs more than it saves.
+_PER_THREAD = 10_000  # Points.
 
 
-def without_back_faces(packing: Packing, screen: Screen, geometry: Geometry) -> Region | None:
-    """What is left to solve, if that is much less. The edges that go are hidden."""
+def without_back_faces(packing: Packing, screen: Screen, geometry: Geometry) -> Fronts | None:
+    """How to find what is left to solve, if that is much less. The edges that go are hidden."""
     if (solids := _solids_of(packing)) is None:
         return None
-    points, triangles, edges, _, tolerance = geometry
+    points, triangles, _, _, tolerance = geometry
     with np.errstate(all="ignore"):  # Points behind the eye have no place on the screen.
         whole = packing.gathered(triangles_of)
         areas = _areas(points, whole)
@@ -38,10 +42,21 @@ def without_back_faces(packing: Packing, screen: Screen, geometry: Geometry) -> 
         areas = _areas(points, triangles) if screen.code else areas
         # A face that is nearly edge-on stays, so that its edges settle their own ties.
         back = areas * signs.take(triangles[:, 0], mode="clip") < -(tolerance.max_e**2)
-    if 4 * np.count_nonzero(back) < len(back):
-        return None
-    hidden, backs = np.empty(len(edges), np.bool_), triangles.compress(back, axis=0)
-    _between(backs, edges, np.zeros(6 * len(backs), np.int64), hidden.view(np.uint8))
+    few = 4 * np.count_nonzero(back) < len(back)
+    return None if few else partial(_fronts, screen, geometry, back)
+
+
+def _fronts(screen: Screen, geometry: Geometry, back: NDArray[np.bool_], threads: int) -> Region:
+    hidden, backs = (
+        np.empty(len(geometry.edges), np.bool_),
+        geometry.triangles.compress(back, axis=0),
+    )
+
+    def mark(start: int, stop: int) -> None:
+        table = np.zeros(2 * _count_sides(backs, start, stop) + 1, np.int64)
+        _between(backs, geometry.edges, start, stop, table, hidden.view(np.uint8))
+
+    threading.in_shares(mark, screen.used, _PER_THREAD, threads)
     kept = (np.flatnonzero(~gone).astype(np.int32) for gone in (back, hidden))
     return Region(screen.box, *kept)
 
@@ -69,15 +84,35 @@ def _place(table: I64Out, a: int, b: int) -> tuple[int, int]:
     return key, at
 
 
+@helper
+def _is_own(a: int, b: int, start: int, stop: int) -> bool:
+    """A thread has the sides and the edges whose lower point is in its range."""
+    return (start <= min(a, b)) & (min(a, b) < stop)
+
+
 @kernel
-def _between(triangles: I32x2, edges: I32x2, table: I64Out, found: U8Out) -> None:
+def _count_sides(triangles: I32x2, start: int, stop: int) -> int:
+    count = 0
+    for row in range(len(triangles)):
+        for k in range(3):
+            count += int(_is_own(triangles[row, k], triangles[row, k - 1 if k else 2], start, stop))
+    return count
+
+
+@kernel
+def _between(
+    triangles: I32x2, edges: I32x2, start: int, stop: int, table: I64Out, found: U8Out
+) -> None:
     """Mark the edges that are sides of two triangles. A key's last bit says it has come twice."""
     for row in range(len(triangles)):
         for k in range(3):
-            key, at = _place(table, triangles[row, k], triangles[row, k - 1 if k else 2])
-            table[at] = key | int(table[at] != 0)
+            a, b = triangles[row, k], triangles[row, k - 1 if k else 2]
+            if _is_own(a, b, start, stop):
+                key, at = _place(table, a, b)
+                table[at] = key | int(table[at] != 0)
     for row in range(len(edges)):
-        found[row] = table[_place(table, edges[row, 0], edges[row, 1])[1]] & 1
+        if _is_own(edges[row, 0], edges[row, 1], start, stop):
+            found[row] = table[_place(table, edges[row, 0], edges[row, 1])[1]] & 1
 
 
 def _signs(solids: I32, screen: Screen, triangles: I32x2, areas: F64) -> F64:

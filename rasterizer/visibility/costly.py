@@ -117,7 +117,7 @@ def settle_costly(
                 if cost < budget:
                     costly = sparse + tries.finish(layered, Credit(budget, 0), cost)
                 elif heap and (fronts := culled()):
-                    return fronts
+                    return fronts(threads)
                 elif crowded >= enough:
                     crowds += _regions_of(layered)
                     costly = sparse

@@ -15,7 +15,7 @@ from rasterizer.jit.recycling import Recycler
 from rasterizer.mesh.triangulation import triangles_of
 from rasterizer.projection.screen import Runs, Screen
 from rasterizer.scene.scene import Scene
-from rasterizer.visibility.records import Batches, Geometry, Region
+from rasterizer.visibility.records import Batches, Fronts, Geometry, Region
 from rasterizer.visibility.sorting import sorted_shares
 from rasterizer.visibility.splitting import Output, Share, Spans, split_edges
 from rasterizer.visibility.strategy import find_cuts
@@ -71,7 +71,7 @@ def split_by_faces(
     flags = _zeros(4 * len(pairs), threads)
 
     @cache
-    def culled() -> Region | None:
+    def culled() -> Fronts | None:
         from rasterizer.visibility.back_faces import without_back_faces  # Only crowds need it.
 
         return without_back_faces(scene.packing, screen, geometry)

@@ -37,7 +37,8 @@ class Region(NamedTuple):
     edges: I32
 
 
-Culled = Callable[[], Region | None]  # All but back faces and their edges, if those are many.
+Fronts = Callable[[int], Region]  # Finds all but back faces and their edges, on so many threads.
+Culled = Callable[[], Fronts | None]  # None, unless those are many.
 
 
 class Cuts(NamedTuple):

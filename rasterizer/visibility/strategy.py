@@ -34,7 +34,8 @@ def find_cuts(
         from rasterizer.visibility.costly import sample_all, settle_costly
 
         if one_crowd:
-            return sample_all(geometry, culled() or region, flags, threads)
+            left = fronts(threads) if (fronts := culled()) else region
+            return sample_all(geometry, left, flags, threads)
         if heap := settle_costly(geometry, edges, found, flags, threads, culled):
             return sample_all(geometry, heap, flags, threads)
     if found.pruned:

@@ -1,5 +1,8 @@
 """Culling the back faces of convex solids changes no answer, and nothing else is culled."""
 
+from collections import Counter
+from itertools import combinations
+
 import numpy as np
 import pytest
 import solids
@@ -7,7 +10,7 @@ from raycast import SIZE, cameras, disagreements
 
 import rasterizer as rz
 from benchmarks import shapes
-from rasterizer.visibility import costly, hidden_lines
+from rasterizer.visibility import back_faces, costly, hidden_lines
 
 
 @pytest.fixture
@@ -16,7 +19,7 @@ def kept(monkeypatch):
     shares = []
 
     def find_cuts(geometry, region, flags, threads, culled):
-        fronts = culled() or region
+        fronts = find(threads) if (find := culled()) else region
         shares.append(len(fronts.triangles) / len(region.triangles))
         return costly.sample_all(geometry, fronts, flags, threads)
 
@@ -72,3 +75,22 @@ def test_mirrored_copies_show_what_one_mesh_of_them_does(kept):
     assert max(kept) < 0.7
     assert copies == pytest.approx(whole, rel=1e-4)
     assert disagreements(both, camera, samples=200)[0] <= 2
+
+
+@pytest.mark.parametrize("count", [1, 2, 7])
+def test_any_number_of_threads_drops_the_edges_between_two_back_faces(count, monkeypatch):
+    def find_cuts(geometry, region, flags, threads, culled):
+        fronts = culled()(count)
+        backs = np.delete(geometry.triangles, fronts.triangles, axis=0).tolist()
+        sides = Counter(side for corners in backs for side in combinations(sorted(corners), 2))
+        edges = np.sort(geometry.edges, axis=1).tolist()
+        answers.append((fronts.edges.tolist(), [k for k, e in enumerate(edges) if sides[*e] < 2]))
+        return []
+
+    answers, mesh = [], rz.Mesh(*heap())
+    monkeypatch.setattr(back_faces, "_PER_THREAD", 1)
+    monkeypatch.setattr(hidden_lines, "find_cuts", find_cuts)
+    for zoom in 1, 8:  # The second clips some faces.
+        rz.trace(mesh, rz.View(zoom=zoom), size=SIZE)
+    assert [found == right for found, right in answers] == [True, True]
+    assert len(answers[0][0]) < 0.7 * len(mesh.edges)
