@@ -33,9 +33,12 @@ def rows(workloads: Workloads) -> Iterator[Row]:
         # llvmpipe draws the pinhole's picture, so it differs.
         bent = partial(_distorted, plain)
         yield Row(f"distorted/{size}", bent, plain.peers, target=2, check=pictures.shown)
-    deep = Shot(lambda: rz.Mesh(*shapes.plates(4_000)), _SHADED)
-    peer = {"llvmpipe": partial(_llvmpipe, deep, "shaded")}
-    yield Row("shaded/plates", deep.ours, peer, check=_same_outline)
+    plates = Shot(lambda: rz.Mesh(*shapes.plates(4_000)), _SHADED)
+    gratings = Shot(lambda: rz.Mesh(*shapes.gratings(30_000)), _SHADED)
+    thumbnail = replace(gratings, size=(256, 256))
+    for name, deep in ("plates", plates), ("gratings", gratings), ("thumbnail/gratings", thumbnail):
+        peer = {"llvmpipe": partial(_llvmpipe, deep, "shaded")}
+        yield Row(f"shaded/{name}", deep.ours, peer, check=_same_outline)
 
 
 def _buffers(view: Shot) -> Step:
