@@ -71,7 +71,7 @@ def command(inputs: tuple[str, ...], output: str | None, **flags: Any) -> None:
     suited = layout.suited(row, camera, "size" in given)
     layouts.check_layout(given, suited, camera)
     # A contact sheet is in pixels, and shows what the pictures' format may not.
-    ignored = {} if "contact_sheet" in given else ignored_by(row, given, suited, style, None)
+    ignored = {} if "contact_sheet" in given else ignored_by(row, given, suited, style)
     unused.warn_of_format(row, ignored)
     unused.warn_of_unused(given, suited, style, None, ignored)
     own = {name: given[name] for name in signature(rz.batch).parameters if name in given}

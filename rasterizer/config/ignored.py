@@ -13,7 +13,7 @@ from rasterizer.writers.table import Format
 _LACKS = {
     "dxf": {
         "colours": "color background hidden_color color_by highlight values edge_values",
-        "fills": "fill shading",
+        "shades": "shading",
         "fading": "depth_cue depth_range",
         "pixels": "antialias size",
     },
@@ -39,15 +39,13 @@ def ignored_by(
     stated: Container[str],
     layout: Layout,
     style: Style,
-    scene: Scene | None,
 ) -> dict[str, str]:
     """Those of the `stated` settings that do nothing in a format, each with what the format lacks.
 
-    One that only switches something off, as `--fill none` does, has had its way and is left out.
+    One that only switches something off, as `--depth-cue 0` does, has had its way and is left out.
     """
     asks = {
         "background": rgba(style.background)[3],
-        "fill": is_filled(style, scene),
         "shading": style.shading,
         "depth_cue": style.depth_cue,
         "antialias": not style.antialias,

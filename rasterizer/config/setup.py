@@ -161,7 +161,7 @@ class Setup:
         # One frame is most often a trial of a movie, with the movie's flags.
         paced = bool(self.in_seconds or plays or len(setup) == 1)
         drawn = setup.layout, setup.style, scene
-        ignored = ignored_by(format, self.stated, *drawn)
+        ignored = ignored_by(format, self.stated, setup.layout, setup.style)
         warn_of_format(format, ignored)
         warn_of_unused(self.dependent, *drawn, ignored, over=over, timed=timed, paced=paced)
         if framing := ignored_framing(self.dependent, setup.layout, self.camera):

@@ -2,6 +2,7 @@
 
 import logging
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
@@ -12,6 +13,7 @@ from rasterizer.drawing.arrangement import exact_rings
 from rasterizer.drawing.artwork import Artwork
 from rasterizer.drawing.layering import ranks_of
 from rasterizer.drawing.plotting import Polylines
+from rasterizer.drawing.solids import Solid
 from rasterizer.jit.arrays import I64, F64x2
 from rasterizer.mesh.derived import derived
 from rasterizer.scene.style import Style
@@ -44,14 +46,29 @@ def regions_of(artwork: Artwork, *, threads: int = 1) -> list[Region]:
     """A region for each colour of fill that shows, or more in a crowd. They lie under all lines."""
     if any(solid.lit is not None for solid in artwork.solids):
         _say_unshaded(artwork.style)
+    return _regions(artwork.solids, threads, whole=False)
+
+
+def profile_of(artwork: Artwork, threads: int) -> list[Polylines]:
+    """The loops round all that is filled, in whatever colours: what a cutter would follow."""
+    solids = [
+        solid._replace(
+            colors=(solid.colors != 0).astype(np.int32), uniform=bool(solid.colors.all())
+        )
+        for solid in artwork.solids
+    ]
+    return [region.polylines for region in _regions(solids, threads, whole=True)]
+
+
+def _regions(solids: Iterable[Solid], threads: int, *, whole: bool) -> list[Region]:
     exact: dict[int, list[F64x2]] = defaultdict(list)
     found: list[tuple[int, F64x2, I64]] = []
-    for solid in artwork.solids:
+    for solid in solids:
         ranks = ranks_of(solid)
         if (colors := exact_rings(solid, ranks)) is None:
             from rasterizer.drawing.strands import scanned_rings
 
-            found += scanned_rings(solid, ranks, threads)
+            found += scanned_rings(solid, ranks, threads, whole=whole)
         for color, rings in colors or ():
             exact[color] += rings
     found += [

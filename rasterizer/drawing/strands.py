@@ -29,8 +29,11 @@ _STRAIGHT = 1e-2  # In gaps between lines: how far a strand may be from where it
 _MOST_STRANDS = 150_000
 
 
-def scanned_rings(solid: Solid, ranks: Ranks, threads: int) -> Iterator[tuple[int, F64x2, I64]]:
-    """Colours as the bits of a pixel, each with points and where each ring's start."""
+def scanned_rings(
+    solid: Solid, ranks: Ranks, threads: int, *, whole: bool
+) -> Iterator[tuple[int, F64x2, I64]]:
+    """Colours as the bits of a pixel, each with points and where each ring's start. With `whole`,
+    the picture is never cut across."""
     left, top, right, bottom = solid.window
     per_pixel = max(_PER_PIXEL, math.ceil(_PER_SIDE / max(right - left, bottom - top, 1)))
     ys = top + (np.arange((bottom - top) * per_pixel) + 0.5) / per_pixel
@@ -51,7 +54,7 @@ def scanned_rings(solid: Solid, ranks: Ranks, threads: int) -> Iterator[tuple[in
     for first in range(0, len(starts), step):
         for strands in threading.spread(scan, starts[first : first + step], threads):
             held += [] if strands is None else [strands]
-            if sum(map(len, held)) > _MOST_STRANDS:
+            if not whole and sum(map(len, held)) > _MOST_STRANDS:
                 yield from _rings(np.concatenate(held), colors, solid, 1 / per_pixel)
                 held.clear()
     if held:

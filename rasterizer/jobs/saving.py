@@ -94,7 +94,7 @@ class Saving:
         if not format.vector and self.units_per_mm is not None:
             raise RasterizerError(f"units_per_mm is only for {', '.join(VECTORS).upper()}", path)
         if format.vector and self.frames.backdrop(chosen[0]) is not None:
-            cause = f"{format.name.upper()} holds only lines: to draw over a picture, use PNG"
+            cause = f"{format.name.upper()} holds no picture to draw over: use PNG"
             raise RasterizerError(cause, path)
         stills = Stills(self.frames, format, self.units_per_mm)
         if numbering is not None:

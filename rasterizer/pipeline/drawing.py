@@ -69,7 +69,7 @@ class Drawing(Artwork):
                 raise RasterizerError(f"units_per_mm is only for {', '.join(VECTORS).upper()}")
             return draw(self, over=over, threads=threads).encode(format)
         if over is not None:
-            raise RasterizerError(f".{format} holds only lines: to draw over a picture, use PNG")
+            raise RasterizerError(f".{format} holds no picture to draw over: use PNG")
         if (
             row.life_size
             and units_per_mm is None

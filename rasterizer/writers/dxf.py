@@ -16,6 +16,7 @@ from rasterizer.drawing.artwork import Artwork
 from rasterizer.drawing.layers import plot
 from rasterizer.drawing.notes import Diameter, Linear, Note, Pixel, Text
 from rasterizer.drawing.plotting import Polylines
+from rasterizer.drawing.regions import profile_of
 from rasterizer.drawing.spans import Spans
 from rasterizer.jit.arrays import F64x2
 from rasterizer.scene.style import Pen
@@ -33,6 +34,8 @@ def encode(artwork: Artwork, units_per_mm: float | None = None, threads: int = 1
     writer = _Writer(on_paper(artwork, units_per_mm))
     for layer, width, lines in _by_layer(artwork):
         writer.polylines(layer, width, lines)
+    for loops in profile_of(artwork, threads):
+        writer.polylines("profile", artwork.style.width, loops)
     firsts: dict[Text | Linear | Diameter, Note] = {}  # A dimension's lines come before its text.
     for note in artwork.notes:
         if note.meaning is not None:
