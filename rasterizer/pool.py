@@ -8,14 +8,15 @@ been late for a job, the pool does without spinning for a while.
 
 import atexit
 import os
-import time
 from array import array
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from contextvars import copy_context
 from functools import cache, partial
 from queue import SimpleQueue
-from threading import Thread
+from threading import Lock, Thread
+from time import perf_counter, sleep  # By name, so that no mock of `time` reaches a helper.
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -65,18 +66,18 @@ class Pool:
         self._alarms: SimpleQueue[None] = SimpleQueue()  # One for each sleeper that is to wake.
         self._spinning: list[None] = []  # One for each helper that needs no alarm.
         self._sent, self._finished, self._size = Signal(), Signal(), 0
-        self._truce_ends = 0.0
+        self._hiring, self._truce_ends = Lock(), 0.0
 
     def send(self, job: Callable[[], None], copies: int) -> None:
-        """Have helpers run a job so many times, with the caller's context variables."""
-        now = time.perf_counter()
+        """Have helpers run a job so many times, with the caller's context variables. If no
+        thread can be started, as while Python exits, it is not run."""
+        if self._size < cores():
+            self._hire()
+        now, copies = perf_counter(), copies if self._size else 0
         self._jobs.extend([(partial(copy_context().run, job), now) for _ in range(copies)])
         self._sent.value += 1
         for _ in range(min(copies, len(self._jobs) - len(self._spinning))):
             self._alarms.put(None)
-        while self._size < cores():
-            self._size += 1
-            Thread(target=self._serve, name="rasterizer", daemon=True).start()
 
     def outcome(self, outcomes: SimpleQueue[T]) -> T:
         """Wait for the next of those that jobs put in a queue as they end."""
@@ -87,15 +88,21 @@ class Pool:
         """Leave no helper in compiled code, whose memory the interpreter's exit could pull."""
         self.spin_while = None
         while self._spinning:
-            time.sleep(1e-4)
+            sleep(1e-4)
+
+    def _hire(self) -> None:
+        with self._hiring, suppress(RuntimeError):
+            while self._size < cores():
+                Thread(target=self._serve, name="rasterizer", daemon=True).start()
+                self._size += 1
 
     def _spin(self, signal: Signal, is_ready: Callable[[], object], pauses: int) -> int:
         """Spin for up to so many pauses, and return how many were made. The signal must change
         once something is ready."""
-        left = pauses = pauses if time.perf_counter() > self._truce_ends else 0
+        left = pauses = pauses if perf_counter() > self._truce_ends else 0
         while True:
             seen, spin_while = signal.value, self.spin_while
-            if is_ready() or not (left and spin_while):
+            if is_ready() or not (left > 0 and spin_while):
                 return pauses - left
             left = spin_while(GIL_HELD.address, signal.address, seen, left)
 
@@ -114,11 +121,11 @@ class Pool:
         except IndexError:
             _sleep_for(self._alarms)
             return 0.0
-        if (start := time.perf_counter()) - sent > _LATE:
+        if (start := perf_counter()) - sent > _LATE:
             self._truce_ends = start + _TRUCE
         job()
         self._finished.value += 1
-        return time.perf_counter() - start
+        return max(perf_counter() - start, 0.0)
 
 
 def _sleep_for(queue: SimpleQueue[T]) -> T:

@@ -8,7 +8,7 @@ from queue import SimpleQueue
 import pytest
 
 import rasterizer as rz
-from rasterizer import pool
+from rasterizer import pool, threads
 
 
 class Clock:
@@ -34,7 +34,7 @@ def lone(monkeypatch):
         return sleep(queue)
 
     own.spin_while = lambda held, signal, seen, pauses: events.put(pauses) or 0
-    monkeypatch.setattr(pool, "time", clock)
+    monkeypatch.setattr(pool, "perf_counter", clock.perf_counter)
     monkeypatch.setattr(pool, "cores", lambda: 1)
     monkeypatch.setattr(pool, "_sleep_for", sleep_for)
     own.send(print, 0)
@@ -66,6 +66,11 @@ def test_nobody_spins_for_a_while_after_a_late_start(lone):
     assert spins_after(keep_another_waiting) == []
     assert spins_after(partial(clock.work, pool._TRUCE / 2)) == []
     assert spins_after(partial(clock.work, pool._TRUCE)) == [pool._LONGEST_SPIN]
+
+
+def test_a_clock_that_is_put_back_earns_no_spinning(lone):
+    _, clock, spins_after = lone
+    assert spins_after(partial(clock.work, -1)) == []
 
 
 def test_a_finished_job_is_not_held(lone):
@@ -108,3 +113,27 @@ time.sleep(0.22)
 """
     result = python("-c", code)
     assert (result.returncode, result.stdout, result.stderr) == (0, "[]\n", "")
+
+
+def test_a_mock_of_the_clock_does_not_reach_the_helpers(python):
+    code = """
+import threading
+from unittest.mock import patch
+from rasterizer.threads import spread
+both = threading.Barrier(2, timeout=60)
+with patch("time.perf_counter", side_effect=[]):
+    for _ in range(3):
+        print(len(spread(lambda _: both.wait(), "ab", 2)))
+"""
+    result = python("-c", code)
+    assert (result.stdout.split(), result.stderr) == (["2"] * 3, "")
+
+
+def test_the_caller_does_it_all_where_no_thread_can_start(monkeypatch):
+    def refuse(_):
+        raise RuntimeError("can't create new thread at interpreter shutdown")
+
+    monkeypatch.setattr(threads, "POOL", own := pool.Pool())
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    assert threads.spread(str.upper, "abc", 2) == ["A", "B", "C"]
+    assert not own._jobs
