@@ -30,7 +30,7 @@ def serial_shares(outcomes: Iterable[Outcome]) -> Iterator[str]:
     gains = [(o.row, o.ratio) for o in outcomes if o.ratio and o.row.name.startswith("threads/")]
     if gains:
         yield "### Serial share\n"
-        yield f"| Job | Two threads | Serial | At most, on 2 | On {_MANY_CORES} |"
+        yield f"| Job | Two threads | Serial | Predicted for 2 | For {_MANY_CORES} |"
         yield "|---|--:|--:|--:|--:|"
         for row, gain in gains:
             serial = serial_share(row.ours())
