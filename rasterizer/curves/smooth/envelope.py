@@ -44,7 +44,8 @@ def envelope_of(
     `cut` marks the pieces' tips that are no vertices. Pieces that are not `OUTER` stay as they are.
     """
     touches = junctions(pieces, roles, objects)
-    bounds, onto = np.unique(np.concatenate([touches.places, pieces.starts]), return_inverse=True)
+    places = np.concatenate([touches.places, pieces.starts.astype(np.float64)])
+    bounds, onto = np.unique(places, return_inverse=True)
     count, most = len(bounds) - 1, len(bounds) + len(touches.tips)
     worths, held, astray = (
         np.zeros(count),
