@@ -9,7 +9,7 @@ import numpy as np
 
 from rasterizer.camera.lenses import Orthographic, Pinhole
 from rasterizer.color import rgba
-from rasterizer.config.ignored import is_filled
+from rasterizer.config.unused import is_filled
 from rasterizer.drawing.cutting import by_pen
 from rasterizer.drawing.spans import Spans
 from rasterizer.jit.arrays import F64x2

@@ -4,7 +4,6 @@ from collections.abc import Container
 
 from rasterizer.color import rgba
 from rasterizer.pages.layout import Layout
-from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style
 from rasterizer.writers.table import Format
 
@@ -28,10 +27,6 @@ IGNORABLE = tuple(dict.fromkeys(name for reasons in _REASONS.values() for name i
 
 def shows_colors(format: Format) -> bool:
     return "colours" not in _LACKS.get(format.name, {})
-
-
-def is_filled(style: Style, scene: Scene | None) -> bool:
-    return style.fill not in (None, "none") or (scene is not None and scene.packing.has_fills)
 
 
 def ignored_by(

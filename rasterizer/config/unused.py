@@ -6,7 +6,6 @@ from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from rasterizer.config.ignored import is_filled
 from rasterizer.config.keys import KEYWORDS
 from rasterizer.pages.layout import Layout
 from rasterizer.scene.coloring import COLOR_SOURCES
@@ -71,6 +70,10 @@ def warn_of_framing(ignored: Iterable[str]) -> None:
         _log.warning(
             "camera.%s does nothing on a page at true scale, which centres the model", name
         )
+
+
+def is_filled(style: Style, scene: Scene | None) -> bool:
+    return style.fill not in (None, "none") or (scene is not None and scene.packing.has_fills)
 
 
 def warn_of_format(format: Format, ignored: Mapping[str, str]) -> None:
