@@ -3,7 +3,7 @@
 A frame shares out its work up to ten times, with a moment of Python between. Waking a thread that
 sleeps takes longer than that moment, so a thread first spins, as in OpenMP. That is a waste where
 cores are scarce. So a helper spins for at most twice as long as it has worked, and once one has
-been late for a job, the pool does without spinning for a while.
+been late for a job, the pool backs off: it does without spinning for a while.
 """
 
 import atexit
@@ -24,7 +24,7 @@ T = TypeVar("T")
 # Spinning is counted in the CPU's pause instructions, which take up to about 40 ns each.
 _LONGEST_SPIN, _MOST_SAVED = 12_000, 100_000
 _EARNED = 50_000_000  # By a second of work.
-_LATE, _TRUCE = 0.001, 0.03  # Seconds.
+_LATE, _BACK_OFF = 0.001, 0.03  # Seconds.
 
 
 class Signal:
@@ -63,21 +63,21 @@ class Pool:
 
     def __init__(self) -> None:
         self._jobs: deque[tuple[Callable[[], None], float]] = deque()  # With when each was sent.
-        self._alarms: SimpleQueue[None] = SimpleQueue()  # One for each sleeper that is to wake.
-        self._spinning: list[None] = []  # One for each helper that needs no alarm.
+        self._wake_ups: SimpleQueue[None] = SimpleQueue()  # One for each sleeper that is to wake.
+        self._spinning: list[None] = []  # One for each helper that needs no waking.
         self._sent, self._finished, self._size = Signal(), Signal(), 0
-        self._hiring, self._truce_ends = Lock(), 0.0
+        self._starting, self._back_off_ends = Lock(), 0.0
 
     def send(self, job: Callable[[], None], copies: int) -> None:
         """Have helpers run a job so many times, with the caller's context variables. If no
         thread can be started, as while Python exits, it is not run."""
         if self._size < cores():
-            self._hire()
+            self._start_helpers()
         now, copies = perf_counter(), copies if self._size else 0
         self._jobs.extend([(partial(copy_context().run, job), now) for _ in range(copies)])
         self._sent.value += 1
         for _ in range(min(copies, len(self._jobs) - len(self._spinning))):
-            self._alarms.put(None)
+            self._wake_ups.put(None)
 
     def outcome(self, outcomes: SimpleQueue[T]) -> T:
         """Wait for the next of those that jobs put in a queue as they end."""
@@ -90,8 +90,8 @@ class Pool:
         while self._spinning:
             sleep(1e-4)
 
-    def _hire(self) -> None:
-        with self._hiring, suppress(RuntimeError):
+    def _start_helpers(self) -> None:
+        with self._starting, suppress(RuntimeError):
             while self._size < cores():
                 Thread(target=self._serve, name="rasterizer", daemon=True).start()
                 self._size += 1
@@ -99,7 +99,9 @@ class Pool:
     def _spin(self, signal: Signal, is_ready: Callable[[], object], pauses: int) -> int:
         """Spin for up to so many pauses, and return how many were made. The signal must change
         once something is ready."""
-        left = pauses = pauses if perf_counter() > self._truce_ends else 0
+        if perf_counter() <= self._back_off_ends:
+            return 0
+        left = pauses
         while True:
             seen, spin_while = signal.value, self.spin_while
             if is_ready() or not (left > 0 and spin_while):
@@ -119,10 +121,10 @@ class Pool:
         try:
             job, sent = self._jobs.popleft()
         except IndexError:
-            _sleep_for(self._alarms)
+            _sleep_for(self._wake_ups)
             return 0.0
         if (start := perf_counter()) - sent > _LATE:
-            self._truce_ends = start + _TRUCE
+            self._back_off_ends = start + _BACK_OFF
         job()
         self._finished.value += 1
         return max(perf_counter() - start, 0.0)

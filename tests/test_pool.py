@@ -29,7 +29,7 @@ def lone(monkeypatch):
     own, clock, events, sleep = pool.Pool(), Clock(), SimpleQueue(), pool._sleep_for
 
     def sleep_for(queue):
-        if queue is own._alarms and queue.empty():
+        if queue is own._wake_ups and queue.empty():
             events.put("sleep")
         return sleep(queue)
 
@@ -64,8 +64,8 @@ def test_nobody_spins_for_a_while_after_a_late_start(lone):
         clock.work(2 * pool._LATE)
 
     assert spins_after(keep_another_waiting) == []
-    assert spins_after(partial(clock.work, pool._TRUCE / 2)) == []
-    assert spins_after(partial(clock.work, pool._TRUCE)) == [pool._LONGEST_SPIN]
+    assert spins_after(partial(clock.work, pool._BACK_OFF / 2)) == []
+    assert spins_after(partial(clock.work, pool._BACK_OFF)) == [pool._LONGEST_SPIN]
 
 
 def test_a_clock_that_is_put_back_earns_no_spinning(lone):
@@ -107,7 +107,7 @@ from rasterizer import pool
 from rasterizer.pool import POOL
 rz.render(rz.box(), size=(8, 8))
 pool._LONGEST_SPIN = pool._MOST_SAVED = 10_000_000
-pool._LATE, POOL._truce_ends = 1000, 0
+pool._LATE, POOL._back_off_ends = 1000, 0
 POOL.send(lambda: time.sleep(0.2), 1)
 time.sleep(0.22)
 """

@@ -160,10 +160,10 @@ class Setup:
         plays = format.movie and not (path and Numbering.of(Path(path)))
         # One frame is most often a trial of a movie, with the movie's flags.
         paced = bool(self.in_seconds or plays or len(setup) == 1)
-        drawn = setup.layout, setup.style, scene
-        ignored = ignored_by(format, self.stated, setup.layout, setup.style)
+        drawn = setup.layout, setup.style
+        ignored = ignored_by(format, self.stated, *drawn)
         warn_of_format(format, ignored)
-        warn_of_unused(self.dependent, *drawn, ignored, over=over, timed=timed, paced=paced)
+        warn_of_unused(self.dependent, *drawn, scene, ignored, over=over, timed=timed, paced=paced)
         if framing := ignored_framing(self.dependent, setup.layout, self.camera):
             warn_of_framing(framing)  # What that framing would have shown is beside the point.
         elif cause := why_misplaced(setup.animation) or why_blank(

@@ -47,10 +47,8 @@ def without_back_faces(packing: Packing, screen: Screen, geometry: Geometry) -> 
 
 
 def _fronts(screen: Screen, geometry: Geometry, back: NDArray[np.bool_], threads: int) -> Region:
-    hidden, backs = (
-        np.empty(len(geometry.edges), np.bool_),
-        geometry.triangles.compress(back, axis=0),
-    )
+    hidden = np.empty(len(geometry.edges), np.bool_)
+    backs = geometry.triangles.compress(back, axis=0)
 
     def mark(start: int, stop: int) -> None:
         table = np.zeros(2 * _count_sides(backs, start, stop) + 1, np.int64)
