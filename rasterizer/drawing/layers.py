@@ -87,7 +87,7 @@ def _hidden_ink(artwork: Artwork, threads: int) -> list[Strokes]:
     take ten times as long as drawing them, and make no line easier to follow."""
     many = _CROWD if artwork.crowded or not artwork.wireframe else _WIREFRAME
     many = many * min(max(artwork.size), _THUMBNAIL) // _THUMBNAIL
-    if len(artwork.unseen.pairs) < many:
+    if len(artwork.unseen.pairs) + len(artwork.seen.pairs) * artwork.crowded < many:
         return [_strokes(artwork, *_untagged(artwork, _separated(artwork, threads=threads)[1]))]
     from rasterizer.drawing.density import in_solid_ink
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sized, ValuesView
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized, ValuesView
 from concurrent.futures import Executor
 from copy import copy
 from dataclasses import dataclass, field, fields
@@ -12,6 +12,7 @@ from typing import Any
 from rasterizer import checks, files, limits
 from rasterizer.camera.camera import Camera
 from rasterizer.camera.view import AnyCamera, View, camera_for
+from rasterizer.drawing.streams import Stream
 from rasterizer.errors import RasterizerError
 from rasterizer.files import PathLike
 from rasterizer.jobs.digests import digest_of
@@ -24,7 +25,7 @@ from rasterizer.motion.posing import posed
 from rasterizer.motion.turntable import Turntable
 from rasterizer.pipeline.drawing import Drawing
 from rasterizer.pipeline.frame import Frame
-from rasterizer.pipeline.render import render, trace
+from rasterizer.pipeline.render import render, trace, traced
 from rasterizer.pipeline.subjects import Drawable, scene_of
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style, style_for
@@ -105,6 +106,10 @@ class Animation:
     def trace(self, n: int, *, threads: int | None = None) -> Drawing:
         """The lines of frame `n`."""
         return trace(*self.moment(n), size=self.size, threads=threads)
+
+    def for_ink(self, n: int, threads: int) -> tuple[Drawing, Sequence[Stream]]:
+        """Only what the pixels of frame `n` need."""
+        return traced(*self.moment(n), self.size, threads, for_ink=True)
 
     def moment(self, n: int) -> tuple[Scene, Camera, Style]:
         """What frame `n` shows, from where and how."""

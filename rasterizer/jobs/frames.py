@@ -1,10 +1,12 @@
 """What there is to save: frames that can be drawn in any order, and their bytes as stills."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Protocol
 
 from rasterizer.camera.view import AnyCamera
+from rasterizer.drawing.streams import Stream
 from rasterizer.jit.kernels import expect_vectors
 from rasterizer.jobs.digests import digest_of
 from rasterizer.limits import Size
@@ -41,6 +43,9 @@ class Frames(Protocol):
 
     def trace(self, n: int, *, threads: int | None = None) -> Drawing: ...
 
+    def for_ink(self, n: int, threads: int) -> tuple[Drawing, Sequence[Stream]]:
+        """Only what the pixels of frame `n` need, which in a crowd is far less than its trace."""
+
     def render(self, n: int, *, threads: int | None = None) -> Frame: ...
 
     def restyled(self, style: Style) -> "Frames": ...
@@ -76,6 +81,9 @@ class Laid:
 
     def trace(self, n: int, *, threads: int | None = None) -> Drawing:
         return self.layout.trace(self.scene, self.camera, self.style, self.pixels, threads)
+
+    def for_ink(self, n: int, threads: int) -> tuple[Drawing, Sequence[Stream]]:
+        return self.trace(n, threads=threads), ()
 
     def render(self, n: int, *, threads: int | None = None) -> Frame:
         return draw(self.trace(n, threads=threads), threads=threads)

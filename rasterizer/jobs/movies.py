@@ -15,7 +15,7 @@ from rasterizer.jobs.frames import Frames
 from rasterizer.jobs.stamps import Stamp
 from rasterizer.jobs.timeline import Timeline
 from rasterizer.jobs.workers import Workers
-from rasterizer.pipeline.drawing import draw
+from rasterizer.pipeline.drawing import painted
 from rasterizer.readers.images import Pixels
 from rasterizer.writers import png
 from rasterizer.writers.movie import Movie
@@ -104,8 +104,8 @@ def _drawn(
     frames: Frames, chosen: range, opaque: bool, n: int, threads: int
 ) -> tuple[list[RGBA], Pixels]:
     """`opaque` says that the backdrop changes, and that the file is as opaque as the first."""
-    drawing = frames.trace(chosen[n], threads=threads)
-    pixels = draw(drawing, over=frames.backdrop(chosen[n]), threads=threads).pixels
+    drawing, streams = frames.for_ink(chosen[n], threads)
+    pixels = painted(drawing, streams, frames.backdrop(chosen[n]), threads).pixels
     if opaque and not png.is_opaque(pixels):
         raise RasterizerError(
             f"the picture under frame {chosen[n]} is partly transparent, but the first is not: "

@@ -3,9 +3,10 @@
 import logging
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from rasterizer import files
 from rasterizer import threads as threading
 from rasterizer.drawing.artwork import Artwork
 from rasterizer.drawing.cutting import lines_within
+from rasterizer.drawing.spans import Spans
 from rasterizer.drawing.streams import Stream
 from rasterizer.errors import RasterizerError
 from rasterizer.mesh.units import MILLIMETRES
@@ -23,11 +25,19 @@ from rasterizer.raster.paint import paint
 from rasterizer.writers.table import STILLS, VECTORS, format_named, format_of
 
 
+class Ink(NamedTuple):
+    """What pixels are drawn from in a crowd of hairline triangles, which hide nothing there."""
+
+    seen: Spans
+    unseen: Spans
+
+
 @dataclass(frozen=True, eq=False)
 class Drawing(Artwork):
     """The visible and hidden spans of a scene, in pixels. `trace` makes one."""
 
     origins: tuple[Origin, ...] = field(default=(), repr=False)
+    ink: Ink | None = field(default=None, repr=False)
 
     @cached_property
     def visible(self) -> NDArray[np.float64]:
@@ -110,6 +120,8 @@ def painted(
     drawing: Drawing, streams: Sequence[Stream], over: Picture | None, threads: int | None
 ) -> Frame:
     """The same, with more spans for each run."""
+    if drawing.ink:
+        drawing = replace(drawing, seen=drawing.ink.seen, unseen=drawing.ink.unseen, crowded=True)
     if over is None:
         dpi = drawing.paper and drawing.paper.pixels_per_mm * 25.4
         return Frame._drawn(paint(drawing, None, threading.count(threads), streams), None, dpi)

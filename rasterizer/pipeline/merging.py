@@ -35,6 +35,7 @@ def merged(drawings: Sequence[Drawing], extra: Spans | None = None) -> Drawing:
         tints=tints,
         crowded=any(drawing.crowded for drawing in drawings),
         origins=tuple(origin for drawing in drawings for origin in drawing.origins),
+        ink=None,
     )
 
 

@@ -1,33 +1,30 @@
 """The whole pipeline: scene, screen, visibility, drawing, frame."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rasterizer import limits
 from rasterizer import threads as threading
-from rasterizer.camera.projection import Projection
 from rasterizer.camera.view import AnyCamera, camera_for
 from rasterizer.curves.choosing import chosen_curves
-from rasterizer.curves.pens import Curves
-from rasterizer.curves.smooth.tidying import organic_groups, tidied
+from rasterizer.curves.smooth.tidying import tidied
 from rasterizer.curves.tints import tints_of
-from rasterizer.curves.wireframe import off_the_faces
 from rasterizer.drawing.fading import depth_range
 from rasterizer.drawing.solids import solids_of
 from rasterizer.drawing.spans import Spans
-from rasterizer.drawing.streams import MOST_STREAMS, Stream
+from rasterizer.drawing.streams import Stream
 from rasterizer.limits import DEFAULT_SIZE, Size
 from rasterizer.mesh.derived import derived
-from rasterizer.pipeline.drawing import Drawing, painted
+from rasterizer.pipeline.drawing import Drawing, Ink, painted
 from rasterizer.pipeline.frame import Frame, Picture
+from rasterizer.pipeline.hiding import seen_and_unseen
 from rasterizer.pipeline.provenance import Origin
 from rasterizer.pipeline.subjects import Drawable, scene_of
 from rasterizer.projection.bending import bent_runs, picture_points
-from rasterizer.projection.screen import Runs, Screen
+from rasterizer.projection.screen import Screen
 from rasterizer.scene.look import restyled
 from rasterizer.scene.packing import Packing
-from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import Style, style_for
-from rasterizer.visibility.hidden_lines import Split, split_by_faces
 
 
 def trace(
@@ -39,10 +36,10 @@ def trace(
     threads: int | None = None,
 ) -> Drawing:
     """Work out which lines a mesh, object or scene shows. With no camera, it is framed whole."""
-    return _traced(subject, camera, style, size, threads, for_ink=False)[0]
+    return traced(subject, camera, style, size, threads, for_ink=False)[0]
 
 
-def _traced(
+def traced(
     subject: Drawable,
     camera: AnyCamera,
     style: Style | None,
@@ -51,15 +48,14 @@ def _traced(
     *,
     for_ink: bool,
 ) -> tuple[Drawing, Sequence[Stream]]:
-    """A drawing that is only `for_ink` may leave most of a crowd's spans to streams."""
+    """A drawing that is only `for_ink` may leave most of a crowd's spans to streams, or out."""
     scene, size, threads = scene_of(subject), limits.check_size(size), threading.count(threads)
     style, camera = style_for(style), camera_for(camera, scene, size)
     projection = camera.projection(size, scene.bounding_box)
     curves = chosen_curves(scene, projection, style, camera.upright, threads)
     screen = Screen(scene, curves.segments.points, projection, curves.widest / 2 + 1, threads)
-    for_ink = for_ink and not any(curves.exposed) and _is_plain(scene, style, curves, screen)
-    seen, unseen, sampled, streams = _seen_and_unseen(
-        scene, projection, curves, screen, threads, for_ink
+    (seen, unseen, sampled, streams), inked = seen_and_unseen(
+        scene, projection, style, curves, screen, threads, for_ink=for_ink
     )
     seen, unseen = tidied(scene, projection, style, curves, screen, seen, unseen)
     seen, unseen = bent_runs(screen, seen), bent_runs(screen, unseen)
@@ -78,19 +74,11 @@ def _traced(
         crowded=sampled,
         origins=(Origin(scene, projection, curves.segments, len(seen.pairs), seen.sources),),
     )
+    if inked:
+        visible = Spans(points, *inked.seen[:2], curves.pens)
+        hidden = Spans(points, *inked.unseen[:2], curves.hidden_pens)
+        drawing = replace(drawing, ink=Ink(visible, hidden))
     return drawing, streams
-
-
-def _is_plain(scene: Scene, style: Style, curves: Curves, screen: Screen) -> bool:
-    """Whether nothing is done with the spans but to ink the visible ones, with a few pens."""
-    return (
-        len(curves.pens) <= MOST_STREAMS
-        and not any(pen.cmap is not None for pen in curves.pens)
-        and not any(pen.color[3] for pen in curves.hidden_pens)
-        and not style.depth_cue
-        and screen.distortion is None
-        and not organic_groups(scene, style, curves)
-    )
 
 
 @derived
@@ -98,29 +86,6 @@ def _is_wireframe(packing: Packing, style: Style) -> bool:
     """Objects with no faces, such as a grid or a hatch, have no say."""
     own = [restyled(style, group.look) for group in packing.groups if group.mesh.face_count]
     return any("all" in each.edge_kinds for each in own or [style])
-
-
-def _seen_and_unseen(
-    scene: Scene,
-    projection: Projection,
-    curves: Curves,
-    screen: Screen,
-    threads: int,
-    for_ink: bool,
-) -> Split:
-    segments, exposed = curves.segments, curves.exposed
-    whole = screen.clipped_edges(Runs(segments.pairs, curves.starts))
-    if all(exposed):
-        return Split(whole, whole.emptied())
-    known = whole, off_the_faces(scene.packing, segments), threads, segments.objects
-    split = split_by_faces(scene, projection, screen, *known, for_ink=for_ink)
-    if not any(exposed):
-        return split
-    seen, unseen = (
-        split.seen.exchanged(whole, exposed),
-        split.unseen.exchanged(whole.emptied(), exposed),
-    )
-    return split._replace(seen=seen, unseen=unseen)
 
 
 def render(
@@ -139,4 +104,4 @@ def render(
     backdrop = None if over is None else Frame(over)  # type: ignore[arg-type]
     if size is None:
         size = DEFAULT_SIZE if backdrop is None else backdrop.size
-    return painted(*_traced(subject, camera, style, size, threads, for_ink=True), backdrop, threads)
+    return painted(*traced(subject, camera, style, size, threads, for_ink=True), backdrop, threads)

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from rasterizer import threads as threading
 from rasterizer.jit.arrays import F64, I32, F64Out, F64x2, I32x2, I64Out, U8Out
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.hashing import slot
 from rasterizer.jit.vectors import cross, dot
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
@@ -21,6 +20,7 @@ from rasterizer.mesh.triangulation import triangles_of, triangulated
 from rasterizer.projection.screen import Screen
 from rasterizer.projection.transforming import RAW
 from rasterizer.scene.packing import Packing
+from rasterizer.visibility.edge_tables import place_of
 from rasterizer.visibility.occlusion import corners_of
 from rasterizer.visibility.records import Fronts, Geometry, Region
 from rasterizer.visibility.tolerances import DENT
@@ -73,16 +73,6 @@ def _measure(points: F64x2, triangles: I32x2, areas: F64Out) -> None:
 
 
 @helper
-def _place(table: I64Out, a: int, b: int) -> tuple[int, int]:
-    """The key of the edge between two points, and where it is in a table, or would go."""
-    low, high = int(min(a, b)), int(max(a, b))
-    key, at = (low << 31 | high) << 1, slot(low, high, len(table))
-    while table[at] and table[at] >> 1 != key >> 1:
-        at = at + 1 if at + 1 < len(table) else 0
-    return key, at
-
-
-@helper
 def _is_own(a: int, b: int, start: int, stop: int) -> bool:
     """A thread has the sides and the edges whose lower point is in its range."""
     return (start <= min(a, b)) & (min(a, b) < stop)
@@ -106,11 +96,11 @@ def _between(
         for k in range(3):
             a, b = triangles[row, k], triangles[row, k - 1 if k else 2]
             if _is_own(a, b, start, stop):
-                key, at = _place(table, a, b)
+                key, at = place_of(table, a, b)
                 table[at] = key | int(table[at] != 0)
     for row in range(len(edges)):
         if _is_own(edges[row, 0], edges[row, 1], start, stop):
-            found[row] = table[_place(table, edges[row, 0], edges[row, 1])[1]] & 1
+            found[row] = table[place_of(table, edges[row, 0], edges[row, 1])[1]] & 1
 
 
 def _signs(solids: I32, screen: Screen, triangles: I32x2, areas: F64) -> F64:

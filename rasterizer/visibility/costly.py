@@ -92,9 +92,9 @@ def settle_costly(
     flags: U8Out,
     threads: int,
     culled: Culled,
-) -> Region | None:
-    """Add what is hidden in the costly tiles to what is found. Or else return the front of a heap
-    that is to be sampled whole."""
+) -> tuple[bool, list[Region]]:
+    """Add what is hidden in the costly tiles to what is found. Returns whether they show a heap
+    that is to be sampled whole, and if not, the tiles that are left to be sampled."""
     costly, crowds, tries = found.costly, list[Region](), _Tries(geometry, found, flags, threads)
 
     def many(fewest: float = FEW) -> bool:
@@ -116,8 +116,8 @@ def settle_costly(
                 cost = cost_of(geometry, layered, budget := budget_for(geometry))
                 if cost < budget:
                     costly = sparse + tries.finish(layered, Credit(budget, 0), cost)
-                elif heap and (fronts := culled()):
-                    return fronts(threads)
+                elif heap and culled():
+                    return True, []
                 elif crowded >= enough:
                     crowds += _regions_of(layered)
                     costly = sparse
@@ -129,9 +129,7 @@ def settle_costly(
         bundled, left = bundled_cuts(geometry, _regions_of(costly), many(), flags, threads)
         found.cuts.extend(bundled)
         crowds += left
-    if crowds:
-        found.cuts.extend(crowd_cuts(geometry, _union(geometry, crowds), flags, threads))
-    return None
+    return False, crowds
 
 
 def sample_all(geometry: Geometry, region: Region, flags: U8Out, threads: int) -> list[Cuts]:
@@ -144,12 +142,8 @@ def sample_all(geometry: Geometry, region: Region, flags: U8Out, threads: int) -
     return crowd_cuts(geometry, region, flags, threads)
 
 
-def _regions_of(batches: list[Batch]) -> list[Region]:
-    return [tile for batch in batches for tile in batch.regions()]
-
-
-def _union(geometry: Geometry, crowds: list[Region]) -> Region:
-    """One region for them all, as only the tiles of one grid can share out their borders.
+def sample_some(geometry: Geometry, crowds: list[Region], flags: U8Out, threads: int) -> list[Cuts]:
+    """They are made one region, as only the tiles of one grid can share out their borders.
 
     Their edges may pass through other tiles within its box, so it needs all the triangles.
     """
@@ -158,6 +152,9 @@ def _union(geometry: Geometry, crowds: list[Region]) -> Region:
         chosen[crowd.edges] = True
     low, high = boxes.min(0) - geometry.tolerance.max_e, boxes.max(0) + geometry.tolerance.max_e
     triangles = np.arange(len(geometry.triangles), dtype=np.int32)
-    return Region(
-        (low[0], low[1], high[2], high[3]), triangles, chosen.nonzero()[0].astype(np.int32)
-    )
+    box, edges = (low[0], low[1], high[2], high[3]), chosen.nonzero()[0].astype(np.int32)
+    return crowd_cuts(geometry, Region(box, triangles, edges), flags, threads)
+
+
+def _regions_of(batches: list[Batch]) -> list[Region]:
+    return [tile for batch in batches for tile in batch.regions()]

@@ -1,6 +1,6 @@
 """Hidden-line removal from end to end: find the hidden stretches, and split the edges by them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from rasterizer import threads as threading
 from rasterizer.camera.projection import Projection
-from rasterizer.jit.arrays import I32, U8Out, frozen
+from rasterizer.jit.arrays import I32, I32x2, U8Out, frozen
 from rasterizer.jit.recycling import Recycler
 from rasterizer.mesh.triangulation import triangles_of
 from rasterizer.projection.screen import Runs, Screen
@@ -43,6 +43,8 @@ def split_by_faces(
     objects: I32 | None = None,
     *,
     for_ink: bool = False,
+    occluders: I32x2 | None = None,
+    gives_up: Callable[[I32x2], bool] | None = None,
 ) -> Split:
     """The visible and the hidden parts of runs of segments. Cuts add points to the screen.
 
@@ -51,12 +53,18 @@ def split_by_faces(
 
     `for_ink` says that only the ink of the visible parts is wanted. A crowd's windows then count
     as hidden, and are given as `streams`, run by run.
+
+    `occluders` are clipped triangles to use in place of the scene's. `gives_up` is shown the
+    triangles before a crowd is sampled. If it says so, no parts are found at all.
     """
     pairs, starts, sources = runs
-    triangles = screen.clipped_triangles(scene.packing.gathered(triangles_of))
+    if (triangles := occluders) is None:
+        triangles = screen.clipped_triangles(scene.packing.gathered(triangles_of))
     if not len(triangles) or not len(pairs):
         return Split(runs, runs.emptied())
     loose = np.zeros(0, bool) if loose is None else loose if sources is None else loose[sources]
+    if occluders is not None:  # The triangle that an edge lies on may be missing.
+        loose = np.ones(len(pairs), bool)
     marks = np.ascontiguousarray(loose).view(np.uint8)
     tolerance = tolerance_for(scene, projection)
     if objects is not None and len(tolerance.errors) > 1:
@@ -74,9 +82,17 @@ def split_by_faces(
     def culled() -> Fronts | None:
         from rasterizer.visibility.back_faces import without_back_faces  # Only crowds need it.
 
-        return without_back_faces(scene.packing, screen, geometry)
+        return without_back_faces(scene.packing, screen, geometry) if occluders is None else None
 
-    found = find_cuts(geometry, everything, flags, threads, culled)
+    given_up = False
+
+    def ask() -> bool:
+        nonlocal given_up
+        return (given_up := gives_up is not None and gives_up(triangles))
+
+    found = find_cuts(geometry, everything, flags, threads, culled, ask)
+    if given_up:
+        return Split(runs.emptied(), runs.emptied())
     shares, after = sorted_shares(geometry, found, flags, screen.used, threads, windows=not for_ink)
     sampled, streams = any(len(cuts.windows) for cuts in found), []
     if for_ink and sampled:

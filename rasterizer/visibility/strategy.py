@@ -4,6 +4,8 @@ credit. Only counts of tests decide, so the choice is the same for any machine a
 The methods that only large or crowded models need are imported when one does.
 """
 
+from collections.abc import Callable
+
 from rasterizer.jit.arrays import U8Out
 from rasterizer.visibility.grids import Batch
 from rasterizer.visibility.records import Culled, Cuts, Geometry, Region
@@ -14,9 +16,17 @@ _POLLED = 10_000  # With fewer edges, a poll has too little to save.
 
 
 def find_cuts(
-    geometry: Geometry, region: Region, flags: U8Out, threads: int, culled: Culled
+    geometry: Geometry,
+    region: Region,
+    flags: U8Out,
+    threads: int,
+    culled: Culled,
+    gives_up: Callable[[], bool],
 ) -> list[Cuts]:
-    """The hidden stretches that `reference_cuts` finds, without testing every pair."""
+    """The hidden stretches that `reference_cuts` finds, without testing every pair.
+
+    Before a crowd is sampled, the caller is asked if it `gives_up`. The result is then of no use.
+    """
     edges, one_crowd = len(region.edges), False
 
     def judge(weight: float, polled: Batch) -> bool:
@@ -31,13 +41,18 @@ def find_cuts(
         geometry, region, credit, flags, threads, judge if edges >= _POLLED else None
     )
     if one_crowd or found.costly:
-        from rasterizer.visibility.costly import sample_all, settle_costly
+        from rasterizer.visibility.costly import sample_all, sample_some, settle_costly
 
-        if one_crowd:
+        whole, crowds = one_crowd, list[Region]()
+        if not one_crowd:
+            whole, crowds = settle_costly(geometry, edges, found, flags, threads, culled)
+        if (whole or crowds) and gives_up():
+            return []
+        if whole:
             left = fronts(threads) if (fronts := culled()) else region
             return sample_all(geometry, left, flags, threads)
-        if heap := settle_costly(geometry, edges, found, flags, threads, culled):
-            return sample_all(geometry, heap, flags, threads)
+        if crowds:
+            found.cuts.extend(sample_some(geometry, crowds, flags, threads))
     if found.pruned:
         from rasterizer.visibility.pruning import piece_cuts
 

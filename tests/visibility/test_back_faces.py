@@ -18,7 +18,7 @@ def kept(monkeypatch):
     """Culls and samples every picture, and lists the share of its triangles that each keeps."""
     shares = []
 
-    def find_cuts(geometry, region, flags, threads, culled):
+    def find_cuts(geometry, region, flags, threads, culled, gives_up):
         fronts = find(threads) if (find := culled()) else region
         shares.append(len(fronts.triangles) / len(region.triangles))
         return costly.sample_all(geometry, fronts, flags, threads)
@@ -79,7 +79,7 @@ def test_mirrored_copies_show_what_one_mesh_of_them_does(kept):
 
 @pytest.mark.parametrize("count", [1, 2, 7])
 def test_any_number_of_threads_drops_the_edges_between_two_back_faces(count, monkeypatch):
-    def find_cuts(geometry, region, flags, threads, culled):
+    def find_cuts(geometry, region, flags, threads, culled, gives_up):
         fronts = culled()(count)
         backs = np.delete(geometry.triangles, fronts.triangles, axis=0).tolist()
         sides = Counter(side for corners in backs for side in combinations(sorted(corners), 2))

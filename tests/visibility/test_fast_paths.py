@@ -12,6 +12,7 @@ from solids import SCENES
 
 import rasterizer as rz
 from benchmarks import shapes
+from rasterizer.pipeline import hiding
 from rasterizer.visibility import hidden_lines, scanning, sorting, tiling
 from rasterizer.visibility.bundles import bundled_cuts
 from rasterizer.visibility.crowds import crowd_cuts
@@ -36,7 +37,7 @@ SMALL = {
 }
 
 
-def reference(geometry, region, flags, threads, culled):
+def reference(geometry, region, flags, threads, *asked):
     return [reference_cuts(geometry, flags)]
 
 
@@ -46,7 +47,7 @@ def tiled(geometry, region, flags, threads, credit, *, pruning):
         return tiling.tiled_cuts(geometry, region, credit, flags, threads)
 
 
-def tiles_alone(geometry, region, flags, threads, culled, pruning=False):
+def tiles_alone(geometry, region, flags, threads, *asked, pruning=False):
     cuts, pruned, left = tiled(
         geometry, region, flags, threads, Credit(1 << 50, 0), pruning=pruning
     )
@@ -54,28 +55,28 @@ def tiles_alone(geometry, region, flags, threads, culled, pruning=False):
     return cuts + piece_cuts(geometry, pruned, flags, threads)
 
 
-def pruned_tiles(geometry, region, flags, threads, culled):
-    return tiles_alone(geometry, region, flags, threads, culled, pruning=True)
+def pruned_tiles(geometry, region, flags, threads, *asked):
+    return tiles_alone(geometry, region, flags, threads, *asked, pruning=True)
 
 
-def filter_alone(geometry, region, flags, threads, culled):
+def filter_alone(geometry, region, flags, threads, *asked):
     loose = np.frombuffer(b"\1" * len(geometry.edges), np.uint8)
-    return pruned_tiles(geometry._replace(loose=loose), region, flags, threads, culled)
+    return pruned_tiles(geometry._replace(loose=loose), region, flags, threads, *asked)
 
 
-def scanned_tiles(geometry, region, flags, threads, culled):
+def scanned_tiles(geometry, region, flags, threads, *asked):
     """The tiles are small, so that even these models' triangles reach across several."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(scanning, "_PER_TILE", 16)
         patch.setattr(tiling, "binned", partial(scanning.scanned, most=scanning.Fullness()))
-        return pruned_tiles(geometry, region, flags, threads, culled)
+        return pruned_tiles(geometry, region, flags, threads, *asked)
 
 
-def shafts(geometry, region, flags, threads, culled):
+def shafts(geometry, region, flags, threads, *asked):
     return bundled_cuts(geometry, [region], False, flags, threads)[0]
 
 
-def samples(geometry, region, flags, threads, culled):
+def samples(geometry, region, flags, threads, *asked):
     return crowd_cuts(geometry, region, flags, threads)
 
 
@@ -83,7 +84,7 @@ def hidden_lengths(method, mesh, camera, edges=None):
     """The hidden pixels of each edge that is in the picture."""
     results, edges = [], edges or len(mesh.edges)
 
-    def split(scene, projection, screen, *others, for_ink):
+    def split(scene, projection, screen, *others, **_):
         found = hidden_lines.split_by_faces(scene, projection, screen, *others)
         unseen = found.unseen
         lengths = np.linalg.norm(np.diff(screen.points[unseen.pairs, :2], axis=1)[:, 0], axis=1)
@@ -93,7 +94,7 @@ def hidden_lengths(method, mesh, camera, edges=None):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(hidden_lines, "find_cuts", method)
-        patch.setitem(rz.trace.__globals__, "split_by_faces", split)
+        patch.setattr(hiding, "split_by_faces", split)
         rz.trace(mesh, camera, size=SIZE, threads=1)
     return results[0]
 
@@ -169,10 +170,10 @@ def test_a_loose_line_turns_off_the_occlusion_test_only_in_its_own_tiles(monkeyp
     """The tiles that the occlusion test does not settle cost the filter some work."""
     find_cuts, left = hidden_lines.find_cuts, []
 
-    def counting(geometry, region, flags, threads, culled):
+    def counting(geometry, region, flags, threads, *asked):
         _, (pruned,), _ = tiled(geometry, region, flags.copy(), threads, Credit(0, 0), pruning=True)
         left.append(np.count_nonzero(pruned.work))
-        return find_cuts(geometry, region, flags, threads, culled)
+        return find_cuts(geometry, region, flags, threads, *asked)
 
     monkeypatch.setattr(hidden_lines, "find_cuts", counting)
     vertices, faces = solids.together(solids.terrain(60, 0.0), solids.terrain(60, 0.0, -1))
@@ -224,10 +225,10 @@ def test_a_vast_ground_hides_just_what_is_below_it_and_leaves_the_rest_to_the_fi
     mesh, left = rz.Mesh(*solids.torus(120, 40)), []
     ground = rz.Object(rz.box((300, 0.5, 300)), position=(0, level - 0.25, 0), edges="none")
 
-    def counting(geometry, region, flags, threads, culled):
+    def counting(geometry, region, flags, threads, *asked):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(tiling, "tile_cuts", partial(counted, tiling.tile_cuts))
-            return pruned_tiles(geometry, region, flags, threads, culled)
+            return pruned_tiles(geometry, region, flags, threads, *asked)
 
     def counted(tile_cuts, geometry, batch, *others):
         left.append(int(batch.waiting.sum()))
