@@ -36,6 +36,7 @@ from rasterizer.pipeline.frame import Frame
 from rasterizer.readers.load import locate, model_stem
 from rasterizer.scene.object import Object
 from rasterizer.scene.scene import Scene
+from rasterizer.scene.units import in_one_unit
 
 
 def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
@@ -76,11 +77,13 @@ def load_scene(*inputs: PathLike, **settings: Any) -> Setup:
     check_layout(given, layout, camera_from(merged))  # Before waiting for a large model.
     models = [path for path in paths if Path(path) not in scene_files]
     series = [in_order(models)] if merged.get("sequence") and len(models) > 1 else []
+    listed = []
     for path in () if series else models:
         if steps := numbered(path):
             series.append(steps)
         else:
-            objects.append(builder.build({"model": path, "name": model_stem(path)} | for_models))
+            listed.append(builder.build({"model": path, "name": model_stem(path)} | for_models))
+    objects += listed if merged.get("unit") else in_one_unit(listed)
     if not (builder.files or series):
         warn_of_no_model(picked(given, for_models))
     scene, pictures = Scene(objects), numbered(merged.get("over"))

@@ -12,6 +12,7 @@ from rasterizer.limits import Size
 from rasterizer.mesh.units import MILLIMETRES
 from rasterizer.scene.scene import Scene
 from rasterizer.scene.style import WIDTHS, Style, style_for
+from rasterizer.scene.units import common_unit
 
 MARGIN = 10.0  # In millimetres, from the paper's edge to the border.
 LONGEST_TITLE = 200
@@ -56,7 +57,7 @@ class Page:
             checks.settle(self, **{name: printable(" ".join(text.split()))})
 
     def unit_of(self, scene: Scene) -> str:
-        return self.unit or scene.unit or "mm"
+        return self.unit or common_unit(scene)
 
     def fitted(
         self, needs: Callable[[float], tuple[float, float]], longest: float, what: str

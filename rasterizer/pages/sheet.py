@@ -106,7 +106,8 @@ def sheet(
     if page is not None and size is not None:
         raise RasterizerError("give a page or a size in pixels, not both")
     scene, page = scene_of(subject), None if page is None else page_for(page)
-    units = Units.of((Page(unit=unit) if unit or not page else page).unit_of(scene))
+    stating = Page(unit=unit) if unit or not page else page
+    units = Units.of(stating.unit_of(scene) if page or dimensions else "mm")  # Or none is shown.
     framed = scene if framing is None else scene_of(framing)
     panels = [panel_of(*one, framed)._replace(scene=scene) for one in labelled(views, up)]
     if section is not None:

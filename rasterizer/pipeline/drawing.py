@@ -22,6 +22,7 @@ from rasterizer.mesh.units import MILLIMETRES
 from rasterizer.pipeline.frame import Frame, Picture
 from rasterizer.pipeline.provenance import Origin, Sources, kinds_of, sources_of
 from rasterizer.raster.paint import paint
+from rasterizer.scene.units import common_unit
 from rasterizer.writers.table import STILLS, VECTORS, format_named, format_of
 
 
@@ -87,7 +88,7 @@ class Drawing(Artwork):
             and self.origins
             and not self.paper
         ):
-            units_per_mm = 1 / MILLIMETRES[self.origins[0].scene.unit or "mm"]
+            units_per_mm = 1 / MILLIMETRES[common_unit(self.origins[0].scene)]
         data: bytes = row.writer.encode(self, units_per_mm, threading.count(threads))
         return data
 

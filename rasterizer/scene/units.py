@@ -1,0 +1,43 @@
+"""One unit of length for a scene whose meshes may each have their own."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rasterizer.errors import RasterizerError
+from rasterizer.mesh.units import MILLIMETRES, unit_of
+from rasterizer.scene.object import Object
+from rasterizer.scene.scene import Scene
+
+
+def in_one_unit(models: Sequence[Object]) -> list[Object]:
+    """Those whose meshes state a unit are scaled to the first that is stated."""
+    stated = [MILLIMETRES[model.mesh.unit] for model in models if model.mesh.unit]
+    return [
+        replace(model, scale=MILLIMETRES[model.mesh.unit] / stated[0], pivot=(0, 0, 0))
+        if model.mesh.unit and MILLIMETRES[model.mesh.unit] != stated[0]
+        else model
+        for model in models
+    ]
+
+
+def common_unit(scene: Scene) -> str:
+    """That of all its meshes, or the one that they have all been scaled to. A mesh that states none
+    is in millimetres, unless it is only lines, such as a grid."""
+    groups = [group for group in scene.packing.groups if group.mesh.unit or group.mesh.face_count]
+    units = [group.mesh.unit or "mm" for group in groups]
+    if len({*units}) < 2:
+        return units[0] if units else "mm"
+    scaled = {
+        unit_of(MILLIMETRES[unit] / scale)
+        for group, unit in zip(groups, units, strict=True)
+        for scale in np.linalg.norm(scene.poses[group.rows, :9].reshape(-1, 3), axis=1).tolist()
+    }
+    if len(scaled) == 1 and (unit := scaled.pop()):
+        return unit
+    stated = dict.fromkeys(group.mesh.unit or "no unit" for group in groups)
+    raise RasterizerError(
+        f"the models' files state {' and '.join(stated)}, so their true sizes are unclear: "
+        "scale them alike in a scene if they need it, and give the unit that they then share"
+    )
