@@ -13,7 +13,7 @@ from rasterizer.jit.decorators import kernel
 from rasterizer.jit.simd import concat, load, store, vmax, vmin
 from rasterizer.jit.vectors import crossed, dot, length, triple
 from rasterizer.mesh.derived import derived
-from rasterizer.mesh.graphs import root_of
+from rasterizer.mesh.graphs import components, root_of
 from rasterizer.mesh.half_edges import ends_of, following, link_sides, sides_of
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.tiering import tiered
@@ -119,6 +119,15 @@ def twins_of(mesh: Mesh) -> I32:
         pairs = crowded[even].reshape(-1, 2)
         twins[pairs] = pairs[:, ::-1]
     return frozen(twins)
+
+
+def to_turn_over(twins: I32, opposed: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The triangles to turn over, so that twins are wound alike even if they were `opposed`."""
+    sides = np.flatnonzero(twins > np.arange(len(twins), dtype=np.int32))
+    # Node 2t is triangle t as it is wound, and 2t + 1 is its back.
+    own, alike = sides // 3 * 2, twins[sides] // 3 * 2 + opposed[sides]
+    sheets = components(len(twins) // 3 * 2, np.r_[own, own + 1], np.r_[alike, alike ^ 1])
+    return sheets[::2] > sheets[1::2]
 
 
 @derived

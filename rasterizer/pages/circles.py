@@ -9,12 +9,12 @@ import numpy as np
 from rasterizer.jit.arrays import F64, F64x2
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shells import is_among
-from rasterizer.mesh.triangulation import triangulated
 from rasterizer.pages.arcs import Arc, Circle, CircleMap
 from rasterizer.pages.circle_fits import SAG, fitted, refitted
 from rasterizer.pages.countersinks import countersinks_of
 from rasterizer.pages.crowns import contour_arcs, crowns_of
-from rasterizer.pages.patches import neighbours, normals_of, vertices_of
+from rasterizer.pages.facing import normals_of
+from rasterizer.pages.patches import neighbours, vertices_of
 from rasterizer.pages.slots import slots_of
 from rasterizer.pages.walls import UPRIGHT, Walls, shared, walls_of
 
@@ -54,7 +54,7 @@ def _arcs_and_slots(
 ) -> tuple[list[Arc], list[Circle]]:
     if not mesh.face_count:
         return [], []
-    normals, areas = normals_of(points, triangulated(mesh), mirrored)
+    normals, areas = normals_of(mesh, points, mirrored)
     contours = [*contour_arcs(mesh, points, normals, slack)]
     if (walls := walls_of(mesh, points, normals)) is None:
         return contours, []

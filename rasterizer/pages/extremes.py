@@ -3,21 +3,24 @@
 An end is one of the six ways along the axes: end 2k goes down axis k, and end 2k + 1 up it.
 """
 
+from itertools import product
+
 import numpy as np
 
 from rasterizer.jit.arrays import F64, I64, F64x2, distinct
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.pieces import Piece, between
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.mesh.vectors import Mask, dots, units
 from rasterizer.pages.arcs import Arc, Circle
 from rasterizer.pages.circle_fits import FEWEST, SAG
+from rasterizer.pages.facing import normals_of
 from rasterizer.pages.patches import (
     Patches,
     Tori,
     face_numbers,
     grown,
     neighbours,
-    normals_of,
     patches_of,
     rows_of,
     spheres_of,
@@ -37,12 +40,31 @@ def bounds_of(mesh: Mesh, points: F64x2, slack: float, mirrored: bool) -> F64x2:
     if mesh.face_count and len((seeds := _seeds(mesh, heights, reaches - slack))[0]):
         triangles, numbers = grown(mesh, *seeds[:2], _STEPS)
         # What has turned from the end may be another face, whose boundary was not found.
-        normals, ends = normals_of(points, triangulated(mesh)[triangles], mirrored)[0], seeds[2]
+        normals, ends = normals_of(mesh, points, mirrored, triangles)[0], seeds[2]
         if (kept := dots(normals, _WAYS[ends[numbers]]) > _FACING).any():
             left, numbers = np.unique(numbers[kept], return_inverse=True)
             patches, ends = patches_of(mesh, triangles[kept], numbers), ends[left]
             np.maximum.at(reaches, ends, _reaches(points, patches, ends, slack))
     return np.array([-reaches[::2], reaches[1::2]])
+
+
+def kept_bounds(piece: Piece, points: F64x2, bounds: F64x2) -> F64x2:
+    """Those of its whole's `bounds` that a piece still comes to, and for the others none at all.
+    `points` are the whole's.
+
+    A cut ends a round face on a chord, so the piece alone shows no surface there. But a crown that
+    is a gap g past a vertex lies about √(g·diameter) beside it, so all that is as near keeps it.
+    """
+    kept, size = np.array([[np.inf] * 3, [-np.inf] * 3]), np.ptp(bounds, axis=0).max()
+    own = between(points[piece.origins], piece.shares)
+    for (side, sign), axis in product(enumerate((-1, 1)), range(3)):
+        heights = sign * points[:, axis]
+        gap = sign * bounds[side, axis] - heights.max()
+        rows, ends = np.nonzero(heights[piece.origins] >= heights.max() - gap / 2)
+        offsets = own[rows] - points[piece.origins[rows, ends]]
+        if (dots(offsets, offsets) < 2 * gap * size).any():
+            kept[side, axis] = bounds[side, axis]
+    return kept
 
 
 def _seeds(mesh: Mesh, heights: list[F64], limits: F64) -> tuple[I64, I64, I64]:

@@ -1,5 +1,6 @@
 """What a view's dimensions say. It is measured on the model, in the view's right and down."""
 
+import logging
 import math
 from collections import defaultdict
 from functools import cache, partial
@@ -13,13 +14,14 @@ from rasterizer.camera.camera import Camera
 from rasterizer.jit.arrays import F64, F64x2
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.pieces import Piece
 from rasterizer.mesh.precision import precision_of
 from rasterizer.mesh.units import MILLIMETRES
 from rasterizer.mesh.vectors import Mask
 from rasterizer.pages.arcs import Circle
 from rasterizer.pages.circle_fits import ROUND
 from rasterizer.pages.circles import Rounds, rounds_of
-from rasterizer.pages.extremes import bounds_of
+from rasterizer.pages.extremes import bounds_of, kept_bounds
 from rasterizer.pages.patches import STEP_COSINE
 from rasterizer.scene.scene import Scene
 from rasterizer.transform import Vector
@@ -28,6 +30,7 @@ Place = tuple[float, float]
 
 _MOST_TRIED, _FEWEST_LINES = 16, 6
 _MOST_SLOTS = 6  # More sizes in one view are a grille, and would crowd out the holes.
+_MOST_DIAMETERS = 50  # More are a pattern, such as a halftone, and would not fit on an A1 page.
 
 
 class Units(NamedTuple):
@@ -181,9 +184,12 @@ def _in_view(
 ) -> tuple[F64x2, Rounds]:
     """Its outermost vertices and its round walls, as right and down from its centre."""
     x, y, z, centre = ((pose[k], pose[k + 1], pose[k + 2]) for k in range(0, 12, 3))
-    a, b, c = (mesh.vertices - centre).T
-    columns = [a * tf.dot(x, way) + b * tf.dot(y, way) + c * tf.dot(z, way) for way in ways]
-    points, mirrored = np.array(columns).T, tf.dot(x, tf.cross(y, z)) < 0
+
+    def points_of(some: Mesh) -> F64x2:
+        a, b, c = (some.vertices - centre).T
+        return np.array([a * tf.dot(x, w) + b * tf.dot(y, w) + c * tf.dot(z, w) for w in ways]).T
+
+    points, mirrored = points_of(mesh), tf.dot(x, tf.cross(y, z)) < 0
     tips = np.concatenate([_corners(points[:, :2], axis) for axis in (0, 1)])
     slack = 3 * precision_of(mesh) * max(map(tf.length, (x, y, z)))
     rounds = rounds_of(mesh, points, slack, mirrored)
@@ -191,6 +197,10 @@ def _in_view(
         bounds = bounds_of(mesh, points, slack, mirrored)
         bounds[0, :2] = np.minimum(bounds[0, :2], rounds.bounds[0])
         bounds[1, :2] = np.maximum(bounds[1, :2], rounds.bounds[1])
+        if isinstance(mesh, Piece) and mesh.cuts:
+            uncut = _in_view(mesh.whole, pose, ways, first)[1].bounds
+            low, high = kept_bounds(mesh, points_of(mesh.whole), uncut)
+            bounds = np.array([np.minimum(bounds[0], low), np.maximum(bounds[1], high)])
         rounds = rounds._replace(bounds=bounds)
     return tips, rounds
 
@@ -256,6 +266,13 @@ def _callouts(circles: list[Circle], units: Units) -> tuple[Callout, ...]:
     callouts, groups = [], _grouped(circles, units)
     if sum(same[0].is_slot for same in groups.values()) > _MOST_SLOTS:
         groups = {size: same for size, same in groups.items() if not same[0].is_slot}
+    if (diameters := sum(not same[0].is_slot for same in groups.values())) > _MOST_DIAMETERS:
+        groups = {size: same for size, same in groups.items() if same[0].is_slot}
+        logging.getLogger("rasterizer").warning(
+            "a view has %s different diameters, which is over the limit of %s, so it gives none",
+            f"{diameters:,}",
+            _MOST_DIAMETERS,
+        )
     for (size, _), same in groups.items():
         count = f"{len(same)} \N{MULTIPLICATION SIGN} " * (len(same) > 1)
         from_right = sorted(same, key=lambda one: (-round(one.x / one.radius), one.y))

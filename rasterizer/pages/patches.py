@@ -7,8 +7,7 @@ import numpy as np
 from rasterizer.curves.faces.boundaries import boundaries_of
 from rasterizer.curves.features import unpacked
 from rasterizer.curves.surface import feature_edges
-from rasterizer.jit.arrays import F64, I64, F64x2, I32x2, distinct
-from rasterizer.jit.vectors import TINY
+from rasterizer.jit.arrays import F64, I64, F64x2, distinct
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import components
 from rasterizer.mesh.half_edges import ends_of, sides_of
@@ -37,17 +36,6 @@ def inner_sides(mesh: Mesh) -> Mask:
     sides = np.flatnonzero(outer)
     outer[sides] = is_among(edge_keys(ends_of(triangles, sides)), edge_keys(found))
     return ~outer.reshape(-1, 3)
-
-
-def normals_of(points: F64x2, triangles: I32x2, mirrored: bool) -> tuple[F64x2, F64]:
-    """Each triangle's outward unit normal, and twice its area. One with no area is given the third
-    axis. `mirrored` says that the points are inside out."""
-    a, b, c = (points.T.take(corners, axis=1).T for corners in triangles.T)
-    normals = crosses(b - a, c - a)
-    areas = lengths(normals)
-    normals /= (areas[:, None] + TINY) * (-1.0 if mirrored else 1.0)
-    normals[areas == 0, 2] = 1
-    return normals, areas
 
 
 def neighbours(mesh: Mesh, triangles: I64) -> I64:

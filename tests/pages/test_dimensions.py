@@ -541,3 +541,54 @@ def test_a_map_of_circles_finds_all_that_are_the_same_and_few_others(seed, power
         near = [*found.near(circle)]
         assert {*filter(circle.is_same, circles)} <= {*near}
         assert len(near) < 30
+
+
+def test_the_holes_of_a_halftone_are_left_out_with_a_warning(caplog):
+    model = plate(400, holes=[ring(6 * k - 180, 0, 1 + k / 40) for k in range(60)])
+    assert dimensions(model) == ["400", "50", "6"]
+    assert "60 different diameters" in caplog.text
+
+
+def rewound(mesh, which):
+    faces = [face[::-1] if turn else face for face, turn in zip(mesh.faces, which, strict=False)]
+    return rz.Mesh(mesh.vertices, faces, up="z")
+
+
+@pytest.mark.parametrize("share", [0.05, 0.5, 0.95, 1])
+def test_winding_does_not_tell_holes_from_bosses(share):
+    part = plate(holes=[slot(-20, 6, 20), ring(10, 0, 4), ring(25, 0, 4), slot(-2, 6, 20, 90)])
+    part = rewound(part, np.random.default_rng(1).random(part.face_count) < share)
+    expected = [f"2 {TIMES} SLOT 6 {TIMES} 20", f"2 {TIMES} {DIAMETER}8", "50", "6", "80"]
+    assert dimensions(part) == expected
+    opened = rz.section(part, "z=4", toward="z")
+    found = written(rz.on_page(opened, rz.View("top"), dimensions=True))[:-1]
+    assert sorted([*found, "6"]) == expected
+
+
+def test_a_mirrored_copy_in_one_mesh_counts_with_its_original_but_a_cavity_is_a_hole():
+    def drum(x, radius, low, high, mirror=1):
+        vertices, walls = prism(ring(0, 0, radius), low, high)
+        faces = [*walls, range(48, 96), range(47, -1, -1)]
+        return np.multiply(vertices, (mirror, 1, 1)) + np.array([x, 0, 0]), [*map(list, faces)]
+
+    mirrored = rz.Mesh(*solids.together(drum(0, 10, 0, 9), drum(30, 10, 0, 9, -1)), up="z")
+    assert f"2 {TIMES} {DIAMETER}20" in dimensions(mirrored)
+    hollow = solids.together(drum(0, 10, 0, 9), drum(0, 4, 2, 7, -1), drum(30, 4, 0, 9))
+    assert dimensions(rz.Mesh(*hollow, up="z")).count(f"{DIAMETER}8") == 2
+
+
+@pytest.mark.parametrize("sides", [13, 25, 30, 41])
+@pytest.mark.parametrize("plane", ["x", "y", "x=0", "y=0"])
+def test_a_shaft_cut_along_its_axis_is_as_wide_as_its_circle(sides, plane):
+    vertices, walls = prism(ring(0, 0, 30, sides), 0, 25)
+    caps = range(sides, 2 * sides), range(sides - 1, -1, -1)
+    shaft = rz.Mesh(vertices, [*walls, *caps], up="z")
+    view = rz.View("right" if "x" in plane else "front")
+
+    def width(plane):
+        drawing = rz.on_page(rz.section(shaft, plane, toward=view), view, dimensions=True)
+        return max(map(float, written(drawing)[:2]))
+
+    assert width(plane) == 60
+    # Well past the axis, less is left: a chord of 48, but for facets that sag by up to 0.88.
+    assert 48 - 2 * 0.88 / 0.8 < width("x=-18" if "x" in plane else "y=18") <= 48
