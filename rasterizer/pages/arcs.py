@@ -82,6 +82,7 @@ class Arc(NamedTuple):
     circle: Circle
     points: F64x2  # Those of its vertices that lie on it,
     weights: F64  # and how much each counts in its fit, if at all.
+    step: float = 0.0  # The usual width of a facet, if its rims may be cut at different places.
 
     def is_covered(self) -> bool:
         """Whether enough of the circle lies between near vertices."""
@@ -113,7 +114,7 @@ class Arc(NamedTuple):
         """With each point moved along its radius of that circle, to lie on it."""
         x, y, radii = self._replace(circle=circle)._polar()
         points = np.column_stack([x, y]) * (circle.radius / radii)[:, None] + circle[:2]
-        return Arc(circle, points, self.weights)
+        return self._replace(circle=circle, points=points)
 
     def is_round_toward(self, axis: int, sign: int) -> bool:
         """Whether a facet like the rest lies across one way along an axis, and not a flat, a keyway
@@ -126,10 +127,10 @@ class Arc(NamedTuple):
         # The chord that leaves the nearest vertex, or else the one that comes to it.
         onward = sign * aside[nearest] * (-1, 1)[axis] > 0
         chord = chords[nearest - (not onward)]
-        return bool(
-            4 * chord < math.fsum(near.tolist())
-            and chord < 1.2 * medians(near, near, np.zeros(len(near), np.int64))[0]
-        )
+        if 4 * chord >= math.fsum(near.tolist()):
+            return False
+        usual = medians(near, near, np.zeros(len(near), np.int64))[0]
+        return bool(chord < 1.2 * max(usual, self.step / self.circle.radius))
 
     def _polar(self) -> tuple[F64, F64, F64]:
         """Each point's x and y from the centre, and its distance."""

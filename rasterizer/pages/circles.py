@@ -10,15 +10,13 @@ from rasterizer.jit.arrays import F64, F64x2
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shells import is_among
 from rasterizer.pages.arcs import Arc, Circle, CircleMap
-from rasterizer.pages.circle_fits import SAG, fitted, refitted
+from rasterizer.pages.circle_fits import SAG, fitted, medians, refitted
 from rasterizer.pages.countersinks import countersinks_of
 from rasterizer.pages.crowns import contour_arcs, crowns_of
 from rasterizer.pages.facing import normals_of
 from rasterizer.pages.patches import neighbours, vertices_of
 from rasterizer.pages.slots import slots_of
 from rasterizer.pages.walls import UPRIGHT, Walls, shared, walls_of
-
-_CROWN = 0.02  # The share of its radius by which facets may fall short of a crown.
 
 
 class Rounds(NamedTuple):
@@ -56,7 +54,7 @@ def _arcs_and_slots(
         return [], []
     normals, areas = normals_of(mesh, points, mirrored)
     contours = [*contour_arcs(mesh, points, normals, slack)]
-    if (walls := walls_of(mesh, points, normals)) is None:
+    if (walls := walls_of(mesh, points, normals, areas)) is None:
         return contours, []
     numbers, chosen, _ = walls
     arcs = _fitted(mesh, points, normals.T.take(chosen, axis=1), areas[chosen], walls, slack)
@@ -70,7 +68,7 @@ def _arcs_and_slots(
         some = is_among(numbers, np.array(suspects))
         for wall, crown in crowns_of(mesh, points, chosen[some], numbers[some], slack):
             circle = arcs[wall].circle
-            if math.dist(circle[:3], crown[:3]) <= _CROWN * crown.radius:
+            if math.dist(circle[:3], crown[:3]) <= SAG * crown.radius:
                 arcs[wall] = arcs[wall].moved_to(crown._replace(hole=circle.hole))
     holes = [arc.circle for arc in arcs.values() if arc.circle.hole]
     found = [*arcs.values(), *contours, *countersinks_of(mesh, points, normals, holes, slack)]
@@ -96,11 +94,14 @@ def _fitted(
     ahead, back = (np.bincount(numbers, areas * (way * normals[2] >= UPRIGHT)) for way in (1, -1))
     total = np.bincount(numbers, areas)
     on &= ((2 * np.maximum(ahead, back) < total) | (3 * np.minimum(ahead, back) > total))[sets]
+    runs, rises = (column[corners.reshape(-1, 3)] for column in (x, y))
+    runs, rises = runs - np.roll(runs, 1, axis=1), rises - np.roll(rises, 1, axis=1)
+    steps = np.sqrt(medians((runs * runs + rises * rises).max(axis=1), areas, numbers)).tolist()
     places, weights = np.column_stack([x[on], y[on]]), (weights * used)[on]
     starts = np.searchsorted(sets[on], range(len(holes) + 1)).tolist()
     each = map(Circle, *circles.tolist(), holes.tolist())
     return {
-        wall: Arc(circle, places[start:stop], weights[start:stop])
+        wall: Arc(circle, places[start:stop], weights[start:stop], steps[wall])
         for wall, (circle, (start, stop)) in enumerate(zip(each, pairwise(starts), strict=True))
         if start < stop
     }
@@ -128,8 +129,8 @@ def _grouped(arcs: list[Arc]) -> list[list[Arc]]:
 
 
 def _joined(group: list[Arc]) -> Arc:
-    circles, points, weights = zip(*group, strict=True)
-    return Arc(circles[0], np.concatenate(points), np.concatenate(weights))
+    circles, points, weights, steps = zip(*group, strict=True)
+    return Arc(circles[0], np.concatenate(points), np.concatenate(weights), steps[0])
 
 
 def _refitted(arcs: list[Arc], slack: float) -> list[Arc]:

@@ -11,9 +11,10 @@ from rasterizer.jit.arrays import I64, F64x2
 from rasterizer.mesh.graphs import components
 from rasterizer.mesh.half_edges import ends_of
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.shells import group_bounds
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.pages.arcs import Arc, Circle
-from rasterizer.pages.circle_fits import SAG
+from rasterizer.pages.circle_fits import SAG, exactly_fitted
 from rasterizer.pages.patches import (
     face_numbers,
     grown,
@@ -37,18 +38,46 @@ def crowns_of(
     """The number of each set of triangles that is on a crown round the third axis, and that."""
     numbers, ranks = np.unique(numbers, return_inverse=True)
     patches = patches_of(mesh, *grown(mesh, triangles, ranks, _STEPS))
-    points, sets = points[patches.vertices], patches.of_vertices
-    rows, owners = rows_of(points[:, 2], sets)
+    own, sets = points[patches.vertices], patches.of_vertices
+    rows, owners = rows_of(own[:, 2], sets)
     counts = np.bincount(owners)
     fullest = rows == np.lexsort((np.bincount(rows), owners))[counts.cumsum() - 1][sets]
-    tori = tori_of(points, patches, fullest, counts, slack)
+    tori = tori_of(own, patches, fullest, counts, slack)
     (x, y, short), _, (middles, _, minor), on_torus = tori
-    centres, radii, on_ball = spheres_of(points, patches, slack)
+    centres, radii, on_ball = spheres_of(own, patches, slack)
     x, y, radii = np.where(
         on_ball, [*centres.T[:2], radii], [x, y, middles + np.copysign(minor, short - middles)]
     ).tolist()
     for k in np.flatnonzero(on_torus | on_ball).tolist():
         yield int(numbers[k]), Circle(x[k], y[k], radii[k], ball=bool(on_ball[k]))
+    if (others := ~(on_torus | on_ball)[ranks]).any():
+        yield from _turning_rings(mesh, points, triangles[others], numbers[ranks[others]], slack)
+
+
+def _turning_rings(
+    mesh: Mesh, points: F64x2, triangles: I64, numbers: I64, slack: float
+) -> Iterator[tuple[int, Circle]]:
+    """The same for any turned profile, such as a vase's. There the crown is known no better than by
+    the ring of vertices at which the profile turns back."""
+    numbers, ranks = np.unique(numbers, return_inverse=True)
+    corners = points[triangulated(mesh)[triangles].ravel()]
+    lows, highs = group_bounds(corners, ranks.repeat(3), len(numbers))[..., 2].T
+    patches = patches_of(mesh, *grown(mesh, triangles, ranks, 2))
+    rows, owners = rows_of(points[patches.vertices, 2], patches.of_vertices)
+    order = rows.argsort(kind="stable")
+    x, y, z = points[patches.vertices[order]].T
+    rings, exact = exactly_fitted(x, y, rows[order], slack)
+    levels = z[np.bincount(rows).cumsum() - 1]
+    starts = owners.searchsorted(range(len(numbers) + 1))
+    for k in np.flatnonzero(np.bincount(owners, ~exact) == 0).tolist():
+        first, end = starts[k : k + 2]
+        turns = [
+            row
+            for row in (first + rings[2, first:end].argmin(), first + rings[2, first:end].argmax())
+            if first < row < end - 1 and lows[k] - slack <= levels[row] <= highs[k] + slack
+        ]
+        if len(turns) == 1:
+            yield int(numbers[k]), Circle(*rings[:, turns[0]].tolist())
 
 
 def contour_arcs(mesh: Mesh, points: F64x2, normals: F64x2, slack: float) -> Iterator[Arc]:

@@ -8,7 +8,7 @@ from rasterizer.jit.arrays import F64, F64x2, distinct
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.pages.arcs import Arc, Circle
-from rasterizer.pages.circle_fits import FEWEST, ROUND, medians
+from rasterizer.pages.circle_fits import FEWEST, ROUND, SAG, refitted
 from rasterizer.pages.slot_ends import open_and_curved_slots
 from rasterizer.pages.walls import Walls
 
@@ -30,21 +30,22 @@ def slots_of(
     order = np.lexsort((areas[walls.triangles], walls.numbers))
     numbers, triangles = walls.numbers[order], walls.triangles[order]
     starts = numbers.searchsorted(np.arange(numbers[-1] + 2))
-    # A wall's largest triangle is on one of its flats, and about as much must face that.
-    ways, (x, y) = normals[triangles[starts[1:] - 1], :2], normals[triangles, :2].T
-    cosines = x * ways[numbers, 0] + y * ways[numbers, 1]
-    own, facing = (
-        np.bincount(numbers, areas[triangles] * (s * cosines > _PARALLEL)) for s in (1, -1)
-    )
-    closed = set()
-    for wall in np.flatnonzero((2 * facing > own) & (own > 0)).tolist():
-        if wall in arcs:
-            continue
-        corners = triangulated(mesh)[triangles[starts[wall] : starts[wall + 1]]]
-        origin = points[corners[-1, 0], :2]
-        if slot := _slot(points[distinct(corners), :2], origin, ways[wall], slack):
-            closed.add(wall)
-            yield slot
+    closed, (x, y) = set(), normals[triangles, :2].T
+    # A wall's largest triangle is on one of its flats, and about as much must face that. In a slot
+    # whose flats are shorter than its facets, it is the smallest.
+    for tried in triangles[starts[1:] - 1], triangles[starts[:-1]]:
+        cosines = x * normals[tried, 0][numbers] + y * normals[tried, 1][numbers]
+        own, facing = (
+            np.bincount(numbers, areas[triangles] * (s * cosines > _PARALLEL)) for s in (1, -1)
+        )
+        for wall in np.flatnonzero((2 * facing > own) & (own > 0)).tolist():
+            if wall in arcs or wall in closed:
+                continue
+            corners = triangulated(mesh)[triangles[starts[wall] : starts[wall + 1]]]
+            origin, way = points[triangulated(mesh)[tried[wall], 0], :2], normals[tried[wall], :2]
+            if slot := _slot(points[distinct(corners), :2], origin, way, slack):
+                closed.add(wall)
+                yield slot
     yield from open_and_curved_slots(mesh, points, walls, arcs, closed, slack)
 
 
@@ -52,22 +53,37 @@ def _slot(points: F64x2, origin: F64, way: F64, slack: float) -> Circle | None:
     """If the points lie on one, whose flat goes through `origin` and faces in along `way`."""
     (x, y), (a, b) = (points - origin).T, way.tolist()
     across, along = x * a + y * b, x * b - y * a
-    radius = float(across.max()) / 2
-    across, tolerance = across - radius, ROUND * radius + slack
-    # A point on an end, clear of the flats, tells where that end's centre is.
-    clear, ahead = abs(across) < 0.9 * radius, along > (along.min() + along.max()) / 2
-    if min(np.count_nonzero(clear & side) for side in (ahead, ~ahead)) < FEWEST // 2:
+    if (ends := _end_circles(along, across, slack)) is None:
         return None
-    reaches = np.sqrt(radius * radius - across[clear] * across[clear])
-    centres = along[clear] + np.where(ahead[clear], -reaches, reaches)
-    first, last = medians(centres, np.ones(len(centres)), ahead[clear].astype(np.int64)).tolist()
-    # With its flats taken out, a slot is a circle.
-    ends = np.column_stack([along - along.clip(first, last), across])
-    arc = Arc(Circle(0.0, 0.0, radius), ends, np.ones(len(ends)))
-    if last - first < _SHORTEST * radius or not (arc.is_within(tolerance) and arc.is_covered()):
+    (first, last), middles, radii = ends.tolist()
+    middle, radius = sum(middles) / 2, sum(radii) / 2
+    # With its flats taken out, a slot is a circle. Where the ends are halves of polygons, as from
+    # OpenSCAD, a flat may run along a chord of it.
+    along, across = along - along.clip(first, last), across - middle
+    chords = (along == 0) & (abs(across) < radius) & (abs(across) > (1 - SAG) * radius)
+    places = np.column_stack([along, np.where(chords, np.copysign(radius, across), across)])
+    arc = Arc(Circle(0.0, 0.0, radius), places, np.ones(len(places)))
+    if last - first < _SHORTEST * radius or not (
+        arc.is_within(ROUND * radius + slack) and arc.is_covered()
+    ):
         return None
     if b < 0.01 * a:  # An upright slot must have the same end in every copy.
         first, last = last, first
-    centre = np.add(origin, (radius * a + last * b, radius * b - last * a))
+    centre = np.add(origin, (middle * a + last * b, middle * b - last * a))
     back = (first - last) * b, (last - first) * a
     return Circle(float(centre[0]), float(centre[1]), radius, hole=True, to_other_end=back)
+
+
+def _end_circles(along: F64, across: F64, slack: float) -> F64x2 | None:
+    """Rows of along, across and radius for the two ends of a wall with a flat where `across` is 0,
+    if each has a few points clear of the flats."""
+    half, ahead = across.max() / 2, along > (along.min() + along.max()) / 2
+    clear, tolerance = abs(across - half) < 0.9 * half, ROUND * half + slack
+    if across.min() < -tolerance or np.bincount(ahead[clear], minlength=2).min() < FEWEST // 2:
+        return None
+    round_ = np.ones(len(along), np.bool_)
+    for flat in across < tolerance, across > 2 * half - tolerance:  # Only their ends are round.
+        round_ &= ~flat | (along == along[flat].min()) | (along == along[flat].max())
+    chosen = np.append(np.flatnonzero(round_ & ~ahead), np.flatnonzero(round_ & ahead))
+    sets = ahead[chosen].astype(np.int64)
+    return refitted(along[chosen], across[chosen], np.ones(len(sets)), sets, slack)

@@ -14,7 +14,7 @@ from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shells import rings_of
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.mesh.vectors import Mask, dots
-from rasterizer.pages.patches import STEP_COSINE, inner_sides
+from rasterizer.pages.patches import STEP_COSINE, face_numbers, inner_sides
 
 # The sines of how far a wall's triangles may lean: as in strips, round a crossing hole, and between
 # two rims whose vertices are staggered.
@@ -31,13 +31,14 @@ class Walls(NamedTuple):
     facets: I64  # Triangles that lie side by side in one plane share a number.
 
 
-def walls_of(mesh: Mesh, points: F64x2, normals: F64x2) -> Walls | None:
+def walls_of(mesh: Mesh, points: F64x2, normals: F64x2, areas: F64) -> Walls | None:
     """A plain bore is a ring of upright strips. One that runs into a flat or a fillet is found
     between the boundaries of its face. Where such a boundary was not found, a flat still shows by
     being far wider than the strips. So triangles are joined in those three ways."""
     leans, zigzag = abs(normals[:, 2]), _zigzagging(mesh, normals[:, 2])
     if len(near := np.flatnonzero((leans < _LEANING) | zigzag)) < _FEWEST_TRIANGLES:
         return None
+    upright = ((leans < UPRIGHT) | _on_upright_faces(mesh, normals[:, 2], areas))[near]
     normals, count = normals.T.take(near, axis=1), len(near)
     tails, heads = sides_of(triangulated(mesh).take(near, axis=0))
     twins = link_sides(tails, heads, len(points))
@@ -47,13 +48,20 @@ def walls_of(mesh: Mesh, points: F64x2, normals: F64x2) -> Walls | None:
     facets, squares = components(count, a[cosines > _FLAT], b[cosines > _FLAT]), np.zeros(count)
     x, y = (column.take(tails) - column.take(heads) for column in points.T[:2])
     np.maximum.at(squares, facets.repeat(3), x * x + y * y)
-    squares, upright = squares[facets], leans[near] < UPRIGHT
+    squares = squares[facets]
     alike = (squares[a] < 9 * squares[b]) & (squares[b] < 9 * squares[a])
     zigzag, inner = zigzag[near], inner_sides(mesh).take(near, axis=0).take(sides)
     upright = (upright[a] & upright[b]) | (zigzag[a] & zigzag[b])
     ways = (way & (cosines > STEP_COSINE) for way in (upright, inner, upright & alike))
     numbers, members = _distinct([components(count, a[way], b[way]) for way in ways], facets)
     return Walls(numbers, near[members], facets[members]) if len(members) else None
+
+
+def _on_upright_faces(mesh: Mesh, leans: F64, areas: F64) -> Mask:
+    """Between rims that are cut at different places, triangles lean a little both ways."""
+    faces = face_numbers(mesh)
+    balanced = abs(np.bincount(faces, leans * areas)) < UPRIGHT * np.bincount(faces, areas)
+    return np.asarray((balanced & (np.bincount(faces, abs(leans) >= _LEANING) == 0))[faces])
 
 
 def _zigzagging(mesh: Mesh, leans: F64) -> Mask:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import combinations
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytest
@@ -592,3 +593,82 @@ def test_a_shaft_cut_along_its_axis_is_as_wide_as_its_circle(sides, plane):
     assert width(plane) == 60
     # Well past the axis, less is left: a chord of 48, but for facets that sag by up to 0.88.
     assert 48 - 2 * 0.88 / 0.8 < width("x=-18" if "x" in plane else "y=18") <= 48
+
+
+@pytest.mark.parametrize("rows", [41, 81, 161])
+@pytest.mark.parametrize("bulge", [5, -5])
+def test_a_vase_is_measured_where_its_profile_turns_back(rows, bulge):
+    heights = np.linspace(0, 60, rows)
+    profile = np.column_stack([20 + bulge * np.sin(np.pi * heights / 60), heights])
+    assert diameters(lathed(profile, 96)) == pytest.approx([40 + 2 * bulge])
+
+
+def test_a_coarse_waist_has_one_diameter():
+    turns = np.radians(np.arange(-28.05, 29, 5.1))
+    profile = np.column_stack([52.5 - 42.5 * np.cos(turns), 42.5 * np.sin(turns)])
+    assert diameters(lathed(profile, 39)) == pytest.approx([20])
+
+
+@pytest.mark.parametrize("sides", [18, 24, 25, 30, 50])
+@pytest.mark.parametrize(("width", "run"), [(6, 15), (5, 20j), (9, 9 + 12j)])
+def test_the_hull_of_two_polygons_is_a_slot_of_their_circles(sides, width, run):
+    corners = ring(0, 0, width / 2, sides) @ (1, 1j) / (run / abs(run))
+    # Going round, the hull changes ends at the corners that are furthest to either side.
+    corners = np.roll(corners, -corners.imag.argmin())
+    top = corners.imag.argmax()
+    outline = np.r_[corners[: top + 1] + abs(run), corners[top:], corners[0]] * run / abs(run)
+    part = plate(holes=[np.column_stack([outline.real, outline.imag])])
+    assert f"SLOT {width} {TIMES} {width + abs(run):g}" in dimensions(part)
+
+
+def test_a_slot_may_have_flats_shorter_than_its_facets():
+    assert f"SLOT 9 {TIMES} 10" in dimensions(plate(holes=[slot(0, 9, 10)]))
+
+
+def tessellated(shape):
+    """As a coarse STL has it: with no CAD faces, in single precision."""
+    from OCP.BRepMesh import BRepMesh_IncrementalMesh
+    from OCP.StlAPI import StlAPI_Writer
+
+    with TemporaryDirectory() as folder:
+        BRepMesh_IncrementalMesh(shape, 0.1, False, 0.5)
+        StlAPI_Writer().Write(shape, path := f"{folder}/part.stl")
+        return rz.load(path)
+
+
+@pytest.mark.parametrize(
+    ("feature", "expected"),
+    [
+        ("keyway", ["60", f"SLOT 6 {TIMES} 21", f"{DIAMETER}20"]),
+        ("castellations", ["20", f"{DIAMETER}20", f"{DIAMETER}30"]),
+    ],
+)
+def test_walls_whose_rims_are_cut_at_different_places(feature, expected):
+    pytest.importorskip("OCP", exc_type=ImportError)
+    from OCP.BRepAlgoAPI import BRepAlgoAPI_Cut
+    from OCP.BRepPrimAPI import BRepPrimAPI_MakeBox, BRepPrimAPI_MakeCylinder
+    from OCP.gp import gp_Ax2, gp_Dir, gp_Pnt
+
+    def rod(diameter, length, start=(0, 0, 0), way=(0, 0, 1)):
+        axes = gp_Ax2(gp_Pnt(*start), gp_Dir(*way))
+        return BRepPrimAPI_MakeCylinder(axes, diameter / 2, length).Shape()
+
+    def block(corner, *sides):
+        return BRepPrimAPI_MakeBox(gp_Pnt(*corner), *sides).Shape()
+
+    shape, *cutters = {
+        "keyway": [
+            rod(20, 60, way=(1, 0, 0)),
+            *(rod(6, 9, (x, 0, 6.5)) for x in (20, 35)),
+            block((20, -3, 6.5), 15, 6, 9),
+        ],
+        "castellations": [
+            rod(30, 20),
+            rod(20, 20),
+            block((-20, -3, 12), 40, 6, 8),
+            block((-3, -20, 12), 6, 40, 8),
+        ],
+    }[feature]
+    for cutter in cutters:
+        shape = BRepAlgoAPI_Cut(shape, cutter).Shape()
+    assert dimensions(tessellated(shape)) == expected
