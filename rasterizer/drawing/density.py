@@ -20,7 +20,7 @@ from rasterizer.visibility.occlusion import fetch_ahead
 
 _BLOCKS = 2.0, 1.0  # Pixels. The smaller find clumps that are too narrow for the larger.
 _SOLID = 14  # Blocks.
-_POLLED = 200_000  # Spans of a layer.
+_POLLED = 400_000  # Spans of a layer.
 
 
 class _Grid(NamedTuple):
@@ -75,7 +75,8 @@ def _judged(
     def marked(own: list[_Share]) -> I32Out:
         marks = np.zeros_like(cells)
         for share, stride in zip(own, strides, strict=True):
-            _mark(share, stride, grid, marks)
+            first = -int(share.left[:1].sum()) % stride  # The same spans for any threads.
+            _mark(share._replace(left=np.ascontiguousarray(share.left[first::stride])), grid, marks)
         return marks
 
     def sifted(own: list[_Share]) -> list[_Share]:
@@ -103,9 +104,8 @@ def _cell(x: Simd, y: Simd, grid: _Grid) -> Simd:
 
 
 @kernel
-def _mark(share: _Share, stride: int, grid: _Grid, cells: I32Out) -> None:
-    first = -share.left[0] % stride if len(share.left) else 0  # The same spans for any threads.
-    for place in range(first, len(share.left), stride):
+def _mark(share: _Share, grid: _Grid, cells: I32Out) -> None:
+    for place in range(len(share.left)):
         ends = _ends(share, place, grid)
         a, way = shuffled(ends, 0, 1), shuffled(ends, 2, 3) - shuffled(ends, 0, 1)
         steps = int(max(abs(way[0]), abs(way[1]))) + 1
