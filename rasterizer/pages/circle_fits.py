@@ -18,7 +18,8 @@ def fitted(
     x: F64, y: F64, weights: F64, sets: I64, sure: Mask, slack: float
 ) -> tuple[F64, Mask, Mask]:
     """The circle through each set's outermost points, if the others lie on its chords. Only those
-    that are `sure` are fitted, where they are enough.
+    that are `sure` are fitted, where they are enough. The others may be far astray, as at the end
+    of a flat that runs on from a bore.
 
     Gives rows of x, y and radius, the points that are on those (none for a set with no circle),
     and those of them that were fitted.
@@ -31,10 +32,10 @@ def fitted(
         fits, counts = _least_squares(x[kept], y[kept], sets[kept], len(sizes))
         off, radii = _off(x, y, fits, sets), fits[2, sets]
         pending &= counts >= np.maximum(sizes // 2, FEWEST)
-        pending &= np.bincount(sets, abs(off) > SAG * radii) == 0
-        tolerances = ROUND * radii + slack
-        done = pending & (np.bincount(sets, off > tolerances) == 0)
-        kept = pending[sets] & (off >= -tolerances)
+        astray, tolerances = abs(off) > SAG * radii, ROUND * radii + slack
+        pending &= np.bincount(sets, astray & sure) == 0
+        done = pending & (np.bincount(sets, (off > tolerances) & ~astray) == 0)
+        kept = pending[sets] & (off >= -tolerances) & ~astray
         circles[:, done], on, kept = fits[:, done], on | (kept & done[sets]), kept & sure
         if not (pending := pending & ~done).any():
             break

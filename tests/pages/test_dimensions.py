@@ -640,10 +640,11 @@ def tessellated(shape):
     ("feature", "expected"),
     [
         ("keyway", ["60", f"SLOT 6 {TIMES} 21", f"{DIAMETER}20"]),
+        ("clip", ["10", "27", f"{DIAMETER}24", f"{DIAMETER}30"]),
         ("castellations", ["20", f"{DIAMETER}20", f"{DIAMETER}30"]),
     ],
 )
-def test_walls_whose_rims_are_cut_at_different_places(feature, expected):
+def test_coarse_meshes_of_solids(feature, expected):
     pytest.importorskip("OCP", exc_type=ImportError)
     from OCP.BRepAlgoAPI import BRepAlgoAPI_Cut
     from OCP.BRepPrimAPI import BRepPrimAPI_MakeBox, BRepPrimAPI_MakeCylinder
@@ -662,6 +663,7 @@ def test_walls_whose_rims_are_cut_at_different_places(feature, expected):
             *(rod(6, 9, (x, 0, 6.5)) for x in (20, 35)),
             block((20, -3, 6.5), 15, 6, 9),
         ],
+        "clip": [rod(30, 10), rod(24, 10), block((-9, 0, 0), 18, 30, 10)],
         "castellations": [
             rod(30, 20),
             rod(20, 20),
