@@ -32,6 +32,7 @@ SHAPE, SIZE, PLACES, SAG = 10, 11, 12, 13
 
 # The search ends after this many seeds have failed, and this many more for each primitive found.
 _PATIENCE, _REWARD = 600, 40
+_ALIKE = 0.98  # A triangle with this share of a strip's area may be of the same face.
 _REGULAR = 0.9  # The share of a prism's triangles that rounding leaves on its sides.
 
 
@@ -235,8 +236,14 @@ def _find(
                 flat += facets.of_triangle[queue[i]] == index
             if 2 * flat > size or size < 5:  # Mostly one plane.
                 continue
+            # A seed that starts on a narrow plane runs on into the fillets, and fails. Their
+            # strips are smaller than its first triangle, and keep their own turns as seeds.
+            planar = way == STRIPS and facets.sizes[index] > 1
+            least = _ALIKE * mesh.areas[seed] if planar else 0.0
             for i in range(size):
-                tried[queue[i]] = way
+                t = queue[i]
+                if mesh.areas[t] >= least or facets.sizes[facets.of_triangle[t]] == 1:
+                    tried[t] = way
             count = sample_vertices(points, triangles, queue, size, seen, mark, sample)
             total = axes.survey(points, triangles, queue, size, scratch, surveyed)
 

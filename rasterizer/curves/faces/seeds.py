@@ -9,6 +9,8 @@ from rasterizer.jit.decorators import helper, routine
 # the second seeds run across the longest edges, from strip to strip of a cylinder or a cone.
 PATCH, STRIPS = 0, 1
 _PATCH_SIZE, _STRIPS_SIZE = 20, 9
+_FEWEST_STRIPS = 8  # In triangles. Four strips will do, if the face seems to end after them:
+_UNLIKE = 1.3  # the next triangle costs this many times as much as the last.
 _SAMPLE = 32  # The triangles of a region to which its surface is fitted.
 
 
@@ -16,14 +18,21 @@ _SAMPLE = 32  # The triangles of a region to which its surface is fitted.
 def gather_seed(
     mesh: Tessellation, labels: I32Out, way: int, queue: I32Out, marks: I32Out, costs: F64Out
 ) -> int:
-    """Gather free triangles round the first in the queue, cheapest first; mark and count them."""
+    """Gather free triangles round the first in the queue, cheapest first; mark and count them.
+
+    A triangle costs more the more its area differs from the first's. The two long edges of a strip
+    are equally long, so by length alone rounding would choose between the next strip and a narrow
+    plane beside the fillet, which spoils the fit.
+    """
     area, mark = mesh.areas[queue[0]], marks[queue[0]]
-    size, stop, costs[0] = 0, 1, 0.0
+    size, stop, last, costs[0] = 0, 1, 0.0, 0.0
     while size < stop and size < (_PATCH_SIZE if way == PATCH else _STRIPS_SIZE):
         best, cost = size, costs[size]
         for i in range(size + 1, stop):
             best, cost = i if costs[i] < cost else best, min(costs[i], cost)
-        t = queue[best]
+        if way == STRIPS and size >= _FEWEST_STRIPS and cost > _UNLIKE * last:
+            break
+        t, last = queue[best], cost
         queue[best], costs[best] = queue[size], costs[size]
         queue[size], half = t, mesh.first[t]
         size += 1
@@ -31,7 +40,7 @@ def gather_seed(
             other = mesh.owners[half ^ 1]
             own = mesh.areas[other]
             ratio = max(own, area) / min(own, area)
-            costs[stop] = cost + ratio * ratio if way == PATCH else -mesh.lengths[half >> 1]
+            costs[stop] = cost + ratio * ratio if way == PATCH else ratio / mesh.lengths[half >> 1]
             free = (labels[other] < 0) & (marks[other] != mark) & (own > 0) & (own < 20 * area)
             # Always writing, and only sometimes keeping, spares branches that cannot be predicted.
             marks[other], queue[stop] = mark if free else marks[other], other
