@@ -11,9 +11,11 @@ from rasterizer.curves.faces.revolution import Surface, cylindrical, probe
 from rasterizer.curves.faces.tessellation import Tessellation
 from rasterizer.jit.arrays import I32Out
 from rasterizer.jit.decorators import helper, routine
-from rasterizer.jit.vectors import add, cross, dot, row, step, unit
+from rasterizer.jit.vectors import Vector, add, cross, dot, row, step, unit
 
-UPRIGHT = 0.005  # The sine by which a strip of a cylinder may lean from its axis.
+UPRIGHT = (
+    0.005  # The sine by which a strip of a cylinder may lean from its axis, or a cap's normal.
+)
 _BROAD = 4  # Triangles. A smaller facet may be a quad of a curved face, with a sliver beside it.
 _ROW, _DEEPEST = 1.5, 3.0  # In sags: the most for a flat row of a torus, and for any broad facet.
 
@@ -33,7 +35,7 @@ def sag_of(
     own, normal = cross(u, v), probe(surface, row(points, a))[1]
     facing = dot(own, normal)
     askew = facing * facing < 0.8 * dot(own, own) * dot(normal, normal) and sag > 4 * tolerance
-    cap = abs(dot(u, surface[1])) + abs(dot(v, surface[1])) < 2 * tolerance
+    cap = _is_level(mesh, facets, t, surface[1], tolerance)
     if cap and sag < _ROW * usual:
         out, across = cylindrical(surface, row(points, a))[0], 0.0
         for k in range(1, 3):
@@ -41,6 +43,22 @@ def sag_of(
         cap = across < usual
     flat = _is_flat(mesh, facets, t, surface, tolerance, usual)
     return math.inf if askew or cap or flat else sag
+
+
+@helper
+def _is_level(mesh: Tessellation, facets: Facets, t: int, axis: Vector, tolerance: float) -> bool:
+    """Whether a triangle is square to an axis.
+
+    An axis that was fitted to a few rounded points leans a little, which across a wide cap comes to
+    more than the tolerance. So a broad facet is judged by its angle too.
+    """
+    facet, a = facets.of_triangle[t], mesh.triangles[t, 0]
+    if facets.sizes[facet] >= _BROAD:
+        lean = cross(row(mesh.planes, facets.largest[facet]), axis)
+        if dot(lean, lean) < UPRIGHT * UPRIGHT:
+            return True
+    u, v = step(mesh.points, a, mesh.triangles[t, 1]), step(mesh.points, a, mesh.triangles[t, 2])
+    return bool(abs(dot(u, axis)) + abs(dot(v, axis)) < 2 * tolerance)
 
 
 @routine
