@@ -64,7 +64,8 @@ def _usual_sag(sags: F64, surfaces: Surfaces) -> float:
     if not len(sags):
         return 0.0
     areas = surfaces.tallies[order := sags.argsort(kind="stable"), AREA].cumsum()
-    return min(sags.item(order[areas.searchsorted(areas[-1] / 2)]), COARSEST / 10)
+    median = sags.item(order[areas.searchsorted(areas[-1] / 2)])
+    return min(median, COARSEST / 10 * surfaces.diameter)
 
 
 @helper
@@ -126,7 +127,7 @@ def _find_runs(
             if min(a, b) >= curved and lengths[runs[a]] > most:
                 p, q = _chord(sides, 2 * edge), _chord(sides, 2 * edge + 1)
                 chords[count], count = min(p, q), count + 1
-                strips += _are_even(p, q) | (min(p, q) < COARSEST / 3)
+                strips += _are_even(p, q) | (min(p, q) < COARSEST / 3 * surfaces.diameter)
         if curved or 2 * strips >= count:
             break
         most = _MANY
@@ -175,7 +176,7 @@ def _judge(
             # A fit says how a surface goes on only in directions in which it has several rows.
             known = thick | proven & (sides[i, RULED] > 0)
             known |= both & (sides[i, KINK] < _TANGENT * sides[i, TURN])
-            known |= stepped & (chord > deflection) & (deflection < COARSEST)
+            known |= stepped & (chord > deflection) & (deflection < COARSEST * surfaces.diameter)
             # Departures grow as squares, so a narrow neighbour of a trusted fit need show less.
             nearer = min(max(other_width / (width + 1e-300), 1 - 0.5 * thick), 1.0)
             loose = region < len(rows) and rows[region, PLACES] < _FIRM

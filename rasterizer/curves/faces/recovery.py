@@ -14,7 +14,7 @@ from rasterizer.jit.vectors import Vector, dot, row, square, step
 
 _REPULSION = 0.7  # Against an attraction of 1: a false line is worse than a missing one.
 _CORNER = 0.9  # The attraction that each corner of a boundary adds to its edges,
-_JAG = 0.08  # along no more than this length: a long straight edge is no part of a zigzag.
+_JAG = 0.08  # along no more than this many diameters: a long edge is no part of a zigzag.
 _WOBBLE = 0.01  # As `CORNER`, for 6°. Opposite turns at the ends of one edge need be no sharper.
 _UNSEEN = 0.5  # The repulsion of a boundary's edges that do not look like one.
 _BY_CUT = np.repeat([1.0, -1.0], CUT)  # A weight for each set of marks.
@@ -43,7 +43,8 @@ def recover_faces(mesh: Tessellation, surfaces: Surfaces, polygons: I32 | None) 
     # Join faces whose boundary is jagged, as no true one is.
     boundary, sides = mesh.between(faces)
     weights = np.empty(len(boundary))
-    _weigh_boundary(mesh, boundary, marks, np.zeros((len(mesh.points), 5)), weights)
+    jag = _JAG * surfaces.diameter
+    _weigh_boundary(mesh, boundary, marks, jag, np.zeros((len(mesh.points), 5)), weights)
     faces = merged(faces, sides, weights, count)
     by_mesher = pieces is not None and polygons is None
     return split_at_fronts(mesh, surfaces, faces) if by_mesher else faces
@@ -80,7 +81,7 @@ def _bend(sums: F64x2Out, vertex: int) -> Vector:
 
 @kernel
 def _weigh_boundary(
-    mesh: Tessellation, boundary: I64, marks: U8, sums: F64x2Out, weights: F64Out
+    mesh: Tessellation, boundary: I64, marks: U8, jag: float, sums: F64x2Out, weights: F64Out
 ) -> None:
     """A corner is an end of an edge at which the boundary goes on, but turns by more than 45°.
 
@@ -107,6 +108,6 @@ def _weigh_boundary(
         corners = int(square(p) > CORNER) + int(square(q) > CORNER)
         if min(square(p), square(q), -dot(p, q)) > _WOBBLE:
             corners = 2
-        loose = 0.0 if mark & CERTAIN else min(_JAG / length, 1.0)
+        loose = 0.0 if mark & CERTAIN else min(jag / length, 1.0)
         weight = (-1.0 if mark & APART else -_UNSEEN) if mark & CUT else 1.0
         weights[i] = (weight + _CORNER * loose * corners) * length

@@ -1,5 +1,6 @@
 """A mesh divided into regions, each of which is one primitive or one facet."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,13 @@ from rasterizer.curves.faces.primitives import Primitives, find_primitives
 from rasterizer.curves.faces.tessellation import Tessellation
 from rasterizer.jit.arrays import I32, I64, F64x2, F64x2Out, I32Out, I32x2
 from rasterizer.jit.decorators import kernel
+from rasterizer.jit.vectors import add, row, square
 from rasterizer.mesh.graphs import lowest_connected
 from rasterizer.mesh.vectors import Mask
 
 _LARGE = 50_000  # Triangles. A larger mesh is searched only if it looks like a part.
-_LEAST_PRECISION = 1e-7  # Exporters work to about this, whatever the file holds.
-_LEAST_TOLERANCE = 1e-6  # Of fits.
+_LEAST_PRECISION = 1.5e-7  # In diameters. Exporters work to about this, whatever the file holds.
+_LEAST_TOLERANCE = 1e-6  # Of fits, in diameters.
 _EXACT_SHARE = 0.25  # Of area.
 
 # A region's tallies: its triangles, their area, their half-edges that are not on a border, and the
@@ -29,6 +31,7 @@ class Surfaces(NamedTuple):
     facets: Facets
     primitives: Primitives
     tolerance: float
+    diameter: float  # The mesh's size. Unlike its bounding box, this is the same in every pose.
     regions: I32  # Each triangle's.
     borders: I64  # The edges between regions,
     sides: I32x2  # and those regions.
@@ -41,11 +44,12 @@ def fit_surfaces(mesh: Tessellation, precision: float, polygons: I32 | None) -> 
 
     `polygons` gives the first triangle of each triangle's polygon, which is never divided.
     """
-    precision = max(precision, _LEAST_PRECISION)
+    diameter = _diameter(mesh.points)
+    precision = max(precision, _LEAST_PRECISION * diameter)
     facets = find_facets(mesh, precision)
     if len(mesh.areas) > _LARGE and _is_even(mesh, facets):
         return None
-    tolerance = max(2 * precision, _LEAST_TOLERANCE)
+    tolerance = max(2 * precision, _LEAST_TOLERANCE * diameter)
     primitives = find_primitives(mesh, facets, tolerance)
     regions, curved = primitives.of_triangle, len(primitives.rows)
     regions = np.where(regions < 0, np.int32(curved) + facets.of_triangle, regions)
@@ -53,7 +57,8 @@ def fit_surfaces(mesh: Tessellation, precision: float, polygons: I32 | None) -> 
         regions = regions.take(polygons)
     (borders, sides), count = mesh.between(regions), curved + len(facets.largest)
     tallies, stretches = np.zeros((count, MODELLED + 1)), lowest_connected(count, sides)
-    surfaces = Surfaces(facets, primitives, tolerance, regions, borders, sides, tallies, stretches)
+    fits = facets, primitives, tolerance, diameter
+    surfaces = Surfaces(*fits, regions, borders, sides, tallies, stretches)
     _tally(mesh, surfaces, tallies, np.zeros(count, np.int32))
     return surfaces
 
@@ -72,8 +77,20 @@ def _is_even(mesh: Tessellation, facets: Facets) -> bool:
 
 
 @kernel
+def _diameter(points: F64x2) -> float:
+    """That of the least sphere that is centred on the points' mean, and holds them all."""
+    total, farthest = (0.0, 0.0, 0.0), 0.0
+    for i in range(len(points)):
+        total = add(total, row(points, i), 1.0)
+    for i in range(len(points)):
+        own = square(add(row(points, i), total, -1 / len(points)))
+        farthest = own if own > farthest else farthest
+    return 2 * math.sqrt(farthest)
+
+
+@kernel
 def _tally(mesh: Tessellation, surfaces: Surfaces, tallies: F64x2Out, inners: I32Out) -> None:
-    facets, primitives, _, regions, borders, sides, _, stretches = surfaces
+    facets, primitives, _, _, regions, borders, sides, _, stretches = surfaces
     size = area = 0.0
     for t in range(len(regions)):  # Triangles come in runs, whose sums can stay in registers.
         size, area = size + 1, area + mesh.areas[t]
