@@ -104,6 +104,7 @@ def warn_of_unused(
         hidden = {look.hidden for look in looks}
         edges = {look.edges for look in looks} - {None}
         kinds = {kind for each in edges for kind in replace(style, edges=each).edge_kinds}
+        units = set() if scene is None else {group.mesh.unit for group in scene.packing.groups}
         present = {
             # The colours of parts are chosen to show on it, even where it is not drawn.
             _BACKGROUND: not over or _has_colors(scene, "part"),
@@ -114,7 +115,8 @@ def warn_of_unused(
             _FEATURES: kinds - {"all"},
             _OUTLINES: kinds & {"all", "silhouette", "border"},
             _TANGENTS: "tangent" in kinds,
-            _SIZES: layout.has_page or layout.dimensions,
+            # Models in several units are scaled to one, unless a unit is given for them all.
+            _SIZES: layout.has_page or layout.dimensions or len(units - {None}) > 1,
             _FACES: scene is None
             or scene.moves
             or any(g.mesh.face_count for g in scene.packing.groups),

@@ -9,6 +9,8 @@ import numpy as np
 from rasterizer.jit.arrays import F64, F64x2
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shells import is_among
+from rasterizer.mesh.triangulation import triangulated
+from rasterizer.mesh.vectors import Mask
 from rasterizer.pages.arcs import Arc, Circle, CircleMap
 from rasterizer.pages.circle_fits import SAG, fitted, medians, refitted
 from rasterizer.pages.countersinks import countersinks_of
@@ -17,6 +19,9 @@ from rasterizer.pages.facing import normals_of
 from rasterizer.pages.patches import neighbours, vertices_of
 from rasterizer.pages.slots import slots_of
 from rasterizer.pages.walls import UPRIGHT, Walls, shared, walls_of
+
+_EXACT = 2e-4  # The share of a radius by which an exporter's splines may leave a cylinder,
+_MOST = 0.7  # and the share of a cylinder that is as exact, beside the first rows of its fillets.
 
 
 class Rounds(NamedTuple):
@@ -66,13 +71,30 @@ def _arcs_and_slots(
     circles = map(_joined, _grouped([arcs[wall] for wall in suspects]))
     if suspects and (contours or any(arc.is_covered() for arc in circles)):
         some = is_among(numbers, np.array(suspects))
-        for wall, crown in crowns_of(mesh, points, chosen[some], numbers[some], slack):
-            circle = arcs[wall].circle
-            if math.dist(circle[:3], crown[:3]) <= SAG * crown.radius:
+        crowns = dict(crowns_of(mesh, points, chosen[some], numbers[some], slack))
+        cylinders = _are_cylinders(mesh, points, areas, walls, arcs, slack)
+        for wall in suspects:
+            circle, crown = arcs[wall].circle, crowns.get(wall)
+            if crown and math.dist(circle[:3], crown[:3]) <= SAG * crown.radius:
                 arcs[wall] = arcs[wall].moved_to(crown._replace(hole=circle.hole))
+            elif not cylinders[wall]:  # Its fit is no size of the part's.
+                del arcs[wall]
     holes = [arc.circle for arc in arcs.values() if arc.circle.hole]
     found = [*arcs.values(), *contours, *countersinks_of(mesh, points, normals, holes, slack)]
     return found, [*slots_of(mesh, points, normals, areas, walls, arcs, slack)]
+
+
+def _are_cylinders(
+    mesh: Mesh, points: F64x2, areas: F64, walls: Walls, arcs: dict[int, Arc], slack: float
+) -> Mask:
+    """Whether most of each wall's corners, by the areas of their triangles, are on its circle."""
+    numbers, chosen, _ = walls
+    circles = np.zeros((numbers.max() + 1, 3))
+    circles[[*arcs]] = [arc.circle[:3] for arc in arcs.values()]
+    own = circles[numbers, None]
+    offsets = points[triangulated(mesh)[chosen], :2] - own[..., :2]
+    on = abs(np.linalg.norm(offsets, axis=2) - own[..., 2]) <= 2 * slack + _EXACT * own[..., 2]
+    return np.bincount(numbers, areas[chosen] * (on.mean(axis=1) - _MOST)) > 0
 
 
 def _fitted(

@@ -9,7 +9,7 @@ import numpy as np
 
 from rasterizer.jit.arrays import F64, I64, F64x2, distinct
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.pieces import Piece, between
+from rasterizer.mesh.pieces import Piece
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.mesh.vectors import Mask, dots, units
 from rasterizer.pages.arcs import Arc, Circle
@@ -52,17 +52,21 @@ def kept_bounds(piece: Piece, points: F64x2, bounds: F64x2) -> F64x2:
     """Those of its whole's `bounds` that a piece still comes to, and for the others none at all.
     `points` are the whole's.
 
-    A cut ends a round face on a chord, so the piece alone shows no surface there. But a crown that
-    is a gap g past a vertex lies about √(g·diameter) beside it, so all that is as near keeps it.
+    A cut ends a round face on a chord, so the piece alone shows no surface there. But near a crown,
+    distance grows as the square root of the gap beneath it. That tells how far the crown is from
+    the outermost vertex, both by the model's size and along each edge. A piece that comes about as
+    near to that vertex keeps it.
     """
-    kept, size = np.array([[np.inf] * 3, [-np.inf] * 3]), np.ptp(bounds, axis=0).max()
-    own = between(points[piece.origins], piece.shares)
+    kept, extents = np.array([[np.inf] * 3, [-np.inf] * 3]), np.ptp(bounds, axis=0)
+    lengths = np.linalg.norm(np.diff(points[piece.origins], axis=1)[:, 0], axis=1)
     for (side, sign), axis in product(enumerate((-1, 1)), range(3)):
-        heights = sign * points[:, axis]
-        gap = sign * bounds[side, axis] - heights.max()
-        rows, ends = np.nonzero(heights[piece.origins] >= heights.max() - gap / 2)
-        offsets = own[rows] - points[piece.origins[rows, ends]]
-        if (dots(offsets, offsets) < 2 * gap * size).any():
+        gaps = np.maximum(sign * (bounds[side, axis] - points[:, axis]), 0)
+        gap, roots = gaps.min(), np.sqrt(gaps[piece.origins])
+        rows, ends = np.nonzero(gaps[piece.origins] <= 1.5 * gap)
+        shares = abs(ends - piece.shares[rows])  # Of its edge, from the outermost vertex.
+        diameter = min(extents[axis], np.delete(extents, axis).max())
+        near = shares * lengths[rows] <= np.sqrt(2 * gap * diameter)
+        if (near & (shares * roots[rows].sum(axis=1) <= 1.5 * roots[rows, ends])).any():
             kept[side, axis] = bounds[side, axis]
     return kept
 

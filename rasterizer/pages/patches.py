@@ -81,7 +81,8 @@ def vertices_of(mesh: Mesh, triangles: I64, numbers: I64) -> tuple[I64, I64, I64
 def patches_of(mesh: Mesh, triangles: I64, numbers: I64) -> Patches:
     """The `numbers` leave none out."""
     vertices, sets, corners = vertices_of(mesh, triangles, numbers)
-    bounding = np.bincount(corners, ~inner_sides(mesh).take(triangles, axis=0).ravel())
+    outer = ~inner_sides(mesh).take(triangles, axis=0)
+    bounding = np.bincount(corners, (outer | np.roll(outer, 1, axis=1)).ravel())  # At both ends.
     inside = np.bincount(sets, bounding == 0) > 2  # Where a patch stops, two may seem so.
     return Patches(corners.reshape(-1, 3), numbers, vertices, sets, inside)
 

@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from rasterizer.errors import RasterizerError
+from rasterizer.mesh.pieces import uncut
 from rasterizer.mesh.units import MILLIMETRES, unit_of
+from rasterizer.scene.graph import flattened
 from rasterizer.scene.object import Object
 from rasterizer.scene.scene import Scene
 
@@ -25,18 +27,20 @@ def in_one_unit(models: Sequence[Object]) -> list[Object]:
 def common_unit(scene: Scene) -> str:
     """That of all its meshes, or the one that they have all been scaled to. A mesh that states none
     is in millimetres, unless it is only lines, such as a grid."""
-    groups = [group for group in scene.packing.groups if group.mesh.unit or group.mesh.face_count]
-    units = [group.mesh.unit or "mm" for group in groups]
+    graph, leaves = flattened(scene.members)  # With those that a section has cut away.
+    leaves = [leaf for leaf in leaves if leaf.mesh.unit or uncut(leaf.mesh).face_count]
+    units = [leaf.mesh.unit or "mm" for leaf in leaves]
     if len({*units}) < 2:
         return units[0] if units else "mm"
+    scales = np.linalg.norm(graph.posed(0.0)[0], axis=1)
     scaled = {
         unit_of(MILLIMETRES[unit] / scale)
-        for group, unit in zip(groups, units, strict=True)
-        for scale in np.linalg.norm(scene.poses[group.rows, :9].reshape(-1, 3), axis=1).tolist()
+        for leaf, unit in zip(leaves, units, strict=True)
+        for scale in scales[:, leaf.node].tolist()
     }
     if len(scaled) == 1 and (unit := scaled.pop()):
         return unit
-    stated = dict.fromkeys(group.mesh.unit or "no unit" for group in groups)
+    stated = dict.fromkeys(leaf.mesh.unit or "no unit" for leaf in leaves)
     raise RasterizerError(
         f"the models' files state {' and '.join(stated)}, so their true sizes are unclear: "
         "scale them alike in a scene if they need it, and give the unit that they then share"

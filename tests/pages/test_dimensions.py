@@ -580,15 +580,16 @@ def test_a_mirrored_copy_in_one_mesh_counts_with_its_original_but_a_cavity_is_a_
 
 @pytest.mark.parametrize("sides", [13, 25, 30, 41])
 @pytest.mark.parametrize("plane", ["x", "y", "x=0", "y=0"])
-def test_a_shaft_cut_along_its_axis_is_as_wide_as_its_circle(sides, plane):
-    vertices, walls = prism(ring(0, 0, 30, sides), 0, 25)
+@pytest.mark.parametrize("length", [25, 1500])
+def test_a_shaft_cut_along_its_axis_is_as_wide_as_its_circle(sides, plane, length):
+    vertices, walls = prism(ring(0, 0, 30, sides), 0, length)
     caps = range(sides, 2 * sides), range(sides - 1, -1, -1)
     shaft = rz.Mesh(vertices, [*walls, *caps], up="z")
     view = rz.View("right" if "x" in plane else "front")
 
     def width(plane):
         drawing = rz.on_page(rz.section(shaft, plane, toward=view), view, dimensions=True)
-        return max(map(float, written(drawing)[:2]))
+        return float(written(drawing)[0])
 
     assert width(plane) == 60
     # Well past the axis, less is left: a chord of 48, but for facets that sag by up to 0.88.
@@ -674,3 +675,29 @@ def test_coarse_meshes_of_solids(feature, expected):
     for cutter in cutters:
         shape = BRepAlgoAPI_Cut(shape, cutter).Shape()
     assert dimensions(tessellated(shape)) == expected
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_an_unevenly_wound_cylinder_is_not_measured_to_the_sphere_of_its_rims(seed):
+    vertices, walls = prism(ring(0, 0, 20, 25), 0, 15)
+    faces = [*walls, range(25, 50), range(24, -1, -1)]
+    fans = [(f[0], f[k], f[k + 1]) for f in faces for k in range(1, len(f) - 1)]
+    turned = np.random.default_rng(seed).random(len(fans)) < 0.5
+    assert dimensions(rewound(rz.Mesh(vertices, fans), turned)) == ["15", f"{DIAMETER}40"]
+
+
+@pytest.mark.parametrize("rows", [41, 61, 81, 161])
+@pytest.mark.parametrize("bulge", [8, -8])
+def test_a_vase_that_is_tilted_or_dented_gets_no_false_diameter(rows, bulge):
+    heights = np.linspace(0, 60, rows)
+    vase = lathed(np.column_stack([20 + bulge * np.sin(np.pi * heights / 60), heights]), 96)
+    dented = vase.vertices.copy()
+    dented[96 * (rows // 2), :] += (-0.05, 0, 0.3)
+    tilted = vase.vertices @ [
+        (1, 0, 0),
+        (0, np.cos(0.03), np.sin(0.03)),
+        (0, -np.sin(0.03), np.cos(0.03)),
+    ]
+    for vertices in dented, tilted:
+        for diameter in diameters(rz.Mesh(vertices, vase.faces)):
+            assert diameter == pytest.approx(40 + 2 * bulge, abs=0.012)

@@ -64,3 +64,14 @@ def test_a_scale_that_converts_a_model_is_understood():
 
 def test_a_grid_has_no_say():
     assert lengths([plate(2, 1, 1, unit="m"), rz.grid(0.5, 0.25)]) == ["2000", "1000"]
+
+
+def test_a_section_that_leaves_only_a_scaled_model_keeps_the_unit():
+    inches = rz.Object(plate(4, 1, 1, unit="inch"), scale=25.4, position=(0, 0, -30))
+    left = rz.section([plate(80, 50, 6), inches], "z=-25", toward="z")
+    assert lengths(left) == ["101.6", "25.4"]
+
+
+def test_a_unit_that_stops_the_scaling_is_not_called_idle(files, tmp_path, caplog):
+    rz.load_scene(*files, unit="mm", size=(64, 64)).save(tmp_path / "both.png")
+    assert not caplog.text

@@ -12,10 +12,10 @@ from rasterizer.jit.arrays import F64, I32, I64, U8, F64x2, F64x2Out, I32Out, I3
 from rasterizer.jit.decorators import kernel
 from rasterizer.jit.simd import load, pack, store
 from rasterizer.mesh.derived import derived
-from rasterizer.mesh.graphs import components, unite
+from rasterizer.mesh.graphs import unite
 from rasterizer.mesh.half_edges import ends_of
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.shells import edge_keys, faces_of, is_among, shells_of, twins_of
+from rasterizer.mesh.shells import edge_keys, faces_of, is_among, shells_of, to_turn_over, twins_of
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.mesh.vectors import Mask
 
@@ -74,7 +74,7 @@ def regions_of(mesh: Mesh) -> Regions | None:
         old, areas, shells = np.flatnonzero(organic.repeat(3)), areas[chosen], shells[chosen]
         wholes = np.asarray(np.bincount(shells, areas), np.float64)
         if opposed.any():  # Swapping a triangle's last two corners swaps its first and last sides.
-            flipped = _flipped(twins, opposed)[chosen]
+            flipped = to_turn_over(twins, opposed)[chosen]
             triangles[flipped], normals[flipped] = (
                 triangles[flipped][:, (0, 2, 1)],
                 -normals[flipped],
@@ -89,15 +89,6 @@ def regions_of(mesh: Mesh) -> Regions | None:
     pleated[pleated] = np.sqrt(facets.longest[chosen[pleated]]) > _LONG_PLEAT * scales[pleated]
     net = triangles, faces_of(mesh, chosen), twins, hems, rims, normals, areas, pleated, scales
     return Regions(points, centre, size, *net)
-
-
-def _flipped(twins: I32, opposed: Mask) -> Mask:
-    """The triangles to turn over, so that twins are wound alike even if they were `opposed`."""
-    sides = np.flatnonzero(twins > np.arange(len(twins), dtype=np.int32))
-    # Node 2t is triangle t as it is wound, and 2t + 1 is its back.
-    own, alike = sides // 3 * 2, twins[sides] // 3 * 2 + opposed[sides]
-    sheets = components(len(twins) // 3 * 2, np.r_[own, own + 1], np.r_[alike, alike ^ 1])
-    return sheets[::2] > sheets[1::2]
 
 
 def _blended(mesh: Mesh, facets: Facets) -> Mask:
