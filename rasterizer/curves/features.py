@@ -108,10 +108,15 @@ def dihedrals_of(mesh: Mesh, *, threads: int = 1) -> Dihedrals:
     if mesh.patches is not None:
         _unfold(faces, ring, planes, per_triangle(mesh, mesh.patches))
     bent, found = measure(tails, heads, faces, ring)
-    if bent < len(found[0]) and np.count_nonzero(gaping := found[2] == dihedrals.BORDER):
+    if bent < len(found[0]) and np.count_nonzero(found[2] == dihedrals.BORDER):
         # Wide enough to close what dropping a triangle without area has opened.
         reach = 4 * dihedrals.LEAST_ROUNDING + rounding, 4 * dihedrals.slenderness(rounding)
-        if pieces := repair_t_junctions(points, found[0].compress(gaping, axis=0), *reach, threads):
+        opened = _without_twists(ring, tails)
+        loose = (bent, found) if opened is ring else measure(tails, heads, faces, opened)
+        gaping = loose[1][2] == dihedrals.BORDER
+        cracks = loose[1][0].compress(gaping, axis=0)
+        if pieces := repair_t_junctions(points, cracks, *reach, threads):
+            bent, found = loose
             tails, heads, source = pieces
             faces = found[1][gaping, 0][source] ^ (tails > heads)
             more, mended = measure(tails, heads, faces, link_sides(tails, heads, len(points)))
@@ -127,6 +132,18 @@ def dihedrals_of(mesh: Mesh, *, threads: int = 1) -> Dihedrals:
         borders = frozen(np.sort(edges[bent:][gaps[bent:] == dihedrals.BORDER]))
     geometry = centre, scale, rounding, points, triangles, planes, areas, widths
     return Dihedrals(*geometry, borders, edges, gaps, adjacent, *shallow)
+
+
+def _without_twists(ring: I32, tails: I32) -> I32:
+    """The links of sides, less those of two that run the same way. Where voxels touch only along an
+    edge, such a pair is of two solids, and the other two faces there may be at a T-junction. If
+    none is, closing the cracks links the pair again."""
+    sides = np.flatnonzero(tails.take(ring) == tails).astype(np.int32)
+    if not len(sides := sides[(ring[sides] != sides) & (ring[ring[sides]] == sides)]):
+        return ring
+    ring = ring.copy()
+    ring[sides] = sides
+    return ring
 
 
 def _unfold(faces: I32Out, ring: I32, planes: F64x2, patches: I32) -> None:

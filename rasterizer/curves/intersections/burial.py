@@ -8,10 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rasterizer.curves.intersections.placed import Placed
 from rasterizer.curves.posed import in_world, summed, world_segments
 from rasterizer.curves.segments import Kind, Segments
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
-from rasterizer.mesh.shells import edge_keys
+from rasterizer.mesh.half_edges import ends_of
+from rasterizer.mesh.shells import edge_keys, rings_of, twins_of
+from rasterizer.mesh.triangulation import triangulated
+from rasterizer.mesh.vectors import Mask
 from rasterizer.scene.scene import Scene
 
 
@@ -45,6 +49,27 @@ def stretches_of(
     shares = np.where(pairs[:, :1] > pairs[:, 1:], 1 - shares, shares)
     slack = 4 * tolerances / np.sqrt(squares)
     return Buried(rows, faces, np.sort(pairs, axis=1), np.sort(shares, axis=1).clip(0, 1), slack)
+
+
+def buried_for_all(placed: Placed, rows: I32, sides: I32) -> Mask:
+    """Which of some buried sides of triangles take their edges with them. Solids that abut in one
+    mesh share edges, and such an edge stays while any of them has it."""
+    gone = np.ones(len(rows), np.bool_)
+    for mesh, some in placed.by_mesh(rows):
+        ring, triangles = rings_of(mesh), triangulated(mesh)
+        if not len(some := some[ring[ring[sides[some]]] != sides[some]]):
+            continue
+        shared = np.flatnonzero(ring[ring] != np.arange(len(ring)))
+        every = np.sort(edge_keys(ends_of(triangles, shared)))
+        keys = edge_keys(ends_of(triangles, sides[some]))
+        firsts, ends = every.searchsorted(keys), every.searchsorted(keys, "right")
+        # Each solid has two sides along an edge, which are twins.
+        copies = rows[some].astype(np.int64) << 32
+        solids = copies | np.minimum(sides[some], twins_of(mesh)[sides[some]])
+        _, edges = np.unique(copies | firsts, return_inverse=True)
+        counts = np.bincount(edges[np.unique(solids, return_index=True)[1]])
+        gone[some] = 2 * counts[edges] >= ends - firsts
+    return gone
 
 
 def remains_of(scene: Scene, buried: Buried) -> Remains:

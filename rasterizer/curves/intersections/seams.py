@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rasterizer.curves.intersections.burial import Buried, stretches_of
+from rasterizer.curves.intersections.burial import Buried, buried_for_all, stretches_of
 from rasterizer.curves.intersections.contacts import (
     CONTACT,
     CROSSING,
@@ -84,7 +84,10 @@ def _buried(meetings: Meetings, placed: Placed, contacts: I32x2, drawn: I64) -> 
         gone[:, which] = (sides[:, which] >= 0) & long
     if len(which := np.flatnonzero(under[0] | under[1])):
         both = rows[which].T.ravel(), triangles[which].T.ravel()
-        gone[:, which] |= _inside(placed, *both, under[:, which], tolerances[which])
+        inside = _inside(placed, *both, under[:, which], tolerances[which]).ravel()
+        numbers = 3 * both[1] + sides[:, which].ravel()
+        inside[inside] = buried_for_all(placed, both[0][inside], numbers[inside])
+        gone[:, which] |= inside.reshape(2, -1)
     own, which = gone.nonzero()
     if not len(which):
         return None
