@@ -210,8 +210,8 @@ def test_a_photographs_profile_is_kept(tmp_path, extension):
 
 def test_the_frames_that_a_gifs_palette_studies_are_not_drawn_again(tmp_path, monkeypatch):
     animation, draws = rz.Animation(rz.box(), motion=rz.Turntable(1), size=(64, 48)), []
-    draw = movies.draw
-    monkeypatch.setattr(movies, "draw", lambda *a, **k: draws.append(1) or draw(*a, **k))
+    draw = movies.painted
+    monkeypatch.setattr(movies, "painted", lambda *a, **k: draws.append(1) or draw(*a, **k))
     animation.save(tmp_path / "kept.gif")
     assert len(draws) == len(animation) == 30
     monkeypatch.setattr(movies, "_KEPT_PIXELS", 0)
