@@ -3,6 +3,13 @@
 from rasterizer.jit.arrays import I64Out
 from rasterizer.jit.decorators import helper
 from rasterizer.jit.hashing import slot
+from rasterizer.jit.simd import prefetch
+
+
+@helper
+def fetch_place(table: I64Out, a: int, b: int) -> None:
+    """Start to load where an edge's search begins."""
+    prefetch(table, slot(int(min(a, b)), int(max(a, b)), len(table)))
 
 
 @helper

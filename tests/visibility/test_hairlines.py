@@ -115,21 +115,21 @@ def test_a_fine_mesh_that_is_no_crowd_is_inked_exactly():
 
 @pytest.mark.parametrize("seed", range(6))
 def test_what_hairlines_hide_is_within_their_width_of_a_line_that_a_ray_caster_sees(seed):
-    """Blades and a few plates in a patch of 3 x 3 pixels, each with one side that is not drawn."""
+    """Blades and two plates in a patch of 3 x 3 pixels. One side of each blade is not drawn."""
     random, count = np.random.default_rng(seed), 120
     feet, tips = random.uniform(0, 3, (2, count, 3))
     sideways = np.cross(tips - feet, (0, 0, 1))
     sideways *= random.uniform(0, 0.06, (count, 1)) / np.linalg.norm(sideways, axis=1)[:, None]
-    sideways[:5] *= 12
+    sideways[:2] *= 12
     corners = np.stack([feet - sideways, feet + sideways, tips], 1)
     corners[..., 2] = random.uniform(0, 3, (count, 1))  # So that none passes through another.
     points = np.pad(corners.reshape(-1, 3), ((0, 0), (0, 1)))
     triangles = np.arange(3 * count, dtype=np.int32).reshape(-1, 3)
     sides = np.stack([triangles, np.roll(triangles, 1, 1)], 2)
     drawn = np.ones((count, 3), bool)
-    drawn[np.arange(5, count), random.integers(3, size=count - 5)] = False
+    drawn[np.arange(2, count), random.integers(3, size=count - 2)] = False
     thick = without_hairlines(points, triangles, sides[drawn], 1)
-    assert len(thick) <= 5
+    assert len(thick) <= 2
 
     a, b = points[sides[drawn].T, :3]
     on_lines = (a + (b - a) * np.linspace(0, 1, 80)[:, None, None]).reshape(-1, 3)
