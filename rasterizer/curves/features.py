@@ -25,6 +25,7 @@ from rasterizer.mesh.vectors import dots
 _NOISY_HEIGHT = 6
 _FEW_EDGES = 200_000  # Sorting fewer by their normals would take dozens of views to pay.
 _FOLDED_BACK = 0.999  # The cosine of the angle between a triangle and one that it lies on.
+_COPLANAR = 1 - 1e-8  # A cosine.
 NO_EDGES = frozen(np.empty(0, np.int64))
 
 _Measured = tuple[int, list[NDArray[Any]]]  # The edges that can be silhouettes, and six arrays.
@@ -111,7 +112,7 @@ def dihedrals_of(mesh: Mesh, *, threads: int = 1) -> Dihedrals:
     if bent < len(found[0]) and np.count_nonzero(found[2] == dihedrals.BORDER):
         # Wide enough to close what dropping a triangle without area has opened.
         reach = 4 * dihedrals.LEAST_ROUNDING + rounding, 4 * dihedrals.slenderness(rounding)
-        opened = _without_twists(ring, tails)
+        opened = _without_twists(ring, tails, faces, planes)
         loose = (bent, found) if opened is ring else measure(tails, heads, faces, opened)
         gaping = loose[1][2] == dihedrals.BORDER
         cracks = loose[1][0].compress(gaping, axis=0)
@@ -134,12 +135,14 @@ def dihedrals_of(mesh: Mesh, *, threads: int = 1) -> Dihedrals:
     return Dihedrals(*geometry, borders, edges, gaps, adjacent, *shallow)
 
 
-def _without_twists(ring: I32, tails: I32) -> I32:
-    """The links of sides, less those of two that run the same way. Where voxels touch only along an
-    edge, such a pair is of two solids, and the other two faces there may be at a T-junction. If
-    none is, closing the cracks links the pair again."""
+def _without_twists(ring: I32, tails: I32, faces: I32, planes: F64x2) -> I32:
+    """The links of sides, less those of two in one plane that run the same way. Where voxels touch
+    only along an edge, such a pair is of two solids, and the other two faces there may be at a
+    T-junction. If none is, closing the cracks links the pair again."""
     sides = np.flatnonzero(tails.take(ring) == tails).astype(np.int32)
-    if not len(sides := sides[(ring[sides] != sides) & (ring[ring[sides]] == sides)]):
+    sides = sides[(ring[sides] != sides) & (ring[ring[sides]] == sides)]
+    own, other = (planes.take(faces[some] >> 1, axis=0)[:, :3] for some in (sides, ring[sides]))
+    if not len(sides := sides[dots(own, other) < -_COPLANAR]):
         return ring
     ring = ring.copy()
     ring[sides] = sides

@@ -13,9 +13,7 @@ from rasterizer.jit.arrays import I32Out
 from rasterizer.jit.decorators import helper, routine
 from rasterizer.jit.vectors import Vector, add, cross, dot, row, step, unit
 
-UPRIGHT = (
-    0.005  # The sine by which a strip of a cylinder may lean from its axis, or a cap's normal.
-)
+UPRIGHT = 0.005  # The sine by which a cylinder's strip, or a cap's normal, may lean from the axis.
 _BROAD = 4  # Triangles. A smaller facet may be a quad of a curved face, with a sliver beside it.
 _ROW, _DEEPEST = 1.5, 3.0  # In sags: the most for a flat row of a torus, and for any broad facet.
 
