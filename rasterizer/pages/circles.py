@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rasterizer.jit.arrays import F64, F64x2
+from rasterizer.jit.arrays import F64, I64, F64x2
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.shells import is_among
 from rasterizer.mesh.triangulation import triangulated
@@ -116,17 +116,26 @@ def _fitted(
     ahead, back = (np.bincount(numbers, areas * (way * normals[2] >= UPRIGHT)) for way in (1, -1))
     total = np.bincount(numbers, areas)
     on &= ((2 * np.maximum(ahead, back) < total) | (3 * np.minimum(ahead, back) > total))[sets]
-    runs, rises = (column[corners.reshape(-1, 3)] for column in (x, y))
-    runs, rises = runs - np.roll(runs, 1, axis=1), rises - np.roll(rises, 1, axis=1)
-    steps = np.sqrt(medians((runs * runs + rises * rises).max(axis=1), areas, numbers)).tolist()
+    bosses = ((np.bincount(sets, on) > 0) & ~holes)[numbers]  # Only they add to a length.
+    steps = _steps(x, y, corners.reshape(-1, 3)[bosses], areas[bosses], numbers[bosses])
     places, weights = np.column_stack([x[on], y[on]]), (weights * used)[on]
     starts = np.searchsorted(sets[on], range(len(holes) + 1)).tolist()
     each = map(Circle, *circles.tolist(), holes.tolist())
     return {
-        wall: Arc(circle, places[start:stop], weights[start:stop], steps[wall])
+        wall: Arc(circle, places[start:stop], weights[start:stop], steps.get(wall, 0.0))
         for wall, (circle, (start, stop)) in enumerate(zip(each, pairwise(starts), strict=True))
         if start < stop
     }
+
+
+def _steps(x: F64, y: F64, corners: I64, areas: F64, numbers: I64) -> dict[int, float]:
+    """The usual width of the triangles in each numbered wall."""
+    if not len(numbers):
+        return {}
+    runs, rises = (own - np.roll(own, 1, axis=1) for own in (x[corners], y[corners]))
+    walls, ranks = np.unique(numbers, return_inverse=True)
+    widths = np.sqrt(medians((runs * runs + rises * rises).max(axis=1), areas, ranks))
+    return dict(zip(walls.tolist(), widths.tolist(), strict=True))
 
 
 def _united(arcs: list[Arc], slack: float) -> list[Arc]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from rasterizer.jit.arrays import F64, F64x2, distinct
 from rasterizer.mesh.mesh import Mesh
+from rasterizer.mesh.shells import is_among
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.pages.arcs import Arc, Circle
 from rasterizer.pages.circle_fits import FEWEST, ROUND, SAG, refitted
@@ -27,26 +28,41 @@ def slots_of(
 ) -> Iterator[Circle]:
     """Each as one end: the right one, if it is closed and straight. `normals` and `areas` are those
     of all the mesh's triangles, and `arcs` has the walls that are known to be cylinders."""
-    order = np.lexsort((areas[walls.triangles], walls.numbers))
-    numbers, triangles = walls.numbers[order], walls.triangles[order]
-    starts = numbers.searchsorted(np.arange(numbers[-1] + 2))
-    closed, (x, y) = set(), normals[triangles, :2].T
+    closed = dict(_closed_slots(mesh, points, normals, areas, walls, arcs, slack))
+    yield from closed.values()
+    yield from open_and_curved_slots(mesh, points, walls, arcs, closed, slack)
+
+
+def _closed_slots(
+    mesh: Mesh,
+    points: F64x2,
+    normals: F64x2,
+    areas: F64,
+    walls: Walls,
+    arcs: Mapping[int, Arc],
+    slack: float,
+) -> Iterator[tuple[int, Circle]]:
+    """Each with its wall."""
+    others = ~is_among(walls.numbers, np.array([*arcs], np.int64))
+    numbers, triangles = walls.numbers[others], walls.triangles[others]
+    order = np.lexsort((areas[triangles], numbers))
+    named, starts, sizes = np.unique(numbers[order], return_index=True, return_counts=True)
+    triangles = triangles[order]
+    ranks, (x, y) = np.arange(len(named)).repeat(sizes), normals[triangles, :2].T
+    pending = np.ones(len(named), np.bool_)
     # A wall's largest triangle is on one of its flats, and about as much must face that. In a slot
     # whose flats are shorter than its facets, it is the smallest.
-    for tried in triangles[starts[1:] - 1], triangles[starts[:-1]]:
-        cosines = x * normals[tried, 0][numbers] + y * normals[tried, 1][numbers]
+    for tried in triangles[starts + sizes - 1], triangles[starts]:
+        cosines = x * normals[tried, 0][ranks] + y * normals[tried, 1][ranks]
         own, facing = (
-            np.bincount(numbers, areas[triangles] * (s * cosines > _PARALLEL)) for s in (1, -1)
+            np.bincount(ranks, areas[triangles] * (s * cosines > _PARALLEL)) for s in (1, -1)
         )
-        for wall in np.flatnonzero((2 * facing > own) & (own > 0)).tolist():
-            if wall in arcs or wall in closed:
-                continue
-            corners = triangulated(mesh)[triangles[starts[wall] : starts[wall + 1]]]
-            origin, way = points[triangulated(mesh)[tried[wall], 0], :2], normals[tried[wall], :2]
+        for k in np.flatnonzero(pending & (2 * facing > own) & (own > 0)).tolist():
+            corners = triangulated(mesh)[triangles[starts[k] : starts[k] + sizes[k]]]
+            origin, way = points[triangulated(mesh)[tried[k], 0], :2], normals[tried[k], :2]
             if slot := _slot(points[distinct(corners), :2], origin, way, slack):
-                closed.add(wall)
-                yield slot
-    yield from open_and_curved_slots(mesh, points, walls, arcs, closed, slack)
+                pending[k] = False
+                yield int(named[k]), slot
 
 
 def _slot(points: F64x2, origin: F64, way: F64, slack: float) -> Circle | None:

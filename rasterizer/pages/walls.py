@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rasterizer.jit.arrays import F64, I64, F64x2
+from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import components
 from rasterizer.mesh.half_edges import link_sides, sides_of
 from rasterizer.mesh.mesh import Mesh
@@ -38,7 +39,7 @@ def walls_of(mesh: Mesh, points: F64x2, normals: F64x2, areas: F64) -> Walls | N
     leans, zigzag = abs(normals[:, 2]), _zigzagging(mesh, normals[:, 2])
     if len(near := np.flatnonzero((leans < _LEANING) | zigzag)) < _FEWEST_TRIANGLES:
         return None
-    upright = ((leans < UPRIGHT) | _on_upright_faces(mesh, normals[:, 2], areas))[near]
+    upright = (leans[near] < UPRIGHT) | _on_upright_faces(mesh, near, normals[near, 2], areas[near])
     normals, count = normals.T.take(near, axis=1), len(near)
     tails, heads = sides_of(triangulated(mesh).take(near, axis=0))
     twins = link_sides(tails, heads, len(points))
@@ -57,11 +58,18 @@ def walls_of(mesh: Mesh, points: F64x2, normals: F64x2, areas: F64) -> Walls | N
     return Walls(numbers, near[members], facets[members]) if len(members) else None
 
 
-def _on_upright_faces(mesh: Mesh, leans: F64, areas: F64) -> Mask:
-    """Between rims that are cut at different places, triangles lean a little both ways."""
-    faces = face_numbers(mesh)
+def _on_upright_faces(mesh: Mesh, near: I64, leans: F64, areas: F64) -> Mask:
+    """Which of the triangles that are `near` to upright are on faces that are, on average. Between
+    rims that are cut at different places, triangles lean a little both ways."""
+    faces, sizes = face_numbers(mesh)[near], _face_sizes(mesh)
     balanced = abs(np.bincount(faces, leans * areas)) < UPRIGHT * np.bincount(faces, areas)
-    return np.asarray((balanced & (np.bincount(faces, abs(leans) >= _LEANING) == 0))[faces])
+    whole = np.bincount(faces, abs(leans) < _LEANING) == sizes[: len(balanced)]
+    return np.asarray((balanced & whole)[faces])
+
+
+@derived
+def _face_sizes(mesh: Mesh) -> I64:
+    return np.bincount(face_numbers(mesh))
 
 
 def _zigzagging(mesh: Mesh, leans: F64) -> Mask:
