@@ -40,8 +40,8 @@ def common_unit(scene: Scene) -> str:
     }
     if len(scaled) == 1 and (unit := scaled.pop()):
         return unit
-    stated = dict.fromkeys(leaf.mesh.unit or "no unit" for leaf in leaves)
+    stated = dict.fromkeys(leaf.mesh.unit or "not stated" for leaf in leaves)
     raise RasterizerError(
-        f"the models' files state {' and '.join(stated)}, so their true sizes are unclear: "
+        f"the models' units differ ({', '.join(stated)}), so their true sizes are unclear: "
         "scale them alike in a scene if they need it, and give the unit that they then share"
     )

@@ -46,7 +46,7 @@ def test_a_unit_that_is_given_stands_for_that_of_every_file(files):
 @pytest.mark.parametrize("other", [None, "mm"])
 def test_sizes_that_are_unclear_are_refused_but_pictures_are_drawn(other):
     models = [plate(80, 50, 6, unit=other), plate(2, 1, 1, unit="inch")]
-    cause = f"state {other or 'no unit'} and inch"
+    cause = rf"units differ \({other or 'not stated'}, inch\)"
     with pytest.raises(rz.RasterizerError, match=cause):
         lengths(models)
     with pytest.raises(rz.RasterizerError, match=cause):
