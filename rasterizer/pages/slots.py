@@ -28,23 +28,18 @@ def slots_of(
 ) -> Iterator[Circle]:
     """Each as one end: the right one, if it is closed and straight. `normals` and `areas` are those
     of all the mesh's triangles, and `arcs` has the walls that are known to be cylinders."""
-    closed = dict(_closed_slots(mesh, points, normals, areas, walls, arcs, slack))
+    kept = ~is_among(walls.numbers, np.array([*arcs], np.int64))
+    others = Walls(*(column[kept] for column in walls))
+    closed = dict(_closed_slots(mesh, points, normals, areas, others, slack))
     yield from closed.values()
     yield from open_and_curved_slots(mesh, points, walls, arcs, closed, slack)
 
 
 def _closed_slots(
-    mesh: Mesh,
-    points: F64x2,
-    normals: F64x2,
-    areas: F64,
-    walls: Walls,
-    arcs: Mapping[int, Arc],
-    slack: float,
+    mesh: Mesh, points: F64x2, normals: F64x2, areas: F64, walls: Walls, slack: float
 ) -> Iterator[tuple[int, Circle]]:
-    """Each with its wall."""
-    others = ~is_among(walls.numbers, np.array([*arcs], np.int64))
-    numbers, triangles = walls.numbers[others], walls.triangles[others]
+    """Each with its wall. Here the walls' numbers may leave some out."""
+    numbers, triangles, _ = walls
     order = np.lexsort((areas[triangles], numbers))
     named, starts, sizes = np.unique(numbers[order], return_index=True, return_counts=True)
     triangles = triangles[order]
