@@ -30,7 +30,7 @@ Place = tuple[float, float]
 
 _MOST_TRIED, _FEWEST_LINES = 16, 6
 _MOST_SLOTS = 6  # More sizes in one view are a grille, and would crowd out the holes.
-_MOST_DIAMETERS = 50  # More are a pattern, such as a halftone, and would not fit on an A1 page.
+_MOST_DIAMETERS = 50  # More are a pattern, such as a halftone, whose list nobody would read.
 
 
 class Units(NamedTuple):
