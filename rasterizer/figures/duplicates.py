@@ -6,8 +6,8 @@ from rasterizer.jit.arrays import I64, distinct
 from rasterizer.mesh.derived import derived
 from rasterizer.mesh.graphs import components
 from rasterizer.mesh.mesh import Mesh
-from rasterizer.mesh.shells import edge_keys, faces_of, rings_of
-from rasterizer.mesh.topology import ranges, renumbered, starts_of
+from rasterizer.mesh.shells import crowded_sides, edge_keys, faces_of
+from rasterizer.mesh.topology import ranges, starts_of
 from rasterizer.scene.coloring import division_of
 
 
@@ -18,8 +18,7 @@ def duplicates_of(mesh: Mesh) -> tuple[I64, I64]:
     Solids that touch have a face twice as well, and need both: with one, three faces would meet at
     its edges. So copies that hang together count only if none of their edges is left like that.
     """
-    ring = rings_of(mesh)
-    crowded = np.flatnonzero(renumbered(ring, ring) != np.arange(len(ring), dtype=np.int32))
+    crowded = crowded_sides(mesh)
     faces = distinct(faces_of(mesh, crowded // 3)).astype(np.int64)
     if not len(faces):
         return faces, faces

@@ -98,14 +98,20 @@ def rings_of(mesh: Mesh) -> I32:
 
 
 @topological
+def crowded_sides(mesh: Mesh) -> I64:
+    """Those along edges that have three sides or more."""
+    ring = rings_of(mesh)
+    return frozen(np.flatnonzero(renumbered(ring, ring) != np.arange(len(ring), dtype=np.int32)))
+
+
+@topological
 def twins_of(mesh: Mesh) -> I32:
     """For each side, the other side along the same edge, or -1.
 
     Where solids share an edge, its sides pair off in turn, as files list one solid after another.
     """
     ring = rings_of(mesh)
-    sides = np.arange(len(ring), dtype=np.int32)
-    lone, crowded = ring == sides, (renumbered(ring, ring) != sides).nonzero()[0]
+    lone, crowded = ring == np.arange(len(ring), dtype=np.int32), crowded_sides(mesh)
     if not (lone.any() or len(crowded)):
         return ring
     twins = ring.copy()

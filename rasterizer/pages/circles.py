@@ -70,9 +70,9 @@ def _arcs_and_slots(
     suspects = [wall for wall in arcs if curved[wall]]
     circles = map(_joined, _grouped([arcs[wall] for wall in suspects]))
     if suspects and (contours or any(arc.is_covered() for arc in circles)):
-        some = is_among(numbers, np.array(suspects))
-        crowns = dict(crowns_of(mesh, points, chosen[some], numbers[some], slack))
-        cylinders = _are_cylinders(mesh, points, areas, walls, arcs, slack)
+        some = walls.taken(is_among(numbers, np.array(suspects)))
+        crowns = dict(crowns_of(mesh, points, some.triangles, some.numbers, slack))
+        cylinders = _are_cylinders(mesh, points, areas, some, arcs, slack)
         for wall in suspects:
             circle, crown = arcs[wall].circle, crowns.get(wall)
             if crown and math.dist(circle[:3], crown[:3]) <= SAG * crown.radius:
@@ -89,11 +89,11 @@ def _are_cylinders(
 ) -> Mask:
     """Whether most of each wall's corners, by the areas of their triangles, are on its circle."""
     numbers, chosen, _ = walls
-    circles = np.zeros((numbers.max() + 1, 3))
+    circles = np.zeros((max(arcs) + 1, 3))
     circles[[*arcs]] = [arc.circle[:3] for arc in arcs.values()]
     own = circles[numbers, None]
-    offsets = points[triangulated(mesh)[chosen], :2] - own[..., :2]
-    on = abs(np.linalg.norm(offsets, axis=2) - own[..., 2]) <= 2 * slack + _EXACT * own[..., 2]
+    x, y = (points[triangulated(mesh)[chosen], k] - own[..., k] for k in (0, 1))
+    on = abs(np.sqrt(x * x + y * y) - own[..., 2]) <= 2 * slack + _EXACT * own[..., 2]
     return np.bincount(numbers, areas[chosen] * (on.mean(axis=1) - _MOST)) > 0
 
 

@@ -11,7 +11,7 @@ from rasterizer.jit.arrays import F64, I64, F64x2, distinct
 from rasterizer.mesh.mesh import Mesh
 from rasterizer.mesh.pieces import Piece
 from rasterizer.mesh.triangulation import triangulated
-from rasterizer.mesh.vectors import Mask, dots, units
+from rasterizer.mesh.vectors import Mask, dots, lengths, units
 from rasterizer.pages.arcs import Arc, Circle
 from rasterizer.pages.circle_fits import FEWEST, SAG
 from rasterizer.pages.facing import normals_of
@@ -58,14 +58,14 @@ def kept_bounds(piece: Piece, points: F64x2, bounds: F64x2) -> F64x2:
     near to that vertex keeps it.
     """
     kept, extents = np.array([[np.inf] * 3, [-np.inf] * 3]), np.ptp(bounds, axis=0)
-    lengths = np.linalg.norm(np.diff(points[piece.origins], axis=1)[:, 0], axis=1)
+    runs = lengths(np.diff(points[piece.origins], axis=1)[:, 0])
     for (side, sign), axis in product(enumerate((-1, 1)), range(3)):
         gaps = np.maximum(sign * (bounds[side, axis] - points[:, axis]), 0)
         gap, roots = gaps.min(), np.sqrt(gaps[piece.origins])
         rows, ends = np.nonzero(gaps[piece.origins] <= 1.5 * gap)
         shares = abs(ends - piece.shares[rows])  # Of its edge, from the outermost vertex.
         diameter = min(extents[axis], np.delete(extents, axis).max())
-        near = shares * lengths[rows] <= np.sqrt(2 * gap * diameter)
+        near = shares * runs[rows] <= np.sqrt(2 * gap * diameter)
         if (near & (shares * roots[rows].sum(axis=1) <= 1.5 * roots[rows, ends])).any():
             kept[side, axis] = bounds[side, axis]
     return kept

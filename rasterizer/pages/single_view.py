@@ -50,12 +50,13 @@ def on_page(
         )
         return replace(drawing, paper=sheet)
 
-    panel, units = _centred(camera, scene), Units.of(page.unit_of(scene))
+    panel, unit = _centred(camera, scene), page.unit_of(scene)
+    units = Units.of(unit)
     if dimensions:
         if isinstance(panel.camera.lens, Oblique) or not panel.plain:
             raise RasterizerError("dimensions need a sheet, or a view along an axis such as top")
         panel = panel._replace(measures=measures_of(scene, [panel.camera], units)[0])
-    life = MILLIMETRES[page.unit_of(scene)]
+    life = MILLIMETRES[unit]
     # A named view may be used as a template, so a scale that was chosen for it is written down.
     stated = dimensions or bool(getattr(camera, "name", None) and page.size and not page.scale)
 

@@ -28,8 +28,7 @@ def slots_of(
 ) -> Iterator[Circle]:
     """Each as one end: the right one, if it is closed and straight. `normals` and `areas` are those
     of all the mesh's triangles, and `arcs` has the walls that are known to be cylinders."""
-    kept = ~is_among(walls.numbers, np.array([*arcs], np.int64))
-    others = Walls(*(column[kept] for column in walls))
+    others = walls.taken(~is_among(walls.numbers, np.array([*arcs], np.int64)))
     closed = dict(_closed_slots(mesh, points, normals, areas, others, slack))
     yield from closed.values()
     yield from open_and_curved_slots(mesh, points, walls, arcs, closed, slack)
@@ -38,7 +37,7 @@ def slots_of(
 def _closed_slots(
     mesh: Mesh, points: F64x2, normals: F64x2, areas: F64, walls: Walls, slack: float
 ) -> Iterator[tuple[int, Circle]]:
-    """Each with its wall. Here the walls' numbers may leave some out."""
+    """Each with its wall."""
     numbers, triangles, _ = walls
     order = np.lexsort((areas[triangles], numbers))
     named, starts, sizes = np.unique(numbers[order], return_index=True, return_counts=True)

@@ -31,6 +31,10 @@ class Walls(NamedTuple):
     triangles: I64
     facets: I64  # Triangles that lie side by side in one plane share a number.
 
+    def taken(self, rows: Mask) -> "Walls":
+        """Some of the rows. Their numbers may then leave some out."""
+        return Walls(*(column[rows] for column in self))
+
 
 def walls_of(mesh: Mesh, points: F64x2, normals: F64x2, areas: F64) -> Walls | None:
     """A plain bore is a ring of upright strips. One that runs into a flat or a fillet is found

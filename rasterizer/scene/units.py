@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from rasterizer.errors import RasterizerError
 from rasterizer.mesh.pieces import uncut
 from rasterizer.mesh.units import MILLIMETRES, unit_of
+from rasterizer.mesh.vectors import lengths
 from rasterizer.scene.graph import flattened
 from rasterizer.scene.object import Object
 from rasterizer.scene.scene import Scene
@@ -32,11 +31,11 @@ def common_unit(scene: Scene) -> str:
     units = [leaf.mesh.unit or "mm" for leaf in leaves]
     if len({*units}) < 2:
         return units[0] if units else "mm"
-    scales = np.linalg.norm(graph.posed(0.0)[0], axis=1)
+    scales = lengths(graph.posed(0.0)[0].transpose(2, 0, 1))
     scaled = {
         unit_of(MILLIMETRES[unit] / scale)
         for leaf, unit in zip(leaves, units, strict=True)
-        for scale in scales[:, leaf.node].tolist()
+        for scale in scales[leaf.node].tolist()
     }
     if len(scaled) == 1 and (unit := scaled.pop()):
         return unit

@@ -1,7 +1,7 @@
 """Hidden-line removal from end to end: find the hidden stretches, and split the edges by them."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -44,7 +44,7 @@ def split_by_faces(
     *,
     for_ink: bool = False,
     occluders: I32x2 | None = None,
-    gives_up: Callable[[I32x2], bool] | None = None,
+    gives_up: Callable[[I32x2], bool] = lambda _: False,
 ) -> Split:
     """The visible and the hidden parts of runs of segments. Cuts add points to the screen.
 
@@ -62,9 +62,12 @@ def split_by_faces(
         triangles = screen.clipped_triangles(scene.packing.gathered(triangles_of))
     if not len(triangles) or not len(pairs):
         return Split(runs, runs.emptied())
-    loose = np.zeros(0, bool) if loose is None else loose if sources is None else loose[sources]
     if occluders is not None:  # The triangle that an edge lies on may be missing.
         loose = np.ones(len(pairs), bool)
+    elif loose is None:
+        loose = np.zeros(0, bool)
+    elif sources is not None:
+        loose = loose[sources]
     marks = np.ascontiguousarray(loose).view(np.uint8)
     tolerance = tolerance_for(scene, projection)
     if objects is not None and len(tolerance.errors) > 1:
@@ -84,14 +87,8 @@ def split_by_faces(
 
         return without_back_faces(scene.packing, screen, geometry) if occluders is None else None
 
-    given_up = False
-
-    def ask() -> bool:
-        nonlocal given_up
-        return (given_up := gives_up is not None and gives_up(triangles))
-
-    found = find_cuts(geometry, everything, flags, threads, culled, ask)
-    if given_up:
+    found = find_cuts(geometry, everything, flags, threads, culled, partial(gives_up, triangles))
+    if found is None:
         return Split(runs.emptied(), runs.emptied())
     shares, after = sorted_shares(geometry, found, flags, screen.used, threads, windows=not for_ink)
     sampled, streams = any(len(cuts.windows) for cuts in found), []

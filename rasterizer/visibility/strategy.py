@@ -22,10 +22,10 @@ def find_cuts(
     threads: int,
     culled: Culled,
     gives_up: Callable[[], bool],
-) -> list[Cuts]:
+) -> list[Cuts] | None:
     """The hidden stretches that `reference_cuts` finds, without testing every pair.
 
-    Before a crowd is sampled, the caller is asked if it `gives_up`. The result is then of no use.
+    Before a crowd is sampled, the caller is asked if it `gives_up`. The result is then None.
     """
     edges, one_crowd = len(region.edges), False
 
@@ -47,7 +47,7 @@ def find_cuts(
         if not one_crowd:
             whole, crowds = settle_costly(geometry, edges, found, flags, threads, culled)
         if (whole or crowds) and gives_up():
-            return []
+            return None
         if whole:
             left = fronts(threads) if (fronts := culled()) else region
             return sample_all(geometry, left, flags, threads)

@@ -699,5 +699,5 @@ def test_a_vase_that_is_tilted_or_dented_gets_no_false_diameter(rows, bulge):
         (0, -np.sin(0.03), np.cos(0.03)),
     ]
     for vertices in dented, tilted:
-        for diameter in diameters(rz.Mesh(vertices, vase.faces)):
-            assert diameter == pytest.approx(40 + 2 * bulge, abs=0.012)
+        found = diameters(rz.Mesh(vertices, vase.faces))  # None at all will do.
+        assert found == pytest.approx([40 + 2 * bulge] * len(found), abs=0.012)

@@ -1,9 +1,11 @@
 """Models in different units are measured in one, or refused if that would be a guess."""
 
-import zipfile
+import re
+from functools import partial
 
 import numpy as np
 import pytest
+from model_files import threemf
 from plates import plate, written
 
 import rasterizer as rz
@@ -16,19 +18,17 @@ def lengths(subject, **options):
 @pytest.fixture
 def files(tmp_path):
     """Triangles that reach 100 mm along x, and 5 inches along y."""
-    paths = []
-    for unit, (x, y) in ("millimeter", (100, 10)), ("inch", (1, 5)):
+
+    def in_unit(unit, x, y, model):
         corners = "".join(f'<vertex x="{a}" y="{b}" z="0"/>' for a, b in ((0, 0), (x, 0), (0, y)))
+        mesh = f'<vertices>{corners}</vertices><triangles><triangle v1="0" v2="1" v3="2"/>'
+        model = re.sub("<vertices>.*(?=</triangles>)", mesh, model)
+        return model.replace("<model", f'<model unit="{unit}"')
+
+    paths = []
+    for unit, x, y in ("millimeter", 100, 10), ("inch", 1, 5):
         paths.append(tmp_path / f"{unit}.3mf")
-        with zipfile.ZipFile(paths[-1], "w") as package:
-            package.writestr(
-                "3D/3dmodel.model",
-                f'<model unit="{unit}" '
-                'xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02"><resources>'
-                f'<object id="1"><mesh><vertices>{corners}</vertices><triangles>'
-                '<triangle v1="0" v2="1" v3="2"/></triangles></mesh></object></resources>'
-                '<build><item objectid="1"/></build></model>',
-            )
+        paths[-1].write_bytes(threemf(edit=partial(in_unit, unit, x, y)))
     return paths
 
 

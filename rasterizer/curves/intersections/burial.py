@@ -13,7 +13,7 @@ from rasterizer.curves.posed import in_world, summed, world_segments
 from rasterizer.curves.segments import Kind, Segments
 from rasterizer.jit.arrays import F64, I32, I64, F64x2, I32x2
 from rasterizer.mesh.half_edges import ends_of
-from rasterizer.mesh.shells import edge_keys, rings_of, twins_of
+from rasterizer.mesh.shells import crowded_sides, edge_keys, is_among, twins_of
 from rasterizer.mesh.triangulation import triangulated
 from rasterizer.mesh.vectors import Mask
 from rasterizer.scene.scene import Scene
@@ -56,10 +56,9 @@ def buried_for_all(placed: Placed, rows: I32, sides: I32) -> Mask:
     mesh share edges, and such an edge stays while any of them has it."""
     gone = np.ones(len(rows), np.bool_)
     for mesh, some in placed.by_mesh(rows):
-        ring, triangles = rings_of(mesh), triangulated(mesh)
-        if not len(some := some[ring[ring[sides[some]]] != sides[some]]):
+        shared, triangles = crowded_sides(mesh), triangulated(mesh)
+        if not len(some := some[is_among(sides[some].astype(np.int64), shared)]):
             continue
-        shared = np.flatnonzero(ring[ring] != np.arange(len(ring)))
         every = np.sort(edge_keys(ends_of(triangles, shared)))
         keys = edge_keys(ends_of(triangles, sides[some]))
         firsts, ends = every.searchsorted(keys), every.searchsorted(keys, "right")

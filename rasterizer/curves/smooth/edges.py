@@ -12,7 +12,7 @@ from rasterizer.curves.smooth.graphs import chains_of, matched, meetings
 from rasterizer.curves.smooth.regions import Regions
 from rasterizer.jit.arrays import F64, I32, U8, F32Out, F64x2, I32Out, I32x2, U8Out
 from rasterizer.jit.decorators import helper, kernel
-from rasterizer.jit.hashing import slot
+from rasterizer.jit.hashing import edge_slot
 from rasterizer.jit.simd import Simd, cast, pack, prefetch, store
 from rasterizer.jit.vectors import crossed, dot, length, triple
 from rasterizer.mesh.half_edges import ends_of, following
@@ -84,20 +84,15 @@ def edges_of(regions: Regions, crease_angle: float, threads: int = 1) -> Edges:
 def _look_up(table: I32, corners: I32, pairs: I32x2, sides: I32Out) -> None:
     for k in range(len(pairs)):
         soon = min(k + _AHEAD, len(pairs) - 1)
-        prefetch(table, _home(table, pairs[soon, 0], pairs[soon, 1]))
+        prefetch(table, edge_slot(pairs[soon, 0], pairs[soon, 1], len(table)))
         a, b, sides[k] = pairs[k, 0], pairs[k, 1], -1
-        at = _home(table, a, b)
+        at = edge_slot(a, b, len(table))
         while table[at] >= 0:
             tail, head = corners[table[at]], corners[following(table[at])]
             if (min(tail, head) == min(a, b)) & (max(tail, head) == max(a, b)):
                 sides[k] = table[at]
                 break
             at = (at or len(table)) - 1
-
-
-@helper
-def _home(table: I32, a: int, b: int) -> int:
-    return slot(int(min(a, b)), int(max(a, b)), len(table))
 
 
 @kernel
@@ -107,9 +102,9 @@ def _index(edges: Edges, hems: U8, normals: F64x2, chord: float, folds: I32Out) 
     corners, table, count, halves = edges.corners, edges.table, 0, 0
     for side in range(len(corners)):
         twin, soon = edges.twins[side], min(side + 2 * _AHEAD, len(corners) - 1)
-        prefetch(table, _home(table, corners[soon], corners[following(soon)]))
+        prefetch(table, edge_slot(corners[soon], corners[following(soon)], len(table)))
         if twin < side and not hems[side]:
-            at = _home(table, corners[side], corners[following(side)])
+            at = edge_slot(corners[side], corners[following(side)], len(table))
             while table[at] >= 0:
                 at = (at or len(table)) - 1
             gap = triple(normals, side // 3) - triple(normals, max(twin, 0) // 3)
